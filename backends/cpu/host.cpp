@@ -1,0 +1,44 @@
+#include <suri/backends/cpu/host.hpp>
+
+#include <fstream>
+#include <string>
+
+#include <unistd.h>
+
+namespace suri::detail::cpu {
+namespace {
+
+std::string processor_name() {
+    std::ifstream cpuinfo("/proc/cpuinfo");
+    for (std::string line; std::getline(cpuinfo, line);)
+        if (auto const colon = line.find(": "); line.starts_with("model name") && colon != std::string::npos)
+            return line.substr(colon + 2);
+    return "CPU";
+}
+
+/// The size of the first core's cache of this level, or `fallback`. The C library's `sysconf` knows no caches on Arm,
+/// and on AMD processors adds up slices that a core cannot use.
+Index cache_bytes(int level, Index fallback) {
+    for (int entry = 0;; ++entry) {
+        auto const folder = "/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(entry);
+        int found = 0;
+        Index kibibytes = 0;
+        if (!(std::ifstream(folder + "/level") >> found))
+            return fallback;
+        if (found == level && std::ifstream(folder + "/size") >> kibibytes && kibibytes > 0)
+            return kibibytes * 1024;
+    }
+}
+
+} // namespace
+
+DeviceProperties const& host_properties() {
+    static std::string const name = processor_name();
+    static DeviceProperties const properties{.name = name,
+                                             .memory_bytes = Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE),
+                                             .shared_cache_bytes = cache_bytes(3, Index{16} << 20),
+                                             .private_cache_bytes = cache_bytes(2, Index{512} << 10)};
+    return properties;
+}
+
+} // namespace suri::detail::cpu

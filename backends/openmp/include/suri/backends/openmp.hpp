@@ -1,0 +1,19 @@
+#pragma once
+
+#include <suri/backends/cpu/backend.hpp>
+
+namespace suri {
+namespace detail {
+
+struct OpenMpTeam {
+    static constexpr std::string_view name = "openmp";
+    static int count();
+    static void run(cpu::Job const& job);
+};
+
+} // namespace detail
+
+/// Gives each OpenMP thread an equal, contiguous range of blocks.
+struct AccOpenMp : detail::cpu::Backend<detail::OpenMpTeam> {};
+
+} // namespace suri

@@ -1,0 +1,30 @@
+// What differs between compilers, and between the host and device passes of a GPU compiler.
+#pragma once
+
+#if defined(__CUDACC__) || defined(__HIP__)
+#define SURI_GPU_COMPILER 1
+/// Marks a function that both the host and kernels may call, and leaves inlining to the compiler.
+#define SURI_HOST_DEVICE __attribute__((host, device))
+#else
+#define SURI_GPU_COMPILER 0
+#define SURI_HOST_DEVICE
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define SURI_DEVICE_PASS 1
+#else
+#define SURI_DEVICE_PASS 0
+#endif
+
+// Debug builds keep their call frames.
+#ifdef __OPTIMIZE__
+#define SURI_ALWAYS_INLINE __attribute__((always_inline))
+#else
+#define SURI_ALWAYS_INLINE
+#endif
+
+/// Marks a kernel, a stencil or anything that they call. It is always inlined, so it must not be recursive.
+#define SURI_FN SURI_HOST_DEVICE SURI_ALWAYS_INLINE inline
+
+// Set-up and error paths: compiled once and for size, which keeps users' builds quick.
+#define SURI_COLD __attribute__((cold, noinline))

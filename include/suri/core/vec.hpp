@@ -1,0 +1,186 @@
+#pragma once
+
+#include <suri/core/integer.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace suri {
+
+/// A position, size or offset along `N` axes. Axis 0 is x, the fastest in memory.
+/// Arithmetic works axis by axis, and a number stands for itself on every axis. `Vec<1>` converts to and from a number.
+template <int N, Number T = Index>
+    requires(N >= 1)
+class Vec {
+public:
+    static constexpr int rank = N;
+
+    constexpr Vec() = default;
+
+    template <Number... Ts>
+        requires(sizeof...(Ts) == N && (std::floating_point<T> || (Integer<Ts> && ...)))
+    SURI_FN constexpr Vec(Ts... values) : values_{static_cast<T>(values)...} {}
+
+    /// Implicit only where nothing can be lost.
+    template <Number U>
+    SURI_FN constexpr explicit(sizeof(U) > sizeof(T) || Integer<U> != Integer<T>) Vec(Vec<N, U> const& other) {
+        for (int axis = 0; axis < N; ++axis)
+            values_[axis] = static_cast<T>(other[axis]);
+    }
+
+    SURI_FN static constexpr Vec all(T value) {
+        Vec result;
+        for (int axis = 0; axis < N; ++axis)
+            result[axis] = value;
+        return result;
+    }
+
+    SURI_FN constexpr operator T() const
+        requires(N == 1)
+    {
+        return values_[0];
+    }
+
+    SURI_FN constexpr T& operator[](int axis) { return values_[axis]; }
+    SURI_FN constexpr T operator[](int axis) const { return values_[axis]; }
+
+    /// For structured bindings: `auto [i, j] = position`.
+    template <std::size_t Axis>
+    SURI_FN constexpr T get() const {
+        return values_[Axis];
+    }
+
+private:
+    T values_[static_cast<std::size_t>(N)]{};
+};
+
+template <Integer... Ts>
+Vec(Ts...) -> Vec<sizeof...(Ts)>;
+
+#define SURI_VEC_OPERATOR(op)                                                                                          \
+    template <int N, Number A, Number B>                                                                               \
+    SURI_FN constexpr auto operator op(Vec<N, A> const& a, Vec<N, B> const& b) {                                       \
+        using T = std::common_type_t<A, B>;                                                                            \
+        Vec<N, T> result;                                                                                              \
+        for (int axis = 0; axis < N; ++axis)                                                                           \
+            result[axis] = static_cast<T>(a[axis]) op static_cast<T>(b[axis]);                                         \
+        return result;                                                                                                 \
+    }                                                                                                                  \
+    template <int N, Number A, Integer B>                                                                              \
+    SURI_FN constexpr auto operator op(Vec<N, A> const& a, B b) {                                                      \
+        return a op Vec<N, B>::all(b);                                                                                 \
+    }                                                                                                                  \
+    template <int N, Integer A, Number B>                                                                              \
+    SURI_FN constexpr auto operator op(A a, Vec<N, B> const& b) {                                                      \
+        return Vec<N, A>::all(a) op b;                                                                                 \
+    }
+
+SURI_VEC_OPERATOR(+)
+SURI_VEC_OPERATOR(-)
+SURI_VEC_OPERATOR(*)
+SURI_VEC_OPERATOR(/)
+#undef SURI_VEC_OPERATOR
+
+template <int N, Number A, Number B>
+SURI_FN constexpr bool operator==(Vec<N, A> const& a, Vec<N, B> const& b) {
+    for (int axis = 0; axis < N; ++axis)
+        if (a[axis] != b[axis])
+            return false;
+    return true;
+}
+
+template <int N, Number T>
+SURI_FN constexpr T product(Vec<N, T> const& v) {
+    T result = 1;
+    for (int axis = 0; axis < N; ++axis)
+        result *= v[axis];
+    return result;
+}
+
+template <int N, Number T>
+SURI_FN constexpr Vec<N, T> min(Vec<N, T> a, Vec<N, T> const& b) {
+    for (int axis = 0; axis < N; ++axis)
+        a[axis] = detail::lesser(a[axis], b[axis]);
+    return a;
+}
+
+template <int N, Number T>
+SURI_FN constexpr Vec<N, T> max(Vec<N, T> a, Vec<N, T> const& b) {
+    for (int axis = 0; axis < N; ++axis)
+        a[axis] = detail::greater(a[axis], b[axis]);
+    return a;
+}
+
+template <int N, Integer T>
+SURI_FN constexpr Vec<N, T> ceil_div(Vec<N, T> counts, Vec<N, T> const& divisors) {
+    for (int axis = 0; axis < N; ++axis)
+        counts[axis] = ceil_div(counts[axis], divisors[axis]);
+    return counts;
+}
+
+namespace detail {
+
+/// The first `M` axes of `v`, with `padding` on those that it lacks.
+template <int M, int N, class T>
+SURI_FN constexpr Vec<M, T> with_rank(Vec<N, T> const& v, std::type_identity_t<T> padding = 1) {
+    auto result = Vec<M, T>::all(padding);
+    for (int axis = 0; axis < lesser(M, N); ++axis)
+        result[axis] = v[axis];
+    return result;
+}
+
+template <int N, class T>
+SURI_FN constexpr bool holds_nothing(Vec<N, T> const& extents) {
+    for (int axis = 0; axis < N; ++axis)
+        if (extents[axis] <= 0)
+            return true;
+    return false;
+}
+
+template <int N>
+SURI_FN constexpr Index dot(Vec<N> const& a, Vec<N> const& b) {
+    Index result = 0;
+    for (int axis = 0; axis < N; ++axis)
+        result += a[axis] * b[axis];
+    return result;
+}
+
+template <int N>
+Index saturating_product(Vec<N> const& extents) {
+    Index result = 1;
+    for (int axis = 0; axis < N; ++axis)
+        result = saturating_mul(result, extents[axis]);
+    return result;
+}
+
+/// The position of the `linear`-th point of `extents`, x fastest.
+template <int N, class T>
+SURI_FN constexpr Vec<N, T> unflatten(Index linear, Vec<N, T> const& extents) {
+    Vec<N, T> position;
+    for (int axis = 0; axis < N - 1; ++axis) {
+        position[axis] = static_cast<T>(linear % extents[axis]);
+        linear /= extents[axis];
+    }
+    position[N - 1] = static_cast<T>(linear);
+    return position;
+}
+
+/// Moves to the next point of `extents`, x fastest. Returns false, back at the origin, after the last.
+template <int N, class T>
+SURI_FN constexpr bool advance(Vec<N, T>& position, Vec<N, T> const& extents) {
+    for (int axis = 0; axis < N; ++axis) {
+        if (++position[axis] < extents[axis])
+            return true;
+        position[axis] = 0;
+    }
+    return false;
+}
+
+} // namespace detail
+} // namespace suri
+
+template <int N, class T>
+struct std::tuple_size<suri::Vec<N, T>> : std::integral_constant<std::size_t, static_cast<std::size_t>(N)> {};
+
+template <std::size_t Axis, int N, class T>
+struct std::tuple_element<Axis, suri::Vec<N, T>> : std::type_identity<T> {};

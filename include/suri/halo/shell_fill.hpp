@@ -1,0 +1,60 @@
+// The GPU fill: one launch, with a thread for each ghost.
+#pragma once
+
+#include <suri/halo/ghosts.hpp>
+#include <suri/kernel/elements.hpp>
+#include <suri/runtime/launch.hpp>
+
+namespace suri::detail {
+
+/// The ghosts are numbered in three parts. Part `a` lies outside the owned points along axis `a`, anywhere along
+/// earlier axes, and inside along later ones.
+struct FillShell {
+    SURI_FN static Vec<3> part(Ghosts const& ghosts, int axis) {
+        auto const inner = ghosts.owned().extents();
+        auto const outer = ghosts.filled().extents();
+        Vec<3> extents;
+        for (int a = 0; a < 3; ++a)
+            extents[a] = a < axis ? outer[a] : a == axis ? outer[a] - inner[a] : inner[a];
+        return extents;
+    }
+
+    SURI_FN static Index count(Ghosts const& ghosts) {
+        return product(ghosts.filled().extents()) - product(ghosts.owned().extents());
+    }
+
+    template <Accelerator A, Real T>
+    SURI_FN void operator()(A const& acc, Ghosts const& ghosts, T* data) const {
+        for (Index number : elements(acc, count(ghosts))) {
+            int outside = 0;
+            for (; outside < 2 && number >= product(part(ghosts, outside)); ++outside)
+                number -= product(part(ghosts, outside));
+            auto const within = unflatten(number, part(ghosts, outside));
+
+            Index to = 0;
+            Index from = 0;
+            Reflection reflection;
+            auto const follow = [&](int axis, GhostAxis const& along) SURI_ALWAYS_INLINE {
+                Index i = within[axis] + (axis <= outside ? along.lo : along.first);
+                if (axis == outside && i >= along.first)
+                    i += along.last - along.first;
+                auto const image = along.image(i);
+                to += i * ghosts.pitches[axis];
+                from += image.anchor * ghosts.pitches[axis];
+                if (image.anchor != i)
+                    reflection = reflection.then(image.reflection);
+            };
+            follow(0, ghosts.axes[0]);
+            follow(1, ghosts.axes[1]);
+            follow(2, ghosts.axes[2]);
+            data[to] = reflection(data[from]);
+        }
+    }
+};
+
+template <Real T, Backend Acc>
+void launch_fill(Queue<Acc> const& queue, Ghosts const& ghosts) {
+    launch(queue, FillShell::count(ghosts), FillShell{}, ghosts, static_cast<T*>(ghosts.data));
+}
+
+} // namespace suri::detail

@@ -1,0 +1,158 @@
+// Visiting a thread's share of some extents. Together the threads of a launch visit each position once, whatever the
+// work division. A CPU thread gets one contiguous box; on a GPU, neighbouring threads get neighbouring positions.
+#pragma once
+
+#include <suri/kernel/hierarchy.hpp>
+#include <suri/kernel/view.hpp>
+#include <suri/simd/pack.hpp>
+
+namespace suri {
+namespace detail {
+
+/// The positions `first`, `first + step`, ... below `last`, on each axis.
+template <int N, class I>
+struct Share {
+    Vec<N, I> first;
+    Vec<N, I> last;
+    Vec<N, I> step;
+};
+
+template <Accelerator A, Integer J>
+SURI_FN auto share(A const& acc, Vec<A::rank, J> const& extents) {
+    // Extents that launch has not checked against the kernel's index type get 64 bits.
+    using I = std::conditional_t<std::same_as<J, typename A::Index>, J, Index>;
+    using Position = Vec<A::rank, I>;
+    Position const end(extents);
+    Position const thread(index<Grid, Threads>(acc));
+    Position const threads(extent<Grid, Threads>(acc));
+    if constexpr (A::shape == Shape::gpu) {
+        return Share<A::rank, I>{thread, end, threads};
+    } else {
+        Position each(acc.elements());
+        for (int axis = 0; axis < A::rank; ++axis)
+            if (each[axis] * threads[axis] < end[axis])
+                each[axis] = ceil_div(end[axis], threads[axis]);
+        return Share<A::rank, I>{thread * each, min(thread * each + each, end), Position::all(1)};
+    }
+}
+
+template <int N, class I>
+class ElementRange {
+public:
+    struct End {};
+
+    SURI_FN explicit ElementRange(Share<N, I> const& share) : share_(share), at_(share.first) {
+        if (N > 1 && holds_nothing(share.last - share.first))
+            at_ = share.last;
+    }
+
+    SURI_FN ElementRange begin() const { return *this; }
+    SURI_FN End end() const { return {}; }
+    SURI_FN Vec<N, I> operator*() const { return at_; }
+    SURI_FN bool operator!=(End) const { return at_[N - 1] < share_.last[N - 1]; }
+
+    SURI_FN ElementRange& operator++() {
+        for (int axis = 0; axis < N; ++axis) {
+            at_[axis] += share_.step[axis];
+            if (axis == N - 1 || at_[axis] < share_.last[axis])
+                break;
+            at_[axis] = share_.first[axis];
+        }
+        return *this;
+    }
+
+private:
+    Share<N, I> share_;
+    Vec<N, I> at_;
+};
+
+/// Nests a loop for each axis from `Axis` down to `Innermost`.
+template <int Axis, int Innermost, int N, class I, class Visit>
+SURI_FN void nest(Share<N, I> const& share, Vec<N, I> at, Visit& visit) {
+    if constexpr (Axis < Innermost) {
+        visit(at);
+    } else {
+        for (I i = share.first[Axis]; i < share.last[Axis]; i += share.step[Axis]) {
+            at[Axis] = i;
+            nest<Axis - 1, Innermost>(share, at, visit);
+        }
+    }
+}
+
+} // namespace detail
+
+/// The calling thread's positions, for a range-based loop. In more than one dimension, the callback form is faster on
+/// a CPU, because it vectorises.
+template <Accelerator A, Integer J>
+SURI_FN auto elements(A const& acc, Vec<A::rank, J> const& extents) {
+    return detail::ElementRange(detail::share(acc, extents));
+}
+
+/// Calls `visit(position)` for the calling thread's positions, in nested loops with x innermost.
+template <Accelerator A, Integer J, class Visit>
+SURI_FN void elements(A const& acc, Vec<A::rank, J> const& extents, Visit&& visit) {
+    auto const share = detail::share(acc, extents);
+    detail::nest<A::rank - 1, 0>(share, share.first, visit);
+}
+
+/// Asks `elements` for runs as long as a pack of `T`: a vector register on a CPU, one lane on a GPU.
+template <Number T>
+struct Packs {};
+
+/// The lanes of a pack of `T` on a backend, or in a kernel with this accelerator.
+template <Number T, class A>
+    requires std::convertible_to<decltype(std::remove_cvref_t<A>::shape), Shape>
+inline constexpr int pack_width = std::remove_cvref_t<A>::shape == Shape::gpu ? 1 : native_width<T>;
+
+/// `count` neighbouring positions along x, from `first` on. All but the last run of a row are `Full`, with `W` of them.
+template <int N, int W, bool Full>
+struct Run {
+    static constexpr int width = W;
+    Vec<N> first;
+    int count = W;
+};
+
+/// Calls `visit(run)` for the calling thread's positions, a `Run` at a time. `visit` takes `auto`, since the run that
+/// ends a row has a type of its own.
+template <Accelerator A, Integer J, Number T, class Visit>
+SURI_FN void elements(A const& acc, Vec<A::rank, J> const& extents, Packs<T>, Visit&& visit) {
+    constexpr int n = A::rank;
+    constexpr int width = pack_width<T, A>;
+    auto const share = detail::share(acc, extents);
+    auto row = [&](Vec<n> at) SURI_ALWAYS_INLINE {
+        Index const last = share.last[0];
+        for (; at[0] + width <= last; at[0] += width * share.step[0])
+            visit(Run<n, width, true>{at});
+        if constexpr (width > 1)
+            if (at[0] < last)
+                visit(Run<n, width, false>{at, static_cast<int>(last - at[0])});
+    };
+    detail::nest<n - 1, 1>(share, share.first, row);
+}
+
+/// In one dimension, a plain count serves as the extents.
+template <Accelerator A, Integer J, class... Rest>
+    requires(A::rank == 1)
+SURI_FN auto elements(A const& acc, J count, Rest&&... rest) {
+    return elements(acc, Vec<1>(count), rest...);
+}
+
+/// The elements of `view` in `run`.
+template <Bitwise T, int N, std::signed_integral I, int W, bool Full>
+SURI_FN Pack<std::remove_const_t<T>, W> load(View<T, N, I> const& view, Run<N, W, Full> const& run) {
+    if constexpr (Full)
+        return Pack<std::remove_const_t<T>, W>::load(&view[run.first]);
+    else
+        return Pack<std::remove_const_t<T>, W>::load(&view[run.first], run.count);
+}
+
+/// Sets the elements of `view` in `run`.
+template <Number T, int N, std::signed_integral I, int W, bool Full>
+SURI_FN void store(View<T, N, I> const& view, Run<N, W, Full> const& run, std::type_identity_t<Pack<T, W>> values) {
+    if constexpr (Full)
+        values.store(&view[run.first]);
+    else
+        values.store(&view[run.first], 0, run.count);
+}
+
+} // namespace suri

@@ -1,0 +1,237 @@
+// The instructions that vector types cannot spell. They are the compilers' builtins and not those of <immintrin.h>,
+// which takes longer to parse than all of Suri. Each function ends in a lane-by-lane form for any other target.
+#pragma once
+
+#include <suri/simd/register.hpp>
+
+#if !SURI_DEVICE_PASS && defined(__SSE2__)
+#define SURI_X86 1
+#else
+#define SURI_X86 0
+#endif
+
+namespace suri::detail {
+
+#if SURI_DEVICE_PASS || defined(__FMA__) || defined(__ARM_FEATURE_FMA) || defined(__FP_FAST_FMA)
+inline constexpr bool has_fma = true;
+#else
+inline constexpr bool has_fma = false;
+#endif
+
+template <class T, int W>
+struct Instructions {
+    using Lanes = Register<T, W>;
+
+    template <class U, int Bytes>
+    static constexpr bool is = std::same_as<T, U> && in_vector_register<T, W> && sizeof(Lanes) == Bytes;
+
+    SURI_FN static Lanes broadcast(T value) {
+        if constexpr (in_vector_register<T, W>) {
+            return value - Lanes{}; // adding zero would lose the sign of -0.0
+        } else {
+            Lanes result{};
+            for (int lane = 0; lane < W; ++lane)
+                result[lane] = value;
+            return result;
+        }
+    }
+
+    SURI_FN static Lanes blend(Register<MaskLane<T>, W> mask, Lanes yes, Lanes no) {
+        if constexpr (in_vector_register<T, W>) {
+            return mask < 0 ? yes : no;
+        } else {
+            for (int lane = 0; lane < W; ++lane)
+                no[lane] = mask[lane] < 0 ? yes[lane] : no[lane];
+            return no;
+        }
+    }
+
+    SURI_FN static Lanes load(T const* from) {
+        Lanes result{};
+        if constexpr (in_vector_register<T, W>)
+            __builtin_memcpy(&result, from, sizeof result);
+        else
+            for (int lane = 0; lane < W; ++lane)
+                result[lane] = from[lane];
+        return result;
+    }
+
+    SURI_FN static void store(T* to, Lanes value) {
+        if constexpr (in_vector_register<T, W>)
+            __builtin_memcpy(to, &value, sizeof value);
+        else
+            for (int lane = 0; lane < W; ++lane)
+                to[lane] = value[lane];
+    }
+
+    SURI_FN static Lanes load_first(T const* from, int count) {
+        Lanes result = broadcast(from[0]);
+#if SURI_X86 && defined(__AVX512F__)
+        if constexpr (is<double, 64>)
+            return __builtin_ia32_loadupd512_mask(from, result, static_cast<unsigned char>(lane_bits(0, count)));
+        if constexpr (is<float, 64>)
+            return __builtin_ia32_loadups512_mask(from, result, static_cast<unsigned short>(lane_bits(0, count)));
+#endif
+#if SURI_X86 && defined(__AVX2__)
+        if constexpr (is<double, 32>) {
+            auto const mask = lane_mask<long long>(count);
+            return mask ? __builtin_ia32_maskloadpd256(reinterpret_cast<Lanes const*>(from), mask) : result;
+        }
+        if constexpr (is<float, 32>) {
+            auto const mask = lane_mask<int>(count);
+            return mask ? __builtin_ia32_maskloadps256(reinterpret_cast<Lanes const*>(from), mask) : result;
+        }
+#endif
+        for (int lane = 1; lane < W; ++lane)
+            result[lane] = from[lane < count ? lane : 0];
+        return result;
+    }
+
+    SURI_FN static void store_between(T* to, Lanes value, int first, int last) {
+#if SURI_X86 && defined(__AVX512F__)
+        if constexpr (is<double, 64>)
+            return __builtin_ia32_storeupd512_mask(to, value, static_cast<unsigned char>(lane_bits(first, last)));
+        if constexpr (is<float, 64>)
+            return __builtin_ia32_storeups512_mask(to, value, static_cast<unsigned short>(lane_bits(first, last)));
+#endif
+        // AVX2 has masked stores too, but on AMD processors they are slower than this.
+        for (int lane = 0; lane < W; ++lane)
+            if (lane >= first && lane < last)
+                to[lane] = value[lane];
+    }
+
+    SURI_FN static void stream(T* to, Lanes value) {
+#if SURI_X86
+        if constexpr (in_vector_register<T, W> && sizeof(Lanes) >= 16) {
+#ifdef __AVX__
+            asm("vmovntps %1, %0" : "=m"(*reinterpret_cast<Lanes*>(to)) : "v"(value));
+#else
+            asm("movntps %1, %0" : "=m"(*reinterpret_cast<Lanes*>(to)) : "x"(value));
+#endif
+            return;
+        }
+#endif
+        store(to, value);
+    }
+
+    SURI_FN static Lanes mul_add(Lanes a, Lanes b, Lanes c) {
+        if constexpr (!has_fma || !Real<T>) {
+            return a * b + c;
+        } else {
+#if defined(__clang__) && __clang_major__ >= 17
+            if constexpr (in_vector_register<T, W>)
+                return __builtin_elementwise_fma(a, b, c);
+#elif SURI_X86 && defined(__FMA__)
+#ifdef __AVX512F__
+            if constexpr (is<double, 64>)
+                return __builtin_ia32_vfmaddpd512_mask(a, b, c, all_lanes<unsigned char>, current_rounding);
+            if constexpr (is<float, 64>)
+                return __builtin_ia32_vfmaddps512_mask(a, b, c, all_lanes<Mask16>, current_rounding);
+#endif
+            if constexpr (is<double, 32>)
+                return __builtin_ia32_vfmaddpd256(a, b, c);
+            if constexpr (is<float, 32>)
+                return __builtin_ia32_vfmaddps256(a, b, c);
+#elif !SURI_GPU_COMPILER && defined(__aarch64__) && !defined(__clang__)
+            if constexpr (is<double, 16>)
+                return __builtin_aarch64_fmav2df(a, b, c);
+            if constexpr (is<float, 16>)
+                return __builtin_aarch64_fmav4sf(a, b, c);
+#endif
+            for (int lane = 0; lane < W; ++lane)
+                if constexpr (std::same_as<T, float>)
+                    c[lane] = __builtin_fmaf(a[lane], b[lane], c[lane]);
+                else
+                    c[lane] = __builtin_fma(a[lane], b[lane], c[lane]);
+            return c;
+        }
+    }
+
+    /// A product that the compiler cannot fuse with a later sum.
+    SURI_FN static Lanes rounded_product(Lanes a, Lanes b) {
+#if defined(__clang__)
+#pragma clang fp contract(off)
+        if constexpr (in_vector_register<T, W>)
+            return a * b;
+        for (int lane = 0; lane < W; ++lane)
+            a[lane] = a[lane] * b[lane];
+        return a;
+#elif defined(__CUDA_ARCH__)
+        for (int lane = 0; lane < W; ++lane)
+            if constexpr (std::same_as<T, float>)
+                a[lane] = __fmul_rn(a[lane], b[lane]);
+            else
+                a[lane] = __dmul_rn(a[lane], b[lane]);
+        return a;
+#else
+        // Adding -0.0 changes nothing. Unlike an empty asm, this can still be hoisted and shared.
+        return has_fma ? mul_add(a, b, broadcast(T(-0.0))) : a * b;
+#endif
+    }
+
+    SURI_FN static Lanes sqrt(Lanes a) {
+#if defined(__clang__) && __clang_major__ >= 18
+        if constexpr (in_vector_register<T, W>)
+            return __builtin_elementwise_sqrt(a);
+#elif SURI_X86
+#if defined(__AVX512F__) && !defined(__clang__)
+        if constexpr (is<double, 64>)
+            return __builtin_ia32_sqrtpd512_mask(a, a, all_lanes<unsigned char>, current_rounding);
+        if constexpr (is<float, 64>)
+            return __builtin_ia32_sqrtps512_mask(a, a, all_lanes<Mask16>, current_rounding);
+#endif
+#ifdef __AVX2__
+        if constexpr (is<double, 32>)
+            return __builtin_ia32_sqrtpd256(a);
+        if constexpr (is<float, 32>)
+            return __builtin_ia32_sqrtps256(a);
+#endif
+        if constexpr (is<double, 16>)
+            return __builtin_ia32_sqrtpd(a);
+        if constexpr (is<float, 16>)
+            return __builtin_ia32_sqrtps(a);
+#elif !SURI_GPU_COMPILER && defined(__aarch64__) && !defined(__clang__)
+        if constexpr (is<double, 16>)
+            return __builtin_aarch64_sqrtv2df(a);
+        if constexpr (is<float, 16>)
+            return __builtin_aarch64_sqrtv4sf(a);
+#endif
+        for (int lane = 0; lane < W; ++lane)
+            if constexpr (std::same_as<T, float>)
+                a[lane] = __builtin_sqrtf(a[lane]);
+            else
+                a[lane] = __builtin_sqrt(a[lane]);
+        return a;
+    }
+
+private:
+#ifdef __clang__
+    using Mask16 = unsigned short;
+#else
+    using Mask16 = short;
+#endif
+    template <class Bits>
+    static constexpr Bits all_lanes = static_cast<Bits>(-1);
+    static constexpr int current_rounding = 4;
+
+    SURI_FN static unsigned lane_bits(int first, int last) { return ((1U << last) - 1) & ~((1U << first) - 1); }
+
+    template <class Lane>
+    SURI_FN static Register<Lane, W> lane_mask(int count) {
+        Register<Lane, W> numbers{};
+        for (int lane = 0; lane < W; ++lane)
+            numbers[lane] = lane;
+        return (numbers - count) >> (8 * sizeof(Lane) - 1);
+    }
+};
+
+/// Orders streaming stores before all that follows.
+SURI_FN void finish_streaming() {
+#if SURI_X86
+    asm volatile("sfence" ::: "memory");
+#endif
+}
+
+} // namespace suri::detail
+
+#undef SURI_X86

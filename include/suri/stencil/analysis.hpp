@@ -1,0 +1,103 @@
+// Turns a footprint and the fields that it applies to into a stage's plain data, or into an error.
+#pragma once
+
+#include <suri/stencil/stage_state.hpp>
+
+namespace suri::detail {
+
+class StageAnalysis {
+public:
+    explicit StageAnalysis(StageState& stage) : stage_(stage), arguments_(stage.arguments.data()) {}
+
+    SURI_COLD void run(ArgumentSet written, ArgumentSet written_twice, Read const* reads, int read_count) {
+        find_grid();
+        for (int i = 0; i < count(); ++i)
+            if (contains(written, i))
+                add_output(arguments_[i], contains(written_twice, i));
+        for (int i = 0; i < read_count; ++i)
+            add_read(reads[i]);
+    }
+
+private:
+    int count() const { return static_cast<int>(stage_.arguments.size()); }
+
+    void find_grid() {
+        FieldState const* first = nullptr;
+        for (auto const& argument : stage_.arguments) {
+            if (!argument.field)
+                continue;
+            if (first == nullptr)
+                first = &*argument.field;
+            if (argument.field->grid != first->grid)
+                fail("stage \"", stage_.name, "\": \"", first->label(), "\" and \"", argument.field->label(),
+                     "\" belong to different grids; make all fields of a stage from one grid");
+            stage_.grid = first->grid;
+        }
+    }
+
+    void add_output(Argument& output, bool twice) {
+        bool first = true;
+        for (auto const& other : stage_.arguments) {
+            first &= !other.written;
+            twice |= other.written && other.field == output.field;
+        }
+        if (twice)
+            fail("stage \"", stage_.name, "\" writes \"", output.field->label(),
+                 "\" twice; assign next() of each field once, or use two stages");
+        output.written = true;
+        output.region = output.field->owned();
+        stage_.box = hull(stage_.box, output.region);
+        stage_.core = first ? output.region : intersection(stage_.core, output.region);
+    }
+
+    void add_read(Read const& read) {
+        auto& input = arguments_[read.argument];
+        Vec<3> const offset = read.offset;
+        input.offsets = hull(input.offsets, {offset, offset + 1});
+        if (stage_.box.empty())
+            return;
+        for (int i = 0; i < count(); ++i) {
+            auto& output = arguments_[i];
+            // By field, not by argument: one field may be passed twice.
+            output.swaps |= output.written && output.field == input.field && offset != Vec<3>{};
+            if (contains(read.outputs, i))
+                add_ghosts(input, {output.region.lo + offset, output.region.hi + offset});
+        }
+        for (int axis = 0; axis < 3; ++axis) {
+            Index const reach = greater(greater(offset[axis], -offset[axis]), input.ghost_depth[axis]);
+            require_cells(input, axis, reach, reach);
+            stage_.halo[axis] = greater(stage_.halo[axis], reach);
+        }
+    }
+
+    void add_ghosts(Argument& input, Box<3> const& touched) {
+        auto const& field = *input.field;
+        auto const points = field.points();
+        input.reads_ghosts |= intersection(touched, field.owned()) != touched;
+        for (int axis = 0; axis < 3; ++axis) {
+            for (int side = 0; side < 2; ++side) {
+                Index const depth = side == 0 ? -touched.lo[axis] : touched.hi[axis] - points[axis];
+                if (depth <= 0)
+                    continue;
+                if (!stage_.grid->axes[axis].periodic && field.walls[axis][side].kind == Wall::Kind::none)
+                    fail("stage \"", stage_.name, "\" reads \"", field.label(), "\" ", depth,
+                         depth == 1 ? " cell" : " cells", " beyond the ", side == 0 ? "low " : "high ", axis_name(axis),
+                         " wall, where it has no boundary condition; give it one in make_field");
+                // A ghost's mirror image must be an owned point.
+                require_cells(input, axis, depth, depth + (field.has_wall_faces(axis) ? 1 : 0));
+                input.ghost_depth[axis] = greater(input.ghost_depth[axis], depth);
+            }
+        }
+    }
+
+    void require_cells(Argument const& input, int axis, Index reach, Index needed) const {
+        if (Index const cells = stage_.grid->axes[axis].cells; cells < needed)
+            fail("stage \"", stage_.name, "\" reads \"", input.field->label(), "\" ", reach, " cells away along ",
+                 axis_name(axis), ", but that axis has only ", cells, "; give it at least ", needed);
+    }
+
+    StageState& stage_;
+    Argument* arguments_;
+};
+
+} // namespace suri::detail

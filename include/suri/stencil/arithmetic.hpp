@@ -1,0 +1,83 @@
+// Arithmetic, comparisons and mathematical functions on terms and values. Stencils call them unqualified.
+#pragma once
+
+#include <suri/stencil/combine.hpp>
+
+namespace suri::stencil {
+
+#define SURI_UNARY(name, Op)                                                                                           \
+    template <detail::Operands A>                                                                                      \
+    SURI_FN constexpr auto name(A const& a) {                                                                          \
+        return detail::combine<detail::op::Op>(a);                                                                     \
+    }
+
+#define SURI_BINARY(name, Op)                                                                                          \
+    template <class A, class B>                                                                                        \
+        requires detail::Operands<A, B>                                                                                \
+    SURI_FN constexpr auto name(A const& a, B const& b) {                                                              \
+        return detail::combine<detail::op::Op>(a, b);                                                                  \
+    }
+
+#define SURI_TERNARY(name, Op)                                                                                         \
+    template <class A, class B, class C>                                                                               \
+        requires detail::Operands<A, B, C>                                                                             \
+    SURI_FN constexpr auto name(A const& a, B const& b, C const& c) {                                                  \
+        return detail::combine<detail::op::Op>(a, b, c);                                                               \
+    }
+
+#define SURI_COMPOUND(sign)                                                                                            \
+    template <detail::Operands A, class B>                                                                             \
+        requires detail::Operands<A, B>                                                                                \
+    SURI_FN constexpr A& operator sign##=(A & a, B const& b) {                                                         \
+        static_assert(std::same_as<A, decltype(a sign b)>,                                                             \
+                      "a term cannot accumulate, since its formula is its type; start from a value, such as T()");    \
+        return a = a sign b;                                                                                           \
+    }
+
+SURI_UNARY(operator-, Negate)
+SURI_BINARY(operator+, Add)
+SURI_BINARY(operator-, Subtract)
+SURI_BINARY(operator*, Multiply)
+SURI_BINARY(operator/, Divide)
+SURI_COMPOUND(+)
+SURI_COMPOUND(-)
+SURI_COMPOUND(*)
+SURI_COMPOUND(/)
+
+SURI_BINARY(operator<, Less)
+SURI_BINARY(operator<=, LessEqual)
+SURI_BINARY(operator>, Greater)
+SURI_BINARY(operator>=, GreaterEqual)
+SURI_BINARY(operator==, Equal)
+SURI_BINARY(operator!=, NotEqual)
+SURI_UNARY(operator!, Not)
+SURI_BINARY(operator&&, And)
+SURI_BINARY(operator||, Or)
+
+/// `select(condition, a, b)` is `a` where the condition holds and `b` elsewhere. Both are computed everywhere.
+SURI_TERNARY(select, Select)
+/// `a * b + c`, fused where the hardware can. Terms do this by themselves; values only when asked.
+SURI_TERNARY(mul_add, MulAdd)
+
+SURI_BINARY(min, Min)
+SURI_BINARY(max, Max)
+SURI_BINARY(pow, Pow)
+SURI_UNARY(abs, Abs)
+SURI_UNARY(sqrt, Sqrt)
+SURI_UNARY(exp, Exp)
+SURI_UNARY(log, Log)
+SURI_UNARY(sin, Sin)
+SURI_UNARY(cos, Cos)
+SURI_UNARY(tanh, Tanh)
+
+#undef SURI_UNARY
+#undef SURI_BINARY
+#undef SURI_TERNARY
+#undef SURI_COMPOUND
+
+template <detail::Operands A>
+SURI_FN constexpr A operator+(A const& a) {
+    return a;
+}
+
+} // namespace suri::stencil

@@ -1,0 +1,165 @@
+// Evaluating a stencil on memory: what the CPU and GPU sweeps share.
+#pragma once
+
+#include <suri/stencil/stage_state.hpp>
+
+namespace suri::detail {
+
+/// A stage's addresses and numbers for one sweep. Only constants index it, so it dissolves into registers.
+template <class S>
+struct Binding {
+    using T = typename S::Precision;
+    static constexpr auto size = static_cast<std::size_t>(S::count);
+    static constexpr ArgumentSet written = footprint_of<S>.written;
+
+    /// Fields of one precision share their pitches.
+    template <int A>
+    static constexpr int layout_of = std::same_as<typename S::template Element<A>, double> ? 1 : 0;
+
+    SURI_ALWAYS_INLINE explicit Binding(StageState const& stage) {
+        bind(stage.arguments.data(), typename S::Arguments{});
+        bind_axis<0>(*stage.grid);
+        bind_axis<1>(*stage.grid);
+        bind_axis<2>(*stage.grid);
+    }
+
+    void const* inputs[size]{};
+    void* outputs[size]{};
+    Box<3> regions[size]{};
+    T numbers[size]{};
+    Index row_pitch[2]{};
+    Index plane_pitch[2]{};
+    T inverse_spacing[2][3]{}; ///< to the first and second power
+
+private:
+    template <int... A>
+    SURI_ALWAYS_INLINE void bind(Argument const* arguments, std::integer_sequence<int, A...>) {
+        (bind_argument<A>(arguments[A]), ...);
+    }
+
+    template <int A>
+    SURI_ALWAYS_INLINE void bind_argument(Argument const& argument) {
+        if constexpr (std::is_void_v<typename S::template Element<A>>) {
+            numbers[A] = static_cast<T>(argument.number);
+        } else {
+            inputs[A] = argument.field->data();
+            row_pitch[layout_of<A>] = argument.field->layout.pitches[1];
+            plane_pitch[layout_of<A>] = argument.field->layout.pitches[2];
+            if constexpr (contains(written, A)) {
+                outputs[A] = argument.field->data(argument.swaps);
+                regions[A] = argument.region;
+            }
+        }
+    }
+
+    template <int Axis>
+    SURI_ALWAYS_INLINE void bind_axis(GridState const& grid) {
+        double const inverse = static_cast<double>(grid.axes[Axis].cells) / grid.axes[Axis].length;
+        inverse_spacing[0][Axis] = static_cast<T>(inverse);
+        inverse_spacing[1][Axis] = static_cast<T>(inverse * inverse);
+    }
+};
+
+/// `W` neighbouring points of a row, or fewer unless it is `Full`. Results wait here until the stencil has returned,
+/// so that its reads see old values, and the compiler knows that no store comes between them.
+template <class S, int W, bool Full>
+class Point : public PackArithmetic<typename S::Precision, W> {
+    using T = typename S::Precision;
+
+    template <int A>
+    using Element = typename S::template Element<A>;
+
+public:
+    static constexpr int rank = S::rank;
+
+    /// `ahead` moves the point along the last axis. Kept apart from the position, it lets the points of an unrolled
+    /// loop compute equal addresses in equal ways, and so share their loads.
+    SURI_FN Point(Binding<S> const& binding, Index x, Index y, Index z, int count = W, int ahead = 0)
+        : binding_(binding), x_(x), y_(y), z_(z), count_(count), ahead_(ahead) {
+        S::call(*this, typename S::Arguments{});
+    }
+
+    template <int A>
+    SURI_FN Pack<T, W> read(int x, int y, int z) const {
+        auto const* const from = static_cast<Element<A> const*>(binding_.inputs[A]) + offset<A>(x, y, z);
+        if constexpr (Full)
+            return Pack<T, W>(Pack<Element<A>, W>::load(from));
+        else
+            return Pack<T, W>(Pack<Element<A>, W>::load(from, count_));
+    }
+
+    template <int A>
+    SURI_FN void write(Pack<T, W> lanes) {
+        results_[A] = lanes;
+    }
+
+    template <int A>
+    SURI_FN T number() const {
+        return binding_.numbers[A];
+    }
+
+    template <int Axis, int Power>
+    SURI_FN T inverse_spacing() const {
+        return binding_.inverse_spacing[Power - 1][Axis];
+    }
+
+    /// Stores all lanes of all results. Those of the arguments in `Streamed` bypass the caches if `streaming`.
+    template <ArgumentSet Streamed, int... A>
+    SURI_FN void store_all(bool streaming, std::integer_sequence<int, A...>) const {
+        (store_whole<A, contains(Streamed, A)>(streaming), ...);
+    }
+
+    /// Stores the lanes that lie in each result's region.
+    template <int... A>
+    SURI_FN void store_in_regions(std::integer_sequence<int, A...>) const {
+        (store_in_region<A>(), ...);
+    }
+
+    template <int A>
+    SURI_FN Index offset(int x = 0, int y = 0, int z = 0) const {
+        Index const row = rank > 1 ? binding_.row_pitch[Binding<S>::template layout_of<A>] : 0;
+        Index const plane = rank > 2 ? binding_.plane_pitch[Binding<S>::template layout_of<A>] : 0;
+        return (x_ + y_ * row + z_ * plane) + (y + ahead(1)) * row + (z + ahead(2)) * plane + x;
+    }
+
+private:
+    SURI_FN int ahead(int axis) const { return axis == rank - 1 ? ahead_ : 0; }
+
+    template <int A, bool Streamed>
+    SURI_FN void store_whole([[maybe_unused]] bool streaming) const {
+        if constexpr (contains(Binding<S>::written, A)) {
+            auto* const to = static_cast<Element<A>*>(binding_.outputs[A]) + offset<A>();
+            if (Streamed && streaming)
+                stream(to, Pack<Element<A>, W>(results_[A]));
+            else
+                Pack<Element<A>, W>(results_[A]).store(to);
+        }
+    }
+
+    template <int A>
+    SURI_FN void store_in_region() const {
+        if constexpr (contains(Binding<S>::written, A)) {
+            auto const& [lo, hi] = binding_.regions[A];
+            Index const y = y_ + ahead(1);
+            Index const z = z_ + ahead(2);
+            if (y < lo[1] || y >= hi[1] || z < lo[2] || z >= hi[2] || x_ + count_ <= lo[0] || x_ >= hi[0])
+                return;
+            auto* const to = static_cast<Element<A>*>(binding_.outputs[A]) + offset<A>();
+            if constexpr (W == 1)
+                Pack<Element<A>, W>(results_[A]).store(to);
+            else
+                Pack<Element<A>, W>(results_[A])
+                    .store(to, static_cast<int>(greater(lo[0] - x_, 0)), static_cast<int>(lesser(hi[0] - x_, count_)));
+        }
+    }
+
+    Binding<S> const& binding_;
+    Index x_;
+    Index y_;
+    Index z_;
+    int count_;
+    int ahead_;
+    Pack<T, W> results_[Binding<S>::size];
+};
+
+} // namespace suri::detail

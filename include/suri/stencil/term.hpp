@@ -1,0 +1,130 @@
+// The two kinds of operand in a stencil. Users take them as `auto` and never name these types.
+#pragma once
+
+#include <suri/grid/location.hpp>
+#include <suri/stencil/node.hpp>
+
+namespace suri {
+namespace detail {
+
+template <class>
+inline constexpr bool never = false;
+
+/// Gives `if (T > 0)` an error that says what to do.
+template <class P>
+struct NoBranch {
+    SURI_FN constexpr explicit operator bool() const {
+        static_assert(never<P>, "a stencil cannot branch on a value, since it computes many points at once; "
+                                "write select(condition, a, b)");
+        return false;
+    }
+};
+
+} // namespace detail
+
+namespace stencil {
+
+/// A number at the present point, computed once. It has no location, and no neighbours.
+template <class P, bool Condition = false>
+struct Value : detail::NoBranch<P> {
+    using Point = P;
+    using Lanes = std::conditional_t<Condition, typename P::Condition, typename P::Lanes>;
+    static constexpr bool condition = Condition;
+
+    SURI_FN constexpr explicit Value(Lanes given) : lanes(given) {}
+
+    /// For `auto sum = T(); sum = 0;`.
+    template <class Other>
+    SURI_FN constexpr Value& operator=(Other const& other);
+
+    Lanes lanes;
+};
+
+/// A formula that lies at `L` and can be evaluated at any offset. Fields and numbers reach a stencil as terms.
+template <class P, Location L, class Node>
+struct Term : detail::NoBranch<P> {
+    using Point = P;
+    using Formula = Node;
+    static constexpr Location location = L;
+    static constexpr bool condition = Node::condition;
+
+    SURI_FN constexpr explicit Term(P* at) : point(at) {}
+
+    /// The value at this many points from the present one along each axis, or with no arguments, at it.
+    template <Integer... Offsets>
+    SURI_FN constexpr Value<P, condition> operator()(Offsets... offsets) const {
+        static_assert(sizeof...(Offsets) == 0 || sizeof...(Offsets) == P::rank,
+                      "give one offset for each axis of the grid, or none");
+        return at(static_cast<int>(offsets)...);
+    }
+
+    P* point;
+    typename P::Uniform numbers[Node::numbers > 0 ? static_cast<std::size_t>(Node::numbers) : 1]{};
+
+private:
+    SURI_FN constexpr Value<P, condition> at(int x = 0, int y = 0, int z = 0) const {
+        return Value<P, condition>(Node::at(*point, numbers, x, y, z));
+    }
+};
+
+} // namespace stencil
+
+namespace detail {
+
+template <class X>
+inline constexpr bool is_term = false;
+template <class P, stencil::Location L, class Node>
+inline constexpr bool is_term<stencil::Term<P, L, Node>> = true;
+
+template <class X>
+inline constexpr bool is_value = false;
+template <class P, bool Condition>
+inline constexpr bool is_value<stencil::Value<P, Condition>> = true;
+
+/// Terms, values and literals, but not literals alone.
+template <class... Xs>
+concept Operands = ((is_term<Xs> || is_value<Xs> || Number<Xs>) && ...) && !(Number<Xs> && ...);
+
+/// What a term would say of itself, for any operand.
+template <class X>
+struct Operand {
+    using Formula = node::Uniform;
+    static constexpr auto location = anywhere;
+    static constexpr bool condition = false;
+};
+
+template <class P, bool Condition>
+struct Operand<stencil::Value<P, Condition>> {
+    using Formula = void;
+    static constexpr auto location = anywhere;
+    static constexpr bool condition = Condition;
+};
+
+template <class P, stencil::Location L, class Node>
+struct Operand<stencil::Term<P, L, Node>> {
+    using Formula = Node;
+    static constexpr auto location = L;
+    static constexpr bool condition = Node::condition;
+};
+
+/// The operand's lanes at the present point.
+template <class P, class X>
+SURI_FN constexpr auto lanes_of(X const& x) {
+    if constexpr (is_value<X>)
+        return x.lanes;
+    else if constexpr (is_term<X>)
+        return X::Formula::at(*x.point, x.numbers, 0, 0, 0);
+    else
+        return typename P::Lanes(x);
+}
+
+} // namespace detail
+
+template <class P, bool Condition>
+template <class Other>
+SURI_FN constexpr stencil::Value<P, Condition>& stencil::Value<P, Condition>::operator=(Other const& other) {
+    lanes = detail::lanes_of<P>(other);
+    return *this;
+}
+
+} // namespace suri
