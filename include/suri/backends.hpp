@@ -11,9 +11,6 @@
 #ifdef SURI_HAS_CUDA
 #include <suri/backends/cuda.hpp>
 #endif
-#ifdef SURI_DEFAULT_HEADER
-#include SURI_DEFAULT_HEADER
-#endif
 
 namespace suri {
 

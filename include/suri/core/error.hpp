@@ -2,8 +2,9 @@
 
 #include <suri/core/vec.hpp>
 
-#include <cstdio>
+#include <initializer_list>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 namespace suri {
@@ -16,50 +17,45 @@ public:
 
 namespace detail {
 
-/// Builds an error's text. Streams and `std::string` sums would double the time to compile a small program.
-class Message {
-public:
-    SURI_COLD void add(std::string_view text) { print("%.*s", static_cast<int>(text.size()), text.data()); }
-    void add(Integer auto value) { print("%lld", static_cast<long long>(value)); }
-    void add(double value) { print("%g", value); }
-
-    template <int N>
-    SURI_COLD void add(Vec<N> const& v) {
-        for (int axis = 0; axis < N; ++axis)
-            print(axis == 0 ? "{%lld" : ", %lld", static_cast<long long>(v[axis]));
-        add("}");
-    }
-
-    [[noreturn]] SURI_COLD void raise() const { throw Error(text_); }
-
-private:
-    template <class... Values>
-    SURI_COLD void print(char const* format, Values... values) {
-        int const written = std::snprintf(text_ + size_, sizeof text_ - size_, format, values...);
-        size_ = lesser(size_ + static_cast<std::size_t>(written), sizeof text_ - 1);
-    }
-
-    char text_[2048]{};
-    std::size_t size_ = 0;
+/// A type's name, still inside the compiler's signature of `type_name`.
+struct TypeName {
+    char const* signature;
 };
 
-/// Throws an `Error` whose message is the pieces, one after another.
-template <class... Pieces>
-[[noreturn]] SURI_COLD void fail(Pieces... pieces) {
-    Message message;
-    (message.add(pieces), ...);
-    message.raise();
+template <class T>
+constexpr TypeName type_name() {
+    return TypeName{__PRETTY_FUNCTION__};
 }
 
-template <int N>
-void check_extents(char const* call, Vec<N> const& extents) {
-    for (int axis = 0; axis < N; ++axis)
-        if (extents[axis] < 0)
-            fail(call, ": extents ", extents, " are negative on axis ", axis,
-                 " (or came from an unsigned number above 2^63); extents must be 0 or more");
-    if (saturating_product(extents) == overflow)
-        fail(call, ": extents ", extents, " overflow a 64-bit count of elements; use smaller extents");
-}
+/// A part of an error's message. It only refers to its value, so that no text is built unless something has failed.
+struct Piece {
+    template <class T>
+    Piece(T const& given) : value(&given), print(&append_to<T>) {}
+    Piece(char const* text) : value(text), print(&append_text) {}
+
+    void const* value;
+    void (*print)(std::string& message, void const* value);
+
+private:
+    static void append_text(std::string& message, void const* text);
+
+    // Defined for text, numbers, vectors and type names.
+    template <class T>
+    static void append_to(std::string& message, void const* value);
+};
+
+using Pieces = std::initializer_list<Piece>;
+
+std::string join(Pieces pieces);
+
+/// Throws an `Error` whose message is the pieces, one after another.
+[[noreturn]] void fail(Pieces pieces);
+
+/// Throws if they are negative, or too many to count.
+void check_extents(char const* call, AnyVec const& extents);
+
+/// Throws unless the box from `lo` to `hi` lies within `extents`.
+void check_box(Pieces call, AnyVec const& lo, AnyVec const& hi, AnyVec const& extents);
 
 } // namespace detail
 } // namespace suri

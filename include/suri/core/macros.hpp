@@ -25,6 +25,3 @@
 
 /// Marks a kernel, a stencil or anything that they call. It is always inlined, so it must not be recursive.
 #define SURI_FN SURI_HOST_DEVICE SURI_ALWAYS_INLINE inline
-
-// Set-up and error paths: compiled once and for size, which keeps users' builds quick.
-#define SURI_COLD __attribute__((cold, noinline))

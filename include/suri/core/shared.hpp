@@ -1,51 +1,70 @@
 #pragma once
 
-#include <suri/core/macros.hpp>
-
 #include <utility>
 
 namespace suri::detail {
 
-/// Thread-safe shared ownership of a `T`, behind every handle.
-/// It stands in for `std::shared_ptr`, whose header pulls in the stream library and breaks the compile-time budget.
+/// The thread-safe count of an object's owners.
+class Counted {
+public:
+    Counted() = default;
+    Counted(Counted const&) = delete;
+    Counted& operator=(Counted const&) = delete;
+    virtual ~Counted();
+
+    /// Both accept null. The last release deletes the object.
+    static void retain(Counted* counted) noexcept;
+    static void release(Counted* counted) noexcept;
+
+private:
+    long owners_ = 1;
+};
+
+/// Shared ownership of a `T`, behind every handle. It stands in for `std::shared_ptr`, whose header pulls in the stream
+/// library and would alone break the compile-time budget. As there, only the file that makes a `T` needs its definition.
 template <class T>
 class Shared {
 public:
     Shared() = default;
 
     template <class... Args>
-    explicit Shared(std::in_place_t, Args&&... args) : block_(new Block{T{std::forward<Args>(args)...}}) {}
-
-    Shared(Shared const& other) noexcept : block_(other.block_) {
-        if (block_ != nullptr)
-            __atomic_add_fetch(&block_->owners, 1, __ATOMIC_RELAXED);
+    explicit Shared(std::in_place_t, Args&&... args) {
+        struct Block final : Counted {
+            explicit Block(Args&&... parts) : value{std::forward<Args>(parts)...} {}
+            T value;
+        };
+        auto* const block = new Block(std::forward<Args>(args)...);
+        counted_ = block;
+        value_ = &block->value;
     }
 
     // There is no move, so a handle that was moved from stays usable.
+    Shared(Shared const& other) noexcept : counted_(other.counted_), value_(other.value_) { Counted::retain(counted_); }
+
+    template <class Derived>
+    Shared(Shared<Derived> const& other) noexcept : counted_(other.counted_), value_(other.value_) {
+        Counted::retain(counted_);
+    }
+
     Shared& operator=(Shared other) noexcept {
-        std::swap(block_, other.block_);
+        std::swap(counted_, other.counted_);
+        std::swap(value_, other.value_);
         return *this;
     }
 
-    ~Shared() { release(block_); }
+    ~Shared() { Counted::release(counted_); }
 
-    T& operator*() const { return block_->value; }
-    T* operator->() const { return &block_->value; }
-    explicit operator bool() const { return block_ != nullptr; }
-    bool operator==(Shared const&) const = default;
+    T& operator*() const { return *value_; }
+    T* operator->() const { return value_; }
+    explicit operator bool() const { return value_ != nullptr; }
+    bool operator==(Shared const& other) const { return value_ == other.value_; }
 
 private:
-    struct Block {
-        T value;
-        long owners = 1;
-    };
+    template <class>
+    friend class Shared;
 
-    SURI_COLD static void release(Block* block) noexcept {
-        if (block != nullptr && __atomic_sub_fetch(&block->owners, 1, __ATOMIC_ACQ_REL) == 0)
-            delete block;
-    }
-
-    Block* block_ = nullptr;
+    Counted* counted_ = nullptr;
+    T* value_ = nullptr;
 };
 
 } // namespace suri::detail

@@ -129,6 +129,16 @@ SURI_FN constexpr Vec<M, T> with_rank(Vec<N, T> const& v, std::type_identity_t<T
     return result;
 }
 
+/// Up to four axes, with 1 on those beyond `rank`: for the host code that is compiled once, and not for each rank.
+struct AnyVec {
+    template <int N>
+    AnyVec(Vec<N> const& v) : values(with_rank<4>(v)), rank(N) {}
+    AnyVec(Vec<4> const& all, int axes) : values(all), rank(axes) {}
+
+    Vec<4> values;
+    int rank;
+};
+
 template <int N, class T>
 SURI_FN constexpr bool holds_nothing(Vec<N, T> const& extents) {
     for (int axis = 0; axis < N; ++axis)

@@ -25,35 +25,27 @@ struct FieldState {
     bool filled = false; ///< whether wall faces, and ghosts to `filled_depth`, agree with the owned points
     Vec<3> filled_depth{};
 
-    char const* label() const { return name.c_str(); }
-
     /// Whether the first and last points along `axis` lie on its walls.
     bool has_wall_faces(int axis) const { return staggered(location, axis) && !grid->axes[axis].periodic; }
 
     /// The points that `gather` returns.
-    Vec<3> points() const {
-        auto counts = grid->cells();
-        for (int axis = 0; axis < 3; ++axis)
-            counts[axis] += counts[axis] > 0 && has_wall_faces(axis) ? 1 : 0;
-        return counts;
-    }
+    Vec<3> points() const;
 
     /// The points that stages compute: all but the wall faces that a condition sets.
-    SURI_COLD Box<3> owned() const {
-        Box<3> box{{}, points()};
-        for (int axis = 0; axis < 3; ++axis) {
-            if (has_wall_faces(axis)) {
-                box.lo[axis] += walls[axis][0].kind != Wall::Kind::none ? 1 : 0;
-                box.hi[axis] -= walls[axis][1].kind != Wall::Kind::none ? 1 : 0;
-            }
-        }
-        return box;
-    }
+    Box<3> owned() const;
 
     /// Point (0, 0, 0) of the front buffer, or of the back one.
     std::byte* data(bool back = false) const {
         return static_cast<std::byte*>(buffers[back ? 1 - front : front]->data()) + layout.origin * element_bytes;
     }
+
+    template <class T>
+    View<T, 3> view() const {
+        return {reinterpret_cast<T*>(data()), points(), layout.pitches};
+    }
 };
+
+Shared<FieldState> make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
+                                    Index element_bytes, Wall wall);
 
 } // namespace suri::detail

@@ -5,60 +5,7 @@
 
 namespace suri::detail {
 
-/// A box of ghosts whose anchors lie a fixed distance away.
-struct Patch {
-    Box<3> box;
-    Index distance = 0; ///< in elements
-};
-
-template <Real T>
-void fill_patch(Ghosts const& ghosts, Patch const& patch, Reflection const reflection) {
-    auto const [nx, ny, nz] = patch.box.extents();
-    Index const row = ghosts.pitches[1];
-    Index const distance = patch.distance;
-    for (Index z = 0; z < nz; ++z) {
-        T* to = static_cast<T*>(ghosts.data) + dot(patch.box.lo, ghosts.pitches) + z * ghosts.pitches[2];
-        if (nx == 1)
-            for (Index y = 0; y < ny; ++y)
-                to[y * row] = reflection(to[y * row + distance]);
-        else
-            for (Index y = 0; y < ny; ++y, to += row)
-                for (Index x = 0; x < nx; ++x)
-                    to[x] = reflection(to[x + distance]);
-    }
-}
-
-/// Along `axis` and those after it, takes either the patch's own range or one ghost index anchored in that range.
-template <Real T>
-void fill_from(Ghosts const& ghosts, Patch const& patch, Reflection const& reflection, int axis) {
-    if (axis == 3) {
-        if (patch.distance != 0)
-            fill_patch<T>(ghosts, patch, reflection);
-        return;
-    }
-    fill_from<T>(ghosts, patch, reflection, axis + 1);
-    auto const& along = ghosts.axes[axis];
-    for (Index i = along.lo; i < along.hi; ++i) {
-        if (i == along.first) {
-            i = along.last - 1;
-            continue;
-        }
-        auto const image = along.image(i);
-        if (image.anchor < patch.box.lo[axis] || image.anchor >= patch.box.hi[axis])
-            continue;
-        Patch layer = patch;
-        layer.box.lo[axis] = i;
-        layer.box.hi[axis] = i + 1;
-        layer.distance += (image.anchor - i) * ghosts.pitches[axis];
-        fill_from<T>(ghosts, layer, reflection.then(image.reflection), axis + 1);
-    }
-}
-
 /// Writes the ghosts whose anchors lie in `box`.
-template <Real T>
-void fill_box(Ghosts const& ghosts, Box<3> const& box) {
-    if (auto const anchors = intersection(box, ghosts.owned()); !anchors.empty())
-        fill_from<T>(ghosts, {anchors}, {}, 0);
-}
+void fill_box(Ghosts const& ghosts, Box<3> const& box);
 
 } // namespace suri::detail

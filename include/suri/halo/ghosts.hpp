@@ -52,7 +52,7 @@ struct GhostAxis {
         double const value = above ? high.value : low.value;
         if ((above ? high.kind : low.kind) == Wall::Kind::neumann)
             return {anchor, {1, value * spacing * static_cast<double>(i - anchor)}};
-        return {anchor, on_wall ? Reflection{0, value} : Reflection{-1, 2 * value}};
+        return {anchor, {on_wall ? 0.0 : -1.0, on_wall ? value : 2 * value}};
     }
 };
 
@@ -71,24 +71,6 @@ struct Ghosts {
 };
 
 /// The field's wall faces, and its ghosts to `depth` beyond its points, in its front or back buffer.
-SURI_COLD inline Ghosts ghosts_of(FieldState const& field, Vec<3> const& depth, bool back = false) {
-    Ghosts ghosts{field.data(back), field.element_bytes, field.layout.pitches, {}};
-    auto const owned = field.owned();
-    auto const points = field.points();
-    for (int a = 0; a < 3; ++a) {
-        auto const& axis = field.grid->axes[a];
-        ghosts.axes[a] = {.lo = -depth[a],
-                          .first = owned.lo[a],
-                          .last = owned.hi[a],
-                          .hi = points[a] + depth[a],
-                          .cells = axis.cells,
-                          .periodic = axis.periodic,
-                          .staggered = staggered(field.location, a),
-                          .spacing = spacing(axis),
-                          .low = field.walls[a][0],
-                          .high = field.walls[a][1]};
-    }
-    return ghosts;
-}
+Ghosts ghosts_of(FieldState const& field, Vec<3> const& depth, bool back = false);
 
 } // namespace suri::detail

@@ -52,9 +52,13 @@ struct FillShell {
     }
 };
 
-template <Real T, Backend Acc>
-void launch_fill(Queue<Acc> const& queue, Ghosts const& ghosts) {
-    launch(queue, FillShell::count(ghosts), FillShell{}, ghosts, static_cast<T*>(ghosts.data));
+template <Backend Acc>
+void launch_fill(GridState const& grid, Ghosts const& ghosts) {
+    auto const& queue = queue_of<Acc>(grid);
+    if (ghosts.element_bytes == sizeof(float))
+        launch(queue, FillShell::count(ghosts), FillShell{}, ghosts, static_cast<float*>(ghosts.data));
+    else
+        launch(queue, FillShell::count(ghosts), FillShell{}, ghosts, static_cast<double*>(ghosts.data));
 }
 
 } // namespace suri::detail

@@ -22,9 +22,9 @@ SURI_FN auto share(A const& acc, Vec<A::rank, J> const& extents) {
     // Extents that launch has not checked against the kernel's index type get 64 bits.
     using I = std::conditional_t<std::same_as<J, typename A::Index>, J, Index>;
     using Position = Vec<A::rank, I>;
-    Position const end(extents);
-    Position const thread(index<Grid, Threads>(acc));
-    Position const threads(extent<Grid, Threads>(acc));
+    Position end(extents);
+    Position thread(index<Grid, Threads>(acc));
+    Position threads(extent<Grid, Threads>(acc));
     if constexpr (A::shape == Shape::gpu) {
         return Share<A::rank, I>{thread, end, threads};
     } else {
@@ -91,7 +91,7 @@ SURI_FN auto elements(A const& acc, Vec<A::rank, J> const& extents) {
 /// Calls `visit(position)` for the calling thread's positions, in nested loops with x innermost.
 template <Accelerator A, Integer J, class Visit>
 SURI_FN void elements(A const& acc, Vec<A::rank, J> const& extents, Visit&& visit) {
-    auto const share = detail::share(acc, extents);
+    auto share = detail::share(acc, extents);
     detail::nest<A::rank - 1, 0>(share, share.first, visit);
 }
 
@@ -118,7 +118,7 @@ template <Accelerator A, Integer J, Number T, class Visit>
 SURI_FN void elements(A const& acc, Vec<A::rank, J> const& extents, Packs<T>, Visit&& visit) {
     constexpr int n = A::rank;
     constexpr int width = pack_width<T, A>;
-    auto const share = detail::share(acc, extents);
+    auto share = detail::share(acc, extents);
     auto row = [&](Vec<n> at) SURI_ALWAYS_INLINE {
         Index const last = share.last[0];
         for (; at[0] + width <= last; at[0] += width * share.step[0])

@@ -5,42 +5,45 @@
 
 namespace suri::detail {
 
-/// Owns bytes on one device of any backend.
+/// The memory of one device of any backend.
+struct Heap {
+    template <Backend Acc>
+    explicit Heap(Device<Acc> const& of)
+        : backend(Acc::name), device(of.index()), properties(Acc::properties(device)), allocate(&Acc::allocate),
+          deallocate(&Acc::deallocate) {}
+
+    std::string_view backend;
+    int device;
+    DeviceProperties properties;
+    void* (*allocate)(int, Index);
+    void (*deallocate)(int, void*, Index) noexcept;
+};
+
+/// Owns bytes of a heap.
 class Allocation {
 public:
-    /// Holds nothing if the device has no room.
-    template <Backend Acc>
-    Allocation(Device<Acc> const& device, Index bytes)
-        : device_(device.index()), bytes_(bytes), data_(Acc::allocate(device_, bytes)), release_(&Acc::deallocate) {}
-
+    /// Throws if they are not there; `purpose` begins the message.
+    Allocation(Heap const& heap, Index bytes, Pieces purpose);
     Allocation(Allocation const&) = delete;
     Allocation& operator=(Allocation const&) = delete;
+    ~Allocation();
 
-    ~Allocation() {
-        if (data_ != nullptr)
-            release_(device_, data_, bytes_);
-    }
-
-    int device() const { return device_; }
+    int device() const { return heap_.device; }
     void* data() const { return data_; }
 
 private:
-    int device_;
+    Heap heap_;
     Index bytes_;
     void* data_;
-    void (*release_)(int, void*, Index) noexcept;
 };
 
-/// `purpose` begins the message of a failure.
-template <Backend Acc, class... Pieces>
-SURI_COLD Shared<Allocation> allocate(Device<Acc> const& device, Index bytes, Pieces... purpose) {
-    if (bytes == overflow)
-        fail(purpose..., ": the size in bytes overflows 64 bits; use smaller extents");
-    Shared<Allocation> const allocation(std::in_place, device, bytes);
-    if (allocation->data() == nullptr)
-        fail(purpose..., ": cannot allocate ", bytes, " bytes on ", Acc::name, " device ", device.index(),
-             ", which has ", properties(device).memory_bytes, " in all; use smaller extents or release other memory");
-    return allocation;
-}
+/// The memory behind a buffer. One with no elements has no owner and no data.
+struct PitchedAllocation {
+    Shared<Allocation> owner;
+    void* data = nullptr;
+    Vec<4> pitches = Vec<4>::all(1);
+};
+
+PitchedAllocation allocate_pitched(Heap const& heap, AnyVec const& extents, Index element_bytes);
 
 } // namespace suri::detail

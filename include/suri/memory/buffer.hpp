@@ -56,10 +56,8 @@ struct KernelArgument<Buffer<T, N, Home>> {
     static View<T, N, I> pass(LaunchSite<Acc, I> const& site, Buffer<T, N, Home> const& buffer) {
         static_assert(std::same_as<typename Home::Memory, typename Acc::Memory>,
                       "this queue's device cannot reach the buffer's memory; copy it to a buffer of that device");
-        auto const& owner = BufferAccess::owner(buffer);
-        if (owner && owner->device() != site.device)
-            fail("launch of \"", site.kernel(), "\" on device ", site.device, ": a buffer lies on device ",
-                 owner->device(), "; copy it to a buffer of the queue's device");
+        if (auto const& owner = BufferAccess::owner(buffer))
+            site.check_buffer(owner->device());
         return KernelArgument<View<T, N>>::pass(site, buffer.view());
     }
 };
@@ -71,21 +69,9 @@ template <Bitwise T, Backend Acc, int N, Integer J>
     requires(alignof(T) <= allocation_alignment)
 Buffer<T, N, Acc> alloc(Queue<Acc> const& queue, Vec<N, J> const& sizes) {
     Vec<N> const extents(sizes);
-    detail::check_extents("alloc", extents);
-    if (detail::holds_nothing(extents))
-        return detail::BufferAccess::make<Acc>({}, View<T, N>(nullptr, extents, Vec<N>::all(1)));
-
-    constexpr auto size = static_cast<Index>(sizeof(T));
-    auto padded = extents;
-    if constexpr (N > 1) {
-        Index const alignment = properties(queue.device()).row_alignment;
-        if (alignment % size == 0 && extents[0] > alignment / size)
-            padded[0] = detail::saturating_mul(ceil_div(extents[0], alignment / size), alignment / size);
-    }
-    auto const owner = detail::allocate(queue.device(), detail::saturating_mul(detail::saturating_product(padded), size),
-                                        "alloc of extents ", extents);
-    View<T, N> const whole(static_cast<T*>(owner->data()), padded);
-    return detail::BufferAccess::make<Acc>(owner, View<T, N>(whole.data(), extents, whole.pitches()));
+    auto const memory = detail::allocate_pitched(detail::Heap(queue.device()), extents, sizeof(T));
+    return detail::BufferAccess::make<Acc>(
+        memory.owner, View<T, N>(static_cast<T*>(memory.data), extents, detail::with_rank<N>(memory.pitches)));
 }
 
 template <Bitwise T, Backend Acc, Integer... Js>
@@ -96,10 +82,7 @@ Buffer<T, sizeof...(Js), Acc> alloc(Queue<Acc> const& queue, Js... extents) {
 /// The part of `buffer` in `box`, as a buffer that shares its memory. Positions in it count from the box's corner.
 template <Bitwise T, int N, Backend Acc>
 Buffer<T, N, Acc> subview(Buffer<T, N, Acc> const& buffer, std::type_identity_t<Box<N>> const& box) {
-    for (int axis = 0; axis < N; ++axis)
-        if (box.lo[axis] < 0 || box.lo[axis] > box.hi[axis] || box.hi[axis] > buffer.extents()[axis])
-            detail::fail("subview: the box from ", box.lo, " to ", box.hi, " is no part of extents ", buffer.extents(),
-                         "; every axis needs 0 <= lo <= hi <= extent");
+    detail::check_box(detail::Pieces{"subview"}, box.lo, box.hi, buffer.extents());
     return detail::BufferAccess::make<Acc>(detail::BufferAccess::owner(buffer), subview(buffer.view(), box));
 }
 

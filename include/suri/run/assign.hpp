@@ -1,6 +1,7 @@
 #pragma once
 
 #include <suri/grid/field.hpp>
+#include <suri/memory/copy.hpp>
 
 #include <vector>
 
@@ -44,8 +45,9 @@ void evaluate_in_pieces(Queue<Acc> const& queue, FieldState const& field, Functi
     Vec<3> at;
     do {
         Box<3> const box{at * piece, min(at * piece + piece, points)};
-        evaluate<N>(field, box, View<T, 3>(staging.data(), box.extents()), function);
-        copy(queue, byte_view(field, box), byte_view(staging.data(), box.extents(), sizeof(T)));
+        View<T, 3> const values(staging.data(), box.extents());
+        evaluate<N>(field, box, values, function);
+        copy(queue, subview(field.view<T>(), box), values);
         wait(queue);
     } while (advance(at, ceil_div(points, piece)));
 }
@@ -64,15 +66,15 @@ concept FunctionOfPosition = (N == 1 && std::is_invocable_r_v<double, Function&,
 /// may be any host code, and may have state. Wall faces that a boundary condition sets keep to that condition.
 template <Real T, int N, Backend Acc, Location L, FunctionOfPosition<N> Function>
 void assign(Field<T, N, Acc, L> const& field, Function&& function) {
-    auto const& [queue, state] = detail::state_of(field);
+    auto const& state = detail::state_of(field);
+    auto const& queue = detail::queue_of<Acc>(*state->grid);
     auto const points = state->points();
     if (detail::holds_nothing(points))
         return;
     state->filled = false;
     if constexpr (std::same_as<typename Acc::Memory, HostMemory>) {
         wait(queue);
-        View<T, 3> const all(reinterpret_cast<T*>(state->data()), points, state->layout.pitches);
-        detail::evaluate<N>(*state, {{}, points}, all, function);
+        detail::evaluate<N>(*state, {{}, points}, state->template view<T>(), function);
     } else {
         detail::evaluate_in_pieces<N, T>(queue, *state, function);
     }
@@ -81,10 +83,10 @@ void assign(Field<T, N, Acc, L> const& field, Function&& function) {
 /// Sets every point to `value`.
 template <Real T, int N, Backend Acc, Location L>
 void assign(Field<T, N, Acc, L> const& field, Number auto value) {
-    auto const& [queue, state] = detail::state_of(field);
+    auto const& state = detail::state_of(field);
+    auto const& queue = detail::queue_of<Acc>(*state->grid);
     state->filled = false;
-    fill(queue, View<T, 3>(reinterpret_cast<T*>(state->data()), state->points(), state->layout.pitches),
-         static_cast<T>(value));
+    fill(queue, state->template view<T>(), static_cast<T>(value));
 }
 
 } // namespace stencil

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <suri/grid/field.hpp>
+#include <suri/memory/copy.hpp>
 #include <suri/run/pass.hpp>
+
+#include <vector>
 
 namespace suri {
 namespace detail {
@@ -56,36 +59,41 @@ struct PartialReduce {
     }
 };
 
-template <class Op, class T, int N, class Acc, stencil::Location L>
-SURI_COLD double reduce(stencil::Field<T, N, Acc, L> const& field) {
-    using Kernel = PartialReduce<Op, Acc>;
-    auto const& [queue, state] = state_of(field);
-    auto const points = state->points();
-    if (holds_nothing(points))
-        return Op::identity;
-    if constexpr (L != stencil::Location::cell)
-        fill_ghosts<T>(queue, *state, {});
-
-    Vec<3> const segments{ceil_div(points[0], Kernel::segment), points[1], points[2]};
-    Index const per_group = ceil_div(product(segments), Kernel::max_groups);
-    Index count = ceil_div(product(segments), per_group) * Kernel::lanes;
-    auto const partials = alloc<double>(queue, count);
-    View<T const, 3> const values(reinterpret_cast<T const*>(state->data()), points, state->layout.pitches);
-    launch(queue, count / Kernel::width, Kernel{}, values, segments, per_group, partials.view());
-
-    double* totals = partials.data();
-    [[maybe_unused]] std::conditional_t<std::same_as<typename Acc::Memory, HostMemory>, bool, std::vector<double>> host{};
-    if constexpr (!std::same_as<typename Acc::Memory, HostMemory>) {
-        host.resize(static_cast<std::size_t>(count));
-        copy(queue, host, partials);
-        totals = host.data();
-    }
-    wait(queue);
-    // Pairwise, so that rounding errors grow with the logarithm of the count.
+/// Overwrites `totals`. Rounding errors grow only with the logarithm of the count.
+template <class Op>
+double merge_pairwise(double* totals, Index count) {
     for (; count > 1; count = ceil_div(count, 2))
         for (Index i = 0, half = ceil_div(count, 2); i + half < count; ++i)
             totals[i] = Op::merge(Pack<double, 1>(totals[i]), Pack<double, 1>(totals[i + half]))[0];
     return totals[0];
+}
+
+template <class Op, class T, int N, class Acc, stencil::Location L>
+double reduce(stencil::Field<T, N, Acc, L> const& field) {
+    using Kernel = PartialReduce<Op, Acc>;
+    auto const& state = state_of(field);
+    auto const& queue = queue_of<Acc>(*state->grid);
+    auto const points = state->points();
+    if (holds_nothing(points))
+        return Op::identity;
+    if constexpr (L != stencil::Location::cell)
+        fill_ghosts(kernels_of<Acc>(), *state);
+
+    Vec<3> const segments{ceil_div(points[0], Kernel::segment), points[1], points[2]};
+    Index const per_group = ceil_div(product(segments), Kernel::max_groups);
+    Index const count = ceil_div(product(segments), per_group) * Kernel::lanes;
+    auto const partials = alloc<double>(queue, count);
+    launch(queue, count / Kernel::width, Kernel{}, state->template view<T const>(), segments, per_group, partials.view());
+
+    if constexpr (std::same_as<typename Acc::Memory, HostMemory>) {
+        wait(queue);
+        return merge_pairwise<Op>(partials.data(), count);
+    } else {
+        std::vector<double> host(static_cast<std::size_t>(count));
+        copy(queue, host, partials);
+        wait(queue);
+        return merge_pairwise<Op>(host.data(), count);
+    }
 }
 
 } // namespace detail

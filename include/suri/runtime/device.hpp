@@ -4,6 +4,11 @@
 #include <suri/runtime/backend.hpp>
 
 namespace suri {
+namespace detail {
+
+void check_device(std::string_view backend, int index, int count);
+
+} // namespace detail
 
 /// How many devices the backend has on this machine: 1 for a CPU backend, and 0 for a GPU backend with no GPU.
 template <Backend Acc>
@@ -15,14 +20,8 @@ int device_count() {
 template <Backend Acc>
 class Device {
 public:
-    explicit Device(int index = 0) : index_(index) {
-        int const count = device_count<Acc>();
-        if (count == 0)
-            detail::fail("no ", Acc::name, " device: this machine has none, or its driver is missing or too old; ",
-                         "test suri::device_count first, or use a CPU backend");
-        if (index < 0 || index >= count)
-            detail::fail(Acc::name, " device ", index, " does not exist; this machine has devices 0 to ", count - 1);
-    }
+    /// Throws if there is no such device.
+    explicit Device(int index = 0) : index_(index) { detail::check_device(Acc::name, index, device_count<Acc>()); }
 
     int index() const { return index_; }
     bool operator==(Device const&) const = default;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <suri/core/type_name.hpp>
 #include <suri/kernel/view.hpp>
 #include <suri/runtime/queue.hpp>
 #include <suri/runtime/work_div.hpp>
@@ -16,12 +15,21 @@ template <class Kernel>
 struct KernelIndex<Kernel> : std::type_identity<typename Kernel::Index> {};
 
 /// What an argument may need to know of the launch that it is part of.
-template <Backend Acc, class I>
-struct LaunchSite {
-    std::string_view (*kernel)();
+struct LaunchChecks {
+    TypeName kernel;
     int device;
-    Index longest_axis; ///< the most elements that the grid has along one axis
+    int index_bits;
+    Index longest_axis = 0; ///< the most elements that the grid has along one axis
+
+    /// For indices narrower than 64 bits: throws unless every position that a loop can reach fits.
+    void check_grid(AnyVec const& elements);
+    void check_view(AnyVec const& extents, AnyVec const& pitches) const;
+
+    void check_buffer(int its_device) const;
 };
+
+template <Backend Acc, class I>
+struct LaunchSite : LaunchChecks {};
 
 /// The customisation point that turns what `launch` is given into what the kernel receives.
 template <class Arg>
@@ -36,13 +44,8 @@ template <class T, int N>
 struct KernelArgument<View<T, N>> {
     template <class Acc, class I>
     static View<T, N, I> pass(LaunchSite<Acc, I> const& site, View<T, N> const& view) {
-        if constexpr (sizeof(I) < sizeof(Index)) {
-            // A loop over the view steps once past its end.
-            Index const span = view.extents()[N - 1] * view.pitches()[N - 1];
-            if (span > largest<I> - site.longest_axis)
-                fail("launch of \"", site.kernel(), "\": an argument of extents ", view.extents(), " is beyond its ",
-                     8 * sizeof(I), "-bit indices; remove the kernel's Index alias");
-        }
+        if constexpr (sizeof(I) < sizeof(Index))
+            site.check_view(view.extents(), view.pitches());
         return {view.data(), Vec<N, I>(view.extents()), Vec<N, I>(view.pitches())};
     }
 };
@@ -66,19 +69,14 @@ void launch(Queue<Acc> const& queue, WorkDiv<N> const& division, Kernel const& k
     static_assert(callable, "the kernel cannot be called with these arguments; it needs a const operator() that takes "
                             "the accelerator, then one parameter for each argument of launch");
     if constexpr (copyable && callable) {
-        detail::check_division(&detail::type_name<Kernel>, division, properties(queue.device()));
+        constexpr auto name = detail::type_name<Kernel>();
+        detail::check_division(name, detail::with_rank<4>(division), N, properties(queue.device()));
         if (detail::holds_nothing(division.blocks))
             return;
 
-        detail::LaunchSite<Acc, I> site{&detail::type_name<Kernel>, queue.device().index(), 0};
-        if constexpr (sizeof(I) < sizeof(Index)) {
-            auto const elements = division.blocks * division.threads * division.elements;
-            for (int axis = 0; axis < N; ++axis)
-                site.longest_axis = detail::greater(site.longest_axis, elements[axis]);
-            if (site.longest_axis > detail::largest<I> / 2)
-                detail::fail("launch of \"", site.kernel(), "\": ", elements, " elements are beyond its ",
-                             8 * sizeof(I), "-bit indices; remove the kernel's Index alias");
-        }
+        detail::LaunchSite<Acc, I> site{{name, queue.device().index(), 8 * sizeof(I)}};
+        if constexpr (sizeof(I) < sizeof(Index))
+            site.check_grid(division.blocks * division.threads * division.elements);
         queue.model().template launch<I>(division, kernel, detail::KernelArgument<Args>::pass(site, args)...);
     }
 }

@@ -2,56 +2,21 @@
 #pragma once
 
 #include <suri/runtime/work_div.hpp>
-#include <suri/stencil/stage_state.hpp>
+#include <suri/schedule/plan.hpp>
 
 namespace suri::detail {
 
 /// The last axis below `limit` that has more than one point, or else x.
-inline int slowest_axis(Vec<3> const& extents, int limit = 3) {
-    int axis = limit - 1;
-    while (axis > 0 && extents[axis] <= 1)
-        --axis;
-    return axis;
-}
+int slowest_axis(Vec<3> const& extents, int limit = 3);
 
 /// The bytes that must stay in cache for each point of a tile's cross-section, while it marches along `axis`.
-inline Index live_bytes(StageState const& stage, int axis) {
-    Index bytes = 0;
-    for (auto const& argument : stage.arguments)
-        if (argument.field)
-            bytes += argument.offsets.extents()[axis] * argument.field->element_bytes;
-    return bytes;
-}
+Index live_bytes(StageState const& stage, int axis);
 
 /// Tiles of `extents`, one a block. Each thread gets the slab of the slowest axis that it first touched. The next axis
 /// is cut where the layers that a stencil reads again would not stay in cache, or the slabs would be uneven.
-SURI_COLD inline WorkDiv<3> choose_tiles(Vec<3> const& extents, Index bytes_per_point, DeviceProperties const& device) {
-    constexpr Index points_per_thread = 1024; // fewer take less time than waking the thread
-    constexpr Index tiles_for_balance = 8;    // per thread
-    constexpr Index line = 64;                // elements: cuts along x keep packs and cache lines whole
-    // Long rows stream best, so tiles may spill from the private cache into a thread's share of the last level.
-    Index const cache = greater(device.private_cache_bytes,
-                                lesser(device.shared_cache_bytes / (2 * device.processors), Index{3} << 19));
-    Index const threads = lesser(device.processors, ceil_div(product(extents), points_per_thread));
-
-    auto tile = extents;
-    int const slow = slowest_axis(extents);
-    tile[slow] = ceil_div(extents[slow], threads);
-    if (slow > 0) {
-        int const cut = slowest_axis(extents, slow);
-        Index pieces = ceil_div(product(extents) / extents[slow] * bytes_per_point, cache);
-        if (10 * extents[slow] < 9 * threads * tile[slow])
-            pieces = greater(pieces, ceil_div(tiles_for_balance * threads, ceil_div(extents[slow], tile[slow])));
-        tile[cut] = ceil_div(extents[cut], greater(pieces, 1));
-    }
-    tile[0] = round_up(tile[0], line);
-    return {.blocks = ceil_div(extents, tile), .elements = tile};
-}
+WorkDiv<3> choose_tiles(Vec<3> const& extents, Index bytes_per_point, DeviceProperties const& device);
 
 /// Whether a step's data is gone from the caches by the time that it is needed again.
-inline bool should_stream(Index working_set, DeviceProperties const& device) {
-    constexpr Index cores_per_cache = 8; // large processors have several last-level caches
-    return working_set > 2 * device.shared_cache_bytes * ceil_div(device.processors, cores_per_cache);
-}
+bool should_stream(Plan const& plan, DeviceProperties const& device);
 
 } // namespace suri::detail

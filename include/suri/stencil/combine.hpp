@@ -1,6 +1,7 @@
 // Applying an operation to terms, values and literals.
 #pragma once
 
+#include <suri/stencil/rewrite.hpp>
 #include <suri/stencil/term.hpp>
 
 #include <utility>
@@ -74,7 +75,7 @@ SURI_FN constexpr auto combine(Xs const&... xs) {
         number.numbers[0] = P::template compute_uniform<Op>(number_of<0, P>(xs)...);
         return number;
     } else {
-        using Node = typename node::Fuse<Op, typename Operand<Xs>::Formula...>::type;
+        using Node = typename node::Rewrite<Op, typename Operand<Xs>::Formula...>::type;
         return make_term<Meet<Operand<Xs>::location...>::location, Node>(first_non_literal(xs...).point, xs...);
     }
 }

@@ -37,18 +37,19 @@ struct March {
 private:
     template <int Ahead>
     SURI_FN static void compute(Binding<S> const& binding, Vec<3> const& at) {
-        Point<S, 1, true> const point(binding, at[0], at[1], at[2], 1, Ahead);
+        Point<S, 1, true> point(binding, at[0], at[1], at[2], 1, Ahead);
         if constexpr (Ahead + 1 < unroll)
             compute<Ahead + 1>(binding, at);
-        point.template store_all<0>(false, typename S::Arguments{});
+        point.template store_all<0>(typename S::Arguments{});
     }
 };
 
 /// Queues the whole stage.
 template <class S, Backend Acc>
-void launch_march(Queue<Acc> const& queue, StageState const& stage) {
+void launch_march(StageState const& stage) {
     constexpr int axis = March<S>::axis;
     constexpr Index blocks_per_processor = 16; // enough that the last, partial wave of blocks matters little
+    auto const& queue = queue_of<Acc>(*stage.grid);
     auto const device = properties(queue.device());
     auto const threads = S::rank == 3 ? Vec<3>(32, gpu_block_threads / 32, 1) : Vec<3>(gpu_block_threads, 1, 1);
 
@@ -61,7 +62,7 @@ void launch_march(Queue<Acc> const& queue, StageState const& stage) {
             product(ceil_div(columns, threads)) >= blocks_per_processor * device.processors)
             break;
     }
-    launch(queue, cover(columns, threads, device), March<S>{}, Binding<S>(stage), stage.box, stage.core, columns, depth);
+    launch(queue, with_rank<3>(cover(columns, threads, device)), March<S>{}, Binding<S>(stage), stage.box, stage.core, columns, depth);
 }
 
 } // namespace suri::detail

@@ -39,19 +39,32 @@ struct Uniform : Traits<1> {
     }
 };
 
-template <int Numerator, int Denominator = 1>
-struct Ratio : Traits<0> {
+template <int Value>
+struct Constant : Traits<0> {
     template <class P>
     SURI_FN static constexpr auto at(P&, typename P::Uniform const*, int, int, int) {
-        return typename P::Lanes(static_cast<double>(Numerator) / Denominator);
+        return typename P::Lanes(Value);
     }
 };
 
-template <int Axis, int Power>
-struct InverseSpacing : Traits<0> {
+/// The factor that means and derivatives leave: 2^-Halvings, over the spacings to the powers X, Y and Z.
+template <int Halvings, int X = 0, int Y = 0, int Z = 0>
+struct Scale : Traits<0> {
     template <class P>
     SURI_FN static constexpr auto at(P& point, typename P::Uniform const*, int, int, int) {
-        return typename P::Lanes(point.template inverse_spacing<Axis, Power>());
+        typename P::Uniform const halves(1.0 / (1 << Halvings));
+        return typename P::Lanes(over<2, Z>(point, over<1, Y>(point, over<0, X>(point, halves))));
+    }
+
+private:
+    template <int Axis, int Power, class P>
+    SURI_FN static constexpr auto over([[maybe_unused]] P& point, typename P::Uniform factor) {
+        if constexpr (Power == 0)
+            return factor;
+        else if constexpr (Halvings == 0 && Power == X + Y + Z)
+            return point.template inverse_spacing<Axis, Power>();
+        else
+            return P::template compute_uniform<op::Multiply>(factor, point.template inverse_spacing<Axis, Power>());
     }
 };
 
@@ -88,7 +101,7 @@ template <class Op, class A, class B>
 struct Apply<Op, A, B> : Traits<A::numbers + B::numbers, Op::yields_condition> {
     template <class P>
     SURI_FN static constexpr auto at(P& point, typename P::Uniform const* own, int x, int y, int z) {
-        auto const a = A::at(point, own, x, y, z);
+        auto a = A::at(point, own, x, y, z);
         return P::template compute<Op>(a, B::at(point, own + A::numbers, x, y, z));
     }
 };
@@ -97,35 +110,13 @@ template <class Op, class A, class B, class C>
 struct Apply<Op, A, B, C> : Traits<A::numbers + B::numbers + C::numbers> {
     template <class P>
     SURI_FN static constexpr auto at(P& point, typename P::Uniform const* own, int x, int y, int z) {
-        auto const a = A::at(point, own, x, y, z);
-        auto const b = B::at(point, own + A::numbers, x, y, z);
+        auto a = A::at(point, own, x, y, z);
+        auto b = B::at(point, own + A::numbers, x, y, z);
         return P::template compute<Op>(a, b, C::at(point, own + A::numbers + B::numbers, x, y, z));
     }
 };
 
 template <class A, class B>
 using Product = Apply<op::Multiply, A, B>;
-
-/// A sum or difference absorbs a product among its operands; of two, the right one.
-template <class Op, class... Operands>
-struct Fuse : std::type_identity<Apply<Op, Operands...>> {};
-
-template <class Op>
-concept Additive = std::same_as<Op, op::Add> || std::same_as<Op, op::Subtract>;
-
-template <class Node>
-inline constexpr bool is_product = false;
-
-template <class A, class B>
-inline constexpr bool is_product<Product<A, B>> = true;
-
-template <Additive Op, class A, class B, class C>
-struct Fuse<Op, A, Product<B, C>>
-    : std::type_identity<Apply<std::conditional_t<std::same_as<Op, op::Add>, op::AddMul, op::SubtractMul>, A, B, C>> {};
-
-template <Additive Op, class A, class B, class C>
-    requires(!is_product<C>)
-struct Fuse<Op, Product<A, B>, C>
-    : std::type_identity<Apply<std::conditional_t<std::same_as<Op, op::Add>, op::MulAdd, op::MulSubtract>, A, B, C>> {};
 
 } // namespace suri::detail::node

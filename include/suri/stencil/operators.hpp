@@ -15,35 +15,48 @@ constexpr bool check_operator() {
     return true;
 }
 
+template <int Axis, int Power>
+using InverseSpacing = node::Scale<0, (Axis == 0) * Power, (Axis == 1) * Power, (Axis == 2) * Power>;
+
+/// `Op` on the points at `Below + 1` and `Below` along `Axis`.
+template <int Axis, class Op, int Below>
+struct Pair {
+    template <class A>
+    using Of = node::Neighbours<Op, node::Shift<Axis, Below + 1, A>, node::Shift<Axis, Below, A>>;
+};
+
+/// Exactly zero on a constant field.
+template <int Axis>
+struct Curvature {
+    template <class A>
+    using Of = node::Neighbours<op::AddMul, node::Neighbours<op::Add, node::Shift<Axis, -1, A>, node::Shift<Axis, 1, A>>,
+                                node::Constant<-2>, A>;
+};
+
 /// `Op` on the two points of `f` half a cell above and below, times `Scale`.
 template <int Axis, class Op, class Scale, class F>
     requires(check_operator<Axis, F>())
 SURI_FN constexpr auto between(F const& f) {
-    // Face i is the low side of cell i.
-    constexpr int below = staggered(F::location, Axis) ? 0 : -1;
-    using A = typename F::Formula;
-    using Pair = node::Neighbours<Op, node::Shift<Axis, below + 1, A>, node::Shift<Axis, below, A>>;
-    return make_term<across(F::location, Axis), node::Product<Pair, Scale>>(f.point, f);
+    using Points = Pair<Axis, Op, staggered(F::location, Axis) ? 0 : -1>; // face i is the low side of cell i
+    using Node = node::Scaled<Points::template Of, typename F::Formula, Scale>;
+    return make_term<across(F::location, Axis), Node>(f.point, f);
 }
 
 template <int Axis, class F>
 SURI_FN constexpr auto first_derivative(F const& f) {
-    return between<Axis, op::Subtract, node::InverseSpacing<Axis, 1>>(f);
+    return between<Axis, op::Subtract, InverseSpacing<Axis, 1>>(f);
 }
 
 template <int Axis, class F>
 SURI_FN constexpr auto mean(F const& f) {
-    return between<Axis, op::Add, node::Ratio<1, 2>>(f);
+    return between<Axis, op::Add, node::Scale<1>>(f);
 }
 
-/// Exactly zero on a constant field, at any spacing.
 template <int Axis, class F>
     requires(check_operator<Axis, F>())
 SURI_FN constexpr auto second_derivative(F const& f) {
-    using A = typename F::Formula;
-    using Sides = node::Neighbours<op::Add, node::Shift<Axis, -1, A>, node::Shift<Axis, 1, A>>;
-    using Curvature = node::Neighbours<op::AddMul, Sides, node::Ratio<-2>, A>;
-    return make_term<F::location, node::Product<Curvature, node::InverseSpacing<Axis, 2>>>(f.point, f);
+    using Node = node::Scaled<Curvature<Axis>::template Of, typename F::Formula, InverseSpacing<Axis, 2>>;
+    return make_term<F::location, Node>(f.point, f);
 }
 
 } // namespace detail

@@ -103,10 +103,10 @@ public:
         return binding_.inverse_spacing[Power - 1][Axis];
     }
 
-    /// Stores all lanes of all results. Those of the arguments in `Streamed` bypass the caches if `streaming`.
+    /// Stores all lanes of all results. Those of the arguments in `Streamed` bypass the caches.
     template <ArgumentSet Streamed, int... A>
-    SURI_FN void store_all(bool streaming, std::integer_sequence<int, A...>) const {
-        (store_whole<A, contains(Streamed, A)>(streaming), ...);
+    SURI_FN void store_all(std::integer_sequence<int, A...>) const {
+        (store_whole<A, contains(Streamed, A)>(), ...);
     }
 
     /// Stores the lanes that lie in each result's region.
@@ -126,10 +126,10 @@ private:
     SURI_FN int ahead(int axis) const { return axis == rank - 1 ? ahead_ : 0; }
 
     template <int A, bool Streamed>
-    SURI_FN void store_whole([[maybe_unused]] bool streaming) const {
+    SURI_FN void store_whole() const {
         if constexpr (contains(Binding<S>::written, A)) {
             auto* const to = static_cast<Element<A>*>(binding_.outputs[A]) + offset<A>();
-            if (Streamed && streaming)
+            if constexpr (Streamed)
                 stream(to, Pack<Element<A>, W>(results_[A]));
             else
                 Pack<Element<A>, W>(results_[A]).store(to);

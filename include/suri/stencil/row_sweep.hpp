@@ -36,36 +36,47 @@ SURI_ALWAYS_INLINE inline void prefetch(Binding<S> const& binding, P const& poin
     (prefetch_argument<S, A>(binding, point), ...);
 }
 
+/// Whole, aligned packs of one row, in which every output is written.
+template <class S, bool Streaming>
+SURI_ALWAYS_INLINE inline void sweep_packs(Binding<S> const& binding, Index first, Index last, Index y, Index z) {
+    constexpr int width = native_width<typename S::Precision>;
+    constexpr ArgumentSet streamed = Streaming ? ~footprint_of<S>.read_in_place() : 0;
+    for (Index x = first; x < last; x += width) {
+        Point<S, width, true> point(binding, x, y, z);
+        if constexpr (Streaming)
+            prefetch(binding, point, typename S::Arguments{});
+        point.template store_all<streamed>(typename S::Arguments{});
+    }
+}
+
 /// Computes the stage's points in `box`. With `streaming`, for fields far larger than the caches, it prefetches, and
 /// writes fields whose old values it does not need past the caches, which saves reading them.
 template <class S>
 void sweep_rows(StageState const& stage, Box<3> const& box, bool streaming) {
     constexpr int width = native_width<typename S::Precision>;
-    constexpr ArgumentSet streamed = ~footprint_of<S>.read_in_place();
-    constexpr typename S::Arguments arguments;
-    Binding<S> const binding(stage);
+    // A stencil with more reads is bound by arithmetic, and slow to compile once more.
+    constexpr bool can_stream = footprint_of<S>.count <= 128;
+    Binding<S> binding(stage); // not const: g++ 12 leaves a const object in memory, and reloads it in the loop
 
-    // Aligned packs in which every field is written run unguarded. The rest never overlaps them, or a field that is
-    // updated in place would be updated twice.
-    auto const core = intersection(box, stage.core);
+    auto core = intersection(box, stage.core);
     Index const first_full = round_up(core.lo[0], width);
     Index const last_full = core.hi[0] / width * width;
-    auto const [lo, hi] = box;
+    auto [lo, hi] = box;
 
     for (Index z = lo[2]; z < hi[2]; ++z) {
         for (Index y = lo[1]; y < hi[1]; ++y) {
             bool const in_core = y >= core.lo[1] && y < core.hi[1] && z >= core.lo[2] && z < core.hi[2];
             for (Index x = lo[0]; x < hi[0];) {
                 if (in_core && x == first_full && x < last_full) {
-                    for (; x < last_full; x += width) {
-                        Point<S, width, true> const point(binding, x, y, z);
-                        if (streaming)
-                            prefetch(binding, point, arguments);
-                        point.template store_all<streamed>(streaming, arguments);
-                    }
+                    if (can_stream && streaming)
+                        sweep_packs<S, can_stream>(binding, first_full, last_full, y, z);
+                    else
+                        sweep_packs<S, false>(binding, first_full, last_full, y, z);
+                    x = last_full;
                 } else {
+                    // Never overlaps another pack, or a field that is updated in place would be updated twice.
                     auto const count = static_cast<int>(lesser(width - (x & (width - 1)), hi[0] - x));
-                    Point<S, width, false>(binding, x, y, z, count).store_in_regions(arguments);
+                    Point<S, width, false>(binding, x, y, z, count).store_in_regions(typename S::Arguments{});
                     x += count;
                 }
             }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <suri/core/type_name.hpp>
 #include <suri/grid/field.hpp>
-#include <suri/stencil/analysis.hpp>
+#include <suri/stencil/march_sweep.hpp>
+#include <suri/stencil/row_sweep.hpp>
 
 namespace suri {
 namespace detail {
@@ -10,13 +10,13 @@ namespace detail {
 template <class Arg>
 struct ParameterOf {
     using Type = NumberParameter;
-    static Argument argument(Arg number) { return {.number = static_cast<double>(number)}; }
+    static GivenArgument argument(Arg number) { return {.number = static_cast<double>(number)}; }
 };
 
 template <class T, int N, class Acc, stencil::Location L>
 struct ParameterOf<stencil::Field<T, N, Acc, L>> {
     using Type = FieldParameter<T, L>;
-    static Argument argument(stencil::Field<T, N, Acc, L> const& field) { return {.field = state_of(field).state}; }
+    static GivenArgument argument(stencil::Field<T, N, Acc, L> const& field) { return {.field = &state_of(field)}; }
 };
 
 template <class Arg>
@@ -42,7 +42,7 @@ namespace stencil {
 
 /// A stencil bound to its arguments.
 template <Backend Acc, class Signature>
-class Stage : public detail::Opaque<detail::Queued<Acc, detail::StageState>> {
+class Stage : public detail::Opaque<detail::Shared<detail::StageState>> {
 public:
     using Stage::Opaque::Opaque;
 };
@@ -52,22 +52,25 @@ public:
 namespace detail {
 
 template <class Functor, class T, int N, class Acc, stencil::Location L, class... Args>
-auto make_stage(stencil::Field<T, N, Acc, L> const& first, Args const&... args) {
+auto make_stage(stencil::Field<T, N, Acc, L> const& /*first*/, Args const&... args) {
     using S = Signature<Functor, N, typename ParameterOf<Args>::Type...>;
     static_assert((lives_on<Args, N, Acc> && ...),
                   "these fields belong to different grids; make all fields of a stage from one grid");
     constexpr bool accepted = S::template accepts<ProbePoint<N>>(typename S::Arguments{});
     static_assert(accepted, "the stencil cannot be called with these arguments; it needs a const operator() with one "
                             "auto parameter for each argument of stage");
-    Shared<StageState> const state(std::in_place, type_name<Functor>(), std::vector<Argument>(sizeof...(Args)));
     if constexpr (accepted) {
         auto const& footprint = footprint_of<S>;
         static_assert(footprint_of<S>.written != 0, "the stencil writes nothing; assign to next(F) for a field F");
-        auto* argument = state->arguments.data();
-        ((*argument++ = ParameterOf<Args>::argument(args)), ...);
-        StageAnalysis(*state).run(footprint.written, footprint.written_twice, footprint.reads, footprint.count);
+        StageCode code;
+        if constexpr (Acc::shape == Shape::gpu)
+            code.launch = &launch_march<S, Acc>;
+        else
+            code.sweep = &sweep_rows<S>;
+        return stencil::Stage<Acc, S>(make_stage_state(
+            type_name<Functor>(), code, {footprint.written, footprint.written_twice, footprint.reads, footprint.count},
+            {ParameterOf<Args>::argument(args)...}));
     }
-    return stencil::Stage<Acc, S>({state_of(first).queue, state});
 }
 
 } // namespace detail

@@ -29,11 +29,11 @@ struct DeviceDescription {
     Index max_copy_pitch = 0;
 };
 
-template <class Api, class... Pieces>
-void check(typename Api::Status status, Pieces... action) {
+template <class Api>
+void check(typename Api::Status status, Pieces action) {
     if (status != Api::success) {
         Api::clear_error();
-        fail(action..., " failed on ", Api::name, ": ", Api::describe(status));
+        fail({join(action), " failed on ", Api::name, ": ", Api::describe(status)});
     }
 }
 
@@ -58,7 +58,7 @@ public:
 
     /// False also while the runtime unloads, when there is nothing left to release.
     bool entered() const { return status_ == Api::success; }
-    void require() const { check<Api>(status_, "selecting the device"); }
+    void require() const { check<Api>(status_, {"selecting the device"}); }
 
 private:
     typename Api::Status status_;

@@ -25,7 +25,7 @@ struct Backend {
             Api::clear_error();
             return nullptr;
         }
-        check<Api>(status, "allocating ", bytes, " bytes");
+        check<Api>(status, {"allocating ", bytes, " bytes"});
         return data;
     }
 

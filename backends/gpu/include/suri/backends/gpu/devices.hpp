@@ -7,19 +7,19 @@
 namespace suri::detail::gpu {
 
 template <class Api>
-SURI_COLD std::vector<DeviceDescription> find_devices() {
+std::vector<DeviceDescription> find_devices() {
     int count = 0;
     auto const status = Api::device_count(&count);
     if (Api::means_no_device(status)) {
         Api::clear_error();
         return {};
     }
-    check<Api>(status, "counting devices");
+    check<Api>(status, {"counting devices"});
 
     std::vector<DeviceDescription> found(static_cast<std::size_t>(count));
     int index = 0;
     for (auto& device : found) {
-        check<Api>(Api::describe_device(index, &device), "describing device ", index);
+        check<Api>(Api::describe_device(index, &device), {"describing device ", index});
         device.properties.name = device.name;
         ++index;
     }

@@ -2,7 +2,6 @@
 
 #include <suri/backends/gpu/accelerator.hpp>
 #include <suri/backends/gpu/devices.hpp>
-#include <suri/core/type_name.hpp>
 #include <suri/runtime/work_div.hpp>
 
 namespace suri::detail::gpu {
@@ -14,7 +13,7 @@ public:
     explicit Queue(int device) : device_(device) {
         DeviceScope<Api> const scope(device_);
         scope.require();
-        check<Api>(Api::create_stream(&stream_), "creating a queue");
+        check<Api>(Api::create_stream(&stream_), {"creating a queue"});
     }
 
     Queue(Queue const&) = delete;
@@ -38,9 +37,8 @@ public:
                                              static_cast<int>(with_rank<3>(division.threads)[2])};
             auto const status = Api::launch(stream_, Vec<3, int>(fold(division.blocks)),
                                             Vec<3, int>(fold(division.threads)), kernel, acc, args...);
-            if (status != Api::success)
-                check<Api>(status, "launch of \"", type_name<Kernel>(), "\" with ", division.blocks, " blocks of ",
-                           division.threads, " threads");
+            check<Api>(status, {"launch of \"", type_name<Kernel>(), "\" with ", division.blocks, " blocks of ",
+                           division.threads, " threads"});
         }
     }
 
@@ -59,14 +57,14 @@ public:
             check<Api>(by_planes ? Api::copy_rows(stream_, target, to_pitches[1], source, from_pitches[1], extents[0],
                                                   extents[1])
                                  : Api::copy(stream_, target, source, extents[0]),
-                       "copy");
+                       {"copy"});
         } while (advance(at, calls));
     }
 
     void wait() {
         DeviceScope<Api> const scope(device_);
         scope.require();
-        check<Api>(Api::wait_for_stream(stream_), "queued work");
+        check<Api>(Api::wait_for_stream(stream_), {"queued work"});
     }
 
 private:

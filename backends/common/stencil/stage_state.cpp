@@ -1,21 +1,20 @@
 // Turns a footprint and the fields that it applies to into a stage's plain data, or into an error.
-#pragma once
-
 #include <suri/stencil/stage_state.hpp>
 
 namespace suri::detail {
+namespace {
 
 class StageAnalysis {
 public:
     explicit StageAnalysis(StageState& stage) : stage_(stage), arguments_(stage.arguments.data()) {}
 
-    SURI_COLD void run(ArgumentSet written, ArgumentSet written_twice, Read const* reads, int read_count) {
+    void run(AnyFootprint const& footprint) {
         find_grid();
         for (int i = 0; i < count(); ++i)
-            if (contains(written, i))
-                add_output(arguments_[i], contains(written_twice, i));
-        for (int i = 0; i < read_count; ++i)
-            add_read(reads[i]);
+            if (contains(footprint.written, i))
+                add_output(arguments_[i], contains(footprint.written_twice, i));
+        for (int i = 0; i < footprint.count; ++i)
+            add_read(footprint.reads[i]);
     }
 
 private:
@@ -29,8 +28,8 @@ private:
             if (first == nullptr)
                 first = &*argument.field;
             if (argument.field->grid != first->grid)
-                fail("stage \"", stage_.name, "\": \"", first->label(), "\" and \"", argument.field->label(),
-                     "\" belong to different grids; make all fields of a stage from one grid");
+                fail({"stage \"", stage_.name, "\": \"", first->name, "\" and \"", argument.field->name,
+                     "\" belong to different grids; make all fields of a stage from one grid"});
             stage_.grid = first->grid;
         }
     }
@@ -42,8 +41,8 @@ private:
             twice |= other.written && other.field == output.field;
         }
         if (twice)
-            fail("stage \"", stage_.name, "\" writes \"", output.field->label(),
-                 "\" twice; assign next() of each field once, or use two stages");
+            fail({"stage \"", stage_.name, "\" writes \"", output.field->name,
+                 "\" twice; assign next() of each field once, or use two stages"});
         output.written = true;
         output.region = output.field->owned();
         stage_.box = hull(stage_.box, output.region);
@@ -80,9 +79,9 @@ private:
                 if (depth <= 0)
                     continue;
                 if (!stage_.grid->axes[axis].periodic && field.walls[axis][side].kind == Wall::Kind::none)
-                    fail("stage \"", stage_.name, "\" reads \"", field.label(), "\" ", depth,
+                    fail({"stage \"", stage_.name, "\" reads \"", field.name, "\" ", depth,
                          depth == 1 ? " cell" : " cells", " beyond the ", side == 0 ? "low " : "high ", axis_name(axis),
-                         " wall, where it has no boundary condition; give it one in make_field");
+                         " wall, where it has no boundary condition; give it one in make_field"});
                 // A ghost's mirror image must be an owned point.
                 require_cells(input, axis, depth, depth + (field.has_wall_faces(axis) ? 1 : 0));
                 input.ghost_depth[axis] = greater(input.ghost_depth[axis], depth);
@@ -92,12 +91,23 @@ private:
 
     void require_cells(Argument const& input, int axis, Index reach, Index needed) const {
         if (Index const cells = stage_.grid->axes[axis].cells; cells < needed)
-            fail("stage \"", stage_.name, "\" reads \"", input.field->label(), "\" ", reach, " cells away along ",
-                 axis_name(axis), ", but that axis has only ", cells, "; give it at least ", needed);
+            fail({"stage \"", stage_.name, "\" reads \"", input.field->name, "\" ", reach, " cells away along ",
+                 axis_name(axis), ", but that axis has only ", cells, "; give it at least ", needed});
     }
 
     StageState& stage_;
     Argument* arguments_;
 };
+
+} // namespace
+
+Shared<StageState> make_stage_state(TypeName name, StageCode const& code, AnyFootprint const& footprint,
+                                    std::initializer_list<GivenArgument> arguments) {
+    Shared<StageState> const stage(std::in_place, name, code);
+    for (auto const& given : arguments)
+        stage->arguments.push_back({given.field != nullptr ? *given.field : Shared<FieldState>(), given.number});
+    StageAnalysis(*stage).run(footprint);
+    return stage;
+}
 
 } // namespace suri::detail

@@ -1,0 +1,6 @@
+add_subdirectory(common)
+add_subdirectory(cpu)
+add_subdirectory(gpu)
+add_subdirectory(serial)
+add_subdirectory(openmp)
+add_subdirectory(cuda)

@@ -1,0 +1,13 @@
+#include <suri/runtime/device.hpp>
+
+namespace suri::detail {
+
+void check_device(std::string_view backend, int index, int count) {
+    if (count == 0)
+        fail({"no ", backend, " device: this machine has none, or its driver is missing or too old; ",
+              "test suri::device_count first, or use a CPU backend"});
+    if (index < 0 || index >= count)
+        fail({backend, " device ", index, " does not exist; this machine has devices 0 to ", count - 1});
+}
+
+} // namespace suri::detail

@@ -1,0 +1,83 @@
+#include <suri/runtime/work_div.hpp>
+
+namespace suri::detail {
+namespace {
+
+/// One thread a block. Slabs of the slowest axes keep rows whole, and give each thread the memory that it first touched.
+WorkDiv<4> divide_for_cpu(Vec<4> const& extents, Index processors) {
+    constexpr Index blocks_for_balance = 16; // per processor, where they cannot all have the same
+    constexpr Index line = 64;               // elements: no two threads write to one cache line
+    WorkDiv<4> division{.elements = extents};
+    Index wanted = processors;
+    bool even = true;
+    for (int axis = 3; axis >= 0; --axis) {
+        Index const count = extents[axis];
+        if (axis == 0 || count % wanted == 0 || count >= blocks_for_balance * wanted) {
+            Index const each = ceil_div(count, wanted);
+            bool const long_run = axis == 0 && each >= blocks_for_balance * line && each < count;
+            division.elements[axis] = long_run ? round_up(each, line) : each;
+            break;
+        }
+        if (count > 1) {
+            division.elements[axis] = 1;
+            wanted = ceil_div(even ? blocks_for_balance * wanted : wanted, count);
+            even = false;
+        }
+    }
+    division.blocks = ceil_div(extents, division.elements);
+    return division;
+}
+
+/// As many threads along x as it can use, then along y, and so on.
+WorkDiv<4> divide_for_gpu(Vec<4> const& extents, DeviceProperties const& device) {
+    auto threads = Vec<4>::all(1);
+    Index const most = lesser(gpu_block_threads, device.max_threads_per_block);
+    for (int axis = 0; axis < 4; ++axis)
+        while (threads[axis] < extents[axis] && product(threads) * 2 <= most &&
+               fold(threads)[lesser(axis, 2)] * 2 <= device.max_threads[lesser(axis, 2)])
+            threads[axis] *= 2;
+    return cover(extents, threads, device);
+}
+
+} // namespace
+
+WorkDiv<4> divide(Shape shape, AnyVec const& extents, DeviceProperties const& device) {
+    check_extents("launch", extents);
+    if (holds_nothing(extents.values))
+        return {.blocks = {}};
+    return shape == Shape::gpu ? divide_for_gpu(extents.values, device)
+                               : divide_for_cpu(extents.values, device.processors);
+}
+
+WorkDiv<4> cover(AnyVec const& extents, AnyVec const& threads, DeviceProperties const& device) {
+    auto blocks = ceil_div(extents.values, threads.values);
+    for (int axis = 0; axis < 4; ++axis)
+        blocks[axis] = lesser(blocks[axis], axis < 3 ? device.max_blocks[axis] : device.max_blocks[2] / blocks[2]);
+    return {blocks, threads.values, ceil_div(extents.values, blocks * threads.values)};
+}
+
+void check_division(TypeName kernel, WorkDiv<4> const& division, int rank, DeviceProperties const& device) {
+    auto const& [blocks, threads, elements] = division;
+    auto const reject = [&](Pieces reason) { fail({"launch of \"", kernel, "\": ", join(reason)}); };
+    auto const reject_all = [&](char const* reason) {
+        reject({AnyVec(division.blocks, rank), " blocks of ", AnyVec(division.threads, rank), " threads with ",
+                AnyVec(division.elements, rank), " elements each", reason});
+    };
+    if (min(blocks, Vec<4>{}) != Vec<4>{} || holds_nothing(threads) || holds_nothing(elements))
+        reject_all("; blocks must be 0 or more, and threads and elements 1 or more");
+    if (saturating_product(threads) > device.max_threads_per_block)
+        reject({saturating_product(threads), " threads per block, but this device allows ",
+                device.max_threads_per_block, "; use fewer threads or more elements per thread"});
+    if (max(fold(threads), device.max_threads) != device.max_threads)
+        reject({"blocks of ", AnyVec(threads, rank), " threads, but this device allows ", device.max_threads,
+                "; put the threads on the first axes"});
+    if (holds_nothing(blocks))
+        return;
+    if (max(fold(blocks), device.max_blocks) != device.max_blocks)
+        reject({AnyVec(blocks, rank), " blocks, but this device allows ", device.max_blocks,
+                "; use more elements per thread, or launch on extents"});
+    if (saturating_product(Vec(saturating_product(blocks), product(threads), saturating_product(elements))) == overflow)
+        reject_all(" overflow a 64-bit count; use fewer");
+}
+
+} // namespace suri::detail

@@ -1,0 +1,52 @@
+#include <suri/schedule/tiling.hpp>
+
+namespace suri::detail {
+
+int slowest_axis(Vec<3> const& extents, int limit) {
+    int axis = limit - 1;
+    while (axis > 0 && extents[axis] <= 1)
+        --axis;
+    return axis;
+}
+
+Index live_bytes(StageState const& stage, int axis) {
+    Index bytes = 0;
+    for (auto const& argument : stage.arguments)
+        if (argument.field)
+            bytes += argument.offsets.extents()[axis] * argument.field->element_bytes;
+    return bytes;
+}
+
+WorkDiv<3> choose_tiles(Vec<3> const& extents, Index bytes_per_point, DeviceProperties const& device) {
+    constexpr Index points_per_thread = 1024; // fewer take less time than waking the thread
+    constexpr Index tiles_for_balance = 8;    // per thread
+    constexpr Index line = 64;                // elements: cuts along x keep packs and cache lines whole
+    // Long rows stream best, so tiles may spill from the private cache into a thread's share of the last level.
+    Index const cache = greater(device.private_cache_bytes,
+                                lesser(device.shared_cache_bytes / (2 * device.processors), Index{3} << 19));
+    Index const threads = lesser(device.processors, ceil_div(product(extents), points_per_thread));
+
+    auto tile = extents;
+    int const slow = slowest_axis(extents);
+    tile[slow] = ceil_div(extents[slow], threads);
+    if (slow > 0) {
+        int const cut = slowest_axis(extents, slow);
+        Index pieces = ceil_div(product(extents) / extents[slow] * bytes_per_point, cache);
+        if (10 * extents[slow] < 9 * threads * tile[slow])
+            pieces = greater(pieces, ceil_div(tiles_for_balance * threads, ceil_div(extents[slow], tile[slow])));
+        tile[cut] = ceil_div(extents[cut], greater(pieces, 1));
+    }
+    tile[0] = round_up(tile[0], line);
+    return {.blocks = ceil_div(extents, tile), .elements = tile};
+}
+
+bool should_stream(Plan const& plan, DeviceProperties const& device) {
+    constexpr Index cores_per_cache = 8; // large processors have several last-level caches
+    Index working_set = 0;
+    for (auto const* fields : {&plan.fields, &plan.double_buffered})
+        for (auto const* field : *fields)
+            working_set += field->layout.size * field->element_bytes;
+    return working_set > 2 * device.shared_cache_bytes * ceil_div(device.processors, cores_per_cache);
+}
+
+} // namespace suri::detail

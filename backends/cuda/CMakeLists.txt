@@ -1,0 +1,12 @@
+if(NOT SURI_CUDA)
+    return()
+endif()
+find_package(CUDAToolkit 12 QUIET)
+if(NOT CUDAToolkit_FOUND)
+    message(STATUS "Suri: no cuda backend, since the CUDA Toolkit, 12 or later, was not found")
+    return()
+endif()
+
+suri_add_library(cuda LINK suri::serial suri::gpu CUDA::cudart_static EXPORT cuda)
+suri_mark_backend(cuda ACCELERATOR AccCuda LANGUAGE CUDA)
+target_compile_options(suri_cuda INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr>)

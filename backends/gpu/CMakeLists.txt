@@ -1,0 +1,1 @@
+suri_add_library(gpu LINK suri::common)

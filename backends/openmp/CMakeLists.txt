@@ -1,0 +1,11 @@
+if(NOT SURI_OPENMP)
+    return()
+endif()
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(NOT TARGET OpenMP::OpenMP_CXX)
+    message(STATUS "Suri: no openmp backend, since OpenMP was not found")
+    return()
+endif()
+
+suri_add_library(openmp SOURCES team.cpp LINK suri::serial OpenMP::OpenMP_CXX EXPORT openmp)
+suri_mark_backend(openmp ACCELERATOR AccOpenMp)

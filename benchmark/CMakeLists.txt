@@ -1,0 +1,40 @@
+suri_find_or_leave_out(benchmarks benchmark)
+if(NOT TARGET suri::openmp)
+    message(WARNING "Suri: leaving out the benchmarks, since their baselines need OpenMP")
+    return()
+endif()
+
+add_library(benchmark_main STATIC compare.cpp)
+target_link_libraries(benchmark_main PUBLIC benchmark::benchmark suri::openmp)
+target_compile_definitions(benchmark_main PRIVATE
+    SURI_COMPILER_NAME="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+
+add_executable(diffusion_512 programs/diffusion_512.cpp)
+target_link_libraries(diffusion_512 PRIVATE suri::openmp)
+add_executable(plain_axpy programs/plain_axpy.cpp)
+target_link_libraries(plain_axpy PRIVATE suri::openmp)
+
+add_executable(cpu_benchmarks triad.cpp diffusion.cpp large_term.cpp processes.cpp)
+target_link_libraries(cpu_benchmarks PRIVATE benchmark_main)
+target_compile_definitions(cpu_benchmarks PRIVATE
+    SURI_COMPILER="${CMAKE_CXX_COMPILER}"
+    SURI_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+    SURI_BINARY_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(cpu_benchmarks diffusion_512)
+
+# What a user's Release build passes to the compiler, for the compile times.
+set(flags "-std=c++20\n-O3\n-DNDEBUG\n${OpenMP_CXX_FLAGS}\n")
+file(GENERATE OUTPUT plain.flags CONTENT "${flags}")
+file(GENERATE OUTPUT suri.flags CONTENT "${flags}-DSURI_HAS_OPENMP
+-I$<JOIN:$<TARGET_PROPERTY:suri_openmp,INTERFACE_INCLUDE_DIRECTORIES>,\n-I>
+$<TARGET_FILE:suri_openmp>
+$<TARGET_FILE:suri_cpu>
+$<TARGET_FILE:suri_common>
+")
+
+if(TARGET suri::cuda)
+    add_executable(gpu_benchmarks gpu.cu)
+    target_link_libraries(gpu_benchmarks PRIVATE benchmark_main)
+    target_compile_options(gpu_benchmarks PRIVATE -Xcompiler=${OpenMP_CXX_FLAGS})
+    suri_use_backend(gpu_benchmarks cuda)
+endif()

@@ -1,0 +1,75 @@
+#include "compare.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+
+namespace bench {
+namespace {
+
+bool any_failed = false;
+
+} // namespace
+
+double seconds(std::function<void()> const& work) {
+    auto const start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+void report(benchmark::State& state, double ratio, Target target) {
+    bool const from_below = target.bound == Target::Bound::at_least;
+    bool const met = from_below ? ratio >= target.ratio : ratio <= target.ratio;
+    char label[80];
+    std::snprintf(label, sizeof label, "ratio %.3f, target %s %g: %s", ratio, from_below ? ">=" : "<=", target.ratio,
+                  met ? "met" : "MISSED");
+    state.SetLabel(label);
+    state.counters["ratio"] = ratio;
+}
+
+void compare(benchmark::State& state, Target target, std::function<void()> const& ours,
+             std::function<void()> const& baseline, double bytes) {
+    ours();
+    baseline();
+    std::vector<double> our_times;
+    std::vector<double> baseline_times;
+    std::vector<double> speedups;
+    for ([[maybe_unused]] auto iteration : state) {
+        baseline_times.push_back(seconds(baseline));
+        our_times.push_back(seconds(ours));
+        speedups.push_back(baseline_times.back() / our_times.back());
+        state.SetIterationTime(our_times.back());
+    }
+    report(state, target.bound == Target::Bound::at_least ? median(speedups) : 1 / median(speedups), target);
+    if (bytes > 0) {
+        state.counters["GBps"] = bytes / median(our_times) / 1e9;
+        state.counters["baseline_GBps"] = bytes / median(baseline_times) / 1e9;
+    } else {
+        state.counters["baseline_ms"] = median(baseline_times) * 1e3;
+    }
+}
+
+bool require(benchmark::State& state, bool holds, std::string const& otherwise) {
+    if (!holds) {
+        state.SkipWithError(otherwise.c_str());
+        any_failed = true;
+    }
+    return holds;
+}
+
+} // namespace bench
+
+int main(int argc, char** argv) {
+    benchmark::Initialize(&argc, argv);
+    if (benchmark::ReportUnrecognizedArguments(argc, argv))
+        return 2;
+    benchmark::AddCustomContext("compiler", SURI_COMPILER_NAME);
+    benchmark::RunSpecifiedBenchmarks();
+    benchmark::Shutdown();
+    return bench::any_failed ? 1 : 0;
+}

@@ -1,0 +1,54 @@
+#include "compare.hpp"
+#include "solver.hpp"
+
+namespace {
+
+namespace st = suri::stencil;
+using Acc = suri::AccOpenMp;
+
+constexpr int checked_steps = 3;
+constexpr st::RunOptions step_by_step{.fused_steps = 1};
+
+/// Suri fills the walls in every step. The baseline fills them only for the check, and never while it is timed.
+void against_plain_loop(benchmark::State& state, long n, int steps, bench::Target target) {
+    auto const [field, step] = bench::make_diffusion<double, Acc>(n);
+    st::run(step, checked_steps, step_by_step);
+    if (!bench::require(state, bench::agree(st::gather(field), bench::plain_diffusion(n, checked_steps), 1e-14),
+                        "the results differ"))
+        return;
+
+    plain::Cube<double> cube(n);
+    plain::Cube<double> spare(n);
+    cube.assign(plain::ripple);
+    spare.assign(plain::ripple);
+    auto const baseline = [&] {
+        for (int i = 0; i < steps; ++i)
+            plain::diffuse(cube, spare, bench::rate);
+    };
+    bench::compare(
+        state, target, [&] { st::run(step, steps, step_by_step); }, baseline,
+        static_cast<double>(2 * 8 * n * n * n * steps));
+}
+
+void diffusion_512(benchmark::State& state) {
+    against_plain_loop(state, 512, 1, bench::at_least(1.0));
+}
+
+void diffusion_96(benchmark::State& state) {
+    against_plain_loop(state, 96, 50, bench::at_least(0.85));
+}
+
+void diffusion_512_float(benchmark::State& state) {
+    auto const [narrow, narrow_step] = bench::make_diffusion<float, Acc>(512);
+    auto const [wide, wide_step] = bench::make_diffusion<double, Acc>(512);
+    bench::compare(
+        state, bench::at_least(1.7), [&] { st::run(narrow_step, 1, step_by_step); },
+        [&] { st::run(wide_step, 1, step_by_step); });
+    bench::require(state, bench::agree(st::gather(narrow), st::gather(wide), 1e-5), "the results differ");
+}
+
+SURI_COMPARISON(diffusion_512, 30);
+SURI_COMPARISON(diffusion_96, 100);
+SURI_COMPARISON(diffusion_512_float, 30);
+
+} // namespace

@@ -1,0 +1,37 @@
+# Settings for working on Suri itself. A parent project never reads this file.
+
+option(SURI_TESTS "Build the tests (Catch2)" OFF)
+option(SURI_EXAMPLES "Build the examples (CLI11, and libpng for pictures)" OFF)
+option(SURI_BENCHMARKS "Build the benchmarks (Google Benchmark)" OFF)
+option(SURI_WARNINGS "Turn warnings on, as errors" OFF)
+option(SURI_NATIVE "Compile for this machine's processor" OFF)
+set(SURI_EXAMPLE_BACKEND "" CACHE STRING "The examples' backend; by default, the best on the CPU")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+function(suri_add_host_flags)
+    list(JOIN ARGN "," joined)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${ARGN}>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${joined}>")
+endfunction()
+
+if(SURI_WARNINGS)
+    suri_add_host_flags(-Wall -Wextra -Wconversion -Werror)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wpedantic;-Wshadow>"
+                        "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xptxas=--warn-on-spills>")
+endif()
+if(SURI_NATIVE)
+    suri_add_host_flags(-march=native)
+endif()
+
+# Leaves the calling directory out if `package` is missing, and says so.
+macro(suri_find_or_leave_out part package)
+    find_package(${package} QUIET ${ARGN})
+    if(NOT ${package}_FOUND)
+        message(WARNING "Suri: leaving out the ${part}, since ${package} was not found")
+        return()
+    endif()
+endmacro()

@@ -1,0 +1,18 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/suri)
+foreach(part core openmp cuda)
+    if(part STREQUAL core OR TARGET suri_${part})
+        install(EXPORT suri-${part} NAMESPACE suri:: DESTINATION ${package_dir})
+    endif()
+endforeach()
+
+write_basic_package_version_file(suriConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES
+    cmake/suriConfig.cmake
+    cmake/SuriBoost.cmake
+    cmake/SuriEnableCUDA.cmake
+    cmake/SuriUseBackend.cmake
+    ${CMAKE_CURRENT_BINARY_DIR}/suriConfigVersion.cmake
+    DESTINATION ${package_dir})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/suri)
