@@ -9,6 +9,9 @@ target_link_libraries(benchmark_main PUBLIC benchmark::benchmark suri::openmp)
 target_compile_definitions(benchmark_main PRIVATE
     SURI_COMPILER_NAME="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
+# Where a short loop happens to lie in a cache line of code is worth 5% on some processors, to either side.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-falign-loops=64> $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-falign-jumps=64>)
+
 add_executable(diffusion_512 programs/diffusion_512.cpp)
 target_link_libraries(diffusion_512 PRIVATE suri::openmp)
 add_executable(plain_axpy programs/plain_axpy.cpp)

@@ -40,8 +40,12 @@ void compare(benchmark::State& state, Target target, std::function<void()> const
     std::vector<double> baseline_times;
     std::vector<double> speedups;
     for ([[maybe_unused]] auto iteration : state) {
+        bool const ours_first = speedups.size() % 2 == 0;
+        if (ours_first)
+            our_times.push_back(seconds(ours));
         baseline_times.push_back(seconds(baseline));
-        our_times.push_back(seconds(ours));
+        if (!ours_first)
+            our_times.push_back(seconds(ours));
         speedups.push_back(baseline_times.back() / our_times.back());
         state.SetIterationTime(our_times.back());
     }

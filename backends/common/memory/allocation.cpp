@@ -23,7 +23,8 @@ PitchedAllocation allocate_pitched(Heap const& heap, AnyVec const& extents, Inde
 
     auto padded = extents.values;
     Index const alignment = heap.properties.row_alignment;
-    if (Index const line = alignment / element_bytes; extents.rank > 1 && alignment % element_bytes == 0 && padded[0] > line)
+    if (Index const line = alignment / element_bytes;
+        extents.rank > 1 && alignment % element_bytes == 0 && padded[0] > line)
         padded[0] = saturating_mul(ceil_div(padded[0], line), line);
     Index const bytes = saturating_mul(saturating_product(padded), element_bytes);
     result.owner = Shared<Allocation>(std::in_place, heap, bytes, Pieces{"alloc of extents ", extents});

@@ -34,7 +34,6 @@ Transfer merge_axes(Transfer const& given) {
     return merged;
 }
 
-
 /// Gives a flat array the other side's extents.
 void reshape(char const* side, AnyView& flat, AnyVec const& extents) {
     if (flat.extents.values[0] != saturating_product(extents.values))

@@ -24,7 +24,7 @@ void run_pass(Kernels const& kernels, GridState const& grid, TilePass const& pas
 
 // Goes through the tile in slices, each of which is still in cache when its ghosts are filled.
 void run_tile(TilePass const& pass, Box<3> const& tile) {
-    constexpr Index slice_points = 8192;
+    constexpr Index slice_points = 16384;
     auto const box = intersection(tile, pass.box);
     if (box.empty())
         return;

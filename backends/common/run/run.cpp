@@ -5,7 +5,8 @@
 namespace suri::detail {
 namespace {
 
-/// Gives every field the halo and buffers that the step needs. All that can fail happens here, before any value changes.
+/// Gives every field the halo and buffers that the step needs. All that can fail happens here, before any value
+/// changes.
 void provide_storage(Plan const& plan) {
     auto const old_halo = plan.grid->halo;
     plan.grid->halo = max(old_halo, plan.halo);

@@ -3,7 +3,8 @@
 namespace suri::detail {
 namespace {
 
-/// One thread a block. Slabs of the slowest axes keep rows whole, and give each thread the memory that it first touched.
+/// One thread a block. Slabs of the slowest axes keep rows whole, and give each thread the memory that it first
+/// touched.
 WorkDiv<4> divide_for_cpu(Vec<4> const& extents, Index processors) {
     constexpr Index blocks_for_balance = 16; // per processor, where they cannot all have the same
     constexpr Index line = 64;               // elements: no two threads write to one cache line

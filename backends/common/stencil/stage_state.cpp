@@ -29,7 +29,7 @@ private:
                 first = &*argument.field;
             if (argument.field->grid != first->grid)
                 fail({"stage \"", stage_.name, "\": \"", first->name, "\" and \"", argument.field->name,
-                     "\" belong to different grids; make all fields of a stage from one grid"});
+                      "\" belong to different grids; make all fields of a stage from one grid"});
             stage_.grid = first->grid;
         }
     }
@@ -42,7 +42,7 @@ private:
         }
         if (twice)
             fail({"stage \"", stage_.name, "\" writes \"", output.field->name,
-                 "\" twice; assign next() of each field once, or use two stages"});
+                  "\" twice; assign next() of each field once, or use two stages"});
         output.written = true;
         output.region = output.field->owned();
         stage_.box = hull(stage_.box, output.region);
@@ -80,8 +80,8 @@ private:
                     continue;
                 if (!stage_.grid->axes[axis].periodic && field.walls[axis][side].kind == Wall::Kind::none)
                     fail({"stage \"", stage_.name, "\" reads \"", field.name, "\" ", depth,
-                         depth == 1 ? " cell" : " cells", " beyond the ", side == 0 ? "low " : "high ", axis_name(axis),
-                         " wall, where it has no boundary condition; give it one in make_field"});
+                          depth == 1 ? " cell" : " cells", " beyond the ", side == 0 ? "low " : "high ",
+                          axis_name(axis), " wall, where it has no boundary condition; give it one in make_field"});
                 // A ghost's mirror image must be an owned point.
                 require_cells(input, axis, depth, depth + (field.has_wall_faces(axis) ? 1 : 0));
                 input.ghost_depth[axis] = greater(input.ghost_depth[axis], depth);
@@ -92,7 +92,7 @@ private:
     void require_cells(Argument const& input, int axis, Index reach, Index needed) const {
         if (Index const cells = stage_.grid->axes[axis].cells; cells < needed)
             fail({"stage \"", stage_.name, "\" reads \"", input.field->name, "\" ", reach, " cells away along ",
-                 axis_name(axis), ", but that axis has only ", cells, "; give it at least ", needed});
+                  axis_name(axis), ", but that axis has only ", cells, "; give it at least ", needed});
     }
 
     StageState& stage_;

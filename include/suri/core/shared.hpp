@@ -21,7 +21,8 @@ private:
 };
 
 /// Shared ownership of a `T`, behind every handle. It stands in for `std::shared_ptr`, whose header pulls in the stream
-/// library and would alone break the compile-time budget. As there, only the file that makes a `T` needs its definition.
+/// library and would alone break the compile-time budget. As there, only the file that makes a `T` needs its
+/// definition.
 template <class T>
 class Shared {
 public:

@@ -67,7 +67,9 @@ struct Ghosts {
         return {{axes[0].first, axes[1].first, axes[2].first}, {axes[0].last, axes[1].last, axes[2].last}};
     }
 
-    SURI_FN Box<3> filled() const { return {{axes[0].lo, axes[1].lo, axes[2].lo}, {axes[0].hi, axes[1].hi, axes[2].hi}}; }
+    SURI_FN Box<3> filled() const {
+        return {{axes[0].lo, axes[1].lo, axes[2].lo}, {axes[0].hi, axes[1].hi, axes[2].hi}};
+    }
 };
 
 /// The field's wall faces, and its ghosts to `depth` beyond its points, in its front or back buffer.

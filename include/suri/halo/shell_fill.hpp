@@ -26,9 +26,10 @@ struct FillShell {
     template <Accelerator A, Real T>
     SURI_FN void operator()(A const& acc, Ghosts const& ghosts, T* data) const {
         for (Index number : elements(acc, count(ghosts))) {
-            int outside = 0;
-            for (; outside < 2 && number >= product(part(ghosts, outside)); ++outside)
-                number -= product(part(ghosts, outside));
+            Index const first = product(part(ghosts, 0));
+            Index const second = first + product(part(ghosts, 1));
+            int const outside = number < first ? 0 : number < second ? 1 : 2;
+            number -= outside == 0 ? 0 : outside == 1 ? first : second;
             auto const within = unflatten(number, part(ghosts, outside));
 
             Index to = 0;

@@ -41,7 +41,8 @@ inline constexpr bool reaches<Acc, Buffer<T, N, Home>> =
 /// One side of a copy.
 struct AnyView {
     template <class T, int N>
-    AnyView(View<T, N> const& view) : data(view.data()), extents(view.extents()), pitches(with_rank<4>(view.pitches())) {}
+    AnyView(View<T, N> const& view)
+        : data(view.data()), extents(view.extents()), pitches(with_rank<4>(view.pitches())) {}
 
     void const* data;
     AnyVec extents;

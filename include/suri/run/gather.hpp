@@ -25,8 +25,8 @@ std::vector<T> gather(Field<T, N, Acc, L> const& field, std::type_identity_t<Box
     try {
         values.resize(static_cast<std::size_t>(product(box.extents())));
     } catch (std::bad_alloc const&) {
-        detail::fail(detail::Pieces{"gather of \"", state->name, "\": the host has no room for ", product(box.extents()),
-                      " points; gather a smaller box"});
+        detail::fail(detail::Pieces{"gather of \"", state->name, "\": the host has no room for ",
+                                    product(box.extents()), " points; gather a smaller box"});
     }
     auto const& queue = detail::queue_of<Acc>(*state->grid);
     copy(queue, values,

@@ -83,7 +83,8 @@ double reduce(stencil::Field<T, N, Acc, L> const& field) {
     Index const per_group = ceil_div(product(segments), Kernel::max_groups);
     Index const count = ceil_div(product(segments), per_group) * Kernel::lanes;
     auto const partials = alloc<double>(queue, count);
-    launch(queue, count / Kernel::width, Kernel{}, state->template view<T const>(), segments, per_group, partials.view());
+    launch(queue, count / Kernel::width, Kernel{}, state->template view<T const>(), segments, per_group,
+           partials.view());
 
     if constexpr (std::same_as<typename Acc::Memory, HostMemory>) {
         wait(queue);

@@ -225,6 +225,15 @@ private:
     }
 };
 
+/// Starts to load the cache line `bytes_ahead` of `address`, which need not exist.
+SURI_FN void prefetch([[maybe_unused]] void const* address, [[maybe_unused]] int bytes_ahead) {
+#if defined(__CUDA_ARCH__)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address) + bytes_ahead));
+#elif !SURI_DEVICE_PASS
+    __builtin_prefetch(static_cast<char const*>(address) + bytes_ahead);
+#endif
+}
+
 /// Orders streaming stores before all that follows.
 SURI_FN void finish_streaming() {
 #if SURI_X86

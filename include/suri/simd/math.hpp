@@ -22,9 +22,9 @@ SURI_FN Pack<T, W> sqrt(Pack<T, W> a) {
         auto lanes = a.lanes();                                                                                        \
         for (int lane = 0; lane < W; ++lane)                                                                           \
             if constexpr (std::same_as<T, float>)                                                                      \
-                lanes[lane] = SURI_LIBM(name##f)    (lanes[lane]);                                                     \
+                lanes[lane] = SURI_LIBM(name##f)(lanes[lane]);                                                         \
             else                                                                                                       \
-                lanes[lane] = SURI_LIBM(name)    (lanes[lane]);                                                        \
+                lanes[lane] = SURI_LIBM(name)(lanes[lane]);                                                            \
         return Pack<T, W>(lanes);                                                                                      \
     }
 

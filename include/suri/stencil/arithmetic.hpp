@@ -30,7 +30,7 @@ namespace suri::stencil {
         requires detail::Operands<A, B>                                                                                \
     SURI_FN constexpr A& operator sign##=(A & a, B const& b) {                                                         \
         static_assert(std::same_as<A, decltype(a sign b)>,                                                             \
-                      "a term cannot accumulate, since its formula is its type; start from a value, such as T()");    \
+                      "a term cannot accumulate, since its formula is its type; start from a value, such as T()");     \
         return a = a sign b;                                                                                           \
     }
 

@@ -27,6 +27,13 @@ struct Footprint {
     int count = 0;
     Read reads[static_cast<std::size_t>(Reads) + 1];
 
+    constexpr int fields_read() const {
+        ArgumentSet read = 0;
+        for (int i = 0; i < count; ++i)
+            read |= ArgumentSet{1} << reads[i].argument;
+        return __builtin_popcountll(read);
+    }
+
     /// The arguments that are read at the present point and nowhere else.
     constexpr ArgumentSet read_in_place() const {
         ArgumentSet centre = 0;

@@ -1,9 +1,10 @@
 // The GPU sweep: a warp lies along x, so its accesses coalesce, and each thread marches along the last axis.
 #pragma once
 
-#include <suri/kernel/elements.hpp>
+#include <suri/kernel/hierarchy.hpp>
 #include <suri/runtime/launch.hpp>
 #include <suri/stencil/point.hpp>
+#include <suri/stencil/prefetch.hpp>
 
 namespace suri::detail {
 
@@ -11,30 +12,45 @@ template <class S>
 struct March {
     static constexpr int axis = S::rank - 1;
 
-    /// A thread computes this many points of its column before it stores any. Their loads are then in flight together,
-    /// which the memory needs to reach its bandwidth, and neighbours along the column are loaded once.
-    static constexpr int unroll = S::rank == 1 || footprint_of<S>.count > 64 ? 1 : footprint_of<S>.count > 24 ? 2 : 4;
+    /// With so little to read, one point gives the memory too few requests at a time to reach its bandwidth.
+    static constexpr bool light = footprint_of<S>.fields_read() <= 2 && footprint_of<S>.count <= 24;
 
-    /// `columns` has one position for each `depth` points of `box` along the last axis.
+    /// A thread computes this many points of its column before it stores any. Their loads are then in flight together,
+    /// and neighbours along the column are loaded once.
+    static constexpr int unroll = S::rank == 1 || footprint_of<S>.count > 64 ? 1 : light ? 4 : 2;
+
+    /// Each thread takes `depth` points along the last axis. The launch's first thread starts at `corner`.
     template <Accelerator A>
     SURI_FN void operator()(A const& acc, Binding<S> const& binding, Box<3> const& box, Box<3> const& core,
-                            Vec<3> const& columns, int depth) const {
-        elements(acc, columns, [&](Vec<3> at) SURI_ALWAYS_INLINE {
-            at[axis] *= depth;
-            Index const end = lesser(at[axis] + depth, box.hi[axis]);
-            at = max(at, Vec<3>(axis == 0 ? box.lo[0] : 0, axis == 1 ? box.lo[1] : 0, axis == 2 ? box.lo[2] : 0));
-            if (!box.contains(at))
-                return;
-            if constexpr (unroll > 1)
-                if (core.contains(at))
-                    for (Index const last = lesser(end, core.hi[axis]); at[axis] + unroll <= last; at[axis] += unroll)
-                        compute<0>(binding, at);
-            for (; at[axis] < end; ++at[axis])
-                Point<S, 1, true>(binding, at[0], at[1], at[2]).store_in_regions(typename S::Arguments{});
-        });
+                            Vec<3> const& corner, int depth) const {
+        Vec<3> at = with_rank<3>(with_rank<S::rank>(index<Grid, Threads>(acc)), 0);
+        at[axis] *= depth;
+        at = at + corner;
+        if (!box.contains(at))
+            return;
+        auto left = static_cast<int>(lesser(box.hi[axis] - at[axis], depth));
+        if constexpr (unroll > 1) {
+            if (core.contains(at) && at[axis] + left <= core.hi[axis] && left >= unroll) {
+                prefetch_group(binding, at, 0);
+                for (; left >= unroll; left -= unroll, at[axis] += unroll) {
+                    if (left >= 2 * unroll)
+                        prefetch_group(binding, at, unroll);
+                    compute<0>(binding, at);
+                }
+            }
+        }
+        for (; left > 0; --left, ++at[axis])
+            Point<S, 1, true>(binding, at[0], at[1], at[2]).store_in_regions(typename S::Arguments{});
     }
 
 private:
+    /// To save registers, ptxas issues a group's loads in several batches. With this, only the first waits for memory.
+    SURI_FN static void prefetch_group(Binding<S> const& binding, Vec<3> at, int ahead) {
+        at[axis] += ahead;
+        for (int i = 0; i < (light ? unroll : 0); ++i, ++at[axis])
+            prefetch_inputs(binding, at);
+    }
+
     template <int Ahead>
     SURI_FN static void compute(Binding<S> const& binding, Vec<3> const& at) {
         Point<S, 1, true> point(binding, at[0], at[1], at[2], 1, Ahead);
@@ -53,16 +69,26 @@ void launch_march(StageState const& stage) {
     auto const device = properties(queue.device());
     auto const threads = S::rank == 3 ? Vec<3>(32, gpu_block_threads / 32, 1) : Vec<3>(gpu_block_threads, 1, 1);
 
-    // Columns count from point 0, not from the box's corner, so that warps start on aligned addresses.
-    auto columns = stage.box.hi;
+    // Columns count from point 0 along x, not from the box's corner, so that warps start on aligned addresses.
+    Vec<3> const corner{axis == 0 ? stage.box.lo[0] : 0, stage.box.lo[1], stage.box.lo[2]};
+    auto span = threads; // of a block, in points
     int depth = S::rank == 1 ? 1 : 16;
     for (;; depth /= 2) {
-        columns[axis] = ceil_div(stage.box.hi[axis], depth);
+        span[axis] = threads[axis] * depth;
         if (depth <= March<S>::unroll ||
-            product(ceil_div(columns, threads)) >= blocks_per_processor * device.processors)
+            product(ceil_div(stage.box.hi - corner, span)) >= blocks_per_processor * device.processors)
             break;
     }
-    launch(queue, with_rank<3>(cover(columns, threads, device)), March<S>{}, Binding<S>(stage), stage.box, stage.core, columns, depth);
+
+    // More blocks than the device allows take several launches. A loop over them in the kernel would cost registers.
+    auto const blocks = ceil_div(stage.box.hi - corner, span);
+    Binding<S> const binding(stage);
+    Vec<3> part;
+    do {
+        auto const first = part * device.max_blocks;
+        launch(queue, WorkDiv<3>{min(blocks - first, device.max_blocks), threads}, March<S>{}, binding, stage.box,
+               stage.core, corner + first * span, depth);
+    } while (advance(part, ceil_div(blocks, device.max_blocks)));
 }
 
 } // namespace suri::detail

@@ -29,7 +29,9 @@ struct Choice : Arithmetic {
 
 #define SURI_OPERATION(Name, Kind, result, ...)                                                                        \
     struct Name : Kind {                                                                                               \
-        SURI_FN static auto apply(__VA_ARGS__) { return result; }                                                      \
+        SURI_FN static auto apply(__VA_ARGS__) {                                                                       \
+            return result;                                                                                             \
+        }                                                                                                              \
     };
 
 // clang-format off

@@ -29,8 +29,9 @@ struct Pair {
 template <int Axis>
 struct Curvature {
     template <class A>
-    using Of = node::Neighbours<op::AddMul, node::Neighbours<op::Add, node::Shift<Axis, -1, A>, node::Shift<Axis, 1, A>>,
-                                node::Constant<-2>, A>;
+    using Of =
+        node::Neighbours<op::AddMul, node::Neighbours<op::Add, node::Shift<Axis, -1, A>, node::Shift<Axis, 1, A>>,
+                         node::Constant<-2>, A>;
 };
 
 /// `Op` on the two points of `f` half a cell above and below, times `Scale`.

@@ -1,64 +1,9 @@
 // Evaluating a stencil on memory: what the CPU and GPU sweeps share.
 #pragma once
 
-#include <suri/stencil/stage_state.hpp>
+#include <suri/stencil/binding.hpp>
 
 namespace suri::detail {
-
-/// A stage's addresses and numbers for one sweep. Only constants index it, so it dissolves into registers.
-template <class S>
-struct Binding {
-    using T = typename S::Precision;
-    static constexpr auto size = static_cast<std::size_t>(S::count);
-    static constexpr ArgumentSet written = footprint_of<S>.written;
-
-    /// Fields of one precision share their pitches.
-    template <int A>
-    static constexpr int layout_of = std::same_as<typename S::template Element<A>, double> ? 1 : 0;
-
-    SURI_ALWAYS_INLINE explicit Binding(StageState const& stage) {
-        bind(stage.arguments.data(), typename S::Arguments{});
-        bind_axis<0>(*stage.grid);
-        bind_axis<1>(*stage.grid);
-        bind_axis<2>(*stage.grid);
-    }
-
-    void const* inputs[size]{};
-    void* outputs[size]{};
-    Box<3> regions[size]{};
-    T numbers[size]{};
-    Index row_pitch[2]{};
-    Index plane_pitch[2]{};
-    T inverse_spacing[2][3]{}; ///< to the first and second power
-
-private:
-    template <int... A>
-    SURI_ALWAYS_INLINE void bind(Argument const* arguments, std::integer_sequence<int, A...>) {
-        (bind_argument<A>(arguments[A]), ...);
-    }
-
-    template <int A>
-    SURI_ALWAYS_INLINE void bind_argument(Argument const& argument) {
-        if constexpr (std::is_void_v<typename S::template Element<A>>) {
-            numbers[A] = static_cast<T>(argument.number);
-        } else {
-            inputs[A] = argument.field->data();
-            row_pitch[layout_of<A>] = argument.field->layout.pitches[1];
-            plane_pitch[layout_of<A>] = argument.field->layout.pitches[2];
-            if constexpr (contains(written, A)) {
-                outputs[A] = argument.field->data(argument.swaps);
-                regions[A] = argument.region;
-            }
-        }
-    }
-
-    template <int Axis>
-    SURI_ALWAYS_INLINE void bind_axis(GridState const& grid) {
-        double const inverse = static_cast<double>(grid.axes[Axis].cells) / grid.axes[Axis].length;
-        inverse_spacing[0][Axis] = static_cast<T>(inverse);
-        inverse_spacing[1][Axis] = static_cast<T>(inverse * inverse);
-    }
-};
 
 /// `W` neighbouring points of a row, or fewer unless it is `Full`. Results wait here until the stencil has returned,
 /// so that its reads see old values, and the compiler knows that no store comes between them.
@@ -115,14 +60,12 @@ public:
         (store_in_region<A>(), ...);
     }
 
+private:
     template <int A>
     SURI_FN Index offset(int x = 0, int y = 0, int z = 0) const {
-        Index const row = rank > 1 ? binding_.row_pitch[Binding<S>::template layout_of<A>] : 0;
-        Index const plane = rank > 2 ? binding_.plane_pitch[Binding<S>::template layout_of<A>] : 0;
-        return (x_ + y_ * row + z_ * plane) + (y + ahead(1)) * row + (z + ahead(2)) * plane + x;
+        return binding_.template offset<A>(x_, y_, z_) + binding_.template offset<A>(x, y + ahead(1), z + ahead(2));
     }
 
-private:
     SURI_FN int ahead(int axis) const { return axis == rank - 1 ? ahead_ : 0; }
 
     template <int A, bool Streamed>

@@ -40,9 +40,10 @@ struct Rewrite : std::type_identity<Apply<Op, Operands...>> {};
 template <class A, class B>
 struct Rewrite<op::Multiply, A, B> {
     using M = Merge<typename Unscaled<A>::Factor, typename Unscaled<B>::Factor>;
-    using type = std::conditional_t<
-        M::fits && !std::same_as<typename M::Factor, Scale<0>>,
-        Product<Product<typename Unscaled<A>::Bare, typename Unscaled<B>::Bare>, typename M::Factor>, Product<A, B>>;
+    using type =
+        std::conditional_t<M::fits && !std::same_as<typename M::Factor, Scale<0>>,
+                           Product<Product<typename Unscaled<A>::Bare, typename Unscaled<B>::Bare>, typename M::Factor>,
+                           Product<A, B>>;
 };
 
 template <class Op>

@@ -2,49 +2,21 @@
 #pragma once
 
 #include <suri/stencil/point.hpp>
+#include <suri/stencil/prefetch.hpp>
 
 namespace suri::detail {
-
-/// Among the reads of `argument`, the one that meets a row first; its `argument` is -1 if there is none.
-template <class S>
-constexpr Read leading_read(int argument) {
-    Read leader;
-    for (auto const& read : footprint_of<S>.reads) {
-        auto const [x, y, z] = read.offset;
-        if (read.argument == argument &&
-            (leader.argument < 0 || z > leader.offset[2] || (z == leader.offset[2] && y > leader.offset[1])))
-            leader = read;
-    }
-    return leader;
-}
-
-/// The hardware's prefetchers stop at the end of a page, and lose track among many streams.
-template <class S, int A, class P>
-SURI_ALWAYS_INLINE inline void prefetch_argument(Binding<S> const& binding, P const& point) {
-    constexpr Index distance_bytes = 2048;
-    if constexpr (constexpr Read leader = leading_read<S>(A); leader.argument >= 0) {
-        constexpr int y = leader.offset[1];
-        constexpr int z = leader.offset[2];
-        auto const* const at = static_cast<typename S::template Element<A> const*>(binding.inputs[A]) +
-                               point.template offset<A>(0, y, z);
-        __builtin_prefetch(reinterpret_cast<char const*>(at) + distance_bytes);
-    }
-}
-
-template <class S, class P, int... A>
-SURI_ALWAYS_INLINE inline void prefetch(Binding<S> const& binding, P const& point, std::integer_sequence<int, A...>) {
-    (prefetch_argument<S, A>(binding, point), ...);
-}
 
 /// Whole, aligned packs of one row, in which every output is written.
 template <class S, bool Streaming>
 SURI_ALWAYS_INLINE inline void sweep_packs(Binding<S> const& binding, Index first, Index last, Index y, Index z) {
     constexpr int width = native_width<typename S::Precision>;
     constexpr ArgumentSet streamed = Streaming ? ~footprint_of<S>.read_in_place() : 0;
+    constexpr int prefetch_bytes =
+        2048; // the hardware's prefetchers stop at a page's end, and lose track of many streams
     for (Index x = first; x < last; x += width) {
         Point<S, width, true> point(binding, x, y, z);
-        if constexpr (Streaming)
-            prefetch(binding, point, typename S::Arguments{});
+        if constexpr (Streaming || footprint_of<S>.count <= 16) // few reads wait for the last-level cache too
+            prefetch_inputs(binding, {x, y, z}, prefetch_bytes);
         point.template store_all<streamed>(typename S::Arguments{});
     }
 }

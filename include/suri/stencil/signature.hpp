@@ -44,7 +44,8 @@ struct Signature {
 
     template <class P, int... Argument>
     static constexpr bool accepts(std::integer_sequence<int, Argument...>) {
-        return std::is_invocable_v<Functor const&, decltype(Parameters::template term<Argument>(std::declval<P&>()))...>;
+        return std::is_invocable_v<Functor const&,
+                                   decltype(Parameters::template term<Argument>(std::declval<P&>()))...>;
     }
 
     template <class P, int... Argument>

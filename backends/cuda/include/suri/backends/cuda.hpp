@@ -17,7 +17,9 @@ __global__ void cuda_entry(Body body, Args... args) {
 #if SURI_DEVICE_PASS
 #define SURI_CUDA_REGISTER(name) {name.x, name.y, name.z}
 #else
-#define SURI_CUDA_REGISTER(name) {}
+#define SURI_CUDA_REGISTER(name)                                                                                       \
+    {                                                                                                                  \
+    }
 #endif
 
 /// The table that <suri/backends/gpu/api.hpp> describes.

@@ -38,7 +38,7 @@ public:
             auto const status = Api::launch(stream_, Vec<3, int>(fold(division.blocks)),
                                             Vec<3, int>(fold(division.threads)), kernel, acc, args...);
             check<Api>(status, {"launch of \"", type_name<Kernel>(), "\" with ", division.blocks, " blocks of ",
-                           division.threads, " threads"});
+                                division.threads, " threads"});
         }
     }
 

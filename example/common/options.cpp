@@ -1,0 +1,68 @@
+#include "options.hpp"
+
+#include "picture.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <charconv>
+#include <cstdio>
+#include <filesystem>
+
+namespace example {
+namespace {
+
+/// CLI11's own conversion reads "010" as 8, and clamps what is too large.
+void add_count(CLI::App& app, std::string const& name, std::int64_t& count, std::int64_t least, char const* help) {
+    auto const parse = [&count, name, least](std::string const& text) {
+        auto const [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+        if (error == std::errc::result_out_of_range)
+            throw CLI::ValidationError(name, text + " does not fit in 64 bits");
+        if (error != std::errc{} || end != text.data() + text.size() || count < least)
+            throw CLI::ValidationError(name, '"' + text + "\" is not a whole number of " + std::to_string(least) +
+                                                 " or more");
+    };
+    app.add_option_function<std::string>(name, parse, help)->type_name("N")->default_str(std::to_string(count));
+}
+
+int complain(About const& about, char const* message, int exit_code) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "%s: %s\n", about.name, message);
+    return exit_code;
+}
+
+} // namespace
+
+int with_options(int argc, char** argv, About const& about, std::function<void(Options const&)> const& body) {
+    Options options{.size = about.size, .steps = about.steps, .output = "", .json = false};
+    CLI::App app(about.description, about.name);
+    add_count(app, "--size", options.size, 1, "Cells per axis");
+    add_count(app, "--steps", options.steps, 0, "Time steps");
+    app.add_option("--output", options.output, "Write a PNG of the middle slice to this file, or into this folder")
+        ->type_name("PATH");
+    app.add_flag("--json", options.json, "End the output with one line of JSON");
+    try {
+        app.parse(argc, argv);
+        if (!options.output.empty()) {
+            if (std::filesystem::is_directory(options.output))
+                options.output = std::filesystem::path(options.output) / (std::string(about.name) + ".png");
+            check_picture_path(options.output); // now, and not after the run
+        }
+    } catch (CLI::Success const& request) {
+        return app.exit(request);
+    } catch (CLI::Error const& error) {
+        return complain(about, error.what(), 2);
+    } catch (std::exception const& error) {
+        return complain(about, (std::string("--output: ") + error.what()).c_str(), 2);
+    }
+
+    try {
+        body(options);
+    } catch (std::exception const& error) {
+        return complain(about, error.what(), 1);
+    }
+    return 0;
+}
+
+} // namespace example

@@ -1,0 +1,76 @@
+#include "report.hpp"
+
+#include <charconv>
+#include <cmath>
+#include <cstdio>
+
+namespace example {
+namespace {
+
+/// The shortest text that reads back as `value`. JSON has no NaN or infinity.
+std::string to_json(double value) {
+    char text[32];
+    return std::isfinite(value) ? std::string(text, std::to_chars(text, text + sizeof text, value).ptr) : "null";
+}
+
+std::string to_json(std::string_view text) {
+    std::string quoted = "\"";
+    for (char const c : text) {
+        if (c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ') {
+            char escape[8];
+            std::snprintf(escape, sizeof escape, "\\u%04x", static_cast<unsigned char>(c));
+            quoted += escape;
+        } else {
+            quoted += c;
+        }
+    }
+    return quoted + '"';
+}
+
+} // namespace
+
+Report::Report(About const& about, Options const& options, std::string_view backend,
+               suri::DeviceProperties const& device)
+    : wants_json_(options.json) {
+    std::printf("%s: %lld cells per axis, %lld steps, on %s (%s, processors: %lld)\n", about.name,
+                static_cast<long long>(options.size), static_cast<long long>(options.steps),
+                std::string(backend).c_str(), std::string(device.name).c_str(),
+                static_cast<long long>(device.processors));
+    std::fflush(stdout);
+    record("example", to_json(about.name));
+    record("backend", to_json(backend));
+    record("device", to_json(device.name));
+    record("size", std::to_string(options.size));
+    record("steps", std::to_string(options.steps));
+}
+
+void Report::add(std::string const& name, double value) {
+    std::printf("%s: %.9g\n", name.c_str(), value);
+    record(name, to_json(value));
+}
+
+void Report::add(std::string const& name, std::string_view text) {
+    std::printf("%s: %s\n", name.c_str(), std::string(text).c_str());
+    record(name, to_json(text));
+}
+
+void Report::add_speed(double seconds_per_step, double bytes_per_step, double bandwidth) {
+    double const t_eff = bytes_per_step / seconds_per_step;
+    if (std::isfinite(t_eff))
+        std::printf("T_eff %.1f GB/s, memory bandwidth %.1f GB/s (ratio %.2f), %.3g ms per step\n", t_eff / 1e9,
+                    bandwidth / 1e9, t_eff / bandwidth, seconds_per_step * 1e3);
+    record("seconds_per_step", to_json(seconds_per_step));
+    record("t_eff_gbs", to_json(t_eff / 1e9));
+    record("bandwidth_gbs", to_json(bandwidth / 1e9));
+}
+
+void Report::finish() const {
+    if (wants_json_)
+        std::printf("{%s}\n", json_.c_str());
+}
+
+void Report::record(std::string const& name, std::string const& json) {
+    json_ += (json_.empty() ? "" : ", ") + to_json(name) + ": " + json;
+}
+
+} // namespace example

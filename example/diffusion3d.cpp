@@ -1,0 +1,36 @@
+// Heat spreads from a hot spot in an insulated cube: ∂T/∂t = κ ∇²T.
+#include "common/example.hpp"
+
+#include <cmath>
+
+using Acc = suri::AccDefault;
+namespace st = suri::stencil;
+
+struct Diffuse {
+    SURI_FN constexpr void operator()(auto T, auto diffusivity, auto dt) const {
+        next(T) = T + dt * diffusivity * laplace(T);
+    }
+};
+
+static void simulate(example::Run& run) {
+    double const diffusivity = 1;
+    auto const axis = st::Axis{.cells = run.size, .length = 10, .origin = -5};
+    auto grid = st::make_grid<Acc>(axis, axis, axis);
+
+    auto T = st::make_field<double>(grid, "T", st::neumann(0.0));
+    st::assign(T, [](double x, double y, double z) { return 100 * std::exp(-x * x - y * y - z * z); });
+    double const heat = st::sum(T);
+
+    double const dx = st::spacing(grid)[0];
+    double const dt = dx * dx / diffusivity / 8;
+    auto step = st::make_step(st::stage(Diffuse{}, T, diffusivity, dt));
+    run.advance(step, example::updated(T));
+
+    run.report("peak", st::max(T));
+    run.report("heat_drift", st::sum(T) / heat - 1);
+    run.draw(T);
+}
+
+int main(int argc, char** argv) {
+    return example::main<Acc>(argc, argv, {"diffusion3d", "Heat diffusion in an insulated cube", 256, 400}, simulate);
+}

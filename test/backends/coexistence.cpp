@@ -1,0 +1,36 @@
+// Compiled by nvcc: the CPU backends, with their vector code, work in the same file as a GPU's.
+#include <support/accelerators.hpp>
+#include <support/model.hpp>
+
+namespace test {
+
+struct Smooth {
+    SURI_FN constexpr void operator()(auto T) const {
+        next(T) = select(T < 0, abs(T), sqrt(T * T)) + 0.25 * laplace(T);
+    }
+};
+
+template <class Acc, class T>
+void check_smoothing() {
+    std::mt19937 random(1);
+    Model model({axis(37), axis(9)}, -1, neumann(0));
+    model.randomise(random);
+    auto const field = model.to_field<T>(st::make_grid<Acc>(axis(37), axis(9)));
+    st::run(st::make_step(st::stage(Smooth{}, field)));
+    model.update([&](Index i, Index j, Index) {
+        auto const& t = model;
+        return std::abs(t(i, j)) + (t(i - 1, j) + t(i + 1, j) + t(i, j - 1) + t(i, j + 1)) / 4 - t(i, j);
+    });
+    auto const expected = model.points<T>();
+    CHECK(st::gather(field) == expected);
+    CHECK(st::max(field) == std::ranges::max(expected));
+}
+
+TEST_CASE("one file runs a stencil on the CPU and, if there is one, on the GPU") {
+    check_smoothing<suri::AccSerial, float>();
+    check_smoothing<suri::AccSerial, double>();
+    if (suri::device_count<suri::AccCuda>() > 0)
+        check_smoothing<suri::AccCuda, float>();
+}
+
+} // namespace test

@@ -1,0 +1,18 @@
+add_library(no_mistake OBJECT mistakes.cpp)
+target_link_libraries(no_mistake PRIVATE suri::serial $<TARGET_NAME_IF_EXISTS:suri::cuda>)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS mistakes.cpp)
+file(STRINGS mistakes.cpp cases REGEX "^#(el)?if defined")
+foreach(case IN LISTS cases)
+    string(REGEX MATCH "defined\\(([a-z_]+)\\) +// (.+)" found "${case}")
+    set(name ${CMAKE_MATCH_1})
+    set(phrase "${CMAKE_MATCH_2}")
+    if(name MATCHES "^cuda" AND NOT TARGET suri::cuda)
+        continue()
+    endif()
+    add_test(NAME compile_error_${name} COMMAND_EXPAND_LISTS
+        COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/first_error.sh "${phrase}"
+                ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${name} ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp
+                "-D$<JOIN:$<TARGET_PROPERTY:no_mistake,COMPILE_DEFINITIONS>,;-D>"
+                "-I$<JOIN:$<TARGET_PROPERTY:no_mistake,INCLUDE_DIRECTORIES>,;-I>")
+endforeach()

@@ -1,0 +1,74 @@
+// Each block is a mistake, with a phrase that the compiler's first error must hold. With none chosen, all compiles.
+#include <suri/stencil.hpp>
+
+#include <vector>
+
+namespace st = suri::stencil;
+
+namespace {
+
+struct Kernel {
+    SURI_FN void operator()(suri::Accelerator auto const&, auto) const {}
+};
+
+struct Stencil {
+    SURI_FN constexpr void operator()(auto T, auto V) const {
+        next(V) = ddx(T);
+#if defined(mixed_locations) // different locations
+        next(T) = T + V;
+#elif defined(assign_to_other_location) // different locations
+        next(T) = V;
+#elif defined(branch_on_value)          // write select(condition, a, b)
+        if (T > 0)
+            next(T) = 1;
+#elif defined(derivative_of_value)      // needs a term
+        next(T) = ddx(T());
+#elif defined(missing_axis)             // no such axis
+        next(T) = avg_z(ddz(T));
+#elif defined(offset_count)             // one offset for each axis
+        next(T) = T(1);
+#elif defined(condition_as_number)      // a condition is no number
+        next(T) = T * (T > 0);
+#elif defined(next_of_formula)          // next takes a field
+        next(2 * T) = T;
+#endif
+    }
+};
+
+#if defined(stateful_stencil) // must have no state
+struct Stateful : Stencil {
+    double rate;
+};
+#else
+using Stateful = Stencil;
+#endif
+
+} // namespace
+
+int main() { // NOLINT(bugprone-exception-escape): never run
+    auto const queue = suri::make_queue<suri::AccSerial>();
+    auto const buffer = suri::alloc<int>(queue, 4);
+    auto const grid = st::make_grid<suri::AccSerial>(st::Axis{.cells = 4}, st::Axis{.cells = 4});
+    auto const T = st::make_field<float>(grid, "T");
+    auto const V = st::make_field<float>(grid, "V", st::face_x);
+    suri::launch(queue, 4, Kernel{}, buffer);
+    st::stage(Stateful{}, T, V);
+
+#if defined(kernel_argument_count) // cannot be called with these arguments
+    suri::launch(queue, 4, Kernel{});
+#elif defined(vector_as_kernel_argument)  // must be trivially copyable
+    suri::launch(queue, 4, Kernel{}, std::vector<int>(4));
+#elif defined(copy_converts)              // same element type
+    suri::copy(queue, buffer, suri::alloc<float>(queue, 4));
+#elif defined(copy_from_temporary)        // temporary container
+    suri::copy(queue, buffer, std::vector<int>(4));
+#elif defined(stage_argument_count)       // cannot be called with these arguments
+    st::stage(Stencil{}, T);
+#elif defined(fields_of_two_ranks)        // different grids
+    st::stage(Stencil{}, T, st::make_field<float>(st::make_grid<suri::AccSerial>(st::Axis{}), "V", st::face_x));
+#elif defined(cuda_launch_from_host_file) // needs the GPU's compiler
+    suri::launch(suri::make_queue<suri::AccCuda>(), 4, Kernel{}, 1);
+#elif defined(cuda_buffer_on_cpu)         // cannot reach the buffer's memory
+    suri::launch(queue, 4, Kernel{}, suri::Buffer<int, 1, suri::AccCuda>());
+#endif
+}

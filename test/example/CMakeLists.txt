@@ -1,0 +1,12 @@
+find_package(PNG QUIET)
+if(PNG_FOUND)
+    add_test_program(example_picture picture.cpp)
+    target_include_directories(example_picture PRIVATE ${PROJECT_SOURCE_DIR}/example)
+    target_link_libraries(example_picture PRIVATE example_common PNG::PNG)
+endif()
+
+add_test(NAME example_command_line
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/command_line.sh $<TARGET_FILE:diffusion3d> ${CMAKE_COMMAND} $<BOOL:${PNG_FOUND}>)
+if(SURI_EXAMPLE_BACKEND STREQUAL cuda)
+    set_tests_properties(example_command_line PROPERTIES LABELS gpu)
+endif()

@@ -1,0 +1,7 @@
+#include "solver.hpp"
+
+#include <cstdio>
+
+int main() {
+    std::puts(describe().c_str());
+}

@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# use_suri.sh CASE BACKEND FOLDER: builds a user's project against this checkout, from nothing, in FOLDER.
+set -euo pipefail
+case=$1 backend=$2 work=$3
+root=$(cd "$(dirname "$0")/../.." && pwd)
+rm -rf "$work"
+mkdir -p "$work"
+cd "$work"
+export CMAKE_GENERATOR=Ninja
+
+fail() {
+    echo "FAILED: $*" >&2
+    exit 1
+}
+
+# What a user need not have.
+without=()
+for package in Catch2 CLI11 benchmark PNG; do
+    without+=("-DCMAKE_DISABLE_FIND_PACKAGE_$package=ON")
+done
+
+# front_door BACKEND OPTION...: builds the three programs, and runs them. With no GPU, they must say so.
+front_door() {
+    local on=$1 program
+    shift
+    cmake -S "$root/test/front_door" -B "$on" -DBACKEND="$on" --no-warn-unused-cli "${without[@]}" "$@"
+    cmake --build "$on" -j 1
+    for program in axpy diffusion acoustic; do
+        if ! "$on/$program" 2>error; then
+            if [[ $on != cuda ]] || ! grep -q 'no cuda device' error; then fail "$program on $on: $(cat error)"; fi
+        fi
+    done
+}
+
+# refused PHRASE OPTION...: configuring the front door fails with the phrase.
+refused() {
+    local phrase=$1
+    shift
+    if cmake -S "$root/test/front_door" -B refused --fresh "$@" >log 2>&1; then fail "accepted $*"; fi
+    tr -s ' \n' ' ' <log | grep -qF "$phrase" || fail "$(cat log)"
+}
+
+case $case in
+add_subdirectory)
+    front_door "$backend" -DSURI_SOURCE="$root"
+    ;;
+find_package)
+    cmake -S "$root" -B suri --no-warn-unused-cli "${without[@]}"
+    cmake --build suri -j 1
+    cmake --install suri --prefix first
+    rm -rf suri
+    mv first moved
+    front_door serial -DCMAKE_PREFIX_PATH="$work/moved" -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON
+    front_door "$backend" -DCMAKE_PREFIX_PATH="$work/moved"
+    refused 'needs OpenMP' -DCMAKE_PREFIX_PATH="$work/moved" -DBACKEND=openmp -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON
+    ;;
+missing_backend)
+    refused 'needs the CUDA Toolkit' -DSURI_SOURCE="$root" -DBACKEND=cuda -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON
+    refused 'no backend "opnemp"' -DSURI_SOURCE="$root" -DBACKEND=opnemp
+    ;;
+fetch_content)
+    # A repository of the working tree, so that uncommitted changes count.
+    git init -q -b main repository
+    cp -r "$root"/{CMakeLists.txt,LICENSE,backends,benchmark,cmake,example,include,test} repository
+    git -C repository add .
+    git -C repository -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -qm snapshot
+    cmake -S "$root/test/packaging/parent" -B parent -DSURI_URL="file://$work/repository" -DBACKEND="$backend" \
+        -DBUILD_TESTING=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+    cmake --build parent -j 1
+    [[ $(parent/main) == "$backend 42" && $(parent/plain_link) == "serial 42" ]] || fail "wrong results"
+    [[ $(ctest --test-dir parent -N) == *'Total Tests: 0'* ]] || fail "the parent has our tests"
+    if grep -E -- '-march|-Wall|-Wextra|-Wconversion|-O[0-9]|suri-src/(test|example|benchmark)' \
+        parent/compile_commands.json; then fail "the parent has our flags or programs"; fi
+    cmake --install parent --prefix installed
+    [[ ! -e installed ]] || fail "the parent installs our files"
+    ;;
+*)
+    fail "no case $case"
+    ;;
+esac

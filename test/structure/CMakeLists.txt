@@ -1,0 +1,34 @@
+# Every header compiles alone.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp ${PROJECT_SOURCE_DIR}/backends/*.hpp)
+if(NOT TARGET suri::cuda)
+    list(FILTER headers EXCLUDE REGEX "/backends/cuda/include/")
+endif()
+if(NOT TARGET suri::openmp)
+    list(FILTER headers EXCLUDE REGEX "/backends/openmp/include/")
+endif()
+add_library(headers_alone OBJECT)
+target_link_libraries(headers_alone PRIVATE
+    suri::serial suri::gpu $<TARGET_NAME_IF_EXISTS:suri::openmp> $<TARGET_NAME_IF_EXISTS:suri::cuda>)
+foreach(header IN LISTS headers)
+    string(REGEX REPLACE ".*/include/(suri/)" "\\1" header ${header})
+    file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
+    target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
+endforeach()
+
+set(check ${CMAKE_CURRENT_SOURCE_DIR}/include_order.cmake)
+add_test(NAME include_order COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${check})
+
+set(broken ${CMAKE_CURRENT_BINARY_DIR}/broken)
+file(CONFIGURE OUTPUT ${broken}/include/suri/core/a.hpp CONTENT "#include <suri/grid/grid.hpp>\n")
+file(CONFIGURE OUTPUT ${broken}/include/suri/run/b.hpp CONTENT "using Acc = AccCuda;\n")
+add_test(NAME include_order_finds_faults COMMAND ${CMAKE_COMMAND} -DROOT=${broken} -P ${check})
+set_tests_properties(include_order_finds_faults PROPERTIES PASS_REGULAR_EXPRESSION "a.hpp includes grid.*b.hpp names")
+
+if(TARGET suri::cuda)
+    add_library(gpu_code OBJECT gpu_code.cpp)
+    suri_use_backend(gpu_code cuda)
+    set_target_properties(gpu_code PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 90-virtual)
+    add_test(NAME gpu_code
+        COMMAND ${CMAKE_COMMAND} -DPTX=$<TARGET_OBJECTS:gpu_code> -DPTXAS=${CUDAToolkit_BIN_DIR}/ptxas
+                -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu_code.cmake)
+endif()

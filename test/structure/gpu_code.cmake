@@ -1,0 +1,33 @@
+# cmake -DPTX=<file> -DPTXAS=<program> -P gpu_code.cmake
+# What can be known of the diffusion sweep without a GPU.
+cmake_minimum_required(VERSION 3.25)
+
+file(READ ${PTX} ptx)
+string(REPLACE ";" "" ptx "${ptx}")
+execute_process(COMMAND ${PTXAS} -v -arch=sm_90 ${PTX} -o ${PTX}.cubin ERROR_VARIABLE usage COMMAND_ERROR_IS_FATAL ANY)
+
+foreach(tag InFloat InDouble)
+    string(REGEX MATCH "\\.entry [^(]*March[^(]*${tag}.*" kernel "${ptx}")
+    string(FIND "${kernel}" "\n}" end)
+    string(SUBSTRING "${kernel}" 0 ${end} kernel)
+    if(tag STREQUAL InFloat AND kernel MATCHES "\\.f64")
+        message(SEND_ERROR "the float sweep has double arithmetic")
+    endif()
+    if(kernel MATCHES "mul\\.f(32|64)")
+        message(SEND_ERROR "${tag}: ptxas is free to fuse a product")
+    endif()
+
+    # Four points share their column, 4 * 5 + 2 loads, and the last points of a column take 7 each.
+    string(REGEX MATCHALL "ld\\.global" loads "${kernel}")
+    list(LENGTH loads count)
+    if(NOT count EQUAL 29)
+        message(SEND_ERROR "${tag}: ${count} loads, not 29")
+    endif()
+
+    # Up to 64 registers, a multiprocessor holds four blocks.
+    string(REGEX MATCH "March[^\n]*${tag}[^\n]*\n +([0-9]+) bytes stack frame[^\n]*\n[^\n]*Used ([0-9]+) reg" found "${usage}")
+    message(STATUS "${tag}: ${CMAKE_MATCH_2} registers, ${CMAKE_MATCH_1} bytes of stack")
+    if(NOT found OR CMAKE_MATCH_1 GREATER 0 OR CMAKE_MATCH_2 GREATER 64)
+        message(SEND_ERROR "${tag}: the sweep should have no stack, and at most 64 registers")
+    endif()
+endforeach()

@@ -1,0 +1,17 @@
+// Sweeps whose GPU code gpu_code.cmake reads.
+#include <suri/stencil.hpp>
+
+namespace st = suri::stencil;
+
+template <class Tag>
+struct Diffuse {
+    SURI_FN constexpr void operator()(auto T, auto dt) const { next(T) = T + 0.5 * dt * laplace(T); }
+};
+
+template <class Tag, class T>
+void diffuse(st::Field<T, 3, suri::AccDefault> const& field) {
+    st::run(st::make_step(st::stage(Diffuse<Tag>{}, field, 0.1)));
+}
+
+template void diffuse<struct InFloat>(st::Field<float, 3, suri::AccDefault> const&);
+template void diffuse<struct InDouble>(st::Field<double, 3, suri::AccDefault> const&);
