@@ -3,6 +3,7 @@ suri_find_or_leave_out(tests Catch2)
 add_library(test_support STATIC support/main.cpp support/mock_gpu.cpp support/model.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC Catch2::Catch2 suri::serial suri::gpu)
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0) # all of Catch2
 add_library(needs_host OBJECT support/needs.cpp)
 
 if(TARGET suri::cuda)

@@ -54,8 +54,8 @@ TEMPLATE_LIST_TEST_CASE("packs compute lane by lane", "", AllPacks) {
         CHECK((a <= b)[i] == (a[i] <= b[i]));
         CHECK((a > b)[i] == (a[i] > b[i]));
         CHECK((a >= b)[i] == (a[i] >= b[i]));
-        CHECK((a == b)[i] == (i == 1));
-        CHECK((a != b)[i] == (i != 1));
+        CHECK((a == b)[i] == (a[i] == b[i]));
+        CHECK((a != b)[i] == (a[i] != b[i]));
         CHECK(((a > 0 && b > 0) || !(a < b))[i] == ((a[i] > 0 && b[i] > 0) || a[i] >= b[i]));
         CHECK(Pack<double, TestType::width>(a)[i] == static_cast<double>(a[i]));
         total += a[i];

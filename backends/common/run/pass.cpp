@@ -22,7 +22,8 @@ void run_pass(Kernels const& kernels, GridState const& grid, TilePass const& pas
 
 } // namespace
 
-// Goes through the tile in slices, each of which is still in cache when its ghosts are filled.
+// Goes through the tile in slices, each of which is still in cache when its ghosts are filled. Their thickness
+// is even, since sweeps take two layers at once.
 void run_tile(TilePass const& pass, Box<3> const& tile) {
     constexpr Index slice_points = 16384;
     auto const box = intersection(tile, pass.box);
@@ -30,8 +31,9 @@ void run_tile(TilePass const& pass, Box<3> const& tile) {
         return;
     auto const extents = box.extents();
     int const axis = slowest_axis(extents);
-    Index const thickness =
-        pass.fills.empty() || axis == 0 ? extents[axis] : ceil_div(slice_points, product(extents) / extents[axis]);
+    Index const thickness = pass.fills.empty() || axis == 0
+                                ? extents[axis]
+                                : round_up(ceil_div(slice_points, product(extents) / extents[axis]), 2);
     for (auto slice = box; slice.lo[axis] < box.hi[axis]; slice.lo[axis] += thickness) {
         slice.hi[axis] = lesser(slice.lo[axis] + thickness, box.hi[axis]);
         if (pass.stage != nullptr)

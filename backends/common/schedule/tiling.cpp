@@ -32,8 +32,12 @@ WorkDiv<3> choose_tiles(Vec<3> const& extents, Index bytes_per_point, DeviceProp
     if (slow > 0) {
         int const cut = slowest_axis(extents, slow);
         Index pieces = ceil_div(product(extents) / extents[slow] * bytes_per_point, cache);
-        if (10 * extents[slow] < 9 * threads * tile[slow])
+        auto const even = [&](Index slabs) { return 10 * extents[slow] >= 9 * slabs * tile[slow]; };
+        if (!even(threads)) {
+            while (!even(ceil_div(extents[slow], tile[slow])))
+                --tile[slow];
             pieces = greater(pieces, ceil_div(tiles_for_balance * threads, ceil_div(extents[slow], tile[slow])));
+        }
         tile[cut] = ceil_div(extents[cut], greater(pieces, 1));
     }
     tile[0] = round_up(tile[0], line);

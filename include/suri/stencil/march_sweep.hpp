@@ -35,7 +35,7 @@ struct March {
                 for (; left >= unroll; left -= unroll, at[axis] += unroll) {
                     if (left >= 2 * unroll)
                         prefetch_group(binding, at, unroll);
-                    compute<0>(binding, at);
+                    compute_layers<S, 1, unroll>(binding, at[0], at[1], at[2]);
                 }
             }
         }
@@ -49,14 +49,6 @@ private:
         at[axis] += ahead;
         for (int i = 0; i < (light ? unroll : 0); ++i, ++at[axis])
             prefetch_inputs(binding, at);
-    }
-
-    template <int Ahead>
-    SURI_FN static void compute(Binding<S> const& binding, Vec<3> const& at) {
-        Point<S, 1, true> point(binding, at[0], at[1], at[2], 1, Ahead);
-        if constexpr (Ahead + 1 < unroll)
-            compute<Ahead + 1>(binding, at);
-        point.template store_all<0>(typename S::Arguments{});
     }
 };
 

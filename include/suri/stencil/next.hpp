@@ -30,7 +30,7 @@ SURI_FN constexpr detail::Next<P, L, Argument> next(Term<P, L, detail::node::Fie
 }
 
 template <detail::Operands X>
-SURI_FN constexpr void next(X const&) {
+SURI_FN constexpr auto next(X const&) {
     static_assert(detail::never<X>, "next takes a field that is an argument of the stage, not a number or a formula");
 }
 

@@ -105,4 +105,14 @@ private:
     Pack<T, W> results_[Binding<S>::size];
 };
 
+/// Computes whole packs in `Layers` successive layers of the last axis, and only then stores them, so that what they
+/// read in common is loaded once.
+template <class S, int W, int Layers, ArgumentSet Streamed = 0, int Ahead = 0>
+SURI_FN void compute_layers(Binding<S> const& binding, Index x, Index y, Index z) {
+    Point<S, W, true> point(binding, x, y, z, W, Ahead);
+    if constexpr (Ahead + 1 < Layers)
+        compute_layers<S, W, Layers, Streamed, Ahead + 1>(binding, x, y, z);
+    point.template store_all<Streamed>(typename S::Arguments{});
+}
+
 } // namespace suri::detail

@@ -66,7 +66,7 @@ auto make_stage(stencil::Field<T, N, Acc, L> const& /*first*/, Args const&... ar
         if constexpr (Acc::shape == Shape::gpu)
             code.launch = &launch_march<S, Acc>;
         else
-            code.sweep = &sweep_rows<S>;
+            code.sweep = &RowSweep<S>::run;
         return stencil::Stage<Acc, S>(make_stage_state(
             type_name<Functor>(), code, {footprint.written, footprint.written_twice, footprint.reads, footprint.count},
             {ParameterOf<Args>::argument(args)...}));
