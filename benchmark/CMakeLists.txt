@@ -36,8 +36,9 @@ $<TARGET_FILE:suri_common>
 ")
 
 if(TARGET suri::cuda)
-    add_executable(gpu_benchmarks gpu.cu)
+    add_executable(gpu_benchmarks gpu.cpp native_triad.cu)
     target_link_libraries(gpu_benchmarks PRIVATE benchmark_main)
     target_compile_options(gpu_benchmarks PRIVATE -Xcompiler=${OpenMP_CXX_FLAGS})
     suri_use_backend(gpu_benchmarks cuda)
+    suri_lint_as_host_code(gpu.cpp benchmark_main suri::cuda)
 endif()

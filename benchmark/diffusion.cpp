@@ -27,7 +27,7 @@ void against_plain_loop(benchmark::State& state, long n, int steps, bench::Targe
     };
     bench::compare(
         state, target, [&] { st::run(step, steps, step_by_step); }, baseline,
-        static_cast<double>(2 * 8 * n * n * n * steps));
+        static_cast<double>(n * n * n * steps * 2 * 8));
 }
 
 void diffusion_512(benchmark::State& state) {

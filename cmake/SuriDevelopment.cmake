@@ -27,6 +27,13 @@ if(SURI_NATIVE)
     suri_add_host_flags(-march=native)
 endif()
 
+# Gives clang-tidy a host compile command for a source that only nvcc builds. The other arguments are its libraries.
+function(suri_lint_as_host_code source)
+    string(MAKE_C_IDENTIFIER lint_${source} target)
+    add_library(${target} OBJECT EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${target} PRIVATE ${ARGN})
+endfunction()
+
 # Leaves the calling directory out if `package` is missing, and says so.
 macro(suri_find_or_leave_out part package)
     find_package(${package} QUIET ${ARGN})

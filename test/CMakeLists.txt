@@ -37,13 +37,14 @@ foreach(source conformance/launch conformance/memory grid/field stencil/language
     if(TARGET suri::cuda)
         add_test_program(cuda_${name} ${source}.cpp NEEDS cuda LABELS gpu)
         suri_use_backend(cuda_${name} cuda)
-        list(APPEND gpu_tests cuda_${name})
     endif()
 endforeach()
 
 if(TARGET suri::openmp)
     add_test_program(openmp backends/openmp.cpp)
     target_link_libraries(openmp PRIVATE suri::openmp)
+    set_property(TEST openmp APPEND PROPERTY
+        ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/backends/openmp.leaks)
 endif()
 
 if(TARGET suri::cuda)
@@ -52,8 +53,8 @@ if(TARGET suri::cuda)
     set_property(TEST cuda_presence APPEND PROPERTY ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
     add_test_program(cuda_coexistence backends/coexistence.cpp LABELS gpu)
     suri_use_backend(cuda_coexistence cuda)
-    add_custom_target(gpu_tests DEPENDS ${gpu_tests} cuda_presence cuda_coexistence)
 endif()
+suri_lint_as_host_code(backends/coexistence.cpp test_support)
 
 add_subdirectory(simd)
 add_subdirectory(structure)

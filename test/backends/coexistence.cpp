@@ -29,8 +29,8 @@ void check_smoothing() {
 TEST_CASE("one file runs a stencil on the CPU and, if there is one, on the GPU") {
     check_smoothing<suri::AccSerial, float>();
     check_smoothing<suri::AccSerial, double>();
-    if (suri::device_count<suri::AccCuda>() > 0)
-        check_smoothing<suri::AccCuda, float>();
+    if (suri::device_count<suri::AccDefault>() > 0)
+        check_smoothing<suri::AccDefault, float>();
 }
 
 } // namespace test

@@ -104,6 +104,11 @@ TEMPLATE_LIST_TEST_CASE("work on a buffer outlives its handles", "", Accelerator
     auto const kept = suri::subview(filled(queue, Vec{1000}, 0), {10, 13});
     suri::copy(queue, kept, filled(queue, Vec{3}, 5));
     CHECK(download(queue, kept) == std::vector{5, 5, 5});
+
+    auto const host = suri::make_queue<suri::AccSerial>();
+    suri::copy(queue, kept, filled(host, Vec{3}, 6));
+    auto const reused = filled(host, Vec{3}, 7);
+    CHECK(download(queue, kept) == std::vector{6, 6, 6});
 }
 
 TEMPLATE_LIST_TEST_CASE("a bad allocation names its extents", "", Accelerators) {
@@ -124,6 +129,8 @@ TEMPLATE_LIST_TEST_CASE("a bad copy or sub-view changes nothing", "", Accelerato
     CHECK_ERROR(suri::copy(queue, buffer, filled(queue, Vec{2, 3}, 9)), "destination has extents {3, 2}", "{2, 3}");
     CHECK_ERROR(suri::copy(queue, buffer, five), "source has 5 elements", "{3, 2}");
     CHECK_ERROR(suri::copy(queue, five, buffer), "destination has 5 elements");
+    CHECK_ERROR(suri::copy(queue, buffer, suri::View<int, 2>(five.data(), {3, 2}, {2, 6})), "source", "pitches {2, 6}");
+    CHECK_ERROR(suri::copy(queue, suri::View<int, 2>(five.data(), {3, 2}, {1, -3}), buffer), "pitches {1, -3}");
     CHECK_ERROR(suri::subview(buffer, {{0, 0}, {4, 1}}), "subview", "{4, 1}", "{3, 2}");
     CHECK_ERROR(suri::subview(buffer, {{-1, 0}, {1, 1}}), "{-1, 0}");
     CHECK_ERROR(suri::subview(buffer, {{2, 0}, {1, 1}}), "lo <= hi");

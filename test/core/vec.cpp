@@ -19,6 +19,7 @@ TEST_CASE("arithmetic on vectors works axis by axis") {
     CHECK((a != Vec{7, -2, 8}));
     CHECK((min(a, Vec<3>::all(8)) == Vec{7, -2, 8}));
     CHECK((max(a, Vec<3>{}) == Vec{7, 0, 9}));
+    CHECK((0.5 * Vec<2, double>{1, 3} == Vec<2, double>{0.5, 1.5}));
     CHECK(product(a) == -126);
     auto const [x, y, z] = a;
     CHECK(100 * x + 10 * y + z == 689);

@@ -68,6 +68,39 @@ TEMPLATE_LIST_TEST_CASE("functions and choices agree with plain C++, on terms an
     check_pointwise<float, TestType>(5e-5);
 }
 
+inline constexpr double gravity = 8;
+
+struct Idioms {
+    static constexpr int three = 3;
+
+    SURI_FN constexpr void operator()(auto constants, auto powers, auto a, auto c) const {
+        using std::max;
+        using std::min;
+        decltype(a()) parts[2];
+        parts[0] += gravity * a;
+        parts[1] = three;
+        next(constants) = max(parts[0], parts[1]) - min(a(), a()) + select(a < gravity, three, gravity);
+        next(powers) = pow(a, 0) + pow(a, 1) + pow(a(), 6) + pow(a, three) + pow(c, -2) * sqrt(c);
+    }
+};
+
+TEMPLATE_LIST_TEST_CASE("named constants, arrays of values, std::max and whole powers work", "", Accelerators) {
+    auto const grid = st::make_grid<TestType>(axis(13));
+    auto const a = st::make_field<float>(grid, "a");
+    auto const constants = st::make_field<float>(grid, "constants");
+    auto const powers = st::make_field<float>(grid, "powers");
+    st::assign(a, [](double x) { return x - 3.5; });
+    st::run(st::make_step(st::stage(Idioms{}, constants, powers, a, 4)));
+    std::vector<float> expected_constants;
+    std::vector<float> expected_powers;
+    for (int x = -3; x < 10; ++x) {
+        expected_constants.push_back(static_cast<float>(std::max(8 * x, 3) - x + (x < 8 ? 3 : 8)));
+        expected_powers.push_back(static_cast<float>(1 + x + std::pow(x, 6) + std::pow(x, 3) + 0.125));
+    }
+    CHECK(st::gather(constants) == expected_constants);
+    CHECK(st::gather(powers) == expected_powers);
+}
+
 struct Operators {
     SURI_FN constexpr void operator()(auto flux, auto curl, auto nested, auto T, auto k) const {
         next(flux) = ddx(avg_x(k) * ddx(T)) + ddy(avg_y(k) * ddy(T)) + ddz(ddz(T) * avg_z(k));
@@ -140,6 +173,15 @@ TEMPLATE_LIST_TEST_CASE("diffusion between walls converges at second order", "",
     for (auto const& [walls, phase] :
          {std::pair(st::dirichlet(2), 0.0), std::pair(st::neumann(0), std::numbers::pi / 2)})
         CHECK(std::abs(mode_error<TestType>(16, walls, phase) / mode_error<TestType>(32, walls, phase) - 4) < 0.05);
+}
+
+TEMPLATE_LIST_TEST_CASE("what a float cannot hold is refused, and a double can", "", Accelerators) {
+    auto const galaxy = st::make_grid<TestType>(axis(4, true, 3e22));
+    auto const small = st::make_field<float>(st::make_grid<TestType>(axis(4, true)), "T");
+    CHECK_ERROR(st::stage(Heat{}, st::make_field<float>(galaxy, "T"), 1), "\"Heat\"", "spacing 3e+22", "double fields");
+    CHECK_ERROR(st::stage(Heat{}, small, 1e39), "argument 2, 1e+39", "float");
+    CHECK_ERROR(st::make_field<float>(galaxy, "T", st::dirichlet(1e39)), "boundary value 1e+39");
+    CHECK_NOTHROW(st::stage(Heat{}, st::make_field<double>(galaxy, "T"), 1e39));
 }
 
 struct Cancel {

@@ -24,6 +24,9 @@ file(CONFIGURE OUTPUT ${broken}/include/suri/run/b.hpp CONTENT "using Acc = AccC
 add_test(NAME include_order_finds_faults COMMAND ${CMAKE_COMMAND} -DROOT=${broken} -P ${check})
 set_tests_properties(include_order_finds_faults PROPERTIES PASS_REGULAR_EXPRESSION "a.hpp includes grid.*b.hpp names")
 
+include(manual.cmake)
+
+suri_lint_as_host_code(gpu_code.cpp suri::serial)
 if(TARGET suri::cuda)
     add_library(gpu_code OBJECT gpu_code.cpp)
     suri_use_backend(gpu_code cuda)
@@ -31,4 +34,20 @@ if(TARGET suri::cuda)
     add_test(NAME gpu_code
         COMMAND ${CMAKE_COMMAND} -DPTX=$<TARGET_OBJECTS:gpu_code> -DPTXAS=${CUDAToolkit_BIN_DIR}/ptxas
                 -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu_code.cmake)
+
+    # nvcc parses differently when clang is its host compiler.
+    find_program(SURI_CLANG clang++-19)
+    if(SURI_CLANG)
+        set(ptx ${CMAKE_CURRENT_BINARY_DIR}/clang_host.ptx)
+        add_test(NAME gpu_code_compiles_with_clang_host COMMAND_EXPAND_LISTS
+            COMMAND ${CMAKE_CUDA_COMPILER} -ccbin ${SURI_CLANG} -std=c++20 -O3 -arch=sm_90 --expt-relaxed-constexpr
+                    --Werror=all-warnings -x cu -ptx ${CMAKE_CURRENT_SOURCE_DIR}/gpu_code.cpp -o ${ptx}
+                    "-D$<JOIN:$<TARGET_PROPERTY:gpu_code,COMPILE_DEFINITIONS>,;-D>"
+                    "-I$<JOIN:$<TARGET_PROPERTY:gpu_code,INCLUDE_DIRECTORIES>,;-I>")
+        add_test(NAME gpu_code_with_clang_host
+            COMMAND ${CMAKE_COMMAND} -DPTX=${ptx} -DPTXAS=${CUDAToolkit_BIN_DIR}/ptxas
+                    -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu_code.cmake)
+        set_tests_properties(gpu_code_compiles_with_clang_host PROPERTIES FIXTURES_SETUP clang_host)
+        set_tests_properties(gpu_code_with_clang_host PROPERTIES FIXTURES_REQUIRED clang_host)
+    endif()
 endif()

@@ -1,6 +1,7 @@
 #include <suri/grid/field_state.hpp>
 #include <suri/grid/storage.hpp>
 
+#include <cfloat>
 #include <cmath>
 
 namespace suri::detail {
@@ -25,8 +26,9 @@ Box<3> FieldState::owned() const {
 
 Shared<FieldState> make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
                                     Index element_bytes, Wall wall) {
-    if (!std::isfinite(wall.value))
-        fail({"make_field: \"", name, "\" has the boundary value ", wall.value, "; it must be finite"});
+    if (!std::isfinite(wall.value) || (element_bytes == sizeof(float) && std::abs(wall.value) > FLT_MAX))
+        fail({"make_field: \"", name, "\" has the boundary value ", wall.value,
+              "; it must be finite in the field's type"});
     Shared<FieldState> const field(std::in_place, grid, std::string(name), location, element_bytes);
     for (int axis = 0; axis < grid->rank; ++axis) {
         if (grid->axes[axis].periodic || wall.kind == Wall::Kind::none)

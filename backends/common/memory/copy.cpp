@@ -34,6 +34,16 @@ Transfer merge_axes(Transfer const& given) {
     return merged;
 }
 
+void check_pitches(char const* side, AnyView const& view) {
+    bool valid = view.pitches[0] == 1;
+    for (int axis = 1; axis < view.extents.rank; ++axis)
+        valid = valid && view.pitches[axis] >= saturating_mul(view.pitches[axis - 1], view.extents.values[axis - 1]);
+    if (!valid)
+        fail({"copy: the ", side, " has extents ", view.extents, " and pitches ",
+              AnyVec(view.pitches, view.extents.rank),
+              "; the first pitch must be 1, and each other at least the span of the axis before it"});
+}
+
 /// Gives a flat array the other side's extents.
 void reshape(char const* side, AnyView& flat, AnyVec const& extents) {
     if (flat.extents.values[0] != saturating_product(extents.values))
@@ -59,6 +69,8 @@ Transfer plan_copy(AnyView to, AnyView from, Index element_bytes) {
               "; copy between equal extents, with subview if need be"});
     if (holds_nothing(extents))
         return {};
+    check_pitches("destination", to);
+    check_pitches("source", from);
 
     if (to.pitches == from.pitches) {
         auto const bytes_apart =

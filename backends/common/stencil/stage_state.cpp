@@ -1,6 +1,10 @@
 // Turns a footprint and the fields that it applies to into a stage's plain data, or into an error.
 #include <suri/stencil/stage_state.hpp>
 
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
 namespace suri::detail {
 namespace {
 
@@ -10,6 +14,7 @@ public:
 
     void run(AnyFootprint const& footprint) {
         find_grid();
+        check_ranges(footprint.derivative_axes);
         for (int i = 0; i < count(); ++i)
             if (contains(footprint.written, i))
                 add_output(arguments_[i], contains(footprint.written_twice, i));
@@ -32,6 +37,25 @@ private:
                       "\" belong to different grids; make all fields of a stage from one grid"});
             stage_.grid = first->grid;
         }
+    }
+
+    /// Numbers, and 1/h² with the halves of some means, must fit the precision that the stage computes in.
+    void check_ranges(unsigned derivative_axes) const {
+        bool const in_float = std::ranges::none_of(stage_.arguments, [](Argument const& argument) {
+            return argument.field && argument.field->element_bytes == sizeof(double);
+        });
+        char const* const remedy = in_float ? "; choose other units, or use double fields" : "; choose other units";
+        for (int i = 0; i < count(); ++i)
+            if (double const number = arguments_[i].number;
+                in_float && std::isfinite(number) && std::abs(number) > FLT_MAX)
+                fail({"stage \"", stage_.name, "\": argument ", i + 1, ", ", number, ", is too large for a float",
+                      remedy});
+        double const limit = in_float ? 1e17 : 1e150;
+        for (int axis = 0; axis < 3; ++axis)
+            if (double const h = spacing(stage_.grid->axes[axis]);
+                contains(derivative_axes, axis) && (h > limit || h < 1 / limit))
+                fail({"stage \"", stage_.name, "\" takes derivatives along ", axis_name(axis), ", whose spacing ", h,
+                      " is not between ", 1 / limit, " and ", limit, remedy});
     }
 
     void add_output(Argument& output, bool twice) {

@@ -3,11 +3,13 @@
 
 #if defined(__CUDACC__) || defined(__HIP__)
 #define SURI_GPU_COMPILER 1
-/// Marks a function that both the host and kernels may call, and leaves inlining to the compiler.
-#define SURI_HOST_DEVICE __attribute__((host, device))
+/// Marks an inline function that both the host and kernels may call, and leaves inlining to the compiler.
+// `inline` comes first: with clang as its host compiler, nvcc drops a leading attribute from a function with `auto`
+// parameters, and then silently leaves calls to it out of kernels.
+#define SURI_HOST_DEVICE inline __attribute__((host, device))
 #else
 #define SURI_GPU_COMPILER 0
-#define SURI_HOST_DEVICE
+#define SURI_HOST_DEVICE inline
 #endif
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
@@ -24,4 +26,4 @@
 #endif
 
 /// Marks a kernel, a stencil or anything that they call. It is always inlined, so it must not be recursive.
-#define SURI_FN SURI_HOST_DEVICE SURI_ALWAYS_INLINE inline
+#define SURI_FN SURI_HOST_DEVICE SURI_ALWAYS_INLINE

@@ -6,7 +6,6 @@ namespace suri::detail {
 template <class State>
 class Opaque {
 public:
-    Opaque() = default;
     explicit Opaque(State const& state) : state_(state) {}
 
 private:

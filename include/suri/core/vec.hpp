@@ -57,6 +57,14 @@ private:
 template <Integer... Ts>
 Vec(Ts...) -> Vec<sizeof...(Ts)>;
 
+namespace detail {
+
+/// A number that combines with a vector of `T`.
+template <class N, class T>
+concept Factor = Integer<N> || (std::floating_point<N> && std::floating_point<T>);
+
+} // namespace detail
+
 #define SURI_VEC_OPERATOR(op)                                                                                          \
     template <int N, Number A, Number B>                                                                               \
     SURI_FN constexpr auto operator op(Vec<N, A> const& a, Vec<N, B> const& b) {                                       \
@@ -66,11 +74,11 @@ Vec(Ts...) -> Vec<sizeof...(Ts)>;
             result[axis] = static_cast<T>(a[axis]) op static_cast<T>(b[axis]);                                         \
         return result;                                                                                                 \
     }                                                                                                                  \
-    template <int N, Number A, Integer B>                                                                              \
+    template <int N, Number A, detail::Factor<A> B>                                                                    \
     SURI_FN constexpr auto operator op(Vec<N, A> const& a, B b) {                                                      \
         return a op Vec<N, B>::all(b);                                                                                 \
     }                                                                                                                  \
-    template <int N, Integer A, Number B>                                                                              \
+    template <int N, Number B, detail::Factor<B> A>                                                                    \
     SURI_FN constexpr auto operator op(A a, Vec<N, B> const& b) {                                                      \
         return Vec<N, A>::all(a) op b;                                                                                 \
     }
@@ -91,10 +99,12 @@ SURI_FN constexpr bool operator==(Vec<N, A> const& a, Vec<N, B> const& b) {
 
 template <int N, Number T>
 SURI_FN constexpr T product(Vec<N, T> const& v) {
-    T result = 1;
+    // Unsigned, so that a zero may follow factors whose product is out of range.
+    using Wide = std::conditional_t<Integer<T>, std::uint64_t, T>;
+    Wide result = 1;
     for (int axis = 0; axis < N; ++axis)
-        result *= v[axis];
-    return result;
+        result *= static_cast<Wide>(v[axis]);
+    return static_cast<T>(result);
 }
 
 template <int N, Number T>

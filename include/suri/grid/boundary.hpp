@@ -21,6 +21,7 @@ namespace stencil {
 class Boundary : public detail::Opaque<detail::Wall> {
 public:
     using Opaque::Opaque;
+    Boundary() : Opaque(detail::Wall{}) {}
 };
 
 /// The field has this value on the wall.

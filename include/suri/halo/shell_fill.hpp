@@ -13,10 +13,8 @@ struct FillShell {
     SURI_FN static Vec<3> part(Ghosts const& ghosts, int axis) {
         auto const inner = ghosts.owned().extents();
         auto const outer = ghosts.filled().extents();
-        Vec<3> extents;
-        for (int a = 0; a < 3; ++a)
-            extents[a] = a < axis ? outer[a] : a == axis ? outer[a] - inner[a] : inner[a];
-        return extents;
+        auto const along = [&](int a) { return a < axis ? outer[a] : a == axis ? outer[a] - inner[a] : inner[a]; };
+        return {along(0), along(1), along(2)};
     }
 
     SURI_FN static Index count(Ghosts const& ghosts) {

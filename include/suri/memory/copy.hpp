@@ -38,6 +38,13 @@ template <class Acc, class T, int N, class Home>
 inline constexpr bool reaches<Acc, Buffer<T, N, Home>> =
     std::same_as<typename Home::Memory, typename Acc::Memory> || std::same_as<typename Home::Memory, HostMemory>;
 
+/// Whether an `A` is a buffer whose release knows nothing of the queues of `Acc`.
+template <class Acc, class A>
+inline constexpr bool foreign = false;
+
+template <class Acc, class T, int N, class Home>
+inline constexpr bool foreign<Acc, Buffer<T, N, Home>> = !std::same_as<typename Home::Memory, typename Acc::Memory>;
+
 /// One side of a copy.
 struct AnyView {
     template <class T, int N>
@@ -79,6 +86,8 @@ void copy(Queue<Acc> const& queue, To&& to, From&& from) {
     auto const transfer = detail::plan_copy(detail::view_of(to), detail::view_of(from), sizeof(T));
     if (transfer.extents[0] > 0)
         queue.model().copy(transfer);
+    if constexpr (detail::foreign<Acc, std::remove_cvref_t<To>> || detail::foreign<Acc, std::remove_cvref_t<From>>)
+        wait(queue);
 }
 
 } // namespace suri

@@ -78,6 +78,7 @@ void assign(Field<T, N, Acc, L> const& field, Function&& function) {
     } else {
         detail::evaluate_in_pieces<N, T>(queue, *state, function);
     }
+    state->filled = false; // the function may have read the field, and so filled it
 }
 
 /// Sets every point to `value`.

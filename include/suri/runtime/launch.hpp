@@ -35,7 +35,7 @@ struct LaunchSite : LaunchChecks {};
 template <class Arg>
 struct KernelArgument {
     template <class Site>
-    static Arg const& pass(Site const&, Arg const& arg) {
+    static Arg pass(Site const&, Arg const& arg) {
         return arg;
     }
 };

@@ -118,7 +118,7 @@ struct Instructions {
         if constexpr (!has_fma || !Real<T>) {
             return a * b + c;
         } else {
-#if defined(__clang__) && __clang_major__ >= 17
+#if defined(__clang__) && __clang_major__ >= 17 && !defined(__NVCC__)
             if constexpr (in_vector_register<T, W>)
                 return __builtin_elementwise_fma(a, b, c);
 #elif SURI_X86 && defined(__FMA__)
@@ -149,19 +149,19 @@ struct Instructions {
 
     /// A product that the compiler cannot fuse with a later sum.
     SURI_FN static Lanes rounded_product(Lanes a, Lanes b) {
-#if defined(__clang__)
-#pragma clang fp contract(off)
-        if constexpr (in_vector_register<T, W>)
-            return a * b;
-        for (int lane = 0; lane < W; ++lane)
-            a[lane] = a[lane] * b[lane];
-        return a;
-#elif defined(__CUDA_ARCH__)
+#if defined(__CUDA_ARCH__)
         for (int lane = 0; lane < W; ++lane)
             if constexpr (std::same_as<T, float>)
                 a[lane] = __fmul_rn(a[lane], b[lane]);
             else
                 a[lane] = __dmul_rn(a[lane], b[lane]);
+        return a;
+#elif defined(__clang__)
+#pragma clang fp contract(off)
+        if constexpr (in_vector_register<T, W>)
+            return a * b;
+        for (int lane = 0; lane < W; ++lane)
+            a[lane] = a[lane] * b[lane];
         return a;
 #else
         // Adding -0.0 changes nothing. Unlike an empty asm, this can still be hoisted and shared.
@@ -170,7 +170,9 @@ struct Instructions {
     }
 
     SURI_FN static Lanes sqrt(Lanes a) {
-#if defined(__clang__) && __clang_major__ >= 18
+        if constexpr (W == 1 && !SURI_DEVICE_PASS) // the scalar builtin may set errno, which pins it inside loops
+            return Lanes{{Narrowest::sqrt(Narrowest::broadcast(a[0]))[0]}};
+#if defined(__clang__) && __clang_major__ >= 18 && !defined(__NVCC__)
         if constexpr (in_vector_register<T, W>)
             return __builtin_elementwise_sqrt(a);
 #elif SURI_X86
@@ -205,6 +207,8 @@ struct Instructions {
     }
 
 private:
+    using Narrowest = Instructions<T, 16 / sizeof(T)>;
+
 #ifdef __clang__
     using Mask16 = unsigned short;
 #else

@@ -5,30 +5,31 @@
 
 namespace suri::stencil {
 
+// Operands are taken by value, since device code cannot bind a reference to a named constant.
 #define SURI_UNARY(name, Op)                                                                                           \
     template <detail::Operands A>                                                                                      \
-    SURI_FN constexpr auto name(A const& a) {                                                                          \
+    SURI_FN constexpr auto name(A a) {                                                                                 \
         return detail::combine<detail::op::Op>(a);                                                                     \
     }
 
 #define SURI_BINARY(name, Op)                                                                                          \
     template <class A, class B>                                                                                        \
         requires detail::Operands<A, B>                                                                                \
-    SURI_FN constexpr auto name(A const& a, B const& b) {                                                              \
+    SURI_FN constexpr auto name(A a, B b) {                                                                            \
         return detail::combine<detail::op::Op>(a, b);                                                                  \
     }
 
 #define SURI_TERNARY(name, Op)                                                                                         \
     template <class A, class B, class C>                                                                               \
         requires detail::Operands<A, B, C>                                                                             \
-    SURI_FN constexpr auto name(A const& a, B const& b, C const& c) {                                                  \
+    SURI_FN constexpr auto name(A a, B b, C c) {                                                                       \
         return detail::combine<detail::op::Op>(a, b, c);                                                               \
     }
 
 #define SURI_COMPOUND(sign)                                                                                            \
     template <detail::Operands A, class B>                                                                             \
         requires detail::Operands<A, B>                                                                                \
-    SURI_FN constexpr A& operator sign##=(A & a, B const& b) {                                                         \
+    SURI_FN constexpr A& operator sign##=(A & a, B b) {                                                                \
         static_assert(std::same_as<A, decltype(a sign b)>,                                                             \
                       "a term cannot accumulate, since its formula is its type; start from a value, such as T()");     \
         return a = a sign b;                                                                                           \
@@ -61,7 +62,6 @@ SURI_TERNARY(mul_add, MulAdd)
 
 SURI_BINARY(min, Min)
 SURI_BINARY(max, Max)
-SURI_BINARY(pow, Pow)
 SURI_UNARY(abs, Abs)
 SURI_UNARY(sqrt, Sqrt)
 SURI_UNARY(exp, Exp)
@@ -74,6 +74,24 @@ SURI_UNARY(tanh, Tanh)
 #undef SURI_BINARY
 #undef SURI_TERNARY
 #undef SURI_COMPOUND
+
+/// An exponent of integer type costs a few multiplications; any other calls the C library.
+template <class A, class B>
+    requires detail::Operands<A, B>
+SURI_FN constexpr auto pow(A base, B exponent) {
+    return detail::combine<std::conditional_t<Integer<B>, detail::op::WholePow, detail::op::Pow>>(base, exponent);
+}
+
+// These two win over std::min and std::max, in helpers that also serve plain numbers.
+template <detail::Operands A>
+SURI_FN constexpr auto min(A const& a, A const& b) {
+    return detail::combine<detail::op::Min>(a, b);
+}
+
+template <detail::Operands A>
+SURI_FN constexpr auto max(A const& a, A const& b) {
+    return detail::combine<detail::op::Max>(a, b);
+}
 
 template <detail::Operands A>
 SURI_FN constexpr A operator+(A const& a) {

@@ -24,6 +24,7 @@ template <int Reads>
 struct Footprint {
     ArgumentSet written = 0;
     ArgumentSet written_twice = 0;
+    unsigned derivative_axes = 0; ///< a bit for each axis whose spacing it divides by
     int count = 0;
     Read reads[static_cast<std::size_t>(Reads) + 1];
 
@@ -57,6 +58,7 @@ struct Tape {
     int reads = 0;
     ArgumentSet written = 0;
     ArgumentSet written_twice = 0;
+    unsigned derivative_axes = 0;
 };
 
 /// The number that knows only where it came from.
@@ -112,7 +114,8 @@ struct ProbePoint {
     }
 
     template <int Axis, int Power>
-    SURI_FN constexpr Probe inverse_spacing() const {
+    SURI_FN constexpr Probe inverse_spacing() {
+        tape.derivative_axes |= 1U << Axis;
         return {};
     }
 
@@ -135,7 +138,8 @@ constexpr auto find_footprint() {
     Tape const tape = record<S>(entries);
 
     // Walking backwards hands each output's bit down to the reads that it depends on.
-    Footprint<the_stencil_must_be_constexpr.reads> footprint{tape.written, tape.written_twice, 0, {}};
+    Footprint<the_stencil_must_be_constexpr.reads> footprint{
+        tape.written, tape.written_twice, tape.derivative_axes, 0, {}};
     for (int i = size - 1; i >= 0; --i) {
         for (int const operand : entries[i].operands)
             if (operand >= 0)

@@ -10,7 +10,7 @@ struct Next {
     template <class X>
         requires(Operands<X> || Number<X>)
     // NOLINTNEXTLINE(misc-unconventional-assign-operator): a write cannot be read back or chained
-    SURI_FN constexpr void operator=(X const& x) const {
+    SURI_FN constexpr void operator=(X x) const {
         static_assert(Meet<L, Operand<X>::location>::location == L);
         static_assert(!Operand<X>::condition, "a field holds numbers; write select(condition, 1, 0)");
         point->template write<Argument>(lanes_of<P>(x));

@@ -4,6 +4,7 @@
 // bits from a full pack, the end of a row, or an unrolled GPU thread.
 #pragma once
 
+#include <suri/core/integer.hpp>
 #include <suri/simd/math.hpp>
 
 namespace suri::detail {
@@ -26,6 +27,11 @@ struct Logic : Comparison {
 struct Choice : Arithmetic {
     static constexpr unsigned takes_conditions = 1;
 };
+
+/// The integer that is in all lanes.
+SURI_FN Index whole(auto pack) {
+    return static_cast<Index>(pack[0]);
+}
 
 #define SURI_OPERATION(Name, Kind, result, ...)                                                                        \
     struct Name : Kind {                                                                                               \
@@ -54,6 +60,7 @@ SURI_OPERATION(Sin,          Arithmetic, sin(a),                auto a)
 SURI_OPERATION(Cos,          Arithmetic, cos(a),                auto a)
 SURI_OPERATION(Tanh,         Arithmetic, tanh(a),               auto a)
 SURI_OPERATION(Pow,          Arithmetic, pow(a, b),             auto a, auto b)
+SURI_OPERATION(WholePow,     Arithmetic, pow(a, whole(b))    ,   auto a, auto b)
 SURI_OPERATION(Less,         Comparison, a < b,                 auto a, auto b)
 SURI_OPERATION(LessEqual,    Comparison, a <= b,                auto a, auto b)
 SURI_OPERATION(Greater,      Comparison, a > b,                 auto a, auto b)

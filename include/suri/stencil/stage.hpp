@@ -68,7 +68,8 @@ auto make_stage(stencil::Field<T, N, Acc, L> const& /*first*/, Args const&... ar
         else
             code.sweep = &RowSweep<S>::run;
         return stencil::Stage<Acc, S>(make_stage_state(
-            type_name<Functor>(), code, {footprint.written, footprint.written_twice, footprint.reads, footprint.count},
+            type_name<Functor>(), code,
+            {footprint.written, footprint.written_twice, footprint.derivative_axes, footprint.reads, footprint.count},
             {ParameterOf<Args>::argument(args)...}));
     }
 }

@@ -50,6 +50,7 @@ struct GivenArgument {
 struct AnyFootprint {
     ArgumentSet written;
     ArgumentSet written_twice;
+    unsigned derivative_axes;
     Read const* reads;
     int count;
 };

@@ -31,13 +31,15 @@ struct Value : detail::NoBranch<P> {
     using Lanes = std::conditional_t<Condition, typename P::Condition, typename P::Lanes>;
     static constexpr bool condition = Condition;
 
+    /// Zero, or false.
+    constexpr Value() = default;
     SURI_FN constexpr explicit Value(Lanes given) : lanes(given) {}
 
     /// For `auto sum = T(); sum = 0;`.
     template <class Other>
-    SURI_FN constexpr Value& operator=(Other const& other);
+    SURI_FN constexpr Value& operator=(Other other);
 
-    Lanes lanes;
+    Lanes lanes{};
 };
 
 /// A formula that lies at `L` and can be evaluated at any offset. Fields and numbers reach a stencil as terms.
@@ -122,7 +124,7 @@ SURI_FN constexpr auto lanes_of(X const& x) {
 
 template <class P, bool Condition>
 template <class Other>
-SURI_FN constexpr stencil::Value<P, Condition>& stencil::Value<P, Condition>::operator=(Other const& other) {
+SURI_FN constexpr stencil::Value<P, Condition>& stencil::Value<P, Condition>::operator=(Other other) {
     lanes = detail::lanes_of<P>(other);
     return *this;
 }

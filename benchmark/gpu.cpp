@@ -1,21 +1,16 @@
 #include "compare.hpp"
+#include "native_triad.hpp"
 #include "solver.hpp"
 
 namespace {
 
 namespace st = suri::stencil;
-using Acc = suri::AccCuda;
+using Acc = suri::AccDefault;
 
 constexpr int repeats = 20; // launches for each wait, whose latency is no part of either side
 
 bool has_gpu(benchmark::State& state) {
     return bench::require(state, suri::device_count<Acc>() > 0, "there is no GPU");
-}
-
-__global__ void native_triad(double* a, double const* b, double const* c, double scale, long count) {
-    long const i = static_cast<long>(blockIdx.x) * blockDim.x + threadIdx.x;
-    if (i < count)
-        a[i] = b[i] + scale * c[i];
 }
 
 void gpu_triad(benchmark::State& state) {
@@ -41,7 +36,7 @@ void gpu_triad(benchmark::State& state) {
     };
     auto const native = [&] {
         for (int i = 0; i < repeats; ++i)
-            native_triad<<<count / 256, 256>>>(native_a.data(), b.data(), c.data(), 0.25, count);
+            bench::launch_native_triad(native_a.data(), b.data(), c.data(), 0.25, count);
         cudaDeviceSynchronize();
     };
     bench::compare(state, bench::at_least(0.99), ours, native, 3.0 * 8 * count * repeats);
