@@ -1,6 +1,6 @@
 suri_find_or_leave_out(benchmarks benchmark)
 if(NOT TARGET suri::openmp)
-    message(WARNING "Suri: leaving out the benchmarks, since their baselines need OpenMP")
+    message(STATUS "Suri: leaving out the benchmarks, since their baselines need OpenMP")
     return()
 endif()
 

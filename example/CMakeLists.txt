@@ -10,7 +10,7 @@ if(PNG_FOUND)
     target_link_libraries(example_common PRIVATE PNG::PNG)
     target_compile_definitions(example_common PRIVATE HAS_PNG)
 else()
-    message(WARNING "Suri: the examples will write no pictures, since libpng was not found")
+    message(STATUS "Suri: the examples will write no pictures, since libpng was not found")
 endif()
 
 set(backend ${SURI_EXAMPLE_BACKEND})

@@ -46,7 +46,15 @@ void check_random_steps(st::At<L> location, int face) {
         auto const draw = [&](unsigned count) { return static_cast<Index>(random() % count); };
         std::vector<st::Axis> axes;
         for (int a = 0; a < N; ++a) {
-            Index const cells = 4 + draw(seed % 4 == 0 ? 2 : N == 1 ? 3000 : N == 2 ? 90 : a == 0 ? 40 : 18);
+            // Tiny grids, flat ones whose tiles are one layer thick, and all between.
+            bool const flat = seed % 4 == 1;
+            bool const thin = seed % 4 == 0 || (flat && a == N - 1);
+            Index const cells = thin   ? 4 + draw(2)
+                                : flat ? (N == 2 ? 1500 : 40) + draw(9)
+                                       : 4 + draw(N == 1   ? 3000
+                                                  : N == 2 ? 90
+                                                  : a == 0 ? 40
+                                                           : 18);
             axes.push_back(axis(cells, draw(3) == 0, a == 1 ? 2 : 1));
         }
         auto const model = [&](int across) {
@@ -92,7 +100,30 @@ void check_random_steps(st::At<L> location, int face) {
     }
 }
 
-TEMPLATE_LIST_TEST_CASE("random steps equal a planner-free evaluation", "", Accelerators) {
+/// Claims many cores and next to no cache, so that small grids are cut into many tiles, and streamed. It runs the tiles
+/// last to first, an order that real threads take only now and then.
+struct Backwards {
+    static constexpr std::string_view name = "tiny cache";
+    static int count() { return 7; }
+
+    static void run(suri::detail::cpu::Job const& job) {
+        for (Index item = job.count; item > 0; --item)
+            job.run(job.data, item - 1, item);
+    }
+};
+
+struct AccTinyCache : suri::detail::cpu::Backend<Backwards> {
+    static suri::DeviceProperties properties(int device) {
+        auto tiny = Backend::properties(device);
+        tiny.shared_cache_bytes = tiny.private_cache_bytes = 256;
+        return tiny;
+    }
+};
+
+using Schedules =
+    std::conditional_t<SURI_GPU_COMPILER != 0, Accelerators, boost::mp11::mp_push_back<Accelerators, AccTinyCache>>;
+
+TEMPLATE_LIST_TEST_CASE("random steps equal a planner-free evaluation", "", Schedules) {
     check_random_steps<TestType, double, 1>(st::face_x, 0);
     check_random_steps<TestType, float, 2>(st::face_y, 1);
     check_random_steps<TestType, float, 3>(st::face_x, 0);
