@@ -29,7 +29,8 @@ WorkDiv<4> divide_for_cpu(Vec<4> const& extents, Index processors) {
     return division;
 }
 
-/// As many threads along x as it can use, then along y, and so on.
+/// As many threads along x as it can use, then along y, and so on. Beyond the blocks that the device allows, threads
+/// take several elements.
 WorkDiv<4> divide_for_gpu(Vec<4> const& extents, DeviceProperties const& device) {
     auto threads = Vec<4>::all(1);
     Index const most = lesser(gpu_block_threads, device.max_threads_per_block);
@@ -37,7 +38,11 @@ WorkDiv<4> divide_for_gpu(Vec<4> const& extents, DeviceProperties const& device)
         while (threads[axis] < extents[axis] && product(threads) * 2 <= most &&
                fold(threads)[lesser(axis, 2)] * 2 <= device.max_threads[lesser(axis, 2)])
             threads[axis] *= 2;
-    return cover(extents, threads, device);
+
+    auto blocks = ceil_div(extents, threads);
+    for (int axis = 0; axis < 4; ++axis)
+        blocks[axis] = lesser(blocks[axis], axis < 3 ? device.max_blocks[axis] : device.max_blocks[2] / blocks[2]);
+    return {blocks, threads, ceil_div(extents, blocks * threads)};
 }
 
 } // namespace
@@ -48,13 +53,6 @@ WorkDiv<4> divide(Shape shape, AnyVec const& extents, DeviceProperties const& de
         return {.blocks = {}};
     return shape == Shape::gpu ? divide_for_gpu(extents.values, device)
                                : divide_for_cpu(extents.values, device.processors);
-}
-
-WorkDiv<4> cover(AnyVec const& extents, AnyVec const& threads, DeviceProperties const& device) {
-    auto blocks = ceil_div(extents.values, threads.values);
-    for (int axis = 0; axis < 4; ++axis)
-        blocks[axis] = lesser(blocks[axis], axis < 3 ? device.max_blocks[axis] : device.max_blocks[2] / blocks[2]);
-    return {blocks, threads.values, ceil_div(extents.values, blocks * threads.values)};
 }
 
 void check_division(TypeName kernel, WorkDiv<4> const& division, int rank, DeviceProperties const& device) {

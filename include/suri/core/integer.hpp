@@ -22,9 +22,6 @@ SURI_FN constexpr std::common_type_t<A, B> ceil_div(A count, B divisor) {
 
 namespace detail {
 
-template <std::signed_integral T>
-inline constexpr T largest = static_cast<T>(static_cast<std::make_unsigned_t<T>>(-1) >> 1U);
-
 // std::min and std::max take references, which device code cannot bind to a constant.
 template <class T>
 SURI_FN constexpr T lesser(T a, std::type_identity_t<T> b) {
@@ -41,7 +38,7 @@ SURI_FN constexpr Index round_up(Index count, Index multiple) {
 }
 
 /// Stands for every size too large to represent. The saturating operations keep it, so one test ends a formula.
-inline constexpr Index overflow = largest<Index>;
+inline constexpr Index overflow = INT64_MAX;
 
 inline Index saturating_add(Index a, Index b) {
     return a > overflow - b ? overflow : a + b;

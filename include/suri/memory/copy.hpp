@@ -30,20 +30,22 @@ auto view_of(C& container) {
 template <class A>
 using ViewOf = decltype(view_of(std::declval<A&>()));
 
+/// The memory of a buffer. Other arrays do not say, and count as the queue's own.
+template <class Acc, class A>
+struct MemoryOf : std::type_identity<typename Acc::Memory> {};
+
+template <class Acc, class T, int N, class Home>
+struct MemoryOf<Acc, Buffer<T, N, Home>> : std::type_identity<typename Home::Memory> {};
+
+/// A buffer whose release knows nothing of the queues of `Acc`.
+template <class Acc, class A>
+inline constexpr bool foreign =
+    !std::same_as<typename MemoryOf<Acc, std::remove_cvref_t<A>>::type, typename Acc::Memory>;
+
 /// Whether a queue of `Acc` can copy from and to an `A`.
 template <class Acc, class A>
-inline constexpr bool reaches = true;
-
-template <class Acc, class T, int N, class Home>
-inline constexpr bool reaches<Acc, Buffer<T, N, Home>> =
-    std::same_as<typename Home::Memory, typename Acc::Memory> || std::same_as<typename Home::Memory, HostMemory>;
-
-/// Whether an `A` is a buffer whose release knows nothing of the queues of `Acc`.
-template <class Acc, class A>
-inline constexpr bool foreign = false;
-
-template <class Acc, class T, int N, class Home>
-inline constexpr bool foreign<Acc, Buffer<T, N, Home>> = !std::same_as<typename Home::Memory, typename Acc::Memory>;
+inline constexpr bool reaches =
+    !foreign<Acc, A> || std::same_as<typename MemoryOf<Acc, std::remove_cvref_t<A>>::type, HostMemory>;
 
 /// One side of a copy.
 struct AnyView {
@@ -77,7 +79,7 @@ void copy(Queue<Acc> const& queue, To&& to, From&& from) {
                   "a copy does not convert: both sides need the same element type");
     static_assert(to_rank == from_rank || to_rank == 1 || from_rank == 1,
                   "the sides of a copy need the same number of axes, unless one of them is flat");
-    static_assert(detail::reaches<Acc, std::remove_cvref_t<To>> && detail::reaches<Acc, std::remove_cvref_t<From>>,
+    static_assert(detail::reaches<Acc, To> && detail::reaches<Acc, From>,
                   "this queue cannot reach the buffer's memory; copy on a queue of the buffer's backend");
     static_assert((!detail::Container<To> || Bitwise<To> || std::is_reference_v<To>) &&
                       (!detail::Container<From> || Bitwise<From> || std::is_reference_v<From>),
@@ -86,7 +88,7 @@ void copy(Queue<Acc> const& queue, To&& to, From&& from) {
     auto const transfer = detail::plan_copy(detail::view_of(to), detail::view_of(from), sizeof(T));
     if (transfer.extents[0] > 0)
         queue.model().copy(transfer);
-    if constexpr (detail::foreign<Acc, std::remove_cvref_t<To>> || detail::foreign<Acc, std::remove_cvref_t<From>>)
+    if constexpr (detail::foreign<Acc, To> || detail::foreign<Acc, From>)
         wait(queue);
 }
 

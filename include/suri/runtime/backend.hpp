@@ -41,7 +41,7 @@ struct DeviceProperties {
     Index max_threads_per_block = 1024;
     /// Limits per axis. In a launch of four axes, the last limit holds for the product of the last two.
     Vec<3> max_threads = {1024, 1024, 1024};
-    Vec<3> max_blocks = Vec<3>::all(detail::largest<Index>);
+    Vec<3> max_blocks = Vec<3>::all(INT64_MAX);
 };
 
 /// A copy of `extents[1] * extents[2] * extents[3]` rows, between any host or device memory. All is in bytes.

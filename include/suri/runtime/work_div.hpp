@@ -34,9 +34,6 @@ WorkDiv<M> with_rank(WorkDiv<N> const& division) {
 
 WorkDiv<4> divide(Shape shape, AnyVec const& extents, DeviceProperties const& device);
 
-/// Blocks of `threads` over `extents`, as far as the device allows; beyond that, threads take several elements.
-WorkDiv<4> cover(AnyVec const& extents, AnyVec const& threads, DeviceProperties const& device);
-
 /// Throws unless the device can run the division's first `rank` axes.
 void check_division(TypeName kernel, WorkDiv<4> const& division, int rank, DeviceProperties const& device);
 
