@@ -2,17 +2,21 @@ cmake_minimum_required(VERSION 3.25)
 project(suri VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Portable kernels and stencils for simulations")
 
 option(SURI_OPENMP "Offer the OpenMP backend, if OpenMP is found" ON)
+option(SURI_TBB "Offer the TBB backend, if oneTBB is found" ON)
 option(SURI_CUDA "Offer the CUDA backend, if the CUDA Toolkit is found" ON)
+option(SURI_HIP "Offer the HIP backend, if ROCm is found" ON)
 option(SURI_INSTALL "Install Suri and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
 include(cmake/SuriBoost.cmake)
+include(cmake/SuriDependencies.cmake)
 include(cmake/SuriLibrary.cmake)
 include(cmake/SuriUseBackend.cmake)
 
 if(NOT TARGET suri::boost)
     message(FATAL_ERROR "${SURI_BOOST_ADVICE}")
 endif()
+find_package(Threads REQUIRED)
 
 if(PROJECT_IS_TOP_LEVEL)
     include(cmake/SuriDevelopment.cmake)

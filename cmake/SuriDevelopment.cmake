@@ -15,7 +15,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 function(suri_add_host_flags)
     list(JOIN ARGN "," joined)
-    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${ARGN}>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${joined}>")
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX,HIP>:${ARGN}>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${joined}>")
 endfunction()
 
 if(SURI_WARNINGS)

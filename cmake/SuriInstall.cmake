@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/suri)
-foreach(part core openmp cuda)
+foreach(part core openmp tbb cuda hip)
     if(part STREQUAL core OR TARGET suri_${part})
         install(EXPORT suri-${part} NAMESPACE suri:: DESTINATION ${package_dir})
     endif()
@@ -11,7 +11,9 @@ write_basic_package_version_file(suriConfigVersion.cmake COMPATIBILITY AnyNewerV
 install(FILES
     cmake/suriConfig.cmake
     cmake/SuriBoost.cmake
+    cmake/SuriDependencies.cmake
     cmake/SuriEnableCUDA.cmake
+    cmake/SuriEnableHIP.cmake
     cmake/SuriUseBackend.cmake
     ${CMAKE_CURRENT_BINARY_DIR}/suriConfigVersion.cmake
     DESTINATION ${package_dir})

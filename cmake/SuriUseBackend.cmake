@@ -12,6 +12,23 @@ endmacro()
 
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_openmp "OpenMP (and SURI_OPENMP=ON)")
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_cuda "the CUDA Toolkit, 12 or later (and SURI_CUDA=ON)")
+set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_tbb "oneTBB, 2021 or later (and SURI_TBB=ON)")
+set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_hip "ROCm's HIP, 5.2 or later (and SURI_HIP=ON)")
+
+# suri_add_backend(<name> TARGET <library> HEADER <header> ACCELERATOR <type>)
+#
+# Makes a backend from outside Suri known as suri::<name>. The library provides the header, which defines the type.
+function(suri_add_backend name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "TARGET;HEADER;ACCELERATOR" "")
+    if(NOT TARGET "${arg_TARGET}" OR NOT arg_HEADER OR NOT arg_ACCELERATOR OR arg_UNPARSED_ARGUMENTS)
+        message(FATAL_ERROR "suri_add_backend: write suri_add_backend(<name> TARGET <library> HEADER <header> ACCELERATOR <type>)")
+    endif()
+    add_library(suri::${name} INTERFACE IMPORTED GLOBAL)
+    target_link_libraries(suri::${name} INTERFACE ${arg_TARGET} suri::serial)
+    target_compile_definitions(suri::${name} INTERFACE
+        "SURI_EXTERNAL_HEADER=<${arg_HEADER}>" "SURI_EXTERNAL_ACCELERATOR=${arg_ACCELERATOR}")
+    set_target_properties(suri::${name} PROPERTIES SURI_ACCELERATOR ${arg_ACCELERATOR})
+endfunction()
 
 function(_suri_link_backend target backend enable_script)
     if(TARGET suri::${backend})
@@ -24,7 +41,7 @@ function(_suri_link_backend target backend enable_script)
         if(package)
             message(FATAL_ERROR "suri_use_backend: the ${backend} backend needs ${package}, which was not found")
         endif()
-        message(FATAL_ERROR "suri_use_backend: there is no backend \"${backend}\"; choose serial, openmp or cuda")
+        message(FATAL_ERROR "suri_use_backend: there is no backend \"${backend}\"; choose serial, fibers, openmp, tbb, cuda or hip")
     endif()
 
     # The property and not target_link_libraries, which would fix the signature for the caller's own calls.

@@ -1,61 +1,85 @@
 suri_find_or_leave_out(tests Catch2)
 
-add_library(test_support STATIC support/main.cpp support/mock_gpu.cpp support/model.cpp)
+add_library(test_support STATIC support/main.cpp support/child.cpp support/mock_gpu.cpp support/model.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC Catch2::Catch2 suri::serial suri::gpu)
-set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0) # all of Catch2
-add_library(needs_host OBJECT support/needs.cpp)
+set_source_files_properties(support/main.cpp support/mock_gpu.cpp PROPERTIES COMPILE_OPTIONS -O0) # slow to optimise
 
-if(TARGET suri::cuda)
-    add_library(needs_cuda OBJECT support/needs.cpp)
-    target_compile_definitions(needs_cuda PRIVATE NEEDS_CUDA)
-    target_link_libraries(needs_cuda PRIVATE suri::cuda)
-endif()
+set(gpus "")
+foreach(backend serial cuda hip)
+    if(TARGET suri::${backend})
+        add_library(needs_${backend} OBJECT support/needs.cpp)
+        target_link_libraries(needs_${backend} PRIVATE suri::${backend})
+        list(APPEND gpus ${backend})
+    endif()
+endforeach()
+list(REMOVE_ITEM gpus serial)
+set(cpus suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp> $<TARGET_NAME_IF_EXISTS:suri::tbb>)
 
-# add_test_program(<name> <source>... [NEEDS host|cuda] [LABELS <label>...] [LAUNCHER <word>...])
+# add_test_program(<name> <source>... [LINK <target>...] [NEEDS <backend>] [LABELS <label>...] [LAUNCHER <word>...])
 function(add_test_program name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "NEEDS" "LABELS;LAUNCHER")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "NEEDS" "LINK;LABELS;LAUNCHER")
     if(NOT arg_NEEDS)
-        set(arg_NEEDS host)
+        set(arg_NEEDS serial)
     endif()
     add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
-    target_link_libraries(${name} PRIVATE test_support needs_${arg_NEEDS})
+    target_link_libraries(${name} PRIVATE test_support needs_${arg_NEEDS} ${arg_LINK})
     add_test(NAME ${name} COMMAND ${arg_LAUNCHER} ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${name}>)
     # More threads than most test grids divide by, which sleep when they outnumber the cores.
     set_tests_properties(${name} PROPERTIES
         SKIP_RETURN_CODE 77 LABELS "${arg_LABELS}" ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
+    set_property(TEST ${name} APPEND PROPERTY
+        ENVIRONMENT LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/test/backends/openmp.leaks)
 endfunction()
 
-add_test_program(units core/vec.cpp core/error.cpp backends/gpu.cpp halo/box_fill.cpp schedule/tiling.cpp
-                 stencil/footprint.cpp)
+# What is slow to build is left out of `all`, and is part of this target. Its tests have the label `toolchains`.
+add_custom_target(toolchains)
+function(move_to_toolchains target)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+    add_dependencies(toolchains ${target})
+endfunction()
 
-# Each of these runs on the CPU backends and the mock GPU, and again, compiled by nvcc, on a real one.
-foreach(source conformance/launch conformance/memory grid/field stencil/language run/steps run/random_steps run/reduce)
+macro(add_gpu_test_program gpu name)
+    add_test_program(${gpu}_${name} ${ARGN} LABELS toolchains ${gpu})
+    suri_use_backend(${gpu}_${name} ${gpu})
+    move_to_toolchains(${gpu}_${name})
+    if(NOT ${name} STREQUAL coexistence) # the others' host code only launches and checks
+        target_compile_options(${gpu}_${name} PRIVATE
+            $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O0> "$<$<COMPILE_LANGUAGE:HIP>:SHELL:-Xarch_host -O0>")
+    endif()
+endmacro()
+
+add_test_program(units core/vec.cpp core/error.cpp kernel/random.cpp backends/gpu.cpp halo/box_fill.cpp
+                 schedule/tiling.cpp stencil/footprint.cpp)
+
+include(conformance/sources.cmake)
+add_test_program(conformance ${conformance_sources} LINK ${cpus})
+set_target_properties(conformance PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
+target_compile_options(conformance PRIVATE $<$<CONFIG:Release>:-O1>) # a third of the time of -O3
+list(TRANSFORM conformance_sources REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE includes)
+string(CONCAT includes ${includes})
+file(CONFIGURE OUTPUT whole_conformance.cpp CONTENT "${includes}")
+foreach(gpu IN LISTS gpus)
+    add_gpu_test_program(${gpu} conformance ${CMAKE_CURRENT_BINARY_DIR}/whole_conformance.cpp NEEDS ${gpu})
+endforeach()
+
+# The stencil tests are slow to compile, so only those of whole steps also run on fibers, and build for HIP.
+foreach(source grid/field stencil/language run/steps run/random_steps run/reduce)
     string(REPLACE / _ name ${source})
-    add_test_program(${name} ${source}.cpp)
-    target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:suri::openmp>)
+    add_test_program(${name} ${source}.cpp LINK $<TARGET_NAME_IF_EXISTS:suri::openmp>)
     if(TARGET suri::cuda)
-        add_test_program(cuda_${name} ${source}.cpp NEEDS cuda LABELS gpu)
-        suri_use_backend(cuda_${name} cuda)
+        add_gpu_test_program(cuda ${name} ${source}.cpp NEEDS cuda)
+    endif()
+    if(source MATCHES "^run/")
+        target_link_libraries(${name} PRIVATE suri::fibers)
+        if(TARGET suri::hip)
+            add_gpu_test_program(hip ${name} ${source}.cpp NEEDS hip)
+        endif()
     endif()
 endforeach()
 
-if(TARGET suri::openmp)
-    add_test_program(openmp backends/openmp.cpp)
-    target_link_libraries(openmp PRIVATE suri::openmp)
-    set_property(TEST openmp APPEND PROPERTY
-        ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/backends/openmp.leaks)
-endif()
-
-if(TARGET suri::cuda)
-    add_test_program(cuda_presence backends/cuda_presence.cpp LABELS gpu)
-    target_link_libraries(cuda_presence PRIVATE suri::cuda)
-    set_property(TEST cuda_presence APPEND PROPERTY ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
-    add_test_program(cuda_coexistence backends/coexistence.cpp LABELS gpu)
-    suri_use_backend(cuda_coexistence cuda)
-endif()
-suri_lint_as_host_code(backends/coexistence.cpp test_support)
-
+add_subdirectory(backends)
+add_subdirectory(runtime)
 add_subdirectory(simd)
 add_subdirectory(structure)
 add_subdirectory(compile_errors)

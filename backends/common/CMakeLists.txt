@@ -2,15 +2,24 @@
 # include/suri. Compiled once here, it stays out of the compile time of every user's file.
 suri_add_library(common
     HEADERS ${PROJECT_SOURCE_DIR}/include
-    LINK suri::boost
+    LINK suri::boost Threads::Threads
     SOURCES
         core/error.cpp
         core/shared.cpp
+        kernel/checked_view.cpp
         runtime/device.cpp
+        runtime/event.cpp
         runtime/launch.cpp
+        runtime/pending.cpp
+        runtime/profiler.cpp
+        runtime/queue.cpp
         runtime/work_div.cpp
         memory/allocation.cpp
+        memory/array.cpp
+        memory/constant.cpp
         memory/copy.cpp
+        memory/pool.cpp
+        algorithm/operand.cpp
         grid/field_state.cpp
         grid/grid_state.cpp
         grid/layout.cpp

@@ -1,1 +1,13 @@
-suri_add_library(cpu SOURCES allocate.cpp copy.cpp host.cpp LINK suri::common)
+suri_add_library(cpu
+    SOURCES allocate.cpp block.cpp copy.cpp faults.cpp fiber.cpp host.cpp queue.cpp roster.cpp sequence.cpp
+            shared_arena.cpp stacks.cpp team.cpp
+    LINK suri::common)
+
+suri_find_boost_context()
+if(TARGET Boost::context)
+    target_link_libraries(suri_cpu PRIVATE Boost::context)
+    target_compile_definitions(suri_cpu PRIVATE SURI_HAS_BOOST_CONTEXT)
+    set_target_properties(suri_cpu PROPERTIES SURI_NEEDS_BOOST_CONTEXT ON EXPORT_PROPERTIES SURI_NEEDS_BOOST_CONTEXT)
+else()
+    message(STATUS "Suri: barriers on a CPU will be slow, since Boost.Context was not found")
+endif()

@@ -25,7 +25,7 @@ void copy_part(void const* data, Index first, Index last) {
 
 } // namespace
 
-Job copy_job(Transfer const& transfer) {
+backend::Job copy_job(Transfer const& transfer) {
     return {&copy_part, &transfer, ceil_div(product(transfer.extents), grain)};
 }
 

@@ -1,5 +1,8 @@
 #include <suri/backends/cpu/host.hpp>
+#include <suri/core/error.hpp>
 
+#include <charconv>
+#include <cstdlib>
 #include <fstream>
 #include <string>
 
@@ -39,6 +42,18 @@ DeviceProperties const& host_properties() {
                                              .shared_cache_bytes = cache_bytes(3, Index{16} << 20),
                                              .private_cache_bytes = cache_bytes(2, Index{512} << 10)};
     return properties;
+}
+
+Index number_from_environment(char const* name, Index fallback, Index least, Index most) {
+    char const* const given = std::getenv(name);
+    if (given == nullptr || *given == '\0')
+        return fallback;
+    std::string_view const text = given;
+    Index value = 0;
+    auto const [end, error] = std::from_chars(text.begin(), text.end(), value);
+    if (error != std::errc{} || end != text.end() || value < least || value > most)
+        fail({name, " is \"", text, "\"; set it to a whole number from ", least, " to ", most});
+    return value;
 }
 
 } // namespace suri::detail::cpu

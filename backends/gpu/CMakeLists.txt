@@ -1,1 +1,1 @@
-suri_add_library(gpu LINK suri::common)
+suri_add_library(gpu SOURCES driver.cpp event.cpp queue.cpp LINK suri::common)

@@ -11,7 +11,7 @@ int OpenMpTeam::count() {
     return omp_get_max_threads();
 }
 
-void OpenMpTeam::run(cpu::Job const& job) {
+void OpenMpTeam::run(backend::Job const& job) {
     if (job.count == 1) {
         job.run(job.data, 0, 1);
         return;

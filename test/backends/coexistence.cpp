@@ -1,4 +1,4 @@
-// Compiled by nvcc: the CPU backends, with their vector code, work in the same file as a GPU's.
+// Compiled by a GPU's compiler: the CPU backends, with their vector code, work in the same file as a GPU's.
 #include <support/accelerators.hpp>
 #include <support/model.hpp>
 
@@ -24,6 +24,33 @@ void check_smoothing() {
     auto const expected = model.points<T>();
     CHECK(st::gather(field) == expected);
     CHECK(st::max(field) == std::ranges::max(expected));
+}
+
+struct Start : suri::Constant<int> {};
+
+struct CountThreads {
+    SURI_FN void operator()(suri::Accelerator auto const& acc, auto total) const {
+        auto& in_block = suri::shared<int, struct InBlock>(acc);
+        if (suri::sync_block_count(acc, true) > 0 && suri::thread_number(acc) == 0)
+            in_block = suri::constant<Start>(acc);
+        suri::sync_block(acc);
+        suri::atomic_add<suri::Scope::block>(acc, &in_block, suri::shuffle(acc, 1, 0));
+        suri::sync_block(acc);
+        SURI_REQUIRE(acc, in_block == 164);
+        suri::atomic_max(acc, &total[0], in_block);
+    }
+};
+
+TEST_CASE("one kernel runs on every backend that has a device") {
+    suri::for_each_accelerator([]<class Acc>(Acc) {
+        if (suri::device_count<Acc>() == 0)
+            return;
+        auto const queue = suri::make_queue<Acc>();
+        auto const total = filled(queue, suri::Vec{1}, 0);
+        suri::set_constant<Start>(queue, 100);
+        suri::launch(queue, suri::WorkDiv<1>{.blocks = 2, .threads = 64}, CountThreads{}, total);
+        CHECK(download(queue, total) == std::vector{164});
+    });
 }
 
 TEST_CASE("one file runs a stencil on the CPU and, if there is one, on the GPU") {

@@ -58,14 +58,14 @@ void check_all_forms(Vec<N> const& extents) {
     check(suri::make_queue<Acc>(), WorkDiv<N>{Vec<N>::all(5), Vec<N>::all(2), extents});
 }
 
-TEMPLATE_LIST_TEST_CASE("every form of elements visits each position once, under any division", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("every form of elements visits each position once, under any division", "", AcceleratorsAndMock) {
     check_all_forms<TestType>(Vec{5003});
     check_all_forms<TestType>(Vec{301, 7});
     check_all_forms<TestType>(Vec{19, 5, 33});
     check_all_forms<TestType>(Vec{3, 5, 7, 9});
 }
 
-TEMPLATE_LIST_TEST_CASE("extents that need more than 65535 blocks along y or z are covered", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("extents that need more than 65535 blocks along y or z are covered", "", AcceleratorsAndMock) {
     auto const queue = suri::make_queue<TestType>();
     Vec const tall{1, 1, 65536 * 64 + 3};
     auto const division = suri::make_work_div(queue.device(), tall);
@@ -76,7 +76,7 @@ TEMPLATE_LIST_TEST_CASE("extents that need more than 65535 blocks along y or z a
     CHECK(std::ranges::count(download(queue, visits), 1) == tall[2]);
 }
 
-TEMPLATE_LIST_TEST_CASE("32-bit indices work where they fit, and are refused elsewhere", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("32-bit indices work where they fit, and are refused elsewhere", "", AcceleratorsAndMock) {
     auto const queue = suri::make_queue<TestType>();
     Vec const extents{37, 11};
     check_visits(queue, extents, extents, Narrow<CountByRange>{}, Narrow<CountByPacks>{});
@@ -107,7 +107,9 @@ struct RecordPlace {
 template <class Acc, int N>
 void check_places(WorkDiv<N> const& division) {
     auto const queue = suri::make_queue<Acc>();
-    auto const [b, t, e] = division;
+    auto const b = division.blocks;
+    auto const t = division.threads;
+    auto const e = division.elements;
     auto const places = filled(queue, b * t, Place<N>{});
     suri::launch(queue, division, RecordPlace{}, places);
     Index number = 0;
@@ -120,7 +122,7 @@ void check_places(WorkDiv<N> const& division) {
     }
 }
 
-TEMPLATE_LIST_TEST_CASE("index and extent describe every level of the hierarchy", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("index and extent describe every level of the hierarchy", "", AcceleratorsAndMock) {
     check_places<TestType>(WorkDiv<1>{.blocks = 3, .threads = 1024, .elements = 5});
     check_places<TestType>(WorkDiv<4>{{2, 3, 4, 5}, {5, 4, 3, 2}, {7, 1, 2, 3}});
 }
@@ -132,14 +134,14 @@ struct Count {
     }
 };
 
-TEMPLATE_LIST_TEST_CASE("a plain count serves as extents", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("a plain count serves as extents", "", AcceleratorsAndMock) {
     auto const queue = suri::make_queue<TestType>();
     auto const squares = filled(queue, Vec{5}, Index{-1});
     suri::launch(queue, 4, Count{}, 4, squares);
     CHECK(download(queue, squares) == std::vector<Index>{0, 1, 4, 9, -1});
 }
 
-TEMPLATE_LIST_TEST_CASE("an empty launch does nothing, and a bad one throws at submission", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("an empty launch does nothing, and a bad one throws at submission", "", AcceleratorsAndMock) {
     auto const queue = suri::make_queue<TestType>();
     auto const visits = filled(queue, Vec{2, 2}, 0);
     auto const launch = [&](auto const& work) { suri::launch(queue, work, CountByRange{}, visits); };
@@ -155,7 +157,7 @@ TEMPLATE_LIST_TEST_CASE("an empty launch does nothing, and a bad one throws at s
     CHECK(download(queue, visits) == std::vector{0, 0, 0, 0});
 }
 
-TEMPLATE_LIST_TEST_CASE("devices are counted and described", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("devices are counted and described", "", AcceleratorsAndMock) {
     int const count = suri::device_count<TestType>();
     REQUIRE(count >= 1);
     auto const properties = suri::properties(suri::Device<TestType>(count - 1));

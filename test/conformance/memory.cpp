@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <span>
 
 namespace test {
@@ -13,12 +12,7 @@ using suri::Vec;
 /// A buffer whose elements are their own numbers.
 template <class Acc, int N>
 auto numbered(suri::Queue<Acc> const& queue, Vec<N> const& extents) {
-    std::vector<int> numbers(static_cast<std::size_t>(product(extents)));
-    std::iota(numbers.begin(), numbers.end(), 0);
-    auto const buffer = suri::alloc<int>(queue, extents);
-    suri::copy(queue, buffer, numbers);
-    suri::wait(queue);
-    return buffer;
+    return uploaded(queue, extents, tabulate(product(extents), [](Index i) { return static_cast<int>(i); }));
 }
 
 template <class Acc, int N>
@@ -43,7 +37,7 @@ void check_box_copy(Vec<N> const& from_extents, Vec<N> const& to_extents, Vec<N>
     }
 }
 
-TEMPLATE_LIST_TEST_CASE("copying a box changes only that box", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("copying a box changes only that box", "", AcceleratorsAndMock) {
     check_box_copy<TestType>(Vec{100'009}, Vec{120'000}, Vec{100'003});
     check_box_copy<TestType>(Vec{411, 130}, Vec{500, 125}, Vec{397, 120});
     check_box_copy<TestType>(Vec{5, 6, 7}, Vec{40, 5, 6}, Vec{2, 3, 4});
@@ -51,14 +45,14 @@ TEMPLATE_LIST_TEST_CASE("copying a box changes only that box", "", Accelerators)
     check_box_copy<TestType>(Vec{35, 4, 5, 6}, Vec{6, 7, 8, 9}, Vec{2, 3, 4, 5});
 }
 
-TEMPLATE_LIST_TEST_CASE("filling a sub-view of a sub-view changes only that", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("filling a sub-view of a sub-view changes only that", "", AcceleratorsAndMock) {
     auto const queue = suri::make_queue<TestType>();
     auto const buffer = filled(queue, Vec{4, 3}, 0);
     suri::fill(queue, suri::subview(suri::subview(buffer, {{1, 1}, {4, 3}}), {{1, 0}, {3, 1}}), 7);
     CHECK(download(queue, buffer) == std::vector{0, 0, 0, 0, 0, 0, 7, 7, 0, 0, 0, 0});
 }
 
-TEMPLATE_LIST_TEST_CASE("long rows are aligned, and short ones are not padded", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("long rows are aligned, and short ones are not padded", "", AcceleratorsAndMock) {
     auto const queue = suri::make_queue<TestType>();
     auto const buffer = suri::alloc<double>(queue, 1001, 300, 2);
     Index const row = buffer.pitches()[1];
@@ -68,7 +62,7 @@ TEMPLATE_LIST_TEST_CASE("long rows are aligned, and short ones are not padded", 
     CHECK(suri::alloc<double>(queue, 3, 100).pitches()[1] == 3);
 }
 
-TEMPLATE_LIST_TEST_CASE("containers, views and host buffers are all sides of a copy", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("containers, views and host buffers are all sides of a copy", "", AcceleratorsAndMock) {
     auto const queue = suri::make_queue<TestType>();
     auto const host = suri::alloc<int>(suri::make_queue<suri::AccSerial>(), 2, 2);
     auto const device = suri::alloc<int>(queue, 2, 2);
@@ -85,7 +79,7 @@ TEMPLATE_LIST_TEST_CASE("containers, views and host buffers are all sides of a c
     CHECK(dense == given);
 }
 
-TEMPLATE_LIST_TEST_CASE("zero extents do nothing", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("zero extents do nothing", "", AcceleratorsAndMock) {
     auto const queue = suri::make_queue<TestType>();
     auto const check = [&](auto extents) {
         auto const buffer = filled(queue, extents, 1);
@@ -99,7 +93,7 @@ TEMPLATE_LIST_TEST_CASE("zero extents do nothing", "", Accelerators) {
     check(Vec{Index{1} << 40, Index{1} << 40, 0});
 }
 
-TEMPLATE_LIST_TEST_CASE("work on a buffer outlives its handles", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("work on a buffer outlives its handles", "", AcceleratorsAndMock) {
     auto const queue = suri::make_queue<TestType>();
     auto const kept = suri::subview(filled(queue, Vec{1000}, 0), {10, 13});
     suri::copy(queue, kept, filled(queue, Vec{3}, 5));
@@ -111,7 +105,7 @@ TEMPLATE_LIST_TEST_CASE("work on a buffer outlives its handles", "", Accelerator
     CHECK(download(queue, kept) == std::vector{6, 6, 6});
 }
 
-TEMPLATE_LIST_TEST_CASE("a bad allocation names its extents", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("a bad allocation names its extents", "", AcceleratorsAndMock) {
     auto const queue = suri::make_queue<TestType>();
     Index const big = Index{1} << 31;
     CHECK_ERROR(suri::alloc<int>(queue, 3, -1), "alloc", "{3, -1}", "negative on axis 1");
@@ -122,7 +116,7 @@ TEMPLATE_LIST_TEST_CASE("a bad allocation names its extents", "", Accelerators) 
     CHECK(download(queue, filled(queue, Vec{1}, 3)) == std::vector{3});
 }
 
-TEMPLATE_LIST_TEST_CASE("a bad copy or sub-view changes nothing", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("a bad copy or sub-view changes nothing", "", AcceleratorsAndMock) {
     auto const queue = suri::make_queue<TestType>();
     auto const buffer = numbered(queue, Vec{3, 2});
     std::vector<int> five(5, 9);
@@ -138,7 +132,7 @@ TEMPLATE_LIST_TEST_CASE("a bad copy or sub-view changes nothing", "", Accelerato
     CHECK(five == std::vector(5, 9));
 }
 
-TEMPLATE_LIST_TEST_CASE("a copy within a buffer is refused exactly when the boxes overlap", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("a copy within a buffer is refused exactly when the boxes overlap", "", AcceleratorsAndMock) {
     auto const queue = suri::make_queue<TestType>();
     auto const buffer = numbered(queue, Vec{6, 6, 6});
     Box<3> const middle{{2, 2, 2}, {4, 4, 4}};

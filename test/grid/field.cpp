@@ -12,7 +12,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 static_assert(!std::default_initializable<st::Field<float, 1, suri::AccSerial>>, "a handle always refers to something");
 
-TEMPLATE_LIST_TEST_CASE("a field starts at zero, with one more face on a walled axis", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("a field starts at zero, with one more face on a walled axis", "", AcceleratorsAndMock) {
     auto const grid = st::make_grid<TestType>(axis(4, true, 0.5), axis(3, false, 2));
     CHECK((st::cells(grid) == suri::Vec{4, 3}));
     CHECK((st::spacing(grid) == suri::Vec<2, double>{0.5, 2.0}));
@@ -21,7 +21,7 @@ TEMPLATE_LIST_TEST_CASE("a field starts at zero, with one more face on a walled 
     CHECK((st::extents(st::make_field<double>(grid, "v", st::face_y)) == suri::Vec{4, 4}));
 }
 
-TEMPLATE_LIST_TEST_CASE("assign passes the positions of cell centres and faces", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("assign passes the positions of cell centres and faces", "", AcceleratorsAndMock) {
     auto const grid = st::make_grid<TestType>(st::Axis{.cells = 2, .length = 4, .origin = -1}, axis(2), axis(1));
     auto const code = [](double x, double y, double z) { return x + 100 * y + 10000 * z; };
     auto const cells = st::make_field<double>(grid, "cells");
@@ -36,7 +36,7 @@ TEMPLATE_LIST_TEST_CASE("assign passes the positions of cell centres and faces",
     CHECK(st::gather(cells) == std::vector<double>(4, 7));
 }
 
-TEMPLATE_LIST_TEST_CASE("assign goes through a large field in order", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("assign goes through a large field in order", "", AcceleratorsAndMock) {
     auto const field = st::make_field<float>(st::make_grid<TestType>(axis(1500), axis(800)), "large");
     float calls = 0;
     st::assign(field, [&](double, double) { return calls++; });
@@ -45,7 +45,7 @@ TEMPLATE_LIST_TEST_CASE("assign goes through a large field in order", "", Accele
     CHECK((st::gather(field) == expected));
 }
 
-TEMPLATE_LIST_TEST_CASE("a condition sets the wall faces", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("a condition sets the wall faces", "", AcceleratorsAndMock) {
     auto const grid = st::make_grid<TestType>(axis(3, false, 0.5));
     auto const fixed = st::make_field<double>(grid, "fixed", st::face_x, st::dirichlet(5));
     auto const sloped = st::make_field<double>(grid, "sloped", st::face_x, st::neumann(2));
@@ -57,7 +57,7 @@ TEMPLATE_LIST_TEST_CASE("a condition sets the wall faces", "", Accelerators) {
     CHECK(st::gather(sloped) == std::vector<double>{9, 10, 20, 21});
 }
 
-TEMPLATE_LIST_TEST_CASE("a bad grid or field names the argument", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("a bad grid or field names the argument", "", AcceleratorsAndMock) {
     auto const grid = [](st::Axis const& y) { return st::make_grid<TestType>(axis(4), y); };
     CHECK_ERROR(grid({.cells = -3}), "axis y", "-3 cells");
     CHECK_ERROR(grid({.cells = 3, .length = 0}), "axis y", "length 0");

@@ -8,7 +8,7 @@
 
 namespace test {
 
-TEMPLATE_LIST_TEST_CASE("sum, min and max count every point once, and no ghost or padding", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("sum, min and max count every point once, and no ghost or padding", "", AcceleratorsAndMock) {
     std::mt19937 random(5);
     // Rows shorter than a pack, longer than a segment, and more of them than there are groups.
     for (auto const& [x, y, z] : {Position{1, 2, 1}, Position{9001, 2, 2}, Position{3, 71, 67}, Position{37, 5, 3}}) {
@@ -26,13 +26,13 @@ TEMPLATE_LIST_TEST_CASE("sum, min and max count every point once, and no ghost o
     }
 }
 
-TEMPLATE_LIST_TEST_CASE("floats are summed in double precision", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("floats are summed in double precision", "", AcceleratorsAndMock) {
     auto const field = st::make_field<float>(st::make_grid<TestType>(axis(100'000)), "tenths");
     st::assign(field, 0.1);
     CHECK(st::sum(field) == 100'000 * double{0.1F});
 }
 
-TEMPLATE_LIST_TEST_CASE("a NaN anywhere makes every reduction NaN", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("a NaN anywhere makes every reduction NaN", "", AcceleratorsAndMock) {
     auto const field = st::make_field<double>(st::make_grid<TestType>(axis(13), axis(7)), "T");
     for (int const place : {0, 5, 12, 47, 90}) {
         st::assign(field, [&, i = 0](double x, double) mutable { return i++ == place ? std::nan("") : x; });
@@ -42,7 +42,7 @@ TEMPLATE_LIST_TEST_CASE("a NaN anywhere makes every reduction NaN", "", Accelera
     }
 }
 
-TEMPLATE_LIST_TEST_CASE("a reduction of no points is its identity", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("a reduction of no points is its identity", "", AcceleratorsAndMock) {
     auto const field = st::make_field<double>(st::make_grid<TestType>(axis(4), st::Axis{.cells = 0}), "empty");
     st::assign(field, 1);
     CHECK(st::sum(field) == 0);

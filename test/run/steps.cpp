@@ -47,7 +47,7 @@ Values shifted(auto const& grid, st::Boundary const& boundary = {}) {
 }
 
 TEMPLATE_LIST_TEST_CASE("ghosts wrap or mirror, and a field passed twice is read before it is written", "",
-                        Accelerators) {
+                        AcceleratorsAndMock) {
     auto const ring = st::make_grid<TestType>(axis(4, true));
     auto const walled = st::make_grid<TestType>(axis(4));
     CHECK(shifted<-2>(ring) == Values{5, 6, 3, 4});
@@ -58,7 +58,7 @@ TEMPLATE_LIST_TEST_CASE("ghosts wrap or mirror, and a field passed twice is read
     CHECK(shifted<2>(walled, st::dirichlet(10)) == Values{5, 6, 14, 15});
 }
 
-TEMPLATE_LIST_TEST_CASE("without a condition, a stage computes the wall faces", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("without a condition, a stage computes the wall faces", "", AcceleratorsAndMock) {
     auto const grid = st::make_grid<TestType>(axis(4));
     auto const P = counting(grid, st::dirichlet(0));
     auto const V = st::make_field<double>(grid, "V", st::face_x);
@@ -67,7 +67,7 @@ TEMPLATE_LIST_TEST_CASE("without a condition, a stage computes the wall faces", 
     CHECK(st::gather(P) == Values{-5, 0, 0, -13});
 }
 
-TEMPLATE_LIST_TEST_CASE("outputs at different locations each keep to their own points", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("outputs at different locations each keep to their own points", "", AcceleratorsAndMock) {
     auto const grid = st::make_grid<TestType>(axis(2));
     auto const cells = counting(grid);
     auto const faces = st::make_field<double>(grid, "faces", st::face_x);
@@ -77,7 +77,7 @@ TEMPLATE_LIST_TEST_CASE("outputs at different locations each keep to their own p
     CHECK(st::gather(faces) == Values{8, 8, 8});
 }
 
-TEMPLATE_LIST_TEST_CASE("a step sees an assignment between runs, and outlives its fields' handles", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("a step sees an assignment between runs, and outlives its fields' handles", "", AcceleratorsAndMock) {
     auto const grid = st::make_grid<TestType>(axis(3, true));
     auto const T = counting(grid);
     auto const rotate = st::make_step(st::stage(Shift<2>{}, T, T));
@@ -90,14 +90,14 @@ TEMPLATE_LIST_TEST_CASE("a step sees an assignment between runs, and outlives it
     CHECK(st::gather(T) == Values{5, 3, 4});
 }
 
-TEMPLATE_LIST_TEST_CASE("a grid with no cells, or a run of no steps, does nothing", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("a grid with no cells, or a run of no steps, does nothing", "", AcceleratorsAndMock) {
     CHECK(shifted<2>(st::make_grid<TestType>(st::Axis{.cells = 0})).empty());
     auto const T = counting(st::make_grid<TestType>(axis(3, true)));
     st::run(st::make_step(st::stage(Shift<2>{}, T, T)), 0);
     CHECK(st::gather(T) == Values{3, 4, 5});
 }
 
-TEMPLATE_LIST_TEST_CASE("a bad stage, step or run names the cause and changes nothing", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("a bad stage, step or run names the cause and changes nothing", "", AcceleratorsAndMock) {
     auto const grid = st::make_grid<TestType>(axis(3));
     auto const T = counting(grid);
     auto const other = st::make_field<double>(st::make_grid<TestType>(axis(3)), "other");

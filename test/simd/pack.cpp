@@ -70,18 +70,34 @@ TEMPLATE_LIST_TEST_CASE("packs compute lane by lane", "", AllPacks) {
 TEMPLATE_LIST_TEST_CASE("functions of packs are those of the C library", "", RealPacks) {
     using T = typename TestType::Element;
     auto const a = abs(random_pack<TestType>(3)) / 64;
+    auto const near = [](T found, T expected) {
+        return found == expected || std::abs(found - expected) <= 4 * std::numeric_limits<T>::epsilon() * std::abs(expected);
+    };
     for (int i = 0; i < TestType::width; ++i) {
         T const volatile x = a[i];
         CHECK(sqrt(a)[i] == std::sqrt(x));
-        CHECK(exp(a)[i] == std::exp(x));
-        CHECK(log(a)[i] == std::log(x));
-        CHECK(sin(a)[i] == std::sin(x));
-        CHECK(cos(a)[i] == std::cos(x));
+        CHECK(near(exp(a)[i], std::exp(x)));
+        CHECK(near(log(a)[i], std::log(x)));
+        CHECK(near(sin(a)[i], std::sin(x)));
+        CHECK(near(cos(a)[i], std::cos(x)));
         CHECK(tanh(a)[i] == std::tanh(x));
-        CHECK(pow(a, 1.5)[i] == std::pow(x, T(1.5)));
+        CHECK(near(pow(a, 1.5)[i], std::pow(x, T(1.5))));
         CHECK(std::signbit(TestType(-0.0)[i]));
         CHECK_FALSE(std::signbit(abs(TestType(-0.0))[i]));
     }
+}
+
+// Rows end in partial packs, and a schedule may cut them anywhere.
+TEMPLATE_LIST_TEST_CASE("a lane's bits do not depend on the other lanes, however strange", "", RealPacks) {
+    using T = typename TestType::Element;
+    using Limits = std::numeric_limits<T>;
+    auto const all_of = [](TestType a) { return std::vector{exp(a)[0], log(a)[0], sin(a)[0], cos(a)[0], pow(a, a)[0]}; };
+    for (T const other : {T(1e9), T(-1e30), T(0), Limits::denorm_min(), Limits::infinity(), Limits::quiet_NaN()})
+        for (int i = 1; i < 200; ++i)
+            REQUIRE(all_of(select(TestType::iota() == 0, TestType(T(i) / 13), TestType(other))) == all_of(T(i) / 13));
+    CHECK(exp(TestType(-Limits::infinity()))[0] == 0);
+    CHECK(std::isnan(log(TestType(-1))[0]));
+    CHECK(pow(TestType(-2), 3.0)[0] == -8);
 }
 
 TEMPLATE_LIST_TEST_CASE("mul_add is fused where it can be, and a rounded product never", "", RealPacks) {

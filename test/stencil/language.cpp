@@ -63,7 +63,7 @@ void check_pointwise(double tolerance) {
     }
 }
 
-TEMPLATE_LIST_TEST_CASE("functions and choices agree with plain C++, on terms and on values", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("functions and choices agree with plain C++, on terms and on values", "", AcceleratorsAndMock) {
     check_pointwise<double, TestType>(1e-13);
     check_pointwise<float, TestType>(5e-5);
 }
@@ -84,7 +84,7 @@ struct Idioms {
     }
 };
 
-TEMPLATE_LIST_TEST_CASE("named constants, arrays of values, std::max and whole powers work", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("named constants, arrays of values, std::max and whole powers work", "", AcceleratorsAndMock) {
     auto const grid = st::make_grid<TestType>(axis(13));
     auto const a = st::make_field<float>(grid, "a");
     auto const constants = st::make_field<float>(grid, "constants");
@@ -109,7 +109,7 @@ struct Operators {
     }
 };
 
-TEMPLATE_LIST_TEST_CASE("operators compose, each with its own axis's spacing", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("operators compose, each with its own axis's spacing", "", AcceleratorsAndMock) {
     std::mt19937 random(3);
     std::vector const axes{axis(21, true, 0.5), axis(6, true, 2), axis(9, true, 4)};
     Model t(axes, -1, {});
@@ -169,13 +169,13 @@ double mode_error(Index cells, st::Boundary const& walls, double phase) {
     return error;
 }
 
-TEMPLATE_LIST_TEST_CASE("diffusion between walls converges at second order", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("diffusion between walls converges at second order", "", AcceleratorsAndMock) {
     for (auto const& [walls, phase] :
          {std::pair(st::dirichlet(2), 0.0), std::pair(st::neumann(0), std::numbers::pi / 2)})
         CHECK(std::abs(mode_error<TestType>(16, walls, phase) / mode_error<TestType>(32, walls, phase) - 4) < 0.05);
 }
 
-TEMPLATE_LIST_TEST_CASE("what a float cannot hold is refused, and a double can", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("what a float cannot hold is refused, and a double can", "", AcceleratorsAndMock) {
     auto const galaxy = st::make_grid<TestType>(axis(4, true, 3e22));
     auto const small = st::make_field<float>(st::make_grid<TestType>(axis(4, true)), "T");
     CHECK_ERROR(st::stage(Heat{}, st::make_field<float>(galaxy, "T"), 1), "\"Heat\"", "spacing 3e+22", "double fields");
@@ -190,7 +190,7 @@ struct Cancel {
     }
 };
 
-TEMPLATE_LIST_TEST_CASE("numbers and literals take the precision of the widest field", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("numbers and literals take the precision of the widest field", "", AcceleratorsAndMock) {
     auto const grid = st::make_grid<TestType>(axis(19));
     auto const one = st::make_field<float>(grid, "one");
     auto const narrow = st::make_field<float>(grid, "narrow");
@@ -210,7 +210,7 @@ struct Contractible {
     }
 };
 
-TEMPLATE_LIST_TEST_CASE("a point's bits do not depend on its place in a pack or a column", "", Accelerators) {
+TEMPLATE_LIST_TEST_CASE("a point's bits do not depend on its place in a pack or a column", "", AcceleratorsAndMock) {
     constexpr Index n = 23;
     auto const grid = st::make_grid<TestType>(axis(n, true, 0.3), axis(n, true, 0.7));
     auto const compute = [&](Index shift) {

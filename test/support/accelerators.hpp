@@ -8,12 +8,15 @@
 
 #include <vector>
 
-#if SURI_GPU_COMPILER
+#if SURI_GPU_COMPILER || defined(SURI_EXTERNAL_ACCELERATOR)
 using Accelerators = boost::mp11::mp_list<suri::AccDefault>;
+using AcceleratorsAndMock = Accelerators;
 #else
 #include "mock_gpu.hpp"
 
-using Accelerators = boost::mp11::mp_push_back<suri::Backends, test::AccMockGpu>;
+using Accelerators = suri::Backends;
+/// For tests whose kernels use only the hierarchy.
+using AcceleratorsAndMock = boost::mp11::mp_push_back<suri::Backends, test::AccMockGpu>;
 #endif
 
 namespace test {
@@ -42,6 +45,30 @@ suri::Buffer<T, N, Acc> filled(suri::Queue<Acc> const& queue, suri::Vec<N> const
     auto const buffer = suri::alloc<T>(queue, extents);
     suri::fill(queue, buffer, value);
     return buffer;
+}
+
+template <class T, class Acc, int N>
+suri::Buffer<T, N, Acc> uploaded(suri::Queue<Acc> const& queue, suri::Vec<N> const& extents,
+                                 std::vector<T> const& values) {
+    auto const buffer = suri::alloc<T>(queue, extents);
+    suri::copy(queue, buffer, values);
+    suri::wait(queue);
+    return buffer;
+}
+
+template <class T, class Acc>
+suri::Buffer<T, 1, Acc> uploaded(suri::Queue<Acc> const& queue, std::vector<T> const& values) {
+    return uploaded(queue, suri::Vec<1>(values.size()), values);
+}
+
+/// `function` of 0, 1, ... below `count`.
+template <class Function>
+auto tabulate(Index count, Function function) {
+    std::vector<decltype(function(count))> values;
+    values.reserve(static_cast<std::size_t>(count));
+    for (Index i = 0; i < count; ++i)
+        values.push_back(function(i));
+    return values;
 }
 
 /// The position of element `number` of a dense array, x fastest.

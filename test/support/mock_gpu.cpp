@@ -1,150 +1,315 @@
 #include "mock_gpu.hpp"
 
+#include "../../backends/common/runtime/pending.hpp"
+#include "../../backends/gpu/driver.hpp"
+
+#include <suri/suri.hpp>
+
+#include <chrono>
+#include <condition_variable>
 #include <cstring>
-#include <list>
 #include <map>
 #include <new>
-#include <vector>
+#include <set>
 
 namespace test {
 
-using Status = MockApi::Status;
 using suri::Index;
 
-struct MockApi::Work {
-    int device;
-    std::vector<std::function<void()>> pending;
-
-    void finish() {
-        for (auto const& task : std::exchange(pending, {}))
-            task();
-    }
-};
-
 MockApi::State MockApi::state;
+thread_local int MockApi::current_device = 0;
+
+struct MockStream {
+    void push(std::function<void()> const& work) {
+        std::lock_guard const lock(mutex);
+        deferred.push_back(work);
+    }
+
+    void start() {
+        std::lock_guard const lock(mutex);
+        for (auto const& work : std::exchange(deferred, {}))
+            enqueue(queue, work);
+    }
+
+    int device = MockApi::current_device;
+    std::mutex mutex;
+    std::vector<std::function<void()>> deferred;
+    suri::Queue<suri::AccSerial> queue = suri::make_queue<suri::AccSerial>(suri::QueueKind::asynchronous);
+};
 
 namespace {
 
-constexpr auto alignment = std::align_val_t{suri::allocation_alignment};
-std::list<MockApi::Work> streams;
-std::map<void*, Index> allocations;
+using enum MockApi::Status;
 
-auto const& current() {
-    return suri::detail::gpu::description<MockApi>(MockApi::state.current);
-}
+thread_local MockApi::Counts block, thread, blocks, threads;
 
-Status enqueue(MockApi::Stream stream, std::function<void()> const& task) {
-    if (stream->device != MockApi::state.current)
-        return Status::invalid;
-    stream->pending.push_back(task);
-    return Status::ok;
-}
+struct MockEvent {
+    void wait() {
+        start();
+        std::unique_lock lock(mutex);
+        reached.wait(lock, [&] { return done; });
+    }
+
+    void start() const {
+        if (auto const alive = stream.lock())
+            alive->start();
+    }
+
+    std::weak_ptr<MockStream> stream;
+    std::mutex mutex;
+    std::condition_variable reached;
+    bool done = false;
+    std::chrono::steady_clock::time_point time;
+};
+
+class MockRuntime final : public suri::detail::gpu::Runtime {
+public:
+    using Status = suri::detail::gpu::Status;
+
+    std::string_view name() const override { return MockApi::name; }
+    void clear_error() override {}
+
+    char const* describe(Status status) const override {
+        return status == kernel_failed ? "the kernel failed" : "invalid argument";
+    }
+
+    Meaning meaning(Status status) const override {
+        return status == no_memory         ? Meaning::no_memory
+               : status == not_ready       ? Meaning::not_ready
+               : status == already_enabled ? Meaning::already_enabled
+                                           : Meaning::failure;
+    }
+
+    Status device_count(int* count) override { return give(count, 2); }
+    Status set_device(int device) override { return give(&MockApi::current_device, device); }
+    Status can_access_peer(int* can, int device, int /*peer*/) override { return give(can, device == 0 ? 1 : 0); }
+    Status enable_peer_access(int /*peer*/) override { return peer_enabled_.exchange(true) ? already_enabled : ok; }
+
+    // All other calls begin with this one.
+    Status current_device(int* device) override {
+        MockApi::state.calls_from_callbacks += suri::detail::in_device_callback() ? 1 : 0;
+        return give(device, MockApi::current_device);
+    }
+
+    Status describe_device(int device, suri::detail::gpu::DeviceDescription* description) override {
+        description->name = "mock GPU";
+        description->max_copy_pitch = device == 0 ? 0x7fffffff : 64;
+        auto& properties = description->properties;
+        properties.memory_bytes = MockApi::state.capacity;
+        properties.row_alignment = 128;
+        properties.max_threads = {1024, 1024, 64};
+        properties.max_blocks = device == 0 ? suri::Vec(0x7fffffff, 65535, 65535) : suri::Vec(2, 2, 2);
+        properties.max_shared_bytes = 100 << 10;
+        return ok;
+    }
+
+    Status wait_for_device() override {
+        std::unique_lock lock(mutex_);
+        auto const all = streams_;
+        lock.unlock();
+        for (auto const& [handle, stream] : all)
+            if (stream->device == MockApi::current_device)
+                drain(*stream);
+        return ok;
+    }
+
+    Status allocate(void** data, std::size_t bytes, suri::Place /*place*/) override {
+        std::lock_guard const lock(mutex_);
+        if (static_cast<Index>(bytes) > MockApi::state.capacity - MockApi::state.bytes_in_use)
+            return no_memory;
+        *data = std::memset(operator new(bytes, alignment), 0xff, bytes);
+        MockApi::state.bytes_in_use += allocations_[*data] = static_cast<Index>(bytes);
+        return ok;
+    }
+
+    Status deallocate(void* data, suri::Place /*place*/) override {
+        std::lock_guard const lock(mutex_);
+        MockApi::state.bytes_in_use -= allocations_.extract(data).mapped();
+        operator delete(data, alignment);
+        return ok;
+    }
+
+    Status symbol_address(void** address, void const* symbol) override {
+        return give(address, const_cast<void*>(symbol));
+    }
+
+    Status create_stream(void** stream) override {
+        auto const made = std::make_shared<MockStream>();
+        std::lock_guard const lock(mutex_);
+        streams_[made.get()] = made;
+        return give(stream, made.get());
+    }
+
+    Status destroy_stream(void* stream) override {
+        drain(stream_of(stream));
+        std::unique_lock lock(mutex_);
+        auto const last = streams_.extract(stream);
+        lock.unlock();
+        return ok;
+    }
+
+    Status query_stream(void* stream) override {
+        stream_of(stream).start();
+        return is_done(stream_of(stream).queue) ? ok : not_ready;
+    }
+
+    Status wait_for_stream(void* stream) override {
+        drain(stream_of(stream));
+        return MockApi::state.next_wait.exchange(ok);
+    }
+
+    Status copy(void* stream, void* to, void const* from, std::size_t bytes) override {
+        return push(stream, [=] { std::memcpy(to, from, bytes); });
+    }
+
+    Status copy_rows(void* stream, void* to, std::size_t to_pitch, void const* from, std::size_t from_pitch,
+                     std::size_t row_bytes, std::size_t rows) override {
+        for (std::size_t const pitch : {to_pitch, from_pitch})
+            if (pitch < row_bytes || static_cast<Index>(pitch) > description().max_copy_pitch)
+                return invalid;
+        return push(stream, [=] {
+            for (std::size_t row = 0; row < rows; ++row)
+                std::memcpy(static_cast<char*>(to) + row * to_pitch, static_cast<char const*>(from) + row * from_pitch,
+                            row_bytes);
+        });
+    }
+
+    Status add_callback(void* stream, void* data) override {
+        return push(stream, [=] { suri::detail::gpu::run_callback(data); });
+    }
+
+    Status create_event(void** event, bool /*timed*/) override {
+        return give(event, new std::shared_ptr(std::make_shared<MockEvent>()));
+    }
+
+    Status destroy_event(void* event) override {
+        delete &event_of(event);
+        return ok;
+    }
+
+    Status record_event(void* event, void* stream) override {
+        {
+            std::lock_guard const lock(mutex_);
+            event_of(event)->stream = streams_[stream];
+        }
+        return push(stream, [state = event_of(event)] {
+            std::lock_guard const lock(state->mutex);
+            state->done = true;
+            state->time = std::chrono::steady_clock::now();
+            state->reached.notify_all();
+        });
+    }
+
+    Status query_event(void* event) override {
+        event_of(event)->start();
+        std::lock_guard const lock(event_of(event)->mutex);
+        return event_of(event)->done ? ok : not_ready;
+    }
+
+    Status wait_for_event(void* event) override {
+        event_of(event)->wait();
+        return ok;
+    }
+
+    Status stream_wait_for_event(void* stream, void* event) override {
+        return push(stream, [state = event_of(event)] { state->wait(); });
+    }
+
+    Status milliseconds_between(float* milliseconds, void* start, void* end) override {
+        return give(milliseconds,
+                    std::chrono::duration<float, std::milli>(event_of(end)->time - event_of(start)->time).count());
+    }
+
+    Status describe_kernel(void const* entry, suri::KernelProperties* properties) override {
+        int const registers = static_cast<MockApi::Entry const*>(entry)->registers;
+        return give(properties, suri::KernelProperties{suri::min(65536 / registers / 32 * 32, 1024), registers, 1024});
+    }
+
+    Status allow_dynamic_shared(void const* entry, int bytes) override {
+        std::lock_guard const lock(mutex_);
+        opted_in_.insert(entry);
+        return bytes + 1024 > description().properties.max_shared_bytes ? invalid : ok;
+    }
+
+    Status launch(void* stream, void const* entry, MockApi::Counts grid, MockApi::Counts size, std::size_t shared_bytes,
+                  void** arguments) override {
+        if (Status const planted = MockApi::state.next_launch.exchange(ok))
+            return planted;
+        auto const& kernel = *static_cast<MockApi::Entry const*>(entry);
+        auto const& limits = description().properties;
+        for (int axis = 0; axis < 3; ++axis)
+            if (grid[axis] < 1 || grid[axis] > limits.max_blocks[axis] || size[axis] > limits.max_threads[axis])
+                return invalid;
+        if (std::lock_guard const lock(mutex_); Index{product(size)} * kernel.registers > 65536 ||
+                                                (shared_bytes + 1024 > 49152 && !opted_in_.contains(entry)))
+            return invalid;
+        return push(stream, [=, run = kernel.bind(arguments)] {
+            blocks = grid;
+            threads = size;
+            for (Index number = Index{product(grid)} * product(size) - 1; number >= 0; --number) {
+                block = suri::detail::unflatten(number / product(size), grid);
+                thread = suri::detail::unflatten(number % product(size), size);
+                run();
+            }
+        });
+    }
+
+    suri::detail::gpu::Driver driver{*this};
+
+private:
+    static constexpr auto alignment = std::align_val_t{suri::allocation_alignment};
+
+    template <class T>
+    static Status give(T* to, std::type_identity_t<T> value) {
+        *to = value;
+        return ok;
+    }
+
+    static MockStream& stream_of(void* stream) { return *static_cast<MockStream*>(stream); }
+    static std::shared_ptr<MockEvent>& event_of(void* event) { return *static_cast<std::shared_ptr<MockEvent>*>(event); }
+
+    static void drain(MockStream& stream) {
+        stream.start();
+        stream.queue.model().wait();
+    }
+
+    static Status push(void* stream, std::function<void()> const& work) {
+        if (stream_of(stream).device != MockApi::current_device)
+            return invalid;
+        stream_of(stream).push(work);
+        return ok;
+    }
+
+    suri::detail::gpu::DeviceDescription const& description() { return driver.description(MockApi::current_device); }
+
+    std::mutex mutex_;
+    std::map<void*, std::shared_ptr<MockStream>> streams_;
+    std::map<void*, Index> allocations_;
+    std::set<void const*> opted_in_;
+    std::atomic<bool> peer_enabled_ = false;
+};
 
 } // namespace
 
-char const* MockApi::describe(Status status) {
-    return status == Status::kernel_failed ? "the kernel failed" : "invalid argument";
+suri::detail::gpu::Driver& MockApi::driver() {
+    static auto* const runtime = new MockRuntime;
+    return runtime->driver;
 }
 
-Status MockApi::device_count(int* count) {
-    *count = 2;
-    return Status::ok;
+MockApi::Counts MockApi::Intrinsics::block_id() {
+    return block;
 }
 
-Status MockApi::describe_device(int device, suri::detail::gpu::DeviceDescription* description) {
-    description->name = "mock GPU";
-    description->max_copy_pitch = device == 0 ? 0x7fffffff : 64;
-    auto& properties = description->properties;
-    properties.memory_bytes = state.capacity;
-    properties.row_alignment = 128;
-    properties.max_threads = {1024, 1024, 64};
-    properties.max_blocks = device == 0 ? suri::Vec(0x7fffffff, 65535, 65535) : suri::Vec(2, 2, 2);
-    return Status::ok;
+MockApi::Counts MockApi::Intrinsics::thread_id() {
+    return thread;
 }
 
-Status MockApi::current_device(int* device) {
-    *device = state.current;
-    return Status::ok;
+MockApi::Counts MockApi::Intrinsics::grid_size() {
+    return blocks;
 }
 
-Status MockApi::set_device(int device) {
-    state.current = device;
-    return Status::ok;
-}
-
-Status MockApi::wait_for_device() {
-    for (auto& stream : streams)
-        if (stream.device == state.current)
-            stream.finish();
-    return Status::ok;
-}
-
-Status MockApi::allocate(void** data, Index bytes) {
-    if (bytes > state.capacity - state.bytes_in_use)
-        return Status::no_memory;
-    *data = operator new(static_cast<std::size_t>(bytes), alignment);
-    std::memset(*data, 0xff, static_cast<std::size_t>(bytes));
-    allocations[*data] = bytes;
-    state.bytes_in_use += bytes;
-    return Status::ok;
-}
-
-Status MockApi::deallocate(void* data) {
-    state.bytes_in_use -= allocations.extract(data).mapped();
-    operator delete(data, alignment);
-    return Status::ok;
-}
-
-Status MockApi::create_stream(Stream* stream) {
-    *stream = &streams.emplace_back(Work{state.current, {}});
-    return Status::ok;
-}
-
-Status MockApi::destroy_stream(Stream stream) {
-    stream->finish();
-    streams.remove_if([&](Work const& work) { return &work == stream; });
-    return Status::ok;
-}
-
-Status MockApi::wait_for_stream(Stream stream) {
-    stream->finish();
-    return std::exchange(state.next_wait, Status::ok);
-}
-
-Status MockApi::copy(Stream stream, void* to, void const* from, Index bytes) {
-    return enqueue(stream, [=] { std::memcpy(to, from, static_cast<std::size_t>(bytes)); });
-}
-
-Status MockApi::copy_rows(Stream stream, void* to, Index to_pitch, void const* from, Index from_pitch, Index row_bytes,
-                          Index rows) {
-    for (Index const pitch : {to_pitch, from_pitch})
-        if (pitch < row_bytes || pitch > current().max_copy_pitch)
-            return Status::invalid;
-    return enqueue(stream, [=] {
-        for (Index row = 0; row < rows; ++row)
-            std::memcpy(static_cast<char*>(to) + row * to_pitch, static_cast<char const*>(from) + row * from_pitch,
-                        static_cast<std::size_t>(row_bytes));
-    });
-}
-
-Status MockApi::enqueue_kernel(Stream stream, Counts blocks, Counts threads, std::function<void()> const& thread) {
-    if (state.next_launch != Status::ok)
-        return std::exchange(state.next_launch, Status::ok);
-    auto const& limits = current().properties;
-    for (int axis = 0; axis < 3; ++axis)
-        if (blocks[axis] < 1 || blocks[axis] > limits.max_blocks[axis] || threads[axis] > limits.max_threads[axis])
-            return Status::invalid;
-    return enqueue(stream, [=] {
-        state.blocks = blocks;
-        state.threads = threads;
-        for (int block = product(blocks) - 1; block >= 0; --block) {
-            state.block = suri::detail::unflatten(block, blocks);
-            for (int i = product(threads) - 1; i >= 0; --i) {
-                state.thread = suri::detail::unflatten(i, threads);
-                thread();
-            }
-        }
-    });
+MockApi::Counts MockApi::Intrinsics::block_size() {
+    return threads;
 }
 
 } // namespace test

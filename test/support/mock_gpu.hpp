@@ -1,68 +1,77 @@
-// The code that CUDA runs, in backends/gpu and in the GPU sweeps, on a runtime table made of host code.
+// The host's side of CUDA and HIP, backends/gpu, on a runtime made of host code. Its kernels have only the hierarchy.
 //
-// Like a GPU, it defers work until something waits, and its fresh memory is not zero. Threads run last to first.
+// A stream starts nothing until something waits for it or polls it, so a missing wait always shows.
 // Device 0 has CUDA's limits; device 1 allows so few blocks, and so short a pitch, that every fallback is taken.
 #pragma once
 
 #include <suri/backends/gpu/backend.hpp>
+#include <suri/kernel/memory.hpp>
 
+#include <atomic>
 #include <functional>
 
 namespace test {
 
 struct MockApi {
-    using Index = suri::Index;
-    using Counts = suri::Vec<3, int>;
-    struct Work;
-
-    static constexpr std::string_view name = "mock";
-    enum class Status : std::uint8_t { ok, no_memory, invalid, kernel_failed };
-    using Stream = Work*;
-    static constexpr Status success = Status::ok;
-    static constexpr bool compiles_kernels = true;
+    using Counts = suri::Vec<3, unsigned>;
+    enum Status : std::uint8_t { ok, no_memory, invalid, kernel_failed, not_ready, already_enabled };
 
     /// What a test may set or inspect.
     struct State {
-        int current = 0;
-        Index bytes_in_use = 0;
-        Index capacity = Index{1} << 30;
-        Status next_launch = Status::ok;
-        Status next_wait = Status::ok;
-        Counts block, thread, blocks, threads;
+        std::atomic<suri::Index> bytes_in_use = 0;
+        suri::Index capacity = suri::Index{1} << 30;
+        std::atomic<Status> next_launch = ok;
+        std::atomic<Status> next_wait = ok;
+        std::atomic<int> calls_from_callbacks = 0;
     };
     static State state;
+    static thread_local int current_device;
 
-    static char const* describe(Status status);
-    static bool means_no_device(Status) { return false; }
-    static bool means_no_memory(Status status) { return status == Status::no_memory; }
-    static void clear_error() {}
+    static constexpr std::string_view name = "mock";
+    using Stream = struct MockStream*;
+    static suri::detail::gpu::Driver& driver();
+    static constexpr bool compiles_kernels = true;
 
-    static Status device_count(int* count);
-    static Status describe_device(int device, suri::detail::gpu::DeviceDescription* description);
-    static Status current_device(int* device);
-    static Status set_device(int device);
-    static Status wait_for_device();
-    static Status allocate(void** data, Index bytes);
-    static Status deallocate(void* data);
-    static Status create_stream(Stream* stream);
-    static Status destroy_stream(Stream stream);
-    static Status wait_for_stream(Stream stream);
-    static Status copy(Stream stream, void* to, void const* from, Index bytes);
-    static Status copy_rows(Stream stream, void* to, Index to_pitch, void const* from, Index from_pitch,
-                            Index row_bytes, Index rows);
+    struct Intrinsics : suri::detail::gpu::NoIntrinsics {
+        static Counts block_id();
+        static Counts thread_id();
+        static Counts grid_size();
+        static Counts block_size();
+    };
 
-    template <class Body, class... Args>
-    static Status launch(Stream stream, Counts blocks, Counts threads, Body body, Args... args) {
-        return enqueue_kernel(stream, blocks, threads, [=] { body(args...); });
+    struct Entry {
+        std::function<void()> (*bind)(void** arguments);
+        int registers;
+    };
+
+    /// A kernel says how many registers it would take with a member `mock_registers`.
+    template <class Kernel, class... Args>
+    static void const* entry() {
+        static constexpr Entry entry{[](void** arguments) { return bind<Kernel, Args...>(arguments, std::index_sequence_for<Args...>{}); },
+                                     registers<Kernel>()};
+        return &entry;
     }
 
-    static Counts block_index() { return state.block; }
-    static Counts thread_index() { return state.thread; }
-    static Counts blocks() { return state.blocks; }
-    static Counts threads() { return state.threads; }
+    template <class Name>
+    static void const* symbol() {
+        static suri::backend::Storage<typename Name::Type> variable;
+        return &variable;
+    }
 
 private:
-    static Status enqueue_kernel(Stream stream, Counts blocks, Counts threads, std::function<void()> const& thread);
+    template <class Kernel, class... Args, std::size_t... At>
+    static std::function<void()> bind(void** arguments, std::index_sequence<At...>) {
+        return [kernel = *static_cast<Kernel*>(arguments[0]), ... args = *static_cast<Args*>(arguments[At + 1])] {
+            kernel(args...);
+        };
+    }
+
+    template <class Kernel>
+    static constexpr int registers() {
+        if constexpr (requires { Kernel::mock_registers; })
+            return Kernel::mock_registers;
+        return 32;
+    }
 };
 
 struct AccMockGpu : suri::detail::gpu::Backend<MockApi> {};

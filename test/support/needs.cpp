@@ -1,16 +1,11 @@
-// Compiled once for the host, and once for the programs that test a GPU.
-#ifdef NEEDS_CUDA
-#include <suri/backends/cuda.hpp>
-#endif
+// Compiled once for the host, and once for the programs that test each kind of GPU.
+#include <suri/backends.hpp>
+#include <suri/runtime/device.hpp>
 
 namespace test {
 
 bool can_run() { // NOLINT(misc-use-internal-linkage): declared in main.cpp
-#if defined(NEEDS_CUDA)
-    return suri::device_count<suri::AccCuda>() > 0;
-#else
-    return true;
-#endif
+    return suri::device_count<boost::mp11::mp_front<suri::Backends>>() > 0;
 }
 
 } // namespace test

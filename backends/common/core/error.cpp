@@ -31,8 +31,14 @@ std::string text_of(Vec<N> const& v) {
     return text_of(AnyVec(v));
 }
 
-/// Cuts `Name` out of "... [with T = outer::Name<arguments>]".
 std::string_view text_of(TypeName const& type) {
+    return short_name(type);
+}
+
+} // namespace
+
+// Cuts `Name` out of "... [with T = outer::Name<arguments>]".
+std::string_view short_name(TypeName type) {
     std::string_view name = type.signature;
     name.remove_prefix(name.find("T = ") + 4);
     if (name.find("lambda") != std::string_view::npos && (name.ends_with(")>]") || name.ends_with(")]")))
@@ -52,8 +58,6 @@ std::string_view text_of(TypeName const& type) {
     }
     return name.substr(first, last - first);
 }
-
-} // namespace
 
 void Piece::append_text(std::string& message, void const* text) {
     message += static_cast<char const*>(text);

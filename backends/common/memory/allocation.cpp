@@ -1,21 +1,73 @@
-#include <suri/memory/allocation.hpp>
+#include "pool.hpp"
 
 namespace suri::detail {
+namespace {
 
-Allocation::Allocation(Heap const& heap, Index bytes, Pieces purpose)
-    : heap_(heap), bytes_(bytes), data_(bytes == overflow ? nullptr : heap.allocate(heap.device, bytes)) {
+std::string quoted(std::string_view label) {
+    return label.empty() ? "" : join({" \"", label, "\""});
+}
+
+} // namespace
+
+struct Allocation::State {
+    Activity activity(Activity::Kind kind) const { return {kind, label, heap.backend, heap.device, bytes}; }
+
+    Heap heap;
+    Index bytes;
+    std::string label;
+    bool pooled;
+    Chunk chunk{};
+    std::mutex mutex{};
+    Pending work{};
+};
+
+Allocation::Allocation(Heap const& heap, Index bytes, Pieces purpose, AllocOptions const& options,
+                       QueueState const* queue)
+    : state_(std::in_place, heap, bytes, std::string(options.label), options.pooled) {
     if (bytes == overflow)
         fail({join(purpose), ": the size in bytes overflows 64 bits; use smaller extents"});
+    Traced const traced(state_->activity(Activity::Kind::allocate));
+    auto const timeline = queue != nullptr ? queue->timeline : Shared<Timeline>();
+    state_->chunk =
+        options.pooled ? pooled_chunk(heap, bytes, options.label, timeline) : new_chunk(heap, bytes, options.label);
+    data_ = state_->chunk.data.get();
+    if (data_ == nullptr && heap.place == Place::pinned)
+        fail({join(purpose), ": cannot allocate ", bytes, " bytes of pinned memory for ", heap.backend,
+              "; use smaller extents or release other memory"});
     if (data_ == nullptr)
         fail({join(purpose), ": cannot allocate ", bytes, " bytes on ", heap.backend, " device ", heap.device,
               ", which has ", heap.properties.memory_bytes, " in all; use smaller extents or release other memory"});
+    state_->work.add(timeline);
 }
 
 Allocation::~Allocation() {
-    heap_.deallocate(heap_.device, data_, bytes_);
+    Traced const traced(state_->activity(Activity::Kind::release));
+    if (state_->pooled)
+        return_to_pool(state_->heap, std::move(state_->chunk), std::move(state_->work));
+    else
+        release_after(std::move(state_->work), std::move(state_->chunk.data));
 }
 
-PitchedAllocation allocate_pitched(Heap const& heap, AnyVec const& extents, Index element_bytes) {
+std::string_view Allocation::label() const {
+    return state_->label;
+}
+
+void Allocation::add_user(QueueState const& queue) {
+    if (queue.timeline) {
+        std::lock_guard const lock(state_->mutex);
+        state_->work.add(queue.timeline);
+    }
+}
+
+void Allocation::add_user(Launch const& launch) {
+    auto const& heap = state_->heap;
+    if (heap.place == Place::device && heap.device != launch.queue.device)
+        fail({"launch of \"", launch.kernel, "\" on device ", launch.queue.device, ": a buffer", quoted(label()),
+              " lies on device ", heap.device, "; copy it to a buffer of the queue's device"});
+    add_user(launch.queue);
+}
+
+PitchedAllocation allocate_pitched(Heap const& heap, QueueState const& queue, AllocOptions const& options, AnyVec const& extents, Index element_bytes) {
     check_extents("alloc", extents);
     PitchedAllocation result;
     if (holds_nothing(extents.values))
@@ -27,7 +79,7 @@ PitchedAllocation allocate_pitched(Heap const& heap, AnyVec const& extents, Inde
         extents.rank > 1 && alignment % element_bytes == 0 && padded[0] > line)
         padded[0] = saturating_mul(ceil_div(padded[0], line), line);
     Index const bytes = saturating_mul(saturating_product(padded), element_bytes);
-    result.owner = Shared<Allocation>(std::in_place, heap, bytes, Pieces{"alloc of extents ", extents});
+    result.owner = Shared<Allocation>(std::in_place, heap, bytes, Pieces{"alloc", quoted(options.label), " of extents ", extents}, options, &queue);
     result.data = result.owner->data();
     for (int axis = 1; axis < 4; ++axis)
         result.pitches[axis] = result.pitches[axis - 1] * padded[axis - 1];

@@ -1,5 +1,7 @@
 #include <suri/runtime/device.hpp>
 
+#include <algorithm>
+
 namespace suri::detail {
 
 void check_device(std::string_view backend, int index, int count) {
@@ -8,6 +10,15 @@ void check_device(std::string_view backend, int index, int count) {
               "test suri::device_count first, or use a CPU backend"});
     if (index < 0 || index >= count)
         fail({backend, " device ", index, " does not exist; this machine has devices 0 to ", count - 1});
+}
+
+void check_backend_name(std::string_view name, std::initializer_list<std::string_view> linked) {
+    if (std::ranges::find(linked, name) != linked.end())
+        return;
+    std::string names;
+    for (auto const known : linked)
+        names.append(names.empty() ? "" : ", ").append(known);
+    fail({"this program has no backend \"", name, "\"; choose one of ", names});
 }
 
 } // namespace suri::detail

@@ -9,26 +9,32 @@ Index largest_index(int bits) {
 
 } // namespace
 
-void LaunchChecks::check_grid(AnyVec const& elements) {
-    for (int axis = 0; axis < elements.rank; ++axis)
-        longest_axis = greater(longest_axis, elements.values[axis]);
-    if (longest_axis > largest_index(index_bits) / 2)
-        fail({"launch of \"", kernel, "\": ", elements, " elements are beyond its ", index_bits,
+Launch::Launch(std::string_view label, QueueState const& on, WorkDiv<4> const& division, int rank, int index_bits,
+               DeviceProperties const& device, KernelProperties const& compiled)
+    : kernel(label), queue(on), index_bits_(index_bits),
+      traced_({Activity::Kind::launch, label, on.backend, on.device}) {
+    check_division(label, division, rank, device, compiled);
+    if (index_bits == 64 || holds_nothing(division.blocks))
+        return;
+    auto const elements = division.blocks * division.threads * division.elements;
+    for (int axis = 0; axis < rank; ++axis)
+        longest_axis_ = greater(longest_axis_, elements[axis]);
+    if (longest_axis_ > largest_index(index_bits) / 2)
+        fail({"launch of \"", kernel, "\": ", AnyVec(elements, rank), " elements are beyond its ", index_bits,
               "-bit indices; remove the kernel's Index alias"});
 }
 
-void LaunchChecks::check_view(AnyVec const& extents, AnyVec const& pitches) const {
+void Launch::check_view(AnyVec const& extents, AnyVec const& pitches) const {
     // A loop over the view steps once past its end.
     for (int axis = 0; axis < extents.rank; ++axis)
-        if (saturating_mul(extents.values[axis], pitches.values[axis]) > largest_index(index_bits) - longest_axis)
-            fail({"launch of \"", kernel, "\": an argument of extents ", extents, " is beyond its ", index_bits,
+        if (saturating_mul(extents.values[axis], pitches.values[axis]) > largest_index(index_bits_) - longest_axis_)
+            fail({"launch of \"", kernel, "\": an argument of extents ", extents, " is beyond its ", index_bits_,
                   "-bit indices; remove the kernel's Index alias"});
 }
 
-void LaunchChecks::check_buffer(int its_device) const {
-    if (its_device != device)
-        fail({"launch of \"", kernel, "\" on device ", device, ": a buffer lies on device ", its_device,
-              "; copy it to a buffer of the queue's device"});
+void Launch::reject_host_memory(AnyVec const& extents) const {
+    fail({"launch of \"", kernel, "\": a view of extents ", extents,
+          " lies in the host's own memory, which a GPU cannot reach; copy it to a buffer, or use a pinned one"});
 }
 
 } // namespace suri::detail

@@ -31,33 +31,34 @@ WorkDiv<4> divide_for_cpu(Vec<4> const& extents, Index processors) {
 
 /// As many threads along x as it can use, then along y, and so on. Beyond the blocks that the device allows, threads
 /// take several elements.
-WorkDiv<4> divide_for_gpu(Vec<4> const& extents, DeviceProperties const& device) {
+WorkDiv<4> divide_for_gpu(Vec<4> const& extents, DeviceProperties const& device, KernelProperties const& kernel) {
     auto threads = Vec<4>::all(1);
-    Index const most = lesser(gpu_block_threads, device.max_threads_per_block);
+    Index const most = lesser(lesser(gpu_block_threads, device.max_threads_per_block), kernel.max_threads_per_block);
     for (int axis = 0; axis < 4; ++axis)
         while (threads[axis] < extents[axis] && product(threads) * 2 <= most &&
                fold(threads)[lesser(axis, 2)] * 2 <= device.max_threads[lesser(axis, 2)])
             threads[axis] *= 2;
 
     auto blocks = ceil_div(extents, threads);
+    auto const most_blocks = min(device.max_blocks, device.max_threads_per_axis / fold(threads));
     for (int axis = 0; axis < 4; ++axis)
-        blocks[axis] = lesser(blocks[axis], axis < 3 ? device.max_blocks[axis] : device.max_blocks[2] / blocks[2]);
+        blocks[axis] = lesser(blocks[axis], axis < 3 ? most_blocks[axis] : most_blocks[2] / blocks[2]);
     return {blocks, threads, ceil_div(extents, blocks * threads)};
 }
 
 } // namespace
 
-WorkDiv<4> divide(Shape shape, AnyVec const& extents, DeviceProperties const& device) {
+WorkDiv<4> divide(Shape shape, AnyVec const& extents, DeviceProperties const& device, KernelProperties const& kernel) {
     check_extents("launch", extents);
     if (holds_nothing(extents.values))
         return {.blocks = {}};
-    return shape == Shape::gpu ? divide_for_gpu(extents.values, device)
+    return shape == Shape::gpu ? divide_for_gpu(extents.values, device, kernel)
                                : divide_for_cpu(extents.values, device.processors);
 }
 
-void check_division(TypeName kernel, WorkDiv<4> const& division, int rank, DeviceProperties const& device) {
-    auto const& [blocks, threads, elements] = division;
-    auto const reject = [&](Pieces reason) { fail({"launch of \"", kernel, "\": ", join(reason)}); };
+void check_division(std::string_view label, WorkDiv<4> const& division, int rank, DeviceProperties const& device, KernelProperties const& kernel) {
+    auto const& [blocks, threads, elements, shared_bytes] = division;
+    auto const reject = [&](Pieces reason) { fail({"launch of \"", label, "\": ", join(reason)}); };
     auto const reject_all = [&](char const* reason) {
         reject({AnyVec(division.blocks, rank), " blocks of ", AnyVec(division.threads, rank), " threads with ",
                 AnyVec(division.elements, rank), " elements each", reason});
@@ -67,6 +68,14 @@ void check_division(TypeName kernel, WorkDiv<4> const& division, int rank, Devic
     if (saturating_product(threads) > device.max_threads_per_block)
         reject({saturating_product(threads), " threads per block, but this device allows ",
                 device.max_threads_per_block, "; use fewer threads or more elements per thread"});
+    if (product(threads) > kernel.max_threads_per_block)
+        reject({product(threads), " threads per block, but the kernel's launch bounds and registers allow ",
+                kernel.max_threads_per_block, "; use fewer threads, or set its launch_bounds to as many"});
+    if (shared_bytes < 0)
+        reject({"shared_bytes is ", shared_bytes, "; it must be 0 or more"});
+    if (shared_bytes > device.max_shared_bytes - kernel.static_shared_bytes)
+        reject({shared_bytes, " bytes of dynamic shared memory, but this device allows ",
+                device.max_shared_bytes - kernel.static_shared_bytes, " for this kernel; use smaller tiles"});
     if (max(fold(threads), device.max_threads) != device.max_threads)
         reject({"blocks of ", AnyVec(threads, rank), " threads, but this device allows ", device.max_threads,
                 "; put the threads on the first axes"});
@@ -77,6 +86,10 @@ void check_division(TypeName kernel, WorkDiv<4> const& division, int rank, Devic
                 "; use more elements per thread, or launch on extents"});
     if (saturating_product(Vec(saturating_product(blocks), product(threads), saturating_product(elements))) == overflow)
         reject_all(" overflow a 64-bit count; use fewer");
+    for (int axis = 0; axis < 3; ++axis)
+        if (Index const along = fold(blocks)[axis] * fold(threads)[axis]; along > device.max_threads_per_axis)
+            reject({along, " threads along one axis of the grid, but this device allows ", device.max_threads_per_axis,
+                    "; use more elements per thread, or launch on extents"});
 }
 
 } // namespace suri::detail

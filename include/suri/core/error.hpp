@@ -27,6 +27,9 @@ constexpr TypeName type_name() {
     return TypeName{__PRETTY_FUNCTION__};
 }
 
+/// Without its namespaces and template arguments.
+std::string_view short_name(TypeName type);
+
 /// A part of an error's message. It only refers to its value, so that no text is built unless something has failed.
 struct Piece {
     template <class T>

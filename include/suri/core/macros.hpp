@@ -18,6 +18,13 @@
 #define SURI_DEVICE_PASS 0
 #endif
 
+/// In a function that both sides may call, a statement that only the host ever runs. nvcc would check its calls.
+#ifdef __CUDA_ARCH__
+#define SURI_ON_HOST(...) __builtin_unreachable()
+#else
+#define SURI_ON_HOST(...) __VA_ARGS__
+#endif
+
 // Debug builds keep their call frames.
 #ifdef __OPTIMIZE__
 #define SURI_ALWAYS_INLINE __attribute__((always_inline))

@@ -3,11 +3,26 @@
 //   A::rank              the number of axes of the launch, 1 to 4
 //   A::Index             the signed integer type of its positions
 //   A::shape             how threads share elements
+//   A::checked           whether views check their bounds, and assertions hold despite NDEBUG
 //   acc.block_index()    this block's position in the grid          each a Vec<A::rank, A::Index>
 //   acc.thread_index()   this thread's position in its block
 //   acc.blocks()         blocks in the grid
 //   acc.threads()        threads in a block
 //   acc.elements()       elements for each thread
+//
+//   acc.shared<T, Tag>()                       the block's one `T` for that tag
+//   acc.dynamic_shared()                       the launch's `shared_bytes`, as a View<std::byte>
+//   acc.constant<Name>()                       the device's `Name::Type`
+//   acc.sync_block(where)
+//   acc.sync_block_count(predicate, where)     also counts the threads whose predicate holds
+//   acc.fence<Scope>()
+//   acc.atomic_load<Scope>(address)            all atomics are relaxed, and return the old value
+//   acc.compare_swap<Scope>(address, expected, desired)     compares bits
+//   acc.atomic<Atomic, Scope>(address, value)  where A::has_atomic<Atomic, Scope, T>; others use compare_swap
+//   acc.warp_size()
+//   acc.sync_warp(mask, where), acc.ballot(predicate, mask, where)
+//   acc.shuffle<Shuffle>(word, operand, width, mask, where)     for unsigned words of 32 and 64 bits
+//   acc.fail(condition, where)                 ends the launch with an error
 #pragma once
 
 #include <suri/core/vec.hpp>
@@ -20,14 +35,39 @@ enum class Shape : std::uint8_t {
     gpu, ///< Many threads, neighbouring ones on neighbouring elements.
 };
 
+/// The threads for which an atomic operation is indivisible, or a fence orders memory.
+enum class Scope : std::uint8_t { block, device, system };
+
+/// A bit for each lane of a warp.
+using LaneMask = std::uint64_t;
+inline constexpr LaneMask all_lanes = ~LaneMask{0};
+
+/// As a default argument, the caller's place in the source.
+struct Where {
+    SURI_HOST_DEVICE constexpr Where(char const* in = __builtin_FILE(), int at = __builtin_LINE()) : file(in), line(at) {}
+
+    char const* file;
+    int line;
+};
+
+namespace backend {
+
+enum class Atomic : std::uint8_t { add, min, max, bit_and, bit_or, bit_xor, exchange, increment, decrement };
+enum class Shuffle : std::uint8_t { lane, up, down, butterfly };
+
+} // namespace backend
+
 template <class A>
-concept Accelerator = std::signed_integral<typename A::Index> && requires(A const& acc) {
+concept Accelerator = std::signed_integral<typename A::Index> && requires(A const& acc, Where where) {
     { A::shape } -> std::convertible_to<Shape>;
+    { A::checked } -> std::convertible_to<bool>;
     { acc.block_index() } -> std::same_as<Vec<A::rank, typename A::Index>>;
     { acc.thread_index() } -> std::same_as<Vec<A::rank, typename A::Index>>;
     { acc.blocks() } -> std::same_as<Vec<A::rank, typename A::Index>>;
     { acc.threads() } -> std::same_as<Vec<A::rank, typename A::Index>>;
     { acc.elements() } -> std::same_as<Vec<A::rank, typename A::Index>>;
+    { acc.warp_size() } -> std::same_as<int>;
+    acc.sync_block(where);
 };
 
 } // namespace suri

@@ -2,8 +2,8 @@
 // work division. A CPU thread gets one contiguous box; on a GPU, neighbouring threads get neighbouring positions.
 #pragma once
 
+#include <suri/kernel/checked_view.hpp>
 #include <suri/kernel/hierarchy.hpp>
-#include <suri/kernel/view.hpp>
 #include <suri/simd/pack.hpp>
 
 namespace suri {
@@ -137,6 +137,16 @@ SURI_FN auto elements(A const& acc, J count, Rest&&... rest) {
     return elements(acc, Vec<1>(count), rest...);
 }
 
+namespace detail {
+
+template <class T, int N, class I, int W, bool Full>
+SURI_FN View<T, N, I> checked_for(CheckedView<T, N, I> const& view, Run<N, W, Full> const& run) {
+    static_cast<void>(subview(view, {run.first, run.first + with_rank<N>(Vec<1>(run.count))}));
+    return view;
+}
+
+} // namespace detail
+
 /// The elements of `view` in `run`.
 template <Bitwise T, int N, std::signed_integral I, int W, bool Full>
 SURI_FN Pack<std::remove_const_t<T>, W> load(View<T, N, I> const& view, Run<N, W, Full> const& run) {
@@ -146,6 +156,11 @@ SURI_FN Pack<std::remove_const_t<T>, W> load(View<T, N, I> const& view, Run<N, W
         return Pack<std::remove_const_t<T>, W>::load(&view[run.first], run.count);
 }
 
+template <Bitwise T, int N, std::signed_integral I, int W, bool Full>
+SURI_FN Pack<std::remove_const_t<T>, W> load(detail::CheckedView<T, N, I> const& view, Run<N, W, Full> const& run) {
+    return load(detail::checked_for(view, run), run);
+}
+
 /// Sets the elements of `view` in `run`.
 template <Number T, int N, std::signed_integral I, int W, bool Full>
 SURI_FN void store(View<T, N, I> const& view, Run<N, W, Full> const& run, std::type_identity_t<Pack<T, W>> values) {
@@ -153,6 +168,12 @@ SURI_FN void store(View<T, N, I> const& view, Run<N, W, Full> const& run, std::t
         values.store(&view[run.first]);
     else
         values.store(&view[run.first], 0, run.count);
+}
+
+template <Number T, int N, std::signed_integral I, int W, bool Full>
+SURI_FN void store(detail::CheckedView<T, N, I> const& view, Run<N, W, Full> const& run,
+                   std::type_identity_t<Pack<T, W>> values) {
+    store(detail::checked_for(view, run), run, values);
 }
 
 } // namespace suri

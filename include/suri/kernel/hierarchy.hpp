@@ -69,4 +69,21 @@ SURI_FN Vec<A::rank, typename A::Index> index(A const& acc) {
     }
 }
 
+/// The threads in a block, over all axes.
+template <Accelerator A>
+SURI_FN int block_size(A const& acc) {
+    return product(Vec<A::rank, int>(acc.threads()));
+}
+
+/// The calling thread's place among them, x fastest.
+template <Accelerator A>
+SURI_FN int thread_number(A const& acc) {
+    Vec<A::rank, int> const at(acc.thread_index());
+    Vec<A::rank, int> const threads(acc.threads());
+    int number = 0;
+    for (int axis = A::rank - 1; axis >= 0; --axis)
+        number = number * threads[axis] + at[axis];
+    return number;
+}
+
 } // namespace suri

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <suri/memory/allocation.hpp>
-#include <suri/runtime/launch.hpp>
 
 namespace suri {
 namespace detail {
@@ -10,9 +9,9 @@ struct BufferAccess;
 
 } // namespace detail
 
-/// An array of `N` axes in a device's memory. Copies of a buffer, and its sub-views, share that memory, which is
+/// An array of `N` axes in a backend's memory. Copies of a buffer, and its sub-views, share that memory, which is
 /// released after the last of them is gone and the work queued on it is done.
-template <Bitwise T, int N, Backend Acc>
+template <Bitwise T, int N, Backend Acc, Place P = Place::device>
 class Buffer {
 public:
     using Element = T;
@@ -24,8 +23,9 @@ public:
     T* data() const { return view_.data(); }
     Vec<N> extents() const { return view_.extents(); }
     Vec<N> pitches() const { return view_.pitches(); }
+    std::string_view label() const { return owner_ ? owner_->label() : std::string_view(); }
 
-    /// The elements, without ownership. The host may touch them only if `Acc::Memory` is `HostMemory`.
+    /// The elements, without ownership. The host may touch them if they are pinned, managed or of a CPU backend.
     View<T, N> view() const { return view_; }
 
 private:
@@ -39,51 +39,67 @@ private:
 namespace detail {
 
 struct BufferAccess {
-    template <class Acc, class T, int N>
-    static Buffer<T, N, Acc> make(Shared<Allocation> const& owner, View<T, N> const& view) {
+    template <class Acc, Place P, class T, int N>
+    static Buffer<T, N, Acc, P> make(Shared<Allocation> const& owner, View<T, N> const& view) {
         return {owner, view};
     }
 
-    template <class T, int N, class Acc>
-    static Shared<Allocation> const& owner(Buffer<T, N, Acc> const& buffer) {
+    template <class T, int N, class Acc, Place P>
+    static Shared<Allocation> const& owner(Buffer<T, N, Acc, P> const& buffer) {
         return buffer.owner_;
     }
 };
 
-template <class T, int N, class Home>
-struct KernelArgument<Buffer<T, N, Home>> {
+/// Whether kernels of `Acc` can touch a buffer of `Home`.
+template <class Acc, class Home, Place P>
+inline constexpr bool addressable = std::same_as<typename Home::Memory, typename Acc::Memory> ||
+                                    (P != Place::device && std::same_as<typename Acc::Memory, HostMemory>);
+
+template <class T, int N, class Home, Place P>
+struct KernelArgument<Buffer<T, N, Home, P>> {
     template <class Acc, class I>
-    static View<T, N, I> pass(LaunchSite<Acc, I> const& site, Buffer<T, N, Home> const& buffer) {
-        static_assert(std::same_as<typename Home::Memory, typename Acc::Memory>,
+    static Passed<Acc, I, View<T, N>> pass(LaunchSite<Acc, I> site, Buffer<T, N, Home, P> const& buffer) {
+        static_assert(addressable<Acc, Home, P>,
                       "this queue's device cannot reach the buffer's memory; copy it to a buffer of that device");
         if (auto const& owner = BufferAccess::owner(buffer))
-            site.check_buffer(owner->device());
+            owner->add_user(site.launch);
         return KernelArgument<View<T, N>>::pass(site, buffer.view());
     }
 };
 
 } // namespace detail
 
-/// A buffer on the queue's device, with undefined contents. Rows of at least `row_alignment` bytes are padded to it.
-template <Bitwise T, Backend Acc, int N, Integer J>
+/// A buffer for the queue's device, with undefined contents. Rows of at least `row_alignment` bytes are padded to it.
+template <Bitwise T, Place P = Place::device, Backend Acc, int N, Integer J>
     requires(alignof(T) <= allocation_alignment)
-Buffer<T, N, Acc> alloc(Queue<Acc> const& queue, Vec<N, J> const& sizes) {
+Buffer<T, N, Acc, P> alloc(Queue<Acc> const& queue, AllocOptions const& options, Vec<N, J> const& sizes) {
     Vec<N> const extents(sizes);
-    auto const memory = detail::allocate_pitched(detail::Heap(queue.device()), extents, sizeof(T));
-    return detail::BufferAccess::make<Acc>(
+    auto const memory =
+        detail::allocate_pitched(detail::Heap(queue.device(), P), *detail::state_of(queue), options, extents, sizeof(T));
+    return detail::BufferAccess::make<Acc, P>(
         memory.owner, View<T, N>(static_cast<T*>(memory.data), extents, detail::with_rank<N>(memory.pitches)));
 }
 
-template <Bitwise T, Backend Acc, Integer... Js>
-Buffer<T, sizeof...(Js), Acc> alloc(Queue<Acc> const& queue, Js... extents) {
-    return alloc<T>(queue, Vec<sizeof...(Js)>(extents...));
+template <Bitwise T, Place P = Place::device, Backend Acc, int N, Integer J>
+Buffer<T, N, Acc, P> alloc(Queue<Acc> const& queue, Vec<N, J> const& extents) {
+    return alloc<T, P>(queue, AllocOptions{}, extents);
+}
+
+template <Bitwise T, Place P = Place::device, Backend Acc, Integer... Js>
+Buffer<T, sizeof...(Js), Acc, P> alloc(Queue<Acc> const& queue, AllocOptions const& options, Js... extents) {
+    return alloc<T, P>(queue, options, Vec<sizeof...(Js)>(extents...));
+}
+
+template <Bitwise T, Place P = Place::device, Backend Acc, Integer... Js>
+Buffer<T, sizeof...(Js), Acc, P> alloc(Queue<Acc> const& queue, Js... extents) {
+    return alloc<T, P>(queue, AllocOptions{}, Vec<sizeof...(Js)>(extents...));
 }
 
 /// The part of `buffer` in `box`, as a buffer that shares its memory. Positions in it count from the box's corner.
-template <Bitwise T, int N, Backend Acc>
-Buffer<T, N, Acc> subview(Buffer<T, N, Acc> const& buffer, std::type_identity_t<Box<N>> const& box) {
+template <Bitwise T, int N, Backend Acc, Place P>
+Buffer<T, N, Acc, P> subview(Buffer<T, N, Acc, P> const& buffer, std::type_identity_t<Box<N>> const& box) {
     detail::check_box(detail::Pieces{"subview"}, box.lo, box.hi, buffer.extents());
-    return detail::BufferAccess::make<Acc>(detail::BufferAccess::owner(buffer), subview(buffer.view(), box));
+    return detail::BufferAccess::make<Acc, P>(detail::BufferAccess::owner(buffer), subview(buffer.view(), box));
 }
 
 } // namespace suri

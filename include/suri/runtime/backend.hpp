@@ -1,30 +1,42 @@
 // A backend is a tag type with static members. The host's free functions are one hop from these.
 //
-//   Acc::name                            for messages
+//   Acc::name                            for messages and `with_accelerator`
 //   Acc::shape                           the work divisions and algorithms that suit it
-//   Acc::Memory                          a tag: backends with the same one can use each other's buffers
+//   Acc::Memory                          a tag with a `name`: backends with the same one can use each other's buffers
+//   Acc::default_queue                   the kind that `make_queue` makes
 //   Acc::device_count()                  0 where the hardware or its driver is missing
 //   Acc::properties(device)              cheap enough to call at every launch
-//   Acc::allocate(device, bytes)         aligned to `allocation_alignment`; null if the memory is not there
-//   Acc::deallocate(device, data, bytes) takes effect only after the work that is already queued; never throws
+//   Acc::kernel_properties<N, I, Kernel, Arguments...>(device)          likewise
+//   Acc::enable_peer_access(device, peer)
+//   Acc::allocate(request)               aligned to `allocation_alignment`; null if the memory is not there
+//   Acc::deallocate(data, request)       never throws
+//   Acc::constant_address<Name>(device)  where the device keeps a `Name::Type`
 //   Acc::Accelerator<N, I>               the handle that kernels receive
-//   Acc::Queue queue(device)             runs work in order, now or later
-//   queue.launch<I>(division, kernel, arguments...)   calls `kernel(acc, arguments...)` once for each thread
-//   queue.copy(transfer)
-//   queue.wait()                         returns when all is done, and throws if any of it failed
+//   Acc::reaches(pointer)                only if that is `checked`: whether kernels may touch the memory
+//   Acc::Queue queue(device, kind)       a `backend::QueueModel`, which also has
+//   queue.launch<I>(label, division, kernel, arguments...)   calls `kernel(acc, arguments...)` once for each thread
 //
 // Callers have checked every argument, and never pass empty work.
 #pragma once
 
 #include <suri/kernel/accelerator.hpp>
+#include <suri/runtime/queue_model.hpp>
 
-#include <cstddef>
 #include <string_view>
 
 namespace suri {
 
 /// The `Memory` of backends whose buffers the host can read and write.
-struct HostMemory {};
+struct HostMemory {
+    static constexpr std::string_view name = "host";
+};
+
+/// Where a buffer lies. On a CPU backend, all three are the same memory.
+enum class Place : std::uint8_t {
+    device,
+    pinned,  ///< On the host, never paged out: copies overlap with other work, and kernels can reach it.
+    managed, ///< Moves by itself to the side that touches it.
+};
 
 inline constexpr Index allocation_alignment = 256;
 
@@ -42,30 +54,46 @@ struct DeviceProperties {
     /// Limits per axis. In a launch of four axes, the last limit holds for the product of the last two.
     Vec<3> max_threads = {1024, 1024, 1024};
     Vec<3> max_blocks = Vec<3>::all(INT64_MAX);
+    /// The limit on blocks times threads, along any one axis.
+    Index max_threads_per_axis = INT64_MAX;
+    /// A block's static and dynamic shared memory together.
+    Index max_shared_bytes = Index{16} << 20;
+    int warp_size = 32;
 };
 
-/// A copy of `extents[1] * extents[2] * extents[3]` rows, between any host or device memory. All is in bytes.
-struct Transfer {
-    std::byte* to = nullptr;
-    std::byte const* from = nullptr;
-    Vec<4> extents;
-    Vec<4> to_pitches;
-    Vec<4> from_pitches;
+/// What a GPU's compiler made of a kernel. A CPU has only the first, from the kernel's launch bounds.
+struct KernelProperties {
+    Index max_threads_per_block = INT64_MAX;
+    Index registers = 0;
+    Index static_shared_bytes = 0;
+    /// A thread's stack, with the registers that were spilled.
+    Index local_bytes = 0;
 };
+
+namespace backend {
+
+struct MemoryRequest {
+    int device = 0;
+    Index bytes = 0;
+    Place place = Place::device;
+    std::string_view label{}; ///< only for `allocate`, and only during the call
+};
+
+} // namespace backend
 
 template <class Acc>
-concept Backend = requires(int device, Index bytes, void* data, typename Acc::Queue& queue, Transfer transfer) {
-    typename Acc::Memory;
+concept Backend = requires(int device, backend::MemoryRequest request, void* data) {
     requires Accelerator<typename Acc::template Accelerator<1, Index>>;
-    requires std::constructible_from<typename Acc::Queue, int>;
+    requires std::derived_from<typename Acc::Queue, backend::QueueModel>;
+    requires std::constructible_from<typename Acc::Queue, int, QueueKind>;
     { Acc::name } -> std::convertible_to<std::string_view>;
+    { Acc::Memory::name } -> std::convertible_to<std::string_view>;
     { Acc::shape } -> std::convertible_to<Shape>;
+    { Acc::default_queue } -> std::convertible_to<QueueKind>;
     { Acc::device_count() } -> std::same_as<int>;
     { Acc::properties(device) } -> std::convertible_to<DeviceProperties>;
-    { Acc::allocate(device, bytes) } -> std::same_as<void*>;
-    { Acc::deallocate(device, data, bytes) } noexcept;
-    queue.copy(transfer);
-    queue.wait();
+    { Acc::allocate(request) } -> std::same_as<void*>;
+    { Acc::deallocate(data, request) } noexcept;
 };
 
 } // namespace suri

@@ -7,6 +7,7 @@ namespace suri {
 namespace detail {
 
 void check_device(std::string_view backend, int index, int count);
+void check_backend_name(std::string_view name, std::initializer_list<std::string_view> linked);
 
 } // namespace detail
 
@@ -33,6 +34,13 @@ private:
 template <Backend Acc>
 DeviceProperties properties(Device<Acc> const& device) {
     return Acc::properties(device.index());
+}
+
+/// Lets kernels on `device` touch views of the memory of `peer`, and copies between them skip the host. Returns whether
+/// the hardware allows it. Copies work in any case.
+template <Backend Acc>
+bool enable_peer_access(Device<Acc> const& device, Device<Acc> const& peer) {
+    return device == peer || Acc::enable_peer_access(device.index(), peer.index());
 }
 
 } // namespace suri

@@ -1,41 +1,46 @@
 #pragma once
 
-#include <suri/kernel/view.hpp>
+#include <suri/kernel/checked_view.hpp>
+#include <suri/runtime/kernel_traits.hpp>
+#include <suri/runtime/profiler.hpp>
 #include <suri/runtime/queue.hpp>
 #include <suri/runtime/work_div.hpp>
 
 namespace suri {
 namespace detail {
 
-template <class Kernel>
-struct KernelIndex : std::type_identity<Index> {};
-
-template <class Kernel>
-    requires std::signed_integral<typename Kernel::Index>
-struct KernelIndex<Kernel> : std::type_identity<typename Kernel::Index> {};
-
-/// What an argument may need to know of the launch that it is part of.
-struct LaunchChecks {
-    TypeName kernel;
-    int device;
-    int index_bits;
-    Index longest_axis = 0; ///< the most elements that the grid has along one axis
+/// One call of `launch`, for its arguments to be checked against.
+class Launch {
+public:
+    /// Throws unless the device can run the kernel with the division's first `rank` axes.
+    Launch(std::string_view label, QueueState const& on, WorkDiv<4> const& division, int rank, int index_bits,
+           DeviceProperties const& device, KernelProperties const& compiled);
 
     /// For indices narrower than 64 bits: throws unless every position that a loop can reach fits.
-    void check_grid(AnyVec const& elements);
     void check_view(AnyVec const& extents, AnyVec const& pitches) const;
 
-    void check_buffer(int its_device) const;
+    [[noreturn]] void reject_host_memory(AnyVec const& extents) const;
+
+    std::string_view kernel;
+    QueueState const& queue;
+
+private:
+    int index_bits_;
+    Index longest_axis_ = 0; ///< the most elements that the grid has along one axis
+    Traced traced_;
 };
 
 template <Backend Acc, class I>
-struct LaunchSite : LaunchChecks {};
+struct LaunchSite {
+    static constexpr bool checked = Acc::template Accelerator<1, Index>::checked;
+    Launch const& launch;
+};
 
 /// The customisation point that turns what `launch` is given into what the kernel receives.
 template <class Arg>
 struct KernelArgument {
     template <class Site>
-    static Arg pass(Site const&, Arg const& arg) {
+    static Arg pass(Site, Arg const& arg) {
         return arg;
     }
 };
@@ -43,9 +48,13 @@ struct KernelArgument {
 template <class T, int N>
 struct KernelArgument<View<T, N>> {
     template <class Acc, class I>
-    static View<T, N, I> pass(LaunchSite<Acc, I> const& site, View<T, N> const& view) {
+    static KernelView<LaunchSite<Acc, I>::checked, T, N, I> pass([[maybe_unused]] LaunchSite<Acc, I> site,
+                                                                 View<T, N> const& view) {
         if constexpr (sizeof(I) < sizeof(Index))
-            site.check_view(view.extents(), view.pitches());
+            site.launch.check_view(view.extents(), view.pitches());
+        if constexpr (LaunchSite<Acc, I>::checked)
+            if (!holds_nothing(view.extents()) && !Acc::reaches(view.data()))
+                site.launch.reject_host_memory(view.extents());
         return {view.data(), Vec<N, I>(view.extents()), Vec<N, I>(view.pitches())};
     }
 };
@@ -56,10 +65,9 @@ using Passed = std::remove_cvref_t<decltype(KernelArgument<Arg>::pass(std::declv
 
 } // namespace detail
 
-/// Queues `kernel(acc, args...)` for every thread of `division`. Buffers arrive as views, and all else as copies.
-/// A kernel with the member `using Index = std::int32_t` gets indices and views of that type, if all of them fit.
-template <Backend Acc, int N, std::copy_constructible Kernel, class... Args>
-void launch(Queue<Acc> const& queue, WorkDiv<N> const& division, Kernel const& kernel, Args const&... args) {
+/// The registers, shared memory and largest block of `kernel`, when it is launched on `N` axes with such arguments.
+template <int N = 1, Backend Acc, std::copy_constructible Kernel, class... Args>
+KernelProperties kernel_properties(Device<Acc> const& device, Kernel const& /*kernel*/, Args const&... /*args*/) {
     using I = typename detail::KernelIndex<Kernel>::type;
     constexpr bool copyable = Bitwise<Kernel> && (Bitwise<detail::Passed<Acc, I, Args>> && ...);
     constexpr bool callable = std::is_invocable_v<Kernel const&, typename Acc::template Accelerator<N, I> const&,
@@ -68,23 +76,37 @@ void launch(Queue<Acc> const& queue, WorkDiv<N> const& division, Kernel const& k
                             "put a container's data into a suri::Buffer and pass that");
     static_assert(callable, "the kernel cannot be called with these arguments; it needs a const operator() that takes "
                             "the accelerator, then one parameter for each argument of launch");
-    if constexpr (copyable && callable) {
-        constexpr auto name = detail::type_name<Kernel>();
-        detail::check_division(name, detail::with_rank<4>(division), N, properties(queue.device()));
-        if (detail::holds_nothing(division.blocks))
-            return;
-
-        detail::LaunchSite<Acc, I> site{{name, queue.device().index(), 8 * sizeof(I)}};
-        if constexpr (sizeof(I) < sizeof(Index))
-            site.check_grid(division.blocks * division.threads * division.elements);
-        queue.model().template launch<I>(division, kernel, detail::KernelArgument<Args>::pass(site, args)...);
-    }
+    KernelProperties found;
+    if constexpr (copyable && callable)
+        found = Acc::template kernel_properties<N, I, Kernel, detail::Passed<Acc, I, Args>...>(device.index());
+    found.max_threads_per_block = detail::lesser(found.max_threads_per_block, detail::thread_bound<Kernel>());
+    return found;
 }
 
-/// Launches with a division that suits the backend and covers `extents`. The kernel visits them with `elements`.
+/// Queues `kernel(acc, args...)` for every thread of `division`. Buffers arrive as views, and all else as copies.
+/// A kernel with the member `using Index = std::int32_t` gets indices and views of that type, if all of them fit.
+template <Backend Acc, int N, std::copy_constructible Kernel, class... Args>
+void launch(Queue<Acc> const& queue, WorkDiv<N> const& division, Kernel const& kernel, Args const&... args) {
+    using I = typename detail::KernelIndex<Kernel>::type;
+    detail::Launch const call(detail::label_of<Kernel>(), *detail::state_of(queue), detail::with_rank<4>(division), N,
+                              8 * sizeof(I), properties(queue.device()),
+                              kernel_properties<N>(queue.device(), kernel, args...));
+    // Otherwise `kernel_properties` has said what is wrong, and more errors would bury that.
+    if constexpr (std::is_invocable_v<Kernel const&, typename Acc::template Accelerator<N, I> const&,
+                                      detail::Passed<Acc, I, Args> const&...>)
+        if (!detail::holds_nothing(division.blocks))
+            queue.model().template launch<I>(
+                call.kernel, division, kernel,
+                detail::KernelArgument<Args>::pass(detail::LaunchSite<Acc, I>{call}, args)...);
+}
+
+/// Launches with a division that covers `extents`, and suits the backend and the kernel's registers and launch bounds.
+/// The kernel visits them with `elements`.
 template <Backend Acc, int N, Integer J, std::copy_constructible Kernel, class... Args>
 void launch(Queue<Acc> const& queue, Vec<N, J> const& extents, Kernel const& kernel, Args const&... args) {
-    launch(queue, make_work_div(queue.device(), Vec<N>(extents)), kernel, args...);
+    auto const device = queue.device();
+    launch(queue, make_work_div(device, Vec<N>(extents), kernel_properties<N>(device, kernel, args...)), kernel,
+           args...);
 }
 
 template <Backend Acc, std::copy_constructible Kernel, class... Args>

@@ -11,6 +11,8 @@ struct WorkDiv {
     Vec<N> blocks = Vec<N>::all(1);
     Vec<N> threads = Vec<N>::all(1);
     Vec<N> elements = Vec<N>::all(1);
+    /// Each block's `dynamic_shared` memory.
+    Index shared_bytes = 0;
 };
 
 namespace detail {
@@ -29,20 +31,35 @@ inline constexpr Index gpu_block_threads = 256;
 
 template <int M, int N>
 WorkDiv<M> with_rank(WorkDiv<N> const& division) {
-    return {with_rank<M>(division.blocks), with_rank<M>(division.threads), with_rank<M>(division.elements)};
+    return {with_rank<M>(division.blocks), with_rank<M>(division.threads), with_rank<M>(division.elements), division.shared_bytes};
 }
 
-WorkDiv<4> divide(Shape shape, AnyVec const& extents, DeviceProperties const& device);
+WorkDiv<4> divide(Shape shape, AnyVec const& extents, DeviceProperties const& device, KernelProperties const& kernel);
 
 /// Throws unless the device can run the division's first `rank` axes.
-void check_division(TypeName kernel, WorkDiv<4> const& division, int rank, DeviceProperties const& device);
+void check_division(std::string_view label, WorkDiv<4> const& division, int rank, DeviceProperties const& device, KernelProperties const& kernel);
 
 } // namespace detail
 
 /// The division that `launch` chooses for `extents`. It has at least that many elements along each axis.
 template <Backend Acc, int N>
-WorkDiv<N> make_work_div(Device<Acc> const& device, Vec<N> const& extents) {
-    return detail::with_rank<N>(detail::divide(Acc::shape, extents, properties(device)));
+WorkDiv<N> make_work_div(Device<Acc> const& device, Vec<N> const& extents, KernelProperties const& kernel = {}) {
+    return detail::with_rank<N>(detail::divide(Acc::shape, extents, properties(device), kernel));
+}
+
+/// For a kernel that loops over `logical_threads`: that many threads in each block on a GPU, and one on a CPU.
+template <Backend Acc, int N, Integer J>
+WorkDiv<N> make_block_div(Device<Acc> const& /*device*/, Vec<N, J> const& blocks, Index logical_threads,
+                          Index shared_bytes = 0) {
+    return {.blocks = Vec<N>(blocks),
+            .threads = detail::with_rank<N>(Vec<1>(Acc::shape == Shape::gpu ? logical_threads : 1)),
+            .shared_bytes = shared_bytes};
+}
+
+template <Backend Acc>
+WorkDiv<1> make_block_div(Device<Acc> const& device, Integer auto blocks, Index logical_threads,
+                          Index shared_bytes = 0) {
+    return make_block_div(device, Vec<1>(blocks), logical_threads, shared_bytes);
 }
 
 } // namespace suri

@@ -1,59 +1,37 @@
 #pragma once
 
+#include <suri/simd/libm.hpp>
 #include <suri/simd/pack.hpp>
-
-// The C library's functions, in both precisions. The host gets them without <cmath>, which is slow to parse, and
-// declared free of effects: a function that may set errno can never be moved out of a loop.
-#if SURI_DEVICE_PASS
-#define SURI_LIBM(name)                                                                                                \
-    SURI_FN auto name(auto x, auto... y) {                                                                             \
-        if constexpr (sizeof x == sizeof(float))                                                                       \
-            return ::name##f(x, y...);                                                                                 \
-        else                                                                                                           \
-            return ::name(x, y...);                                                                                    \
-    }
-#define SURI_LIBM_1(name) SURI_LIBM(name)
-#define SURI_LIBM_2(name) SURI_LIBM(name)
-#else
-#define SURI_LIBM(name, symbol, T, ...) __attribute__((const)) T name(__VA_ARGS__) noexcept __asm__(symbol);
-#define SURI_LIBM_1(name) SURI_LIBM(name, #name "f", float, float) SURI_LIBM(name, #name, double, double)
-#define SURI_LIBM_2(name) SURI_LIBM(name, #name "f", float, float, float) SURI_LIBM(name, #name, double, double, double)
-#endif
 
 namespace suri {
 
-#define SURI_LANEWISE(name)                                                                                            \
-    namespace detail::libm {                                                                                           \
-    SURI_LIBM_1(name)                                                                                                  \
-    }                                                                                                                  \
+#define SURI_FROM_LIBM(name)                                                                                           \
     template <Real T, int W>                                                                                           \
     SURI_FN Pack<T, W> name(Pack<T, W> a) {                                                                            \
         auto lanes = a.lanes();                                                                                        \
-        for (int lane = 0; lane < W; ++lane)                                                                           \
-            lanes[lane] = detail::libm::name(a[lane]);                                                                 \
+        if constexpr (requires { detail::libm::name(lanes); })                                                         \
+            lanes = detail::libm::name(lanes);                                                                         \
+        else                                                                                                           \
+            for (int lane = 0; lane < W; ++lane)                                                                       \
+                lanes[lane] = detail::libm::name(a[lane]);                                                             \
         return Pack<T, W>(lanes);                                                                                      \
     }
 
-SURI_LANEWISE(exp)
-SURI_LANEWISE(log)
-SURI_LANEWISE(sin)
-SURI_LANEWISE(cos)
-SURI_LANEWISE(tanh)
-
-namespace detail::libm {
-SURI_LIBM_2(pow)
-} // namespace detail::libm
-
-#undef SURI_LANEWISE
-#undef SURI_LIBM
-#undef SURI_LIBM_1
-#undef SURI_LIBM_2
+SURI_FROM_LIBM(exp)
+SURI_FROM_LIBM(log)
+SURI_FROM_LIBM(sin)
+SURI_FROM_LIBM(cos)
+SURI_FROM_LIBM(tanh)
+#undef SURI_FROM_LIBM
 
 template <Real T, int W>
 SURI_FN Pack<T, W> pow(Pack<T, W> base, std::type_identity_t<Pack<T, W>> exponent) {
     auto lanes = base.lanes();
-    for (int lane = 0; lane < W; ++lane)
-        lanes[lane] = detail::libm::pow(base[lane], exponent[lane]);
+    if constexpr (requires { detail::libm::pow(lanes, lanes); })
+        lanes = detail::libm::pow(lanes, exponent.lanes());
+    else
+        for (int lane = 0; lane < W; ++lane)
+            lanes[lane] = detail::libm::pow(base[lane], exponent[lane]);
     return Pack<T, W>(lanes);
 }
 

@@ -8,12 +8,12 @@ namespace detail {
 struct OpenMpTeam {
     static constexpr std::string_view name = "openmp";
     static int count();
-    static void run(cpu::Job const& job);
+    static void run(backend::Job const& job);
 };
 
 } // namespace detail
 
 /// Gives each OpenMP thread an equal, contiguous range of blocks.
-struct AccOpenMp : detail::cpu::Backend<detail::OpenMpTeam> {};
+struct AccOpenMp : backend::Cpu<detail::OpenMpTeam> {};
 
 } // namespace suri

@@ -8,12 +8,12 @@ namespace detail {
 struct CallingThread {
     static constexpr std::string_view name = "serial";
     static int count() { return 1; }
-    static void run(cpu::Job const& job) { job.run(job.data, 0, job.count); }
+    static void run(backend::Job const& job) { job.run(job.data, 0, job.count); }
 };
 
 } // namespace detail
 
 /// Runs blocks one after another, on the calling thread.
-struct AccSerial : detail::cpu::Backend<detail::CallingThread> {};
+struct AccSerial : backend::Cpu<detail::CallingThread> {};
 
 } // namespace suri

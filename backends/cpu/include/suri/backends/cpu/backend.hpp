@@ -1,77 +1,59 @@
-// All of a CPU backend but the way that it spreads work over threads:
-//
-//   Workers::name
-//   Workers::count()    how many threads `run` will use
-//   Workers::run(job)   returns when every item is done, and rethrows what one of them threw
 #pragma once
 
-#include <suri/backends/cpu/host.hpp>
-#include <suri/runtime/work_div.hpp>
+#include <suri/backends/cpu/queue.hpp>
 
-namespace suri::detail::cpu {
+namespace suri::backend {
 
-template <int N, class I>
-struct Accelerator {
-    using Index = I;
-    static constexpr int rank = N;
-    static constexpr Shape shape = Shape::cpu;
-
-    SURI_FN Vec<N, I> block_index() const { return block; }
-    SURI_FN Vec<N, I> thread_index() const { return thread; }
-    SURI_FN Vec<N, I> blocks() const { return Vec<N, I>(division.blocks); }
-    SURI_FN Vec<N, I> threads() const { return Vec<N, I>(division.threads); }
-    SURI_FN Vec<N, I> elements() const { return Vec<N, I>(division.elements); }
-
-    WorkDiv<N> division;
-    Vec<N, I> block;
-    Vec<N, I> thread;
+/// The way that a CPU backend spreads work over threads.
+///
+///   W::name
+///   W::count()    how many threads `run` will use
+///   W::run(job)   returns when every item is done, and rethrows what one of them threw; any thread may call it
+template <class W>
+concept Workers = requires(Job const& job) {
+    { W::name } -> std::convertible_to<std::string_view>;
+    { W::count() } -> std::same_as<int>;
+    W::run(job);
 };
 
-/// Runs everything before it returns.
-template <class Workers>
-class Queue {
-public:
-    explicit Queue(int /*device*/) {}
-
-    template <class I, int N, class Kernel, class... Args>
-    void launch(WorkDiv<N> const& division, Kernel const& kernel, Args const&... args) {
-        auto const run_blocks = [&](Index first, Index last) {
-            Accelerator<N, I> acc{division, Vec<N, I>(unflatten(first, division.blocks)), {}};
-            for (Index block = first; block < last; ++block, advance(acc.block, acc.blocks())) {
-                do
-                    kernel(std::as_const(acc), args...);
-                while (advance(acc.thread, acc.threads()));
-            }
-        };
-        Workers::run({[](void const* data, Index first, Index last) {
-                          (*static_cast<decltype(&run_blocks)>(data))(first, last);
-                      },
-                      &run_blocks, product(division.blocks)});
-    }
-
-    void copy(Transfer const& transfer) { Workers::run(copy_job(transfer)); }
-    void wait() {}
-};
-
-template <class Workers>
-struct Backend {
-    static constexpr std::string_view name = Workers::name;
+/// All the rest of a CPU backend.
+template <Workers W>
+struct Cpu {
+    static constexpr std::string_view name = W::name;
     static constexpr Shape shape = Shape::cpu;
+    static constexpr QueueKind default_queue = QueueKind::blocking;
     using Memory = HostMemory;
-    using Queue = cpu::Queue<Workers>;
     template <int N, class I>
-    using Accelerator = cpu::Accelerator<N, I>;
+    using Accelerator = detail::cpu::Accelerator<N, I, false>;
+
+    struct Queue : detail::cpu::Queue<false> {
+        Queue(int /*device*/, QueueKind kind) : detail::cpu::Queue<false>(kind, &W::run) {}
+    };
 
     static int device_count() { return 1; }
+    static bool enable_peer_access(int /*device*/, int /*peer*/) { return true; }
 
     static DeviceProperties properties(int /*device*/) {
-        auto properties = host_properties();
-        properties.processors = Workers::count();
+        auto properties = detail::cpu::host_properties();
+        properties.processors = W::count();
         return properties;
     }
 
-    static void* allocate(int /*device*/, Index bytes) { return cpu::allocate(bytes); }
-    static void deallocate(int /*device*/, void* data, Index bytes) noexcept { cpu::deallocate(data, bytes); }
+    template <int N, class I, class Kernel, class... Args>
+    static KernelProperties kernel_properties(int /*device*/) {
+        return {};
+    }
+
+    static void* allocate(MemoryRequest const& request) { return detail::cpu::allocate(request.bytes); }
+
+    static void deallocate(void* data, MemoryRequest const& request) noexcept {
+        detail::cpu::deallocate(data, request.bytes);
+    }
+
+    template <class Name>
+    static void* constant_address(int /*device*/) {
+        return detail::cpu::constants<Name, false>;
+    }
 };
 
-} // namespace suri::detail::cpu
+} // namespace suri::backend

@@ -3,14 +3,19 @@
 
 #include <suri/runtime/backend.hpp>
 
-namespace suri::detail::cpu {
+namespace suri {
+namespace backend {
 
-/// Calls `run(data, first, last)` for parts of a range of work items.
+/// `count` independent items of work. `run(data, first, last)` does those from `first` up to, but without, `last`.
 struct Job {
     void (*run)(void const* data, Index first, Index last);
     void const* data;
     Index count;
 };
+
+} // namespace backend
+
+namespace detail::cpu {
 
 /// This machine, with one processor.
 DeviceProperties const& host_properties();
@@ -20,6 +25,10 @@ void* allocate(Index bytes);
 void deallocate(void* data, Index bytes) noexcept;
 
 /// Valid while `transfer` is.
-Job copy_job(Transfer const& transfer);
+backend::Job copy_job(Transfer const& transfer);
 
-} // namespace suri::detail::cpu
+/// The value of an environment variable, or `fallback` if it is not set. Throws unless it lies within the bounds.
+Index number_from_environment(char const* name, Index fallback, Index least, Index most);
+
+} // namespace detail::cpu
+} // namespace suri

@@ -1,37 +1,47 @@
 #pragma once
 
 #include <suri/kernel/accelerator.hpp>
+#include <suri/kernel/view.hpp>
 
 namespace suri::detail::gpu {
 
+/// The intrinsics in a file that the host's compiler builds, and that therefore launches nothing.
+struct NoIntrinsics {
+    static int warp_size();
+    static void sync_block(Where where);
+};
+
 /// Reads the hardware's registers. It has three axes, so a launch of four folds its last two into z.
 template <class Api, int N, class I>
-struct Accelerator {
+struct Accelerator : Api::Intrinsics {
     using Index = I;
     static constexpr int rank = N;
     static constexpr Shape shape = Shape::gpu;
+    static constexpr bool checked = false;
 
-    SURI_FN Vec<N, I> block_index() const { return position(Api::block_index(), blocks_along_z); }
-    SURI_FN Vec<N, I> thread_index() const { return position(Api::thread_index(), threads_along_z); }
-    SURI_FN Vec<N, I> blocks() const { return extents(Api::blocks(), blocks_along_z); }
-    SURI_FN Vec<N, I> threads() const { return extents(Api::threads(), threads_along_z); }
+    SURI_FN Vec<N, I> block_index() const { return position(this->block_id(), blocks_along_z); }
+    SURI_FN Vec<N, I> thread_index() const { return position(this->thread_id(), threads_along_z); }
+    SURI_FN Vec<N, I> blocks() const { return extents(this->grid_size(), blocks_along_z); }
+    SURI_FN Vec<N, I> threads() const { return extents(this->block_size(), threads_along_z); }
     SURI_FN Vec<N, I> elements() const { return elements_per_thread; }
+    SURI_FN View<std::byte> dynamic_shared() const { return {this->dynamic_shared_data(), shared_bytes}; }
 
     Vec<N, I> elements_per_thread;
     int blocks_along_z;
     int threads_along_z;
+    int shared_bytes;
 
 private:
-    SURI_FN static Vec<N, I> position(Vec<3, int> const& folded, [[maybe_unused]] int along_z) {
+    SURI_FN static Vec<N, I> position(Vec<3, unsigned> const& folded, [[maybe_unused]] int along_z) {
         if constexpr (N == 4)
-            return {folded[0], folded[1], folded[2] % along_z, folded[2] / along_z};
+            return {folded[0], folded[1], static_cast<int>(folded[2]) % along_z, static_cast<int>(folded[2]) / along_z};
         else
             return Vec<N, I>(with_rank<N>(folded));
     }
 
-    SURI_FN static Vec<N, I> extents(Vec<3, int> const& folded, [[maybe_unused]] int along_z) {
+    SURI_FN static Vec<N, I> extents(Vec<3, unsigned> const& folded, [[maybe_unused]] int along_z) {
         if constexpr (N == 4)
-            return {folded[0], folded[1], along_z, folded[2] / along_z};
+            return {folded[0], folded[1], along_z, static_cast<int>(folded[2]) / along_z};
         else
             return Vec<N, I>(with_rank<N>(folded));
     }

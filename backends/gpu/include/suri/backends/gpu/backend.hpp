@@ -1,6 +1,15 @@
+// A GPU backend is two tables: its vendor's runtime calls, which backends/gpu/runtime.hpp lists, and this one.
+//
+//   Api::name, Api::Stream, Api::driver()
+//   Api::compiles_kernels                  whether the vendor's compiler is compiling this file; if so,
+//   Api::entry<Kernel, Arguments...>()     the device function that calls `kernel(arguments...)`
+//   Api::symbol<Name>()                    the variable behind a constant
+//   Api::Intrinsics                        the base of its accelerator: all members but those of the hierarchy, and
+//                                          block_id(), thread_id(), grid_size() and block_size() as Vec<3, unsigned>
 #pragma once
 
 #include <suri/backends/gpu/queue.hpp>
+#include <suri/runtime/kernel_traits.hpp>
 
 namespace suri::detail::gpu {
 
@@ -8,33 +17,38 @@ template <class Api>
 struct Backend {
     static constexpr std::string_view name = Api::name;
     static constexpr Shape shape = Shape::gpu;
+    static constexpr QueueKind default_queue = QueueKind::asynchronous;
     using Memory = Api;
     using Queue = gpu::Queue<Api>;
     template <int N, class I>
     using Accelerator = gpu::Accelerator<Api, N, I>;
 
-    static int device_count() { return static_cast<int>(devices<Api>().size()); }
-    static DeviceProperties properties(int device) { return description<Api>(device).properties; }
+    static int device_count() { return gpu::device_count(Api::driver()); }
+    static DeviceProperties properties(int device) { return gpu::properties(Api::driver(), device); }
+    static bool enable_peer_access(int device, int peer) { return gpu::enable_peer_access(Api::driver(), device, peer); }
 
-    static void* allocate(int device, Index bytes) {
-        DeviceScope<Api> const scope(device);
-        scope.require();
-        void* data = nullptr;
-        auto const status = Api::allocate(&data, bytes);
-        if (Api::means_no_memory(status)) {
-            Api::clear_error();
-            return nullptr;
-        }
-        check<Api>(status, {"allocating ", bytes, " bytes"});
-        return data;
+    template <int N, class I, class Kernel, class... Args>
+    static KernelProperties kernel_properties([[maybe_unused]] int device) {
+        static_assert(Api::compiles_kernels, "a GPU launch needs the GPU's compiler, but this file is compiled for the "
+                                             "host alone; call suri_use_backend on its CMake target");
+        if constexpr (Api::compiles_kernels)
+            return gpu::kernel_properties(Api::driver(), device, Api::template entry<Kernel, Accelerator<N, I>, Args...>(),
+                                          label_of<Kernel>());
+        else
+            return {};
     }
 
-    static void deallocate(int device, void* data, Index /*bytes*/) noexcept {
-        if (DeviceScope<Api> const scope(device); scope.entered()) {
-            // Any queue may still use the memory. A failed kernel stays on record for that queue's `wait`.
-            static_cast<void>(Api::wait_for_device());
-            static_cast<void>(Api::deallocate(data));
-        }
+    static void* allocate(backend::MemoryRequest const& request) { return gpu::allocate(Api::driver(), request); }
+
+    static void deallocate(void* data, backend::MemoryRequest const& request) noexcept {
+        gpu::deallocate(Api::driver(), data, request);
+    }
+
+    template <class Name>
+    static void* constant_address(int device) {
+        static_assert(Api::compiles_kernels, "set_constant needs the GPU's compiler; call it in the file whose kernels "
+                                             "read the constant");
+        return symbol_address(Api::driver(), device, Api::template symbol<Name>());
     }
 };
 

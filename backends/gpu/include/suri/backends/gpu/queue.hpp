@@ -1,75 +1,82 @@
+// The host's side of a GPU backend. It is compiled once, and reaches the vendor's runtime through a `Driver`.
 #pragma once
 
 #include <suri/backends/gpu/accelerator.hpp>
-#include <suri/backends/gpu/devices.hpp>
 #include <suri/runtime/work_div.hpp>
 
 namespace suri::detail::gpu {
 
+class Driver;
+
+int device_count(Driver& driver);
+DeviceProperties const& properties(Driver& driver, int device);
+KernelProperties kernel_properties(Driver& driver, int device, void const* entry, std::string_view label);
+bool enable_peer_access(Driver& driver, int device, int peer);
+void* allocate(Driver& driver, backend::MemoryRequest const& request);
+void deallocate(Driver& driver, void* data, backend::MemoryRequest const& request) noexcept;
+void* symbol_address(Driver& driver, int device, void const* symbol);
+
 /// A stream of its own, which does not wait for the runtime's default stream.
-template <class Api>
-class Queue {
+class Stream : public backend::QueueModel {
 public:
-    explicit Queue(int device) : device_(device) {
-        DeviceScope<Api> const scope(device_);
-        scope.require();
-        check<Api>(Api::create_stream(&stream_), {"creating a queue"});
-    }
+    Stream(Driver& driver, int device, QueueKind kind);
+    ~Stream() override;
 
-    Queue(Queue const&) = delete;
-    Queue& operator=(Queue const&) = delete;
+    void copy(Transfer const& transfer) override;
+    void enqueue(Shared<backend::HostTask> const& task) override;
+    Shared<backend::EventModel> record(bool timed) override;
+    void wait_for(Shared<backend::EventModel> const& event) override;
+    bool done() override;
+    void wait() override;
+    void finish() override;
 
-    // The runtime finishes the stream's work before it releases it.
-    ~Queue() {
-        if (DeviceScope<Api> const scope(device_); scope.entered())
-            static_cast<void>(Api::destroy_stream(stream_));
+protected:
+    void submit(std::string_view label, void const* entry, WorkDiv<4> const& division, void** arguments);
+    void call_on_device(char const* purpose, int (*call)(void const* data, void* stream), void const* data);
+    void* handle() const { return handle_; }
+
+private:
+    struct Tasks;
+
+    void submitted();
+
+    Driver& driver_;
+    int device_;
+    QueueKind kind_;
+    Shared<Tasks> tasks_;
+    void* handle_ = nullptr;
+};
+
+template <class Api>
+class Queue : public Stream {
+public:
+    Queue(int device, QueueKind kind) : Stream(Api::driver(), device, kind) {}
+
+    typename Api::Stream native_handle() const { return static_cast<typename Api::Stream>(handle()); }
+
+    /// Calls `call(stream)` with the device current, and checks the status that it returns.
+    template <class Call>
+    void call_library(char const* purpose, Call const& call) {
+        call_on_device(
+            purpose,
+            [](void const* data, void* stream) -> int {
+                return (*static_cast<Call const*>(data))(static_cast<typename Api::Stream>(stream));
+            },
+            &call);
     }
 
     template <class I, int N, class Kernel, class... Args>
-    void launch(WorkDiv<N> const& division, Kernel const& kernel, Args const&... args) {
-        static_assert(Api::compiles_kernels, "a GPU launch needs the GPU's compiler, but this file is compiled for the "
-                                             "host alone; call suri_use_backend on its CMake target");
+    void launch(std::string_view label, WorkDiv<N> const& division, Kernel kernel, Args... args) {
         if constexpr (Api::compiles_kernels) {
-            DeviceScope<Api> const scope(device_);
-            scope.require();
-            Accelerator<Api, N, I> const acc{Vec<N, I>(division.elements),
-                                             static_cast<int>(with_rank<3>(division.blocks)[2]),
-                                             static_cast<int>(with_rank<3>(division.threads)[2])};
-            auto const status = Api::launch(stream_, Vec<3, int>(fold(division.blocks)),
-                                            Vec<3, int>(fold(division.threads)), kernel, acc, args...);
-            check<Api>(status, {"launch of \"", type_name<Kernel>(), "\" with ", division.blocks, " blocks of ",
-                                division.threads, " threads"});
+            Accelerator<Api, N, I> acc{{},
+                                       Vec<N, I>(division.elements),
+                                       static_cast<int>(with_rank<3>(division.blocks)[2]),
+                                       static_cast<int>(with_rank<3>(division.threads)[2]),
+                                       static_cast<int>(division.shared_bytes)};
+            void* arguments[] = {&kernel, &acc, &args...};
+            submit(label, Api::template entry<Kernel, decltype(acc), Args...>(), with_rank<4>(division), arguments);
         }
     }
-
-    void copy(Transfer const& transfer) {
-        DeviceScope<Api> const scope(device_);
-        scope.require();
-        auto const& [to, from, extents, to_pitches, from_pitches] = transfer;
-        // One call takes a plane of rows, unless they lie further apart than the runtime allows.
-        bool const by_planes =
-            extents[1] > 1 && greater(to_pitches[1], from_pitches[1]) <= description<Api>(device_).max_copy_pitch;
-        Vec<4> const calls{1, by_planes ? 1 : extents[1], extents[2], extents[3]};
-        Vec<4> at;
-        do {
-            auto* const target = to + dot(at, to_pitches);
-            auto const* const source = from + dot(at, from_pitches);
-            check<Api>(by_planes ? Api::copy_rows(stream_, target, to_pitches[1], source, from_pitches[1], extents[0],
-                                                  extents[1])
-                                 : Api::copy(stream_, target, source, extents[0]),
-                       {"copy"});
-        } while (advance(at, calls));
-    }
-
-    void wait() {
-        DeviceScope<Api> const scope(device_);
-        scope.require();
-        check<Api>(Api::wait_for_stream(stream_), {"queued work"});
-    }
-
-private:
-    int device_;
-    typename Api::Stream stream_{};
 };
 
 } // namespace suri::detail::gpu

@@ -1,0 +1,1 @@
+#include </work/main/backends/common/core/process_wide.hpp>

@@ -1,0 +1,1 @@
+#include </work/main/backends/common/memory/pool.hpp>

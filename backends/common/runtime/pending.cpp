@@ -1,0 +1,117 @@
+#include "pending.hpp"
+
+#include "../core/process_wide.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <list>
+
+namespace suri::detail {
+
+struct SURI_PROCESS_WIDE Retired {
+    struct Entry {
+        Pending work;
+        std::shared_ptr<void> object;
+    };
+
+    std::mutex mutex;
+    std::list<Entry> entries;
+    std::atomic<bool> any{false};
+};
+
+bool& in_device_callback() {
+    thread_local bool inside = false;
+    return inside;
+}
+
+Shared<backend::EventModel> Timeline::mark() noexcept {
+    std::lock_guard const lock(mutex_);
+    try {
+        if (queue_ != nullptr && !queue_->done())
+            return queue_->record(false);
+    } catch (Error const&) { // NOLINT(bugprone-empty-catch): a failed device runs nothing more, and `wait` reports it
+    }
+    return {};
+}
+
+void Timeline::close() {
+    std::lock_guard const lock(mutex_);
+    queue_ = nullptr;
+}
+
+bool Timeline::closed() {
+    std::lock_guard const lock(mutex_);
+    return queue_ == nullptr;
+}
+
+void Pending::add(Shared<Timeline> const& queue) {
+    if (!queue || std::ranges::any_of(parts_, [&](Part const& part) { return part.queue == queue; }))
+        return;
+    std::erase_if(parts_, [](Part const& part) { return part.queue->closed(); });
+    parts_.push_back({queue, {}});
+}
+
+void Pending::seal() {
+    if (sealed_ || in_device_callback())
+        return;
+    for (auto& part : parts_)
+        part.end = part.queue->mark();
+    sealed_ = true;
+}
+
+bool Pending::done(Shared<Timeline> const& ignored) {
+    seal();
+    if (in_device_callback())
+        return false;
+    return std::ranges::all_of(parts_,
+                               [&](Part const& part) { return !part.end || part.queue == ignored || part.end->done(); });
+}
+
+void Pending::wait() noexcept {
+    seal();
+    for (auto const& part : parts_) {
+        try {
+            if (part.end)
+                part.end->wait();
+        } catch (...) { // NOLINT(bugprone-empty-catch): the queue's own `wait` reports it
+        }
+    }
+}
+
+void release_after(Pending work, std::shared_ptr<void> object) {
+    if (work.done())
+        return;
+    auto& retired = process_wide<Retired>();
+    {
+        std::lock_guard const lock(retired.mutex);
+        retired.entries.push_back({std::move(work), std::move(object)});
+        retired.any = true;
+    }
+    release_finished(); // a queue that ended its work just now has found nothing to release
+}
+
+void release_finished() {
+    auto& retired = process_wide<Retired>();
+    if (!retired.any || in_device_callback())
+        return;
+    std::list<Retired::Entry> finished; // dropped after the lock, since a release may wait for a device
+    std::lock_guard const lock(retired.mutex);
+    for (auto next = retired.entries.begin(); next != retired.entries.end();)
+        if (auto const entry = next++; entry->work.done())
+            finished.splice(finished.end(), retired.entries, entry);
+    retired.any = !retired.entries.empty();
+}
+
+bool release_all() {
+    auto& retired = process_wide<Retired>();
+    std::list<Retired::Entry> all;
+    if (!in_device_callback()) {
+        std::lock_guard const lock(retired.mutex);
+        all.swap(retired.entries);
+    }
+    for (auto& entry : all)
+        entry.work.wait();
+    return !all.empty();
+}
+
+} // namespace suri::detail

@@ -1,0 +1,85 @@
+#include "team.hpp"
+
+#include <suri/kernel/memory.hpp>
+
+#include <bit>
+#include <new>
+
+namespace suri::detail::cpu {
+namespace {
+
+constexpr std::align_val_t shared_alignment{dynamic_shared_alignment};
+
+} // namespace
+
+int shuffle_source(backend::Shuffle kind, int lane, int operand, int width, int warp_size) {
+    if (width < 1 || width > warp_size || !std::has_single_bit(static_cast<unsigned>(width)))
+        fail({"a shuffle of width ", width, "; the width must be a power of two up to the warp's ", warp_size});
+    int const first = lane & -width;
+    if (kind == backend::Shuffle::lane)
+        return first + (operand & (width - 1));
+    if (operand < 0 || operand >= warp_size)
+        fail({"a shuffle over a distance of ", operand, "; it must be from 0 to ", warp_size - 1});
+    if (kind == backend::Shuffle::up)
+        return lane - operand < first ? lane : lane - operand;
+    int const source = kind == backend::Shuffle::down ? lane + operand : lane ^ operand;
+    return source < first + width ? source : lane;
+}
+
+Context::Context(KernelCall const& given) : call(given) {
+    if (call.shared_bytes > 0)
+        dynamic_shared = {
+            static_cast<std::byte*>(operator new(static_cast<std::size_t>(call.shared_bytes), shared_alignment)),
+            call.shared_bytes};
+}
+
+Context::~Context() {
+    delete team_;
+    if (dynamic_shared.data() != nullptr)
+        operator delete(dynamic_shared.data(), shared_alignment);
+}
+
+void Context::run(void const* data, Index first, Index last) {
+    auto const& call = *static_cast<KernelCall const*>(data);
+    Context context(call);
+    if (call.checks != nullptr)
+        return context.team().run_checked(first, last);
+    try {
+        call.run(call.closure, {first, last, 0, call.threads}, context);
+    } catch (...) {
+        if (context.team_ == nullptr)
+            throw;
+        context.team_->record_failure();
+    }
+    // Outside the handler, since fibers share their thread's record of the exceptions that are being handled.
+    if (context.team_ != nullptr)
+        context.team_->end_thread();
+}
+
+Team& Context::team() {
+    if (team_ == nullptr)
+        team_ = new Team(*this);
+    return *team_;
+}
+
+int Context::sync_block(Caller caller, bool predicate, Where where) {
+    return team().sync_block(caller, predicate, where);
+}
+
+std::uint64_t Context::sync_warp(Caller caller, WarpCall const& part) {
+    return team().sync_warp(caller, part);
+}
+
+void Context::end_thread() {
+    team_->end_thread();
+}
+
+void Context::fail(Caller caller, char const* condition, Where where) const {
+    throw Located(call, caller, join({"the assertion `", condition, "` failed at ", text_of(where)}));
+}
+
+void* Context::checked_shared(void const* key, Index bytes, Index alignment) {
+    return team_->checked_shared(key, bytes, alignment);
+}
+
+} // namespace suri::detail::cpu

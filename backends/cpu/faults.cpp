@@ -1,0 +1,63 @@
+#include "faults.hpp"
+
+#include <atomic>
+#include <mutex>
+
+#include <ucontext.h>
+
+namespace suri::detail::cpu {
+namespace {
+
+thread_local FaultScope* innermost_scope = nullptr;
+std::atomic<FaultHandler> handler_for_all{nullptr};
+std::mutex installing;
+struct sigaction displaced {};
+
+void on_fault(int signal, siginfo_t* information, void* context) {
+    // A handler may jump away, and then nothing else would unblock signals.
+    pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);
+    bool const sent = information->si_code <= 0;
+    if (!sent && innermost_scope != nullptr)
+        innermost_scope->handle(information->si_addr);
+    if (FaultHandler const handler = handler_for_all; !sent && handler != nullptr)
+        handler(nullptr, information->si_addr);
+
+    // The access is repeated on return. Should that handler pass the fault back here, the default one ends it.
+    sigaction(signal, &displaced, nullptr);
+    displaced = {};
+    if (sent)
+        raise(signal);
+}
+
+} // namespace
+
+void watch_faults(FaultHandler handler) {
+    if (handler != nullptr)
+        handler_for_all = handler;
+    std::lock_guard const lock(installing);
+    struct sigaction present {};
+    sigaction(SIGSEGV, nullptr, &present);
+    if (present.sa_sigaction == &on_fault)
+        return;
+    displaced = present;
+    struct sigaction ours {};
+    ours.sa_sigaction = &on_fault;
+    ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    sigaction(SIGSEGV, &ours, nullptr);
+}
+
+FaultScope::FaultScope(FaultHandler handler, void* owner) : handler_(handler), owner_(owner), outer_(innermost_scope) {
+    constexpr std::size_t bytes = std::size_t{96} << 10U;
+    stack_.reset(new std::byte[bytes]);
+    stack_t const ours{.ss_sp = stack_.get(), .ss_flags = 0, .ss_size = bytes};
+    sigaltstack(&ours, &outer_stack_);
+    watch_faults();
+    innermost_scope = this;
+}
+
+FaultScope::~FaultScope() {
+    innermost_scope = outer_;
+    sigaltstack(&outer_stack_, nullptr);
+}
+
+} // namespace suri::detail::cpu

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "sanitizers.hpp"
+#include "stacks.hpp"
+
+#ifdef SURI_HAS_BOOST_CONTEXT
+// Its class `fiber` would make switches of its own, which the sanitizers could not be told of.
+#include <boost/context/detail/fcontext.hpp>
+#else
+#include <ucontext.h>
+#endif
+
+namespace suri::detail::cpu {
+
+/// A line of execution that runs only when another of its thread switches to it.
+class Fiber {
+public:
+    /// What TSan is to assume of the two sides of a switch. A concurrent fiber starts and ends hidden from it.
+    enum class Order : bool { sequential, concurrent };
+
+    /// The calling thread's present one.
+    Fiber();
+
+    /// Will call `main(argument)`, which must end in `leave_for`.
+    Fiber(Stack const& stack, void (*main)(void*), void* argument, Order order);
+
+    Fiber(Fiber const&) = delete;
+    Fiber& operator=(Fiber const&) = delete;
+    ~Fiber();
+
+    /// Returns when some fiber switches back.
+    void switch_to(Fiber& other) {
+        if (under_asan() || under_tsan()) [[unlikely]]
+            return switch_watched(other, &fake_stack_);
+        jump(other);
+    }
+
+    void leave_for(Fiber& other) { switch_watched(other, nullptr); }
+
+    Stack const& stack() const { return stack_; }
+    void set_name(char const* name) { __tsan_set_fiber_name(tsan_, name); }
+
+private:
+    void switch_watched(Fiber& other, void** fake_stack);
+    void arrive(void* fake_stack);
+    void start();
+
+#ifdef SURI_HAS_BOOST_CONTEXT
+    [[gnu::always_inline]] void jump(Fiber& other) {
+        other.previous_ = this;
+        void* const suspended = boost::context::detail::jump_fcontext(other.context_, &other).fctx;
+        previous_->context_ = suspended;
+    }
+
+    void* context_ = nullptr;
+#else
+    [[gnu::always_inline]] void jump(Fiber& other) {
+        other.previous_ = this;
+        swapcontext(&context_, &other.context_);
+    }
+
+    ucontext_t context_{};
+#endif
+
+    Fiber* previous_ = nullptr;
+    Stack stack_;
+    void (*main_)(void*) = nullptr;
+    void* argument_ = nullptr;
+    Order order_ = Order::sequential;
+    void* fake_stack_ = nullptr;
+    void* tsan_ = nullptr;
+};
+
+} // namespace suri::detail::cpu

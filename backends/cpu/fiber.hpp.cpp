@@ -1,0 +1,1 @@
+#include </work/main/backends/cpu/fiber.hpp>

@@ -1,0 +1,107 @@
+#include "../common/runtime/pending.hpp"
+#include "sequence.hpp"
+
+#include <chrono>
+#include <cstring>
+#include <new>
+
+namespace suri::detail::cpu {
+namespace {
+
+class HostEvent final : public backend::EventModel {
+public:
+    explicit HostEvent(std::thread::id completer) : completer_(completer) {}
+
+    void complete(std::exception_ptr const& failure) {
+        std::lock_guard const lock(mutex_);
+        time_ = std::chrono::steady_clock::now();
+        failure_ = failure;
+        done_ = true;
+        completed_.notify_all();
+    }
+
+    bool done() const noexcept override { return done_; }
+
+    void wait() const override {
+        std::unique_lock lock(mutex_);
+        if (!done_ && std::this_thread::get_id() == completer_)
+            fail({"wait: a host task cannot wait for a later event of its own queue; use a second queue"});
+        completed_.wait(lock, [&] { return done(); });
+        if (failure_)
+            std::rethrow_exception(failure_);
+    }
+
+    double seconds_since(EventModel const& start) const override {
+        auto const* const other = dynamic_cast<HostEvent const*>(&start);
+        if (other == nullptr)
+            fail({"seconds_between: a GPU's event and a CPU's have no common clock; record both on one device"});
+        return std::chrono::duration<double>(time_ - other->time_).count();
+    }
+
+private:
+    std::thread::id completer_;
+    mutable std::mutex mutex_;
+    mutable std::condition_variable completed_;
+    std::atomic<bool> done_{false};
+    std::chrono::steady_clock::time_point time_;
+    std::exception_ptr failure_;
+};
+
+backend::Job job_of(KernelCall const& call) {
+    return {&Context::run, &call, product(call.division.blocks)};
+}
+
+} // namespace
+
+HostQueue::HostQueue(QueueKind kind, void (*run)(backend::Job const&), Checks const* checks)
+    : sequence_(new Sequence(kind)), run_(run), checks_(checks) {}
+
+HostQueue::~HostQueue() {
+    sequence_->close();
+}
+
+void HostQueue::submit(KernelCall& call) {
+    call.checks = checks_;
+    if (sequence_->blocks())
+        return sequence_->run_now([&] { run_(job_of(call)); });
+    std::align_val_t const alignment{call.closure_alignment};
+    std::shared_ptr<void> const closure(operator new(call.closure_bytes, alignment),
+                                        [alignment](void* data) { operator delete(data, alignment); });
+    call.closure = std::memcpy(closure.get(), call.closure, call.closure_bytes);
+    sequence_->push([run = run_, call, closure] { run(job_of(call)); });
+}
+
+void HostQueue::copy(Transfer const& transfer) {
+    sequence_->push([run = run_, transfer] { run(copy_job(transfer)); });
+}
+
+void HostQueue::enqueue(Shared<backend::HostTask> const& task) {
+    sequence_->push([task] { task->run(); });
+}
+
+Shared<backend::EventModel> HostQueue::record(bool /*timed*/) {
+    Shared<HostEvent> const event(std::in_place, sequence_->thread_id());
+    sequence_->push([sequence = sequence_, event] {
+        event->complete(sequence->failure());
+        release_finished(); // now, and not when the host next calls: it may be waiting for much more work
+    });
+    return event;
+}
+
+void HostQueue::wait_for(Shared<backend::EventModel> const& event) {
+    sequence_->push([event] { event->wait(); });
+}
+
+bool HostQueue::done() {
+    return sequence_->done();
+}
+
+void HostQueue::wait() {
+    sequence_->wait();
+}
+
+void HostQueue::finish() {
+    sequence_->finish();
+}
+
+} // namespace suri::detail::cpu

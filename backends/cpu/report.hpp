@@ -1,0 +1,25 @@
+// Messages that say where in a launch something failed.
+#pragma once
+
+#include <suri/backends/cpu/block.hpp>
+
+namespace suri::detail::cpu {
+
+inline std::string text_of(Where where) {
+    std::string_view const path = where.file;
+    return join({path.substr(path.rfind('/') + 1), ":", where.line});
+}
+
+inline std::string thread_name(KernelCall const& call, int thread) {
+    return join({"thread ", AnyVec(unflatten(thread, call.division.threads), call.rank)});
+}
+
+/// An error that names its kernel, block and thread.
+struct Located : Error {
+    Located(KernelCall const& call, Caller caller, std::string_view what)
+        : Error(join({"kernel \"", call.label, "\", block ",
+                      AnyVec(unflatten(caller.block, call.division.blocks), call.rank), ", ",
+                      thread_name(call, caller.thread), ": ", what})) {}
+};
+
+} // namespace suri::detail::cpu

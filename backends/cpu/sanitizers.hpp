@@ -1,0 +1,38 @@
+// What ASan and TSan need to be told of fibers. The symbols are weak, so Suri need not be built with either.
+#pragma once
+
+#include <cstddef>
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming, readability-redundant-declaration)
+extern "C" {
+[[gnu::weak]] void __sanitizer_start_switch_fiber(void** fake_stack, void const* bottom, std::size_t size);
+[[gnu::weak]] void __sanitizer_finish_switch_fiber(void* fake_stack, void const** old_bottom, std::size_t* old_size);
+[[gnu::weak]] void __asan_unpoison_memory_region(void const volatile* address, std::size_t size);
+[[gnu::weak]] void* __tsan_get_current_fiber();
+[[gnu::weak]] void* __tsan_create_fiber(unsigned flags);
+[[gnu::weak]] void __tsan_destroy_fiber(void* fiber);
+[[gnu::weak]] void __tsan_switch_to_fiber(void* fiber, unsigned flags);
+[[gnu::weak]] void __tsan_set_fiber_name(void* fiber, char const* name);
+[[gnu::weak]] void __tsan_acquire(void* address);
+[[gnu::weak]] void __tsan_release(void* address);
+[[gnu::weak]] void AnnotateIgnoreWritesBegin(char const* file, int line);
+[[gnu::weak]] void AnnotateIgnoreWritesEnd(char const* file, int line);
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming, readability-redundant-declaration)
+
+namespace suri::detail::cpu {
+
+inline bool under_asan() {
+    return __sanitizer_start_switch_fiber != nullptr;
+}
+
+inline bool under_tsan() {
+    return __tsan_create_fiber != nullptr;
+}
+
+/// Hides the calling fiber's reads and writes from TSan, or shows them again.
+inline void hide_from_tsan(bool hide) {
+    (hide ? AnnotateIgnoreWritesBegin : AnnotateIgnoreWritesEnd)(__FILE__, __LINE__);
+}
+
+} // namespace suri::detail::cpu

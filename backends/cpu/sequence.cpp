@@ -1,0 +1,112 @@
+#include "sequence.hpp"
+
+#include <system_error>
+
+namespace suri::detail::cpu {
+
+HostQueue::Sequence::Sequence(QueueKind kind) : blocks_(kind == QueueKind::blocking) {
+    if (blocks_)
+        return;
+    std::lock_guard const lock(mutex_);
+    try {
+        thread_ = std::thread(&Sequence::serve, this);
+    } catch (std::system_error const& error) {
+        fail({"make_queue: cannot start a thread (", error.what(), "); make fewer asynchronous queues"});
+    }
+    thread_id_ = thread_.get_id();
+}
+
+void HostQueue::Sequence::close() {
+    if (on_own_thread()) {
+        closed_ = orphaned_ = true;
+        thread_.detach();
+        return;
+    }
+    if (!blocks_) {
+        {
+            std::lock_guard const lock(mutex_);
+            closed_ = true;
+        }
+        pushed_.notify_one();
+        thread_.join();
+    }
+    delete this;
+}
+
+void HostQueue::Sequence::push(std::function<void()> task) {
+    if (blocks_)
+        return run_now(task);
+    std::lock_guard const lock(mutex_);
+    tasks_.push_back(std::move(task));
+    ++pushed_count_;
+    pushed_.notify_one();
+}
+
+std::exception_ptr HostQueue::Sequence::failure() {
+    std::lock_guard const lock(mutex_);
+    return failure_;
+}
+
+bool HostQueue::Sequence::done() {
+    if (blocks_)
+        return depth_.load(std::memory_order_acquire) == 0;
+    std::lock_guard const lock(mutex_);
+    return done_count_ == pushed_count_;
+}
+
+void HostQueue::Sequence::wait() {
+    if (blocks_) {
+        if (!done())
+            run_now([] {});
+        return;
+    }
+    if (on_own_thread())
+        fail({"wait: a host task cannot wait for its own queue, which waits for the task; use a second queue"});
+    std::unique_lock lock(mutex_);
+    progressed_.wait(lock, [&] { return done_count_ == pushed_count_; });
+    if (failure_)
+        std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void HostQueue::Sequence::finish() {
+    if (!on_own_thread())
+        return wait();
+    // A task held the last handle, and there is no other thread to do the rest.
+    std::unique_lock lock(mutex_);
+    while (!tasks_.empty())
+        run_next(lock);
+    if (failure_)
+        std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void HostQueue::Sequence::serve() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+        pushed_.wait(lock, [&] { return closed_ || !tasks_.empty(); });
+        if (tasks_.empty())
+            break;
+        run_next(lock);
+    }
+    lock.unlock();
+    if (orphaned_)
+        delete this;
+}
+
+void HostQueue::Sequence::run_next(std::unique_lock<std::mutex>& lock) {
+    auto task = std::move(tasks_.front());
+    tasks_.pop_front();
+    lock.unlock();
+    try {
+        task();
+    } catch (...) {
+        std::lock_guard const again(mutex_);
+        if (!failure_)
+            failure_ = std::current_exception();
+    }
+    task = nullptr; // what it holds may use the queue as it goes
+    lock.lock();
+    if (++done_count_ == pushed_count_)
+        progressed_.notify_all();
+}
+
+} // namespace suri::detail::cpu

@@ -1,0 +1,38 @@
+#include "nvtx.hpp"
+
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include "../common/core/process_wide.hpp"
+
+#include <suri/runtime/profiler.hpp>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include <nvtx3/nvToolsExt.h>
+
+namespace suri::detail::cuda {
+
+struct SURI_PROCESS_WIDE Nvtx final : Profiler {
+    Nvtx() { add_profiler(*this); }
+
+    void begin(Activity const& activity) noexcept override {
+        constexpr char const* verbs[] = {"", "copy", "wait", "allocate", "release", ""};
+        char const* const verb = verbs[static_cast<int>(activity.kind)];
+        char text[256];
+        std::snprintf(text, sizeof text, "%s%s%.*s", verb, *verb == '\0' || activity.label.empty() ? "" : " ",
+                      static_cast<int>(activity.label.size()), activity.label.empty() ? "" : activity.label.data());
+        nvtxRangePushA(text);
+    }
+
+    void end(Activity const& /*activity*/) noexcept override { nvtxRangePop(); }
+};
+
+void forward_activities_to_nvtx() {
+    if (std::getenv("NVTX_INJECTION64_PATH") != nullptr) // how Nsight's tools attach themselves
+        process_wide<Nvtx>();
+}
+
+} // namespace suri::detail::cuda
+#else
+void suri::detail::cuda::forward_activities_to_nvtx() {}
+#endif

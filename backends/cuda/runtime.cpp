@@ -1,0 +1,148 @@
+#include "../gpu/driver.hpp"
+#include "nvtx.hpp"
+
+#include <suri/backends/cuda.hpp>
+
+namespace suri::detail::cuda {
+namespace {
+
+class Runtime final : public gpu::Runtime {
+public:
+    using Status = gpu::Status;
+
+    Runtime() { forward_activities_to_nvtx(); }
+
+    std::string_view name() const override { return Api::name; }
+    char const* describe(Status status) const override { return cudaGetErrorString(static_cast<cudaError_t>(status)); }
+    void clear_error() override { cudaGetLastError(); }
+
+    Meaning meaning(Status status) const override {
+        switch (status) {
+        case cudaErrorNoDevice:
+        case cudaErrorInsufficientDriver:
+        case cudaErrorStubLibrary: return Meaning::no_device;
+        case cudaErrorMemoryAllocation: return Meaning::no_memory;
+        case cudaErrorNotReady: return Meaning::not_ready;
+        case cudaErrorPeerAccessAlreadyEnabled: return Meaning::already_enabled;
+        default: return Meaning::failure;
+        }
+    }
+
+    Status device_count(int* count) override { return cudaGetDeviceCount(count); }
+    Status current_device(int* device) override { return cudaGetDevice(device); }
+    Status set_device(int device) override { return cudaSetDevice(device); }
+    Status wait_for_device() override { return cudaDeviceSynchronize(); }
+    Status can_access_peer(int* can, int device, int peer) override { return cudaDeviceCanAccessPeer(can, device, peer); }
+    Status enable_peer_access(int peer) override { return cudaDeviceEnablePeerAccess(peer, 0); }
+
+    Status describe_device(int device, gpu::DeviceDescription* description) override {
+        cudaDeviceProp found{};
+        Status const status = cudaGetDeviceProperties(&found, device);
+        *description = {
+            .name = found.name,
+            .properties = {.name = {},
+                           .memory_bytes = static_cast<Index>(found.totalGlobalMem),
+                           .processors = found.multiProcessorCount,
+                           .shared_cache_bytes = found.l2CacheSize,
+                           .private_cache_bytes = static_cast<Index>(found.sharedMemPerMultiprocessor),
+                           .row_alignment = 128,
+                           .max_threads_per_block = found.maxThreadsPerBlock,
+                           .max_threads = {found.maxThreadsDim[0], found.maxThreadsDim[1], found.maxThreadsDim[2]},
+                           .max_blocks = {found.maxGridSize[0], found.maxGridSize[1], found.maxGridSize[2]},
+                           .max_shared_bytes = static_cast<Index>(found.sharedMemPerBlockOptin),
+                           .warp_size = found.warpSize},
+            .max_copy_pitch = static_cast<Index>(found.memPitch)};
+        return status;
+    }
+
+    Status allocate(void** data, std::size_t bytes, Place place) override {
+        return place == Place::pinned    ? cudaHostAlloc(data, bytes, cudaHostAllocPortable | cudaHostAllocMapped)
+               : place == Place::managed ? cudaMallocManaged(data, bytes, cudaMemAttachGlobal)
+                                         : cudaMalloc(data, bytes);
+    }
+
+    Status deallocate(void* data, Place place) override {
+        return place == Place::pinned ? cudaFreeHost(data) : cudaFree(data);
+    }
+
+    Status symbol_address(void** address, void const* symbol) override { return cudaGetSymbolAddress(address, symbol); }
+
+    Status create_stream(void** stream) override {
+        cudaStream_t made = nullptr;
+        Status const status = cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking);
+        *stream = made;
+        return status;
+    }
+
+    Status destroy_stream(void* stream) override { return cudaStreamDestroy(as_stream(stream)); }
+    Status query_stream(void* stream) override { return cudaStreamQuery(as_stream(stream)); }
+    Status wait_for_stream(void* stream) override { return cudaStreamSynchronize(as_stream(stream)); }
+
+    Status copy(void* stream, void* to, void const* from, std::size_t bytes) override {
+        return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, as_stream(stream));
+    }
+
+    Status copy_rows(void* stream, void* to, std::size_t to_pitch, void const* from, std::size_t from_pitch,
+                     std::size_t row_bytes, std::size_t rows) override {
+        return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, rows, cudaMemcpyDefault, as_stream(stream));
+    }
+
+    Status add_callback(void* stream, void* data) override {
+        return cudaLaunchHostFunc(as_stream(stream), &gpu::run_callback, data);
+    }
+
+    Status create_event(void** event, bool timed) override {
+        cudaEvent_t made = nullptr;
+        Status const status = cudaEventCreateWithFlags(&made, timed ? cudaEventDefault : cudaEventDisableTiming);
+        *event = made;
+        return status;
+    }
+
+    Status destroy_event(void* event) override { return cudaEventDestroy(as_event(event)); }
+    Status record_event(void* event, void* stream) override { return cudaEventRecord(as_event(event), as_stream(stream)); }
+    Status query_event(void* event) override { return cudaEventQuery(as_event(event)); }
+    Status wait_for_event(void* event) override { return cudaEventSynchronize(as_event(event)); }
+
+    Status stream_wait_for_event(void* stream, void* event) override {
+        return cudaStreamWaitEvent(as_stream(stream), as_event(event), 0);
+    }
+
+    Status milliseconds_between(float* milliseconds, void* start, void* end) override {
+        return cudaEventElapsedTime(milliseconds, as_event(start), as_event(end));
+    }
+
+    Status describe_kernel(void const* entry, KernelProperties* properties) override {
+        cudaFuncAttributes found{};
+        Status const status = cudaFuncGetAttributes(&found, entry);
+        *properties = {found.maxThreadsPerBlock, found.numRegs, static_cast<Index>(found.sharedSizeBytes),
+                       static_cast<Index>(found.localSizeBytes)};
+        return status;
+    }
+
+    Status allow_dynamic_shared(void const* entry, int bytes) override {
+        return cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+    }
+
+    // Unlike <<<>>> with cudaGetLastError, this reports no failure of an earlier call.
+    Status launch(void* stream, void const* entry, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
+                  std::size_t shared_bytes, void** arguments) override {
+        return cudaLaunchKernel(entry, dim3(blocks[0], blocks[1], blocks[2]), dim3(threads[0], threads[1], threads[2]),
+                                arguments, shared_bytes, as_stream(stream));
+    }
+
+    gpu::Driver driver{*this};
+
+private:
+    static cudaStream_t as_stream(void* stream) { return static_cast<cudaStream_t>(stream); }
+    static cudaEvent_t as_event(void* event) { return static_cast<cudaEvent_t>(event); }
+};
+
+} // namespace
+
+// Not process-wide: each shared library may have its own copy of the static runtime, which knows only its kernels.
+gpu::Driver& Api::driver() {
+    static auto* const runtime = new Runtime;
+    return runtime->driver;
+}
+
+} // namespace suri::detail::cuda

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "driver.hpp"
+
+namespace suri::detail::gpu {
+
+class DeviceEvent final : public backend::EventModel {
+public:
+    /// Of the current device.
+    DeviceEvent(Driver& driver, int device, bool timed);
+    DeviceEvent(DeviceEvent const&) = delete;
+    DeviceEvent& operator=(DeviceEvent const&) = delete;
+    ~DeviceEvent();
+
+    bool done() const noexcept override;
+    void wait() const override;
+    double seconds_since(EventModel const& start) const override;
+
+    /// The event as one of this runtime's, or null.
+    static DeviceEvent const* of(Driver const& driver, EventModel const& event);
+
+    void* handle() const { return handle_; }
+
+private:
+    Driver& driver_;
+    int device_;
+    void* handle_ = nullptr;
+};
+
+} // namespace suri::detail::gpu

@@ -1,0 +1,160 @@
+#include "../common/runtime/pending.hpp"
+#include "event.hpp"
+
+#include <atomic>
+#include <list>
+
+namespace suri::detail::gpu {
+namespace {
+
+struct Callback {
+    Shared<backend::HostTask> task;
+    std::exception_ptr failure{};
+    std::atomic<bool> ended{false};
+};
+
+std::size_t size(Index count) {
+    return static_cast<std::size_t>(count);
+}
+
+} // namespace
+
+void run_callback(void* data) noexcept {
+    auto& callback = *static_cast<Callback*>(data);
+    in_device_callback() = true;
+    try {
+        callback.task->run();
+    } catch (...) {
+        callback.failure = std::current_exception();
+    }
+    in_device_callback() = false;
+    callback.ended = true;
+}
+
+/// The queue owns its tasks, and not their callbacks: those must not release a GPU's resources, and are skipped after
+/// the device has failed.
+struct Stream::Tasks {
+    /// Drops those that have run.
+    void collect() {
+        std::list<Callback> ended; // after the lock, since what they hold may use the queue as it goes
+        std::lock_guard const lock(mutex);
+        while (!callbacks.empty() && callbacks.front().ended) {
+            if (!failure)
+                failure = callbacks.front().failure;
+            ended.splice(ended.end(), callbacks, callbacks.begin());
+        }
+    }
+
+    std::mutex mutex;
+    std::list<Callback> callbacks;
+    std::exception_ptr failure;
+};
+
+Stream::Stream(Driver& driver, int device, QueueKind kind)
+    : driver_(driver), device_(device), kind_(kind), tasks_(std::in_place) {
+    DeviceScope const scope(driver_, device_);
+    driver_.check(driver_.runtime.create_stream(&handle_), {"creating a queue"});
+}
+
+Stream::~Stream() {
+    if (DeviceScope const scope(driver_, device_, std::nothrow); scope.entered())
+        driver_.runtime.destroy_stream(handle_);
+}
+
+void Stream::submit(std::string_view label, void const* entry, WorkDiv<4> const& division, void** arguments) {
+    DeviceScope const scope(driver_, device_);
+    // Without opting in, static and dynamic shared memory together end at 48 KiB.
+    if (division.shared_bytes > 0)
+        driver_.allow_dynamic_shared(device_, entry, label);
+    Vec<3> const blocks = fold(division.blocks);
+    Vec<3> const threads = fold(division.threads);
+    driver_.check(driver_.runtime.launch(handle_, entry, Vec<3, unsigned>(blocks), Vec<3, unsigned>(threads),
+                                         size(division.shared_bytes), arguments),
+                  {"launch of \"", label, "\" with ", blocks, " blocks of ", threads, " threads"});
+    submitted();
+}
+
+void Stream::call_on_device(char const* purpose, int (*call)(void const* data, void* stream), void const* data) {
+    DeviceScope const scope(driver_, device_);
+    driver_.check(call(data, handle_), {purpose});
+    submitted();
+}
+
+void Stream::copy(Transfer const& transfer) {
+    DeviceScope const scope(driver_, device_);
+    auto const& [to, from, extents, to_pitches, from_pitches] = transfer;
+    // One call takes a plane of rows, unless they lie further apart than the runtime allows.
+    bool const by_planes =
+        extents[1] > 1 && greater(to_pitches[1], from_pitches[1]) <= driver_.description(device_).max_copy_pitch;
+    Vec<4> const calls{1, by_planes ? 1 : extents[1], extents[2], extents[3]};
+    Vec<4> at;
+    do {
+        auto* const target = to + dot(at, to_pitches);
+        auto const* const source = from + dot(at, from_pitches);
+        driver_.check(by_planes ? driver_.runtime.copy_rows(handle_, target, size(to_pitches[1]), source,
+                                                            size(from_pitches[1]), size(extents[0]), size(extents[1]))
+                                : driver_.runtime.copy(handle_, target, source, size(extents[0])),
+                      {"copy"});
+    } while (advance(at, calls));
+    submitted();
+}
+
+void Stream::enqueue(Shared<backend::HostTask> const& task) {
+    DeviceScope const scope(driver_, device_);
+    tasks_->collect();
+    {
+        std::lock_guard const lock(tasks_->mutex);
+        auto& callback = tasks_->callbacks.emplace_back();
+        callback.task = task;
+        Status const status = driver_.runtime.add_callback(handle_, &callback);
+        if (status != 0)
+            tasks_->callbacks.pop_back();
+        driver_.check(status, {"queuing a host task"});
+    }
+    submitted();
+}
+
+Shared<backend::EventModel> Stream::record(bool timed) {
+    DeviceScope const scope(driver_, device_);
+    Shared<DeviceEvent> const event(std::in_place, driver_, device_, timed);
+    driver_.check(driver_.runtime.record_event(event->handle(), handle_), {"recording an event"});
+    submitted();
+    return event;
+}
+
+void Stream::wait_for(Shared<backend::EventModel> const& event) {
+    DeviceScope const scope(driver_, device_);
+    if (auto const* const own = DeviceEvent::of(driver_, *event))
+        driver_.check(driver_.runtime.stream_wait_for_event(handle_, own->handle()), {"waiting for an event"});
+    else
+        event->wait(); // in a callback, this would hold up the callbacks of all streams
+    submitted();
+}
+
+bool Stream::done() {
+    DeviceScope const scope(driver_, device_);
+    return !driver_.means(driver_.runtime.query_stream(handle_), Runtime::Meaning::not_ready);
+}
+
+void Stream::wait() {
+    DeviceScope const scope(driver_, device_);
+    Status const status = driver_.runtime.wait_for_stream(handle_);
+    tasks_->collect();
+    driver_.check(status, {"queued work"});
+    std::lock_guard const lock(tasks_->mutex);
+    if (tasks_->failure)
+        std::rethrow_exception(std::exchange(tasks_->failure, nullptr));
+}
+
+void Stream::finish() {
+    // A static object's queue may end after the runtime.
+    if (DeviceScope const scope(driver_, device_, std::nothrow); scope.entered())
+        wait();
+}
+
+void Stream::submitted() {
+    if (kind_ == QueueKind::blocking)
+        wait();
+}
+
+} // namespace suri::detail::gpu

@@ -1,0 +1,70 @@
+// A vendor's runtime calls. They act on the calling thread's current device, and return 0 or the vendor's error code.
+#pragma once
+
+#include <suri/runtime/backend.hpp>
+
+#include <string>
+
+namespace suri::detail::gpu {
+
+using Status = int;
+
+struct DeviceDescription {
+    std::string name;
+    DeviceProperties properties; ///< without the name
+    Index max_copy_pitch = 0;
+};
+
+class Runtime {
+public:
+    enum class Meaning : std::uint8_t { failure, no_device, no_memory, not_ready, already_enabled };
+
+    virtual std::string_view name() const = 0;
+    virtual char const* describe(Status status) const = 0;
+    virtual Meaning meaning(Status status) const = 0;
+    /// Forgets a failure that has been dealt with, so that the program's own checks do not find it.
+    virtual void clear_error() = 0;
+
+    virtual Status device_count(int* count) = 0;
+    virtual Status describe_device(int device, DeviceDescription* description) = 0;
+    virtual Status current_device(int* device) = 0;
+    virtual Status set_device(int device) = 0;
+    virtual Status wait_for_device() = 0;
+    virtual Status can_access_peer(int* can, int device, int peer) = 0;
+    virtual Status enable_peer_access(int peer) = 0;
+
+    virtual Status allocate(void** data, std::size_t bytes, Place place) = 0;
+    virtual Status deallocate(void* data, Place place) = 0;
+    virtual Status symbol_address(void** address, void const* symbol) = 0;
+
+    /// One that does not wait for the default stream.
+    virtual Status create_stream(void** stream) = 0;
+    virtual Status destroy_stream(void* stream) = 0;
+    virtual Status query_stream(void* stream) = 0;
+    virtual Status wait_for_stream(void* stream) = 0;
+    virtual Status copy(void* stream, void* to, void const* from, std::size_t bytes) = 0;
+    virtual Status copy_rows(void* stream, void* to, std::size_t to_pitch, void const* from, std::size_t from_pitch,
+                             std::size_t row_bytes, std::size_t rows) = 0;
+    /// Has the stream call `run_callback(data)`, unless the device has failed.
+    virtual Status add_callback(void* stream, void* data) = 0;
+
+    virtual Status create_event(void** event, bool timed) = 0;
+    virtual Status destroy_event(void* event) = 0;
+    virtual Status record_event(void* event, void* stream) = 0;
+    virtual Status query_event(void* event) = 0;
+    virtual Status wait_for_event(void* event) = 0;
+    virtual Status stream_wait_for_event(void* stream, void* event) = 0;
+    virtual Status milliseconds_between(float* milliseconds, void* start, void* end) = 0;
+
+    virtual Status describe_kernel(void const* entry, KernelProperties* properties) = 0;
+    virtual Status allow_dynamic_shared(void const* entry, int bytes) = 0;
+    virtual Status launch(void* stream, void const* entry, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
+                          std::size_t shared_bytes, void** arguments) = 0;
+
+protected:
+    ~Runtime() = default;
+};
+
+void run_callback(void* data) noexcept;
+
+} // namespace suri::detail::gpu

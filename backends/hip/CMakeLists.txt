@@ -1,0 +1,11 @@
+if(NOT SURI_HIP)
+    return()
+endif()
+suri_find_hip()
+if(NOT TARGET suri::hip_runtime)
+    message(STATUS "Suri: no hip backend, since ROCm's HIP was not found")
+    return()
+endif()
+
+suri_add_library(hip SOURCES runtime.cpp LINK suri::serial suri::gpu suri::hip_runtime EXPORT hip)
+suri_mark_backend(hip ACCELERATOR AccHip LANGUAGE HIP)

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <suri/backends/gpu/backend.hpp>
+
+#ifdef __HIP__
+#include <suri/backends/hip/intrinsics.hpp>
+#endif
+
+#include <hip/hip_runtime_api.h>
+
+namespace suri {
+namespace detail::hip {
+
+#ifdef __HIP__
+template <class Kernel, class... Args>
+__global__ void entry(Kernel kernel, Args... args) {
+    std::as_const(kernel)(std::as_const(args)...);
+}
+
+template <int Threads, int Waves, class Kernel, class... Args>
+__global__ void __launch_bounds__(Threads, Waves) bounded_entry(Kernel kernel, Args... args) {
+    std::as_const(kernel)(std::as_const(args)...);
+}
+#endif
+
+/// The table that <suri/backends/gpu/backend.hpp> describes.
+struct Api {
+    static constexpr std::string_view name = "hip";
+    using Stream = hipStream_t;
+    static gpu::Driver& driver();
+
+#ifdef __HIP__
+    static constexpr bool compiles_kernels = true;
+    using Intrinsics = hip::Intrinsics;
+
+    template <class Kernel, class... Args>
+    static void const* entry() {
+        if constexpr (Bounded<Kernel>) {
+            // HIP's second bound is not in blocks, but in wavefronts for each of a compute unit's four vector units.
+            constexpr auto bounds = Kernel::launch_bounds;
+            constexpr int waves = lesser(ceil_div(bounds.min_blocks * ceil_div(bounds.max_threads, 64), 4), 8);
+            return reinterpret_cast<void const*>(&bounded_entry<bounds.max_threads, waves, Kernel, Args...>);
+        } else {
+            return reinterpret_cast<void const*>(&hip::entry<Kernel, Args...>);
+        }
+    }
+
+    template <class Name>
+    static void const* symbol() {
+        return &constant_variable<Name>;
+    }
+#else
+    static constexpr bool compiles_kernels = false;
+    using Intrinsics = gpu::NoIntrinsics;
+#endif
+};
+
+} // namespace detail::hip
+
+/// AMD GPUs. Files that launch kernels need a HIP compiler; any file can allocate, copy and wait.
+struct AccHip : detail::gpu::Backend<detail::hip::Api> {};
+
+} // namespace suri

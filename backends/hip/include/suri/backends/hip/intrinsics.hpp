@@ -1,0 +1,134 @@
+#pragma once
+
+#include <suri/kernel/bits.hpp>
+#include <suri/kernel/memory.hpp>
+
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+
+#define SURI_INTRINSIC __device__ __forceinline__ static
+
+namespace suri::detail::hip {
+
+template <class Name>
+__constant__ backend::Storage<typename Name::Type> constant_variable;
+
+/// The lanes of a wavefront run in step, so masks only select among results.
+struct Intrinsics {
+    using Atomic = backend::Atomic;
+    using Shuffle = backend::Shuffle;
+
+    SURI_INTRINSIC Vec<3, unsigned> block_id() { return counts(blockIdx.x, blockIdx.y, blockIdx.z); }
+    SURI_INTRINSIC Vec<3, unsigned> thread_id() { return counts(threadIdx.x, threadIdx.y, threadIdx.z); }
+    SURI_INTRINSIC Vec<3, unsigned> grid_size() { return counts(gridDim.x, gridDim.y, gridDim.z); }
+    SURI_INTRINSIC Vec<3, unsigned> block_size() { return counts(blockDim.x, blockDim.y, blockDim.z); }
+
+    template <class T, class Tag>
+    SURI_INTRINSIC T& shared() {
+        __shared__ backend::Storage<T> variable;
+        return variable.value();
+    }
+
+    SURI_INTRINSIC std::byte* dynamic_shared_data() {
+        extern __shared__ __attribute__((aligned(dynamic_shared_alignment))) std::byte suri_dynamic_shared[];
+        return suri_dynamic_shared;
+    }
+
+    template <class Name>
+    SURI_INTRINSIC typename Name::Type const& constant() {
+        return constant_variable<Name>.value();
+    }
+
+    SURI_INTRINSIC void sync_block(Where) { __syncthreads(); }
+    /// The library's reduction need not be a barrier with a fence, if the block is one wavefront.
+    SURI_INTRINSIC int sync_block_count(bool predicate, Where) {
+        __syncthreads();
+        return __syncthreads_count(predicate);
+    }
+
+    template <Scope S>
+    SURI_INTRINSIC void fence() {
+        S == Scope::block ? __threadfence_block() : S == Scope::device ? __threadfence() : __threadfence_system();
+    }
+
+    /// PCIe carries only integer sums, exchanges and compare-and-swap. The hardware would silently run any other
+    /// instruction at the device's scope. Its floating-point sum, too, is wrong on coherent memory.
+    template <Atomic Op, Scope S, class T>
+    static constexpr bool has_atomic =
+        Integer<T> && (Op == Atomic::add || Op == Atomic::exchange ||
+                       (S != Scope::system && Op != Atomic::increment && Op != Atomic::decrement));
+
+    template <Atomic Op, Scope S, class T>
+    SURI_INTRINSIC T atomic(T* address, T value) {
+        if constexpr (Op == Atomic::add)
+            return __hip_atomic_fetch_add(address, value, __ATOMIC_RELAXED, scope<S>);
+        else if constexpr (Op == Atomic::min)
+            return __hip_atomic_fetch_min(address, value, __ATOMIC_RELAXED, scope<S>);
+        else if constexpr (Op == Atomic::max)
+            return __hip_atomic_fetch_max(address, value, __ATOMIC_RELAXED, scope<S>);
+        else if constexpr (Op == Atomic::bit_and)
+            return __hip_atomic_fetch_and(address, value, __ATOMIC_RELAXED, scope<S>);
+        else if constexpr (Op == Atomic::bit_or)
+            return __hip_atomic_fetch_or(address, value, __ATOMIC_RELAXED, scope<S>);
+        else if constexpr (Op == Atomic::bit_xor)
+            return __hip_atomic_fetch_xor(address, value, __ATOMIC_RELAXED, scope<S>);
+        else
+            return __hip_atomic_exchange(address, value, __ATOMIC_RELAXED, scope<S>);
+    }
+
+    template <Scope S, class T>
+    SURI_INTRINSIC T atomic_load(T const* address) {
+        return bit_cast<T>(__hip_atomic_load(reinterpret_cast<BitsOf<T> const*>(address), __ATOMIC_RELAXED, scope<S>));
+    }
+
+    template <Scope S, class T>
+    SURI_INTRINSIC T compare_swap(T* address, T expected, T desired) {
+        auto found = bit_cast<BitsOf<T>>(expected);
+        __hip_atomic_compare_exchange_strong(reinterpret_cast<BitsOf<T>*>(address), &found, bit_cast<BitsOf<T>>(desired),
+                                             __ATOMIC_RELAXED, __ATOMIC_RELAXED, scope<S>);
+        return bit_cast<T>(found);
+    }
+
+    SURI_INTRINSIC int warp_size() { return warpSize; }
+
+    SURI_INTRINSIC void sync_warp(LaneMask, Where) {
+        __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+        __builtin_amdgcn_wave_barrier();
+        __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+    }
+
+    SURI_INTRINSIC LaneMask ballot(bool predicate, LaneMask mask, Where) { return __ballot(predicate) & mask; }
+
+    template <Shuffle Kind, class W>
+    SURI_INTRINSIC W shuffle(W word, int operand, int width, LaneMask, Where) {
+        if constexpr (Kind == Shuffle::lane)
+            return __shfl(word, operand & (width - 1), width); // HIP 5.2 does not wrap it
+        else if constexpr (Kind == Shuffle::up)
+            return __shfl_up(word, static_cast<unsigned>(operand), width);
+        else if constexpr (Kind == Shuffle::down)
+            return __shfl_down(word, static_cast<unsigned>(operand), width);
+        else
+            return __shfl_xor(word, operand, width);
+    }
+
+    SURI_INTRINSIC void fail(char const* condition, Where where) {
+        auto const block = block_id();
+        auto const thread = thread_id();
+        printf("block {%u, %u, %u}, thread {%u, %u, %u}: the assertion `%s` failed at %s:%d\n", block[0], block[1],
+               block[2], thread[0], thread[1], thread[2], condition, where.file, where.line);
+        __builtin_trap();
+    }
+
+private:
+    template <Scope S>
+    static constexpr int scope = S == Scope::block    ? __HIP_MEMORY_SCOPE_WORKGROUP
+                                 : S == Scope::device ? __HIP_MEMORY_SCOPE_AGENT
+                                                      : __HIP_MEMORY_SCOPE_SYSTEM;
+
+    SURI_INTRINSIC Vec<3, unsigned> counts(unsigned x, unsigned y, unsigned z) { return {x, y, z}; }
+};
+
+} // namespace suri::detail::hip
+
+#undef SURI_INTRINSIC
+#endif

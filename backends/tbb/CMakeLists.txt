@@ -1,0 +1,13 @@
+if(NOT SURI_TBB)
+    return()
+endif()
+if(NOT TARGET TBB::tbb)
+    find_package(TBB 2021 CONFIG QUIET)
+endif()
+if(NOT TARGET TBB::tbb)
+    message(STATUS "Suri: no tbb backend, since oneTBB was not found")
+    return()
+endif()
+
+suri_add_library(tbb SOURCES arena.cpp LINK suri::serial TBB::tbb EXPORT tbb)
+suri_mark_backend(tbb ACCELERATOR AccTbb)

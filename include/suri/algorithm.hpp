@@ -1,0 +1,16 @@
+// The portability layer with its algorithms. They are apart because the vendors' sorts are slow to compile.
+#pragma once
+
+#include <suri/algorithm/collectives.hpp>
+#include <suri/algorithm/reduce.hpp>
+#include <suri/algorithm/scan.hpp>
+#include <suri/algorithm/sort.hpp>
+#include <suri/algorithm/transform.hpp>
+#include <suri/suri.hpp>
+
+#ifdef SURI_HAS_CUDA
+#include <suri/backends/cuda/sort.hpp>
+#endif
+#ifdef SURI_HAS_HIP
+#include <suri/backends/hip/sort.hpp>
+#endif

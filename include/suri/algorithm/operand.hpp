@@ -1,0 +1,47 @@
+#pragma once
+
+#include <suri/memory/array.hpp>
+
+namespace suri {
+
+/// A buffer, a view of memory that the device can reach, or on a CPU backend a container.
+template <class A, class Acc>
+concept ArrayOn = Array<A> && detail::keeps_elements<A> &&
+                  (!Container<A> || std::same_as<typename Acc::Memory, HostMemory>);
+
+namespace detail {
+
+template <class A>
+using ElementOf = std::remove_const_t<typename ViewOf<A>::Element>;
+
+template <class A>
+concept Writable = !std::is_const_v<typename ViewOf<A>::Element>;
+
+template <class A>
+concept Flat = ViewOf<A>::rank == 1;
+
+/// What to give `launch`. A buffer stays one, so that the queue keeps it alive.
+template <class A>
+auto operand(A& array) {
+    if constexpr (Container<A>)
+        return make_view(array);
+    else
+        return array;
+}
+
+void check_same_extents(char const* call, AnyVec const& first, AnyVec const& other);
+
+template <class First, class... Rest>
+auto common_extents([[maybe_unused]] char const* call, First& first, Rest&... rest) {
+    auto const extents = make_view(first).extents();
+    (check_same_extents(call, extents, make_view(rest).extents()), ...);
+    return extents;
+}
+
+template <class T, class Acc>
+Buffer<T, 1, Acc> scratch(Queue<Acc> const& queue, Index count) {
+    return alloc<T>(queue, AllocOptions{"scratch of an algorithm", true}, count);
+}
+
+} // namespace detail
+} // namespace suri

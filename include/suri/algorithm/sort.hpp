@@ -1,0 +1,74 @@
+#pragma once
+
+#include <suri/algorithm/merge_sort.hpp>
+#include <suri/algorithm/operations.hpp>
+#include <suri/memory/copy.hpp>
+
+namespace suri {
+namespace detail {
+
+/// A vendor's stable sort of numbers. With no scratch, `run` only says how many bytes of it are needed.
+template <class Acc>
+struct RadixSort {
+    static constexpr bool exists = false;
+};
+
+template <class Acc, class K, class V, class Before>
+void sort_sides(Queue<Acc> const& queue, SortSides<K, V>& sides, Before const& before) {
+    constexpr bool descending = std::same_as<Before, Greater>;
+    if constexpr (RadixSort<Acc>::exists && (Integer<K> || Real<K>)&&(descending || std::same_as<Before, Less>)) {
+        std::size_t bytes = 0;
+        auto unchanged = sides;
+        RadixSort<Acc>::template run<descending>(queue, unchanged, nullptr, bytes);
+        auto const room = scratch<std::byte>(queue, static_cast<Index>(bytes) + 1);
+        RadixSort<Acc>::template run<descending>(queue, sides, room.data(), bytes);
+    } else {
+        merge_sort(queue, sides, before);
+    }
+}
+
+/// The sort's kernels take pointers, so this has `launch` check the arrays and note that the queue uses them.
+struct UseArrays {
+    template <class... Arrays>
+    SURI_FN void operator()(Accelerator auto const&, Arrays...) const {}
+};
+
+template <class Acc, class Keys, class Values, class Before>
+void sort_arrays(Queue<Acc> const& queue, Keys const& keys, Values const& values, Before const& before) {
+    using K = typename Keys::Element;
+    using V = typename Values::Element;
+    Index const count = keys.extents();
+    check_extents("sort", keys.extents());
+    if (count < 2)
+        return;
+    launch(queue, 1, UseArrays{}, keys, values);
+    auto const other_keys = scratch<K>(queue, count);
+    auto const other_values = scratch<V>(queue, values.extents());
+    SortSides<K, V> sides{{keys.data(), other_keys.data()}, {values.data(), other_values.data()}, count};
+    sort_sides(queue, sides, before);
+    if (sides.sorted == 1) {
+        copy(queue, keys, other_keys);
+        copy(queue, values, other_values);
+    }
+}
+
+} // namespace detail
+
+/// Queues a stable sort, by a strict weak order.
+template <Backend Acc, ArrayOn<Acc> Keys, class Before = Less>
+    requires detail::Writable<Keys> && detail::Flat<Keys> &&
+             std::predicate<Before const&, detail::ElementOf<Keys> const&, detail::ElementOf<Keys> const&>
+void sort(Queue<Acc> const& queue, Keys&& keys, Before const& before = {}) {
+    detail::sort_arrays(queue, detail::operand(keys), View<detail::NoValue>(), before);
+}
+
+/// Likewise, and moves each value with its key.
+template <Backend Acc, ArrayOn<Acc> Keys, ArrayOn<Acc> Values, class Before = Less>
+    requires detail::Writable<Keys> && detail::Flat<Keys> && detail::Writable<Values> && detail::Flat<Values> &&
+             std::predicate<Before const&, detail::ElementOf<Keys> const&, detail::ElementOf<Keys> const&>
+void sort_by_key(Queue<Acc> const& queue, Keys&& keys, Values&& values, Before const& before = {}) {
+    detail::common_extents("sort_by_key", keys, values);
+    detail::sort_arrays(queue, detail::operand(keys), detail::operand(values), before);
+}
+
+} // namespace suri

@@ -1,0 +1,108 @@
+// Indivisible updates of global or shared memory. Each returns the old value and orders nothing else; `fence` does.
+// What the hardware lacks at the scope that is asked for is built from compare-and-swap at that scope.
+#pragma once
+
+#include <suri/kernel/accelerator.hpp>
+#include <suri/kernel/bits.hpp>
+
+namespace suri {
+
+template <class T>
+concept AtomicInteger = Integer<T> && (sizeof(T) == 4 || sizeof(T) == 8) && std::same_as<T, std::remove_cv_t<T>>;
+
+template <class T>
+concept AtomicNumber = AtomicInteger<T> || Real<T>;
+
+namespace detail {
+
+/// What the operation leaves in memory.
+template <backend::Atomic Op, class T>
+SURI_FN T updated(T old, T value) {
+    using backend::Atomic;
+    if constexpr (Op == Atomic::add && Integer<T>)
+        return static_cast<T>(static_cast<BitsOf<T>>(old) + static_cast<BitsOf<T>>(value));
+    else if constexpr (Op == Atomic::add)
+        return old + value;
+    else if constexpr (Op == Atomic::min)
+        return lesser(old, value);
+    else if constexpr (Op == Atomic::max)
+        return greater(old, value);
+    else if constexpr (Op == Atomic::bit_and)
+        return old & value;
+    else if constexpr (Op == Atomic::bit_or)
+        return old | value;
+    else if constexpr (Op == Atomic::bit_xor)
+        return old ^ value;
+    else if constexpr (Op == Atomic::increment)
+        return old >= value ? 0 : old + 1;
+    else if constexpr (Op == Atomic::decrement)
+        return old == 0 || old > value ? value : old - 1;
+    else
+        return value;
+}
+
+template <backend::Atomic Op, Scope S, class A, class T>
+SURI_FN T atomic(A const& acc, T* address, T value) {
+    if constexpr (A::template has_atomic<Op, S, T>) {
+        return acc.template atomic<Op, S>(address, value);
+    } else {
+        for (T old = acc.template atomic_load<S>(address);;) {
+            T const found = acc.template compare_swap<S>(address, old, updated<Op>(old, value));
+            if (same_bits(found, old)) // a NaN equals nothing
+                return old;
+            old = found;
+        }
+    }
+}
+
+} // namespace detail
+
+#define SURI_ATOMIC(name, Kind, op)                                                                                    \
+    template <Scope S = Scope::device, Accelerator A, Kind T>                                                          \
+    SURI_FN T name(A const& acc, T* address, std::type_identity_t<T> value) {                                          \
+        return detail::atomic<backend::Atomic::op, S>(acc, address, value);                                            \
+    }
+
+SURI_ATOMIC(atomic_add, AtomicNumber, add)
+SURI_ATOMIC(atomic_min, AtomicNumber, min)
+SURI_ATOMIC(atomic_max, AtomicNumber, max)
+SURI_ATOMIC(atomic_exchange, AtomicNumber, exchange)
+SURI_ATOMIC(atomic_and, AtomicInteger, bit_and)
+SURI_ATOMIC(atomic_or, AtomicInteger, bit_or)
+SURI_ATOMIC(atomic_xor, AtomicInteger, bit_xor)
+#undef SURI_ATOMIC
+
+template <Scope S = Scope::device, Accelerator A, AtomicNumber T>
+SURI_FN T atomic_sub(A const& acc, T* address, std::type_identity_t<T> value) {
+    if constexpr (Integer<T>)
+        return atomic_add<S>(acc, address, static_cast<T>(0 - static_cast<detail::BitsOf<T>>(value)));
+    else
+        return atomic_add<S>(acc, address, -value);
+}
+
+/// Stores `desired` if the bits in memory are those of `expected`.
+template <Scope S = Scope::device, Accelerator A, AtomicNumber T>
+SURI_FN T atomic_compare_swap(A const& acc, T* address, std::type_identity_t<T> expected,
+                              std::type_identity_t<T> desired) {
+    return acc.template compare_swap<S>(address, expected, desired);
+}
+
+/// Counts up, and wraps to 0 from `limit` or above.
+template <Scope S = Scope::device, Accelerator A, AtomicInteger T>
+SURI_FN T atomic_increment(A const& acc, T* address, std::type_identity_t<T> limit) {
+    return detail::atomic<backend::Atomic::increment, S>(acc, address, limit);
+}
+
+/// Counts down, and wraps to `limit` from 0 or from above it.
+template <Scope S = Scope::device, Accelerator A, AtomicInteger T>
+SURI_FN T atomic_decrement(A const& acc, T* address, std::type_identity_t<T> limit) {
+    return detail::atomic<backend::Atomic::decrement, S>(acc, address, limit);
+}
+
+/// Reads what other threads update, past any cache that could hide it.
+template <Scope S = Scope::device, Accelerator A, AtomicNumber T>
+SURI_FN T atomic_load(A const& acc, T const* address) {
+    return acc.template atomic_load<S>(address);
+}
+
+} // namespace suri

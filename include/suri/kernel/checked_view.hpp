@@ -1,0 +1,53 @@
+#pragma once
+
+#include <suri/core/error.hpp>
+#include <suri/kernel/view.hpp>
+
+namespace suri {
+namespace detail {
+
+[[noreturn]] void fail_out_of_range(AnyVec const& position, AnyVec const& extents);
+
+/// What a kernel receives for a view on a backend that checks.
+template <class T, int N, class I>
+class CheckedView : public View<T, N, I> {
+public:
+    using View<T, N, I>::View;
+    SURI_FN CheckedView(View<T, N, I> const& view) : View<T, N, I>(view) {}
+
+    template <Integer J>
+    SURI_FN T& operator[](Vec<N, J> const& position) const {
+        if (!Box<N>{{}, this->extents()}.contains(Vec<N>(position)))
+            SURI_ON_HOST(fail_out_of_range(Vec<N>(position), Vec<N>(this->extents())));
+        return View<T, N, I>::operator[](position);
+    }
+
+    template <Integer J>
+        requires(N == 1)
+    SURI_FN T& operator[](J position) const {
+        return (*this)[Vec<1>(position)];
+    }
+
+    template <Integer... Js>
+        requires(sizeof...(Js) == N)
+    SURI_FN T& operator()(Js... position) const {
+        return (*this)[Vec<N>(position...)];
+    }
+};
+
+template <bool Checked, class T, int N, class I>
+using KernelView = std::conditional_t<Checked, CheckedView<T, N, I>, View<T, N, I>>;
+
+} // namespace detail
+
+template <Bitwise T, int N, std::signed_integral I>
+SURI_FN detail::CheckedView<T, N, I> subview(detail::CheckedView<T, N, I> const& view,
+                                             std::type_identity_t<Box<N>> const& box) {
+    if (!box.empty()) {
+        static_cast<void>(view[box.lo]);
+        static_cast<void>(view[box.hi - 1]);
+    }
+    return subview(static_cast<View<T, N, I> const&>(view), box);
+}
+
+} // namespace suri

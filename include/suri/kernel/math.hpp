@@ -1,0 +1,107 @@
+// The C library's functions for `float` and `double`, on the host and in kernels.
+#pragma once
+
+#include <suri/core/integer.hpp>
+
+// The host's builtins need no <cmath>, which is slow to parse.
+#if SURI_DEVICE_PASS
+#define SURI_CALL(name, ...)                                                                                           \
+    if constexpr (std::same_as<T, float>)                                                                              \
+        return ::name##f(__VA_ARGS__);                                                                                 \
+    else                                                                                                               \
+        return ::name(__VA_ARGS__);
+#else
+#define SURI_CALL(name, ...)                                                                                           \
+    if constexpr (std::same_as<T, float>)                                                                              \
+        return __builtin_##name##f(__VA_ARGS__);                                                                       \
+    else                                                                                                               \
+        return __builtin_##name(__VA_ARGS__);
+#endif
+
+#define SURI_UNARY(name)                                                                                               \
+    template <Real T>                                                                                                  \
+    SURI_FN T name(T x) {                                                                                              \
+        SURI_CALL(name, x)                                                                                             \
+    }
+
+// The first argument sets the precision, so that a literal does not turn a float's arithmetic into a double's.
+#define SURI_BINARY(name)                                                                                              \
+    template <Real T, Number U>                                                                                        \
+    SURI_FN T name(T x, U y) {                                                                                         \
+        SURI_CALL(name, x, static_cast<T>(y))                                                                          \
+    }
+
+namespace suri {
+
+// clang-format off
+SURI_UNARY(sqrt)  SURI_UNARY(cbrt)  SURI_UNARY(exp)   SURI_UNARY(exp2)   SURI_UNARY(expm1)
+SURI_UNARY(log)   SURI_UNARY(log2)  SURI_UNARY(log10) SURI_UNARY(log1p)
+SURI_UNARY(sin)   SURI_UNARY(cos)   SURI_UNARY(tan)   SURI_UNARY(asin)   SURI_UNARY(acos)  SURI_UNARY(atan)
+SURI_UNARY(sinh)  SURI_UNARY(cosh)  SURI_UNARY(tanh)  SURI_UNARY(asinh)  SURI_UNARY(acosh) SURI_UNARY(atanh)
+SURI_UNARY(erf)   SURI_UNARY(erfc)  SURI_UNARY(tgamma)
+SURI_UNARY(floor) SURI_UNARY(ceil)  SURI_UNARY(trunc) SURI_UNARY(round)  SURI_UNARY(rint)
+SURI_BINARY(pow)  SURI_BINARY(atan2) SURI_BINARY(hypot) SURI_BINARY(fmod) SURI_BINARY(remainder) SURI_BINARY(copysign)
+
+/// `x * y + z`, rounded once.
+template <Real T>
+SURI_FN T fma(T x, std::type_identity_t<T> y, std::type_identity_t<T> z) {
+    SURI_CALL(fma, x, y, z)
+}
+// clang-format on
+
+template <Real T>
+SURI_FN T rsqrt(T x) {
+#if SURI_DEVICE_PASS
+    SURI_CALL(rsqrt, x)
+#else
+    return 1 / sqrt(x);
+#endif
+}
+
+template <Number T>
+SURI_FN T abs(T x) {
+    if constexpr (Real<T>) {
+        SURI_CALL(fabs, x)
+    } else if constexpr (std::is_signed_v<T>) {
+        return x < 0 ? static_cast<T>(-x) : x;
+    } else {
+        return x;
+    }
+}
+
+/// As `std::min` and `std::max`: if either is NaN, the result is `a`.
+template <Number T>
+SURI_FN constexpr T min(T a, std::type_identity_t<T> b) {
+    return detail::lesser(a, b);
+}
+
+template <Number T>
+SURI_FN constexpr T max(T a, std::type_identity_t<T> b) {
+    return detail::greater(a, b);
+}
+
+template <Number T>
+SURI_FN constexpr T clamp(T x, std::type_identity_t<T> lo, std::type_identity_t<T> hi) {
+    return detail::lesser(detail::greater(x, lo), hi);
+}
+
+template <Real T>
+SURI_FN bool isnan(T x) {
+    return x != x; // NOLINT(misc-redundant-expression)
+}
+
+template <Real T>
+SURI_FN bool isinf(T x) {
+    return abs(x) == static_cast<T>(__builtin_huge_val());
+}
+
+template <Real T>
+SURI_FN bool isfinite(T x) {
+    return abs(x) < static_cast<T>(__builtin_huge_val());
+}
+
+} // namespace suri
+
+#undef SURI_BINARY
+#undef SURI_UNARY
+#undef SURI_CALL

@@ -1,0 +1,33 @@
+add_test_program(cpu cpu.cpp LINK ${cpus})
+add_test_program(fibers fibers.cpp LINK suri::fibers)
+foreach(backend openmp tbb)
+    if(TARGET suri::${backend})
+        add_test_program(${backend} ${backend}.cpp LINK suri::${backend})
+    endif()
+endforeach()
+
+add_executable(race race.cpp)
+target_link_libraries(race PRIVATE suri::fibers)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+    add_test(NAME tsan_accepts_barriers COMMAND race)
+    add_test(NAME tsan_finds_missing_barrier COMMAND race without)
+    set_tests_properties(tsan_accepts_barriers tsan_finds_missing_barrier PROPERTIES LABELS threads)
+    set_tests_properties(tsan_finds_missing_barrier PROPERTIES
+        PASS_REGULAR_EXPRESSION "data race.*race.cpp.*kernel Neighbours, thread {[0-9]+}")
+endif()
+
+foreach(gpu IN LISTS gpus)
+    add_test_program(${gpu}_presence presence.cpp LINK suri::${gpu} LABELS ${gpu})
+    set_property(TEST ${gpu}_presence APPEND PROPERTY ENVIRONMENT CUDA_VISIBLE_DEVICES=-1 HIP_VISIBLE_DEVICES=-1)
+    add_gpu_test_program(${gpu} coexistence coexistence.cpp LINK suri::fibers)
+endforeach()
+suri_lint_as_host_code(coexistence.cpp test_support suri::fibers)
+
+if(TARGET suri::cuda AND EXISTS ${CUDAToolkit_INCLUDE_DIRS}/nvtx3)
+    add_library(nvtx_listener MODULE nvtx_listener.cpp)
+    target_link_libraries(nvtx_listener PRIVATE CUDA::toolkit)
+    add_test(NAME nvtx COMMAND cuda_presence)
+    set_tests_properties(nvtx PROPERTIES
+        ENVIRONMENT "CUDA_VISIBLE_DEVICES=-1;NVTX_INJECTION64_PATH=$<TARGET_FILE:nvtx_listener>"
+        PASS_REGULAR_EXPRESSION "<allocate><Fill><copy><wait><release>")
+endif()

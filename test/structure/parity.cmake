@@ -1,0 +1,43 @@
+# cmake -DGPU=cuda|hip -DCODE=<PTX or assembly> -DPTXAS=<program> -DREADELF=<program> -P parity.cmake
+# Each of Suri's kernels in parity.cpp has the registers of its native twin, and its instructions within 3%.
+cmake_minimum_required(VERSION 3.25)
+
+function(measure_cuda kernel)
+    execute_process(COMMAND ${PTXAS} -v -arch=sm_90 ${CODE} -o ${CODE}.cubin ERROR_VARIABLE usage COMMAND_ERROR_IS_FATAL ANY)
+    string(REGEX MATCH "properties for ([^\n]*${kernel}[^\n]*)\n[^\n]*\n[^\n]*Used ([0-9]+) reg" found "${usage}")
+    set(registers ${CMAKE_MATCH_2} PARENT_SCOPE)
+    execute_process(COMMAND ${READELF} -x .text.${CMAKE_MATCH_1} ${CODE}.cubin OUTPUT_VARIABLE dump ERROR_QUIET)
+    # An instruction is 16 bytes, so one line. The NOPs that pad a kernel's end begin with 0x7918.
+    string(REGEX MATCHALL "\n  0x[0-9a-f]+ ...." lines "${dump}")
+    list(FILTER lines EXCLUDE REGEX " 1879$")
+    list(LENGTH lines count)
+    set(instructions ${count} PARENT_SCOPE)
+endfunction()
+
+function(measure_hip kernel)
+    file(READ ${CODE} text)
+    string(REPLACE ";" "#" text "${text}")
+    string(REGEX MATCH "\n_Z[^\n]*${kernel}[^\n]*:.*" text "${text}")
+    string(FIND "${text}" "\t.section" end)
+    string(SUBSTRING "${text}" 0 ${end} body)
+    string(REGEX MATCHALL "\n\t[a-z]+_" lines "${body}")
+    list(LENGTH lines count)
+    set(instructions ${count} PARENT_SCOPE)
+    string(REGEX MATCH "NumSgprs: ([0-9]+)\n# NumVgprs: ([0-9]+)" found "${text}")
+    set(registers "${CMAKE_MATCH_2} vector and ${CMAKE_MATCH_1} scalar" PARENT_SCOPE)
+endfunction()
+
+foreach(kernel Axpy Sum)
+    cmake_language(CALL measure_${GPU} Native${kernel})
+    set(native_registers "${registers}")
+    set(native_instructions ${instructions})
+    cmake_language(CALL measure_${GPU} Suri${kernel})
+    message(STATUS "${kernel}: ${registers} registers and ${instructions} instructions; "
+                   "native: ${native_registers} and ${native_instructions}")
+    math(EXPR allowed "${native_instructions} * 103 / 100")
+    if(instructions LESS 10 OR NOT registers MATCHES "^[1-9]")
+        message(SEND_ERROR "${kernel}: its code was not found")
+    elseif(NOT registers STREQUAL native_registers OR instructions GREATER allowed)
+        message(SEND_ERROR "${kernel} costs more than native code")
+    endif()
+endforeach()
