@@ -17,8 +17,21 @@ target_link_libraries(diffusion_512 PRIVATE suri::openmp)
 add_executable(plain_axpy programs/plain_axpy.cpp)
 target_link_libraries(plain_axpy PRIVATE suri::openmp)
 
-add_executable(cpu_benchmarks triad.cpp diffusion.cpp large_term.cpp processes.cpp)
+add_executable(cpu_benchmarks
+    stream.cpp launch.cpp block_sum.cpp pool.cpp vector_math.cpp diffusion.cpp large_term.cpp processes.cpp)
 target_link_libraries(cpu_benchmarks PRIVATE benchmark_main)
+if(TARGET suri::tbb)
+    target_sources(cpu_benchmarks PRIVATE sort.cpp)
+    target_link_libraries(cpu_benchmarks PRIVATE suri::tbb)
+endif()
+find_package(OpenBLAS CONFIG QUIET)
+if(OpenBLAS_FOUND)
+    target_sources(cpu_benchmarks PRIVATE dgemm.cpp)
+    target_include_directories(cpu_benchmarks SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+    target_link_libraries(cpu_benchmarks PRIVATE ${OpenBLAS_LIBRARIES})
+else()
+    message(STATUS "Suri: leaving out the DGEMM benchmark, since OpenBLAS was not found")
+endif()
 target_compile_definitions(cpu_benchmarks PRIVATE
     SURI_COMPILER="${CMAKE_CXX_COMPILER}"
     SURI_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
@@ -27,18 +40,32 @@ add_dependencies(cpu_benchmarks diffusion_512)
 
 # What a user's Release build passes to the compiler, for the compile times.
 set(flags "-std=c++20\n-O3\n-DNDEBUG\n${OpenMP_CXX_FLAGS}\n")
+suri_find_boost_context()
+if(TARGET Boost::context)
+    set(context "$<TARGET_FILE:Boost::context>\n")
+endif()
 file(GENERATE OUTPUT plain.flags CONTENT "${flags}")
 file(GENERATE OUTPUT suri.flags CONTENT "${flags}-DSURI_HAS_OPENMP
 -I$<JOIN:$<TARGET_PROPERTY:suri_openmp,INTERFACE_INCLUDE_DIRECTORIES>,\n-I>
 $<TARGET_FILE:suri_openmp>
 $<TARGET_FILE:suri_cpu>
 $<TARGET_FILE:suri_common>
-")
+${context}")
 
 if(TARGET suri::cuda)
-    add_executable(gpu_benchmarks gpu.cpp native_triad.cu)
+    add_executable(gpu_benchmarks gpu.cpp native_stream.cu)
     target_link_libraries(gpu_benchmarks PRIVATE benchmark_main)
     target_compile_options(gpu_benchmarks PRIVATE -Xcompiler=${OpenMP_CXX_FLAGS})
     suri_use_backend(gpu_benchmarks cuda)
     suri_lint_as_host_code(gpu.cpp benchmark_main suri::cuda)
+    find_package(CUDAToolkit QUIET)
+    if(TARGET CUDA::cublas)
+        target_link_libraries(gpu_benchmarks PRIVATE CUDA::cublas)
+        target_compile_definitions(gpu_benchmarks PRIVATE HAS_CUBLAS)
+    endif()
+    suri_move_to_toolchains(gpu_benchmarks)
 endif()
+
+foreach(target benchmark_main diffusion_512 plain_axpy cpu_benchmarks)
+    suri_move_to_toolchains(${target})
+endforeach()

@@ -1,6 +1,13 @@
 #include "compare.hpp"
-#include "native_triad.hpp"
+#include "dgemm.hpp"
+#include "native_stream.hpp"
+#include "pool.hpp"
 #include "solver.hpp"
+#include "stream.hpp"
+
+#ifdef HAS_CUBLAS
+#include <cublas_v2.h>
+#endif
 
 namespace {
 
@@ -13,42 +20,44 @@ bool has_gpu(benchmark::State& state) {
     return bench::require(state, suri::device_count<Acc>() > 0, "there is no GPU");
 }
 
-void gpu_triad(benchmark::State& state) {
+template <bench::Stream Op>
+void gpu_stream(benchmark::State& state) {
     if (!has_gpu(state))
         return;
-    constexpr long count = 1L << 25;
-    auto const queue = suri::make_queue<Acc>();
-    auto const a = suri::alloc<double>(queue, count);
-    auto const native_a = suri::alloc<double>(queue, count);
-    auto const b = suri::alloc<double>(queue, count);
-    auto const c = suri::alloc<double>(queue, count);
-    std::vector<double> result(count);
-    for (std::size_t i = 0; i < result.size(); ++i)
-        result[i] = static_cast<double>(i);
-    suri::copy(queue, b, result);
-    suri::fill(queue, c, 2.0);
-    suri::wait(queue);
-
-    auto const ours = [&] {
+    bench::compare_stream<Op, Acc>(state, 0.99, repeats, [](double* a, double const* b, double const* c) {
+        double dot = 0;
         for (int i = 0; i < repeats; ++i)
-            suri::launch(queue, count, bench::Triad{}, a, b, c, 0.25);
-        suri::wait(queue);
-    };
-    auto const native = [&] {
-        for (int i = 0; i < repeats; ++i)
-            bench::launch_native_triad(native_a.data(), b.data(), c.data(), 0.25, count);
+            dot = bench::native_stream(static_cast<int>(Op), a, b, c, bench::stream_scale, bench::stream_count);
         cudaDeviceSynchronize();
-    };
-    bench::compare(state, bench::at_least(0.99), ours, native, 3.0 * 8 * count * repeats);
-
-    std::vector<double> native_result(count);
-    suri::copy(queue, result, a);
-    suri::copy(queue, native_result, native_a);
-    suri::wait(queue);
-    bench::require(state, result == native_result, "the results differ");
+        return dot;
+    });
 }
 
-SURI_COMPARISON(gpu_triad, 30);
+SURI_STREAM_COMPARISONS(gpu_stream, 30);
+
+void gpu_pool(benchmark::State& state) {
+    if (has_gpu(state))
+        bench::compare_pool<Acc>(state);
+}
+
+SURI_COMPARISON(gpu_pool, 30);
+
+#ifdef HAS_CUBLAS
+void gpu_dgemm(benchmark::State& state) {
+    cublasHandle_t cublas = nullptr;
+    if (!has_gpu(state) || !bench::require(state, cublasCreate(&cublas) == CUBLAS_STATUS_SUCCESS, "cuBLAS did not start"))
+        return;
+    bench::compare_dgemm<Acc>(state, 0.35, [&](auto const& queue, int n, double* a, double* b, double* c) {
+        double const one = 1;
+        double const zero = 0;
+        cublasSetStream(cublas, suri::native_handle(queue));
+        cublasDgemm(cublas, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, a, n, b, n, &zero, c, n);
+    });
+    cublasDestroy(cublas);
+}
+
+SURI_COMPARISON(gpu_dgemm, 30);
+#endif
 
 /// A copy moves the bytes that T_eff counts, so the ratio of speeds is T_eff over the copy's bandwidth.
 void gpu_diffusion_512(benchmark::State& state) {

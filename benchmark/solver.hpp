@@ -43,11 +43,4 @@ inline std::vector<double> plain_diffusion(long n, int steps) {
     return field.cells();
 }
 
-struct Triad {
-    SURI_FN void operator()(suri::Accelerator auto const& acc, auto a, auto b, auto c, double scale) const {
-        for (auto i : suri::elements(acc, a.extents()))
-            a[i] = b[i] + scale * c[i];
-    }
-};
-
 } // namespace bench

@@ -27,7 +27,15 @@ if(SURI_NATIVE)
     suri_add_host_flags(-march=native)
 endif()
 
-# Gives clang-tidy a host compile command for a source that only nvcc builds. The other arguments are its libraries.
+# What is slow to build, or needs a GPU's compiler, is left out of `all` and is part of the target `toolchains`.
+# Its tests have that label.
+add_custom_target(toolchains)
+function(suri_move_to_toolchains target)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+    add_dependencies(toolchains ${target})
+endfunction()
+
+# Gives clang-tidy a host compile command for a source that only a GPU's compiler builds. The other arguments are its libraries.
 function(suri_lint_as_host_code source)
     string(MAKE_C_IDENTIFIER lint_${source} target)
     add_library(${target} OBJECT EXCLUDE_FROM_ALL ${source})

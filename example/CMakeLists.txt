@@ -22,16 +22,20 @@ if(NOT backend)
 endif()
 
 add_custom_target(examples)
-foreach(name diffusion3d)
+foreach(name diffusion3d vector_add dgemm histogram monte_carlo_pi charge_deposit)
     add_executable(${name} ${name}.cpp)
-    target_link_libraries(${name} PRIVATE example_common)
+    target_link_libraries(${name} PRIVATE
+        example_common suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp> $<TARGET_NAME_IF_EXISTS:suri::tbb>)
     suri_use_backend(${name} ${backend})
     add_dependencies(examples ${name})
 
-    # Wherever nvcc is, the examples also build for a GPU.
-    if(SURI_TESTS AND TARGET suri::cuda AND NOT backend STREQUAL cuda)
-        add_executable(${name}_cuda ${name}.cpp)
-        target_link_libraries(${name}_cuda PRIVATE example_common)
-        suri_use_backend(${name}_cuda cuda)
-    endif()
+    # Wherever a GPU's compiler is, the examples also build for it.
+    foreach(gpu cuda hip)
+        if(SURI_TESTS AND TARGET suri::${gpu} AND NOT backend STREQUAL gpu)
+            add_executable(${name}_${gpu} ${name}.cpp)
+            target_link_libraries(${name}_${gpu} PRIVATE example_common)
+            suri_use_backend(${name}_${gpu} ${gpu})
+            suri_move_to_toolchains(${name}_${gpu})
+        endif()
+    endforeach()
 endforeach()

@@ -1,9 +1,8 @@
 // Heat spreads from a hot spot in an insulated cube: ∂T/∂t = κ ∇²T.
-#include "common/example.hpp"
+#include "common/stencil_run.hpp"
 
 #include <cmath>
 
-using Acc = suri::AccDefault;
 namespace st = suri::stencil;
 
 struct Diffuse {
@@ -12,10 +11,10 @@ struct Diffuse {
     }
 };
 
-static void simulate(example::Run& run) {
+constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     double const diffusivity = 1;
     auto const axis = st::Axis{.cells = run.size, .length = 10, .origin = -5};
-    auto grid = st::make_grid<Acc>(axis, axis, axis);
+    auto grid = st::make_grid(queue.device(), axis, axis, axis);
 
     auto T = st::make_field<double>(grid, "T", st::neumann(0.0));
     st::assign(T, [](double x, double y, double z) { return 100 * std::exp(-x * x - y * y - z * z); });
@@ -29,8 +28,9 @@ static void simulate(example::Run& run) {
     run.report("peak", st::max(T));
     run.report("heat_drift", st::sum(T) / heat - 1);
     run.draw(T);
-}
+};
 
 int main(int argc, char** argv) {
-    return example::main<Acc>(argc, argv, {"diffusion3d", "Heat diffusion in an insulated cube", 256, 400}, simulate);
+    example::About const about{"diffusion3d", "Heat diffusion in an insulated cube", "cells per axis", 256, 400, true};
+    return example::main<example::StencilRun>(argc, argv, about, simulate);
 }

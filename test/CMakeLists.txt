@@ -32,17 +32,10 @@ function(add_test_program name)
         ENVIRONMENT LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/test/backends/openmp.leaks)
 endfunction()
 
-# What is slow to build is left out of `all`, and is part of this target. Its tests have the label `toolchains`.
-add_custom_target(toolchains)
-function(move_to_toolchains target)
-    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
-    add_dependencies(toolchains ${target})
-endfunction()
-
 macro(add_gpu_test_program gpu name)
     add_test_program(${gpu}_${name} ${ARGN} LABELS toolchains ${gpu})
     suri_use_backend(${gpu}_${name} ${gpu})
-    move_to_toolchains(${gpu}_${name})
+    suri_move_to_toolchains(${gpu}_${name})
     if(NOT ${name} STREQUAL coexistence) # the others' host code only launches and checks
         target_compile_options(${gpu}_${name} PRIVATE
             $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O0> "$<$<COMPILE_LANGUAGE:HIP>:SHELL:-Xarch_host -O0>")
@@ -52,15 +45,12 @@ endmacro()
 add_test_program(units core/vec.cpp core/error.cpp kernel/random.cpp backends/gpu.cpp halo/box_fill.cpp
                  schedule/tiling.cpp stencil/footprint.cpp)
 
-include(conformance/sources.cmake)
+include(conformance/suite.cmake)
 add_test_program(conformance ${conformance_sources} LINK ${cpus})
 set_target_properties(conformance PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
 target_compile_options(conformance PRIVATE $<$<CONFIG:Release>:-O1>) # a third of the time of -O3
-list(TRANSFORM conformance_sources REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE includes)
-string(CONCAT includes ${includes})
-file(CONFIGURE OUTPUT whole_conformance.cpp CONTENT "${includes}")
 foreach(gpu IN LISTS gpus)
-    add_gpu_test_program(${gpu} conformance ${CMAKE_CURRENT_BINARY_DIR}/whole_conformance.cpp NEEDS ${gpu})
+    add_gpu_test_program(${gpu} conformance ${whole_conformance} NEEDS ${gpu})
 endforeach()
 
 # The stencil tests are slow to compile, so only those of whole steps also run on fibers, and build for HIP.

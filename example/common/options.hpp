@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace example {
 
@@ -10,18 +11,22 @@ namespace example {
 struct About {
     char const* name;
     char const* description;
+    char const* unit; ///< what the size counts
     std::int64_t size;
     std::int64_t steps;
+    bool draws = false;
 };
 
 struct Options {
-    std::int64_t size = 0; ///< cells per axis
+    std::int64_t size = 0;
     std::int64_t steps = 0;
     std::string output; ///< a PNG file that can be written, or empty
+    std::string backend;
     bool json = false;
 };
 
 /// Calls `body` with the command line's options, and returns the exit code: 2 for a bad option, 1 if `body` throws.
-int with_options(int argc, char** argv, About const& about, std::function<void(Options const&)> const& body);
+/// The first of the backends is the default.
+int with_options(int argc, char** argv, About const& about, std::vector<std::string> const& backends, std::function<void(Options const&)> const& body);
 
 } // namespace example

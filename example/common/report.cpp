@@ -29,16 +29,15 @@ std::string to_json(std::string_view text) {
 
 } // namespace
 
-Report::Report(About const& about, Options const& options, std::string_view backend,
-               suri::DeviceProperties const& device)
+Report::Report(About const& about, Options const& options, suri::DeviceProperties const& device)
     : wants_json_(options.json) {
-    std::printf("%s: %lld cells per axis, %lld steps, on %s (%s, processors: %lld)\n", about.name,
-                static_cast<long long>(options.size), static_cast<long long>(options.steps),
-                std::string(backend).c_str(), std::string(device.name).c_str(),
+    std::printf("%s: %lld %s, %lld steps, on %s (%s, processors: %lld)\n", about.name,
+                static_cast<long long>(options.size), about.unit, static_cast<long long>(options.steps),
+                options.backend.c_str(), std::string(device.name).c_str(),
                 static_cast<long long>(device.processors));
     std::fflush(stdout);
     record("example", to_json(about.name));
-    record("backend", to_json(backend));
+    record("backend", to_json(options.backend));
     record("device", to_json(device.name));
     record("size", std::to_string(options.size));
     record("steps", std::to_string(options.steps));

@@ -10,7 +10,7 @@ namespace example {
 class Report {
 public:
     /// Prints what is about to run, and where.
-    Report(About const& about, Options const& options, std::string_view backend, suri::DeviceProperties const& device);
+    Report(About const& about, Options const& options, suri::DeviceProperties const& device);
 
     void add(std::string const& name, double value);
     void add(std::string const& name, std::string_view text);

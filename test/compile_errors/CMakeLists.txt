@@ -1,5 +1,5 @@
 add_library(no_mistake OBJECT mistakes.cpp)
-target_link_libraries(no_mistake PRIVATE suri::serial $<TARGET_NAME_IF_EXISTS:suri::cuda>)
+target_link_libraries(no_mistake PRIVATE suri::serial $<TARGET_NAME_IF_EXISTS:suri::cuda> $<TARGET_NAME_IF_EXISTS:suri::hip>)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS mistakes.cpp)
 file(STRINGS mistakes.cpp cases REGEX "^#(el)?if defined")
@@ -7,7 +7,8 @@ foreach(case IN LISTS cases)
     string(REGEX MATCH "defined\\(([a-z_]+)\\) +// (.+)" found "${case}")
     set(name ${CMAKE_MATCH_1})
     set(phrase "${CMAKE_MATCH_2}")
-    if(name MATCHES "^cuda" AND NOT TARGET suri::cuda)
+    string(REGEX MATCH "^(cuda|hip)" gpu ${name})
+    if(gpu AND NOT TARGET suri::${gpu})
         continue()
     endif()
     add_test(NAME compile_error_${name} COMMAND_EXPAND_LISTS

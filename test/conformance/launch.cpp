@@ -88,7 +88,7 @@ TEMPLATE_LIST_TEST_CASE("32-bit indices work where they fit, and are refused els
 
 /// All that a thread knows of its place.
 template <int N>
-struct Place {
+struct Whereabouts {
     Vec<N> indices[6];
     Vec<N> extents[6];
 };
@@ -110,13 +110,13 @@ void check_places(WorkDiv<N> const& division) {
     auto const b = division.blocks;
     auto const t = division.threads;
     auto const e = division.elements;
-    auto const places = filled(queue, b * t, Place<N>{});
+    auto const places = filled(queue, b * t, Whereabouts<N>{});
     suri::launch(queue, division, RecordPlace{}, places);
     Index number = 0;
     for (auto const& place : download(queue, places)) {
         auto const at = position_of(number++, b * t);
         auto const in_block = at - at / t * t;
-        Place<N> const expected{{at / t, at, at * e, in_block, in_block * e, {}}, {b, b * t, b * t * e, t, t * e, e}};
+        Whereabouts<N> const expected{{at / t, at, at * e, in_block, in_block * e, {}}, {b, b * t, b * t * e, t, t * e, e}};
         REQUIRE(std::ranges::equal(place.indices, expected.indices));
         REQUIRE(std::ranges::equal(place.extents, expected.extents));
     }

@@ -7,6 +7,13 @@ endif()
 
 add_test(NAME example_command_line
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/command_line.sh $<TARGET_FILE:diffusion3d> ${CMAKE_COMMAND} $<BOOL:${PNG_FOUND}>)
-if(SURI_EXAMPLE_BACKEND STREQUAL cuda)
-    set_tests_properties(example_command_line PROPERTIES LABELS gpu)
-endif()
+
+set(backends serial fibers ${SURI_EXAMPLE_BACKEND})
+foreach(backend openmp tbb)
+    if(TARGET suri::${backend})
+        list(APPEND backends ${backend})
+    endif()
+endforeach()
+add_test(NAME example_kernels
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/kernels.sh $<TARGET_FILE_DIR:diffusion3d> ${backends})
+set_tests_properties(example_command_line example_kernels PROPERTIES LABELS "${SURI_EXAMPLE_BACKEND}")

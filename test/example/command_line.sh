@@ -34,7 +34,7 @@ holds() {
 }
 
 help=$("$example" --help)
-for option in --size --steps --output --json; do
+for option in --size --steps --backend --output --json; do
     [[ $help == *"$option"* ]] || fail "--help lacks $option"
 done
 
@@ -45,6 +45,7 @@ refuses --size --size many
 refuses --size --size 99999999999999999999
 refuses --size --size
 refuses --steps --steps -1
+refuses serial --backend abacus
 refuses --bogus --bogus
 refuses 'cannot allocate' --size 100000
 refuses overflow --size 9000000000

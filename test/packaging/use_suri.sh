@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# use_suri.sh CASE BACKEND FOLDER: builds a user's project against this checkout, from nothing, in FOLDER.
+# use_suri.sh CASE FOLDER BACKEND...: builds a user's project against this checkout, from nothing, in FOLDER.
 set -euo pipefail
-case=$1 backend=$2 work=$3
+case=$1 work=$2
+shift 2
 root=$(cd "$(dirname "$0")/../.." && pwd)
 rm -rf "$work"
 mkdir -p "$work"
@@ -19,15 +20,17 @@ for package in Catch2 CLI11 benchmark PNG; do
     without+=("-DCMAKE_DISABLE_FIND_PACKAGE_$package=ON")
 done
 
-# front_door BACKEND OPTION...: builds the three programs, and runs them. With no GPU, they must say so.
+programs=(axpy block_sum diffusion acoustic)
+
+# front_door BACKEND OPTION...: builds the programs, and runs them. With no GPU, they must say so.
 front_door() {
     local on=$1 program
     shift
-    cmake -S "$root/test/front_door" -B "$on" -DBACKEND="$on" --no-warn-unused-cli "${without[@]}" "$@"
-    cmake --build "$on" -j 1
-    for program in axpy diffusion acoustic; do
-        if ! "$on/$program" 2>error; then
-            if [[ $on != cuda ]] || ! grep -q 'no cuda device' error; then fail "$program on $on: $(cat error)"; fi
+    cmake -S "$root/test/front_door" -B front_door -DBACKEND="$on" --no-warn-unused-cli "${without[@]}" "$@"
+    cmake --build front_door -j 1 --target "${programs[@]}"
+    for program in "${programs[@]}"; do
+        if ! "front_door/$program" 2>error; then
+            if [[ $on != cuda && $on != hip ]] || ! grep -q "no $on device" error; then fail "$program on $on: $(cat error)"; fi
         fi
     done
 }
@@ -42,7 +45,7 @@ refused() {
 
 case $case in
 add_subdirectory)
-    front_door "$backend" -DSURI_SOURCE="$root"
+    for backend in "$@"; do front_door "$backend" -DSURI_SOURCE="$root"; done
     ;;
 find_package)
     cmake -S "$root" -B suri --no-warn-unused-cli "${without[@]}"
@@ -50,15 +53,21 @@ find_package)
     cmake --install suri --prefix first
     rm -rf suri
     mv first moved
-    front_door serial -DCMAKE_PREFIX_PATH="$work/moved" -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON
-    front_door "$backend" -DCMAKE_PREFIX_PATH="$work/moved"
+    programs=(block_sum)
+    front_door fibers -DCMAKE_PREFIX_PATH="$work/moved" -DCMAKE_DISABLE_FIND_PACKAGE_{CUDAToolkit,TBB}=ON
+    rm -rf front_door
+    programs+=(diffusion)
+    for backend in "$@"; do front_door "$backend" -DCMAKE_PREFIX_PATH="$work/moved"; done
     refused 'needs OpenMP' -DCMAKE_PREFIX_PATH="$work/moved" -DBACKEND=openmp -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON
     ;;
 missing_backend)
     refused 'needs the CUDA Toolkit' -DSURI_SOURCE="$root" -DBACKEND=cuda -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON
+    refused 'needs oneTBB' -DSURI_SOURCE="$root" -DBACKEND=tbb -DCMAKE_DISABLE_FIND_PACKAGE_TBB=ON
+    refused "needs ROCm's HIP" -DSURI_SOURCE="$root" -DBACKEND=hip -DSURI_HIP=OFF
     refused 'no backend "opnemp"' -DSURI_SOURCE="$root" -DBACKEND=opnemp
     ;;
 fetch_content)
+    backend=$1
     # A repository of the working tree, so that uncommitted changes count.
     git init -q -b main repository
     cp -r "$root"/{CMakeLists.txt,LICENSE,backends,benchmark,cmake,example,include,test} repository
@@ -73,6 +82,18 @@ fetch_content)
         parent/compile_commands.json; then fail "the parent has our flags or programs"; fi
     cmake --install parent --prefix installed
     [[ ! -e installed ]] || fail "the parent installs our files"
+    ;;
+plugins)
+    # Also without Boost.Context, so that the barrier runs on the C library's contexts.
+    cmake -S "$root/test/packaging/plugins" -B plugins -DSURI_SOURCE="$root" -DCMAKE_DISABLE_FIND_PACKAGE_boost_context=ON
+    cmake --build plugins -j 1
+    hits=$(plugins/main)
+    [[ $hits == '0 1' ]] || fail "the second library did not get the first one's memory: $hits"
+    ;;
+toy_backend)
+    cmake -S "$root/test/packaging/toy" -B toy -DSURI_SOURCE="$root"
+    cmake --build toy -j 1
+    toy/conformance
     ;;
 *)
     fail "no case $case"

@@ -2,7 +2,7 @@
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp ${PROJECT_SOURCE_DIR}/backends/*.hpp)
 list(FILTER headers INCLUDE REGEX "/include/suri/")
 add_library(headers_alone OBJECT)
-move_to_toolchains(headers_alone)
+suri_move_to_toolchains(headers_alone)
 target_link_libraries(headers_alone PRIVATE suri::fibers suri::gpu)
 foreach(backend openmp tbb cuda hip)
     if(TARGET suri::${backend})
@@ -32,7 +32,7 @@ suri_lint_as_host_code(gpu_code.cpp suri::serial)
 if(TARGET suri::cuda)
     add_library(gpu_code OBJECT gpu_code.cpp)
     suri_use_backend(gpu_code cuda)
-    move_to_toolchains(gpu_code)
+    suri_move_to_toolchains(gpu_code)
     set_target_properties(gpu_code PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 90-virtual)
     add_test(NAME gpu_code
         COMMAND ${CMAKE_COMMAND} -DPTX=$<TARGET_OBJECTS:gpu_code> -DPTXAS=${CUDAToolkit_BIN_DIR}/ptxas
@@ -60,7 +60,7 @@ suri_lint_as_host_code(parity.cpp suri::serial)
 foreach(gpu IN LISTS gpus)
     add_library(${gpu}_parity OBJECT parity.cpp)
     suri_use_backend(${gpu}_parity ${gpu})
-    move_to_toolchains(${gpu}_parity)
+    suri_move_to_toolchains(${gpu}_parity)
     add_test(NAME ${gpu}_parity
         COMMAND ${CMAKE_COMMAND} -DGPU=${gpu} -DCODE=$<TARGET_OBJECTS:${gpu}_parity> -DREADELF=${CMAKE_READELF}
                 -DPTXAS=${CUDAToolkit_BIN_DIR}/ptxas -P ${CMAKE_CURRENT_SOURCE_DIR}/parity.cmake)

@@ -1,4 +1,4 @@
-# Each C++ block of the README and the manual is a whole program, which must build and succeed.
+# Each block marked "cpp" of the README and the manual is a whole program, which must build and succeed.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 foreach(page IN LISTS pages)
@@ -12,7 +12,9 @@ foreach(page IN LISTS pages)
         set(name manual_${stem}_${number})
         file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@program@" @ONLY)
         add_executable(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-        suri_use_backend(${name} serial)
+        suri_use_backend(${name} fibers)
+        suri_move_to_toolchains(${name})
         add_test(NAME ${name} COMMAND ${name})
+        set_tests_properties(${name} PROPERTIES LABELS toolchains)
     endwhile()
 endforeach()

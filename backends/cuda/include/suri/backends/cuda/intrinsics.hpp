@@ -6,6 +6,9 @@
 #ifdef __CUDACC__
 #include <cstdio>
 
+// With NDEBUG, <cassert> does not declare it.
+extern "C" __host__ __device__ void __assert_fail(char const*, char const*, unsigned, char const*) noexcept;
+
 #define SURI_INTRINSIC __device__ __forceinline__ static
 
 /// Calls the form of an atomic function for the scope `S`.

@@ -1,0 +1,74 @@
+#include "stream.hpp"
+
+#ifdef SURI_HAS_TBB
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_reduce.h>
+#endif
+
+namespace {
+
+using bench::Stream;
+constexpr long count = bench::stream_count;
+
+template <Stream Op>
+double element(double b, double c) {
+    return Op == Stream::copy  ? b
+           : Op == Stream::mul ? bench::stream_scale * b
+           : Op == Stream::add ? b + c
+                               : b + bench::stream_scale * c;
+}
+
+template <Stream Op>
+double with_openmp(double* __restrict a, double const* __restrict b, double const* __restrict c) {
+    double dot = 0;
+    if constexpr (Op == Stream::dot) {
+#pragma omp parallel for simd simdlen(16) reduction(+ : dot)
+        for (long i = 0; i < count; ++i)
+            dot += b[i] * c[i];
+    } else {
+#pragma omp parallel for simd
+        for (long i = 0; i < count; ++i)
+            a[i] = element<Op>(b[i], c[i]);
+    }
+    return dot;
+}
+
+template <Stream Op>
+void stream_openmp(benchmark::State& state) {
+    bench::compare_stream<Op, suri::AccOpenMp>(state, 0.97, 1, with_openmp<Op>);
+}
+
+SURI_STREAM_COMPARISONS(stream_openmp, 100);
+
+#ifdef SURI_HAS_TBB
+template <Stream Op>
+double with_tbb(double* a, double const* b, double const* c) {
+    using Range = tbb::blocked_range<long>;
+    if constexpr (Op == Stream::dot) {
+        auto const part = [=](Range const& range, double dot) {
+#pragma omp simd simdlen(16) reduction(+ : dot)
+            for (long i = range.begin(); i < range.end(); ++i)
+                dot += b[i] * c[i];
+            return dot;
+        };
+        return tbb::parallel_reduce(Range(0, count), 0.0, part, std::plus(), tbb::static_partitioner());
+    } else {
+        auto const part = [=](Range const& range) {
+#pragma omp simd
+            for (long i = range.begin(); i < range.end(); ++i)
+                a[i] = element<Op>(b[i], c[i]);
+        };
+        tbb::parallel_for(Range(0, count), part, tbb::static_partitioner());
+        return 0;
+    }
+}
+
+template <Stream Op>
+void stream_tbb(benchmark::State& state) {
+    bench::compare_stream<Op, suri::AccTbb>(state, 0.97, 1, with_tbb<Op>);
+}
+
+SURI_STREAM_COMPARISONS(stream_tbb, 100);
+#endif
+
+} // namespace

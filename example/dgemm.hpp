@@ -1,0 +1,128 @@
+// C = A B, from one source for CPUs and GPUs. Axis 0 of a matrix is its row.
+//
+// A block computes a tile of C. It goes along k in panels of A and B, which it first copies to shared memory.
+// Each logical thread keeps a small patch of the tile in registers: packs of rows, by columns.
+#pragma once
+
+#include <suri/suri.hpp>
+
+namespace example {
+
+/// All that differs between backends.
+template <class Acc>
+struct Tiling {
+    static constexpr bool gpu = Acc::shape == suri::Shape::gpu;
+    static constexpr int width = suri::pack_width<double, Acc>;
+
+    static constexpr int patch_packs = gpu ? 8 : 3;
+    static constexpr int patch_rows = patch_packs * width;
+    static constexpr int patch_columns = gpu || width == 8 ? 8 : 4;
+
+    static constexpr int rows = gpu ? 128 : 192;
+    static constexpr int columns = gpu ? 64 : 512;
+    static constexpr int depth = gpu ? 16 : 128;
+    static constexpr int threads_down = rows / patch_rows;
+    static constexpr int threads = threads_down * (columns / patch_columns);
+
+    // A's panel is a strip for each row of patches, and B's a line for each column. The padding spreads them over the
+    // banks of shared memory, and the sets of a cache.
+    static constexpr int strip = depth * patch_rows + width;
+    static constexpr int line = depth + width;
+    static constexpr int shared_doubles = threads_down * strip + columns * line;
+};
+
+struct Dgemm {
+    static constexpr suri::LaunchBounds launch_bounds{.max_threads = 128, .min_blocks = 2};
+
+    template <suri::Accelerator Acc>
+    SURI_FN void operator()(Acc const& acc, auto a, auto b, auto c) const {
+        using T = Tiling<Acc>;
+        using Pack = suri::Pack<double, T::width>;
+        double* const a_panel = suri::dynamic_shared<double>(acc).data();
+        double* const b_panel = a_panel + T::threads_down * T::strip;
+        auto const corner = suri::index<suri::Grid, suri::Blocks>(acc) * suri::Vec(T::rows, T::columns);
+        auto const left = c.extents() - corner;
+        auto patches = suri::per_thread<Patch<T>, T::threads>(acc);
+
+        for (suri::Index k = 0; k < a.extents()[1]; k += T::depth) {
+            stage<T::width, T::rows, T::depth>(acc, a, {corner[0], k}, [&](int row, int step) SURI_ALWAYS_INLINE {
+                return a_panel + row / T::patch_rows * T::strip + step * T::patch_rows + row % T::patch_rows;
+            });
+            stage<T::width, T::depth, T::columns>(acc, b, {k, corner[1]}, [&](int step, int column) SURI_ALWAYS_INLINE {
+                return b_panel + column * T::line + step;
+            });
+            suri::sync_block(acc);
+            suri::logical_threads(acc, T::threads, [&](int thread) SURI_ALWAYS_INLINE {
+                int const down = thread % T::threads_down;
+                int const column = thread / T::threads_down * T::patch_columns;
+                if (down * T::patch_rows < left[0] && column < left[1])
+                    patches[thread].add(a_panel + down * T::strip, b_panel + column * T::line);
+            });
+            suri::sync_block(acc);
+        }
+
+        suri::logical_threads(acc, T::threads, [&](int thread) SURI_ALWAYS_INLINE {
+            for (int j = 0; j < T::patch_columns; ++j) {
+                for (int i = 0; i < T::patch_packs; ++i) {
+                    suri::Vec const at(thread % T::threads_down * T::patch_rows + i * T::width,
+                                       thread / T::threads_down * T::patch_columns + j);
+                    Pack const sum = patches[thread].sums[j][i];
+                    if (at[0] < left[0] && at[1] < left[1])
+                        sum.store(&c[corner + at], 0, static_cast<int>(suri::min(left[0] - at[0], T::width)));
+                }
+            }
+        });
+    }
+
+private:
+    template <class T>
+    struct Patch {
+        using Pack = suri::Pack<double, T::width>;
+
+        SURI_FN void add(double const* strip, double const* lines) {
+            Pack own[T::patch_columns][T::patch_packs]; // a copy, which the compiler can keep in registers
+            for (int j = 0; j < T::patch_columns; ++j)
+                for (int i = 0; i < T::patch_packs; ++i)
+                    own[j][i] = sums[j][i];
+            for (int k = 0; k < T::depth; ++k)
+                for (int j = 0; j < T::patch_columns; ++j)
+                    for (int i = 0; i < T::patch_packs; ++i)
+                        own[j][i] =
+                            mul_add(Pack::load(strip + k * T::patch_rows + i * T::width), lines[j * T::line + k], own[j][i]);
+            for (int j = 0; j < T::patch_columns; ++j)
+                for (int i = 0; i < T::patch_packs; ++i)
+                    sums[j][i] = own[j][i];
+        }
+
+        Pack sums[T::patch_columns][T::patch_packs];
+    };
+
+    /// Copies a box of the matrix to where `place(row, column)` says, with zeros beyond its edges.
+    template <int Width, int Rows, int Columns>
+    SURI_FN static void stage(auto const& acc, auto matrix, suri::Vec<2> corner, auto const& place) {
+        using Pack = suri::Pack<double, Width>;
+        auto const left = matrix.extents() - corner;
+        suri::logical_threads(acc, Rows / Width * Columns, [&](int thread) SURI_ALWAYS_INLINE {
+            int const row = thread % (Rows / Width) * Width;
+            int const column = thread / (Rows / Width);
+            Pack values = 0;
+            if (column < left[1] && row < left[0]) {
+                double const* const from = &matrix(corner[0] + row, corner[1] + column);
+                if (auto const count = static_cast<int>(suri::min(left[0] - row, Width)); count == Width)
+                    values = Pack::load(from);
+                else
+                    values = select(Pack::iota() < count, Pack::load(from, count), 0);
+            }
+            values.store(place(row, column));
+        });
+    }
+};
+
+template <suri::Backend Acc>
+void multiply(suri::Queue<Acc> const& queue, auto const& a, auto const& b, auto const& c) {
+    using T = Tiling<Acc>;
+    auto const tiles = ceil_div(c.extents(), suri::Vec(T::rows, T::columns));
+    suri::launch(queue, suri::make_block_div(queue.device(), tiles, T::threads, 8 * T::shared_doubles), Dgemm{}, a, b, c);
+}
+
+} // namespace example

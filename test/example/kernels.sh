@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# kernels.sh FOLDER BACKEND...: each example of the portability layer, on each backend, against a known answer.
+set -euo pipefail
+folder=$1
+shift
+
+fail() {
+    echo "FAILED: $*" >&2
+    exit 1
+}
+
+# run EXAMPLE ARGUMENT...
+run() {
+    last=$("$folder/$1" --backend "$backend" --json "${@:2}" | tail -n 1)
+    [[ $last == *"\"backend\": \"$backend\""* ]] || fail "$1 did not run on $backend: $last"
+}
+
+value() {
+    [[ $last =~ \"$1\":\ ([-0-9.e+]+) ]] || fail "no $1 in $last"
+    echo "${BASH_REMATCH[1]}"
+}
+
+# near KEY EXPECTED TOLERANCE
+near() {
+    local found
+    found=$(value "$1")
+    awk "BEGIN { exit !((($found) - ($2))^2 <= ($3)^2) }" || fail "$1 is not $2: $last"
+}
+
+for backend in "$@"; do
+    run vector_add --size 1001 --steps 2
+    near sum '1001^2 / 2' 0
+
+    for size in 1 203; do
+        run dgemm --size $size --steps 1
+        near relative_error 0 1e-14
+    done
+
+    run histogram --size 50001 --steps 2
+    near counted 50001 0
+    near within_one_sigma 0.682689 0.008
+    near within_one_sigma "${first_share:=$(value within_one_sigma)}" 0
+
+    run monte_carlo_pi --size 100000 --steps 2
+    near pi 3.141593 0.015
+    near pi "${first_pi:=$(value pi)}" 0
+
+    # 2 J1(0.2), times the linear weights' sinc^2(pi / 24).
+    run charge_deposit --size 24 --steps 2
+    near mean_density 1 1e-13
+    near amplitude '0.1990017 * 0.994301' 0.003
+
+    run diffusion3d --size 12 --steps 3
+    near heat_drift 0 1e-13
+done
