@@ -82,8 +82,7 @@ void with_plain_loops(long long const* values, long count, long long* total) {
 }
 
 void compare_sums(benchmark::State& state, double target, int repeats, auto kernel, int threads, auto native) {
-    long count = 100'000;
-    benchmark::DoNotOptimize(count);
+    long const count = bench::at_run_time(100'000);
     auto const queue = suri::make_queue<suri::AccOpenMp>();
     auto const values = suri::alloc<long long>(queue, count);
     auto const total = suri::alloc<long long>(queue, 1);
@@ -99,7 +98,8 @@ void compare_sums(benchmark::State& state, double target, int repeats, auto kern
         };
     };
     suri::WorkDiv<1> const division{.blocks = suri::ceil_div(count, block_size), .threads = threads};
-    bench::compare(state, bench::at_least(target), checked([&] { suri::launch(queue, division, kernel, values, total); }),
+    bench::compare(state, bench::at_least(target),
+                   checked([&] { suri::launch(queue, division, kernel, values, total); }),
                    checked([&] { native(values.data(), count, total.data()); }));
     bench::require(state, right, "a sum is wrong");
 }

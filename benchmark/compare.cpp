@@ -11,6 +11,10 @@ bool any_failed = false;
 
 } // namespace
 
+long at_run_time(long value) {
+    return value;
+}
+
 double seconds(std::function<void()> const& work) {
     auto const start = std::chrono::steady_clock::now();
     work();

@@ -23,6 +23,9 @@ inline Target at_most(double ratio) {
     return {Target::Bound::at_most, ratio};
 }
 
+/// Hides a size from the optimiser, on both sides.
+long at_run_time(long value);
+
 double seconds(std::function<void()> const& work);
 double median(std::vector<double> values);
 

@@ -3,6 +3,8 @@
 #include "../example/dgemm.hpp"
 #include "compare.hpp"
 
+#include <suri/random.hpp>
+
 namespace bench {
 
 /// `library(queue, n, a, b, c)` multiplies dense matrices whose columns are contiguous.

@@ -45,7 +45,8 @@ SURI_COMPARISON(gpu_pool, 30);
 #ifdef HAS_CUBLAS
 void gpu_dgemm(benchmark::State& state) {
     cublasHandle_t cublas = nullptr;
-    if (!has_gpu(state) || !bench::require(state, cublasCreate(&cublas) == CUBLAS_STATUS_SUCCESS, "cuBLAS did not start"))
+    if (!has_gpu(state) ||
+        !bench::require(state, cublasCreate(&cublas) == CUBLAS_STATUS_SUCCESS, "cuBLAS did not start"))
         return;
     bench::compare_dgemm<Acc>(state, 0.35, [&](auto const& queue, int n, double* a, double* b, double* c) {
         double const one = 1;

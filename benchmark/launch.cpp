@@ -13,8 +13,7 @@ struct Increment {
 
 void launch_64(benchmark::State& state) {
     constexpr int launches = 2000;
-    long count = 64;
-    benchmark::DoNotOptimize(count);
+    long const count = bench::at_run_time(64);
     auto const queue = suri::make_queue<suri::AccOpenMp>();
     auto const values = suri::alloc<double>(queue, count);
     suri::fill(queue, values, 0);

@@ -11,7 +11,10 @@ template <int Operation>
 __global__ void update(double* a, double const* b, double const* c, double scale, long count) {
     long const i = static_cast<long>(blockIdx.x) * blockDim.x + threadIdx.x;
     if (i < count)
-        a[i] = Operation == 0 ? b[i] : Operation == 1 ? scale * b[i] : Operation == 2 ? b[i] + c[i] : b[i] + scale * c[i];
+        a[i] = Operation == 0   ? b[i]
+               : Operation == 1 ? scale * b[i]
+               : Operation == 2 ? b[i] + c[i]
+                                : b[i] + scale * c[i];
 }
 
 __global__ void __launch_bounds__(dot_threads) dot(double* totals, double const* b, double const* c, long count) {
@@ -50,7 +53,10 @@ double native_stream(int operation, double* a, double const* b, double const* c,
         cudaDeviceSynchronize();
         return std::accumulate(totals.data, totals.data + totals.blocks, 0.0);
     }
-    auto const kernel = operation == 0 ? update<0> : operation == 1 ? update<1> : operation == 2 ? update<2> : update<3>;
+    auto const kernel = operation == 0   ? update<0>
+                        : operation == 1 ? update<1>
+                        : operation == 2 ? update<2>
+                                         : update<3>;
     kernel<<<static_cast<unsigned>((count + 255) / 256), 256>>>(a, b, c, scale, count);
     return 0;
 }

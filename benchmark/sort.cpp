@@ -1,6 +1,7 @@
 #include "compare.hpp"
 
 #include <suri/algorithm.hpp>
+#include <suri/random.hpp>
 
 #include <oneapi/tbb/parallel_sort.h>
 
@@ -14,7 +15,8 @@ void sort_tbb(benchmark::State& state) {
     auto ours = given;
     auto theirs = given;
     bench::compare(
-        state, bench::at_least(1), [&] { suri::sort(queue, ours = given); }, [&] { tbb::parallel_sort(theirs = given); });
+        state, bench::at_least(1), [&] { suri::sort(queue, ours = given); },
+        [&] { tbb::parallel_sort(theirs = given); });
     bench::require(state, ours == theirs, "the results differ");
 }
 

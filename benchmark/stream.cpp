@@ -1,5 +1,7 @@
 #include "stream.hpp"
 
+#include <numeric>
+
 #ifdef SURI_HAS_TBB
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_reduce.h>
@@ -18,13 +20,24 @@ double element(double b, double c) {
                                : b + bench::stream_scale * c;
 }
 
+/// With totals of its own, since a `simd` reduction has only one register of them. The length is a multiple of 16.
+double dot_of(double const* b, double const* c, long first, long last) {
+    double totals[16]{};
+    for (long i = first; i < last; i += 16)
+        for (int lane = 0; lane < 16; ++lane)
+            totals[lane] += b[i + lane] * c[i + lane];
+    return std::accumulate(totals, totals + 16, 0.0);
+}
+
+constexpr long dot_part = 65536;
+
 template <Stream Op>
 double with_openmp(double* __restrict a, double const* __restrict b, double const* __restrict c) {
     double dot = 0;
     if constexpr (Op == Stream::dot) {
-#pragma omp parallel for simd simdlen(16) reduction(+ : dot)
-        for (long i = 0; i < count; ++i)
-            dot += b[i] * c[i];
+#pragma omp parallel for reduction(+ : dot)
+        for (long first = 0; first < count; first += dot_part)
+            dot += dot_of(b, c, first, first + dot_part);
     } else {
 #pragma omp parallel for simd
         for (long i = 0; i < count; ++i)
@@ -46,12 +59,9 @@ double with_tbb(double* a, double const* b, double const* c) {
     using Range = tbb::blocked_range<long>;
     if constexpr (Op == Stream::dot) {
         auto const part = [=](Range const& range, double dot) {
-#pragma omp simd simdlen(16) reduction(+ : dot)
-            for (long i = range.begin(); i < range.end(); ++i)
-                dot += b[i] * c[i];
-            return dot;
+            return dot + dot_of(b, c, range.begin() * dot_part, range.end() * dot_part);
         };
-        return tbb::parallel_reduce(Range(0, count), 0.0, part, std::plus(), tbb::static_partitioner());
+        return tbb::parallel_reduce(Range(0, count / dot_part), 0.0, part, std::plus());
     } else {
         auto const part = [=](Range const& range) {
 #pragma omp simd

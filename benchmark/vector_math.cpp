@@ -1,6 +1,6 @@
 #include "compare.hpp"
 
-#include <suri/suri.hpp>
+#include <suri/random.hpp>
 
 #include <cmath>
 

@@ -2,7 +2,8 @@
 // The particles carry a wave along x on a periodic square, which the density on the grid must show.
 #include "common/example.hpp"
 
-#include <suri/algorithm/reduce.hpp>
+#include <suri/algorithm.hpp>
+#include <suri/random.hpp>
 
 #include <numbers>
 

@@ -3,6 +3,8 @@
 
 #include "common/example.hpp"
 
+#include <suri/random.hpp>
+
 struct Randomise {
     SURI_FN void operator()(suri::Accelerator auto const& acc, int seed, auto matrix) const {
         suri::elements(acc, matrix.extents(), [&](auto at) {

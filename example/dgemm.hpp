@@ -14,12 +14,12 @@ struct Tiling {
     static constexpr bool gpu = Acc::shape == suri::Shape::gpu;
     static constexpr int width = suri::pack_width<double, Acc>;
 
-    static constexpr int patch_packs = gpu ? 8 : 3;
+    static constexpr int patch_packs = gpu ? 8 : width == 8 ? 4 : 2;
     static constexpr int patch_rows = patch_packs * width;
-    static constexpr int patch_columns = gpu || width == 8 ? 8 : 4;
+    static constexpr int patch_columns = gpu ? 8 : 6;
 
-    static constexpr int rows = gpu ? 128 : 192;
-    static constexpr int columns = gpu ? 64 : 512;
+    static constexpr int rows = gpu ? 128 : 256;
+    static constexpr int columns = gpu ? 64 : 516;
     static constexpr int depth = gpu ? 16 : 128;
     static constexpr int threads_down = rows / patch_rows;
     static constexpr int threads = threads_down * (columns / patch_columns);
@@ -87,8 +87,8 @@ private:
             for (int k = 0; k < T::depth; ++k)
                 for (int j = 0; j < T::patch_columns; ++j)
                     for (int i = 0; i < T::patch_packs; ++i)
-                        own[j][i] =
-                            mul_add(Pack::load(strip + k * T::patch_rows + i * T::width), lines[j * T::line + k], own[j][i]);
+                        own[j][i] = mul_add(Pack::load(strip + k * T::patch_rows + i * T::width),
+                                            lines[j * T::line + k], own[j][i]);
             for (int j = 0; j < T::patch_columns; ++j)
                 for (int i = 0; i < T::patch_packs; ++i)
                     sums[j][i] = own[j][i];
@@ -108,6 +108,8 @@ private:
             Pack values = 0;
             if (column < left[1] && row < left[0]) {
                 double const* const from = &matrix(corner[0] + row, corner[1] + column);
+                if constexpr (Width > 1) // a CPU's prefetchers lose the trail at the end of each column
+                    suri::prefetch(from, 4 * 8 * matrix.pitches()[1]);
                 if (auto const count = static_cast<int>(suri::min(left[0] - row, Width)); count == Width)
                     values = Pack::load(from);
                 else
@@ -122,7 +124,8 @@ template <suri::Backend Acc>
 void multiply(suri::Queue<Acc> const& queue, auto const& a, auto const& b, auto const& c) {
     using T = Tiling<Acc>;
     auto const tiles = ceil_div(c.extents(), suri::Vec(T::rows, T::columns));
-    suri::launch(queue, suri::make_block_div(queue.device(), tiles, T::threads, 8 * T::shared_doubles), Dgemm{}, a, b, c);
+    suri::launch(queue, suri::make_block_div(queue.device(), tiles, T::threads, 8 * T::shared_doubles), Dgemm{}, a, b,
+                 c);
 }
 
 } // namespace example

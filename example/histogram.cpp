@@ -1,6 +1,8 @@
 // Counts normal samples into bins: each block in its shared memory first, so that few atomics reach global memory.
 #include "common/example.hpp"
 
+#include <suri/random.hpp>
+
 constexpr int bins = 64; // from -4 to 4; the outermost also hold the tails
 
 struct Sample {

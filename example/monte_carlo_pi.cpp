@@ -2,7 +2,8 @@
 // A point's number alone decides where it falls, so every backend counts the same hits.
 #include "common/example.hpp"
 
-#include <suri/algorithm/collectives.hpp>
+#include <suri/algorithm.hpp>
+#include <suri/random.hpp>
 
 struct Throw {
     SURI_FN void operator()(suri::Accelerator auto const& acc, suri::Index points, suri::Index round, auto hits) const {

@@ -27,10 +27,10 @@ int shuffle_source(backend::Shuffle kind, int lane, int operand, int width, int 
 }
 
 Context::Context(KernelCall const& given) : call(given) {
-    if (call.shared_bytes > 0)
-        dynamic_shared = {
-            static_cast<std::byte*>(operator new(static_cast<std::size_t>(call.shared_bytes), shared_alignment)),
-            call.shared_bytes};
+    if (call.division.shared_bytes > 0)
+        dynamic_shared = {static_cast<std::byte*>(operator new(static_cast<std::size_t>(call.division.shared_bytes),
+                                                               shared_alignment)),
+                          call.division.shared_bytes};
 }
 
 Context::~Context() {
@@ -41,11 +41,14 @@ Context::~Context() {
 
 void Context::run(void const* data, Index first, Index last) {
     auto const& call = *static_cast<KernelCall const*>(data);
+    // It is in another core's cache, with the body just behind it. Asking for all now overlaps the misses.
+    for (int const offset : {64, 128, 192, 256})
+        __builtin_prefetch(reinterpret_cast<char const*>(&call) + offset);
     Context context(call);
     if (call.checks != nullptr)
         return context.team().run_checked(first, last);
     try {
-        call.run(call.closure, {first, last, 0, call.threads}, context);
+        call.run(call.body, {first, last, 0, call.threads}, context);
     } catch (...) {
         if (context.team_ == nullptr)
             throw;
@@ -56,14 +59,12 @@ void Context::run(void const* data, Index first, Index last) {
         context.team_->end_thread();
 }
 
-Team& Context::team() {
-    if (team_ == nullptr)
-        team_ = new Team(*this);
-    return *team_;
+[[gnu::noinline, gnu::cold]] Team& Context::start_team() {
+    return *(team_ = new Team(*this));
 }
 
-int Context::sync_block(Caller caller, bool predicate, Where where) {
-    return team().sync_block(caller, predicate, where);
+int Context::sync_block(Index block, int thread, bool predicate, Where where) {
+    return team().sync_block(block, thread, predicate, where);
 }
 
 std::uint64_t Context::sync_warp(Caller caller, WarpCall const& part) {

@@ -11,7 +11,7 @@ namespace {
 thread_local FaultScope* innermost_scope = nullptr;
 std::atomic<FaultHandler> handler_for_all{nullptr};
 std::mutex installing;
-struct sigaction displaced {};
+struct sigaction displaced{};
 
 void on_fault(int signal, siginfo_t* information, void* context) {
     // A handler may jump away, and then nothing else would unblock signals.
@@ -35,12 +35,12 @@ void watch_faults(FaultHandler handler) {
     if (handler != nullptr)
         handler_for_all = handler;
     std::lock_guard const lock(installing);
-    struct sigaction present {};
+    struct sigaction present{};
     sigaction(SIGSEGV, nullptr, &present);
     if (present.sa_sigaction == &on_fault)
         return;
     displaced = present;
-    struct sigaction ours {};
+    struct sigaction ours{};
     ours.sa_sigaction = &on_fault;
     ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
     sigaction(SIGSEGV, &ours, nullptr);

@@ -19,11 +19,10 @@ Fiber::Fiber(Stack const& stack, void (*main)(void*), void* argument, Order orde
 #ifdef SURI_HAS_BOOST_CONTEXT
     struct Entry {
         SURI_UNWATCHED static void call(boost::context::detail::transfer_t from) {
-            auto* const self = static_cast<Fiber*>(from.data);
-            self->previous_->context_ = from.fctx;
-            self->start();
+            static_cast<Fiber*>(save_previous(from).data)->start();
         }
     };
+    started_ = false;
     context_ = boost::context::detail::make_fcontext(stack.bottom + stack.bytes, stack.bytes, &Entry::call);
 #else
     struct Entry {
@@ -38,6 +37,13 @@ Fiber::Fiber(Stack const& stack, void (*main)(void*), void* argument, Order orde
                 static_cast<unsigned>(self));
 #endif
 }
+
+#ifdef SURI_HAS_BOOST_CONTEXT
+SURI_UNWATCHED boost::context::detail::transfer_t Fiber::save_previous(boost::context::detail::transfer_t from) {
+    static_cast<Fiber*>(from.data)->previous_->context_ = from.fctx;
+    return from;
+}
+#endif
 
 Fiber::~Fiber() {
     if (main_ != nullptr && under_tsan())

@@ -3,6 +3,8 @@
 #include "sanitizers.hpp"
 #include "stacks.hpp"
 
+#include <utility>
+
 #ifdef SURI_HAS_BOOST_CONTEXT
 // Its class `fiber` would make switches of its own, which the sanitizers could not be told of.
 #include <boost/context/detail/fcontext.hpp>
@@ -37,6 +39,14 @@ public:
 
     void leave_for(Fiber& other) { switch_watched(other, nullptr); }
 
+    /// The frames that it will return through.
+    void prefetch() const {
+#ifdef SURI_HAS_BOOST_CONTEXT
+        for (int offset = 0; offset < 320; offset += 64)
+            __builtin_prefetch(static_cast<char const*>(context_) + offset);
+#endif
+    }
+
     Stack const& stack() const { return stack_; }
     void set_name(char const* name) { __tsan_set_fiber_name(tsan_, name); }
 
@@ -46,12 +56,19 @@ private:
     void start();
 
 #ifdef SURI_HAS_BOOST_CONTEXT
+    static boost::context::detail::transfer_t save_previous(boost::context::detail::transfer_t from);
+
+    // A plain jump makes a call and no return, after which the processor mispredicts every return. With a function
+    // on top, that function's return restores the balance.
     [[gnu::always_inline]] void jump(Fiber& other) {
         other.previous_ = this;
-        void* const suspended = boost::context::detail::jump_fcontext(other.context_, &other).fctx;
-        previous_->context_ = suspended;
+        if (std::exchange(other.started_, true)) [[likely]]
+            boost::context::detail::ontop_fcontext(other.context_, &other, &save_previous);
+        else
+            boost::context::detail::jump_fcontext(other.context_, &other);
     }
 
+    bool started_ = true;
     void* context_ = nullptr;
 #else
     [[gnu::always_inline]] void jump(Fiber& other) {

@@ -60,15 +60,23 @@ HostQueue::~HostQueue() {
     sequence_->close();
 }
 
-void HostQueue::submit(KernelCall& call) {
-    call.checks = checks_;
-    if (sequence_->blocks())
-        return sequence_->run_now([&] { run_(job_of(call)); });
-    std::align_val_t const alignment{call.closure_alignment};
-    std::shared_ptr<void> const closure(operator new(call.closure_bytes, alignment),
-                                        [alignment](void* data) { operator delete(data, alignment); });
-    call.closure = std::memcpy(closure.get(), call.closure, call.closure_bytes);
-    sequence_->push([run = run_, call, closure] { run(job_of(call)); });
+void HostQueue::submit(std::string_view label, WorkDiv<4> const& division, int rank, RunThreads run, void const* body,
+                       std::size_t bytes, std::size_t alignment) {
+    KernelCall call{run, body, static_cast<int>(product(division.threads)), rank, checks_, division, label};
+    if (sequence_->blocks()) {
+        return sequence_->run_now([&] {
+            if (bytes > sizeof Mailbox::body || alignment > alignof(Mailbox) || sequence_->nested())
+                return run_(job_of(call));
+            auto& mailbox = sequence_->mailbox;
+            call.body = std::memcpy(mailbox.body, body, bytes);
+            run_(job_of(mailbox.call = call));
+        });
+    }
+    std::align_val_t const aligned{alignment};
+    std::shared_ptr<void> const copy(operator new(bytes, aligned),
+                                     [aligned](void* data) { operator delete(data, aligned); });
+    call.body = std::memcpy(copy.get(), body, bytes);
+    sequence_->push([workers = run_, call, copy] { workers(job_of(call)); });
 }
 
 void HostQueue::copy(Transfer const& transfer) {

@@ -91,7 +91,7 @@ std::uint64_t Roster::result_for(int thread) {
         return call_of(first + own.source).value;
     if (own.kind == WarpCall::Kind::shuffle && call_.checks != nullptr)
         fail_at(thread, {"the shuffle at ", text_of(own.where), " reads lane ", own.source, ", which ",
-                         first + own.source >= call_.threads      ? "lies beyond the end of the block"
+                         first + own.source >= call_.threads    ? "lies beyond the end of the block"
                          : (own.mask & bit_of(own.source)) == 0 ? "is not in its mask"
                                                                 : "has returned from the kernel"});
     return own.value;
@@ -126,10 +126,10 @@ void Roster::check_barrier() {
     for (int thread = 0; thread < call_.threads; ++thread) {
         bool const returned = (warp_of(thread).live & bit_of(thread)) == 0;
         if (returned || !same_place(call_of(thread).where, where))
-            fail_at(thread, {"divergent barrier: it ",
-                             returned ? "has returned" : "waits at " + text_of(call_of(thread).where), ", while ",
-                             thread_name(call_, first), " waits at ", text_of(where),
-                             "; all threads of a block must reach the same sync_block"});
+            fail_at(thread,
+                    {"divergent barrier: it ", returned ? "has returned" : "waits at " + text_of(call_of(thread).where),
+                     ", while ", thread_name(call_, first), " waits at ", text_of(where),
+                     "; all threads of a block must reach the same sync_block"});
     }
 }
 

@@ -26,6 +26,9 @@ public:
         return ready_[next_++];
     }
 
+    /// One that will run soon, or `nobody`.
+    int upcoming() const { return next_ + 1 < ready_.size() ? ready_[next_ + 1] : nobody; }
+
     void wait_at_barrier(int thread, bool predicate, Where where) {
         at_barrier_.push_back(thread);
         votes_ += predicate ? 1 : 0;

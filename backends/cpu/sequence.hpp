@@ -11,6 +11,13 @@
 
 namespace suri::detail::cpu {
 
+/// Where workers find a blocking queue's launch. On the caller's stack, it would share cache lines with all that the
+/// caller does between launches, and each of them would have to be fetched back first.
+struct alignas(64) Mailbox {
+    KernelCall call;
+    alignas(64) std::byte body[256];
+};
+
 /// Runs tasks one at a time, in order: on the threads that bring them, or on one of its own.
 class HostQueue::Sequence {
 public:
@@ -32,6 +39,8 @@ public:
         task();
     }
 
+    bool nested() const { return depth_.load(std::memory_order_relaxed) > 1; }
+
     /// Runs it now or later.
     void push(std::function<void()> task);
 
@@ -43,6 +52,8 @@ public:
     bool done();
     void wait();
     void finish();
+
+    Mailbox mailbox{};
 
 private:
     void serve();

@@ -93,7 +93,18 @@ bool Team::join_block(Caller caller) {
     return !failed_;
 }
 
-int Team::sync_block(Caller caller, bool predicate, Where where) {
+[[gnu::always_inline]] inline void Team::yield() {
+    // The stacks of a large block do not fit in the first cache.
+    if (int const upcoming = roster_.upcoming(); upcoming != Roster::nobody)
+        if (Fiber const* const fiber = fiber_of_[static_cast<std::size_t>(upcoming)])
+            fiber->prefetch();
+    switch_to(next_fiber());
+    if (failed_) [[unlikely]]
+        throw Cancelled();
+}
+
+int Team::sync_block(Index block, int thread, bool predicate, Where where) {
+    Caller const caller{block, thread};
     Backstage const backstage(*this);
     if (!join_block(caller))
         return 0;
@@ -127,12 +138,6 @@ std::uint64_t Team::sync_warp(Caller caller, WarpCall const& part) {
 void* Team::checked_shared(void const* key, Index bytes, Index alignment) {
     Backstage const backstage(*this);
     return arena_.find(key, bytes, alignment);
-}
-
-void Team::yield() {
-    switch_to(next_fiber());
-    if (failed_) [[unlikely]]
-        throw Cancelled();
 }
 
 void Team::switch_to(Fiber& fiber) {
@@ -169,9 +174,9 @@ Fiber& Team::idle_fiber() {
     if (finds_races_) {
         while (fibers_.size() < fiber_of_.size()) {
             add();
-            fibers_.back().set_name(
-                join({"kernel ", context_.call.label, ", ", thread_name(context_.call, static_cast<int>(fibers_.size() - 1))})
-                    .c_str());
+            fibers_.back().set_name(join({"kernel ", context_.call.label, ", ",
+                                          thread_name(context_.call, static_cast<int>(fibers_.size() - 1))})
+                                        .c_str());
         }
         return fibers_[static_cast<std::size_t>(current_.thread)];
     }
@@ -208,7 +213,7 @@ void Team::run_thread() {
     Span const span{current_.block, current_.block + 1, current_.thread, 1};
     try {
         Backstage const on_stage(*this, false);
-        call.run(call.closure, span, context_);
+        call.run(call.body, span, context_);
     } catch (...) {
         record_failure();
     }

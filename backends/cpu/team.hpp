@@ -24,7 +24,7 @@ public:
     /// Runs these blocks with no thread at home, so that any fault of the kernel's can be reported.
     void run_checked(Index first, Index last);
 
-    int sync_block(Caller caller, bool predicate, Where where);
+    int sync_block(Index block, int thread, bool predicate, Where where);
     std::uint64_t sync_warp(Caller caller, WarpCall const& part);
 
     /// For the thread at home, runs the rest of its block.

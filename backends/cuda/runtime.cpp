@@ -20,11 +20,16 @@ public:
         switch (status) {
         case cudaErrorNoDevice:
         case cudaErrorInsufficientDriver:
-        case cudaErrorStubLibrary: return Meaning::no_device;
-        case cudaErrorMemoryAllocation: return Meaning::no_memory;
-        case cudaErrorNotReady: return Meaning::not_ready;
-        case cudaErrorPeerAccessAlreadyEnabled: return Meaning::already_enabled;
-        default: return Meaning::failure;
+        case cudaErrorStubLibrary:
+            return Meaning::no_device;
+        case cudaErrorMemoryAllocation:
+            return Meaning::no_memory;
+        case cudaErrorNotReady:
+            return Meaning::not_ready;
+        case cudaErrorPeerAccessAlreadyEnabled:
+            return Meaning::already_enabled;
+        default:
+            return Meaning::failure;
         }
     }
 
@@ -32,7 +37,9 @@ public:
     Status current_device(int* device) override { return cudaGetDevice(device); }
     Status set_device(int device) override { return cudaSetDevice(device); }
     Status wait_for_device() override { return cudaDeviceSynchronize(); }
-    Status can_access_peer(int* can, int device, int peer) override { return cudaDeviceCanAccessPeer(can, device, peer); }
+    Status can_access_peer(int* can, int device, int peer) override {
+        return cudaDeviceCanAccessPeer(can, device, peer);
+    }
     Status enable_peer_access(int peer) override { return cudaDeviceEnablePeerAccess(peer, 0); }
 
     Status describe_device(int device, gpu::DeviceDescription* description) override {
@@ -99,7 +106,9 @@ public:
     }
 
     Status destroy_event(void* event) override { return cudaEventDestroy(as_event(event)); }
-    Status record_event(void* event, void* stream) override { return cudaEventRecord(as_event(event), as_stream(stream)); }
+    Status record_event(void* event, void* stream) override {
+        return cudaEventRecord(as_event(event), as_stream(stream));
+    }
     Status query_event(void* event) override { return cudaEventQuery(as_event(event)); }
     Status wait_for_event(void* event) override { return cudaEventSynchronize(as_event(event)); }
 

@@ -60,11 +60,12 @@ void report_host_access(void* /*owner*/, void const* address) {
     if (entry == nullptr)
         return;
     auto const& [data, mapping] = *entry;
-    std::fprintf(stderr,
-                 "suri: host code touched device memory, outside any kernel: byte %td of the buffer \"%s\" (%lld bytes) "
-                 "on fibers device %d; copy it to the host, or allocate it as Place::managed\n",
-                 static_cast<std::byte const*>(address) - data, mapping.label.c_str(),
-                 static_cast<long long>(mapping.request.bytes), mapping.request.device);
+    std::fprintf(
+        stderr,
+        "suri: host code touched device memory, outside any kernel: byte %td of the buffer \"%s\" (%lld bytes) "
+        "on fibers device %d; copy it to the host, or allocate it as Place::managed\n",
+        static_cast<std::byte const*>(address) - data, mapping.label.c_str(),
+        static_cast<long long>(mapping.request.bytes), mapping.request.device);
     lock.unlock();
     std::abort();
 }

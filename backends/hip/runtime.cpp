@@ -16,11 +16,16 @@ public:
     Meaning meaning(Status status) const override {
         switch (status) {
         case hipErrorNoDevice:
-        case hipErrorInsufficientDriver: return Meaning::no_device;
-        case hipErrorOutOfMemory: return Meaning::no_memory;
-        case hipErrorNotReady: return Meaning::not_ready;
-        case hipErrorPeerAccessAlreadyEnabled: return Meaning::already_enabled;
-        default: return Meaning::failure;
+        case hipErrorInsufficientDriver:
+            return Meaning::no_device;
+        case hipErrorOutOfMemory:
+            return Meaning::no_memory;
+        case hipErrorNotReady:
+            return Meaning::not_ready;
+        case hipErrorPeerAccessAlreadyEnabled:
+            return Meaning::already_enabled;
+        default:
+            return Meaning::failure;
         }
     }
 
@@ -28,7 +33,9 @@ public:
     Status current_device(int* device) override { return hipGetDevice(device); }
     Status set_device(int device) override { return hipSetDevice(device); }
     Status wait_for_device() override { return hipDeviceSynchronize(); }
-    Status can_access_peer(int* can, int device, int peer) override { return hipDeviceCanAccessPeer(can, device, peer); }
+    Status can_access_peer(int* can, int device, int peer) override {
+        return hipDeviceCanAccessPeer(can, device, peer);
+    }
     Status enable_peer_access(int peer) override { return hipDeviceEnablePeerAccess(peer, 0); }
 
     Status describe_device(int device, gpu::DeviceDescription* description) override {
@@ -103,7 +110,9 @@ public:
     }
 
     Status destroy_event(void* event) override { return hipEventDestroy(as_event(event)); }
-    Status record_event(void* event, void* stream) override { return hipEventRecord(as_event(event), as_stream(stream)); }
+    Status record_event(void* event, void* stream) override {
+        return hipEventRecord(as_event(event), as_stream(stream));
+    }
     Status query_event(void* event) override { return hipEventQuery(as_event(event)); }
     Status wait_for_event(void* event) override { return hipEventSynchronize(as_event(event)); }
 
@@ -130,7 +139,7 @@ public:
     Status launch(void* stream, void const* entry, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
                   std::size_t shared_bytes, void** arguments) override {
         return hipLaunchKernel(entry, dim3(blocks[0], blocks[1], blocks[2]), dim3(threads[0], threads[1], threads[2]),
-                                arguments, shared_bytes, as_stream(stream));
+                               arguments, shared_bytes, as_stream(stream));
     }
 
     gpu::Driver driver{*this};

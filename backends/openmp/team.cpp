@@ -17,17 +17,21 @@ void OpenMpTeam::run(backend::Job const& job) {
         return;
     }
     std::exception_ptr failure;
-#pragma omp parallel default(none) shared(job, failure)
+    // As separate values they reach the team in one cache line, with no pointer to follow.
+    auto* const run = job.run;
+    void const* const data = job.data;
+    Index const count = job.count;
+#pragma omp parallel default(none) firstprivate(run, data, count) shared(failure)
     {
         Index const threads = omp_get_num_threads();
         Index const thread = omp_get_thread_num();
-        Index const each = job.count / threads;
-        Index const spare = job.count % threads;
+        Index const each = count / threads;
+        Index const spare = count % threads;
         Index const first = thread * each + std::min(thread, spare);
         Index const last = first + each + (thread < spare ? 1 : 0);
         try {
             if (first < last)
-                job.run(job.data, first, last);
+                run(data, first, last);
         } catch (...) {
 #pragma omp critical(suri_failure)
             failure = std::current_exception();

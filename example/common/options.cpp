@@ -14,7 +14,8 @@ namespace example {
 namespace {
 
 /// CLI11's own conversion reads "010" as 8, and clamps what is too large.
-void add_count(CLI::App& app, std::string const& name, std::int64_t& count, std::int64_t least, std::string const& help) {
+void add_count(CLI::App& app, std::string const& name, std::int64_t& count, std::int64_t least,
+               std::string const& help) {
     auto const parse = [&count, name, least](std::string const& text) {
         auto const [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
         if (error == std::errc::result_out_of_range)
@@ -34,7 +35,8 @@ int complain(About const& about, char const* message, int exit_code) {
 
 } // namespace
 
-int with_options(int argc, char** argv, About const& about, std::vector<std::string> const& backends, std::function<void(Options const&)> const& body) {
+int with_options(int argc, char** argv, About const& about, std::vector<std::string> const& backends,
+                 std::function<void(Options const&)> const& body) {
     Options options{.size = about.size, .steps = about.steps, .output = "", .backend = backends.front(), .json = false};
     CLI::App app(about.description, about.name);
     add_count(app, "--size", options.size, 1, std::string("The number of ") + about.unit);
@@ -42,7 +44,7 @@ int with_options(int argc, char** argv, About const& about, std::vector<std::str
     app.add_option("--backend", options.backend, "Where to run")->check(CLI::IsMember(backends))->capture_default_str();
     if (about.draws)
         app.add_option("--output", options.output, "Write a PNG of the middle slice to this file, or into this folder")
-        ->type_name("PATH");
+            ->type_name("PATH");
     app.add_flag("--json", options.json, "End the output with one line of JSON");
     try {
         app.parse(argc, argv);

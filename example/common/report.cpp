@@ -33,8 +33,7 @@ Report::Report(About const& about, Options const& options, suri::DevicePropertie
     : wants_json_(options.json) {
     std::printf("%s: %lld %s, %lld steps, on %s (%s, processors: %lld)\n", about.name,
                 static_cast<long long>(options.size), about.unit, static_cast<long long>(options.steps),
-                options.backend.c_str(), std::string(device.name).c_str(),
-                static_cast<long long>(device.processors));
+                options.backend.c_str(), std::string(device.name).c_str(), static_cast<long long>(device.processors));
     std::fflush(stdout);
     record("example", to_json(about.name));
     record("backend", to_json(options.backend));

@@ -1,4 +1,4 @@
-// The portability layer with its algorithms. They are apart because the vendors' sorts are slow to compile.
+// The portability layer with its algorithms.
 #pragma once
 
 #include <suri/algorithm/collectives.hpp>

@@ -1,7 +1,7 @@
 // The backends that this file's target links, the default among them, and choosing one at run time.
 #pragma once
 
-#include <boost/mp11/list.hpp>
+#include <boost/mp11/detail/mp_list.hpp> // the list alone: its operations would add 2% to a small program's build
 
 #include <suri/backends/serial.hpp>
 
@@ -59,15 +59,18 @@ using AccDefault = AccTbb;
 using AccDefault = AccSerial;
 #endif
 
-/// Calls `visit(Acc{})` for each backend of the list, whether or not it has a device here.
-template <class List = Backends, std::invocable<boost::mp11::mp_front<List>> Visit>
-void for_each_accelerator(Visit&& visit) {
-    [&]<Backend... Accs>(boost::mp11::mp_list<Accs...>) {
-        (static_cast<void>(visit(Accs{})), ...);
-    }(boost::mp11::mp_rename<List, boost::mp11::mp_list>{});
-}
-
 namespace detail {
+
+template <class Visit, class List>
+inline constexpr bool visits = false;
+
+template <class Visit, Backend... Accs>
+inline constexpr bool visits<Visit, boost::mp11::mp_list<Accs...>> = (std::invocable<Visit&, Accs> && ...);
+
+template <class Visit, class... Accs>
+void visit_each(Visit& visit, boost::mp11::mp_list<Accs...>) {
+    (static_cast<void>(visit(Accs{})), ...);
+}
 
 template <class Visit, class Acc, class... Rest>
 decltype(auto) visit_named(std::string_view name, Visit& visit, boost::mp11::mp_list<Acc, Rest...>) {
@@ -78,19 +81,26 @@ decltype(auto) visit_named(std::string_view name, Visit& visit, boost::mp11::mp_
     return visit(Acc{});
 }
 
-template <Backend... Accs>
+template <class... Accs>
 void check_backend_name(std::string_view name, boost::mp11::mp_list<Accs...>) {
     check_backend_name(name, std::initializer_list<std::string_view>{Accs::name...});
 }
 
 } // namespace detail
 
+/// Calls `visit(Acc{})` for each backend of the `mp_list`, whether or not it has a device here.
+template <class List = Backends, class Visit>
+    requires detail::visits<Visit, List>
+void for_each_accelerator(Visit&& visit) {
+    detail::visit_each(visit, List{});
+}
+
 /// Returns `visit(Acc{})` for the backend of that name, which must give one type for all. Throws if the list has none.
-template <class List = Backends, std::invocable<boost::mp11::mp_front<List>> Visit>
+template <class List = Backends, class Visit>
+    requires detail::visits<Visit, List>
 decltype(auto) with_accelerator(std::string_view name, Visit&& visit) {
-    boost::mp11::mp_rename<List, boost::mp11::mp_list> const list;
-    detail::check_backend_name(name, list);
-    return detail::visit_named(name, visit, list);
+    detail::check_backend_name(name, List{});
+    return detail::visit_named(name, visit, List{});
 }
 
 } // namespace suri

@@ -1,4 +1,4 @@
-// The portability layer, but for <suri/algorithm.hpp>.
+// The portability layer. To keep it quick to compile, algorithms, complex and random numbers have headers of their own.
 #pragma once
 
 #include <suri/backends.hpp>
@@ -6,14 +6,12 @@
 #include <suri/core/error.hpp>
 #include <suri/kernel/atomic.hpp>
 #include <suri/kernel/bits.hpp>
-#include <suri/kernel/complex.hpp>
 #include <suri/kernel/debug.hpp>
 #include <suri/kernel/elements.hpp>
 #include <suri/kernel/hierarchy.hpp>
 #include <suri/kernel/logical_threads.hpp>
 #include <suri/kernel/math.hpp>
 #include <suri/kernel/memory.hpp>
-#include <suri/kernel/random.hpp>
 #include <suri/kernel/sync.hpp>
 #include <suri/kernel/view.hpp>
 #include <suri/kernel/warp.hpp>

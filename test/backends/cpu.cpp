@@ -60,7 +60,8 @@ TEMPLATE_LIST_TEST_CASE("a thread that fails between barriers unwinds its block,
                     "cpu.cpp:");
         CHECK(alive == 0);
         for (int const who : {17, 39})
-            CHECK_ERROR(run(Mishap::overflows, who), "kernel \"Unlucky\", block {4}", "overflowed its stack of 256 KiB");
+            CHECK_ERROR(run(Mishap::overflows, who), "kernel \"Unlucky\", block {4}",
+                        "overflowed its stack of 256 KiB");
         run(Mishap::none, 0);
         CHECK(alive == 2); // only the threads that overflowed are not unwound
     }

@@ -57,10 +57,12 @@ TEST_CASE("an access outside a view is reported, by whichever way") {
     auto const queue = suri::make_queue<Acc>();
     auto const image = filled(queue, Vec{7, 3}, 0);
     auto const row = filled(queue, Vec{7}, 0);
-    CHECK_ERROR(plant(8, [](auto const& acc, auto view) { view[thread_number(acc)] = 1; }, row), in_block_two,
-                "thread {7}", "position {7}", "extents {7}");
-    CHECK_ERROR(plant(8, [](auto const& acc, auto view) { view(thread_number(acc) - 1, 1) = 1; }, image), "thread {0}",
-                "position {-1, 1}", "extents {7, 3}");
+    CHECK_ERROR(plant(
+                    8, [](auto const& acc, auto view) { view[thread_number(acc)] = 1; }, row),
+                in_block_two, "thread {7}", "position {7}", "extents {7}");
+    CHECK_ERROR(plant(
+                    8, [](auto const& acc, auto view) { view(thread_number(acc) - 1, 1) = 1; }, image),
+                "thread {0}", "position {-1, 1}", "extents {7, 3}");
     CHECK_ERROR(plant(1, [](auto const&, auto view) { subview(view, {{1, 1}, {3, 2}})(2, 0) = 1; }, image), "{2, 1}");
     CHECK_ERROR(plant(1, [](auto const&, auto view) { subview(view, {{1, 1}, {3, 4}}); }, image), "position {2, 3}");
     auto const by_packs = [](auto const& acc, auto view) {
@@ -111,7 +113,8 @@ TEST_CASE("a shuffle with a missing lane is reported") {
         suri::sync_block(acc);
     };
     CHECK_ERROR(plant(32, elsewhere), in_block_two, "thread {0}", "waits for lane 9");
-    CHECK_ERROR(plant(2, [](auto const& acc) { suri::shuffle(acc, 1, 0, {.mask = 1}); }), "thread {1}", "not in its mask");
+    CHECK_ERROR(plant(2, [](auto const& acc) { suri::shuffle(acc, 1, 0, {.mask = 1}); }), "thread {1}",
+                "not in its mask");
     CHECK_ERROR(plant(1, [](auto const& acc) { suri::shuffle(acc, 1, 0, {.width = 3}); }), "width 3");
 }
 
@@ -171,7 +174,9 @@ TEST_CASE("the seed also orders blocks") {
     for (std::uint64_t const seed : {3U, 2U, 1U}) {
         Acc::set_seed(seed);
         auto const tickets = filled(queue, Vec{31}, 0);
-        auto const take = [](auto const& acc, auto out) { out[suri::index<suri::Grid, suri::Blocks>(acc)] = out[30]++; };
+        auto const take = [](auto const& acc, auto out) {
+            out[suri::index<suri::Grid, suri::Blocks>(acc)] = out[30]++;
+        };
         suri::launch(queue, WorkDiv<1>{.blocks = 30}, take, tickets);
         orders.insert(download(queue, tickets));
     }
@@ -192,7 +197,8 @@ TEST_CASE("what a kernel throws is located, and kept as the nested exception") {
 }
 
 TEST_CASE("assertions hold despite NDEBUG") {
-    CHECK_ERROR(plant(8, [](auto const& acc) { SURI_ASSERT(acc, thread_number(acc) != 6); }), in_block_two, "thread {6}");
+    CHECK_ERROR(plant(8, [](auto const& acc) { SURI_ASSERT(acc, thread_number(acc) != 6); }), in_block_two,
+                "thread {6}");
     CHECK_ERROR(plant(1, [](auto const& acc) { suri::per_thread<int, 2>(acc); }), "block_size(acc) >= Count");
 }
 

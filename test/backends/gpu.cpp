@@ -67,7 +67,8 @@ TEST_CASE("dynamic shared memory opts in, to the limit less the static part") {
 TEST_CASE("a host task may drop the last handles of a buffer and an event, and the runtime is not called") {
     auto const queue = suri::make_queue<Acc>();
     std::optional buffer(filled(queue, suri::Vec{3}, 4));
-    suri::enqueue(queue, [&buffer, held = filled(queue, suri::Vec{5}, 4), event = suri::record(queue)] { buffer.reset(); });
+    suri::enqueue(queue,
+                  [&buffer, held = filled(queue, suri::Vec{5}, 4), event = suri::record(queue)] { buffer.reset(); });
     suri::wait(queue);
     CHECK(MockApi::state.bytes_in_use == 0);
     CHECK(MockApi::state.calls_from_callbacks == 0);

@@ -62,9 +62,11 @@ int main() { // NOLINT(bugprone-exception-escape): never run
     suri::copy(queue, buffer, suri::alloc<float>(queue, 4));
 #elif defined(copy_from_temporary)        // temporary container
     suri::copy(queue, buffer, std::vector<int>(4));
-#elif defined(atomic_of_short) // atomic_add
-    suri::launch(queue, 4, [](auto const& acc, short* at) -> void { suri::atomic_add(acc, at, 1); }, static_cast<short*>(nullptr));
-#elif defined(large_shared_variable) // call dynamic_shared
+#elif defined(atomic_of_short)            // atomic_add
+    suri::launch(
+        queue, 4, [](auto const& acc, short* at) -> void { suri::atomic_add(acc, at, 1); },
+        static_cast<short*>(nullptr));
+#elif defined(large_shared_variable)      // call dynamic_shared
     suri::launch(queue, 4, [](auto const& acc) { suri::shared<char[50000], struct Large>(acc); });
 #elif defined(stage_argument_count)       // cannot be called with these arguments
     st::stage(Stencil{}, T);
@@ -72,7 +74,7 @@ int main() { // NOLINT(bugprone-exception-escape): never run
     st::stage(Stencil{}, T, st::make_field<float>(st::make_grid<suri::AccSerial>(st::Axis{}), "V", st::face_x));
 #elif defined(cuda_launch_from_host_file) // needs the GPU's compiler
     suri::launch(suri::make_queue<suri::AccCuda>(), 4, Kernel{}, 1);
-#elif defined(hip_launch_from_host_file) // needs the GPU's compiler
+#elif defined(hip_launch_from_host_file)  // needs the GPU's compiler
     suri::launch(suri::make_queue<suri::AccHip>(), 4, Kernel{}, 1);
 #elif defined(cuda_buffer_on_cpu)         // cannot reach the buffer's memory
     suri::launch(queue, 4, Kernel{}, suri::Buffer<int, 1, suri::AccCuda>());

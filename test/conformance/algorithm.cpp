@@ -23,9 +23,8 @@ struct Then {
 
 inline std::vector<Affine> random_maps(Index count) {
     std::mt19937 random(7);
-    return tabulate(count, [&](Index) {
-        return Affine{static_cast<unsigned>(random()) | 1U, static_cast<unsigned>(random())};
-    });
+    return tabulate(
+        count, [&](Index) { return Affine{static_cast<unsigned>(random()) | 1U, static_cast<unsigned>(random())}; });
 }
 
 struct Collectives {
@@ -72,7 +71,8 @@ TEMPLATE_LIST_TEST_CASE("transform and transform_reduce see exactly a sub-view's
     auto const queue = suri::make_queue<TestType>();
     Vec const extents{53, 41, 23};
     suri::Box<3> const box{{2, 1, 3}, {51, 40, 22}};
-    auto const values = uploaded(queue, extents, tabulate(product(extents), [](Index i) { return static_cast<int>(i); }));
+    auto const values =
+        uploaded(queue, extents, tabulate(product(extents), [](Index i) { return static_cast<int>(i); }));
     auto const weights = filled(queue, box.extents(), 3.0F);
     Index expected = 0;
     for (Index i = 0; i < product(extents); ++i)
@@ -88,7 +88,8 @@ TEMPLATE_LIST_TEST_CASE("transform and transform_reduce see exactly a sub-view's
     CHECK(download(queue, values) == tabulate(product(extents), [&](Index i) {
               return static_cast<int>(box.contains(position_of(i, extents)) ? 3 * i : i);
           }));
-    CHECK_ERROR(suri::transform(queue, values, Weighted{}, values, weights), "transform", "{53, 41, 23}", "{49, 39, 19}");
+    CHECK_ERROR(suri::transform(queue, values, Weighted{}, values, weights), "transform", "{53, 41, 23}",
+                "{49, 39, 19}");
     CHECK_ERROR(suri::transform_reduce_into(queue, filled(queue, Vec{2}, Index{0}), 0, suri::Plus{}, Weighted{},
                                             subview(values, box), weights),
                 "result has 2 elements");

@@ -32,9 +32,8 @@ TEMPLATE_LIST_TEST_CASE("barriers order shared memory in blocks of any shape up 
         Index const size = product(threads);
         auto const out = filled(queue, Vec{size, 6}, -1);
         suri::launch(queue, WorkDiv<3>{{3, 1, 2}, threads}, Rotate{}, 3, out);
-        CHECK(download(queue, out) == tabulate(6 * size, [&](Index i) {
-                  return static_cast<int>((i + 3) % size + 10000 * (i / size));
-              }));
+        CHECK(download(queue, out) ==
+              tabulate(6 * size, [&](Index i) { return static_cast<int>((i + 3) % size + 10000 * (i / size)); }));
     }
 }
 
@@ -59,9 +58,8 @@ TEMPLATE_LIST_TEST_CASE("a barrier counts votes", "", Accelerators) {
     auto const queue = suri::make_queue<TestType>();
     auto const out = filled(queue, Vec{70, 12}, 0);
     suri::launch(queue, WorkDiv<1>{.blocks = 12, .threads = 70}, Vote{}, out);
-    CHECK(download(queue, out) == tabulate(70 * 12, [](Index i) {
-              return i / 70 % 2 == 0 ? -1 : (i / 70 < 7 ? 160 : 0) + 8 + 2;
-          }));
+    CHECK(download(queue, out) ==
+          tabulate(70 * 12, [](Index i) { return i / 70 % 2 == 0 ? -1 : (i / 70 < 7 ? 160 : 0) + 8 + 2; }));
 }
 
 struct alignas(256) Aligned {
@@ -73,9 +71,12 @@ struct Layout {
 
     SURI_FN void operator()(suri::Accelerator auto const& acc, auto out) const {
         auto const bytes = suri::dynamic_shared<char>(acc);
-        void const* const starts[] = {&suri::shared<int, struct First>(acc),     &suri::shared<int, struct Second>(acc),
-                                      &suri::shared<char, struct Character>(acc), &suri::shared<Aligned, struct Array>(acc),
-                                      bytes.data(),                               in_helper(acc)};
+        void const* const starts[] = {&suri::shared<int, struct First>(acc),
+                                      &suri::shared<int, struct Second>(acc),
+                                      &suri::shared<char, struct Character>(acc),
+                                      &suri::shared<Aligned, struct Array>(acc),
+                                      bytes.data(),
+                                      in_helper(acc)};
         int moved = 0;
         for (int i = 0; i < 1000; ++i)
             moved += in_helper(acc) != starts[5] ? 1 : 0;

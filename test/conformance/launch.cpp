@@ -58,7 +58,8 @@ void check_all_forms(Vec<N> const& extents) {
     check(suri::make_queue<Acc>(), WorkDiv<N>{Vec<N>::all(5), Vec<N>::all(2), extents});
 }
 
-TEMPLATE_LIST_TEST_CASE("every form of elements visits each position once, under any division", "", AcceleratorsAndMock) {
+TEMPLATE_LIST_TEST_CASE("every form of elements visits each position once, under any division", "",
+                        AcceleratorsAndMock) {
     check_all_forms<TestType>(Vec{5003});
     check_all_forms<TestType>(Vec{301, 7});
     check_all_forms<TestType>(Vec{19, 5, 33});
@@ -116,7 +117,8 @@ void check_places(WorkDiv<N> const& division) {
     for (auto const& place : download(queue, places)) {
         auto const at = position_of(number++, b * t);
         auto const in_block = at - at / t * t;
-        Whereabouts<N> const expected{{at / t, at, at * e, in_block, in_block * e, {}}, {b, b * t, b * t * e, t, t * e, e}};
+        Whereabouts<N> const expected{{at / t, at, at * e, in_block, in_block * e, {}},
+                                      {b, b * t, b * t * e, t, t * e, e}};
         REQUIRE(std::ranges::equal(place.indices, expected.indices));
         REQUIRE(std::ranges::equal(place.extents, expected.extents));
     }

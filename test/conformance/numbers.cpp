@@ -1,6 +1,9 @@
 // Bit counts, maths, complex and random numbers, computed in kernels.
 #include <support/accelerators.hpp>
 
+#include <suri/complex.hpp>
+#include <suri/random.hpp>
+
 #include <bit>
 #include <cmath>
 #include <complex>
@@ -35,21 +38,41 @@ TEMPLATE_LIST_TEST_CASE("bits are counted as by <bit>", "", Accelerators) {
 
 // The same calls in two namespaces.
 #define REAL_FUNCTIONS(in, x, y)                                                                                       \
-    {                                                                                                                  \
-        in::sqrt(x), in::cbrt(x), in::exp(x), in::exp2(x), in::expm1(x), in::log(x), in::log2(x), in::log10(x),        \
-            in::log1p(x), in::sin(x), in::cos(x), in::tan(x), in::asin(x), in::acos(x), in::atan(x), in::sinh(x),      \
-            in::cosh(x), in::tanh(x), in::asinh(x), in::acosh(-y), in::atanh(x), in::erf(x), in::erfc(x),              \
-            in::tgamma(x), in::floor(y), in::ceil(y), in::trunc(y), in::round(y), in::rint(y), in::pow(x, y),          \
-            in::atan2(x, y), in::hypot(x, y), in::fmod(y, x), in::remainder(y, x), in::copysign(x, y),                 \
-            in::fma(x, y, x), in::abs(y), in::min(x, y), in::max(x, y), in::clamp(x, y, -x)                            \
-    }
+    {in::sqrt(x),     in::cbrt(x),     in::exp(x),     in::exp2(x),         in::expm1(x),       in::log(x),            \
+     in::log2(x),     in::log10(x),    in::log1p(x),   in::sin(x),          in::cos(x),         in::tan(x),            \
+     in::asin(x),     in::acos(x),     in::atan(x),    in::sinh(x),         in::cosh(x),        in::tanh(x),           \
+     in::asinh(x),    in::acosh(-y),   in::atanh(x),   in::erf(x),          in::erfc(x),        in::tgamma(x),         \
+     in::floor(y),    in::ceil(y),     in::trunc(y),   in::round(y),        in::rint(y),        in::pow(x, y),         \
+     in::atan2(x, y), in::hypot(x, y), in::fmod(y, x), in::remainder(y, x), in::copysign(x, y), in::fma(x, y, x),      \
+     in::abs(y),      in::min(x, y),   in::max(x, y),  in::clamp(x, y, -x)}
 
 #define COMPLEX_FUNCTIONS(in, a, b, x)                                                                                 \
-    {                                                                                                                  \
-        a + b, a - b, a *b, a / b, b / a, -a, a + x, x - a, a *x, x *a, a / x, x / a, in::conj(a), in::abs(a),         \
-            in::arg(a), in::norm(a), in::polar(x, x), in::exp(a), in::log(a), in::sqrt(a), in::sqrt(b), in::pow(a, b), \
-            in::sin(a), in::cos(a), (a * huge) / (b * huge), in::sqrt(a - a)                                           \
-    }
+    {a + b,                                                                                                            \
+     a - b,                                                                                                            \
+     a * b,                                                                                                            \
+     a / b,                                                                                                            \
+     b / a,                                                                                                            \
+     -a,                                                                                                               \
+     a + x,                                                                                                            \
+     x - a,                                                                                                            \
+     a * x,                                                                                                            \
+     x * a,                                                                                                            \
+     a / x,                                                                                                            \
+     x / a,                                                                                                            \
+     in::conj(a),                                                                                                      \
+     in::abs(a),                                                                                                       \
+     in::arg(a),                                                                                                       \
+     in::norm(a),                                                                                                      \
+     in::polar(x, x),                                                                                                  \
+     in::exp(a),                                                                                                       \
+     in::log(a),                                                                                                       \
+     in::sqrt(a),                                                                                                      \
+     in::sqrt(b),                                                                                                      \
+     in::pow(a, b),                                                                                                    \
+     in::sin(a),                                                                                                       \
+     in::cos(a),                                                                                                       \
+     (a * huge) / (b * huge),                                                                                          \
+     in::sqrt(a - a)}
 
 template <class T>
 constexpr T huge_of = static_cast<T>(sizeof(T) == 4 ? 1e30 : 1e300);

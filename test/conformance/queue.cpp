@@ -17,7 +17,8 @@ struct Append {
     }
 };
 
-TEMPLATE_LIST_TEST_CASE("launches, copies and host tasks run in order on both kinds of queue", "", AcceleratorsAndMock) {
+TEMPLATE_LIST_TEST_CASE("launches, copies and host tasks run in order on both kinds of queue", "",
+                        AcceleratorsAndMock) {
     for (auto const kind : {QueueKind::blocking, QueueKind::asynchronous}) {
         auto const queue = suri::make_queue<TestType>(kind);
         auto const device = filled(queue, Vec{1}, 1);
@@ -57,7 +58,8 @@ TEMPLATE_LIST_TEST_CASE("a queue is not done during its last task", "", Accelera
     }
 }
 
-TEMPLATE_LIST_TEST_CASE("a wait binds to the first record of an event that is recorded again", "", AcceleratorsAndMock) {
+TEMPLATE_LIST_TEST_CASE("a wait binds to the first record of an event that is recorded again", "",
+                        AcceleratorsAndMock) {
     auto const first = asynchronous_queue<TestType>();
     auto const second = asynchronous_queue<TestType>();
     auto const number = filled(first, Vec{1}, 0);
@@ -150,7 +152,8 @@ TEMPLATE_LIST_TEST_CASE("a host task that waits for its own queue gets an error,
     CHECK_ERROR(suri::wait(queue), "host task");
 }
 
-TEMPLATE_LIST_TEST_CASE("the first failure of queued work is thrown once, and later work runs", "", AcceleratorsAndMock) {
+TEMPLATE_LIST_TEST_CASE("the first failure of queued work is thrown once, and later work runs", "",
+                        AcceleratorsAndMock) {
     auto const queue = asynchronous_queue<TestType>();
     auto const number = filled(queue, Vec{1}, 1);
     suri::enqueue(queue, [] { throw suri::Error("first"); });

@@ -120,8 +120,8 @@ struct AccTinyCache : suri::detail::cpu::Backend<Backwards> {
     }
 };
 
-using Schedules =
-    std::conditional_t<SURI_GPU_COMPILER != 0, AcceleratorsAndMock, boost::mp11::mp_push_back<AcceleratorsAndMock, AccTinyCache>>;
+using Schedules = std::conditional_t<SURI_GPU_COMPILER != 0, AcceleratorsAndMock,
+                                     boost::mp11::mp_push_back<AcceleratorsAndMock, AccTinyCache>>;
 
 TEMPLATE_LIST_TEST_CASE("random steps equal a planner-free evaluation", "", Schedules) {
     check_random_steps<TestType, double, 1>(st::face_x, 0);

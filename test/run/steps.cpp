@@ -77,7 +77,8 @@ TEMPLATE_LIST_TEST_CASE("outputs at different locations each keep to their own p
     CHECK(st::gather(faces) == Values{8, 8, 8});
 }
 
-TEMPLATE_LIST_TEST_CASE("a step sees an assignment between runs, and outlives its fields' handles", "", AcceleratorsAndMock) {
+TEMPLATE_LIST_TEST_CASE("a step sees an assignment between runs, and outlives its fields' handles", "",
+                        AcceleratorsAndMock) {
     auto const grid = st::make_grid<TestType>(axis(3, true));
     auto const T = counting(grid);
     auto const rotate = st::make_step(st::stage(Shift<2>{}, T, T));

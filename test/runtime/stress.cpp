@@ -33,7 +33,8 @@ TEMPLATE_LIST_TEST_CASE("work that only events order loses no update", "", Accel
     std::vector<Buffer> buffers;
     Counter counters[count];
     for (std::size_t i = 0; i < count; ++i) {
-        queues.push_back(suri::make_queue<TestType>(i == 0 ? suri::QueueKind::blocking : suri::QueueKind::asynchronous));
+        queues.push_back(
+            suri::make_queue<TestType>(i == 0 ? suri::QueueKind::blocking : suri::QueueKind::asynchronous));
         buffers.push_back(filled(queues[0], suri::Vec{size}, 0));
     }
 
@@ -65,11 +66,22 @@ TEMPLATE_LIST_TEST_CASE("work that only events order loses no update", "", Accel
             lock.unlock();
 
             switch (random() % 12) {
-            case 0: suri::wait(event); wrong += suri::is_done(event) ? 0 : 1; break;
-            case 1: suri::wait(queue); wrong += suri::is_done(event) ? 0 : 1; break;
-            case 2: wrong += suri::is_done(queue) && !suri::is_done(event) ? 1 : 0; break;
-            case 3: suri::trim_pool(queue.device()); break;
-            default: break;
+            case 0:
+                suri::wait(event);
+                wrong += suri::is_done(event) ? 0 : 1;
+                break;
+            case 1:
+                suri::wait(queue);
+                wrong += suri::is_done(event) ? 0 : 1;
+                break;
+            case 2:
+                wrong += suri::is_done(queue) && !suri::is_done(event) ? 1 : 0;
+                break;
+            case 3:
+                suri::trim_pool(queue.device());
+                break;
+            default:
+                break;
             }
         }
     };

@@ -71,7 +71,8 @@ TEMPLATE_LIST_TEST_CASE("functions of packs are those of the C library", "", Rea
     using T = typename TestType::Element;
     auto const a = abs(random_pack<TestType>(3)) / 64;
     auto const near = [](T found, T expected) {
-        return found == expected || std::abs(found - expected) <= 4 * std::numeric_limits<T>::epsilon() * std::abs(expected);
+        return found == expected ||
+               std::abs(found - expected) <= 4 * std::numeric_limits<T>::epsilon() * std::abs(expected);
     };
     for (int i = 0; i < TestType::width; ++i) {
         T const volatile x = a[i];
@@ -91,7 +92,9 @@ TEMPLATE_LIST_TEST_CASE("functions of packs are those of the C library", "", Rea
 TEMPLATE_LIST_TEST_CASE("a lane's bits do not depend on the other lanes, however strange", "", RealPacks) {
     using T = typename TestType::Element;
     using Limits = std::numeric_limits<T>;
-    auto const all_of = [](TestType a) { return std::vector{exp(a)[0], log(a)[0], sin(a)[0], cos(a)[0], pow(a, a)[0]}; };
+    auto const all_of = [](TestType a) {
+        return std::vector{exp(a)[0], log(a)[0], sin(a)[0], cos(a)[0], pow(a, a)[0]};
+    };
     for (T const other : {T(1e9), T(-1e30), T(0), Limits::denorm_min(), Limits::infinity(), Limits::quiet_NaN()})
         for (int i = 1; i < 200; ++i)
             REQUIRE(all_of(select(TestType::iota() == 0, TestType(T(i) / 13), TestType(other))) == all_of(T(i) / 13));

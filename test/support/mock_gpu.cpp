@@ -266,7 +266,9 @@ private:
     }
 
     static MockStream& stream_of(void* stream) { return *static_cast<MockStream*>(stream); }
-    static std::shared_ptr<MockEvent>& event_of(void* event) { return *static_cast<std::shared_ptr<MockEvent>*>(event); }
+    static std::shared_ptr<MockEvent>& event_of(void* event) {
+        return *static_cast<std::shared_ptr<MockEvent>*>(event);
+    }
 
     static void drain(MockStream& stream) {
         stream.start();

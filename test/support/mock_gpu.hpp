@@ -47,8 +47,9 @@ struct MockApi {
     /// A kernel says how many registers it would take with a member `mock_registers`.
     template <class Kernel, class... Args>
     static void const* entry() {
-        static constexpr Entry entry{[](void** arguments) { return bind<Kernel, Args...>(arguments, std::index_sequence_for<Args...>{}); },
-                                     registers<Kernel>()};
+        static constexpr Entry entry{
+            [](void** arguments) { return bind<Kernel, Args...>(arguments, std::index_sequence_for<Args...>{}); },
+            registers<Kernel>()};
         return &entry;
     }
 

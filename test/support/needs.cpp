@@ -2,6 +2,8 @@
 #include <suri/backends.hpp>
 #include <suri/runtime/device.hpp>
 
+#include <boost/mp11/list.hpp>
+
 namespace test {
 
 bool can_run() { // NOLINT(misc-use-internal-linkage): declared in main.cpp

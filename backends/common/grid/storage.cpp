@@ -7,7 +7,8 @@ namespace {
 Shared<Allocation> allocate_zeroed(FieldState const& field, Layout const& layout) {
     auto const& queue = *field.grid->queue;
     Index const bytes = saturating_mul(layout.size, field.element_bytes);
-    Shared<Allocation> const buffer(std::in_place, queue.heap(), bytes, Pieces{"field \"", field.name, "\""}, AllocOptions{field.name});
+    Shared<Allocation> const buffer(std::in_place, queue.heap(), bytes, Pieces{"field \"", field.name, "\""},
+                                    AllocOptions{field.name});
     queue.zero({static_cast<std::uint64_t*>(buffer->data()), bytes / 8});
     return buffer;
 }

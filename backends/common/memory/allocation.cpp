@@ -67,7 +67,8 @@ void Allocation::add_user(Launch const& launch) {
     add_user(launch.queue);
 }
 
-PitchedAllocation allocate_pitched(Heap const& heap, QueueState const& queue, AllocOptions const& options, AnyVec const& extents, Index element_bytes) {
+PitchedAllocation allocate_pitched(Heap const& heap, QueueState const& queue, AllocOptions const& options,
+                                   AnyVec const& extents, Index element_bytes) {
     check_extents("alloc", extents);
     PitchedAllocation result;
     if (holds_nothing(extents.values))
@@ -79,7 +80,8 @@ PitchedAllocation allocate_pitched(Heap const& heap, QueueState const& queue, Al
         extents.rank > 1 && alignment % element_bytes == 0 && padded[0] > line)
         padded[0] = saturating_mul(ceil_div(padded[0], line), line);
     Index const bytes = saturating_mul(saturating_product(padded), element_bytes);
-    result.owner = Shared<Allocation>(std::in_place, heap, bytes, Pieces{"alloc", quoted(options.label), " of extents ", extents}, options, &queue);
+    result.owner = Shared<Allocation>(std::in_place, heap, bytes,
+                                      Pieces{"alloc", quoted(options.label), " of extents ", extents}, options, &queue);
     result.data = result.owner->data();
     for (int axis = 1; axis < 4; ++axis)
         result.pitches[axis] = result.pitches[axis - 1] * padded[axis - 1];

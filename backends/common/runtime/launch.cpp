@@ -9,12 +9,16 @@ Index largest_index(int bits) {
 
 } // namespace
 
-Launch::Launch(std::string_view label, QueueState const& on, WorkDiv<4> const& division, int rank, int index_bits,
-               DeviceProperties const& device, KernelProperties const& compiled)
-    : kernel(label), queue(on), index_bits_(index_bits),
+Launch::Launch(std::string_view label, QueueState const& on, int index_bits, DeviceProperties const& device,
+               KernelProperties const& compiled, Shape shape, AnyVec const& extents)
+    : Launch(label, on, index_bits, device, compiled, divide(shape, extents, device, compiled), extents.rank) {}
+
+Launch::Launch(std::string_view label, QueueState const& on, int index_bits, DeviceProperties const& device,
+               KernelProperties const& compiled, WorkDiv<4> const& given, int rank)
+    : kernel(label), queue(on), division(given), empty(holds_nothing(given.blocks)), index_bits_(index_bits),
       traced_({Activity::Kind::launch, label, on.backend, on.device}) {
     check_division(label, division, rank, device, compiled);
-    if (index_bits == 64 || holds_nothing(division.blocks))
+    if (index_bits == 64 || empty)
         return;
     auto const elements = division.blocks * division.threads * division.elements;
     for (int axis = 0; axis < rank; ++axis)

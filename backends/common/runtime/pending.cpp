@@ -63,8 +63,8 @@ bool Pending::done(Shared<Timeline> const& ignored) {
     seal();
     if (in_device_callback())
         return false;
-    return std::ranges::all_of(parts_,
-                               [&](Part const& part) { return !part.end || part.queue == ignored || part.end->done(); });
+    return std::ranges::all_of(
+        parts_, [&](Part const& part) { return !part.end || part.queue == ignored || part.end->done(); });
 }
 
 void Pending::wait() noexcept {

@@ -5,13 +5,13 @@ namespace {
 
 /// One thread a block. Slabs of the slowest axes keep rows whole, and give each thread the memory that it first
 /// touched.
-WorkDiv<4> divide_for_cpu(Vec<4> const& extents, Index processors) {
+WorkDiv<4> divide_for_cpu(Vec<4> const& extents, int rank, Index processors) {
     constexpr Index blocks_for_balance = 16; // per processor, where they cannot all have the same
     constexpr Index line = 64;               // elements: no two threads write to one cache line
     WorkDiv<4> division{.elements = extents};
     Index wanted = processors;
     bool even = true;
-    for (int axis = 3; axis >= 0; --axis) {
+    for (int axis = rank - 1; axis >= 0; --axis) {
         Index const count = extents[axis];
         if (axis == 0 || count % wanted == 0 || count >= blocks_for_balance * wanted) {
             Index const each = ceil_div(count, wanted);
@@ -25,7 +25,8 @@ WorkDiv<4> divide_for_cpu(Vec<4> const& extents, Index processors) {
             even = false;
         }
     }
-    division.blocks = ceil_div(extents, division.elements);
+    for (int axis = 0; axis < rank; ++axis)
+        division.blocks[axis] = ceil_div(extents[axis], division.elements[axis]);
     return division;
 }
 
@@ -53,43 +54,54 @@ WorkDiv<4> divide(Shape shape, AnyVec const& extents, DeviceProperties const& de
     if (holds_nothing(extents.values))
         return {.blocks = {}};
     return shape == Shape::gpu ? divide_for_gpu(extents.values, device, kernel)
-                               : divide_for_cpu(extents.values, device.processors);
+                               : divide_for_cpu(extents.values, extents.rank, device.processors);
 }
 
-void check_division(std::string_view label, WorkDiv<4> const& division, int rank, DeviceProperties const& device, KernelProperties const& kernel) {
+void check_division(std::string_view label, WorkDiv<4> const& division, int rank, DeviceProperties const& device,
+                    KernelProperties const& kernel) {
     auto const& [blocks, threads, elements, shared_bytes] = division;
     auto const reject = [&](Pieces reason) { fail({"launch of \"", label, "\": ", join(reason)}); };
     auto const reject_all = [&](char const* reason) {
         reject({AnyVec(division.blocks, rank), " blocks of ", AnyVec(division.threads, rank), " threads with ",
                 AnyVec(division.elements, rank), " elements each", reason});
     };
-    if (min(blocks, Vec<4>{}) != Vec<4>{} || holds_nothing(threads) || holds_nothing(elements))
-        reject_all("; blocks must be 0 or more, and threads and elements 1 or more");
-    if (saturating_product(threads) > device.max_threads_per_block)
-        reject({saturating_product(threads), " threads per block, but this device allows ",
-                device.max_threads_per_block, "; use fewer threads or more elements per thread"});
-    if (product(threads) > kernel.max_threads_per_block)
-        reject({product(threads), " threads per block, but the kernel's launch bounds and registers allow ",
+
+    // This is on the path of every launch, so it visits only the axes that there are.
+    Index block_size = 1;
+    Index all_elements = 1;
+    for (int axis = 0; axis < rank; ++axis) {
+        if (blocks[axis] < 0 || threads[axis] < 1 || elements[axis] < 1)
+            reject_all("; blocks must be 0 or more, and threads and elements 1 or more");
+        block_size = saturating_mul(block_size, threads[axis]);
+        all_elements = saturating_mul(all_elements, saturating_mul(blocks[axis], elements[axis]));
+    }
+    if (block_size > device.max_threads_per_block)
+        reject({block_size, " threads per block, but this device allows ", device.max_threads_per_block,
+                "; use fewer threads or more elements per thread"});
+    if (block_size > kernel.max_threads_per_block)
+        reject({block_size, " threads per block, but the kernel's launch bounds and registers allow ",
                 kernel.max_threads_per_block, "; use fewer threads, or set its launch_bounds to as many"});
     if (shared_bytes < 0)
         reject({"shared_bytes is ", shared_bytes, "; it must be 0 or more"});
     if (shared_bytes > device.max_shared_bytes - kernel.static_shared_bytes)
         reject({shared_bytes, " bytes of dynamic shared memory, but this device allows ",
                 device.max_shared_bytes - kernel.static_shared_bytes, " for this kernel; use smaller tiles"});
-    if (max(fold(threads), device.max_threads) != device.max_threads)
-        reject({"blocks of ", AnyVec(threads, rank), " threads, but this device allows ", device.max_threads,
-                "; put the threads on the first axes"});
-    if (holds_nothing(blocks))
-        return;
-    if (max(fold(blocks), device.max_blocks) != device.max_blocks)
-        reject({AnyVec(blocks, rank), " blocks, but this device allows ", device.max_blocks,
-                "; use more elements per thread, or launch on extents"});
-    if (saturating_product(Vec(saturating_product(blocks), product(threads), saturating_product(elements))) == overflow)
-        reject_all(" overflow a 64-bit count; use fewer");
-    for (int axis = 0; axis < 3; ++axis)
-        if (Index const along = fold(blocks)[axis] * fold(threads)[axis]; along > device.max_threads_per_axis)
+
+    for (int axis = 0; axis < lesser(rank, 3); ++axis) {
+        Index const threads_along = axis == 2 ? fold(threads)[2] : threads[axis];
+        Index const blocks_along = all_elements == 0 ? 0 : axis == 2 ? fold(blocks)[2] : blocks[axis];
+        if (threads_along > device.max_threads[axis])
+            reject({"blocks of ", AnyVec(threads, rank), " threads, but this device allows ", device.max_threads,
+                    "; put the threads on the first axes"});
+        if (blocks_along > device.max_blocks[axis])
+            reject({AnyVec(blocks, rank), " blocks, but this device allows ", device.max_blocks,
+                    "; use more elements per thread, or launch on extents"});
+        if (Index const along = saturating_mul(blocks_along, threads_along); along > device.max_threads_per_axis)
             reject({along, " threads along one axis of the grid, but this device allows ", device.max_threads_per_axis,
                     "; use more elements per thread, or launch on extents"});
+    }
+    if (saturating_mul(all_elements, block_size) == overflow)
+        reject_all(" overflow a 64-bit count; use fewer");
 }
 
 } // namespace suri::detail

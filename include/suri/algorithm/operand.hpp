@@ -6,8 +6,8 @@ namespace suri {
 
 /// A buffer, a view of memory that the device can reach, or on a CPU backend a container.
 template <class A, class Acc>
-concept ArrayOn = Array<A> && detail::keeps_elements<A> &&
-                  (!Container<A> || std::same_as<typename Acc::Memory, HostMemory>);
+concept ArrayOn =
+    Array<A> && detail::keeps_elements<A> && (!Container<A> || std::same_as<typename Acc::Memory, HostMemory>);
 
 namespace detail {
 

@@ -30,9 +30,8 @@ struct ReduceParts {
     template <Accelerator A, class Totals, int N, class Op, class Function, class... In>
     SURI_FN void operator()(A const& acc, Totals totals, Vec<N> extents, Op const& op, Function const& function,
                             In... in) const {
-        auto const value = [&](Vec<N> const& at) SURI_ALWAYS_INLINE {
-            return static_cast<T>(function(std::as_const(in[at])...));
-        };
+        auto const value = [&](Vec<N> const& at)
+                               SURI_ALWAYS_INLINE { return static_cast<T>(function(std::as_const(in[at])...)); };
         Index const count = product(extents);
         Index const part = index<Grid, Blocks>(acc);
         if constexpr (A::shape == Shape::gpu) {
@@ -42,12 +41,14 @@ struct ReduceParts {
             // Four loads are in flight together.
             for (i += stride; i + 3 * stride < count; i += 4 * stride) {
                 T const first = op(value(unflatten(i, extents)), value(unflatten(i + stride, extents)));
-                T const second = op(value(unflatten(i + 2 * stride, extents)), value(unflatten(i + 3 * stride, extents)));
+                T const second =
+                    op(value(unflatten(i + 2 * stride, extents)), value(unflatten(i + 3 * stride, extents)));
                 total = op(total, T(op(first, second)));
             }
             for (; i < count; i += stride)
                 total = op(total, value(unflatten(i, extents)));
-            total = reduce_first_threads(acc, total, op, static_cast<int>(lesser(count - part * gpu_threads, gpu_threads)));
+            total =
+                reduce_first_threads(acc, total, op, static_cast<int>(lesser(count - part * gpu_threads, gpu_threads)));
             if (thread_number(acc) == 0)
                 totals[part] = total;
         } else {
@@ -122,7 +123,8 @@ void transform_reduce_into(Queue<Acc> const& queue, Result&& result, detail::Ele
     using T = detail::ElementOf<Result>;
     using Parts = detail::ReduceParts<T>;
     if (Index const size = make_view(result).extents(); size != 1)
-        detail::fail(detail::Pieces{"reduce: the result has ", size, " elements; give it one, with subview if need be"});
+        detail::fail(
+            detail::Pieces{"reduce: the result has ", size, " elements; give it one, with subview if need be"});
     auto const extents = detail::common_extents("reduce", first, rest...);
     detail::check_extents("reduce", extents);
     auto const totals = detail::scratch<T>(queue, Parts::parts(Acc::shape, product(extents)));

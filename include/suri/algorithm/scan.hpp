@@ -103,8 +103,8 @@ void scan(Queue<Acc> const& queue, Out const& out, In const& in, T const& init, 
 template <Backend Acc, ArrayOn<Acc> Out, ArrayOn<Acc> In, Combines<detail::ElementOf<Out>> Op = Plus>
     requires detail::Writable<Out> && detail::Flat<Out> && detail::Flat<In>
 void inclusive_scan(Queue<Acc> const& queue, Out&& out, In&& in, Op const& op = {}) {
-    detail::scan<detail::ScanMode::inclusive>(queue, detail::operand(out), detail::operand(in), detail::ElementOf<Out>{},
-                                              op);
+    detail::scan<detail::ScanMode::inclusive>(queue, detail::operand(out), detail::operand(in),
+                                              detail::ElementOf<Out>{}, op);
 }
 
 /// Likewise, to the total of `init` and the elements before `in[i]`.

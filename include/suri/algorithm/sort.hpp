@@ -16,7 +16,7 @@ struct RadixSort {
 template <class Acc, class K, class V, class Before>
 void sort_sides(Queue<Acc> const& queue, SortSides<K, V>& sides, Before const& before) {
     constexpr bool descending = std::same_as<Before, Greater>;
-    if constexpr (RadixSort<Acc>::exists && (Integer<K> || Real<K>)&&(descending || std::same_as<Before, Less>)) {
+    if constexpr (RadixSort<Acc>::exists && (Integer<K> || Real<K>) && (descending || std::same_as<Before, Less>)) {
         std::size_t bytes = 0;
         auto unchanged = sides;
         RadixSort<Acc>::template run<descending>(queue, unchanged, nullptr, bytes);

@@ -132,10 +132,17 @@ namespace detail {
 
 /// The first `M` axes of `v`, with `padding` on those that it lacks.
 template <int M, int N, class T>
-SURI_FN constexpr Vec<M, T> with_rank(Vec<N, T> const& v, std::type_identity_t<T> padding = 1) {
-    auto result = Vec<M, T>::all(padding);
-    for (int axis = 0; axis < lesser(M, N); ++axis)
-        result[axis] = v[axis];
+SURI_FN constexpr Vec<M, T> with_rank(Vec<N, T> const& v, [[maybe_unused]] std::type_identity_t<T> padding = 1) {
+    static_assert(M <= 4);
+    // Every launch has many of these, and loops would be slower to compile.
+    Vec<M, T> result;
+    result[0] = v[0];
+    if constexpr (M > 1)
+        result[1] = N > 1 ? v[1 % N] : padding;
+    if constexpr (M > 2)
+        result[2] = N > 2 ? v[2 % N] : padding;
+    if constexpr (M > 3)
+        result[3] = N > 3 ? v[3 % N] : padding;
     return result;
 }
 

@@ -44,7 +44,8 @@ inline constexpr LaneMask all_lanes = ~LaneMask{0};
 
 /// As a default argument, the caller's place in the source.
 struct Where {
-    SURI_HOST_DEVICE constexpr Where(char const* in = __builtin_FILE(), int at = __builtin_LINE()) : file(in), line(at) {}
+    SURI_HOST_DEVICE constexpr Where(char const* in = __builtin_FILE(), int at = __builtin_LINE())
+        : file(in), line(at) {}
 
     char const* file;
     int line;

@@ -1,8 +1,9 @@
-// The memory that a kernel names for itself: its block's, and its device's constants.
+// The memory that a kernel names for itself: its block's and its device's constants.
 #pragma once
 
 #include <suri/kernel/accelerator.hpp>
 #include <suri/kernel/checked_view.hpp>
+#include <suri/simd/instructions.hpp>
 
 namespace suri {
 
@@ -41,6 +42,11 @@ concept ConstantName = std::derived_from<Name, Constant<typename Name::Type>>;
 template <ConstantName Name, Accelerator A>
 SURI_FN typename Name::Type const& constant(A const& acc) {
     return acc.template constant<Name>();
+}
+
+/// A hint to start loading the global memory `bytes_ahead` of `address`, which need not exist.
+SURI_FN void prefetch(void const* address, Index bytes_ahead = 0) {
+    detail::prefetch(address, bytes_ahead);
 }
 
 namespace backend {

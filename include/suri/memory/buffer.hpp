@@ -74,8 +74,8 @@ template <Bitwise T, Place P = Place::device, Backend Acc, int N, Integer J>
     requires(alignof(T) <= allocation_alignment)
 Buffer<T, N, Acc, P> alloc(Queue<Acc> const& queue, AllocOptions const& options, Vec<N, J> const& sizes) {
     Vec<N> const extents(sizes);
-    auto const memory =
-        detail::allocate_pitched(detail::Heap(queue.device(), P), *detail::state_of(queue), options, extents, sizeof(T));
+    auto const memory = detail::allocate_pitched(detail::Heap(queue.device(), P), *detail::state_of(queue), options,
+                                                 extents, sizeof(T));
     return detail::BufferAccess::make<Acc, P>(
         memory.owner, View<T, N>(static_cast<T*>(memory.data), extents, detail::with_rank<N>(memory.pitches)));
 }

@@ -14,7 +14,8 @@
 //   Acc::Accelerator<N, I>               the handle that kernels receive
 //   Acc::reaches(pointer)                only if that is `checked`: whether kernels may touch the memory
 //   Acc::Queue queue(device, kind)       a `backend::QueueModel`, which also has
-//   queue.launch<I>(label, division, kernel, arguments...)   calls `kernel(acc, arguments...)` once for each thread
+//   queue.launch<N, I>(label, division, kernel, arguments...)     calls `kernel(acc, arguments...)` once for each
+//                                        thread of a WorkDiv<4>, whose axes from `N` on are 1
 //
 // Callers have checked every argument, and never pass empty work.
 #pragma once

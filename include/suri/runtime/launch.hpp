@@ -13,8 +13,12 @@ namespace detail {
 class Launch {
 public:
     /// Throws unless the device can run the kernel with the division's first `rank` axes.
-    Launch(std::string_view label, QueueState const& on, WorkDiv<4> const& division, int rank, int index_bits,
-           DeviceProperties const& device, KernelProperties const& compiled);
+    Launch(std::string_view label, QueueState const& on, int index_bits, DeviceProperties const& device,
+           KernelProperties const& compiled, WorkDiv<4> const& given, int rank);
+
+    /// Chooses the division.
+    Launch(std::string_view label, QueueState const& on, int index_bits, DeviceProperties const& device,
+           KernelProperties const& compiled, Shape shape, AnyVec const& extents);
 
     /// For indices narrower than 64 bits: throws unless every position that a loop can reach fits.
     void check_view(AnyVec const& extents, AnyVec const& pitches) const;
@@ -23,6 +27,8 @@ public:
 
     std::string_view kernel;
     QueueState const& queue;
+    WorkDiv<4> division;
+    bool empty;
 
 private:
     int index_bits_;
@@ -83,30 +89,37 @@ KernelProperties kernel_properties(Device<Acc> const& device, Kernel const& /*ke
     return found;
 }
 
+namespace detail {
+
+/// `work` and `more` are the last two arguments of either constructor of `Launch`.
+template <int N, class Acc, class First, class Second, class Kernel, class... Args>
+void submit(Queue<Acc> const& queue, First const& work, Second const& more, Kernel const& kernel, Args const&... args) {
+    using I = typename KernelIndex<Kernel>::type;
+    Launch const call(label_of<Kernel>(), *state_of(queue), 8 * sizeof(I), properties(queue.device()),
+                      kernel_properties<N>(queue.device(), kernel, args...), work, more);
+    // Otherwise `kernel_properties` has said what is wrong, and more errors would bury that.
+    if constexpr (std::is_invocable_v<Kernel const&, typename Acc::template Accelerator<N, I> const&,
+                                      Passed<Acc, I, Args> const&...>)
+        if (!call.empty)
+            queue.model().template launch<N, I>(call.kernel, call.division, kernel,
+                                                KernelArgument<Args>::pass(LaunchSite<Acc, I>{call}, args)...);
+}
+
+} // namespace detail
+
 /// Queues `kernel(acc, args...)` for every thread of `division`. Buffers arrive as views, and all else as copies.
 /// A kernel with the member `using Index = std::int32_t` gets indices and views of that type, if all of them fit.
 template <Backend Acc, int N, std::copy_constructible Kernel, class... Args>
 void launch(Queue<Acc> const& queue, WorkDiv<N> const& division, Kernel const& kernel, Args const&... args) {
-    using I = typename detail::KernelIndex<Kernel>::type;
-    detail::Launch const call(detail::label_of<Kernel>(), *detail::state_of(queue), detail::with_rank<4>(division), N,
-                              8 * sizeof(I), properties(queue.device()),
-                              kernel_properties<N>(queue.device(), kernel, args...));
-    // Otherwise `kernel_properties` has said what is wrong, and more errors would bury that.
-    if constexpr (std::is_invocable_v<Kernel const&, typename Acc::template Accelerator<N, I> const&,
-                                      detail::Passed<Acc, I, Args> const&...>)
-        if (!detail::holds_nothing(division.blocks))
-            queue.model().template launch<I>(
-                call.kernel, division, kernel,
-                detail::KernelArgument<Args>::pass(detail::LaunchSite<Acc, I>{call}, args)...);
+    detail::submit<N>(queue, detail::with_rank<4>(division), N, kernel, args...);
 }
 
 /// Launches with a division that covers `extents`, and suits the backend and the kernel's registers and launch bounds.
 /// The kernel visits them with `elements`.
 template <Backend Acc, int N, Integer J, std::copy_constructible Kernel, class... Args>
+    requires(N <= 4)
 void launch(Queue<Acc> const& queue, Vec<N, J> const& extents, Kernel const& kernel, Args const&... args) {
-    auto const device = queue.device();
-    launch(queue, make_work_div(device, Vec<N>(extents), kernel_properties<N>(device, kernel, args...)), kernel,
-           args...);
+    detail::submit<N>(queue, Acc::shape, detail::AnyVec(Vec<N>(extents)), kernel, args...);
 }
 
 template <Backend Acc, std::copy_constructible Kernel, class... Args>

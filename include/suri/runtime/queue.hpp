@@ -34,8 +34,8 @@ template <Backend Acc>
 class Queue : public detail::Opaque<detail::Shared<detail::QueueState>> {
 public:
     explicit Queue(Device<Acc> const& device, QueueKind kind = Acc::default_queue)
-        : Opaque(detail::make_queue_state(new typename Acc::Queue(device.index(), kind), Acc::name, device.index(),
-                                          kind)),
+        : Opaque(
+              detail::make_queue_state(new typename Acc::Queue(device.index(), kind), Acc::name, device.index(), kind)),
           device_(device) {}
 
     Device<Acc> device() const { return device_; }

@@ -31,13 +31,15 @@ inline constexpr Index gpu_block_threads = 256;
 
 template <int M, int N>
 WorkDiv<M> with_rank(WorkDiv<N> const& division) {
-    return {with_rank<M>(division.blocks), with_rank<M>(division.threads), with_rank<M>(division.elements), division.shared_bytes};
+    return {with_rank<M>(division.blocks), with_rank<M>(division.threads), with_rank<M>(division.elements),
+            division.shared_bytes};
 }
 
 WorkDiv<4> divide(Shape shape, AnyVec const& extents, DeviceProperties const& device, KernelProperties const& kernel);
 
 /// Throws unless the device can run the division's first `rank` axes.
-void check_division(std::string_view label, WorkDiv<4> const& division, int rank, DeviceProperties const& device, KernelProperties const& kernel);
+void check_division(std::string_view label, WorkDiv<4> const& division, int rank, DeviceProperties const& device,
+                    KernelProperties const& kernel);
 
 } // namespace detail
 

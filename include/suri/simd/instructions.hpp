@@ -230,11 +230,12 @@ private:
 };
 
 /// Starts to load the cache line `bytes_ahead` of `address`, which need not exist.
-SURI_FN void prefetch([[maybe_unused]] void const* address, [[maybe_unused]] int bytes_ahead) {
+SURI_FN void prefetch([[maybe_unused]] void const* address, [[maybe_unused]] std::int64_t bytes_ahead) {
 #if defined(__CUDA_ARCH__)
     asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address) + bytes_ahead));
 #elif !SURI_DEVICE_PASS
-    __builtin_prefetch(static_cast<char const*>(address) + bytes_ahead);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer must not be moved out of its array
+    __builtin_prefetch(reinterpret_cast<void const*>(reinterpret_cast<std::intptr_t>(address) + bytes_ahead));
 #endif
 }
 

@@ -3,7 +3,9 @@
 namespace {
 
 struct CountThreads {
-    void operator()(suri::Accelerator auto const& acc, auto count) const { count[0] = suri::sync_block_count(acc, true); }
+    void operator()(suri::Accelerator auto const& acc, auto count) const {
+        count[0] = suri::sync_block_count(acc, true);
+    }
 };
 
 // Goes back to the pool only as the process exits.

@@ -52,7 +52,7 @@ struct Accelerator {
         if (product(division.threads) == 1)
             return predicate;
         *waited = true;
-        SURI_ON_HOST(return context->sync_block(caller, predicate, where));
+        SURI_ON_HOST(return context->sync_block(caller.block, caller.thread, predicate, where));
     }
 
     template <Scope S>
@@ -66,8 +66,8 @@ struct Accelerator {
     static constexpr bool alone = S == Scope::block && !Checked;
 
     template <backend::Atomic Op, Scope S, class T>
-    static constexpr bool has_atomic = !alone<S> && Integer<T> &&
-                                       (Op == backend::Atomic::add || Op == backend::Atomic::exchange);
+    static constexpr bool has_atomic =
+        !alone<S> && Integer<T> && (Op == backend::Atomic::add || Op == backend::Atomic::exchange);
 
     template <backend::Atomic Op, Scope S, class T>
     SURI_FN T atomic([[maybe_unused]] T* address, [[maybe_unused]] T value) const {

@@ -26,18 +26,17 @@ struct Checks {
     std::uint64_t (*seed)() = nullptr;
 };
 
-/// A launch as plain data. Each worker reads the first members, so they share a cache line with little else.
+using RunThreads = void (*)(void const* body, Span const& span, Context& context);
+
+/// A launch as plain data.
 struct KernelCall {
-    void (*run)(void const* closure, Span const& span, Context& context);
-    void const* closure; ///< the kernel and its arguments, which are trivially copyable
+    RunThreads run;
+    void const* body; ///< the kernel and its arguments
     int threads;
-    Index shared_bytes;
-    Checks const* checks; ///< null unless the backend checks
-    std::size_t closure_bytes;
-    std::size_t closure_alignment;
-    std::string_view label;
-    WorkDiv<4> division;
     int rank;
+    Checks const* checks; ///< null unless the backend checks
+    WorkDiv<4> division;
+    std::string_view label;
 };
 
 /// Which thread of a launch is calling.
@@ -71,7 +70,7 @@ public:
     Context& operator=(Context const&) = delete;
 
     /// Returns how many threads passed true.
-    int sync_block(Caller caller, bool predicate, Where where);
+    int sync_block(Index block, int thread, bool predicate, Where where);
     std::uint64_t sync_warp(Caller caller, WarpCall const& part);
 
     /// After the kernel has returned for a thread that has made one of those calls.
@@ -89,7 +88,8 @@ private:
     explicit Context(KernelCall const& given);
     ~Context();
 
-    Team& team();
+    Team& team() { return team_ != nullptr ? *team_ : start_team(); }
+    Team& start_team();
 
     Team* team_ = nullptr;
 };

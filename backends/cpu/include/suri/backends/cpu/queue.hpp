@@ -12,7 +12,9 @@ public:
     HostQueue(QueueKind kind, void (*run)(backend::Job const&), Checks const* checks = nullptr);
     ~HostQueue() override;
 
-    void submit(KernelCall& call);
+    /// The body is trivially copyable.
+    void submit(std::string_view label, WorkDiv<4> const& division, int rank, RunThreads run, void const* body,
+                std::size_t bytes, std::size_t alignment);
 
     void copy(Transfer const& transfer) override;
     void enqueue(Shared<backend::HostTask> const& task) override;
@@ -30,26 +32,21 @@ private:
     Checks const* checks_;
 };
 
-template <int N, class Body>
-struct Closure {
-    WorkDiv<N> division;
-    Body body;
-};
-
 template <class A, class Body>
 void run_threads(void const* data, Span const& span, Context& context) {
     using Position = Vec<A::rank, typename A::Index>;
     // Copies, which no store of the kernel can alias.
-    auto closure = *static_cast<Closure<A::rank, Body> const*>(data);
+    auto body = *static_cast<Body const*>(data);
+    WorkDiv<A::rank> division = with_rank<A::rank>(context.call.division);
     auto [first, last, first_thread, threads] = span;
-    Position const start(unflatten(first_thread, closure.division.threads));
+    Position const start(unflatten(first_thread, division.threads));
     bool waited = false;
-    A acc{closure.division, Position(unflatten(first, closure.division.blocks)), start, {first, 0}, &context, &waited};
+    A acc{division, Position(unflatten(first, division.blocks)), start, {first, 0}, &context, &waited};
     for (; acc.caller.block < last; ++acc.caller.block, advance(acc.block, acc.blocks())) {
         acc.thread = start;
         acc.caller.thread = first_thread;
         do
-            closure.body(std::as_const(acc));
+            body(std::as_const(acc));
         while (!waited && ++acc.caller.thread < first_thread + threads && advance(acc.thread, acc.threads()));
         if (waited)
             context.end_thread();
@@ -63,22 +60,11 @@ class Queue : public HostQueue {
 public:
     using HostQueue::HostQueue;
 
-    template <class I, int N, class Kernel, class... Args>
-    void launch(std::string_view label, WorkDiv<N> const& division, Kernel const& kernel, Args const&... args) {
+    template <int N, class I, class Kernel, class... Args>
+    void launch(std::string_view label, WorkDiv<4> const& division, Kernel const& kernel, Args const&... args) {
         using A = Accelerator<N, I, Checked>;
         auto const body = [=](A const& acc) SURI_ALWAYS_INLINE { kernel(acc, args...); };
-        Closure<N, decltype(body)> const closure{division, body};
-        KernelCall call{.run = &run_threads<A, decltype(body)>,
-                        .closure = &closure,
-                        .threads = static_cast<int>(product(division.threads)),
-                        .shared_bytes = division.shared_bytes,
-                        .checks = nullptr,
-                        .closure_bytes = sizeof closure,
-                        .closure_alignment = alignof(decltype(closure)),
-                        .label = label,
-                        .division = with_rank<4>(division),
-                        .rank = N};
-        submit(call);
+        submit(label, division, N, &run_threads<A, decltype(body)>, &body, sizeof body, alignof(decltype(body)));
     }
 };
 

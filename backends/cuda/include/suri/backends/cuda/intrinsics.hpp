@@ -13,7 +13,9 @@ extern "C" __host__ __device__ void __assert_fail(char const*, char const*, unsi
 
 /// Calls the form of an atomic function for the scope `S`.
 #define SURI_SCOPED(name, ...)                                                                                         \
-    (S == Scope::block ? name##_block(__VA_ARGS__) : S == Scope::device ? name(__VA_ARGS__) : name##_system(__VA_ARGS__))
+    (S == Scope::block    ? name##_block(__VA_ARGS__)                                                                  \
+     : S == Scope::device ? name(__VA_ARGS__)                                                                          \
+                          : name##_system(__VA_ARGS__))
 
 namespace suri::detail::cuda {
 
@@ -54,9 +56,9 @@ struct Intrinsics {
     }
 
     template <Atomic Op, Scope S, class T>
-    static constexpr bool has_atomic = Op == Atomic::add || Op == Atomic::exchange ||
-                                       (Op == Atomic::increment || Op == Atomic::decrement ? std::same_as<T, unsigned>
-                                                                                           : Integer<T>);
+    static constexpr bool has_atomic =
+        Op == Atomic::add || Op == Atomic::exchange ||
+        (Op == Atomic::increment || Op == Atomic::decrement ? std::same_as<T, unsigned> : Integer<T>);
 
     template <Atomic Op, Scope S, class T>
     SURI_INTRINSIC T atomic(T* address, T value) {

@@ -25,15 +25,17 @@ struct Backend {
 
     static int device_count() { return gpu::device_count(Api::driver()); }
     static DeviceProperties properties(int device) { return gpu::properties(Api::driver(), device); }
-    static bool enable_peer_access(int device, int peer) { return gpu::enable_peer_access(Api::driver(), device, peer); }
+    static bool enable_peer_access(int device, int peer) {
+        return gpu::enable_peer_access(Api::driver(), device, peer);
+    }
 
     template <int N, class I, class Kernel, class... Args>
     static KernelProperties kernel_properties([[maybe_unused]] int device) {
         static_assert(Api::compiles_kernels, "a GPU launch needs the GPU's compiler, but this file is compiled for the "
                                              "host alone; call suri_use_backend on its CMake target");
         if constexpr (Api::compiles_kernels)
-            return gpu::kernel_properties(Api::driver(), device, Api::template entry<Kernel, Accelerator<N, I>, Args...>(),
-                                          label_of<Kernel>());
+            return gpu::kernel_properties(
+                Api::driver(), device, Api::template entry<Kernel, Accelerator<N, I>, Args...>(), label_of<Kernel>());
         else
             return {};
     }

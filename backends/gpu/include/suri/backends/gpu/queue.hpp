@@ -65,16 +65,16 @@ public:
             &call);
     }
 
-    template <class I, int N, class Kernel, class... Args>
-    void launch(std::string_view label, WorkDiv<N> const& division, Kernel kernel, Args... args) {
+    template <int N, class I, class Kernel, class... Args>
+    void launch(std::string_view label, WorkDiv<4> const& division, Kernel kernel, Args... args) {
         if constexpr (Api::compiles_kernels) {
             Accelerator<Api, N, I> acc{{},
-                                       Vec<N, I>(division.elements),
-                                       static_cast<int>(with_rank<3>(division.blocks)[2]),
-                                       static_cast<int>(with_rank<3>(division.threads)[2]),
+                                       Vec<N, I>(with_rank<N>(division.elements)),
+                                       static_cast<int>(division.blocks[2]),
+                                       static_cast<int>(division.threads[2]),
                                        static_cast<int>(division.shared_bytes)};
             void* arguments[] = {&kernel, &acc, &args...};
-            submit(label, Api::template entry<Kernel, decltype(acc), Args...>(), with_rank<4>(division), arguments);
+            submit(label, Api::template entry<Kernel, decltype(acc), Args...>(), division, arguments);
         }
     }
 };

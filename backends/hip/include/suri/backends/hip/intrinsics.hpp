@@ -84,8 +84,9 @@ struct Intrinsics {
     template <Scope S, class T>
     SURI_INTRINSIC T compare_swap(T* address, T expected, T desired) {
         auto found = bit_cast<BitsOf<T>>(expected);
-        __hip_atomic_compare_exchange_strong(reinterpret_cast<BitsOf<T>*>(address), &found, bit_cast<BitsOf<T>>(desired),
-                                             __ATOMIC_RELAXED, __ATOMIC_RELAXED, scope<S>);
+        __hip_atomic_compare_exchange_strong(reinterpret_cast<BitsOf<T>*>(address), &found,
+                                             bit_cast<BitsOf<T>>(desired), __ATOMIC_RELAXED, __ATOMIC_RELAXED,
+                                             scope<S>);
         return bit_cast<T>(found);
     }
 
