@@ -39,6 +39,8 @@ void HostQueue::Sequence::push(std::function<void()> task) {
     std::lock_guard const lock(mutex_);
     tasks_.push_back(std::move(task));
     ++pushed_count_;
+    if (on_own_thread())
+        pushed_by_task_ = pushed_count_;
     pushed_.notify_one();
 }
 
@@ -63,7 +65,9 @@ void HostQueue::Sequence::wait() {
     if (on_own_thread())
         fail({"wait: a host task cannot wait for its own queue, which waits for the task; use a second queue"});
     std::unique_lock lock(mutex_);
-    progressed_.wait(lock, [&] { return done_count_ == pushed_count_; });
+    // Not for what other threads queue from now on, or they could keep it waiting for ever.
+    std::uint64_t const target = pushed_count_;
+    progressed_.wait(lock, [&] { return done_count_ >= greater(target, pushed_by_task_); });
     if (failure_)
         std::rethrow_exception(std::exchange(failure_, nullptr));
 }
@@ -105,8 +109,8 @@ void HostQueue::Sequence::run_next(std::unique_lock<std::mutex>& lock) {
     }
     task = nullptr; // what it holds may use the queue as it goes
     lock.lock();
-    if (++done_count_ == pushed_count_)
-        progressed_.notify_all();
+    ++done_count_;
+    progressed_.notify_all();
 }
 
 } // namespace suri::detail::cpu

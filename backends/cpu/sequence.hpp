@@ -68,6 +68,7 @@ private:
     std::condition_variable progressed_;
     std::deque<std::function<void()>> tasks_;
     std::uint64_t pushed_count_ = 0;
+    std::uint64_t pushed_by_task_ = 0; ///< that count, after the last task that another one queued
     std::uint64_t done_count_ = 0;
     std::exception_ptr failure_;
     bool closed_ = false;

@@ -27,12 +27,16 @@ struct SURI_PROCESS_WIDE Nvtx final : Profiler {
     void end(Activity const& /*activity*/) noexcept override { nvtxRangePop(); }
 };
 
-void forward_activities_to_nvtx() {
-    if (std::getenv("NVTX_INJECTION64_PATH") != nullptr) // how Nsight's tools attach themselves
+bool forward_activities_to_nvtx() noexcept {
+    bool const attached = std::getenv("NVTX_INJECTION64_PATH") != nullptr; // as Nsight's tools do it
+    if (attached)
         process_wide<Nvtx>();
+    return attached;
 }
 
 } // namespace suri::detail::cuda
 #else
-void suri::detail::cuda::forward_activities_to_nvtx() {}
+bool suri::detail::cuda::forward_activities_to_nvtx() noexcept {
+    return false;
+}
 #endif

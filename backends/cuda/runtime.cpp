@@ -6,11 +6,12 @@
 namespace suri::detail::cuda {
 namespace {
 
+// From the start, since a program may open a section before it first uses the GPU.
+[[maybe_unused]] bool const forwarding = forward_activities_to_nvtx();
+
 class Runtime final : public gpu::Runtime {
 public:
     using Status = gpu::Status;
-
-    Runtime() { forward_activities_to_nvtx(); }
 
     std::string_view name() const override { return Api::name; }
     char const* describe(Status status) const override { return cudaGetErrorString(static_cast<cudaError_t>(status)); }
@@ -28,6 +29,8 @@ public:
             return Meaning::not_ready;
         case cudaErrorPeerAccessAlreadyEnabled:
             return Meaning::already_enabled;
+        case cudaErrorCudartUnloading:
+            return Meaning::unloading;
         default:
             return Meaning::failure;
         }

@@ -76,6 +76,7 @@ void Stream::submit(std::string_view label, void const* entry, WorkDiv<4> const&
 
 void Stream::call_on_device(char const* purpose, int (*call)(void const* data, void* stream), void const* data) {
     DeviceScope const scope(driver_, device_);
+    driver_.runtime.clear_error(); // the library would report an earlier call's failure as its own
     driver_.check(call(data, handle_), {purpose});
     submitted();
 }
@@ -148,7 +149,8 @@ void Stream::wait() {
 
 void Stream::finish() {
     // A static object's queue may end after the runtime.
-    if (DeviceScope const scope(driver_, device_, std::nothrow); scope.entered())
+    if (DeviceScope const scope(driver_, device_, std::nothrow);
+        scope.entered() && !driver_.means(driver_.runtime.query_stream(handle_), Runtime::Meaning::unloading))
         wait();
 }
 

@@ -17,7 +17,7 @@ struct DeviceDescription {
 
 class Runtime {
 public:
-    enum class Meaning : std::uint8_t { failure, no_device, no_memory, not_ready, already_enabled };
+    enum class Meaning : std::uint8_t { failure, no_device, no_memory, not_ready, already_enabled, unloading };
 
     virtual std::string_view name() const = 0;
     virtual char const* describe(Status status) const = 0;

@@ -24,6 +24,8 @@ public:
             return Meaning::not_ready;
         case hipErrorPeerAccessAlreadyEnabled:
             return Meaning::already_enabled;
+        case hipErrorDeinitialized:
+            return Meaning::unloading;
         default:
             return Meaning::failure;
         }

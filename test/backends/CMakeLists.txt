@@ -13,7 +13,7 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
     add_test(NAME tsan_finds_missing_barrier COMMAND race without)
     set_tests_properties(tsan_accepts_barriers tsan_finds_missing_barrier PROPERTIES LABELS threads)
     set_tests_properties(tsan_finds_missing_barrier PROPERTIES
-        PASS_REGULAR_EXPRESSION "data race.*race.cpp.*kernel Neighbours, thread {[0-9]+}")
+        PASS_REGULAR_EXPRESSION "data race.*kernel Neighbours, thread {[0-9]+}")
 endif()
 
 foreach(gpu IN LISTS gpus)

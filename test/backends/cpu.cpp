@@ -103,6 +103,21 @@ TEST_CASE("an event throws the failure before it, and passes it on to a queue th
     CHECK_ERROR(suri::wait(queue), "planted");
 }
 
+TEST_CASE("a wait does not wait for what another thread queues later") {
+    auto const queue = asynchronous_queue<suri::AccSerial>();
+    std::atomic<bool> stop = false;
+    std::optional<Gate> held(std::in_place, queue);
+    // The queue always has a closed gate at its end.
+    std::jthread producer([&] {
+        while (!stop)
+            held = Gate(queue);
+        held.reset();
+    });
+    suri::wait(queue);
+    CHECK_FALSE(suri::is_done(queue));
+    stop = true;
+}
+
 TEST_CASE("a task may hold the last handle of its own queue") {
     std::optional queue(asynchronous_queue<suri::AccSerial>());
     std::promise<int> last;

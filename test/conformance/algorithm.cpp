@@ -28,6 +28,8 @@ inline std::vector<Affine> random_maps(Index count) {
 }
 
 struct Collectives {
+    static constexpr suri::LaunchBounds launch_bounds{.max_threads = 1024};
+
     SURI_FN void operator()(suri::Accelerator auto const& acc, auto in, auto out) const {
         int const self = suri::thread_number(acc);
         out(0, self) = suri::block_reduce(acc, in[self], Then{});
@@ -158,9 +160,14 @@ TEMPLATE_LIST_TEST_CASE("sorts are stable, by any order", "", Accelerators) {
     check_sorts(queue, tabulate(9000, [](Index i) { return static_cast<int>(i); }), suri::Greater{});
     check_sorts(queue, tabulate(9000, [](Index i) { return static_cast<int>(-i); }), suri::Greater{});
 
-    auto const reals = uploaded(queue, std::vector{2.5, -1.0, 7.0, -3.5});
+    double const nan = std::numeric_limits<double>::quiet_NaN();
+    auto const reals =
+        uploaded(queue, tabulate(1000, [&](Index i) { return i % 10 == 3 ? nan : 500.5 - static_cast<double>(i); }));
     suri::sort(queue, reals);
-    CHECK(download(queue, reals) == std::vector{-3.5, -1.0, 2.5, 7.0});
+    auto const sorted = download(queue, reals);
+    CHECK(std::all_of(sorted.begin() + 900, sorted.end(), [](double x) { return suri::isnan(x); }));
+    CHECK(std::adjacent_find(sorted.begin(), sorted.begin() + 900, [](double a, double b) { return !(a < b); }) ==
+          sorted.begin() + 900);
     CHECK_ERROR(suri::sort_by_key(queue, filled(queue, Vec{3}, 0), suri::alloc<std::size_t>(queue, 4), suri::Greater{}),
                 "sort_by_key", "{3}", "{4}");
 }

@@ -137,6 +137,8 @@ TEMPLATE_LIST_TEST_CASE("real and complex functions agree with the standard libr
     check_maths<TestType, double>();
 }
 
+static_assert(suri::max(0, 2.5) == 2.5 && std::same_as<decltype(suri::min(1.0F, 0.5)), float>);
+
 struct Words {
     SURI_FN void operator()(suri::Accelerator auto const&, suri::Philox random, auto out) const {
         for (int i = 0; i < out.extents()[0]; ++i)

@@ -106,13 +106,13 @@ struct Backwards {
     static constexpr std::string_view name = "tiny cache";
     static int count() { return 7; }
 
-    static void run(suri::detail::cpu::Job const& job) {
+    static void run(suri::backend::Job const& job) {
         for (Index item = job.count; item > 0; --item)
             job.run(job.data, item - 1, item);
     }
 };
 
-struct AccTinyCache : suri::detail::cpu::Backend<Backwards> {
+struct AccTinyCache : suri::backend::Cpu<Backwards> {
     static suri::DeviceProperties properties(int device) {
         auto tiny = Backend::properties(device);
         tiny.shared_cache_bytes = tiny.private_cache_bytes = 256;

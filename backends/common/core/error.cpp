@@ -41,22 +41,20 @@ std::string_view text_of(TypeName const& type) {
 std::string_view short_name(TypeName type) {
     std::string_view name = type.signature;
     name.remove_prefix(name.find("T = ") + 4);
-    if (name.find("lambda") != std::string_view::npos && (name.ends_with(")>]") || name.ends_with(")]")))
-        return "lambda";
     std::size_t first = 0;
     std::size_t last = name.size() - 1;
     int depth = 0;
     for (std::size_t i = 0; i + 1 < name.size(); ++i) {
-        if (name[i] == '<' && depth++ == 0) {
-            last = i;
-        } else if (name[i] == '>') {
+        if (name[i] == '<' || name[i] == '(') {
+            last = depth++ == 0 ? i : last;
+        } else if (name[i] == '>' || name[i] == ')') {
             --depth;
         } else if (name[i] == ':' && depth == 0) {
             first = i + 1;
             last = name.size() - 1;
         }
     }
-    return name.substr(first, last - first);
+    return last > first ? name.substr(first, last - first) : "lambda"; // whose name is all in brackets
 }
 
 void Piece::append_text(std::string& message, void const* text) {

@@ -102,16 +102,17 @@ void release_finished() {
     retired.any = !retired.entries.empty();
 }
 
-bool release_all() {
+void release_all() {
     auto& retired = process_wide<Retired>();
     std::list<Retired::Entry> all;
     if (!in_device_callback()) {
         std::lock_guard const lock(retired.mutex);
         all.swap(retired.entries);
     }
-    for (auto& entry : all)
-        entry.work.wait();
-    return !all.empty();
+    for (auto& [work, object] : all) {
+        work.wait();
+        release_after(std::move(work), std::move(object)); // a host task cannot wait for its own queue
+    }
 }
 
 } // namespace suri::detail

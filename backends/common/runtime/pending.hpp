@@ -54,7 +54,7 @@ void release_after(Pending work, std::shared_ptr<void> object);
 
 void release_finished();
 
-/// Waits for all such work. Returns whether there was any.
-bool release_all();
+/// Waits for all such work first.
+void release_all();
 
 } // namespace suri::detail

@@ -2,6 +2,7 @@
 
 #include <suri/algorithm/merge_sort.hpp>
 #include <suri/algorithm/operations.hpp>
+#include <suri/kernel/math.hpp>
 #include <suri/memory/copy.hpp>
 
 namespace suri {
@@ -13,15 +14,27 @@ struct RadixSort {
     static constexpr bool exists = false;
 };
 
+/// Among NaNs, plain comparisons are no order at all, and a merge would lose elements.
+template <class Before>
+struct NanLast {
+    template <Real K>
+    SURI_FN bool operator()(K a, K b) const {
+        return Before{}(a, b) || (suri::isnan(b) && !suri::isnan(a));
+    }
+};
+
 template <class Acc, class K, class V, class Before>
 void sort_sides(Queue<Acc> const& queue, SortSides<K, V>& sides, Before const& before) {
     constexpr bool descending = std::same_as<Before, Greater>;
-    if constexpr (RadixSort<Acc>::exists && (Integer<K> || Real<K>) && (descending || std::same_as<Before, Less>)) {
+    constexpr bool plain = descending || std::same_as<Before, Less>;
+    if constexpr (RadixSort<Acc>::exists && plain && (Integer<K> || Real<K>)) {
         std::size_t bytes = 0;
         auto unchanged = sides;
         RadixSort<Acc>::template run<descending>(queue, unchanged, nullptr, bytes);
         auto const room = scratch<std::byte>(queue, static_cast<Index>(bytes) + 1);
         RadixSort<Acc>::template run<descending>(queue, sides, room.data(), bytes);
+    } else if constexpr (Real<K> && plain) {
+        merge_sort(queue, sides, NanLast<Before>{});
     } else {
         merge_sort(queue, sides, before);
     }

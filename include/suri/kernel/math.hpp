@@ -69,20 +69,30 @@ SURI_FN T abs(T x) {
     }
 }
 
+namespace detail {
+
+/// A real first argument sets the precision. An integer one never cuts off the fraction of another.
+template <class T, class... Rest>
+using ResultOf = std::conditional_t<Real<T>, T, std::common_type_t<T, Rest...>>;
+
+} // namespace detail
+
 /// As `std::min` and `std::max`: if either is NaN, the result is `a`.
-template <Number T>
-SURI_FN constexpr T min(T a, std::type_identity_t<T> b) {
-    return detail::lesser(a, b);
+template <Number T, Number U>
+SURI_FN constexpr detail::ResultOf<T, U> min(T a, U b) {
+    using R = detail::ResultOf<T, U>;
+    return detail::lesser(static_cast<R>(a), static_cast<R>(b));
 }
 
-template <Number T>
-SURI_FN constexpr T max(T a, std::type_identity_t<T> b) {
-    return detail::greater(a, b);
+template <Number T, Number U>
+SURI_FN constexpr detail::ResultOf<T, U> max(T a, U b) {
+    using R = detail::ResultOf<T, U>;
+    return detail::greater(static_cast<R>(a), static_cast<R>(b));
 }
 
-template <Number T>
-SURI_FN constexpr T clamp(T x, std::type_identity_t<T> lo, std::type_identity_t<T> hi) {
-    return detail::lesser(detail::greater(x, lo), hi);
+template <Number T, Number U, Number V>
+SURI_FN constexpr detail::ResultOf<T, U, V> clamp(T x, U lo, V hi) {
+    return suri::min(suri::max(x, lo), hi);
 }
 
 template <Real T>
