@@ -5,6 +5,7 @@
 #include "solver.hpp"
 #include "stream.hpp"
 
+#include <cuda_runtime_api.h>
 #ifdef HAS_CUBLAS
 #include <cublas_v2.h>
 #endif

@@ -7,7 +7,7 @@ constexpr int bins = 64; // from -4 to 4; the outermost also hold the tails
 
 struct Sample {
     SURI_FN void operator()(suri::Accelerator auto const& acc, auto samples) const {
-        for (suri::Index const i : suri::elements(acc, samples.extents())) {
+        for (auto i : suri::elements(acc, samples.extents())) {
             suri::Philox random(1, i);
             samples[i] = suri::normal<float>(random);
         }

@@ -5,9 +5,9 @@
 
 namespace suri::detail::cpu {
 
-/// A fiber's stack. Below it lies a guard that is larger than any frame that a GPU allows.
+/// A fiber's stack. Below it lies a guard as large as a thread's whole stack, so that no frame steps over it.
 struct Stack {
-    static constexpr std::size_t guard_bytes = std::size_t{1} << 20U;
+    static constexpr std::size_t guard_bytes = std::size_t{8} << 20U;
 
     bool guards(void const* address) const { return address < bottom && address >= bottom - guard_bytes; }
 

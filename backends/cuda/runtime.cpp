@@ -3,6 +3,9 @@
 
 #include <suri/backends/cuda.hpp>
 
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+
 namespace suri::detail::cuda {
 namespace {
 
@@ -37,13 +40,19 @@ public:
     }
 
     Status device_count(int* count) override { return cudaGetDeviceCount(count); }
-    Status current_device(int* device) override { return cudaGetDevice(device); }
     Status set_device(int device) override { return cudaSetDevice(device); }
     Status wait_for_device() override { return cudaDeviceSynchronize(); }
     Status can_access_peer(int* can, int device, int peer) override {
         return cudaDeviceCanAccessPeer(can, device, peer);
     }
     Status enable_peer_access(int peer) override { return cudaDeviceEnablePeerAccess(peer, 0); }
+
+    Status current_device(int* device) override {
+        Status const status = cudaGetDevice(device);
+        if (status == cudaSuccess && *device == 0 && !has_context())
+            *device = -1;
+        return status;
+    }
 
     Status describe_device(int device, gpu::DeviceDescription* description) override {
         cudaDeviceProp found{};
@@ -145,6 +154,16 @@ public:
     gpu::Driver driver{*this};
 
 private:
+    /// Only the driver can tell. The runtime has loaded it, so programs need not link it.
+    static bool has_context() {
+        static auto* const get = [] {
+            void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+            return reinterpret_cast<int (*)(void**)>(driver == nullptr ? nullptr : dlsym(driver, "cuCtxGetCurrent"));
+        }();
+        void* context = nullptr;
+        return get == nullptr || get(&context) != 0 || context != nullptr;
+    }
+
     static cudaStream_t as_stream(void* stream) { return static_cast<cudaStream_t>(stream); }
     static cudaEvent_t as_event(void* event) { return static_cast<cudaEvent_t>(event); }
 };

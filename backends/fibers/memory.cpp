@@ -32,12 +32,13 @@ struct SURI_PROCESS_WIDE Mappings {
         }
     };
 
+    /// An array's end counts as part of it.
     std::pair<std::byte const* const, Mapping> const* find(void const* address) const {
         auto const after = by_data.upper_bound(static_cast<std::byte const*>(address));
         if (after == by_data.begin())
             return nullptr;
         auto const& entry = *std::prev(after);
-        return address < entry.first + entry.second.request.bytes ? &entry : nullptr;
+        return address <= entry.first + entry.second.request.bytes ? &entry : nullptr;
     }
 
     std::mutex mutex;

@@ -78,7 +78,7 @@ DeviceScope::DeviceScope(Driver& driver, int device, std::nothrow_t const&) noex
 }
 
 DeviceScope::~DeviceScope() {
-    if (switched_)
+    if (switched_ && previous_ >= 0)
         runtime_.set_device(previous_);
 }
 

@@ -27,6 +27,7 @@ public:
 
     virtual Status device_count(int* count) = 0;
     virtual Status describe_device(int device, DeviceDescription* description) = 0;
+    /// -1 if the thread has none, and selecting the default one would claim memory on it.
     virtual Status current_device(int* device) = 0;
     virtual Status set_device(int device) = 0;
     virtual Status wait_for_device() = 0;

@@ -2,6 +2,8 @@
 
 #include <suri/backends/hip.hpp>
 
+#include <hip/hip_runtime_api.h>
+
 namespace suri::detail::hip {
 namespace {
 

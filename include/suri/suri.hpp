@@ -6,6 +6,7 @@
 #include <suri/core/error.hpp>
 #include <suri/kernel/atomic.hpp>
 #include <suri/kernel/bits.hpp>
+#include <suri/kernel/constant.hpp>
 #include <suri/kernel/debug.hpp>
 #include <suri/kernel/elements.hpp>
 #include <suri/kernel/hierarchy.hpp>

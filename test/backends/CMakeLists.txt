@@ -19,9 +19,21 @@ endif()
 foreach(gpu IN LISTS gpus)
     add_test_program(${gpu}_presence presence.cpp LINK suri::${gpu} LABELS ${gpu})
     set_property(TEST ${gpu}_presence APPEND PROPERTY ENVIRONMENT CUDA_VISIBLE_DEVICES=-1 HIP_VISIBLE_DEVICES=-1)
-    add_gpu_test_program(${gpu} coexistence coexistence.cpp LINK suri::fibers)
+    add_gpu_test_program(${gpu} coexistence coexistence.cpp constant.cpp LINK suri::fibers)
 endforeach()
 suri_lint_as_host_code(coexistence.cpp test_support suri::fibers)
+suri_lint_as_host_code(constant.cpp suri::serial)
+
+foreach(backend serial ${gpus})
+    add_executable(${backend}_assertion assertion.cpp)
+    suri_use_backend(${backend}_assertion ${backend})
+    suri_move_to_toolchains(${backend}_assertion)
+    # HIP aborts, which CTest would count as a failure whatever the output.
+    add_test(NAME ${backend}_assertion COMMAND sh -c "\"$0\" 2>&1 | cat" $<TARGET_FILE:${backend}_assertion>)
+    set_tests_properties(${backend}_assertion PROPERTIES
+        LABELS "toolchains;${backend}" SKIP_REGULAR_EXPRESSION "no ${backend} device"
+        PASS_REGULAR_EXPRESSION "thread 5 says hello.*thread:? [[{]7.*thread_number.acc. != 7")
+endforeach()
 
 if(TARGET suri::cuda AND EXISTS ${CUDAToolkit_INCLUDE_DIRS}/nvtx3)
     add_library(nvtx_listener MODULE nvtx_listener.cpp)

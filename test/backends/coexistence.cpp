@@ -1,4 +1,6 @@
 // Compiled by a GPU's compiler: the CPU backends, with their vector code, work in the same file as a GPU's.
+#include "constant.hpp"
+
 #include <support/accelerators.hpp>
 #include <support/model.hpp>
 
@@ -26,8 +28,6 @@ void check_smoothing() {
     CHECK(st::max(field) == std::ranges::max(expected));
 }
 
-struct Start : suri::Constant<int> {};
-
 struct CountThreads {
     SURI_FN void operator()(suri::Accelerator auto const& acc, auto total) const {
         auto& in_block = suri::shared<int, struct InBlock>(acc);
@@ -51,6 +51,18 @@ TEST_CASE("one kernel runs on every backend that has a device") {
         suri::launch(queue, suri::WorkDiv<1>{.blocks = 2, .threads = 64}, CountThreads{}, total);
         CHECK(download(queue, total) == std::vector{164});
     });
+}
+
+TEST_CASE("a constant is set for every source file that declares it") {
+    auto const* const first = suri::detail::constant_copies<Start>;
+    REQUIRE(first != nullptr);
+    REQUIRE(first->next != nullptr);
+    CHECK(first->symbol != first->next->symbol);
+    if (suri::device_count<suri::AccDefault>() > 0) {
+        auto const queue = suri::make_queue<suri::AccDefault>();
+        suri::set_constant<Start>(queue, 31);
+        CHECK(start_in_other_file(queue) == 31);
+    }
 }
 
 TEST_CASE("one file runs a stencil on the CPU and, if there is one, on the GPU") {

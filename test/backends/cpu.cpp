@@ -29,7 +29,7 @@ struct Counted {
 enum class Mishap : std::uint8_t { none, throws, overflows, asserts };
 
 struct Unlucky {
-    void operator()(suri::Accelerator auto const& acc, Mishap mishap, int who, std::atomic<int>* alive) const {
+    void operator()(suri::Accelerator auto const& acc, Mishap mishap, int who) const {
         Counted const counted(alive);
         suri::sync_block(acc);
         if (suri::thread_number(acc) == who && suri::index<suri::Grid, suri::Blocks>(acc)[0] == 4) {
@@ -41,6 +41,8 @@ struct Unlucky {
         }
         suri::sync_block(acc);
     }
+
+    std::atomic<int>* alive;
 };
 
 } // namespace
@@ -51,7 +53,7 @@ TEMPLATE_LIST_TEST_CASE("a thread that fails between barriers unwinds its block,
         auto const queue = suri::make_queue<TestType>(kind);
         std::atomic<int> alive = 0;
         auto const run = [&](Mishap mishap, int who) {
-            suri::launch(queue, WorkDiv<1>{.blocks = 6, .threads = 40}, Unlucky{}, mishap, who, &alive);
+            suri::launch(queue, WorkDiv<1>{.blocks = 6, .threads = 40}, Unlucky{&alive}, mishap, who);
             suri::wait(queue);
         };
         for (int const who : {0, 17, 39})
@@ -116,6 +118,28 @@ TEST_CASE("a wait does not wait for what another thread queues later") {
     suri::wait(queue);
     CHECK_FALSE(suri::is_done(queue));
     stop = true;
+}
+
+TEST_CASE("a dropped buffer is released only when all the queues that used it are done") {
+    auto const first = asynchronous_queue<suri::AccFibers>();
+    auto const second = asynchronous_queue<suri::AccFibers>();
+    Gate hold_first(first);
+    Gate hold_second(second);
+    std::vector<void const*> addresses;
+    for (int i = 0; i < 4; ++i) {
+        auto const buffer = filled(first, Vec{10}, 0);
+        if (i % 2 == 0)
+            suri::fill(second, buffer, 1);
+        addresses.push_back(buffer.data());
+    }
+    auto const alive = [&] { return std::ranges::count_if(addresses, &suri::AccFibers::reaches); };
+    CHECK(alive() == 4);
+    hold_first.open();
+    suri::wait(first);
+    CHECK(alive() == 2);
+    hold_second.open();
+    suri::wait(second);
+    CHECK(alive() == 0);
 }
 
 TEST_CASE("a task may hold the last handle of its own queue") {

@@ -3,6 +3,8 @@
 #include <support/child.hpp>
 #include <support/gate.hpp>
 
+#include <suri/algorithm.hpp>
+
 #include <csignal>
 #include <set>
 
@@ -98,6 +100,9 @@ TEST_CASE("a fault elsewhere goes to the program's own handler") {
 TEST_CASE("a kernel is not given the host's own memory") {
     std::vector<int> host(4);
     CHECK_ERROR(plant(1, [](auto const&, auto) {}, suri::make_view(host)), "\"Planted\"", "host's own memory");
+    CHECK_ERROR(plant(1, [](auto const&, int*) {}, host.data()), "a pointer", "host's own memory");
+    auto const buffer = filled(suri::make_queue<Acc>(), Vec{4}, 0);
+    CHECK_NOTHROW(plant(1, [](auto const&, int*, int*) {}, buffer.data() + 4, static_cast<int*>(nullptr)));
 }
 
 TEST_CASE("a shuffle with a missing lane is reported") {
@@ -107,6 +112,13 @@ TEST_CASE("a shuffle with a missing lane is reported") {
     };
     CHECK_ERROR(plant(64, returned), in_block_two, "thread {34}", "reads lane 3", "has returned");
     CHECK_ERROR(plant(20, [](auto const& acc) { suri::shuffle_down(acc, 1, 1); }), "thread {19}", "beyond the end");
+    auto const in_both_branches = [](auto const& acc) {
+        if (thread_number(acc) < 16)
+            suri::warp_reduce(acc, 1);
+        else
+            suri::warp_reduce(acc, 100);
+    };
+    CHECK_ERROR(plant(32, in_both_branches), "thread {0}", "fibers.cpp:", "waits for lane 16");
     auto const elsewhere = [](auto const& acc) {
         if (thread_number(acc) != 9)
             suri::shuffle(acc, 1, 0);

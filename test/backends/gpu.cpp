@@ -33,6 +33,12 @@ TEST_CASE("calls on another device leave the current one as it was, and release 
     CHECK(MockApi::state.bytes_in_use == 0);
 }
 
+TEST_CASE("a thread with no current device does not select the default one") {
+    MockApi::current_device = -1;
+    suri::wait(suri::make_queue(suri::Device<Acc>(1)));
+    CHECK(std::exchange(MockApi::current_device, 0) == 1);
+}
+
 TEST_CASE("the runtime's failures become errors") {
     auto const queue = suri::make_queue<Acc>();
     MockApi::state.next_launch = MockApi::Status::invalid;

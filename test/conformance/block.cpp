@@ -153,8 +153,8 @@ TEMPLATE_LIST_TEST_CASE("logical threads keep their values from one loop to the 
     }
 }
 
-struct Weights : suri::Constant<int[3]> {};
-struct Offset : suri::Constant<int> {};
+struct Weights : suri::Constant<int[3], Weights> {};
+struct Offset : suri::Constant<int, Offset> {};
 
 struct AddConstants {
     SURI_FN void operator()(suri::Accelerator auto const& acc, auto out) const {
@@ -212,8 +212,6 @@ struct Bounded {
     SURI_FN void operator()(suri::Accelerator auto const& acc, auto sizes) const {
         SURI_REQUIRE(acc, suri::block_size(acc) <= 48);
         SURI_ASSERT(acc, sizes.extents()[0] == 1000);
-        if (suri::block_size(acc) > 48)
-            SURI_PRINTF("%d threads\n", suri::block_size(acc));
         for (auto i : suri::elements(acc, sizes.extents()))
             sizes[i] = suri::block_size(acc);
     }

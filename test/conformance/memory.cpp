@@ -66,7 +66,7 @@ TEMPLATE_LIST_TEST_CASE("containers, views and host buffers are all sides of a c
     auto const queue = suri::make_queue<TestType>();
     auto const host = suri::alloc<int>(suri::make_queue<suri::AccSerial>(), 2, 2);
     auto const device = suri::alloc<int>(queue, 2, 2);
-    std::array<int, 4> const given{1, 2, 3, 4};
+    int const given[] = {1, 2, 3, 4};
     std::array<int, 6> pitched{};
     std::array<int, 4> dense{};
     suri::copy(queue, device, given);
@@ -76,7 +76,7 @@ TEMPLATE_LIST_TEST_CASE("containers, views and host buffers are all sides of a c
     suri::wait(queue);
     CHECK(host.view()(0, 1) == 3);
     CHECK(pitched == std::array{1, 2, 0, 3, 4, 0});
-    CHECK(dense == given);
+    CHECK(dense == std::to_array(given));
 }
 
 TEMPLATE_LIST_TEST_CASE("zero extents do nothing", "", AcceleratorsAndMock) {

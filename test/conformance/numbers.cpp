@@ -86,8 +86,13 @@ struct Evaluate {
         for (T const value : values)
             reals[i++] = value;
         T const infinity = x / (x - x);
-        bool const classified = suri::isinf(-infinity) && suri::isnan(infinity * 0) && suri::isfinite(x) &&
-                                !suri::isinf(x) && !suri::isnan(infinity) && !suri::isfinite(infinity * 0);
+        T sine = 0;
+        T cosine = 0;
+        suri::sincos(x, &sine, &cosine);
+        bool const classified = suri::abs(sine / cosine - suri::tan(x)) < 1e-6 && suri::lround(y) == -3 &&
+                                suri::llround(x) == 0 && suri::isinf(-infinity) && suri::isnan(infinity * 0) &&
+                                suri::isfinite(x) && !suri::isinf(x) && !suri::isnan(infinity) &&
+                                !suri::isfinite(infinity * 0);
         reals[i] = classified ? suri::rsqrt(x) : 0;
 
         T const huge = huge_of<T>;
@@ -171,8 +176,8 @@ struct Draw {
     }
 
     SURI_FN void operator()(suri::Accelerator auto const& acc, auto out) const {
-        for (Index const i : suri::elements(acc, out.extents()))
-            out[i] = of(i);
+        for (auto i : suri::elements(acc, out.extents()))
+            out(i) = of(i);
     }
 };
 

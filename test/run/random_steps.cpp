@@ -114,7 +114,7 @@ struct Backwards {
 
 struct AccTinyCache : suri::backend::Cpu<Backwards> {
     static suri::DeviceProperties properties(int device) {
-        auto tiny = Backend::properties(device);
+        auto tiny = Cpu::properties(device);
         tiny.shared_cache_bytes = tiny.private_cache_bytes = 256;
         return tiny;
     }

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <suri/backends/gpu/backend.hpp>
-#include <suri/kernel/memory.hpp>
 
 #include <atomic>
 #include <functional>
@@ -51,12 +50,6 @@ struct MockApi {
             [](void** arguments) { return bind<Kernel, Args...>(arguments, std::index_sequence_for<Args...>{}); },
             registers<Kernel>()};
         return &entry;
-    }
-
-    template <class Name>
-    static void const* symbol() {
-        static suri::backend::Storage<typename Name::Type> variable;
-        return &variable;
     }
 
 private:

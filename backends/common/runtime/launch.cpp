@@ -36,8 +36,8 @@ void Launch::check_view(AnyVec const& extents, AnyVec const& pitches) const {
                   "-bit indices; remove the kernel's Index alias"});
 }
 
-void Launch::reject_host_memory(AnyVec const& extents) const {
-    fail({"launch of \"", kernel, "\": a view of extents ", extents,
+void Launch::reject_host_memory(Pieces argument) const {
+    fail({"launch of \"", kernel, "\": ", join(argument),
           " lies in the host's own memory, which a GPU cannot reach; copy it to a buffer, or use a pinned one"});
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <list>
+#include <map>
 
 namespace suri::detail {
 
@@ -15,7 +16,8 @@ struct SURI_PROCESS_WIDE Retired {
     };
 
     std::mutex mutex;
-    std::list<Entry> entries;
+    /// By the queue that they wait for, oldest first, so that only the first of each needs polling.
+    std::map<Timeline const*, std::list<Entry>> entries;
     std::atomic<bool> any{false};
 };
 
@@ -63,8 +65,10 @@ bool Pending::done(Shared<Timeline> const& ignored) {
     seal();
     if (in_device_callback())
         return false;
-    return std::ranges::all_of(
-        parts_, [&](Part const& part) { return !part.end || part.queue == ignored || part.end->done(); });
+    auto const busy = std::ranges::find_if(
+        parts_, [&](Part const& part) { return part.end && part.queue != ignored && !part.end->done(); });
+    blocker_ = busy == parts_.end() ? nullptr : &*busy->queue;
+    return blocker_ == nullptr;
 }
 
 void Pending::wait() noexcept {
@@ -84,7 +88,8 @@ void release_after(Pending work, std::shared_ptr<void> object) {
     auto& retired = process_wide<Retired>();
     {
         std::lock_guard const lock(retired.mutex);
-        retired.entries.push_back({std::move(work), std::move(object)});
+        auto& line = retired.entries[work.blocker()];
+        line.push_back({std::move(work), std::move(object)});
         retired.any = true;
     }
     release_finished(); // a queue that ended its work just now has found nothing to release
@@ -96,9 +101,16 @@ void release_finished() {
         return;
     std::list<Retired::Entry> finished; // dropped after the lock, since a release may wait for a device
     std::lock_guard const lock(retired.mutex);
-    for (auto next = retired.entries.begin(); next != retired.entries.end();)
-        if (auto const entry = next++; entry->work.done())
-            finished.splice(finished.end(), retired.entries, entry);
+    for (auto& [queue, line] : retired.entries) {
+        while (!line.empty()) {
+            auto& work = line.front().work;
+            auto& to = work.done() ? finished : retired.entries[work.blocker()];
+            if (&to == &line)
+                break;
+            to.splice(to.end(), line, line.begin());
+        }
+    }
+    std::erase_if(retired.entries, [](auto const& entry) { return entry.second.empty(); });
     retired.any = !retired.entries.empty();
 }
 
@@ -107,7 +119,8 @@ void release_all() {
     std::list<Retired::Entry> all;
     if (!in_device_callback()) {
         std::lock_guard const lock(retired.mutex);
-        all.swap(retired.entries);
+        for (auto& [queue, line] : retired.entries)
+            all.splice(all.end(), line);
     }
     for (auto& [work, object] : all) {
         work.wait();

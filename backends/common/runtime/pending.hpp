@@ -37,6 +37,10 @@ public:
 
     /// Whether the work has ended, but for that of `ignored`.
     bool done(Shared<Timeline> const& ignored = {});
+
+    /// After `done` has returned false: a queue that it waits for; null if it is not sealed yet.
+    Timeline const* blocker() const { return blocker_; }
+
     void wait() noexcept;
 
 private:
@@ -46,6 +50,7 @@ private:
     };
 
     std::vector<Part> parts_;
+    Timeline const* blocker_ = nullptr;
     bool sealed_ = false;
 };
 

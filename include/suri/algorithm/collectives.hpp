@@ -18,11 +18,11 @@ SURI_FN int lanes_among(A const& acc, int threads) {
 
 /// Lane 0 gets the total of the first `lanes` lanes.
 template <class A, class T, class Op>
-SURI_FN T reduce_into_first_lane(A const& acc, T value, Op const& op, int lanes) {
+SURI_FN T reduce_into_first_lane(A const& acc, T value, Op const& op, int lanes, Where where) {
     int const self = lane(acc);
     for (int distance = 1; distance < lanes; distance *= 2) {
         bool const has_partner = self + distance < lanes;
-        T const other = suri::shuffle(acc, value, has_partner ? self + distance : self);
+        T const other = suri::shuffle(acc, value, has_partner ? self + distance : self, {}, where);
         if (has_partner)
             value = op(value, other);
     }
@@ -42,7 +42,7 @@ SURI_FN T reduce_first_threads(A const& acc, T value, Op const& op, int threads,
         return value;
     T* const totals = warp_totals<T>(acc);
     int const lanes = lanes_among(acc, threads);
-    value = reduce_into_first_lane(acc, value, op, lanes);
+    value = reduce_into_first_lane(acc, value, op, lanes, where);
     if (lane(acc) == 0 && lanes > 0)
         totals[thread_number(acc) / warp_size(acc)] = value;
     sync_block(acc, where);
@@ -57,15 +57,16 @@ SURI_FN T reduce_first_threads(A const& acc, T value, Op const& op, int threads,
 
 /// The total of the warp's values, in every lane.
 template <Accelerator A, Bitwise T, Combines<T> Op = Plus>
-SURI_FN T warp_reduce(A const& acc, T value, Op const& op = {}) {
-    return shuffle(acc, detail::reduce_into_first_lane(acc, value, op, detail::lanes_among(acc, block_size(acc))), 0);
+SURI_FN T warp_reduce(A const& acc, T value, Op const& op = {}, Where where = Where()) {
+    int const lanes = detail::lanes_among(acc, block_size(acc));
+    return shuffle(acc, detail::reduce_into_first_lane(acc, value, op, lanes, where), 0, {}, where);
 }
 
 /// The total of the values of the lanes up to and with the caller.
 template <Accelerator A, Bitwise T, Combines<T> Op = Plus>
-SURI_FN T warp_inclusive_scan(A const& acc, T value, Op const& op = {}) {
+SURI_FN T warp_inclusive_scan(A const& acc, T value, Op const& op = {}, Where where = Where()) {
     for (int distance = 1; distance < warp_size(acc); distance *= 2) {
-        T const other = shuffle_up(acc, value, distance);
+        T const other = shuffle_up(acc, value, distance, {}, where);
         if (lane(acc) >= distance)
             value = op(other, value);
     }
@@ -74,8 +75,9 @@ SURI_FN T warp_inclusive_scan(A const& acc, T value, Op const& op = {}) {
 
 /// The total of `init` and the values of the lanes before the caller.
 template <Accelerator A, Bitwise T, Combines<T> Op = Plus>
-SURI_FN T warp_exclusive_scan(A const& acc, T value, std::type_identity_t<T> init, Op const& op = {}) {
-    T const before = shuffle_up(acc, warp_inclusive_scan(acc, value, op), 1);
+SURI_FN T warp_exclusive_scan(A const& acc, T value, std::type_identity_t<T> init, Op const& op = {},
+                              Where where = Where()) {
+    T const before = shuffle_up(acc, warp_inclusive_scan(acc, value, op, where), 1, {}, where);
     return lane(acc) == 0 ? init : T(op(init, before));
 }
 
@@ -100,10 +102,10 @@ SURI_FN Scanned<T> scan_first_threads(A const& acc, T value, Op const& op, int t
         return {value, value};
     T* const totals = warp_totals<T>(acc);
     int const own_warp = thread_number(acc) / warp_size(acc);
-    value = warp_inclusive_scan(acc, value, op);
+    value = warp_inclusive_scan(acc, value, op, where);
     if (lane(acc) == lanes_among(acc, threads) - 1)
         totals[own_warp] = value;
-    T before = shuffle_up(acc, value, 1);
+    T before = shuffle_up(acc, value, 1, {}, where);
     sync_block(acc, where);
     T total = totals[0];
     for (int warp = 1; warp * warp_size(acc) < threads; ++warp) {

@@ -3,11 +3,17 @@
 #include <suri/memory/array.hpp>
 
 namespace suri {
+namespace detail {
+
+template <class A>
+concept OfHost = Container<A> || std::is_array_v<std::remove_reference_t<A>>;
+
+} // namespace detail
 
 /// A buffer, a view of memory that the device can reach, or on a CPU backend a container.
 template <class A, class Acc>
 concept ArrayOn =
-    Array<A> && detail::keeps_elements<A> && (!Container<A> || std::same_as<typename Acc::Memory, HostMemory>);
+    Array<A> && detail::keeps_elements<A> && (!detail::OfHost<A> || std::same_as<typename Acc::Memory, HostMemory>);
 
 namespace detail {
 
@@ -23,7 +29,7 @@ concept Flat = ViewOf<A>::rank == 1;
 /// What to give `launch`. A buffer stays one, so that the queue keeps it alive.
 template <class A>
 auto operand(A& array) {
-    if constexpr (Container<A>)
+    if constexpr (OfHost<A>)
         return make_view(array);
     else
         return array;

@@ -3,7 +3,6 @@
 
 #include <suri/algorithm/collectives.hpp>
 #include <suri/algorithm/operand.hpp>
-#include <suri/memory/copy.hpp>
 
 namespace suri {
 namespace detail {
@@ -139,11 +138,10 @@ template <Backend Acc, Bitwise T, Combines<T> Op, class Function, ArrayOn<Acc> F
     requires std::invocable<Function const&, detail::ElementOf<First> const&, detail::ElementOf<Rest> const&...>
 T transform_reduce(Queue<Acc> const& queue, T init, Op const& op, Function const& function, First&& first,
                    Rest&&... rest) {
-    auto const result = detail::scratch<T>(queue, 1);
+    auto const result = alloc<T, Place::pinned>(queue, AllocOptions{"result of a reduction", true}, 1);
     transform_reduce_into(queue, result, init, op, function, first, rest...);
-    copy(queue, View<T>(&init, 1), result);
     wait(queue);
-    return init;
+    return *result.data();
 }
 
 /// Waits for the queue, and returns the total of `init` and all elements, in the type of those.

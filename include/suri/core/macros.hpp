@@ -12,6 +12,13 @@
 #define SURI_HOST_DEVICE inline
 #endif
 
+/// The name of the backend that this compiler's kernels are for.
+#if defined(__HIP__)
+#define SURI_GPU_BACKEND "hip"
+#elif defined(__CUDACC__)
+#define SURI_GPU_BACKEND "cuda"
+#endif
+
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define SURI_DEVICE_PASS 1
 #else
@@ -23,6 +30,13 @@
 #define SURI_ON_HOST(...) __builtin_unreachable()
 #else
 #define SURI_ON_HOST(...) __VA_ARGS__
+#endif
+
+/// Marks a deduction guide, which clang takes for a host function.
+#ifdef __HIP__
+#define SURI_GUIDE __attribute__((host, device))
+#else
+#define SURI_GUIDE
 #endif
 
 // Debug builds keep their call frames.

@@ -55,7 +55,11 @@ private:
 };
 
 template <Integer... Ts>
-Vec(Ts...) -> Vec<sizeof...(Ts)>;
+SURI_GUIDE Vec(Ts...) -> Vec<sizeof...(Ts)>;
+
+/// An integer, or a position on one axis, as `elements` gives it.
+template <class T>
+concept Ordinal = Integer<T> || std::same_as<T, Vec<1>> || std::same_as<T, Vec<1, std::int32_t>>;
 
 namespace detail {
 

@@ -28,10 +28,10 @@ public:
         return (*this)[Vec<1>(position)];
     }
 
-    template <Integer... Js>
+    template <Ordinal... Js>
         requires(sizeof...(Js) == N)
     SURI_FN T& operator()(Js... position) const {
-        return (*this)[Vec<N>(position...)];
+        return (*this)[Vec<N>(static_cast<Index>(position)...)];
     }
 };
 

@@ -75,7 +75,7 @@ private:
 };
 
 template <Real T>
-Complex(T, T) -> Complex<T>;
+SURI_GUIDE Complex(T, T) -> Complex<T>;
 
 template <Real T>
 SURI_FN constexpr Complex<T> conj(Complex<T> z) {

@@ -50,6 +50,26 @@ SURI_FN T fma(T x, std::type_identity_t<T> y, std::type_identity_t<T> z) {
 // clang-format on
 
 template <Real T>
+SURI_FN long lround(T x) {
+    return static_cast<long>(round(x));
+}
+
+template <Real T>
+SURI_FN long long llround(T x) {
+    return static_cast<long long>(round(x));
+}
+
+template <Real T>
+SURI_FN void sincos(T x, T* sine, T* cosine) {
+#if SURI_DEVICE_PASS
+    SURI_CALL(sincos, x, sine, cosine)
+#else
+    *sine = sin(x);
+    *cosine = cos(x);
+#endif
+}
+
+template <Real T>
 SURI_FN T rsqrt(T x) {
 #if SURI_DEVICE_PASS
     SURI_CALL(rsqrt, x)

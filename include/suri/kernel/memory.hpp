@@ -1,4 +1,4 @@
-// The memory that a kernel names for itself: its block's and its device's constants.
+// The memory that the threads of a block share.
 #pragma once
 
 #include <suri/kernel/accelerator.hpp>
@@ -26,22 +26,6 @@ template <Bitwise T, Accelerator A>
 SURI_FN detail::KernelView<A::checked, T, 1, typename A::Index> dynamic_shared(A const& acc) {
     auto const bytes = acc.dynamic_shared();
     return {reinterpret_cast<T*>(bytes.data()), bytes.extents()[0] / Index{sizeof(T)}};
-}
-
-/// The base of a name for a value in constant memory: `struct Weights : Constant<Table> {};`.
-template <Bitwise T>
-    requires(sizeof(T) <= 65536)
-struct Constant {
-    using Type = T;
-};
-
-template <class Name>
-concept ConstantName = std::derived_from<Name, Constant<typename Name::Type>>;
-
-/// What `set_constant<Name>` last gave this device.
-template <ConstantName Name, Accelerator A>
-SURI_FN typename Name::Type const& constant(A const& acc) {
-    return acc.template constant<Name>();
 }
 
 /// A hint to start loading the global memory `bytes_ahead` of `address`, which need not exist.

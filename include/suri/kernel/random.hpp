@@ -2,6 +2,7 @@
 // the work is divided.
 #pragma once
 
+#include <suri/core/vec.hpp>
 #include <suri/kernel/bits.hpp>
 #include <suri/kernel/math.hpp>
 #include <suri/simd/pack.hpp>
@@ -15,7 +16,7 @@ public:
     using result_type = std::uint32_t;
 
     /// Starts at word `4 * group` of the stream.
-    template <Integer Seed, Integer Stream = int, Integer Group = int>
+    template <Ordinal Seed, Ordinal Stream = int, Ordinal Group = int>
     SURI_FN constexpr explicit Philox(Seed seed, Stream stream = 0, Group group = 0)
         : seed_(static_cast<std::uint64_t>(seed)), stream_(static_cast<std::uint64_t>(stream)),
           group_(static_cast<std::uint64_t>(group)) {}

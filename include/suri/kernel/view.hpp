@@ -47,10 +47,10 @@ public:
         return data_[position];
     }
 
-    template <Integer... Js>
+    template <Ordinal... Js>
         requires(sizeof...(Js) == N)
     SURI_FN constexpr T& operator()(Js... position) const {
-        return (*this)[Vec<N, I>(position...)];
+        return (*this)[Vec<N, I>(static_cast<I>(position)...)];
     }
 
 private:

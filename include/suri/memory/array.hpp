@@ -39,6 +39,12 @@ auto make_view(C&& container) {
     return View<std::remove_pointer_t<decltype(container.data())>>(container.data(), Vec<1>(container.size()));
 }
 
+template <Bitwise T, std::size_t Size>
+    requires(!std::is_array_v<T>)
+View<T> make_view(T (&array)[Size]) {
+    return {array, Vec<1>(Size)};
+}
+
 /// The container's elements as an array of these extents, x fastest. Throws unless it has exactly that many.
 template <Container C, int N, Integer J>
     requires detail::keeps_elements<C>
@@ -54,7 +60,7 @@ using ViewOf = decltype(make_view(std::declval<A&>()));
 
 } // namespace detail
 
-/// A buffer, a view, or a contiguous container of the host.
+/// A buffer, a view, or a contiguous container or plain array of the host.
 template <class A>
 concept Array = requires { typename detail::ViewOf<A>; };
 

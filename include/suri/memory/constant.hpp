@@ -1,6 +1,6 @@
 #pragma once
 
-#include <suri/kernel/memory.hpp>
+#include <suri/kernel/constant.hpp>
 #include <suri/runtime/queue.hpp>
 
 namespace suri {
@@ -11,12 +11,12 @@ void upload(QueueState const& queue, void* to, void const* from, Index bytes);
 
 } // namespace detail
 
-/// Queues the setting of what `constant<Name>` gives on the queue's device. As with any constant memory of a GPU, each
-/// source file has its own: set it in the file whose kernels read it.
+/// Queues the setting of what `constant<Name>` gives on the queue's device.
 template <ConstantName Name, Backend Acc>
 void set_constant(Queue<Acc> const& queue, typename Name::Type const& value) {
-    detail::upload(*detail::state_of(queue), Acc::template constant_address<Name>(queue.device().index()), &value,
-                   sizeof value);
+    Acc::template for_each_constant<Name>(queue.device().index(), [&](void* address) {
+        detail::upload(*detail::state_of(queue), address, &value, sizeof value);
+    });
 }
 
 } // namespace suri

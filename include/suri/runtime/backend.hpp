@@ -10,7 +10,7 @@
 //   Acc::enable_peer_access(device, peer)
 //   Acc::allocate(request)               aligned to `allocation_alignment`; null if the memory is not there
 //   Acc::deallocate(data, request)       never throws
-//   Acc::constant_address<Name>(device)  where the device keeps a `Name::Type`
+//   Acc::for_each_constant<Name>(device, visit)     calls `visit(address)` wherever the device keeps that constant
 //   Acc::Accelerator<N, I>               the handle that kernels receive
 //   Acc::reaches(pointer)                only if that is `checked`: whether kernels may touch the memory
 //   Acc::Queue queue(device, kind)       a `backend::QueueModel`, which also has

@@ -23,7 +23,7 @@ public:
     /// For indices narrower than 64 bits: throws unless every position that a loop can reach fits.
     void check_view(AnyVec const& extents, AnyVec const& pitches) const;
 
-    [[noreturn]] void reject_host_memory(AnyVec const& extents) const;
+    [[noreturn]] void reject_host_memory(Pieces argument) const;
 
     std::string_view kernel;
     QueueState const& queue;
@@ -51,6 +51,18 @@ struct KernelArgument {
     }
 };
 
+template <class T>
+    requires std::is_object_v<T>
+struct KernelArgument<T*> {
+    template <class Acc, class I>
+    static T* pass([[maybe_unused]] LaunchSite<Acc, I> site, T* pointer) {
+        if constexpr (LaunchSite<Acc, I>::checked)
+            if (pointer != nullptr && !Acc::reaches(const_cast<std::remove_cv_t<T>*>(pointer)))
+                site.launch.reject_host_memory(Pieces{"a pointer's target"});
+        return pointer;
+    }
+};
+
 template <class T, int N>
 struct KernelArgument<View<T, N>> {
     template <class Acc, class I>
@@ -60,7 +72,7 @@ struct KernelArgument<View<T, N>> {
             site.launch.check_view(view.extents(), view.pitches());
         if constexpr (LaunchSite<Acc, I>::checked)
             if (!holds_nothing(view.extents()) && !Acc::reaches(view.data()))
-                site.launch.reject_host_memory(view.extents());
+                site.launch.reject_host_memory(Pieces{"a view of extents ", view.extents()});
         return {view.data(), Vec<N, I>(view.extents()), Vec<N, I>(view.pitches())};
     }
 };

@@ -6,7 +6,8 @@
 #include <suri/backends/cuda/intrinsics.hpp>
 #endif
 
-#include <cuda_runtime_api.h>
+// The vendors' headers cannot share a file, and this is all that is needed of them.
+struct CUstream_st; // NOLINT(readability-identifier-naming)
 
 namespace suri {
 namespace detail::cuda {
@@ -26,7 +27,7 @@ __global__ void __launch_bounds__(Threads, Blocks) bounded_entry(Kernel kernel, 
 /// The table that <suri/backends/gpu/backend.hpp> describes.
 struct Api {
     static constexpr std::string_view name = "cuda";
-    using Stream = cudaStream_t;
+    using Stream = CUstream_st*;
     static gpu::Driver& driver();
 
 #ifdef __CUDACC__
@@ -40,11 +41,6 @@ struct Api {
                 &bounded_entry<Kernel::launch_bounds.max_threads, Kernel::launch_bounds.min_blocks, Kernel, Args...>);
         else
             return reinterpret_cast<void const*>(&cuda::entry<Kernel, Args...>);
-    }
-
-    template <class Name>
-    static void const* symbol() {
-        return &constant_variable<Name>;
     }
 #else
     static constexpr bool compiles_kernels = false;

@@ -44,8 +44,8 @@ struct AccFibers {
     static bool reaches(void const* data);
 
     template <class Name>
-    static void* constant_address(int device) {
-        return &detail::cpu::constants<Name, true>[device];
+    static void for_each_constant(int device, auto const& visit) {
+        visit(&detail::cpu::constants<Name, true>[device]);
     }
 };
 

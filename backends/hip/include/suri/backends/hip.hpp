@@ -6,7 +6,8 @@
 #include <suri/backends/hip/intrinsics.hpp>
 #endif
 
-#include <hip/hip_runtime_api.h>
+// The vendors' headers cannot share a file, and this is all that is needed of them.
+struct ihipStream_t; // NOLINT(readability-identifier-naming)
 
 namespace suri {
 namespace detail::hip {
@@ -26,7 +27,7 @@ __global__ void __launch_bounds__(Threads, Waves) bounded_entry(Kernel kernel, A
 /// The table that <suri/backends/gpu/backend.hpp> describes.
 struct Api {
     static constexpr std::string_view name = "hip";
-    using Stream = hipStream_t;
+    using Stream = ihipStream_t*;
     static gpu::Driver& driver();
 
 #ifdef __HIP__
@@ -43,11 +44,6 @@ struct Api {
         } else {
             return reinterpret_cast<void const*>(&hip::entry<Kernel, Args...>);
         }
-    }
-
-    template <class Name>
-    static void const* symbol() {
-        return &constant_variable<Name>;
     }
 #else
     static constexpr bool compiles_kernels = false;

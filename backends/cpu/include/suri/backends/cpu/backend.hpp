@@ -51,8 +51,8 @@ struct Cpu {
     }
 
     template <class Name>
-    static void* constant_address(int /*device*/) {
-        return detail::cpu::constants<Name, false>;
+    static void for_each_constant(int /*device*/, auto const& visit) {
+        visit(detail::cpu::constants<Name, false>);
     }
 };
 

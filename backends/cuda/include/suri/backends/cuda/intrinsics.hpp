@@ -1,7 +1,7 @@
 #pragma once
 
 #include <suri/kernel/bits.hpp>
-#include <suri/kernel/memory.hpp>
+#include <suri/kernel/constant.hpp>
 
 #ifdef __CUDACC__
 #include <cstdio>
@@ -18,9 +18,6 @@ extern "C" __host__ __device__ void __assert_fail(char const*, char const*, unsi
                           : name##_system(__VA_ARGS__))
 
 namespace suri::detail::cuda {
-
-template <class Name>
-__constant__ backend::Storage<typename Name::Type> constant_variable;
 
 struct Intrinsics {
     using Atomic = backend::Atomic;
@@ -44,7 +41,7 @@ struct Intrinsics {
 
     template <class Name>
     SURI_INTRINSIC typename Name::Type const& constant() {
-        return constant_variable<Name>.value();
+        return constant_variable<typename Name::Type, Name>.value();
     }
 
     SURI_INTRINSIC void sync_block(Where) { __syncthreads(); }

@@ -3,12 +3,12 @@
 //   Api::name, Api::Stream, Api::driver()
 //   Api::compiles_kernels                  whether the vendor's compiler is compiling this file; if so,
 //   Api::entry<Kernel, Arguments...>()     the device function that calls `kernel(arguments...)`
-//   Api::symbol<Name>()                    the variable behind a constant
 //   Api::Intrinsics                        the base of its accelerator: all members but those of the hierarchy, and
 //                                          block_id(), thread_id(), grid_size() and block_size() as Vec<3, unsigned>
 #pragma once
 
 #include <suri/backends/gpu/queue.hpp>
+#include <suri/kernel/constant.hpp>
 #include <suri/runtime/kernel_traits.hpp>
 
 namespace suri::detail::gpu {
@@ -47,10 +47,10 @@ struct Backend {
     }
 
     template <class Name>
-    static void* constant_address(int device) {
-        static_assert(Api::compiles_kernels, "set_constant needs the GPU's compiler; call it in the file whose kernels "
-                                             "read the constant");
-        return symbol_address(Api::driver(), device, Api::template symbol<Name>());
+    static void for_each_constant(int device, auto const& visit) {
+        for (auto const* copy = constant_copies<Name>; copy != nullptr; copy = copy->next)
+            if (copy->backend == name)
+                visit(symbol_address(Api::driver(), device, copy->symbol));
     }
 };
 

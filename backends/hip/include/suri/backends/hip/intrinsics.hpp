@@ -1,7 +1,7 @@
 #pragma once
 
 #include <suri/kernel/bits.hpp>
-#include <suri/kernel/memory.hpp>
+#include <suri/kernel/constant.hpp>
 
 #ifdef __HIP__
 #include <hip/hip_runtime.h>
@@ -9,9 +9,6 @@
 #define SURI_INTRINSIC __device__ __forceinline__ static
 
 namespace suri::detail::hip {
-
-template <class Name>
-__constant__ backend::Storage<typename Name::Type> constant_variable;
 
 /// The lanes of a wavefront run in step, so masks only select among results.
 struct Intrinsics {
@@ -36,7 +33,7 @@ struct Intrinsics {
 
     template <class Name>
     SURI_INTRINSIC typename Name::Type const& constant() {
-        return constant_variable<Name>.value();
+        return constant_variable<typename Name::Type, Name>.value();
     }
 
     SURI_INTRINSIC void sync_block(Where) { __syncthreads(); }

@@ -1,1 +1,0 @@
-#include </work/main/backends/common/core/process_wide.hpp>

@@ -1,1 +1,0 @@
-#include </work/main/backends/common/memory/pool.hpp>

@@ -1,1 +1,0 @@
-#include </work/main/backends/cpu/sanitizers.hpp>

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <suri/kernel/memory.hpp>
+
+namespace suri {
+namespace detail {
+
+/// A GPU's compiler gives each source file a variable of its own for a constant, and the linker may take a kernel from
+/// any of them. So each file that declares the constant adds its variable to a list, and the host sets them all.
+struct ConstantCopy {
+    ConstantCopy(ConstantCopy const*& list, std::string_view its_backend, void const* its_symbol) noexcept
+        : backend(its_backend), symbol(its_symbol), next(std::exchange(list, this)) {}
+
+    std::string_view backend;
+    void const* symbol;
+    ConstantCopy const* next;
+};
+
+/// Hidden, because each shared library may have its own copy of the vendor's runtime.
+template <class Name>
+__attribute__((visibility("hidden"))) inline ConstantCopy const* constant_copies = nullptr;
+
+#if SURI_GPU_COMPILER
+namespace {
+
+template <class T, class Name>
+__attribute__((constant)) backend::Storage<T> constant_variable;
+
+template <class T, class Name>
+ConstantCopy const constant_copy(constant_copies<Name>, SURI_GPU_BACKEND, &constant_variable<T, Name>);
+
+} // namespace
+#endif
+
+} // namespace detail
+
+/// The base of a name for a value in constant memory: `struct Weights : Constant<float[5], Weights> {};`.
+template <Bitwise T, class Name>
+    requires(sizeof(T) <= 65536)
+struct Constant {
+    using Type = T;
+
+#if SURI_GPU_COMPILER
+private:
+    using Listed = std::integral_constant<detail::ConstantCopy const*, &detail::constant_copy<T, Name>>;
+#endif
+};
+
+template <class Name>
+concept ConstantName = std::derived_from<Name, Constant<typename Name::Type, Name>>;
+
+/// What `set_constant<Name>` last gave this device.
+template <ConstantName Name, Accelerator A>
+SURI_FN typename Name::Type const& constant(A const& acc) {
+    return acc.template constant<Name>();
+}
+
+} // namespace suri
