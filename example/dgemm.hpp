@@ -45,10 +45,10 @@ struct Dgemm {
         auto patches = suri::per_thread<Patch<T>, T::threads>(acc);
 
         for (suri::Index k = 0; k < a.extents()[1]; k += T::depth) {
-            stage<T::width, T::rows, T::depth>(acc, a, {corner[0], k}, [&](int row, int step) SURI_ALWAYS_INLINE {
+            stage<T, T::rows, T::depth>(acc, a, {corner[0], k}, [&](int row, int step) SURI_ALWAYS_INLINE {
                 return a_panel + row / T::patch_rows * T::strip + step * T::patch_rows + row % T::patch_rows;
             });
-            stage<T::width, T::depth, T::columns>(acc, b, {k, corner[1]}, [&](int step, int column) SURI_ALWAYS_INLINE {
+            stage<T, T::depth, T::columns>(acc, b, {k, corner[1]}, [&](int step, int column) SURI_ALWAYS_INLINE {
                 return b_panel + column * T::line + step;
             });
             suri::sync_block(acc);
@@ -84,6 +84,9 @@ private:
             for (int j = 0; j < T::patch_columns; ++j)
                 for (int i = 0; i < T::patch_packs; ++i)
                     own[j][i] = sums[j][i];
+#if SURI_DEVICE_PASS
+#pragma unroll 4 // a GPU then loads for the next step during this one
+#endif
             for (int k = 0; k < T::depth; ++k)
                 for (int j = 0; j < T::patch_columns; ++j)
                     for (int i = 0; i < T::patch_packs; ++i)
@@ -97,26 +100,35 @@ private:
         Pack sums[T::patch_columns][T::patch_packs];
     };
 
-    /// Copies a box of the matrix to where `place(row, column)` says, with zeros beyond its edges.
-    template <int Width, int Rows, int Columns>
+    /// Copies a box of the matrix to where `place(row, column)` says. A GPU's thread loads its whole share before it
+    /// stores any, so that it waits for memory only once.
+    template <class T, int Rows, int Columns>
     SURI_FN static void stage(auto const& acc, auto matrix, suri::Vec<2> corner, auto const& place) {
-        using Pack = suri::Pack<double, Width>;
-        auto const left = matrix.extents() - corner;
-        suri::logical_threads(acc, Rows / Width * Columns, [&](int thread) SURI_ALWAYS_INLINE {
-            int const row = thread % (Rows / Width) * Width;
-            int const column = thread / (Rows / Width);
-            Pack values = 0;
-            if (column < left[1] && row < left[0]) {
-                double const* const from = &matrix(corner[0] + row, corner[1] + column);
-                if constexpr (Width > 1) // a CPU's prefetchers lose the trail at the end of each column
-                    suri::prefetch(from, 4 * 8 * matrix.pitches()[1]);
-                if (auto const count = static_cast<int>(suri::min(left[0] - row, Width)); count == Width)
-                    values = Pack::load(from);
-                else
-                    values = select(Pack::iota() < count, Pack::load(from, count), 0);
-            }
-            values.store(place(row, column));
+        constexpr int down = Rows / T::width;
+        constexpr int share = T::gpu ? down * Columns / T::threads : 1;
+        suri::logical_threads(acc, down * Columns / share, [&](int thread) SURI_ALWAYS_INLINE {
+            int const row = thread % down * T::width;
+            auto const column = [&](int i) { return thread / down + i * (Columns / share); };
+            suri::Pack<double, T::width> values[share];
+            for (int i = 0; i < share; ++i)
+                values[i] = padded<T::width>(matrix, corner + suri::Vec(row, column(i)));
+            for (int i = 0; i < share; ++i)
+                values[i].store(place(row, column(i)));
         });
+    }
+
+    /// Elements down from `at`, with zeros beyond the matrix's edges.
+    template <int Width>
+    SURI_FN static suri::Pack<double, Width> padded(auto matrix, suri::Vec<2> at) {
+        using Pack = suri::Pack<double, Width>;
+        auto const left = matrix.extents() - at;
+        if (left[0] <= 0 || left[1] <= 0)
+            return 0;
+        if constexpr (Width > 1) // a CPU's prefetchers lose the trail at the end of each column
+            suri::prefetch(&matrix[at], 4 * matrix.pitches()[1] * 8);
+        if (left[0] >= Width)
+            return Pack::load(&matrix[at]);
+        return select(Pack::iota() < left[0], Pack::load(&matrix[at], static_cast<int>(left[0])), 0);
     }
 };
 

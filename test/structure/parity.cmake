@@ -46,3 +46,8 @@ foreach(kernel Axpy Sum)
         message(SEND_ERROR "${kernel} costs more than native code")
     endif()
 endforeach()
+
+file(STRINGS ${CODE} loads REGEX "(ld\\.const|s_add_u32).*constant_variable")
+if(NOT loads)
+    message(SEND_ERROR "ReadConstant does not read its constant")
+endif()

@@ -28,9 +28,23 @@ struct SuriSum {
     }
 };
 
-void launch_both(Queue const& queue, Array const& x, Array const& y) { // NOLINT(misc-use-internal-linkage)
+namespace {
+
+struct Private : suri::Constant<double, Private> {};
+
+} // namespace
+
+/// Has no twin. A compiler that does not see that the host sets the constant leaves the load out.
+struct ReadConstant {
+    SURI_FN void operator()(suri::Accelerator auto const& acc, auto out) const {
+        out[0] = suri::constant<Private>(acc);
+    }
+};
+
+void launch_all(Queue const& queue, Array const& x, Array const& y) { // NOLINT(misc-use-internal-linkage)
     suri::launch(queue, y.extents(), SuriAxpy{}, 2.0, x, y);
     suri::launch(queue, suri::WorkDiv<1>{.threads = block_size}, SuriSum{}, x, y);
+    suri::launch(queue, 1, ReadConstant{}, y);
 }
 
 #if SURI_GPU_COMPILER

@@ -16,20 +16,30 @@ struct ConstantCopy {
     ConstantCopy const* next;
 };
 
-/// Hidden, because each shared library may have its own copy of the vendor's runtime.
+// Hidden, because each shared library may have its own copy of the vendor's runtime.
+#ifdef __NVCC__
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1407 // a name in an unnamed namespace makes it private already
+#endif
 template <class Name>
 __attribute__((visibility("hidden"))) inline ConstantCopy const* constant_copies = nullptr;
+#ifdef __NVCC__
+#pragma nv_diagnostic pop
+#endif
 
 #if SURI_GPU_COMPILER
-namespace {
+// clang lets the host set a variable with internal linkage only if it is declared `static`, and a host function names
+// it. Otherwise it takes it for a zero that never changes.
+template <class T, class Name>
+static __attribute__((constant)) backend::Storage<T> constant_variable;
 
 template <class T, class Name>
-__attribute__((constant)) backend::Storage<T> constant_variable;
+static void const* constant_symbol() noexcept {
+    return &constant_variable<T, Name>;
+}
 
 template <class T, class Name>
-ConstantCopy const constant_copy(constant_copies<Name>, SURI_GPU_BACKEND, &constant_variable<T, Name>);
-
-} // namespace
+static ConstantCopy const constant_copy(constant_copies<Name>, SURI_GPU_BACKEND, constant_symbol<T, Name>());
 #endif
 
 } // namespace detail
