@@ -39,8 +39,8 @@ private:
     /// While it lasts, TSan does not see the team's own state, which threads that it takes as concurrent all change.
     class Backstage;
 
-    static void fiber_main(void* team);
-    static void on_fault(void* team, void const* address);
+    static void fiber_main(void* data);
+    static void on_fault(void* data, void const* address);
 
     bool join_block(Caller caller);
     void run_thread();

@@ -117,7 +117,7 @@ TEMPLATE_LIST_TEST_CASE("no update is lost when all threads contend, even for a 
                  reals);
     CHECK(std::ranges::count(download(queue, tickets), 1) == count);
     auto const found = download(queue, reals);
-    CHECK(found[0] == count / 2);
+    CHECK(found[0] == count / 2.0);
     CHECK(found[1] == count - 1);
     CHECK(found[2] == -2 * count);
     CHECK(std::isnan(found[3]));

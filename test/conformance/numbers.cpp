@@ -85,7 +85,7 @@ struct Evaluate {
         int i = 0;
         for (T const value : values)
             reals[i++] = value;
-        T const infinity = x / (x - x);
+        T const infinity = x / (y + T(2.5));
         T sine = 0;
         T cosine = 0;
         suri::sincos(x, &sine, &cosine);

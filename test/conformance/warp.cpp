@@ -9,7 +9,7 @@ struct Votes {
     SURI_FN void operator()(suri::Accelerator auto const& acc, auto out) const {
         int const self = suri::thread_number(acc);
         int const lane = suri::lane(acc);
-        out(0, self) = static_cast<LaneMask>(100 * suri::warp_size(acc) + lane);
+        out(0, self) = static_cast<unsigned>(100 * suri::warp_size(acc) + lane);
         out(1, self) = suri::warp_ballot(acc, self % 3 == 0);
         out(2, self) = (suri::warp_any(acc, self == 5) ? 2U : 0U) + (suri::warp_all(acc, self != 70) ? 1U : 0U);
         // Each branch votes by itself.

@@ -20,7 +20,7 @@ template <backend::Atomic Op, class T>
 SURI_FN T updated(T old, T value) {
     using backend::Atomic;
     if constexpr (Op == Atomic::add && Integer<T>)
-        return static_cast<T>(static_cast<BitsOf<T>>(old) + static_cast<BitsOf<T>>(value));
+        return static_cast<T>(static_cast<std::make_unsigned_t<T>>(old) + static_cast<std::make_unsigned_t<T>>(value));
     else if constexpr (Op == Atomic::add)
         return old + value;
     else if constexpr (Op == Atomic::min)
@@ -75,7 +75,7 @@ SURI_ATOMIC(atomic_xor, AtomicInteger, bit_xor)
 template <Scope S = Scope::device, Accelerator A, AtomicNumber T>
 SURI_FN T atomic_sub(A const& acc, T* address, std::type_identity_t<T> value) {
     if constexpr (Integer<T>)
-        return atomic_add<S>(acc, address, static_cast<T>(0 - static_cast<detail::BitsOf<T>>(value)));
+        return atomic_add<S>(acc, address, static_cast<T>(0 - static_cast<std::make_unsigned_t<T>>(value)));
     else
         return atomic_add<S>(acc, address, -value);
 }

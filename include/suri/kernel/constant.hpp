@@ -47,7 +47,7 @@ static ConstantCopy const constant_copy(constant_copies<Name>, SURI_GPU_BACKEND,
 /// The base of a name for a value in constant memory: `struct Weights : Constant<float[5], Weights> {};`.
 template <Bitwise T, class Name>
     requires(sizeof(T) <= 65536)
-struct Constant {
+struct Constant { // NOLINT(bugprone-crtp-constructor-accessibility): no object is ever made
     using Type = T;
 
 #if SURI_GPU_COMPILER

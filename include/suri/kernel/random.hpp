@@ -7,6 +7,8 @@
 #include <suri/kernel/math.hpp>
 #include <suri/simd/pack.hpp>
 
+#include <numbers>
+
 namespace suri {
 
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). The seed is its key; the counter's low half counts groups of
@@ -90,7 +92,7 @@ SURI_FN T log_of_fraction(std::uint64_t count) {
     int exponent = 63 - countl_zero(count);
     auto power = static_cast<T>(std::uint64_t{1} << exponent);
     auto const value = static_cast<T>(count);
-    if (value > times(power, T(1.4142135623730951))) {
+    if (value > times(power, std::numbers::sqrt2_v<T>)) {
         power += power;
         ++exponent;
     }
@@ -98,7 +100,7 @@ SURI_FN T log_of_fraction(std::uint64_t count) {
     T series = 0;
     for (int odd = precision<T> > 24 ? 21 : 9; odd > 0; odd -= 2)
         series = times(series, times(z, z)) + T(2) / static_cast<T>(odd);
-    return times(series, z) + times(static_cast<T>(exponent - precision<T>), T(0.6931471805599453));
+    return times(series, z) + times(static_cast<T>(exponent - precision<T>), std::numbers::ln2_v<T>);
 }
 
 /// The sine of an angle within a quarter turn of 0, by its Taylor series.
@@ -124,7 +126,7 @@ template <Real T = double>
 SURI_FN T normal(Philox& random) {
     auto const count = (std::uint64_t{1} << detail::precision<T>)-detail::random_bits<T>(random);
     T const radius = sqrt(-2 * detail::log_of_fraction<T>(count));
-    return detail::times(radius, detail::sine(detail::times(T(0.5) - uniform<T>(random), T(3.141592653589793))));
+    return detail::times(radius, detail::sine(detail::times(T(0.5) - uniform<T>(random), std::numbers::pi_v<T>)));
 }
 
 } // namespace suri

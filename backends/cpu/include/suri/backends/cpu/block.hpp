@@ -63,8 +63,8 @@ int shuffle_source(backend::Shuffle kind, int lane, int operand, int width, int 
 /// does a team of fibers take over the rest.
 class Context {
 public:
-    /// Runs those blocks of the `KernelCall`.
-    static void run(void const* call, Index first, Index last);
+    /// Runs those blocks of the `KernelCall` at `data`.
+    static void run(void const* data, Index first, Index last);
 
     Context(Context const&) = delete;
     Context& operator=(Context const&) = delete;

@@ -73,7 +73,7 @@ public:
                                        static_cast<int>(division.blocks[2]),
                                        static_cast<int>(division.threads[2]),
                                        static_cast<int>(division.shared_bytes)};
-            void* arguments[] = {&kernel, &acc, &args...};
+            void* arguments[] = {&kernel, &acc, static_cast<void*>(&args)...};
             submit(label, Api::template entry<Kernel, decltype(acc), Args...>(), division, arguments);
         }
     }
