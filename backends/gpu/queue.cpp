@@ -7,17 +7,17 @@
 namespace suri::detail::gpu {
 namespace {
 
-struct Callback {
-    Shared<backend::HostTask> task;
-    std::exception_ptr failure{};
-    std::atomic<bool> ended{false};
-};
-
 std::size_t size(Index count) {
     return static_cast<std::size_t>(count);
 }
 
 } // namespace
+
+struct Callback {
+    Shared<backend::HostTask> task;
+    std::exception_ptr failure{};
+    std::atomic<bool> ended{false};
+};
 
 void run_callback(void* data) noexcept {
     auto& callback = *static_cast<Callback*>(data);

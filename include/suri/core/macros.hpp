@@ -1,6 +1,11 @@
 // What differs between compilers, and between the host and device passes of a GPU compiler.
 #pragma once
 
+// nvcc declares the device's maths and printf by itself.
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#endif
+
 #if defined(__CUDACC__) || defined(__HIP__)
 #define SURI_GPU_COMPILER 1
 /// Marks an inline function that both the host and kernels may call, and leaves inlining to the compiler.
