@@ -47,6 +47,16 @@ private:
     std::exception_ptr failure_;
 };
 
+/// Copies only the cache lines that differ. In a time loop most do not, and those stay in the workers' caches.
+void update(void* to, void const* from, std::size_t bytes) {
+    for (std::size_t at = 0; at < bytes; at += 64) {
+        auto* const line = static_cast<std::byte*>(to) + at;
+        auto const* const wanted = static_cast<std::byte const*>(from) + at;
+        if (std::size_t const size = lesser(bytes - at, 64); std::memcmp(line, wanted, size) != 0)
+            std::memcpy(line, wanted, size);
+    }
+}
+
 backend::Job job_of(KernelCall const& call) {
     return {&Context::run, &call, product(call.division.blocks)};
 }
@@ -68,8 +78,10 @@ void HostQueue::submit(std::string_view label, WorkDiv<4> const& division, int r
             if (bytes > sizeof Mailbox::body || alignment > alignof(Mailbox) || sequence_->nested())
                 return run_(job_of(call));
             auto& mailbox = sequence_->mailbox;
-            call.body = std::memcpy(mailbox.body, body, bytes);
-            run_(job_of(mailbox.call = call));
+            call.body = mailbox.body;
+            update(mailbox.body, body, bytes);
+            update(&mailbox.call, &call, sizeof call);
+            run_(job_of(mailbox.call));
         });
     }
     std::align_val_t const aligned{alignment};
