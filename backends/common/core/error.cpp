@@ -41,6 +41,8 @@ std::string_view text_of(TypeName const& type) {
 std::string_view short_name(TypeName type) {
     std::string_view name = type.signature;
     name.remove_prefix(name.find("T = ") + 4);
+    if (name.starts_with("const "))
+        name.remove_prefix(6);
     std::size_t first = 0;
     std::size_t last = name.size() - 1;
     int depth = 0;
