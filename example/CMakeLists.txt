@@ -22,7 +22,8 @@ if(NOT backend)
 endif()
 
 add_custom_target(examples)
-foreach(name diffusion3d vector_add dgemm histogram monte_carlo_pi charge_deposit)
+foreach(name diffusion3d acoustic3d stokes2d stokes3d shallow_ice convection porosity_waves mhd
+             vector_add dgemm histogram monte_carlo_pi charge_deposit)
     add_executable(${name} ${name}.cpp)
     target_link_libraries(${name} PRIVATE
         example_common suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp> $<TARGET_NAME_IF_EXISTS:suri::tbb>)

@@ -23,11 +23,25 @@ suri_add_library(common
         grid/field_state.cpp
         grid/grid_state.cpp
         grid/layout.cpp
+        grid/scalar.cpp
         grid/storage.cpp
+        stencil/stage_builder.cpp
         stencil/stage_state.cpp
         halo/box_fill.cpp
         halo/ghosts.cpp
         schedule/plan.cpp
         schedule/tiling.cpp
+        run/access.cpp
+        run/accumulator.cpp
+        run/explain.cpp
+        run/fill.cpp
+        run/integrators.cpp
+        run/nan_check.cpp
         run/pass.cpp
-        run/run.cpp)
+        run/points.cpp
+        run/reduce.cpp
+        run/run.cpp
+        run/sweep.cpp)
+
+# Its sums are exact only if they are computed as written.
+set_source_files_properties(run/accumulator.cpp PROPERTIES COMPILE_OPTIONS -fno-fast-math)

@@ -46,8 +46,15 @@ int with_options(int argc, char** argv, About const& about, std::vector<std::str
         app.add_option("--output", options.output, "Write a PNG of the middle slice to this file, or into this folder")
             ->type_name("PATH");
     app.add_flag("--json", options.json, "End the output with one line of JSON");
+    if (about.reference != nullptr)
+        app.add_flag("--reference", options.reference, std::string("Run a case with a known answer: ") + about.reference)
+            ->excludes("--size", "--steps");
     try {
         app.parse(argc, argv);
+        if (options.reference) {
+            options.size = about.reference_size;
+            options.steps = about.reference_steps;
+        }
         if (!options.output.empty()) {
             if (std::filesystem::is_directory(options.output))
                 options.output = std::filesystem::path(options.output) / (std::string(about.name) + ".png");

@@ -15,6 +15,9 @@ struct About {
     std::int64_t size;
     std::int64_t steps;
     bool draws = false;
+    char const* reference = nullptr; ///< what `--reference` runs, if the example has that
+    std::int64_t reference_size = 0;
+    std::int64_t reference_steps = 0;
 };
 
 struct Options {
@@ -23,6 +26,7 @@ struct Options {
     std::string output; ///< a PNG file that can be written, or empty
     std::string backend;
     bool json = false;
+    bool reference = false;
 };
 
 /// Calls `body` with the command line's options, and returns the exit code: 2 for a bad option, 1 if `body` throws.

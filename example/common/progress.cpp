@@ -18,11 +18,10 @@ void show(std::int64_t done, std::int64_t steps, double gigabytes_per_second, bo
         bar.resize(width, '.');
         std::fprintf(stderr, "\r[%s] ", bar.c_str());
     }
-    std::fprintf(stderr, "step %lld of %lld, T_eff %.1f GB/s%s", static_cast<long long>(done),
-                 static_cast<long long>(steps), gigabytes_per_second,
-                 !terminal       ? "\n"
-                 : done == steps ? "\033[K\n"
-                                 : "\033[K");
+    std::fprintf(stderr, "step %lld of %lld", static_cast<long long>(done), static_cast<long long>(steps));
+    if (gigabytes_per_second > 0)
+        std::fprintf(stderr, ", T_eff %.1f GB/s", gigabytes_per_second);
+    std::fputs(!terminal ? "\n" : done == steps ? "\033[K\n" : "\033[K", stderr);
 }
 
 } // namespace

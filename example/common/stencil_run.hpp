@@ -21,16 +21,38 @@ double updated(auto const& field) {
     return 2 * read_only(field);
 }
 
+/// Throws unless an iteration has converged, and returns its count.
+inline double iterations_of(suri::stencil::Convergence const& result) {
+    if (!result.converged)
+        throw std::runtime_error("the residual is still " + std::to_string(result.residual) + " after " +
+                                 std::to_string(result.iterations) + " iterations");
+    return static_cast<double>(result.iterations);
+}
+
 class StencilRun : public Run {
 public:
     /// Measures the bandwidth now, while the fields leave room for it.
     StencilRun(Options const& options, Report& given, auto const& queue)
-        : Run(options, given, queue), bandwidth_(measure_bandwidth(queue)) {}
+        : Run(options, given, queue), bandwidth_(reference ? 0 : measure_bandwidth(queue)) {}
 
     /// Runs all steps, showing progress, and reports their speed. One step has to move `bytes`.
     void advance(auto const& step, double bytes) {
         double const seconds = run_with_progress(steps, bytes, [&](suri::Index count) { run(step, count); });
         results.add_speed(seconds, bytes, bandwidth_);
+    }
+
+    /// For a loop whose steps are more than one `Step`.
+    void loop(std::invocable auto const& step) {
+        report("seconds_per_step", run_with_progress(steps, 0, [&](suri::Index count) {
+                   for (; count > 0; --count)
+                       step();
+               }));
+    }
+
+    template <class T, class Acc, suri::stencil::Location L>
+    void draw(suri::stencil::Field<T, 2, Acc, L> const& field) {
+        if (!output.empty())
+            draw(extents(field)[0], extents(field)[1], gather(field));
     }
 
     /// Writes the field's middle plane across z to the output file, if there is one.
@@ -39,12 +61,15 @@ public:
         if (output.empty())
             return;
         auto const [nx, ny, nz] = extents(field);
-        auto const plane = gather(field, {{0, 0, nz / 2}, {nx, ny, nz / 2 + 1}});
-        write_picture(output, {nx, ny, {plane.begin(), plane.end()}});
-        results.add("picture", output);
+        draw(nx, ny, gather(field, {{0, 0, nz / 2}, {nx, ny, nz / 2 + 1}}));
     }
 
 private:
+    void draw(suri::Index width, suri::Index height, auto const& values) {
+        write_picture(output, {width, height, {values.begin(), values.end()}});
+        results.add("picture", output);
+    }
+
     double bandwidth_;
 };
 

@@ -1,10 +1,15 @@
 // The stencil library, and the portability layer beneath it.
 #pragma once
 
-#include <suri/grid/field.hpp>
+#include <suri/grid/vector_field.hpp>
+#include <suri/run/access.hpp>
 #include <suri/run/assign.hpp>
+#include <suri/run/explain.hpp>
 #include <suri/run/gather.hpp>
+#include <suri/run/integrators.hpp>
+#include <suri/run/iterate.hpp>
+#include <suri/run/points.hpp>
 #include <suri/run/reduce.hpp>
-#include <suri/run/run.hpp>
-#include <suri/stencil/operators.hpp>
+#include <suri/stencil/conditions.hpp>
+#include <suri/stencil/transport.hpp>
 #include <suri/suri.hpp>

@@ -1,45 +1,127 @@
-#include <suri/grid/field_state.hpp>
 #include <suri/grid/storage.hpp>
+#include <suri/grid/vector_field.hpp>
 
 #include <cfloat>
 #include <cmath>
 
 namespace suri::detail {
+namespace {
 
-Vec<3> FieldState::points() const {
-    auto counts = grid->cells();
-    for (int axis = 0; axis < 3; ++axis)
-        counts[axis] += counts[axis] > 0 && has_wall_faces(axis) ? 1 : 0;
-    return counts;
+bool is_given(stencil::Boundary const& boundary) {
+    return state_of(boundary).kind != Wall::Kind::none;
+}
+
+bool fits(double value, ElementType type) {
+    switch (type) {
+    case ElementType::float64: return std::isfinite(value);
+    case ElementType::float32: return std::abs(value) <= FLT_MAX;
+    case ElementType::int32: return value == std::trunc(value) && value >= INT32_MIN && value <= INT32_MAX;
+    case ElementType::uint8: return value == std::trunc(value) && value >= 0 && value <= UINT8_MAX;
+    }
+    return false;
+}
+
+void set_condition(FieldState& field, int axis, int side, Condition const& condition) {
+    if (condition.kind == Wall::Kind::none)
+        return;
+    if (!fits(condition.value, field.type))
+        fail({"make_field: \"", field.name, "\" has the boundary value ", condition.value,
+              "; it must be finite, and fit the field's type"});
+    if (condition.formula && condition.grid != &*field.grid)
+        fail({"make_field: a boundary condition of \"", field.name,
+              "\" was made for another grid; pass it the field's own"});
+    if (axis >= field.grid->rank || field.grid->axes[axis].periodic || !spans(field.location, axis))
+        return;
+    if (staggered(field.location, axis) && field.grid->axes[axis].cells == 1 && condition.sets_wall_face())
+        fail({"make_field: the boundary condition of \"", field.name, "\" needs a face between the ", axis_name(axis),
+              " walls, but that axis has 1 cell; give it at least 2"});
+    field.walls[axis][side] = condition;
+}
+
+AnyVec of_rank(Vec<3> const& v, int rank) {
+    return {with_rank<4>(v), rank};
+}
+
+} // namespace
+
+bool FieldState::has_formulas() const {
+    for (auto const& sides : walls)
+        if (sides[0].formula || sides[1].formula)
+            return true;
+    return false;
 }
 
 Box<3> FieldState::owned() const {
     Box<3> box{{}, points()};
     for (int axis = 0; axis < 3; ++axis) {
         if (has_wall_faces(axis)) {
-            box.lo[axis] += walls[axis][0].kind != Wall::Kind::none ? 1 : 0;
-            box.hi[axis] -= walls[axis][1].kind != Wall::Kind::none ? 1 : 0;
+            box.lo[axis] += walls[axis][0].sets_wall_face() ? 1 : 0;
+            box.hi[axis] -= walls[axis][1].sets_wall_face() ? 1 : 0;
         }
     }
     return box;
 }
 
-Shared<FieldState> make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
-                                    Index element_bytes, Wall wall) {
-    if (!std::isfinite(wall.value) || (element_bytes == sizeof(float) && std::abs(wall.value) > FLT_MAX))
-        fail({"make_field: \"", name, "\" has the boundary value ", wall.value,
-              "; it must be finite in the field's type"});
-    Shared<FieldState> const field(std::in_place, grid, std::string(name), location, element_bytes);
-    for (int axis = 0; axis < grid->rank; ++axis) {
-        if (grid->axes[axis].periodic || wall.kind == Wall::Kind::none)
-            continue;
-        if (staggered(location, axis) && grid->axes[axis].cells == 1)
-            fail({"make_field: the boundary condition of \"", name, "\" needs a face between the ", axis_name(axis),
-                  " walls, but that axis has 1 cell; give it at least 2"});
-        field->walls[axis][0] = field->walls[axis][1] = wall;
+Layout FieldState::wall_layout(int axis) const {
+    auto const slab = location_of(bits_of(location) | 8 << axis);
+    auto values = make_layout(*grid, layout.halo, slab, sizeof(double));
+    values.pitches = spread_pitches(values, slab);
+    return values;
+}
+
+FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
+                           ElementType type, stencil::Walls const& walls) {
+    Shared<FieldState> const field(std::in_place, grid, std::string(name), location, type, bytes_of(type));
+    stencil::Boundary const* const given[3][3] = {{&walls.x_low, &walls.x_high, &walls.x},
+                                                  {&walls.y_low, &walls.y_high, &walls.y},
+                                                  {&walls.z_low, &walls.z_high, &walls.z}};
+    for (int axis = 0; axis < 3; ++axis) {
+        auto const& sides = given[axis];
+        if (axis >= grid->rank && (is_given(*sides[0]) || is_given(*sides[1]) || is_given(*sides[2])))
+            fail({"make_field: \"", name, "\" has a condition for the ", axis_name(axis),
+                  " walls, but the grid has no such axis"});
+        for (int side = 0; side < 2; ++side)
+            set_condition(*field, axis, side,
+                          state_of(is_given(*sides[side]) ? *sides[side]
+                                   : is_given(*sides[2])  ? *sides[2]
+                                                          : walls.others));
     }
     lay_out(*field);
-    return field;
+    return {field, {{}, field->points()}};
+}
+
+FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
+                           ElementType type, stencil::Boundary const& boundary) {
+    return make_field_state(grid, name, location, type, stencil::Walls{.others = boundary});
+}
+
+FieldPart part_of(FieldPart const& field, Box<3> const& box) {
+    int const rank = field->grid->rank;
+    check_box({"a region of \"", field->name, "\""}, of_rank(box.lo, rank), of_rank(box.hi, rank),
+              of_rank(field->points(), rank));
+    return {field, box};
+}
+
+FieldPart inner_part(FieldPart const& field, Vec<3> const& layers) {
+    auto box = field.region;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!spans(field->location, axis))
+            continue;
+        if (Index const points = field.region.extents()[axis]; layers[axis] < 0 || layers[axis] > points / 2)
+            fail({"inner: \"", field->name, "\" has ", points, " points along ", axis_name(axis),
+                  ", so from 0 to ", points / 2, " layers can go from each end, and not ", layers[axis]});
+        box.lo[axis] += layers[axis];
+        box.hi[axis] -= layers[axis];
+    }
+    return {field, box};
+}
+
+stencil::Walls component_walls(int axis, stencil::Boundary const& normal, stencil::Boundary const& tangential, int rank) {
+    stencil::Walls walls;
+    stencil::Boundary* const by_axis[] = {&walls.x, &walls.y, &walls.z};
+    for (int across = 0; across < rank; ++across)
+        *by_axis[across] = across == axis ? normal : tangential;
+    return walls;
 }
 
 } // namespace suri::detail

@@ -2,29 +2,48 @@
 
 namespace suri::detail {
 
-Layout make_layout(GridState const& grid, Index element_bytes) {
+Layout make_layout(GridState const& grid, Vec<3> const& halo, stencil::Location location, Index element_bytes) {
     // Rows or planes a multiple of this apart would all fall into the same few cache sets.
     constexpr Index conflict_bytes = 2048;
+    constexpr Index widest_pack = 16;
     Index const line = grid.queue->heap().properties.row_alignment / element_bytes;
 
-    Layout layout{.halo = grid.halo, .pitches = {}, .origin = round_up(grid.halo[0], line)};
+    Layout layout{.halo = halo, .pitches = {}, .origin = round_up(halo[0], line)};
     Index const lead = layout.origin;
     Index pitch = 1;
     for (int axis = 0; axis < 3; ++axis) {
         layout.pitches[axis] = pitch;
-        if (axis >= grid.rank)
+        if (axis >= grid.rank || !spans(location, axis))
             continue;
-        pitch = saturating_mul(pitch, grid.axes[axis].cells + 1 + 2 * grid.halo[axis]);
+        pitch = saturating_mul(pitch, grid.axes[axis].cells + 1 + 2 * halo[axis]);
         if (pitch > overflow / 16)
-            return {.halo = grid.halo, .pitches = {}, .size = overflow};
+            return {.halo = halo, .pitches = {}, .size = overflow};
         if (axis > 0)
-            layout.origin += grid.halo[axis] * layout.pitches[axis];
+            layout.origin += halo[axis] * layout.pitches[axis];
         pitch = round_up(pitch, line);
         if (pitch * element_bytes % conflict_bytes == 0)
             pitch += line;
     }
-    layout.size = lead + pitch;
+    layout.size = lead + round_up(pitch + widest_pack, line);
     return layout;
+}
+
+Vec<3> spread_pitches(Layout const& layout, stencil::Location location) {
+    auto pitches = layout.pitches;
+    for (int axis = 0; axis < 3; ++axis)
+        pitches[axis] *= spans(location, axis) ? 1 : 0;
+    return pitches;
+}
+
+Vec<3> points_at(GridState const& grid, stencil::Location location) {
+    auto counts = grid.cells();
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!spans(location, axis))
+            counts[axis] = 1;
+        else if (counts[axis] > 0 && staggered(location, axis) && !grid.axes[axis].periodic)
+            ++counts[axis];
+    }
+    return counts;
 }
 
 } // namespace suri::detail

@@ -2,40 +2,54 @@
 #include <suri/memory/copy.hpp>
 
 namespace suri::detail {
-namespace {
 
-Shared<Allocation> allocate_zeroed(FieldState const& field, Layout const& layout) {
-    auto const& queue = *field.grid->queue;
-    Index const bytes = saturating_mul(layout.size, field.element_bytes);
-    Shared<Allocation> const buffer(std::in_place, queue.heap(), bytes, Pieces{"field \"", field.name, "\""},
-                                    AllocOptions{field.name});
-    queue.zero({static_cast<std::uint64_t*>(buffer->data()), bytes / 8});
-    return buffer;
+Shared<Allocation> allocate_zeroed(GridState const& grid, Index bytes, char const* kind, std::string_view name) {
+    Shared<Allocation> const memory(std::in_place, grid.queue->heap(), bytes, Pieces{kind, " \"", name, "\""},
+                                    AllocOptions{name});
+    grid.queue->zero({static_cast<std::uint64_t*>(memory->data()), bytes / 8});
+    return memory;
 }
 
-} // namespace
+void copy_now(GridState const& grid, void* to, void const* from, Index bytes) {
+    if (bytes > 0)
+        grid.queue->copy(plan_copy(View(static_cast<std::byte*>(to), Vec<1>(bytes)),
+                                   View(static_cast<std::byte const*>(from), Vec<1>(bytes)), 1));
+    grid.queue->wait();
+}
 
 void lay_out(FieldState& field) {
-    auto const old = field.buffers[field.front];
-    if (old && field.layout.halo == field.grid->halo)
+    auto const& grid = *field.grid;
+    if (field.buffers[0] && field.layout.halo == grid.halo)
         return;
-    field.buffers[1 - field.front] = {}; // first, so that there are never three
-    auto const layout = make_layout(*field.grid, field.element_bytes);
-    auto const buffer = allocate_zeroed(field, layout);
-    if (old && !holds_nothing(field.points())) {
-        // The views only carry addresses; their extents and pitches count the field's elements.
-        auto* const origin = static_cast<std::byte*>(buffer->data()) + layout.origin * field.element_bytes;
-        field.grid->queue->copy(plan_copy(View<std::byte, 3>(origin, field.points(), layout.pitches),
-                                          field.view<std::byte>(), field.element_bytes));
-    }
-    field.buffers[field.front] = buffer;
-    field.layout = layout;
-    field.filled = false;
+    if (field.open_views > 0)
+        fail({"\"", field.name, "\" needs a wider halo, but an access to it is open; let that end first"});
+    field.buffers[1] = field.buffers[2] = {}; // first, so that there are never more than before
+
+    auto wider = field;
+    wider.layout = make_layout(grid, grid.halo, field.location, field.element_bytes);
+    wider.buffers[0] = {};
+    wider.filled = false;
+    provide_buffer(wider, 0);
+    for (int axis = 0; axis < 3; ++axis)
+        for (int side = 0; side < 2; ++side)
+            if (field.walls[axis][side].formula)
+                wider.wall_values[axis][side] = allocate_zeroed(
+                    grid, saturating_mul(wider.wall_layout(axis).size, sizeof(double)), "field", field.name);
+    if (Box<3> const all{{}, field.points()}; field.buffers[0] && !all.empty())
+        grid.queue->copy(plan_copy(wider.bytes(all), field.bytes(all), field.element_bytes));
+    field = wider;
 }
 
-void provide_back_buffer(FieldState& field) {
-    if (!field.buffers[1 - field.front])
-        field.buffers[1 - field.front] = allocate_zeroed(field, field.layout);
+void provide_buffer(FieldState& field, int buffer) {
+    if (!field.buffers[buffer])
+        field.buffers[buffer] =
+            allocate_zeroed(*field.grid, saturating_mul(field.layout.size, field.element_bytes), "field", field.name);
+}
+
+Widening::Widening(GridState& grid, Vec<3> const& halo) : grid_(grid), kept_(grid.halo) {
+    if (grid.runs > 0 && max(kept_, halo) != kept_)
+        fail({"an opaque stage reads deeper ghosts than its step has; declare that depth in its uses"});
+    grid.halo = max(kept_, halo);
 }
 
 } // namespace suri::detail

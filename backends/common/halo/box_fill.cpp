@@ -7,9 +7,10 @@ namespace {
 struct Patch {
     Box<3> box;
     Index distance = 0; ///< in elements
+    bool varies = false; ///< whether a formula is involved, so that each ghost has a reflection of its own
 };
 
-template <Real T>
+template <class T>
 void fill_patch(Ghosts const& ghosts, Patch const& patch, Reflection const reflection) {
     auto const [nx, ny, nz] = patch.box.extents();
     Index const row = ghosts.pitches[1];
@@ -29,8 +30,14 @@ void fill_patch(Ghosts const& ghosts, Patch const& patch, Reflection const refle
 /// Along `axis` and those after it, takes either the patch's own range or one ghost index anchored in that range.
 void fill_from(Ghosts const& ghosts, Patch const& patch, Reflection const& reflection, int axis) {
     if (axis == 3) {
-        if (patch.distance != 0)
-            (ghosts.element_bytes == sizeof(float) ? fill_patch<float> : fill_patch<double>)(ghosts, patch, reflection);
+        if (patch.varies) {
+            Vec<3> at;
+            do
+                ghosts.fill(patch.box.lo + at);
+            while (advance(at, patch.box.extents()));
+        } else if (patch.distance != 0) {
+            with_element(ghosts.type, [&]<class T>(T) { fill_patch<T>(ghosts, patch, reflection); });
+        }
         return;
     }
     fill_from(ghosts, patch, reflection, axis + 1);
@@ -40,14 +47,15 @@ void fill_from(Ghosts const& ghosts, Patch const& patch, Reflection const& refle
             i = along.last - 1;
             continue;
         }
-        auto const image = along.image(i);
-        if (image.anchor < patch.box.lo[axis] || image.anchor >= patch.box.hi[axis])
+        Index const anchor = along.anchor(i);
+        if (anchor < patch.box.lo[axis] || anchor >= patch.box.hi[axis])
             continue;
         Patch layer = patch;
         layer.box.lo[axis] = i;
         layer.box.hi[axis] = i + 1;
-        layer.distance += (image.anchor - i) * ghosts.pitches[axis];
-        fill_from(ghosts, layer, reflection.then(image.reflection), axis + 1);
+        layer.distance += (anchor - i) * ghosts.pitches[axis];
+        layer.varies |= along.values(i) != nullptr;
+        fill_from(ghosts, layer, layer.varies ? reflection : reflection.then(along.reflection(i)), axis + 1);
     }
 }
 

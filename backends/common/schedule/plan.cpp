@@ -1,12 +1,11 @@
 #include <suri/schedule/plan.hpp>
 
 #include <algorithm>
-#include <span>
 
 namespace suri::detail {
 namespace {
 
-using Stages = std::span<Shared<StageState> const>;
+using Stages = std::vector<Shared<StageState>>;
 
 /// Whether `use` is set for any argument of the stage that is this field.
 bool uses(StageState const& stage, Shared<FieldState> const& field, bool Argument::* use) {
@@ -14,7 +13,7 @@ bool uses(StageState const& stage, Shared<FieldState> const& field, bool Argumen
                                [&](Argument const& argument) { return argument.field == field && argument.*use; });
 }
 
-Vec<3> fill_depth(Stages stages, Shared<FieldState> const& field) {
+Vec<3> fill_depth(Stages const& stages, Shared<FieldState> const& field) {
     Vec<3> depth;
     for (auto const& stage : stages)
         for (auto const& argument : stage->arguments)
@@ -23,9 +22,11 @@ Vec<3> fill_depth(Stages stages, Shared<FieldState> const& field) {
     return depth;
 }
 
-bool fills_as_written(Stages stages, std::size_t index, Argument const& output) {
+bool fills_as_written(Stages const& stages, std::size_t index, Argument const& output) {
+    if (stages[index]->code.sweep == nullptr || output.field->has_formulas() || output.region != output.field->owned())
+        return false;
     // With one buffer, a tile would overwrite ghosts that another tile of this stage has yet to read.
-    if (!output.swaps && uses(*stages[index], output.field, &Argument::reads_ghosts))
+    if (output.target == 0 && uses(*stages[index], output.field, &Argument::reads_ghosts))
         return false;
     // It pays if the ghosts are read before the field is written again, in this step or the next.
     for (std::size_t later = index + 1;; ++later) {
@@ -37,37 +38,59 @@ bool fills_as_written(Stages stages, std::size_t index, Argument const& output) 
     }
 }
 
-void add_once(std::vector<FieldState*>& fields, FieldState* field) {
-    if (std::ranges::find(fields, field) == fields.end())
-        fields.push_back(field);
+void add_field(Plan& plan, Argument const& argument) {
+    auto found = std::ranges::find(plan.fields, &*argument.field, &PlannedField::field);
+    if (found == plan.fields.end())
+        found = plan.fields.insert(found, {&*argument.field});
+    found->buffers = greater(found->buffers, argument.target + 1);
+    found->written |= argument.written;
 }
 
 } // namespace
 
-Shared<Plan> make_plan(std::initializer_list<Shared<StageState>> given) {
-    Stages const stages = given;
-    Shared<Plan> const plan(std::in_place, Plan{stages[0]->grid, {}, {}, {}, {}});
+Shared<Plan> plan_stages(Stages const& stages) {
+    Shared<Plan> const plan(std::in_place, stages[0]->grid);
+    std::vector<PlannedOutput> evolved;
     for (std::size_t index = 0; index < stages.size(); ++index) {
         auto const& stage = stages[index];
         if (stage->grid != plan->grid)
             fail({"make_step: stages \"", stages[0]->name, "\" and \"", stage->name,
                   "\" work on different grids; make one step for each grid"});
         plan->halo = max(plan->halo, stage->halo);
-        auto& planned = plan->stages.emplace_back(PlannedStage{stage, {}, {}});
+        auto& planned = plan->stages.emplace_back(PlannedStage{stage});
         for (auto const& argument : stage->arguments) {
+            plan->reduces |= argument.role == Role::reduction;
             if (!argument.field)
                 continue;
+            if (argument.evolves && !stage->integrated)
+                fail({"stage \"", stage->name, "\" gives a rate of \"", argument.field->name,
+                      "\", which only an integrator can use; pass the stage to euler, rk3 or rk4"});
+            add_field(*plan, argument);
             PlannedFill const fill{&*argument.field, fill_depth(stages, argument.field)};
-            add_once(plan->fields, fill.field);
-            if (argument.reads_ghosts)
+            if (argument.reads_ghosts && std::ranges::count(planned.needs, fill.field, &PlannedFill::field) == 0)
                 planned.needs.push_back(fill);
-            if (argument.written)
-                planned.outputs.push_back({fill, argument.swaps, fills_as_written(stages, index, argument)});
-            if (argument.swaps)
-                add_once(plan->double_buffered, fill.field);
+            if (argument.written) {
+                planned.outputs.push_back(
+                    {fill, argument.target, argument.region, fills_as_written(stages, index, argument)});
+                (argument.evolves ? evolved : planned.commits).push_back(planned.outputs.back());
+            }
         }
+        if (stage->ends_substep)
+            planned.commits.swap(evolved);
     }
     return plan;
+}
+
+Shared<Plan> make_plan(std::initializer_list<Part> parts) {
+    Stages stages;
+    for (auto const& part : parts) {
+        if (part.stage != nullptr)
+            stages.push_back(*part.stage);
+        else
+            for (auto const& planned : part.plan->stages)
+                stages.push_back(planned.stage);
+    }
+    return plan_stages(stages);
 }
 
 } // namespace suri::detail

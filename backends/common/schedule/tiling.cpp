@@ -12,7 +12,7 @@ int slowest_axis(Vec<3> const& extents, int limit) {
 Index live_bytes(StageState const& stage, int axis) {
     Index bytes = 0;
     for (auto const& argument : stage.arguments)
-        if (argument.field)
+        if (argument.field && spans_all(argument.field->location))
             bytes += argument.offsets.extents()[axis] * argument.field->element_bytes;
     return bytes;
 }
@@ -47,9 +47,8 @@ WorkDiv<3> choose_tiles(Vec<3> const& extents, Index bytes_per_point, DeviceProp
 bool should_stream(Plan const& plan, DeviceProperties const& device) {
     constexpr Index cores_per_cache = 8; // large processors have several last-level caches
     Index working_set = 0;
-    for (auto const* fields : {&plan.fields, &plan.double_buffered})
-        for (auto const* field : *fields)
-            working_set += field->layout.size * field->element_bytes;
+    for (auto const& [field, buffers, written] : plan.fields)
+        working_set += buffers * field->layout.size * field->element_bytes;
     return working_set > 2 * device.shared_cache_bytes * ceil_div(device.processors, cores_per_cache);
 }
 

@@ -1,37 +1,71 @@
 #pragma once
 
 #include <suri/core/opaque.hpp>
+#include <suri/core/shared.hpp>
 
 #include <cstdint>
 
 namespace suri {
 namespace detail {
 
+struct GridState;
+struct StageState;
+
 struct Wall {
-    enum class Kind : std::uint8_t { none, dirichlet, neumann };
+    enum class Kind : std::uint8_t { none, dirichlet, neumann, even, constant };
     Kind kind = Kind::none;
     double value = 0;
+
+    bool sets_wall_face() const { return kind != Kind::none && kind != Kind::even; }
+};
+
+struct Condition : Wall {
+    Shared<StageState> formula{}; ///< gives `value` point by point, if there is one
+    GridState const* grid = nullptr; ///< the formula's
 };
 
 } // namespace detail
 
 namespace stencil {
 
-/// What a field does at walls. The default is no condition: then no stage may read beyond a wall.
-class Boundary : public detail::Opaque<detail::Wall> {
+/// What a field does at a wall. The default is no condition: then no stage may read beyond the wall.
+class Boundary : public detail::Opaque<detail::Condition> {
 public:
     using Opaque::Opaque;
-    Boundary() : Opaque(detail::Wall{}) {}
+    Boundary() : Opaque(detail::Condition{}) {}
+};
+
+/// Conditions by side. Each wall takes the first that is given of its own, its axis's and `others`.
+struct Walls {
+    Boundary x{}, x_low{}, x_high{};
+    Boundary y{}, y_low{}, y_high{};
+    Boundary z{}, z_low{}, z_high{};
+    Boundary others{};
 };
 
 /// The field has this value on the wall.
 inline Boundary dirichlet(double value) {
-    return Boundary(detail::Wall{detail::Wall::Kind::dirichlet, value});
+    return Boundary(detail::Condition{{detail::Wall::Kind::dirichlet, value}});
 }
 
 /// The field has this derivative on the wall, along the positive axis.
 inline Boundary neumann(double derivative) {
-    return Boundary(detail::Wall{detail::Wall::Kind::neumann, derivative});
+    return Boundary(detail::Condition{{detail::Wall::Kind::neumann, derivative}});
+}
+
+/// The field is symmetric about the wall. That says nothing of points on the wall, so stages compute them.
+inline Boundary even() {
+    return Boundary(detail::Condition{{detail::Wall::Kind::even}});
+}
+
+/// The field is antisymmetric about the wall.
+inline Boundary odd() {
+    return dirichlet(0);
+}
+
+/// The field has this value on the wall and everywhere beyond it.
+inline Boundary outside(double value) {
+    return Boundary(detail::Condition{{detail::Wall::Kind::constant, value}});
 }
 
 } // namespace stencil

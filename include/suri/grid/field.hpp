@@ -3,11 +3,13 @@
 #include <suri/grid/field_state.hpp>
 #include <suri/grid/grid.hpp>
 
-namespace suri::stencil {
+namespace suri {
+namespace stencil {
 
-/// One number at location `L` of every cell of a grid. Copies are the same field.
-template <Real T, int N, Backend Acc, Location L = Location::cell>
-class Field : public detail::Opaque<detail::Shared<detail::FieldState>> {
+/// One number at location `L` of every cell of a grid. Copies are the same field. A handle also has a region, all
+/// points unless `within` or `inner` made it, to which writes, reductions and `gather` keep.
+template <FieldElement T, int N, Backend Acc, Location L = Location::cell>
+class Field : public detail::Opaque<detail::FieldPart> {
 public:
     using Field::Opaque::Opaque;
     using Element = T;
@@ -16,24 +18,52 @@ public:
 };
 
 /// A field of zeros. `boundary` holds on every wall; `name` is for messages.
-template <Real T, Backend Acc, int N, Location L>
-Field<T, N, Acc, L> make_field(Grid<Acc, N> const& grid, std::string_view name, At<L> /*location*/,
-                               Boundary const& boundary = {}) {
-    static_assert(static_cast<int>(L) < (1 << N), "the grid has no such axis: face_y needs two axes, and face_z three");
-    return Field<T, N, Acc, L>(
-        detail::make_field_state(detail::state_of(grid), name, L, sizeof(T), detail::state_of(boundary)));
+template <FieldElement T, Backend Acc, int N, Location L>
+auto make_field(Grid<Acc, N> const& grid, std::string_view name, At<L> /*location*/, Boundary const& boundary = {}) {
+    constexpr Location location = detail::on_axes<N, L>();
+    return Field<T, N, Acc, location>(
+        detail::make_field_state(detail::state_of(grid), name, location, detail::element_type<T>, boundary));
+}
+
+/// With a condition for each side: `{.x = neumann(0), .y_low = dirichlet(1)}`.
+template <FieldElement T, Backend Acc, int N, Location L>
+auto make_field(Grid<Acc, N> const& grid, std::string_view name, At<L> /*location*/, Walls const& walls) {
+    constexpr Location location = detail::on_axes<N, L>();
+    return Field<T, N, Acc, location>(
+        detail::make_field_state(detail::state_of(grid), name, location, detail::element_type<T>, walls));
 }
 
 /// A field on cell centres.
-template <Real T, Backend Acc, int N>
+template <FieldElement T, Backend Acc, int N>
 Field<T, N, Acc> make_field(Grid<Acc, N> const& grid, std::string_view name, Boundary const& boundary = {}) {
     return make_field<T>(grid, name, cell, boundary);
 }
 
-/// The field's points along each axis: the grid's cells, and one more across the faces of a walled axis.
-template <Real T, int N, Backend Acc, Location L>
-Vec<N> extents(Field<T, N, Acc, L> const& field) {
-    return detail::with_rank<N>(detail::state_of(field)->points());
+template <FieldElement T, Backend Acc, int N>
+Field<T, N, Acc> make_field(Grid<Acc, N> const& grid, std::string_view name, Walls const& walls) {
+    return make_field<T>(grid, name, cell, walls);
 }
 
-} // namespace suri::stencil
+/// The points of the handle's region along each axis. A whole field has the grid's cells, one more across the faces of
+/// a walled axis, and one along an axis that a profile lacks.
+template <FieldElement T, int N, Backend Acc, Location L>
+Vec<N> extents(Field<T, N, Acc, L> const& field) {
+    return detail::with_rank<N>(detail::state_of(field).region.extents());
+}
+
+/// The same field, with `box` as its region.
+template <FieldElement T, int N, Backend Acc, Location L>
+Field<T, N, Acc, L> within(Field<T, N, Acc, L> const& field, std::type_identity_t<Box<N>> const& box) {
+    return Field<T, N, Acc, L>(
+        detail::part_of(detail::state_of(field), {detail::with_rank<3>(box.lo, 0), detail::with_rank<3>(box.hi, 1)}));
+}
+
+/// The same field, without this many layers at both ends of each axis of its region.
+template <FieldElement T, int N, Backend Acc, Location L>
+Field<T, N, Acc, L> inner(Field<T, N, Acc, L> const& field,
+                          std::type_identity_t<Vec<N>> const& layers = Vec<N>::all(1)) {
+    return Field<T, N, Acc, L>(detail::inner_part(detail::state_of(field), detail::with_rank<3>(layers, 0)));
+}
+
+} // namespace stencil
+} // namespace suri

@@ -2,50 +2,78 @@
 
 #include <suri/core/box.hpp>
 #include <suri/grid/boundary.hpp>
+#include <suri/grid/element.hpp>
 #include <suri/grid/layout.hpp>
-#include <suri/grid/location.hpp>
 #include <suri/memory/allocation.hpp>
 
 #include <string>
 
 namespace suri::detail {
 
-/// A field as plain data. Only its owned points in the front buffer hold state: all else can be made again from them.
+/// A field as plain data. Between steps, only its owned points in the first buffer hold state: all else can be made
+/// again from them.
 struct FieldState {
     Shared<GridState> grid;
     std::string name;
     stencil::Location location;
+    ElementType type;
     Index element_bytes;
-    Wall walls[3][2]{}; ///< by axis, low then high; none on a periodic axis
+    Condition walls[3][2]{}; ///< by axis, low then high; none on a periodic axis
 
     Layout layout{};
-    Shared<Allocation> buffers[2]{}; ///< the back one exists once a stage has needed it
-    int front = 0;
+    Shared<Allocation> buffers[3]{};        ///< the later ones exist once a stage has needed them
+    Shared<Allocation> wall_values[3][2]{}; ///< of conditions with a formula: doubles, laid out by `wall_layout`
 
     bool filled = false; ///< whether wall faces, and ghosts to `filled_depth`, agree with the owned points
     Vec<3> filled_depth{};
+    int open_views = 0; ///< while there are any, its first buffer must stay where it is
 
     /// Whether the first and last points along `axis` lie on its walls.
     bool has_wall_faces(int axis) const { return staggered(location, axis) && !grid->axes[axis].periodic; }
 
+    bool has_formulas() const;
+
     /// The points that `gather` returns.
-    Vec<3> points() const;
+    Vec<3> points() const { return points_at(*grid, location); }
 
     /// The points that stages compute: all but the wall faces that a condition sets.
     Box<3> owned() const;
 
-    /// Point (0, 0, 0) of the front buffer, or of the back one.
-    std::byte* data(bool back = false) const {
-        return static_cast<std::byte*>(buffers[back ? 1 - front : front]->data()) + layout.origin * element_bytes;
+    /// Point (0, 0, 0) of a buffer.
+    std::byte* data(int buffer = 0) const {
+        return static_cast<std::byte*>(buffers[buffer]->data()) + layout.origin * element_bytes;
     }
 
     template <class T>
     View<T, 3> view() const {
         return {reinterpret_cast<T*>(data()), points(), layout.pitches};
     }
+
+    /// For copies. It only carries an address: its extents and pitches count the field's elements.
+    View<std::byte, 3> bytes(Box<3> const& box, int buffer = 0) const {
+        return {data(buffer) + dot(box.lo, layout.pitches) * element_bytes, box.extents(), layout.pitches};
+    }
+
+    /// The layout of the values on a wall across `axis`.
+    Layout wall_layout(int axis) const;
 };
 
-Shared<FieldState> make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
-                                    Index element_bytes, Wall wall);
+/// What a field's handle holds.
+struct FieldPart : Shared<FieldState> {
+    Box<3> region;
+};
+
+FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
+                           ElementType type, stencil::Walls const& walls);
+
+/// With one condition for all walls.
+FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
+                           ElementType type, stencil::Boundary const& boundary);
+
+/// Throws unless the box lies within the field's points.
+FieldPart part_of(FieldPart const& field, Box<3> const& box);
+
+/// Throws if fewer than no points would be left.
+FieldPart inner_part(FieldPart const& field, Vec<3> const& layers);
 
 } // namespace suri::detail

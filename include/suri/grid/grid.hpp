@@ -27,6 +27,12 @@ Grid<Acc, sizeof...(Axes)> make_grid(Axes const&... axes) {
     return make_grid(Device<Acc>(), axes...);
 }
 
+/// The queue that all of the grid's work runs on.
+template <Backend Acc, int N>
+Queue<Acc> queue_of(Grid<Acc, N> const& grid) {
+    return detail::queue_of<Acc>(*detail::state_of(grid));
+}
+
 template <Backend Acc, int N>
 Vec<N> cells(Grid<Acc, N> const& grid) {
     return detail::with_rank<N>(detail::state_of(grid)->cells());

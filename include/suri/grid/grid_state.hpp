@@ -40,6 +40,11 @@ struct GridState {
     /// The halo that its fields have when a step runs. All share it, so a sweep keeps one set of pitches in registers.
     Vec<3> halo;
 
+    Index step = 0;               ///< the steps that it has finished
+    int runs = 0;                 ///< those in progress: an opaque stage may start another
+    Shared<Allocation> scalars{}; ///< made when they are first needed, as are the tallies
+    Shared<Allocation> tallies{}; ///< where a GPU's reductions accumulate; zero between stages
+
     Vec<3> cells() const { return {axes[0].cells, axes[1].cells, axes[2].cells}; }
 };
 

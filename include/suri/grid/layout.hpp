@@ -1,11 +1,13 @@
 #pragma once
 
 #include <suri/grid/grid_state.hpp>
+#include <suri/grid/location.hpp>
 
 namespace suri::detail {
 
-/// Where a field's points lie in its storage, in elements. Every axis has room for the indices from `-halo` to
-/// `cells + halo`, whatever the field's location. Point 0 of each row is aligned; its low ghosts end the row before.
+/// Where a field's points lie in its storage, in elements. Every axis that it spans has room for the indices from
+/// `-halo` to `cells + halo`, staggered or not. Point 0 of each row is aligned; its low ghosts end the row before.
+/// A whole pack can be read from any of these points.
 struct Layout {
     Vec<3> halo;
     Vec<3> pitches;
@@ -13,6 +15,18 @@ struct Layout {
     Index size = 0; ///< may be `overflow`
 };
 
-Layout make_layout(GridState const& grid, Index element_bytes);
+Layout make_layout(GridState const& grid, Vec<3> const& halo, stencil::Location location, Index element_bytes);
+
+/// The pitches that let a point of the whole grid find its element: zero along the axes that `location` lacks.
+Vec<3> spread_pitches(Layout const& layout, stencil::Location location);
+
+/// How many points the grid has at `location`.
+Vec<3> points_at(GridState const& grid, stencil::Location location);
+
+/// The coordinate of point `i` along `axis`.
+inline double coordinate(GridState const& grid, stencil::Location location, int axis, Index i) {
+    auto const& along = grid.axes[axis];
+    return along.origin + (static_cast<double>(i) + (staggered(location, axis) ? 0 : 0.5)) * spacing(along);
+}
 
 } // namespace suri::detail

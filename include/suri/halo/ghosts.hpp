@@ -12,18 +12,16 @@ struct Reflection {
     double offset = -0.0; // adding +0.0 would turn -0.0 into +0.0
 
     SURI_FN Reflection then(Reflection const& later) const {
-        return {later.scale * scale, later.scale * offset + later.offset};
+        return {later.scale * scale, later.scale == 0 ? later.offset : later.scale * offset + later.offset};
     }
 
-    template <Real T>
+    template <stencil::FieldElement T>
     SURI_FN T operator()(T value) const {
-        return scale == 0 ? static_cast<T>(offset) : static_cast<T>(scale) * value + static_cast<T>(offset);
+        if constexpr (Integer<T>)
+            return static_cast<T>(static_cast<Index>(scale * value + offset));
+        else
+            return scale == 0 ? static_cast<T>(offset) : static_cast<T>(scale) * value + static_cast<T>(offset);
     }
-};
-
-struct Image {
-    Index anchor;
-    Reflection reflection;
 };
 
 /// Along one axis, the indices from `lo` to `hi` are filled from the owned ones, `first` to `last`.
@@ -38,28 +36,47 @@ struct GhostAxis {
     double spacing;
     Wall low;
     Wall high;
+    /// Point (0, 0, 0) of a wall's values, if its condition has a formula.
+    double* low_values;
+    double* high_values;
+    Vec<3> value_pitches;
 
-    SURI_FN Image image(Index i) const {
+    SURI_FN Index anchor(Index i) const {
         if (i >= first && i < last)
-            return {i, {}};
-        bool const above = i >= last;
+            return i;
         if (periodic)
-            return {above ? i - cells : i + cells, {}};
-
-        Index const mirror = (above ? 2 * cells : 0) - (staggered ? 0 : 1) - i;
-        bool const on_wall = mirror == i;
-        Index const anchor = !on_wall ? mirror : above ? i - 1 : i + 1;
-        double const value = above ? high.value : low.value;
-        if ((above ? high.kind : low.kind) == Wall::Kind::neumann)
-            return {anchor, {1, value * spacing * static_cast<double>(i - anchor)}};
-        return {anchor, {on_wall ? 0.0 : -1.0, on_wall ? value : 2 * value}};
+            return i >= last ? i - cells : i + cells;
+        return mirror(i) != i ? mirror(i) : i >= last ? i - 1 : i + 1;
     }
+
+    SURI_FN double* values(Index ghost) const { return ghost >= last ? high_values : low_values; }
+
+    /// `site` is the point of the wall that a formula's value is taken at.
+    SURI_FN Reflection reflection(Index ghost, Vec<3> const& site = {}) const {
+        if (periodic)
+            return {};
+        bool const above = ghost >= last;
+        auto const kind = above ? high.kind : low.kind;
+        double value = above ? high.value : low.value;
+        if (double const* const table = values(ghost); table != nullptr)
+            value = table[dot(site, value_pitches)];
+        if (kind == Wall::Kind::even)
+            return {};
+        if (kind == Wall::Kind::neumann)
+            return {1, value * spacing * static_cast<double>(ghost - anchor(ghost))};
+        if (kind == Wall::Kind::constant || mirror(ghost) == ghost)
+            return {0, value};
+        return {-1, 2 * value};
+    }
+
+private:
+    SURI_FN Index mirror(Index i) const { return (i >= last ? 2 * cells : 0) - (staggered ? 0 : 1) - i; }
 };
 
 /// One buffer's ghosts.
 struct Ghosts {
     void* data;
-    Index element_bytes;
+    ElementType type;
     Vec<3> pitches;
     GhostAxis axes[3];
 
@@ -70,9 +87,27 @@ struct Ghosts {
     SURI_FN Box<3> filled() const {
         return {{axes[0].lo, axes[1].lo, axes[2].lo}, {axes[0].hi, axes[1].hi, axes[2].hi}};
     }
+
+    /// Follows the conditions from the ghost's anchor to the ghost, one axis after another.
+    SURI_FN void fill(Vec<3> const& ghost) const {
+        Vec<3> site{axes[0].anchor(ghost[0]), axes[1].anchor(ghost[1]), axes[2].anchor(ghost[2])};
+        Index const from = dot(site, pitches);
+        Reflection reflection;
+        auto const follow = [&](int axis, GhostAxis const& along) SURI_ALWAYS_INLINE {
+            if (site[axis] != ghost[axis])
+                reflection = reflection.then(along.reflection(ghost[axis], site));
+            site[axis] = ghost[axis];
+        };
+        follow(0, axes[0]);
+        follow(1, axes[1]);
+        follow(2, axes[2]);
+        with_element(type, [&]<class T>(T) SURI_ALWAYS_INLINE {
+            static_cast<T*>(data)[dot(ghost, pitches)] = reflection(static_cast<T const*>(data)[from]);
+        });
+    }
 };
 
-/// The field's wall faces, and its ghosts to `depth` beyond its points, in its front or back buffer.
-Ghosts ghosts_of(FieldState const& field, Vec<3> const& depth, bool back = false);
+/// The field's wall faces, and its ghosts to `depth` beyond its points, in one of its buffers.
+Ghosts ghosts_of(FieldState const& field, Vec<3> const& depth, int buffer = 0);
 
 } // namespace suri::detail

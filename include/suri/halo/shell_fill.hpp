@@ -21,8 +21,8 @@ struct FillShell {
         return product(ghosts.filled().extents()) - product(ghosts.owned().extents());
     }
 
-    template <Accelerator A, Real T>
-    SURI_FN void operator()(A const& acc, Ghosts const& ghosts, T* data) const {
+    template <Accelerator A>
+    SURI_FN void operator()(A const& acc, Ghosts const& ghosts) const {
         for (Index number : elements(acc, count(ghosts))) {
             Index const first = product(part(ghosts, 0));
             Index const second = first + product(part(ghosts, 1));
@@ -30,34 +30,18 @@ struct FillShell {
             number -= outside == 0 ? 0 : outside == 1 ? first : second;
             auto const within = unflatten(number, part(ghosts, outside));
 
-            Index to = 0;
-            Index from = 0;
-            Reflection reflection;
-            auto const follow = [&](int axis, GhostAxis const& along) SURI_ALWAYS_INLINE {
-                Index i = within[axis] + (axis <= outside ? along.lo : along.first);
-                if (axis == outside && i >= along.first)
-                    i += along.last - along.first;
-                auto const image = along.image(i);
-                to += i * ghosts.pitches[axis];
-                from += image.anchor * ghosts.pitches[axis];
-                if (image.anchor != i)
-                    reflection = reflection.then(image.reflection);
+            auto const place = [&](int axis, GhostAxis const& along) SURI_ALWAYS_INLINE {
+                Index const i = within[axis] + (axis <= outside ? along.lo : along.first);
+                return axis == outside && i >= along.first ? i + along.last - along.first : i;
             };
-            follow(0, ghosts.axes[0]);
-            follow(1, ghosts.axes[1]);
-            follow(2, ghosts.axes[2]);
-            data[to] = reflection(data[from]);
+            ghosts.fill({place(0, ghosts.axes[0]), place(1, ghosts.axes[1]), place(2, ghosts.axes[2])});
         }
     }
 };
 
 template <Backend Acc>
 void launch_fill(GridState const& grid, Ghosts const& ghosts) {
-    auto const& queue = queue_of<Acc>(grid);
-    if (ghosts.element_bytes == sizeof(float))
-        launch(queue, FillShell::count(ghosts), FillShell{}, ghosts, static_cast<float*>(ghosts.data));
-    else
-        launch(queue, FillShell::count(ghosts), FillShell{}, ghosts, static_cast<double*>(ghosts.data));
+    launch(queue_of<Acc>(grid), FillShell::count(ghosts), FillShell{}, ghosts);
 }
 
 } // namespace suri::detail

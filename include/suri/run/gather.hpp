@@ -14,11 +14,11 @@ inline bool is_root() {
 }
 
 /// The field's points in `box`, x fastest, in host memory.
-template <Real T, int N, Backend Acc, Location L>
+template <FieldElement T, int N, Backend Acc, Location L>
 std::vector<T> gather(Field<T, N, Acc, L> const& field, std::type_identity_t<Box<N>> const& box) {
     auto const& state = detail::state_of(field);
-    detail::check_box(detail::Pieces{"gather of \"", state->name, "\""}, box.lo, box.hi, extents(field));
-    if constexpr (L != Location::cell)
+    detail::check_box(detail::Pieces{"gather of \"", state->name, "\""}, box.lo, box.hi, detail::with_rank<N>(state->points()));
+    if constexpr ((detail::bits_of(L) & 7) != 0)
         detail::fill_ghosts(detail::kernels_of<Acc>(), *state);
 
     std::vector<T> values;
@@ -35,10 +35,25 @@ std::vector<T> gather(Field<T, N, Acc, L> const& field, std::type_identity_t<Box
     return values;
 }
 
-/// All of the field's `extents`.
-template <Real T, int N, Backend Acc, Location L>
+/// All of its region.
+template <FieldElement T, int N, Backend Acc, Location L>
 std::vector<T> gather(Field<T, N, Acc, L> const& field) {
-    return gather(field, {{}, extents(field)});
+    auto const& [lo, hi] = detail::state_of(field).region;
+    return gather(field, {detail::with_rank<N>(lo), detail::with_rank<N>(hi)});
+}
+
+/// The inverse of `gather`: sets the field's region from `values`, x fastest. Wall faces that a boundary condition
+/// sets keep to that condition.
+template <FieldElement T, int N, Backend Acc, Location L>
+void scatter(Field<T, N, Acc, L> const& field, std::type_identity_t<std::vector<T>> const& values) {
+    auto const& state = detail::state_of(field);
+    if (auto const given = static_cast<Index>(values.size()); given != product(extents(field)))
+        detail::fail(detail::Pieces{"scatter to \"", state->name, "\": ", given, " values for extents ", extents(field),
+                                    ", which hold ", product(extents(field)), "; give one for each point, x fastest"});
+    auto const& queue = detail::queue_of<Acc>(*state->grid);
+    state->filled = false;
+    copy(queue, subview(state->template view<T>(), state.region), values);
+    wait(queue);
 }
 
 } // namespace suri::stencil

@@ -1,11 +1,12 @@
-// A pass is one launch over a grid: a stage's sweep, the fills that follow it, or both.
+// The library's own kernels, and the host code that queues them and a stage's.
 #pragma once
 
 #include <suri/halo/shell_fill.hpp>
 
 namespace suri::detail {
 
-/// A CPU backend's pass. It calls its stage through a pointer, so one kernel serves any mix of stages and fills.
+/// Work on a box that a CPU's threads share. It is called through a pointer, so one kernel serves any mix of stages,
+/// fills and reductions.
 struct TilePass;
 
 void run_tile(TilePass const& pass, Box<3> const& tile);
@@ -23,7 +24,7 @@ void launch_tiles(GridState const& grid, WorkDiv<3> const& tiles, TilePass const
     launch(queue_of<Acc>(grid), tiles, RunTiles{}, &pass);
 }
 
-/// The library's own kernels for a backend: one of the two, by its shape.
+/// A backend's: one of the two, by its shape.
 struct Kernels {
     void (*launch_tiles)(GridState const&, WorkDiv<3> const&, TilePass const&) = nullptr;
     void (*launch_fill)(GridState const&, Ghosts const&) = nullptr;
@@ -40,9 +41,13 @@ Kernels kernels_of() {
 /// Brings the field's wall faces, and its ghosts to `depth`, up to date.
 void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth = {});
 
-struct PlannedStage;
+/// What a stage without a functor does.
+class Action {
+public:
+    virtual void run(Kernels const& kernels, StageState const& stage) = 0;
 
-/// Runs the stage once, after the fills that it needs.
-void run_stage(Kernels const& kernels, PlannedStage const& planned, bool streaming);
+protected:
+    ~Action() = default;
+};
 
 } // namespace suri::detail

@@ -9,6 +9,8 @@ namespace stencil {
 struct RunOptions {
     /// The most steps that a schedule may advance in one pass over memory; 0 sets no limit. No result depends on it.
     int fused_steps = 0;
+    /// Looks at all that each stage writes, and throws at the first NaN. So does SURI_CHECK_NAN=1 in the environment.
+    bool check_nan = false;
 };
 
 } // namespace stencil
@@ -16,6 +18,9 @@ struct RunOptions {
 namespace detail {
 
 void run_plan(Kernels const& kernels, Plan const& plan, Index count, stencil::RunOptions const& options);
+
+/// It does not count as a step.
+void run_once(Kernels const& kernels, Shared<StageState> const& stage, bool may_check_nan = false);
 
 } // namespace detail
 
@@ -25,6 +30,12 @@ namespace stencil {
 template <Backend Acc, class... Signatures>
 void run(Step<Acc, Signatures...> const& step, Index count = 1, RunOptions const& options = {}) {
     detail::run_plan(detail::kernels_of<Acc>(), *detail::state_of(step), count, options);
+}
+
+/// Runs one stage, to set fields up or to derive others. The grid's step number stays as it is.
+template <Backend Acc, class Signature>
+void run(Stage<Acc, Signature> const& stage) {
+    detail::run_once(detail::kernels_of<Acc>(), detail::state_of(stage), true);
 }
 
 } // namespace stencil

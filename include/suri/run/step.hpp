@@ -3,7 +3,8 @@
 #include <suri/schedule/plan.hpp>
 #include <suri/stencil/stage.hpp>
 
-namespace suri::stencil {
+namespace suri {
+namespace stencil {
 
 /// Stages that run one after another. It keeps their fields alive.
 template <Backend Acc, class... Signatures>
@@ -12,10 +13,41 @@ public:
     using Step::Opaque::Opaque;
 };
 
-/// A step of these stages, which must all work on one grid. Each sees what the earlier ones wrote.
-template <Backend Acc, class First, class... Rest>
-Step<Acc, First, Rest...> make_step(Stage<Acc, First> const& first, Stage<Acc, Rest> const&... rest) {
-    return Step<Acc, First, Rest...>(detail::make_plan({detail::state_of(first), detail::state_of(rest)...}));
+} // namespace stencil
+
+namespace detail {
+
+template <class Acc, class... Signatures>
+mp::mp_list<Acc, Signatures...> contents_of(stencil::Step<Acc, Signatures...> const&);
+
+template <class Acc, class Signature>
+mp::mp_list<Acc, Signature> contents_of(stencil::Stage<Acc, Signature> const&);
+
+template <class Part>
+using ContentsOf = decltype(contents_of(std::declval<Part>()));
+
+template <class Acc, class... Signatures>
+stencil::Step<Acc, Signatures...> step_of(mp::mp_list<Acc, Signatures...>, Shared<Plan> const& plan) {
+    return stencil::Step<Acc, Signatures...>(plan);
 }
 
-} // namespace suri::stencil
+} // namespace detail
+
+namespace stencil {
+
+/// A stage, or a step that stands for all of its stages.
+template <class Part>
+concept StepPart = requires { typename detail::ContentsOf<Part>; };
+
+/// A step of these parts, which must all work on one grid. Each sees what the earlier ones wrote.
+template <StepPart First, StepPart... Rest>
+auto make_step(First const& first, Rest const&... rest) {
+    namespace mp = detail::mp;
+    static_assert((std::same_as<mp::mp_front<detail::ContentsOf<First>>, mp::mp_front<detail::ContentsOf<Rest>>> && ...),
+                  "these stages work on different grids; make one step for each grid");
+    return detail::step_of(mp::mp_append<detail::ContentsOf<First>, mp::mp_rest<detail::ContentsOf<Rest>>...>{},
+                           detail::make_plan({detail::state_of(first), detail::state_of(rest)...}));
+}
+
+} // namespace stencil
+} // namespace suri

@@ -11,26 +11,46 @@ struct PlannedFill {
 };
 
 struct PlannedOutput : PlannedFill {
-    bool swaps;
+    int target;
+    Box<3> region;
     /// Whether a CPU should fill its ghosts tile by tile, as it is written.
     bool fills_as_written;
 };
 
 struct PlannedStage {
     Shared<StageState> stage;
-    std::vector<PlannedFill> needs; ///< the fields whose ghosts it reads; they are filled first if they are stale
-    std::vector<PlannedOutput> outputs;
+    std::vector<PlannedFill> needs{}; ///< the fields whose ghosts it reads; they are filled first if they are stale
+    std::vector<PlannedOutput> outputs{};
+    /// The outputs whose targets become their first buffers after it. Evolved fields wait for their substep's end, so
+    /// that all rates see one state.
+    std::vector<PlannedOutput> commits{};
+};
+
+struct PlannedField {
+    FieldState* field;
+    int buffers = 1;
+    bool written = false;
 };
 
 struct Plan {
     Shared<GridState> grid;
-    std::vector<PlannedStage> stages;
-    std::vector<FieldState*> fields;          ///< each once
-    std::vector<FieldState*> double_buffered; ///< each once
-    Vec<3> halo;
+    std::vector<PlannedStage> stages{};
+    std::vector<PlannedField> fields{}; ///< each once
+    Vec<3> halo{};
+    bool reduces = false;
 };
 
-/// Throws if the stages work on different grids.
-Shared<Plan> make_plan(std::initializer_list<Shared<StageState>> given);
+/// A stage, or all those of a step.
+struct Part {
+    Part(Shared<StageState> const& one) : stage(&one) {}
+    Part(Shared<Plan> const& many) : plan(&*many) {}
+
+    Shared<StageState> const* stage = nullptr;
+    Plan const* plan = nullptr;
+};
+
+/// Both throw if the stages work on different grids, or if one gives rates that no integrator takes.
+Shared<Plan> make_plan(std::initializer_list<Part> parts);
+Shared<Plan> plan_stages(std::vector<Shared<StageState>> const& stages);
 
 } // namespace suri::detail

@@ -1,4 +1,5 @@
-// Arithmetic, comparisons and mathematical functions on terms and values. Stencils call them unqualified.
+// Arithmetic, comparisons and mathematical functions on terms and values, and on each component of vectors and
+// tensors. Stencils call them unqualified.
 #pragma once
 
 #include <suri/stencil/combine.hpp>
@@ -40,6 +41,10 @@ SURI_BINARY(operator+, Add)
 SURI_BINARY(operator-, Subtract)
 SURI_BINARY(operator*, Multiply)
 SURI_BINARY(operator/, Divide)
+/// For whole numbers. Dividing one by zero gives zero, as does the remainder, since `select` computes both its sides.
+SURI_BINARY(operator%, Remainder)
+SURI_BINARY(operator&, BitAnd)
+SURI_BINARY(operator|, BitOr)
 SURI_COMPOUND(+)
 SURI_COMPOUND(-)
 SURI_COMPOUND(*)
@@ -80,6 +85,22 @@ template <class A, class B>
     requires detail::Operands<A, B>
 SURI_FN constexpr auto pow(A base, B exponent) {
     return detail::combine<std::conditional_t<Integer<B>, detail::op::WholePow, detail::op::Pow>>(base, exponent);
+}
+
+/// The present point's value, rounded towards zero to a whole number. That of an integer field is exact.
+template <detail::Operands X>
+    requires(!detail::AnyCompound<X>)
+SURI_FN constexpr auto whole(X const& x) {
+    using P = typename X::Point;
+    using Formula = typename detail::Operand<X>::Formula;
+    if constexpr (detail::is_whole<X>)
+        return x;
+    else if constexpr (std::same_as<Formula, detail::node::Uniform>)
+        return Whole<P>(P::to_integers(x.numbers[0]));
+    else if constexpr (requires { requires Integer<typename Formula::Element>; })
+        return Whole<P>(x.point->template read_whole<typename Formula::Kind>(Formula::template slot<P>(x.numbers)));
+    else
+        return Whole<P>(P::to_integers(detail::lanes_of<P>(x)));
 }
 
 // These two win over std::min and std::max, in helpers that also serve plain numbers.

@@ -43,16 +43,22 @@ SURI_FN constexpr stencil::Term<P, L, Node> make_term(P* point, Xs const&... xs)
     return term;
 }
 
-/// Its arguments show up in the compiler's message.
+template <stencil::Location... Locations>
+constexpr bool agree_along(int axis) {
+    return !((spans(Locations, axis) && staggered(Locations, axis)) || ...) ||
+           !((spans(Locations, axis) && !staggered(Locations, axis)) || ...);
+}
+
+/// Where a formula of terms at these locations lies. They show up in the compiler's message.
 template <stencil::Location... Locations>
 struct Meet {
-    static constexpr stencil::Location location = [] {
-        auto found = anywhere;
-        ((found = Locations == anywhere ? found : Locations), ...);
-        return found;
-    }();
-    static_assert(((Locations == anywhere || Locations == location) && ...),
-                  "these terms lie at different locations; move one with avg_x, avg_y or avg_z");
+    static_assert(agree_along<Locations...>(0), "these terms lie at different locations, half a cell apart along x; "
+                                                "move one with avg_x or avg_to");
+    static_assert(agree_along<Locations...>(1), "these terms lie at different locations, half a cell apart along y; "
+                                                "move one with avg_y or avg_to");
+    static_assert(agree_along<Locations...>(2), "these terms lie at different locations, half a cell apart along z; "
+                                                "move one with avg_z or avg_to");
+    static constexpr auto location = location_of(((bits_of(Locations) | ...) & 7) | ((bits_of(Locations) & ...) & ~7));
 };
 
 template <class... Xs>
@@ -61,23 +67,49 @@ inline constexpr unsigned condition_bits = 0;
 template <class X, class... Rest>
 inline constexpr unsigned condition_bits<X, Rest...> = (Operand<X>::condition ? 1 : 0) + 2 * condition_bits<Rest...>;
 
-/// A value if any operand is one, and otherwise a term. Numbers among themselves are computed at once, so that their
-/// type stays the same through a loop.
+template <class P, class X>
+SURI_FN constexpr typename P::Integers integers_of(X const& x) {
+    if constexpr (is_whole<X>)
+        return x.lanes;
+    else
+        return P::to_integers(x);
+}
+
+template <class Op>
+struct Combine {
+    /// A value if any operand is one, and otherwise a term. Numbers among themselves are computed at once, so that
+    /// their type stays the same through a loop.
+    template <class... Xs>
+    SURI_FN static constexpr auto of(Xs const&... xs) {
+        static_assert(condition_bits<Xs...> == Op::takes_conditions,
+                      "a condition is no number, and a number no condition; write select(a < b, 1, 0) or a != 0");
+        using P = typename std::remove_cvref_t<decltype(first_non_literal(xs...))>::Point;
+        if constexpr (Op::takes_wholes && ((is_whole<Xs> || Integer<Xs>) && ...)) {
+            using Result = std::conditional_t<Op::yields_condition, stencil::Value<P, true>, stencil::Whole<P>>;
+            return Result(P::template compute_whole<Op>(integers_of<P>(xs)...));
+        } else if constexpr (!Op::takes_reals) {
+            static_assert(never<P>, "%, & and | take whole numbers; write whole(x) for a mask or a number");
+        } else if constexpr (((is_value<Xs> || is_whole<Xs>) || ...)) {
+            return stencil::Value<P, Op::yields_condition>(P::template compute<Op>(lanes_of<P>(xs)...));
+        } else if constexpr ((std::same_as<typename Operand<Xs>::Formula, node::Uniform> && ...)) {
+            using Truth = node::Apply<op::NotEqual, node::Uniform, node::Constant<0>>;
+            stencil::Term<P, anywhere, std::conditional_t<Op::yields_condition, Truth, node::Uniform>> number(
+                first_non_literal(xs...).point);
+            number.numbers[0] = P::template compute_uniform<Op>(number_of<0, P>(xs)...);
+            return number;
+        } else {
+            using Node = typename node::Rewrite<Op, typename Operand<Xs>::Formula...>::type;
+            return make_term<Meet<Operand<Xs>::location...>::location, Node>(first_non_literal(xs...).point, xs...);
+        }
+    }
+};
+
 template <class Op, class... Xs>
 SURI_FN constexpr auto combine(Xs const&... xs) {
-    static_assert(condition_bits<Xs...> == Op::takes_conditions,
-                  "a condition is no number, and a number no condition; write select(a < b, 1, 0) or a != 0");
-    using P = typename std::remove_cvref_t<decltype(first_non_literal(xs...))>::Point;
-    if constexpr ((is_value<Xs> || ...)) {
-        return stencil::Value<P, Op::yields_condition>(P::template compute<Op>(lanes_of<P>(xs)...));
-    } else if constexpr ((std::same_as<typename Operand<Xs>::Formula, node::Uniform> && ...) && !Op::yields_condition) {
-        stencil::Term<P, anywhere, node::Uniform> number(first_non_literal(xs...).point);
-        number.numbers[0] = P::template compute_uniform<Op>(number_of<0, P>(xs)...);
-        return number;
-    } else {
-        using Node = typename node::Rewrite<Op, typename Operand<Xs>::Formula...>::type;
-        return make_term<Meet<Operand<Xs>::location...>::location, Node>(first_non_literal(xs...).point, xs...);
-    }
+    if constexpr ((AnyCompound<Xs> || ...))
+        return each<Combine<Op>>(xs...);
+    else
+        return Combine<Op>::of(xs...);
 }
 
 } // namespace suri::detail

@@ -1,152 +1,78 @@
-// What a stencil reads and writes, found by calling it with a probe in a constant expression.
+// What a stencil reads and writes, found by calling it with a probe.
 #pragma once
 
-#include <suri/core/vec.hpp>
+#include <suri/stencil/probe.hpp>
 #include <suri/stencil/signature.hpp>
 
 namespace suri::detail {
 
-/// A set of a stage's arguments, one bit each.
-using ArgumentSet = std::uint64_t;
-inline constexpr int max_arguments = 64;
+struct Summary : Effects {
+    int count = 0;      ///< of distinct reads
+    int operations = 0; ///< distinct ones that differ from point to point, and that an output depends on
+    SlotSet read_at_centre = 0;
+    SlotSet read_beside = 0;
 
-SURI_FN constexpr bool contains(ArgumentSet set, int argument) {
-    return (set >> argument & 1U) != 0;
-}
+    constexpr int fields_read() const { return size_of(read_at_centre | read_beside); }
 
-struct Read {
-    int argument = -1;
-    Vec<3, int> offset;
-    ArgumentSet outputs = 0; ///< the written fields that depend on it
+    /// The slots that are read at the present point and nowhere else.
+    constexpr SlotSet read_in_place() const { return read_at_centre & ~read_beside; }
 };
 
-template <int Reads>
-struct Footprint {
-    ArgumentSet written = 0;
-    ArgumentSet written_twice = 0;
-    unsigned derivative_axes = 0; ///< a bit for each axis whose spacing it divides by
-    int count = 0;
-    Read reads[static_cast<std::size_t>(Reads) + 1];
-
-    constexpr int fields_read() const {
-        ArgumentSet read = 0;
-        for (int i = 0; i < count; ++i)
-            read |= ArgumentSet{1} << reads[i].argument;
-        return __builtin_popcountll(read);
-    }
-
-    /// The arguments that are read at the present point and nowhere else.
-    constexpr ArgumentSet read_in_place() const {
-        ArgumentSet centre = 0;
-        ArgumentSet beside = 0;
-        for (int i = 0; i < count; ++i)
-            (reads[i].offset == Vec<3, int>{} ? centre : beside) |= ArgumentSet{1} << reads[i].argument;
-        return centre & ~beside;
-    }
-};
-
-/// A read, or an operation on earlier entries of the tape.
-struct TapeEntry {
-    Read read;
-    int operands[3] = {-1, -1, -1};
-};
-
-/// Without `entries`, it only counts.
-struct Tape {
-    TapeEntry* entries = nullptr;
-    int size = 0;
-    int reads = 0;
-    ArgumentSet written = 0;
-    ArgumentSet written_twice = 0;
-    unsigned derivative_axes = 0;
-};
-
-/// The number that knows only where it came from.
-struct Probe {
-    constexpr Probe() = default;
-    SURI_FN constexpr explicit Probe(Number auto) {}
-
-    SURI_FN constexpr Probe(Tape& on, TapeEntry const& origin) : tape(&on), entry(on.size++) {
-        if (on.entries != nullptr)
-            on.entries[entry] = origin;
-    }
-
-    Tape* tape = nullptr; ///< null if it depends on no field
-    int entry = -1;
-};
-
-template <int Rank>
-struct ProbePoint {
-    static constexpr int rank = Rank;
-    using Uniform = Probe;
-    using Lanes = Probe;
-    using Condition = Probe;
-
-    template <class Op>
-    SURI_FN static constexpr Probe compute(Probe a, Probe b = {}, Probe c = {}) {
-        Tape* const on = a.tape != nullptr ? a.tape : b.tape != nullptr ? b.tape : c.tape;
-        return on == nullptr ? Probe() : Probe(*on, {{}, {a.entry, b.entry, c.entry}});
-    }
-
-    template <class Op>
-    SURI_FN static constexpr Probe compute_uniform(auto...) {
-        return {};
-    }
-
-    template <int Argument>
-    SURI_FN constexpr Probe read(int x, int y, int z) {
-        ++tape.reads;
-        return {tape, {.read = {Argument, {x, y, z}}}};
-    }
-
-    template <int Argument>
-    SURI_FN constexpr void write(Probe value) {
-        constexpr ArgumentSet self = ArgumentSet{1} << Argument;
-        tape.written_twice |= tape.written & self;
-        tape.written |= self;
-        if (tape.entries != nullptr && value.tape != nullptr)
-            tape.entries[value.entry].read.outputs |= self;
-    }
-
-    template <int Argument>
-    SURI_FN constexpr Probe number() const {
-        return {};
-    }
-
-    template <int Axis, int Power>
-    SURI_FN constexpr Probe inverse_spacing() {
-        tape.derivative_axes |= 1U << Axis;
-        return {};
-    }
-
-    Tape tape;
+template <int Capacity>
+struct Footprint : Summary {
+    Read reads[static_cast<std::size_t>(Capacity) + 1];
 };
 
 template <class S>
 constexpr Tape record(TapeEntry* entries) {
-    ProbePoint<S::rank> point{{entries}};
-    S::call(point, typename S::Arguments{});
+    ProbePoint<S::rank> point{{{}, entries}};
+    S::call(point);
     return point.tape;
+}
+
+/// Walks backwards, which hands each output's bit down to the reads that it depends on. `table` has room for twice the
+/// entries, and finds those that are equal.
+constexpr Summary summarise(Tape const& tape, int* table, Read* reads) {
+    Summary summary{tape};
+    auto const places = 2 * static_cast<std::uint64_t>(tape.size) + 1;
+    for (int i = tape.size - 1; i >= 0; --i) {
+        auto& entry = tape.entries[i];
+        auto const& read = entry.read;
+        if (read.slot < 0 && read.outputs == 0)
+            continue;
+        for (int const operand : entry.operands)
+            if (operand >= 0)
+                tape.entries[operand].read.outputs |= read.outputs;
+
+        auto place = entry.key % places;
+        while (table[place] != 0 && tape.entries[table[place] - 1].key != entry.key)
+            place = (place + 1) % places;
+        if (table[place] != 0) {
+            if (read.slot >= 0)
+                reads[tape.entries[table[place] - 1].operands[0]].outputs |= read.outputs;
+            continue;
+        }
+        table[place] = i + 1;
+        summary.operations += entry.cost;
+        if (read.slot >= 0) {
+            bool const centre = read.x == 0 && read.y == 0 && read.z == 0;
+            (centre ? summary.read_at_centre : summary.read_beside) |= SlotSet{1} << read.slot;
+            entry.operands[0] = summary.count; // a read has none, so this can say where it went
+            reads[summary.count++] = read;
+        }
+    }
+    return summary;
 }
 
 template <class S>
 constexpr auto find_footprint() {
     // If the compiler objects here, the stencil's operator() or something that it calls is not constexpr.
     constexpr Tape the_stencil_must_be_constexpr = record<S>(nullptr);
-    constexpr int size = the_stencil_must_be_constexpr.size;
-    TapeEntry entries[static_cast<std::size_t>(size) + 1];
-    Tape const tape = record<S>(entries);
-
-    // Walking backwards hands each output's bit down to the reads that it depends on.
-    Footprint<the_stencil_must_be_constexpr.reads> footprint{
-        tape.written, tape.written_twice, tape.derivative_axes, 0, {}};
-    for (int i = size - 1; i >= 0; --i) {
-        for (int const operand : entries[i].operands)
-            if (operand >= 0)
-                entries[operand].read.outputs |= entries[i].read.outputs;
-        if (entries[i].read.argument >= 0)
-            footprint.reads[footprint.count++] = entries[i].read;
-    }
+    constexpr auto size = static_cast<std::size_t>(the_stencil_must_be_constexpr.size);
+    TapeEntry entries[size + 1];
+    int table[2 * size + 1]{};
+    Footprint<the_stencil_must_be_constexpr.reads> footprint{};
+    static_cast<Summary&>(footprint) = summarise(record<S>(entries), table, footprint.reads);
     return footprint;
 }
 

@@ -5,6 +5,7 @@
 #include <suri/runtime/launch.hpp>
 #include <suri/stencil/point.hpp>
 #include <suri/stencil/prefetch.hpp>
+#include <suri/stencil/thread_tallies.hpp>
 
 namespace suri::detail {
 
@@ -13,37 +14,51 @@ struct March {
     static constexpr int axis = S::rank - 1;
 
     /// With so little to read, one point gives the memory too few requests at a time to reach its bandwidth.
-    static constexpr bool light = footprint_of<S>.fields_read() <= 2 && footprint_of<S>.count <= 24;
+    static constexpr bool light = footprint_of<S>.fields_read() <= 2 && footprint_of<S>.count <= 12;
 
     /// A thread computes this many points of its column before it stores any. Their loads are then in flight together,
     /// and neighbours along the column are loaded once.
-    static constexpr int unroll = S::rank == 1 || footprint_of<S>.count > 64 ? 1 : light ? 4 : 2;
+    static constexpr int unroll = S::rank == 1 || footprint_of<S>.count > 32 ? 1 : light ? 4 : 2;
 
     /// Each thread takes `depth` points along the last axis. The launch's first thread starts at `corner`.
     template <Accelerator A>
-    SURI_FN void operator()(A const& acc, Binding<S> const& binding, Box<3> const& box, Box<3> const& core,
-                            Vec<3> const& corner, int depth) const {
+    SURI_FN void operator()(A const& acc, Binding<S> const& given, Box<3> const& box, Box<3> const& core,
+                            Vec<3> const& corner, int depth, Tally* tallies) const {
         Vec<3> at = with_rank<3>(with_rank<S::rank>(index<Grid, Threads>(acc)), 0);
         at[axis] *= depth;
         at = at + corner;
-        if (!box.contains(at))
-            return;
-        auto left = static_cast<int>(lesser(box.hi[axis] - at[axis], depth));
+        ThreadTallies<S, A> sink(acc, tallies);
+        if (box.contains(at)) {
+            auto const points = static_cast<int>(lesser(box.hi[axis] - at[axis], depth));
+            if constexpr (Binding<S>::has_scalars) {
+                auto binding = given;
+                binding.fetch_scalars();
+                march(binding, sink, core, at, points);
+            } else {
+                march(given, sink, core, at, points);
+            }
+        }
+        sink.finish();
+    }
+
+private:
+    template <class Sink>
+    SURI_FN static void march(Binding<S> const& binding, Sink& sink, [[maybe_unused]] Box<3> const& core, Vec<3> at,
+                              int left) {
         if constexpr (unroll > 1) {
             if (core.contains(at) && at[axis] + left <= core.hi[axis] && left >= unroll) {
                 prefetch_group(binding, at, 0);
                 for (; left >= unroll; left -= unroll, at[axis] += unroll) {
                     if (left >= 2 * unroll)
                         prefetch_group(binding, at, unroll);
-                    compute_layers<S, 1, unroll>(binding, at[0], at[1], at[2]);
+                    compute_layers<S, 1, unroll>(binding, sink, at[0], at[1], at[2]);
                 }
             }
         }
         for (; left > 0; --left, ++at[axis])
-            Point<S, 1, true>(binding, at[0], at[1], at[2]).store_in_regions(typename S::Arguments{});
+            Point<S, 1, true>(binding, at[0], at[1], at[2]).store_in_regions(sink, 0, 1, typename S::Slots{});
     }
 
-private:
     /// To save registers, ptxas issues a group's loads in several batches. With this, only the first waits for memory.
     SURI_FN static void prefetch_group(Binding<S> const& binding, Vec<3> at, int ahead) {
         at[axis] += ahead;
@@ -52,17 +67,17 @@ private:
     }
 };
 
-/// Queues the whole stage.
+/// Queues the sweep of a box that is not empty.
 template <class S, Backend Acc>
-void launch_march(StageState const& stage) {
+void launch_sweep(StageState const& stage, Tally* tallies) {
     constexpr int axis = March<S>::axis;
     constexpr Index blocks_per_processor = 16; // enough that the last, partial wave of blocks matters little
     auto const& queue = queue_of<Acc>(*stage.grid);
     auto const device = properties(queue.device());
     auto const threads = S::rank == 3 ? Vec<3>(32, gpu_block_threads / 32, 1) : Vec<3>(gpu_block_threads, 1, 1);
 
-    // Columns count from point 0 along x, not from the box's corner, so that warps start on aligned addresses.
-    Vec<3> const corner{axis == 0 ? stage.box.lo[0] : 0, stage.box.lo[1], stage.box.lo[2]};
+    // Warps start on aligned addresses.
+    Vec<3> const corner{axis == 0 ? stage.box.lo[0] : stage.box.lo[0] / 32 * 32, stage.box.lo[1], stage.box.lo[2]};
     auto span = threads; // of a block, in points
     int depth = S::rank == 1 ? 1 : 16;
     for (;; depth /= 2) {
@@ -74,13 +89,31 @@ void launch_march(StageState const& stage) {
 
     // More blocks than the device allows take several launches. A loop over them in the kernel would cost registers.
     auto const blocks = ceil_div(stage.box.hi - corner, span);
-    Binding<S> const binding(stage);
+    Binding<S> const binding(stage, {});
     Vec<3> part;
     do {
         auto const first = part * device.max_blocks;
         launch(queue, WorkDiv<3>{min(blocks - first, device.max_blocks), threads}, March<S>{}, binding, stage.box,
-               stage.core, corner + first * span, depth);
+               stage.core, corner + first * span, depth, tallies);
     } while (advance(part, ceil_div(blocks, device.max_blocks)));
+}
+
+/// Queues the whole stage.
+template <class S, Backend Acc>
+void launch_march(StageState const& stage) {
+    auto* tallies = stage.grid->tallies ? static_cast<Tally*>(stage.grid->tallies->data()) : nullptr;
+    if (!stage.box.empty())
+        launch_sweep<S, Acc>(stage, tallies);
+    if constexpr (S::template having<Role::reduction> != 0) {
+        auto const& queue = queue_of<Acc>(*stage.grid);
+        for (auto const& argument : stage.arguments) {
+            if (argument.role != Role::reduction)
+                continue;
+            launch(queue, Index{Tally::size}, MergeTallies{}, tallies);
+            launch(queue, WorkDiv<1>{}, TakeTally{}, tallies, argument.reduction, argument.scalar->data);
+            tallies += tally_copies;
+        }
+    }
 }
 
 } // namespace suri::detail

@@ -5,18 +5,42 @@
 namespace suri {
 namespace detail {
 
-template <class P, stencil::Location L, int Argument>
+template <class X>
+inline constexpr bool is_target = false;
+template <class P, stencil::Location L, class Leaf, int Slot>
+inline constexpr bool is_target<stencil::Term<P, L, node::Field<Leaf, Slot>>> = Leaf::writable;
+template <class... Xs>
+inline constexpr bool is_target<stencil::Vector<Xs...>> = (is_target<Xs> && ...);
+template <class... Xs>
+inline constexpr bool is_target<stencil::Tensor<Xs...>> = (is_target<Xs> && ...);
+
+template <bool Rate>
+struct Write {
+    template <class Target, class X>
+    SURI_FN static constexpr bool of(Target const& target, X const& x) {
+        using P = typename Target::Point;
+        static_assert(sizeof(Meet<Target::location, Operand<X>::location>) != 0);
+        static_assert(!Operand<X>::condition, "a field holds numbers; write select(condition, 1, 0)");
+        static_assert(!Rate || Target::Formula::Kind::can_evolve, "only a field of float or double has a rate");
+        target.point->template write<Rate>(Target::Formula::template slot<P>(target.numbers), lanes_of<P>(x));
+        return true;
+    }
+};
+
+template <class Target, bool Rate>
 struct Next {
+    static_assert(is_target<Target>, "next takes a field or a reduction that is an argument of the stage, not a "
+                                     "number, a formula or a profile; only a stage without fields sets a Scalar");
+
     template <class X>
-        requires(Operands<X> || Number<X>)
+        requires is_operand<X>
     // NOLINTNEXTLINE(misc-unconventional-assign-operator): a write cannot be read back or chained
     SURI_FN constexpr void operator=(X x) const {
-        static_assert(Meet<L, Operand<X>::location>::location == L);
-        static_assert(!Operand<X>::condition, "a field holds numbers; write select(condition, 1, 0)");
-        point->template write<Argument>(lanes_of<P>(x));
+        static_assert(AnyCompound<Target> || !AnyCompound<X>, "a field holds one number; assign one component");
+        each<Write<Rate>>(target, x);
     }
 
-    P* point;
+    Target target;
 };
 
 } // namespace detail
@@ -24,14 +48,16 @@ struct Next {
 namespace stencil {
 
 /// `next(F) = x` sets the field `F` at the present point. Every read in the stage still sees the old values.
-template <class P, Location L, int Argument>
-SURI_FN constexpr detail::Next<P, L, Argument> next(Term<P, L, detail::node::Field<Argument>> const& field) {
-    return {field.point};
+/// For a reduction, `x` is what the point contributes.
+template <detail::Operands Target>
+SURI_FN constexpr detail::Next<Target, false> next(Target const& target) {
+    return {target};
 }
 
-template <detail::Operands X>
-SURI_FN constexpr auto next(X const&) {
-    static_assert(detail::never<X>, "next takes a field that is an argument of the stage, not a number or a formula");
+/// `rate(F) = x` says that ∂F/∂t is `x`. The stage then goes into an integrator, which advances `F`.
+template <detail::Operands Target>
+SURI_FN constexpr detail::Next<Target, true> rate(Target const& target) {
+    return {target};
 }
 
 } // namespace stencil

@@ -9,9 +9,14 @@
 //
 //   P::rank
 //   P::Uniform, P::Lanes, P::Condition   a number that is the same everywhere; one that is not; a truth value
-//   P::compute<Op>(lanes...), P::compute_uniform<Op>(uniforms...)
-//   point.read<Argument>(x, y, z), point.write<Argument>(lanes), point.number<Argument>()
-//   point.inverse_spacing<Axis, Power>()
+//   P::Integers                          whole numbers, one for each lane
+//   P::compute<Op>(lanes...), P::compute_uniform<Op>(uniforms...), P::compute_whole<Op>(integers...)
+//   P::to_lanes(integers), P::to_integers(lanes or uniform), P::to_slot(uniform)
+//   point.read<Leaf>(slot, x, y, z), point.read_whole<Leaf>(slot), point.write<Rate>(slot, lanes), point.number(slot)
+//   point.inverse_spacing<Axis, Power>(), point.position<Axis, Staggered>(offset)
+//   point.index<Axis>(), point.step_number()
+//
+// A slot is a place among a stage's arguments, with those that have members laid out flat.
 #pragma once
 
 #include <suri/stencil/operations.hpp>
@@ -24,11 +29,34 @@ struct Traits {
     static constexpr bool condition = Condition;
 };
 
-template <int Argument>
-struct Field : Traits<0> {
+/// The slot of a member of a struct, array or vector. It is the term's one number and no part of its type, so that
+/// members of one type stay of one type, and a loop can go through them. Inlining makes it a constant again.
+inline constexpr int any_slot = -1;
+
+template <class Leaf, int Slot>
+struct Field : Traits<Slot == any_slot ? 1 : 0> {
+    using Kind = Leaf;
+    using Element = typename Leaf::Element;
+
+    template <class P>
+    SURI_FN static constexpr int slot([[maybe_unused]] typename P::Uniform const* own) {
+        if constexpr (Slot == any_slot)
+            return P::to_slot(*own);
+        else
+            return Slot;
+    }
+
+    template <class P>
+    SURI_FN static constexpr auto at(P& point, typename P::Uniform const* own, int x, int y, int z) {
+        return point.template read<Leaf>(slot<P>(own), x, y, z);
+    }
+};
+
+template <int Axis, bool Staggered>
+struct Coordinate : Traits<0> {
     template <class P>
     SURI_FN static constexpr auto at(P& point, typename P::Uniform const*, int x, int y, int z) {
-        return point.template read<Argument>(x, y, z);
+        return point.template position<Axis, Staggered>(Axis == 0 ? x : Axis == 1 ? y : z);
     }
 };
 
@@ -52,7 +80,7 @@ template <int Halvings, int X = 0, int Y = 0, int Z = 0>
 struct Scale : Traits<0> {
     template <class P>
     SURI_FN static constexpr auto at(P& point, typename P::Uniform const*, int, int, int) {
-        typename P::Uniform const halves(1.0 / (1 << Halvings));
+        auto const halves = static_cast<typename P::Uniform>(1.0 / (1 << Halvings));
         return typename P::Lanes(over<2, Z>(point, over<1, Y>(point, over<0, X>(point, halves))));
     }
 

@@ -13,14 +13,30 @@ namespace op {
 struct Arithmetic {
     static constexpr bool yields_condition = false;
     static constexpr unsigned takes_conditions = 0; ///< a bit for each operand
+    static constexpr bool takes_reals = true;
+    static constexpr bool takes_wholes = false;
+    static constexpr int cost = 1; ///< as `explain` counts operations
 };
 
-struct Comparison : Arithmetic {
+struct Fused : Arithmetic {
+    static constexpr int cost = 2;
+};
+
+struct Ring : Arithmetic {
+    static constexpr bool takes_wholes = true;
+};
+
+struct Bits : Ring {
+    static constexpr bool takes_reals = false;
+};
+
+struct Comparison : Ring {
     static constexpr bool yields_condition = true;
 };
 
 template <unsigned Operands>
 struct Logic : Comparison {
+    static constexpr bool takes_wholes = false;
     static constexpr unsigned takes_conditions = (1U << Operands) - 1;
 };
 
@@ -33,26 +49,56 @@ SURI_FN Index whole(auto pack) {
     return static_cast<Index>(pack[0]);
 }
 
+template <class X>
+SURI_FN X times(X a, X b) {
+    if constexpr (Integer<X>)
+        return a * b;
+    else
+        return rounded_product(a, b);
+}
+
+template <class X>
+SURI_FN X over(X a, X b) {
+    if constexpr (Integer<X>)
+        return b == 0 ? 0 : a / b;
+    else
+        return a / b;
+}
+
+// Packs bring their own.
+SURI_FN Index min(Index a, Index b) {
+    return lesser(a, b);
+}
+
+SURI_FN Index max(Index a, Index b) {
+    return greater(a, b);
+}
+
+SURI_FN Index abs(Index a) {
+    return greater(a, -a);
+}
+
 #define SURI_OPERATION(Name, Kind, result, ...)                                                                        \
-    struct Name : Kind {                                                                                               \
+    struct Name : Kind {  \
+        static constexpr int id = __LINE__;                                                                                               \
         SURI_FN static auto apply(__VA_ARGS__) {                                                                       \
             return result;                                                                                             \
         }                                                                                                              \
     };
 
 // clang-format off
-SURI_OPERATION(Negate,       Arithmetic, -a,                    auto a)
-SURI_OPERATION(Add,          Arithmetic, a + b,                 auto a, auto b)
-SURI_OPERATION(Subtract,     Arithmetic, a - b,                 auto a, auto b)
-SURI_OPERATION(Multiply,     Arithmetic, rounded_product(a, b), auto a, auto b)
-SURI_OPERATION(Divide,       Arithmetic, a / b,                 auto a, auto b)
-SURI_OPERATION(MulAdd,       Arithmetic, mul_add(a, b, c),      auto a, auto b, auto c)
-SURI_OPERATION(AddMul,       Arithmetic, mul_add(b, c, a),      auto a, auto b, auto c)
-SURI_OPERATION(MulSubtract,  Arithmetic, mul_add(a, b, -c),     auto a, auto b, auto c)
-SURI_OPERATION(SubtractMul,  Arithmetic, mul_add(-b, c, a),     auto a, auto b, auto c)
-SURI_OPERATION(Min,          Arithmetic, min(a, b),             auto a, auto b)
-SURI_OPERATION(Max,          Arithmetic, max(a, b),             auto a, auto b)
-SURI_OPERATION(Abs,          Arithmetic, abs(a),                auto a)
+SURI_OPERATION(Negate,       Ring,       -a,                    auto a)
+SURI_OPERATION(Add,          Ring,       a + b,                 auto a, auto b)
+SURI_OPERATION(Subtract,     Ring,       a - b,                 auto a, auto b)
+SURI_OPERATION(Multiply,     Ring,       times(a, b),           auto a, auto b)
+SURI_OPERATION(Divide,       Ring,       over(a, b),            auto a, auto b)
+SURI_OPERATION(MulAdd,       Fused,      mul_add(a, b, c),      auto a, auto b, auto c)
+SURI_OPERATION(AddMul,       Fused,      mul_add(b, c, a),      auto a, auto b, auto c)
+SURI_OPERATION(MulSubtract,  Fused,      mul_add(a, b, -c),     auto a, auto b, auto c)
+SURI_OPERATION(SubtractMul,  Fused,      mul_add(-b, c, a),     auto a, auto b, auto c)
+SURI_OPERATION(Min,          Ring,       min(a, b),             auto a, auto b)
+SURI_OPERATION(Max,          Ring,       max(a, b),             auto a, auto b)
+SURI_OPERATION(Abs,          Ring,       abs(a),                auto a)
 SURI_OPERATION(Sqrt,         Arithmetic, sqrt(a),               auto a)
 SURI_OPERATION(Exp,          Arithmetic, exp(a),                auto a)
 SURI_OPERATION(Log,          Arithmetic, log(a),                auto a)
@@ -60,7 +106,10 @@ SURI_OPERATION(Sin,          Arithmetic, sin(a),                auto a)
 SURI_OPERATION(Cos,          Arithmetic, cos(a),                auto a)
 SURI_OPERATION(Tanh,         Arithmetic, tanh(a),               auto a)
 SURI_OPERATION(Pow,          Arithmetic, pow(a, b),             auto a, auto b)
-SURI_OPERATION(WholePow,     Arithmetic, pow(a, whole(b))    ,   auto a, auto b)
+SURI_OPERATION(WholePow,     Arithmetic, pow(a, whole(b)),      auto a, auto b)
+SURI_OPERATION(Remainder,    Bits,       b == 0 ? 0 : a % b,    auto a, auto b)
+SURI_OPERATION(BitAnd,       Bits,       a & b,                 auto a, auto b)
+SURI_OPERATION(BitOr,        Bits,       a | b,                 auto a, auto b)
 SURI_OPERATION(Less,         Comparison, a < b,                 auto a, auto b)
 SURI_OPERATION(LessEqual,    Comparison, a <= b,                auto a, auto b)
 SURI_OPERATION(Greater,      Comparison, a > b,                 auto a, auto b)
@@ -75,23 +124,5 @@ SURI_OPERATION(Select,       Choice,     select(a, b, c),       auto a, auto b, 
 #undef SURI_OPERATION
 
 } // namespace op
-
-/// The arithmetic of points that hold real numbers, `W` of them at a time.
-template <Real T, int W>
-struct PackArithmetic {
-    using Uniform = T;
-    using Lanes = Pack<T, W>;
-    using Condition = Mask<T, W>;
-
-    template <class Op, class... Operands>
-    SURI_FN static auto compute(Operands... operands) {
-        return Op::apply(operands...);
-    }
-
-    template <class Op, class... Operands>
-    SURI_FN static T compute_uniform(Operands... operands) {
-        return Op::apply(Pack<T, 1>(operands)...)[0];
-    }
-};
 
 } // namespace suri::detail

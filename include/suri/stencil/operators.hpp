@@ -1,22 +1,29 @@
-// Second-order finite differences and means. Each takes a term and gives one, so they compose.
+// Finite differences and means along one or two axes. Each takes a term and gives one, so they compose, and each works
+// on every component of a vector or tensor. `Order` is even, from 2 to 12.
 #pragma once
 
 #include <suri/stencil/arithmetic.hpp>
+#include <suri/stencil/weighted.hpp>
 
 namespace suri {
 namespace detail {
 
-template <int Axis, class F>
+template <int Axis, class F, int Order = 2>
 constexpr bool check_operator() {
     static_assert(is_term<F>, "a derivative or mean needs a term, which has neighbours, and a value has none; "
                               "apply it before taking () or an offset");
     static_assert(!F::condition, "a condition is no number; write select(condition, 1, 0)");
-    static_assert(Axis < F::Point::rank, "the grid has no such axis");
+    static_assert(Axis >= 0 && Axis < F::Point::rank, "the grid has no such axis");
+    static_assert(stencil::EvenOrder<Order>, "an operator's order must be 2, 4, 6, 8, 10 or 12");
     return true;
 }
 
 template <int Axis, int Power>
 using InverseSpacing = node::Scale<0, (Axis == 0) * Power, (Axis == 1) * Power, (Axis == 2) * Power>;
+
+/// The offset of the nearest point of `F` below the point half a cell from it. Face i is the low side of cell i.
+template <int Axis, class F>
+inline constexpr int below_half = staggered(F::location, Axis) ? 0 : -1;
 
 /// `Op` on the points at `Below + 1` and `Below` along `Axis`.
 template <int Axis, class Op, int Below>
@@ -34,72 +41,158 @@ struct Curvature {
                          node::Constant<-2>, A>;
 };
 
-/// `Op` on the two points of `f` half a cell above and below, times `Scale`.
-template <int Axis, class Op, class Scale, class F>
-    requires(check_operator<Axis, F>())
-SURI_FN constexpr auto between(F const& f) {
-    using Points = Pair<Axis, Op, staggered(F::location, Axis) ? 0 : -1>; // face i is the low side of cell i
-    using Node = node::Scaled<Points::template Of, typename F::Formula, Scale>;
-    return make_term<across(F::location, Axis), Node>(f.point, f);
+template <class Table, int Axis, int First>
+struct Weigh {
+    template <class A>
+    using Of = node::Weighted<Table, Axis, First, A>;
+};
+
+template <int Order, int First, int Second>
+struct Cross {
+    template <class A>
+    using Of = node::Diagonals<Order, First, Second, A>;
+};
+
+/// The term `Linear::Of<f>` times `Scale`, at `L`.
+template <stencil::Location L, class Linear, class Scale, class F>
+SURI_FN constexpr auto scaled(F const& f) {
+    if constexpr (std::same_as<Scale, node::Scale<0>> &&
+                  std::same_as<typename node::Unscaled<typename F::Formula>::Factor, node::Scale<0>>)
+        return make_term<L, typename Linear::template Of<typename F::Formula>>(f.point, f);
+    else
+        return make_term<L, node::Scaled<Linear::template Of, typename F::Formula, Scale>>(f.point, f);
 }
 
-template <int Axis, class F>
-SURI_FN constexpr auto first_derivative(F const& f) {
-    return between<Axis, op::Subtract, InverseSpacing<Axis, 1>>(f);
-}
+template <class Table, int Axis>
+struct ApplyTable {
+    template <class F>
+        requires(check_operator<Axis, F>())
+    SURI_FN static constexpr auto of(F const& f) {
+        constexpr int count = node::Shape<Table>::count;
+        constexpr bool moves = count % 2 == 0;
+        using Linear = Weigh<Table, Axis, moves ? below_half<Axis, F> + 1 - count / 2 : -(count / 2)>;
+        constexpr int first_power = lesser(Table::derivative, 2);
+        constexpr auto location = moves ? across(F::location, Axis) : F::location;
+        auto const sum = scaled<location, Linear, InverseSpacing<Axis, first_power>>(f);
+        if constexpr (Table::derivative > 2)
+            return sum * make_term<anywhere, InverseSpacing<Axis, Table::derivative - 2>>(f.point);
+        else
+            return sum;
+    }
+};
 
-template <int Axis, class F>
-SURI_FN constexpr auto mean(F const& f) {
-    return between<Axis, op::Add, node::Scale<1>>(f);
-}
+/// An operator between cells and faces. At second order it is `Op` on two points, times `Scale`.
+template <int Axis, int Order, template <int> class Table, class Op, class Scale>
+struct HalfStep {
+    template <class F>
+        requires(check_operator<Axis, F, Order>())
+    SURI_FN static constexpr auto of(F const& f) {
+        if constexpr (Order == 2)
+            return scaled<across(F::location, Axis), Pair<Axis, Op, below_half<Axis, F>>, Scale>(f);
+        else
+            return ApplyTable<Table<Order>, Axis>::of(f);
+    }
+};
 
-template <int Axis, class F>
-    requires(check_operator<Axis, F>())
-SURI_FN constexpr auto second_derivative(F const& f) {
-    using Node = node::Scaled<Curvature<Axis>::template Of, typename F::Formula, InverseSpacing<Axis, 2>>;
-    return make_term<F::location, Node>(f.point, f);
-}
+template <int Axis, int Order>
+struct Derivative : HalfStep<Axis, Order, table::Staggered, op::Subtract, InverseSpacing<Axis, 1>> {};
+
+template <int Axis, int Order>
+using Mean = HalfStep<Axis, Order, table::Mean, op::Add, node::Scale<1>>;
+
+template <int Axis, int Order>
+struct CentredDerivative {
+    template <class F>
+        requires(check_operator<Axis, F, Order>())
+    SURI_FN static constexpr auto of(F const& f) {
+        return ApplyTable<table::Centred<Order>, Axis>::of(f);
+    }
+};
+
+template <int A, int B, int Order>
+struct SecondDerivative {
+    template <class F>
+        requires(check_operator<A, F, Order>() && check_operator<B, F>())
+    SURI_FN static constexpr auto of(F const& f) {
+        using Mixed = node::Scale<2, int{A == 0 || B == 0}, int{A == 1 || B == 1}, int{A == 2 || B == 2}>;
+        if constexpr (A != B)
+            return scaled<F::location, Cross<Order, lesser(A, B), greater(A, B)>, Mixed>(f);
+        else if constexpr (Order == 2)
+            return scaled<F::location, Curvature<A>, InverseSpacing<A, 2>>(f);
+        else
+            return ApplyTable<table::Second<Order>, A>::of(f);
+    }
+};
 
 } // namespace detail
 
 namespace stencil {
 
-/// The derivative along x, half a cell from `f`: from cells to x faces, and back.
-SURI_FN constexpr auto ddx(detail::Operands auto const& f) {
-    return detail::first_derivative<0>(f);
+/// The derivative along an axis, half a cell from `f`: from cells to faces, and back.
+template <int Axis, int Order = 2>
+SURI_FN constexpr auto derivative(detail::Operands auto const& f) {
+    return detail::each<detail::Derivative<Axis, Order>>(f);
 }
 
-SURI_FN constexpr auto ddy(detail::Operands auto const& f) {
-    return detail::first_derivative<1>(f);
+/// The derivative where `f` lies.
+template <int Axis, int Order = 2>
+SURI_FN constexpr auto centred_derivative(detail::Operands auto const& f) {
+    return detail::each<detail::CentredDerivative<Axis, Order>>(f);
 }
 
-SURI_FN constexpr auto ddz(detail::Operands auto const& f) {
-    return detail::first_derivative<2>(f);
+/// The second derivative along one axis, or the mixed one along two, where `f` lies.
+template <int A, int B, int Order = 2>
+SURI_FN constexpr auto second_derivative(detail::Operands auto const& f) {
+    return detail::each<detail::SecondDerivative<A, B, Order>>(f);
 }
 
-/// The mean of two neighbours along x, half a cell from `f`.
-SURI_FN constexpr auto avg_x(detail::Operands auto const& f) {
-    return detail::mean<0>(f);
+/// The value half a cell from `f`. At second order, that is the mean of two neighbours.
+template <int Axis, int Order = 2>
+SURI_FN constexpr auto avg(detail::Operands auto const& f) {
+    return detail::each<detail::Mean<Axis, Order>>(f);
 }
 
-SURI_FN constexpr auto avg_y(detail::Operands auto const& f) {
-    return detail::mean<1>(f);
+/// The harmonic mean of two neighbours, half a cell from `f`. It is zero if either is.
+template <int Axis>
+SURI_FN constexpr auto harm(detail::Operands auto const& f) {
+    return 1 / avg<Axis>(1 / f);
 }
 
-SURI_FN constexpr auto avg_z(detail::Operands auto const& f) {
-    return detail::mean<2>(f);
+/// The table's weights on successive points along an axis, centred on the result, over a power of the spacing.
+template <int Axis, WeightTable Table>
+SURI_FN constexpr auto weigh(detail::Operands auto const& f) {
+    return detail::each<detail::ApplyTable<Table, Axis>>(f);
 }
 
-/// The sum of the second derivatives along all the grid's axes, where `f` lies.
-template <detail::Operands F>
-SURI_FN constexpr auto laplace(F const& f) {
-    if constexpr (F::Point::rank == 1)
-        return detail::second_derivative<0>(f);
-    else if constexpr (F::Point::rank == 2)
-        return detail::second_derivative<0>(f) + detail::second_derivative<1>(f);
-    else
-        return detail::second_derivative<0>(f) + detail::second_derivative<1>(f) + detail::second_derivative<2>(f);
-}
+#define SURI_ALONG(name, general, ...)                                                                                 \
+    template <int Order = 2>                                                                                           \
+    SURI_FN constexpr auto name(detail::Operands auto const& f) {                                                      \
+        return stencil::general<__VA_ARGS__, Order>(f);                                                                \
+    }
+
+#define SURI_FOR_AXIS(letter, axis)                                                                                    \
+    SURI_ALONG(dd##letter, derivative, axis)                                                                           \
+    SURI_ALONG(cd##letter, centred_derivative, axis)                                                                   \
+    SURI_ALONG(d2d##letter, second_derivative, axis, axis)                                                             \
+    SURI_ALONG(avg_##letter, avg, axis)                                                                                \
+    SURI_FN constexpr auto harm_##letter(detail::Operands auto const& f) {                                             \
+        return harm<axis>(f);                                                                                          \
+    }                                                                                                                  \
+    template <WeightTable Table>                                                                                       \
+    SURI_FN constexpr auto weigh_##letter(detail::Operands auto const& f) {                                            \
+        return weigh<axis, Table>(f);                                                                                  \
+    }
+
+// ddx, cdx, d2dx, avg_x, harm_x and weigh_x, and the same for y and z.
+SURI_FOR_AXIS(x, 0)
+SURI_FOR_AXIS(y, 1)
+SURI_FOR_AXIS(z, 2)
+SURI_ALONG(d2dxy, second_derivative, 0, 1)
+SURI_ALONG(d2dxz, second_derivative, 0, 2)
+SURI_ALONG(d2dyz, second_derivative, 1, 2)
+
+#undef SURI_FOR_AXIS
+#undef SURI_ALONG
 
 } // namespace stencil
 } // namespace suri

@@ -2,117 +2,179 @@
 #pragma once
 
 #include <suri/stencil/binding.hpp>
+#include <suri/stencil/pack_arithmetic.hpp>
 
 namespace suri::detail {
+
+/// Where a CPU's contributions to reductions go. A GPU thread has `ThreadTallies` instead.
+struct ToScratch {};
 
 /// `W` neighbouring points of a row, or fewer unless it is `Full`. Results wait here until the stencil has returned,
 /// so that its reads see old values, and the compiler knows that no store comes between them.
 template <class S, int W, bool Full>
-class Point : public PackArithmetic<typename S::Precision, W> {
+class Point : public PackArithmetic<typename S::Precision, W, typename S::Uniform> {
     using T = typename S::Precision;
-
-    template <int A>
-    using Element = typename S::template Element<A>;
+    using Arithmetic = PackArithmetic<T, W, typename S::Uniform>;
+    using Bound = Binding<S>;
 
 public:
     static constexpr int rank = S::rank;
 
     /// `ahead` moves the point along the last axis. Kept apart from the position, it lets the points of an unrolled
     /// loop compute equal addresses in equal ways, and so share their loads.
-    SURI_FN Point(Binding<S> const& binding, Index x, Index y, Index z, int count = W, int ahead = 0)
+    SURI_FN Point(Bound const& binding, Index x, Index y, Index z, int count = W, int ahead = 0)
         : binding_(binding), x_(x), y_(y), z_(z), count_(count), ahead_(ahead) {
-        S::call(*this, typename S::Arguments{});
+        S::call(*this);
     }
 
-    template <int A>
-    SURI_FN Pack<T, W> read(int x, int y, int z) const {
-        auto const* const from = static_cast<Element<A> const*>(binding_.inputs[A]) + offset<A>(x, y, z);
-        if constexpr (Full)
-            return Pack<T, W>(Pack<Element<A>, W>::load(from));
-        else
-            return Pack<T, W>(Pack<Element<A>, W>::load(from, count_));
+    template <class Leaf>
+    SURI_FN Pack<T, W> read(int slot, int x, int y, int z) const {
+        return Arithmetic::from_elements(load<Leaf>(binding_.inputs[slot], offset<Leaf>(slot, x, y, z)));
     }
 
-    template <int A>
-    SURI_FN void write(Pack<T, W> lanes) {
-        results_[A] = lanes;
+    template <class Leaf>
+    SURI_FN auto read_whole(int slot) const {
+        return Arithmetic::to_integers(load<Leaf>(binding_.inputs[slot], offset<Leaf>(slot)));
     }
 
-    template <int A>
-    SURI_FN T number() const {
-        return binding_.numbers[A];
+    template <bool Rate>
+    SURI_FN void write(int slot, Pack<T, W> lanes) {
+        results_[slot] = lanes;
     }
+
+    SURI_FN auto number(int slot) const { return binding_.numbers[slot]; }
 
     template <int Axis, int Power>
     SURI_FN T inverse_spacing() const {
         return binding_.inverse_spacing[Power - 1][Axis];
     }
 
-    /// Stores all lanes of all results. Those of the arguments in `Streamed` bypass the caches.
-    template <ArgumentSet Streamed, int... A>
-    SURI_FN void store_all(std::integer_sequence<int, A...>) const {
-        (store_whole<A, contains(Streamed, A)>(), ...);
+    template <int Axis, bool Staggered>
+    SURI_FN Pack<T, W> position(int offset) const {
+        Pack<double, W> cells = static_cast<double>(first_index<Axis>() + offset) + (Staggered ? 0 : 0.5);
+        if constexpr (Axis == 0)
+            cells += Pack<double, W>::iota();
+        return Pack<T, W>(mul_add(cells, binding_.spacing[Axis], binding_.origin[Axis]));
     }
 
-    /// Stores the lanes that lie in each result's region.
-    template <int... A>
-    SURI_FN void store_in_regions(std::integer_sequence<int, A...>) const {
-        (store_in_region<A>(), ...);
+    template <int Axis>
+    SURI_FN auto index() const {
+        typename Arithmetic::Integers indices{};
+        for (int lane = 0; lane < W; ++lane)
+            indices[lane] = first_index<Axis>() + (Axis == 0 ? lane : 0);
+        return indices;
+    }
+
+    SURI_FN auto step_number() const { return Arithmetic::to_integers(binding_.step_number); }
+
+    /// Stores all lanes of all results. With `Streaming`, those whose old values were not read bypass the caches.
+    template <bool Streaming, class Sink, int... Slot>
+    SURI_FN void store_all(Sink& sink, std::integer_sequence<int, Slot...>) const {
+        (store<Slot, Streaming ? Store::streamed : Store::whole>(sink, 0, W), ...);
+    }
+
+    /// Stores the lanes from `first` to `last` that lie in each result's region.
+    template <class Sink, int... Slot>
+    SURI_FN void store_in_regions(Sink& sink, int first, int last, std::integer_sequence<int, Slot...>) const {
+        (store_in_region<Slot>(sink, first, last), ...);
     }
 
 private:
-    template <int A>
-    SURI_FN Index offset(int x = 0, int y = 0, int z = 0) const {
-        return binding_.template offset<A>(x_, y_, z_) + binding_.template offset<A>(x, y + ahead(1), z + ahead(2));
+    enum class Store : std::uint8_t { whole, streamed, partial };
+
+    template <int Axis>
+    SURI_FN Index first_index() const {
+        return Axis == 0 ? x_ : (Axis == 1 ? y_ : z_) + ahead(Axis);
+    }
+
+    template <class Leaf>
+    SURI_FN Index offset(int slot, int x = 0, int y = 0, int z = 0) const {
+        return binding_.template offset<Leaf>(slot, x_, y_, z_) +
+               binding_.template offset<Leaf>(slot, x, y + ahead(1), z + ahead(2));
     }
 
     SURI_FN int ahead(int axis) const { return axis == rank - 1 ? ahead_ : 0; }
 
-    template <int A, bool Streamed>
-    SURI_FN void store_whole() const {
-        if constexpr (contains(Binding<S>::written, A)) {
-            auto* const to = static_cast<Element<A>*>(binding_.outputs[A]) + offset<A>();
-            if constexpr (Streamed)
-                stream(to, Pack<Element<A>, W>(results_[A]));
-            else
-                Pack<Element<A>, W>(results_[A]).store(to);
+    template <class Leaf, class E = typename Leaf::Element>
+    SURI_FN Pack<E, W> load(void const* data, Index at) const {
+        E const* const from = static_cast<E const*>(data) + at;
+        if constexpr (!spans(Leaf::location, 0))
+            return *from;
+        else if constexpr (Full)
+            return Pack<E, W>::load(from);
+        else
+            return Pack<E, W>::load(from, count_);
+    }
+
+    template <class E, Store How>
+    SURI_FN static void put(void* data, Index at, Pack<T, W> lanes, [[maybe_unused]] int first, [[maybe_unused]] int last) {
+        auto const elements = Arithmetic::template to_elements<E>(lanes);
+        if constexpr (How == Store::streamed && Real<E>)
+            stream(static_cast<E*>(data) + at, elements);
+        else if constexpr (How == Store::partial && W > 1)
+            elements.store(static_cast<E*>(data) + at, first, last);
+        else
+            elements.store(static_cast<E*>(data) + at);
+    }
+
+    template <int Slot, Store How, class Sink>
+    SURI_FN void store([[maybe_unused]] Sink& sink, [[maybe_unused]] int first, [[maybe_unused]] int last) const {
+        if constexpr (Bound::template writes<Slot>) {
+            using Leaf = typename S::template Leaf<Slot>;
+            using E = typename Leaf::Element;
+            constexpr Store cached = How == Store::streamed ? Store::whole : How;
+            auto const& output = binding_.outputs[Bound::template output<Slot>];
+            [[maybe_unused]] Index const at = offset<Leaf>(Slot);
+            if constexpr (Leaf::role == Role::reduction && std::same_as<Sink, ToScratch>) {
+                put<T, cached>(output.data, at + binding_.scratch_origin, results_[Slot], first, last);
+            } else if constexpr (Leaf::role == Role::reduction) {
+                sink.template add<Slot>(results_[Slot][0]);
+            } else if constexpr (Bound::template evolves<Slot>) {
+                auto const now = read<Leaf>(Slot, 0, 0, 0);
+                Pack<T, W> const earlier(load<Leaf>(output.earlier, at));
+                if (binding_.updates_third) {
+                    Pack<T, W> const third(load<Leaf>(output.third, at));
+                    put<E, cached>(output.third, at, mul_add(third - earlier, 0.5, now), first, last);
+                }
+                auto const start = mul_add(earlier - now, binding_.pull, now);
+                put<E, cached>(output.data, at, mul_add(results_[Slot], binding_.stride, start), first, last);
+            } else {
+                constexpr bool in_place = contains(footprint_of<S>.read_in_place(), Slot);
+                put<E, in_place ? cached : How>(output.data, at, results_[Slot], first, last);
+            }
         }
     }
 
-    template <int A>
-    SURI_FN void store_in_region() const {
-        if constexpr (contains(Binding<S>::written, A)) {
-            auto const& [lo, hi] = binding_.regions[A];
-            Index const y = y_ + ahead(1);
-            Index const z = z_ + ahead(2);
-            if (y < lo[1] || y >= hi[1] || z < lo[2] || z >= hi[2] || x_ + count_ <= lo[0] || x_ >= hi[0])
+    template <int Slot, class Sink>
+    SURI_FN void store_in_region([[maybe_unused]] Sink& sink, [[maybe_unused]] int first, [[maybe_unused]] int last) const {
+        if constexpr (Bound::template writes<Slot>) {
+            auto const& [lo, hi] = binding_.outputs[Bound::template output<Slot>].region;
+            Index const y = first_index<1>();
+            Index const z = first_index<2>();
+            if (y < lo[1] || y >= hi[1] || z < lo[2] || z >= hi[2] || x_ + last <= lo[0] || x_ + first >= hi[0])
                 return;
-            auto* const to = static_cast<Element<A>*>(binding_.outputs[A]) + offset<A>();
-            if constexpr (W == 1)
-                Pack<Element<A>, W>(results_[A]).store(to);
-            else
-                Pack<Element<A>, W>(results_[A])
-                    .store(to, static_cast<int>(greater(lo[0] - x_, 0)), static_cast<int>(lesser(hi[0] - x_, count_)));
+            store<Slot, Store::partial>(sink, static_cast<int>(greater(lo[0] - x_, first)),
+                                        static_cast<int>(lesser(hi[0] - x_, last)));
         }
     }
 
-    Binding<S> const& binding_;
+    Bound const& binding_;
     Index x_;
     Index y_;
     Index z_;
     int count_;
     int ahead_;
-    Pack<T, W> results_[Binding<S>::size];
+    Pack<T, W> results_[Bound::size];
 };
 
 /// Computes whole packs in `Layers` successive layers of the last axis, and only then stores them, so that what they
 /// read in common is loaded once.
-template <class S, int W, int Layers, ArgumentSet Streamed = 0, int Ahead = 0>
-SURI_FN void compute_layers(Binding<S> const& binding, Index x, Index y, Index z) {
+template <class S, int W, int Layers, bool Streaming = false, int Ahead = 0, class Sink>
+SURI_FN void compute_layers(Binding<S> const& binding, Sink& sink, Index x, Index y, Index z) {
     Point<S, W, true> point(binding, x, y, z, W, Ahead);
     if constexpr (Ahead + 1 < Layers)
-        compute_layers<S, W, Layers, Streamed, Ahead + 1>(binding, x, y, z);
-    point.template store_all<Streamed>(typename S::Arguments{});
+        compute_layers<S, W, Layers, Streaming, Ahead + 1>(binding, sink, x, y, z);
+    point.template store_all<Streaming>(sink, typename S::Slots{});
 }
 
 } // namespace suri::detail

@@ -9,10 +9,12 @@ namespace suri::detail {
 template <class S>
 class RowSweep {
 public:
-    /// Computes the stage's points in `box`. With `streaming`, for fields far larger than the caches, it prefetches,
-    /// and writes fields whose old values it does not need past the caches, which saves reading them.
-    static void run(StageState const& stage, Box<3> const& box, bool streaming) {
-        Binding<S> binding(stage); // not const: g++ 12 leaves a const object in memory, and reloads it in the loop
+    /// Computes the stage's points in `box`.
+    static void run(StageState const& stage, Box<3> const& box, SweepOptions const& options) {
+        // Not const: g++ 12 leaves a const object in memory, and reloads it in the loop.
+        Binding<S> binding(stage, options);
+        binding.fetch_scalars();
+        bool const streaming = options.streaming;
         auto core = intersection(box, stage.core);
         auto [lo, hi] = box;
         Span packs{round_up(core.lo[0], width), core.hi[0] / width * width};
@@ -23,13 +25,14 @@ public:
             for (Index y = lo[1]; y < hi[1];) {
                 bool const in_core = z_in_core && y >= core.lo[1] && y < core.hi[1];
                 int const rows = pairs && S::rank == 2 && in_core && y + 1 < core.hi[1] ? 2 : 1;
-                sweep_rows(binding, {lo[0], hi[0]}, in_core ? packs : Span{}, y, z, rows * planes, streaming);
+                if constexpr (large)
+                    sweep_large_row(binding, {lo[0], hi[0]}, in_core ? packs : Span{}, y, z);
+                else
+                    sweep_rows(binding, {lo[0], hi[0]}, in_core ? packs : Span{}, y, z, rows * planes, streaming);
                 y += rows;
             }
             z += planes;
         }
-        if (streaming)
-            finish_streaming();
     }
 
 private:
@@ -40,20 +43,23 @@ private:
 
     static constexpr int width = native_width<typename S::Precision>;
     static constexpr int reads = footprint_of<S>.count;
-    /// A stencil of few reads waits for the caches, so it computes two layers of the last axis at once.
-    static constexpr bool pairs = reads <= 16 && S::rank > 1;
-    /// One of very many is bound by arithmetic, and slow to compile once more.
-    static constexpr bool can_stream = reads <= 128;
+    /// Such a stencil is bound by arithmetic and slow to compile, so its code exists only once.
+    static constexpr bool large = reads > 128 || footprint_of<S>.operations > 400;
+    /// One of few reads waits for the caches, so it computes two layers of the last axis at once.
+    static constexpr bool pairs = reads <= 20 && footprint_of<S>.fields_read() <= 4 && S::rank > 1 && !large;
+    /// The hardware stops prefetching at a page's end, and loses track of many streams.
+    static constexpr int prefetch_bytes = footprint_of<S>.fields_read() <= 4 ? 2048 : 512;
 
     /// One row of each of `layers` layers. In `packs`, which is aligned, every output is written.
     SURI_ALWAYS_INLINE static void sweep_rows(Binding<S> const& binding, Span row, Span packs, Index y, Index z,
                                               int layers, bool streaming) {
+        ToScratch sink;
         for (Index x = row.first; x < row.last;) {
             if (x == packs.first && x < packs.last) {
                 if (pairs && layers == 1)
                     sweep_packs<1, false>(binding, packs, y, z);
-                else if (can_stream && streaming)
-                    sweep_packs<pairs ? 2 : 1, can_stream>(binding, packs, y, z);
+                else if (streaming)
+                    sweep_packs<pairs ? 2 : 1, true>(binding, packs, y, z);
                 else
                     sweep_packs<pairs ? 2 : 1, false>(binding, packs, y, z);
                 x = packs.last;
@@ -61,7 +67,8 @@ private:
                 // Never overlaps another pack, or a field that is updated in place would be updated twice.
                 auto const count = static_cast<int>(lesser(width - (x & (width - 1)), row.last - x));
                 for (int layer = 0; layer < layers; ++layer)
-                    Point<S, width, false>(binding, x, y, z, count, layer).store_in_regions(typename S::Arguments{});
+                    Point<S, width, false>(binding, x, y, z, count, layer)
+                        .store_in_regions(sink, 0, count, typename S::Slots{});
                 x += count;
             }
         }
@@ -69,13 +76,26 @@ private:
 
     template <int Layers, bool Streaming>
     SURI_ALWAYS_INLINE static void sweep_packs(Binding<S> const& binding, Span packs, Index y, Index z) {
-        constexpr ArgumentSet streamed = Streaming ? ~footprint_of<S>.read_in_place() : 0;
-        constexpr int prefetch_bytes = 2048; // the hardware stops at a page's end, and loses track of many streams
+        ToScratch sink;
         for (Index x = packs.first; x < packs.last; x += width) {
             if constexpr (Streaming)
                 for (int layer = 0; layer < Layers; ++layer)
                     prefetch_inputs(binding, {x, S::rank == 2 ? y + layer : y, z + layer}, prefetch_bytes);
-            compute_layers<S, width, Layers, streamed>(binding, x, y, z);
+            compute_layers<S, width, Layers, Streaming>(binding, sink, x, y, z);
+        }
+    }
+
+    /// Computes aligned packs even at the row's ends, where it stores only some of their lanes.
+    SURI_ALWAYS_INLINE static void sweep_large_row(Binding<S> const& binding, Span row, Span packs, Index y, Index z) {
+        ToScratch sink;
+        for (Index x = row.first / width * width; x < row.last; x += width) {
+            prefetch_inputs(binding, {x, y, z}, prefetch_bytes);
+            Point<S, width, true> point(binding, x, y, z);
+            if (x >= packs.first && x < packs.last) [[likely]]
+                point.template store_all<false>(sink, typename S::Slots{});
+            else
+                point.store_in_regions(sink, static_cast<int>(greater(row.first - x, 0)),
+                                       static_cast<int>(lesser(row.last - x, width)), typename S::Slots{});
         }
     }
 };

@@ -1,56 +1,69 @@
 #pragma once
 
-#include <suri/stencil/next.hpp>
-
-#include <boost/mp11/algorithm.hpp>
+#include <suri/stencil/parameter.hpp>
 
 namespace suri::detail {
 
-/// What the type of a stage's argument tells its stencil.
-template <class T, stencil::Location L>
-struct FieldParameter {
-    using Element = T;
+template <class Leaves>
+struct Census;
 
-    template <int Argument, class P>
-    SURI_FN static constexpr auto term(P& point) {
-        return stencil::Term<P, L, node::Field<Argument>>(&point);
-    }
-};
+template <class... Leaves>
+struct Census<mp::mp_list<Leaves...>> {
+    template <Role R>
+    static constexpr int count = (int{Leaves::role == R} + ... + 0);
 
-struct NumberParameter {
-    using Element = void;
+    template <class T>
+    static constexpr bool holds = (std::same_as<typename Leaves::Element, T> || ...);
 
-    template <int Argument, class P>
-    SURI_FN static constexpr auto term(P& point) {
-        stencil::Term<P, anywhere, node::Uniform> number(&point);
-        number.numbers[0] = point.template number<Argument>();
-        return number;
-    }
+    static constexpr bool has_profiles = ((Leaves::role == Role::field && !spans_all(Leaves::location)) || ...);
 };
 
 /// A functor and the kinds of its arguments: all that a sweep is compiled from. It names no backend.
 template <class Functor, int Rank, class... Parameters>
 struct Signature {
+    using List = ParameterList<Parameters...>;
+    using Leaves = typename List::Leaves;
     static constexpr int rank = Rank;
-    static constexpr int count = sizeof...(Parameters);
-    using Arguments = std::make_integer_sequence<int, count>;
+    static constexpr int count = mp::mp_size<Leaves>::value;
+    using Slots = std::make_integer_sequence<int, count>;
 
-    /// The widest type among the fields.
-    using Precision = std::conditional_t<(std::same_as<typename Parameters::Element, double> || ...), double, float>;
+    template <int Slot>
+    using Leaf = mp::mp_at_c<Leaves, std::size_t{Slot}>;
 
-    /// `void` for a number.
-    template <int Argument>
-    using Element = boost::mp11::mp_at_c<boost::mp11::mp_list<typename Parameters::Element...>, std::size_t{Argument}>;
+    template <Role R>
+    static constexpr int having = Census<Leaves>::template count<R>;
 
-    template <class P, int... Argument>
-    static constexpr bool accepts(std::integer_sequence<int, Argument...>) {
-        return std::is_invocable_v<Functor const&,
-                                   decltype(Parameters::template term<Argument>(std::declval<P&>()))...>;
+    static constexpr bool has_profiles = Census<Leaves>::has_profiles;
+
+    /// The widest real type among the fields.
+    using Precision =
+        std::conditional_t<Census<Leaves>::template holds<float> && !Census<Leaves>::template holds<double>, float, double>;
+
+    /// What numbers are until they meet a field. Times and indices would not survive a float.
+    using Uniform =
+        std::conditional_t<having<Role::time> + having<Role::index> + having<Role::step_number> != 0, double, Precision>;
+
+    template <class P>
+    SURI_FN static constexpr void call(P& point) {
+        call(point, typename List::Places{});
     }
 
-    template <class P, int... Argument>
-    SURI_FN static constexpr void call(P& point, std::integer_sequence<int, Argument...>) {
-        Functor{}(Parameters::template term<Argument>(point)...);
+private:
+    template <class P, int... Place>
+    SURI_FN static constexpr void call(P& point, std::integer_sequence<int, Place...>) {
+        Functor{}(Parameters::template term<List::template offset<Place>, false>(point)...);
+    }
+};
+
+/// Makes a stencil of a functor that returns its result.
+template <class Functor>
+struct Returning {
+    template <class Result, class... Args>
+        requires std::invocable<Functor const&, Args const&...>
+    SURI_FN constexpr void operator()(Result const& result, Args const&... args) const {
+        static_assert(!std::is_void_v<decltype(Functor{}(args...))>,
+                      "this functor must return its result; declare it `auto`, and write `return`");
+        stencil::next(result) = Functor{}(args...);
     }
 };
 

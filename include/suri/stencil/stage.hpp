@@ -1,47 +1,15 @@
 #pragma once
 
-#include <suri/grid/field.hpp>
+#include <suri/stencil/argument.hpp>
+#include <suri/stencil/formula.hpp>
 #include <suri/stencil/march_sweep.hpp>
 #include <suri/stencil/row_sweep.hpp>
 
 namespace suri {
-namespace detail {
-
-template <class Arg>
-struct ParameterOf {
-    using Type = NumberParameter;
-    static GivenArgument argument(Arg number) { return {.number = static_cast<double>(number)}; }
-};
-
-template <class T, int N, class Acc, stencil::Location L>
-struct ParameterOf<stencil::Field<T, N, Acc, L>> {
-    using Type = FieldParameter<T, L>;
-    static GivenArgument argument(stencil::Field<T, N, Acc, L> const& field) { return {.field = &state_of(field)}; }
-};
-
-template <class Arg>
-concept AnyField = !std::same_as<typename ParameterOf<Arg>::Type, NumberParameter>;
-
-template <class Arg, class... Rest>
-auto const& first_field(Arg const& arg, Rest const&... rest) {
-    if constexpr (AnyField<Arg>)
-        return arg;
-    else
-        return first_field(rest...);
-}
-
-template <class Arg, int N, class Acc>
-inline constexpr bool lives_on = !AnyField<Arg>;
-
-template <class T, int N, class Acc, stencil::Location L>
-inline constexpr bool lives_on<stencil::Field<T, N, Acc, L>, N, Acc> = true;
-
-} // namespace detail
-
 namespace stencil {
 
-/// A stencil bound to its arguments.
-template <Backend Acc, class Signature>
+/// A stencil bound to its arguments, or another part of a step. Its signature is `void` if it has no functor.
+template <Backend Acc, class Signature = void>
 class Stage : public detail::Opaque<detail::Shared<detail::StageState>> {
 public:
     using Stage::Opaque::Opaque;
@@ -51,46 +19,98 @@ public:
 
 namespace detail {
 
-template <class Functor, class T, int N, class Acc, stencil::Location L, class... Args>
-auto make_stage(stencil::Field<T, N, Acc, L> const& /*first*/, Args const&... args) {
-    using S = Signature<Functor, N, typename ParameterOf<Args>::Type...>;
-    static_assert((lives_on<Args, N, Acc> && ...),
+template <class Home>
+using IsRank = mp::mp_bool<!Backend<Home>>;
+
+/// The one backend and rank that these homes name.
+template <class Homes>
+struct HomeOf {
+    using Distinct = mp::mp_unique<Homes>;
+    using Ranks = mp::mp_copy_if<Distinct, IsRank>;
+    using Backends = mp::mp_remove_if<Distinct, IsRank>;
+    static_assert(!mp::mp_empty<Backends>::value, "a stage needs a field or a Scalar among its arguments");
+    static_assert(mp::mp_size<Ranks>::value <= 1 && mp::mp_size<Backends>::value <= 1,
                   "these fields belong to different grids; make all fields of a stage from one grid");
-    constexpr bool accepted = S::template accepts<ProbePoint<N>>(typename S::Arguments{});
+
+    using Acc = mp::mp_front<Backends>;
+    static constexpr int rank = mp::mp_front<mp::mp_push_back<Ranks, mp::mp_int<1>>>::value;
+};
+
+template <class Functor>
+constexpr void check_stateless() {
+    static_assert(std::is_empty_v<Functor> && std::is_default_constructible_v<Functor>,
+                  "a stencil must have no state; pass its parameters as arguments of stage");
+}
+
+/// Compiles the functor, and completes a stage whose slots have been filled.
+template <Use U, class Acc, int N, class Functor, class... Parameters>
+auto compile(StageBuilder& builder, ParameterList<Parameters...> /*parameters*/) {
+    using S = Signature<Functor, N, Parameters...>;
+    constexpr bool on_grid = U == Use::stencil || U == Use::blocking;
+    static_assert(S::count <= (on_grid ? max_slots : max_formula_slots),
+                  "a stencil takes at most 128 fields and numbers, and another functor 31; split it");
+    static_assert(S::template having<Role::reduction> <= max_reductions, "a stage has at most 16 reductions; split it");
+    constexpr bool accepted = std::is_invocable_v<
+        Functor const&, decltype(Parameters::template term<0, false>(std::declval<ProbePoint<N>&>()))...>;
     static_assert(accepted, "the stencil cannot be called with these arguments; it needs a const operator() with one "
                             "auto parameter for each argument of stage");
     if constexpr (accepted) {
-        auto const& footprint = footprint_of<S>;
         static_assert(footprint_of<S>.written != 0, "the stencil writes nothing; assign to next(F) for a field F");
+        static_assert(on_grid || U == Use::scalars || footprint_of<S>.written == 1,
+                      "the functor of a boundary condition or a source only returns a number, and cannot use next");
         StageCode code;
-        if constexpr (Acc::shape == Shape::gpu)
+        if constexpr (on_grid && Acc::shape == Shape::gpu)
             code.launch = &launch_march<S, Acc>;
-        else
+        else if constexpr (on_grid)
             code.sweep = &RowSweep<S>::run;
-        return stencil::Stage<Acc, S>(make_stage_state(
-            type_name<Functor>(), code,
-            {footprint.written, footprint.written_twice, footprint.derivative_axes, footprint.reads, footprint.count},
-            {ParameterOf<Args>::argument(args)...}));
+        else if constexpr (Acc::shape == Shape::gpu)
+            code.evaluate = &EvaluateSites<S>::template on_device<Acc>;
+        else
+            code.evaluate = &EvaluateSites<S>::on_host;
+        return stencil::Stage<Acc, S>(builder.finish(code, footprint_of<S>, footprint_of<S>.reads));
     }
+}
+
+template <Use U, class Functor, class Named = Functor, class... Args>
+auto make_stage(Args const&... args) {
+    check_stateless<Named>();
+    using Given = ParametersOf<U, Args...>;
+    using Home = HomeOf<typename Given::Homes>;
+    StageBuilder builder(U == Use::scalars ? StageState::Kind::scalars : StageState::Kind::stencil, type_name<Named>());
+    Given::add(builder, args...);
+    return compile<U, typename Home::Acc, Home::rank, Functor>(builder, typename Given::List{});
+}
+
+/// A functor that returns one number for each site. Its first slot is that result.
+template <Use U, class Acc, int N, class Functor, class... Args>
+Shared<StageState> make_formula(Shared<GridState> const& grid, Args const&... args) {
+    check_stateless<Functor>();
+    using Given = ParametersOf<U, Args...>;
+    static_assert(sizeof(HomeOf<mp::mp_push_back<typename Given::Homes, Acc, mp::mp_int<N>>>) != 0);
+    StageBuilder builder(StageState::Kind::scalars, type_name<Functor>());
+    builder.on_grid(grid);
+    builder.add(Role::scalar);
+    Given::add(builder, args...);
+    return state_of(
+        compile<U, Acc, N, Returning<Functor>>(builder, mp::mp_push_front<typename Given::List, VariableParameter>{}));
+}
+
+template <class... Args>
+constexpr Use use_of() {
+    using Leaves = Census<typename ParametersOf<Use::stencil, Args...>::List::Leaves>;
+    return Leaves::template count<Role::field> + Leaves::template count<Role::reduction> > 0 ? Use::stencil : Use::scalars;
 }
 
 } // namespace detail
 
 namespace stencil {
 
-/// A field or a number.
-template <class Arg>
-concept StageArgument = detail::AnyField<Arg> || Number<Arg>;
-
-/// Binds `functor` to fields of one grid and to numbers, which it receives as terms in the fields' precision.
+/// Binds `functor` to its arguments, which it receives as terms in the fields' precision. Without fields or reductions
+/// among them, it runs once, in double, and sets scalars.
 /// Throws if it would read anything that no boundary condition defines.
-template <std::copy_constructible Functor, StageArgument... Args>
+template <std::copy_constructible Functor, std::copy_constructible... Args>
 auto stage(Functor const& /*functor*/, Args const&... args) {
-    static_assert(std::is_empty_v<Functor> && std::is_default_constructible_v<Functor>,
-                  "a stencil must have no state; pass its parameters as arguments of stage");
-    static_assert((detail::AnyField<Args> || ...), "a stage needs a field among its arguments");
-    static_assert(sizeof...(Args) <= detail::max_arguments, "a stage takes at most 64 arguments; split it");
-    return detail::make_stage<Functor>(detail::first_field(args...), args...);
+    return detail::make_stage<detail::use_of<Args...>(), Functor>(args...);
 }
 
 } // namespace stencil

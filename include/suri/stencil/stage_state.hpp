@@ -1,62 +1,120 @@
 #pragma once
 
 #include <suri/grid/field_state.hpp>
+#include <suri/grid/scalar.hpp>
 #include <suri/stencil/footprint.hpp>
 
 #include <vector>
 
 namespace suri::detail {
 
-/// One argument of a stage, and what the stage does with it.
+/// One slot of a stage, and what the stage does with it.
 struct Argument {
-    Shared<FieldState> field{}; ///< null for a number
+    Role role = Role::number;
+    Shared<FieldState> field{};   ///< null for `itself`
+    Shared<ScalarState> scalar{}; ///< also a reduction's result
     double number = 0;
+    Reduction reduction = Reduction::none;
 
     Box<3> offsets{};          ///< the hull of the offsets that are read
     bool reads_ghosts = false; ///< including the wall faces that a condition sets
     Vec<3> ghost_depth{};
 
     bool written = false;
-    bool swaps = false; ///< written to the back buffer, because the stage reads the field's neighbours
-    Box<3> region{};    ///< the points that are written
+    bool evolves = false;
+    int target = 0;  ///< the buffer that is written: not the first, if the stage reads what it would overwrite
+    Box<3> region{}; ///< the points that are written, or reduced
 };
 
-struct StageState;
+/// One evaluation of an integrator's rates. It writes f + pull (e − f) + weight dt rate(f), where f is a field's first
+/// buffer and e its `earlier` one.
+struct Substep {
+    int earlier = 0;
+    double pull = 0;
+    double weight = 1;
+    /// Also turns the third buffer, t, into f + (t − e) / 2.
+    bool updates_third = false;
+    double dt = 0;
+    Shared<ScalarState> dt_scalar{}; ///< replaces `dt`, if there is one
+};
 
-/// What is compiled from a stage's functor: one of the two, by the backend's shape.
+/// How a CPU sweeps a box.
+struct SweepOptions {
+    /// For fields far larger than the caches: prefetches, and writes past the caches what it need not read.
+    /// `finish_streaming` must follow.
+    bool streaming = false;
+    /// Where the points' contributions to reductions go, in the stage's precision: `spacing` elements for each.
+    void* scratch = nullptr;
+    Index spacing = 0;
+    Vec<3> pitches{};
+    Index origin = 0; ///< the offset that point (0, 0, 0) would have
+};
+
+struct Sites;
+struct SiteArgument;
+class Action;
+
+/// What is compiled from a stage's functor. A stencil has one of the first two, by the backend's shape.
 struct StageCode {
     /// Computes a box on the calling thread.
-    void (*sweep)(StageState const&, Box<3> const&, bool streaming) = nullptr;
+    void (*sweep)(StageState const&, Box<3> const&, SweepOptions const&) = nullptr;
     /// Queues the whole stage.
     void (*launch)(StageState const&) = nullptr;
+    /// A formula's. It works on the calling thread on a CPU, and is queued on a GPU.
+    void (*evaluate)(GridState const&, SiteArgument const*, Sites const&) = nullptr;
 };
 
-/// A stage as plain data, for the planner.
+/// A stage as plain data, for the planner. The formula of a wall or a source is described in the same way.
 struct StageState {
-    TypeName name;
-    StageCode code;
+    enum class Kind : std::uint8_t { stencil, scalars, source, receivers, opaque };
+
+    Kind kind = Kind::stencil;
+    std::string name{};
+    StageCode code{};
+    Shared<Action> action{}; ///< what sources, receivers and opaque stages do
     std::vector<Argument> arguments{};
     Shared<GridState> grid{};
-    Box<3> box{};  ///< where any field is written
+
+    Box<3> box{};  ///< where any output is written
     Box<3> core{}; ///< where all of them are
     Vec<3> halo{}; ///< the storage that its reads need around the grid
+    bool in_float = false;
+    int operations = 0; ///< for each point
+
+    Substep substep{};
+    bool integrated = false;   ///< whether an integrator has set `substep`
+    bool ends_substep = false; ///< after it, the evolved fields have their new values
 };
 
-struct GivenArgument {
-    Shared<FieldState> const* field = nullptr;
-    double number = 0;
+/// Collects a stage's arguments, slot by slot. It throws when they belong to different grids.
+class StageBuilder {
+public:
+    StageBuilder(StageState::Kind kind, std::string_view name);
+    StageBuilder(StageState::Kind kind, TypeName functor);
+    StageBuilder(StageBuilder const&) = delete;
+    StageBuilder& operator=(StageBuilder const&) = delete;
+    ~StageBuilder();
+
+    void on_grid(Shared<GridState> const& grid, std::string_view owner = "its grid");
+    Argument& add(Role role, double number = 0);
+    Argument& add(FieldPart const& field);
+    Argument& add(Shared<ScalarState> const& scalar);
+
+    /// A null `result` takes the next of the grid's own.
+    void add(Reduction kind, Shared<GridState> const& grid, Box<3> const& region, Shared<ScalarState> const& result);
+
+    /// Throws if the stage would read points that nothing defines, or write any twice.
+    Shared<StageState> finish(StageCode const& code, Summary const& footprint, Read const* reads);
+
+    /// For a stage that has no functor to sweep.
+    Shared<StageState> finish(Shared<Action> const& action);
+
+private:
+    Shared<StageState> stage_;
+    std::string grid_owner_;
 };
 
-struct AnyFootprint {
-    ArgumentSet written;
-    ArgumentSet written_twice;
-    unsigned derivative_axes;
-    Read const* reads;
-    int count;
-};
-
-/// Throws if the fields belong to different grids, or if the stage would read points that nothing defines.
-Shared<StageState> make_stage_state(TypeName name, StageCode const& code, AnyFootprint const& footprint,
-                                    std::initializer_list<GivenArgument> arguments);
+/// Notes that the stage reads these points of `input`. Throws if nothing defines some of them.
+void add_touched(StageState& stage, Argument& input, Box<3> const& touched);
 
 } // namespace suri::detail

@@ -1,7 +1,8 @@
-// The two kinds of operand in a stencil. Users take them as `auto` and never name these types.
+// The kinds of operand in a stencil. Users take them as `auto` and never name these types.
 #pragma once
 
 #include <suri/grid/location.hpp>
+#include <suri/grid/vector.hpp>
 #include <suri/stencil/node.hpp>
 
 namespace suri {
@@ -40,6 +41,17 @@ struct Value : detail::NoBranch<P> {
     SURI_FN constexpr Value& operator=(Other other);
 
     Lanes lanes{};
+};
+
+/// A 64-bit integer at the present point: an index, a step number, or what `whole` gives. Among themselves and with
+/// integer literals, these compute as integers. With anything else, they are values.
+template <class P>
+struct Whole : detail::NoBranch<P> {
+    using Point = P;
+
+    SURI_FN constexpr explicit Whole(typename P::Integers given) : lanes(given) {}
+
+    typename P::Integers lanes;
 };
 
 /// A formula that lies at `L` and can be evaluated at any offset. Fields and numbers reach a stencil as terms.
@@ -83,9 +95,21 @@ inline constexpr bool is_value = false;
 template <class P, bool Condition>
 inline constexpr bool is_value<stencil::Value<P, Condition>> = true;
 
-/// Terms, values and literals, but not literals alone.
+template <class X>
+inline constexpr bool is_whole = false;
+template <class P>
+inline constexpr bool is_whole<stencil::Whole<P>> = true;
+
+template <class X>
+inline constexpr bool is_operand = is_term<X> || is_value<X> || is_whole<X> || Number<X>;
 template <class... Xs>
-concept Operands = ((is_term<Xs> || is_value<Xs> || Number<Xs>) && ...) && !(Number<Xs> && ...);
+inline constexpr bool is_operand<stencil::Vector<Xs...>> = (is_operand<Xs> && ...);
+template <class... Xs>
+inline constexpr bool is_operand<stencil::Tensor<Xs...>> = (is_operand<Xs> && ...);
+
+/// Terms, values, literals, and vectors and tensors of them; but not literals alone.
+template <class... Xs>
+concept Operands = (is_operand<Xs> && ...) && !(Number<Xs> && ...);
 
 /// What a term would say of itself, for any operand.
 template <class X>
@@ -102,6 +126,9 @@ struct Operand<stencil::Value<P, Condition>> {
     static constexpr bool condition = Condition;
 };
 
+template <class P>
+struct Operand<stencil::Whole<P>> : Operand<stencil::Value<P>> {};
+
 template <class P, stencil::Location L, class Node>
 struct Operand<stencil::Term<P, L, Node>> {
     using Formula = Node;
@@ -114,6 +141,8 @@ template <class P, class X>
 SURI_FN constexpr auto lanes_of(X const& x) {
     if constexpr (is_value<X>)
         return x.lanes;
+    else if constexpr (is_whole<X>)
+        return P::to_lanes(x.lanes);
     else if constexpr (is_term<X>)
         return X::Formula::at(*x.point, x.numbers, 0, 0, 0);
     else

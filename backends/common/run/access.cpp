@@ -1,0 +1,52 @@
+#include <suri/run/access.hpp>
+
+namespace suri::detail {
+namespace {
+
+Vec<3> layers_of(FieldUse const& use) {
+    Vec<3> layers;
+    for (int axis = 0; axis < use.field->grid->rank; ++axis)
+        layers[axis] = spans(use.field->location, axis) ? use.halo : 0;
+    return layers;
+}
+
+} // namespace
+
+void FieldUse::add_to(StageBuilder& stage) const {
+    if (halo < 0 || halo > overflow / 64)
+        fail({"a view of \"", field->name, "\" has a halo of ", halo, "; it must be from 0 to the cells of an axis"});
+    auto& argument = stage.add(field);
+    argument.written = writes;
+    if (reads || halo > 0)
+        argument.offsets = {0 - layers_of(*this), layers_of(*this) + 1};
+}
+
+View<std::byte, 3> FieldUse::bytes() const {
+    auto const layers = field.region.empty() ? Vec<3>() : layers_of(*this);
+    return field->bytes({field.region.lo - layers, field.region.hi + layers});
+}
+
+OpenViews::OpenViews(StageState const& stage) : stage_(stage) {
+    for (auto const& argument : stage_.arguments)
+        if (argument.field)
+            ++argument.field->open_views;
+}
+
+OpenViews::~OpenViews() {
+    for (auto const& argument : stage_.arguments) {
+        if (!argument.field)
+            continue;
+        --argument.field->open_views;
+        argument.field->filled &= !argument.written;
+    }
+}
+
+Shared<StageState> prepare_access(Kernels const& kernels, FieldUse const& use) {
+    StageBuilder builder(StageState::Kind::opaque, "access");
+    use.add_to(builder);
+    auto const stage = builder.finish({});
+    run_once(kernels, stage);
+    return stage;
+}
+
+} // namespace suri::detail

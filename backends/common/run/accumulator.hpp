@@ -1,0 +1,27 @@
+#pragma once
+
+#include <suri/grid/element.hpp>
+#include <suri/stencil/tally.hpp>
+
+namespace suri::detail {
+
+/// Reduces runs of values into a tally, on a CPU, at about the speed of its memory.
+class Accumulator {
+public:
+    explicit Accumulator(Reduction kind) : kind_(kind) {}
+
+    /// With `prefetch`, it asks for the memory that follows the values too.
+    void add(ElementType type, void const* values, Index count, bool prefetch = false);
+
+    void merge_into(Tally& total) const;
+
+private:
+    template <class T>
+    void add_block(T const* values, int count, bool prefetch);
+
+    Reduction kind_;
+    Tally tally_{};
+    int exponent_ = 0; ///< of a power of two above the last block's values, and so most likely the next one's
+};
+
+} // namespace suri::detail

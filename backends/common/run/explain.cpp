@@ -1,0 +1,117 @@
+#include "execute.hpp"
+
+#include <suri/run/explain.hpp>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace suri::detail {
+namespace {
+
+std::string place_of(FieldState const& field) {
+    constexpr char const* names[] = {"cells", "x faces", "y faces", "z edges", "z faces", "y edges", "x edges", "nodes"};
+    int const bits = bits_of(field.location) & 7;
+    std::string text = field.grid->rank == 2 && bits == 3 ? "nodes" : names[bits];
+    if (!spans_all(field.location)) {
+        text += " along ";
+        for (int axis = 0; axis < field.grid->rank; ++axis)
+            text += spans(field.location, axis) ? axis_name(axis) : "";
+    }
+    return text;
+}
+
+char const* name_of(ElementType type) {
+    constexpr char const* names[] = {"double", "float", "int32", "uint8"};
+    return names[static_cast<int>(type)];
+}
+
+/// What a point moves to and from memory if each field passes through the caches once. Profiles stay in them.
+Index bytes_per_point(StageState const& stage) {
+    Index bytes = 0;
+    std::vector<FieldState const*> read;
+    for (auto const& argument : stage.arguments) {
+        if (!argument.field || !spans_all(argument.field->location))
+            continue;
+        int arrays = argument.written ? 1 : 0;
+        if ((!argument.offsets.empty() || argument.evolves) && std::ranges::count(read, &*argument.field) == 0) {
+            read.push_back(&*argument.field);
+            ++arrays;
+        }
+        if (argument.evolves)
+            arrays += (stage.substep.earlier != 0 ? 1 : 0) + (stage.substep.updates_third ? 2 : 0);
+        bytes += arrays * argument.field->element_bytes;
+    }
+    return bytes;
+}
+
+/// With the integrator's: a difference and two multiply-adds, and for the third buffer a difference and one more.
+Index operations_per_point(StageState const& stage) {
+    return stage.operations + std::ranges::count(stage.arguments, true, &Argument::evolves) * (stage.substep.updates_third ? 8 : 5);
+}
+
+std::string span_of(GridState const& grid, Box<3> const& box) {
+    return join({"from ", on_grid(grid, box.lo), " below ", on_grid(grid, box.hi)});
+}
+
+void describe_argument(std::string& text, GridState const& grid, Argument const& argument) {
+    constexpr char const* reductions[] = {"", "sum", "minimum", "maximum"};
+    if (argument.role == Role::reduction)
+        text += join({"  sets \"", argument.scalar->name, "\" to a ", reductions[static_cast<int>(argument.reduction)], " ",
+                      span_of(grid, argument.region), "\n"});
+    else if (argument.scalar)
+        text += join({argument.written ? "  sets \"" : "  reads \"", argument.scalar->name, "\"\n"});
+    if (!argument.field)
+        return;
+    if (!argument.offsets.empty())
+        text += join({"  reads \"", argument.field->name, "\" at offsets ", on_grid(grid, argument.offsets.lo), " to ",
+                      on_grid(grid, argument.offsets.hi - 1), "\n"});
+    if (argument.written)
+        text += join({argument.evolves ? "  advances \"" : "  writes \"", argument.field->name, "\" ", span_of(grid, argument.region),
+                      argument.target == 0 ? ", in place\n" : ", into another buffer\n"});
+}
+
+} // namespace
+
+std::string describe(Plan const& plan) {
+    constexpr char const* kinds[] = {"stencil", "scalars", "sources", "receivers", "opaque"};
+    auto const& grid = *plan.grid;
+    auto const halo = max(grid.halo, plan.halo);
+    std::string text = join({"step on ", on_grid(grid, grid.cells()), " cells, with a halo of ", on_grid(grid, halo), "\n"});
+    Index bytes = 0;
+    Index operations = 0;
+    for (auto const& planned : plan.stages) {
+        auto const& stage = *planned.stage;
+        if (stage.ends_substep) {
+            text += join({"end of a substep of ", stage.name, "\n"});
+            continue;
+        }
+        text += join({"stage \"", stage.name, "\": ", kinds[static_cast<int>(stage.kind)]});
+        if (stage.kind == StageState::Kind::stencil) {
+            bytes += bytes_per_point(stage);
+            operations += operations_per_point(stage);
+            text += join({" in ", stage.in_float ? "float, " : "double, ", bytes_per_point(stage), " bytes and ",
+                          operations_per_point(stage), " operations per point"});
+        }
+        text += '\n';
+        for (auto const& need : planned.needs)
+            text += join({"  first fills \"", need.field->name, "\" to a depth of ", on_grid(grid, need.depth),
+                          need.field->has_formulas() ? ", from its formulas\n" : ", if it is stale\n"});
+        for (auto const& argument : stage.arguments)
+            describe_argument(text, grid, argument);
+        for (auto const& output : planned.outputs)
+            if (output.fills_as_written)
+                text += join({"  fills \"", output.field->name, "\" as it goes\n"});
+    }
+    for (auto const& [field, buffers, written] : plan.fields)
+        text += join({"field \"", field->name, "\": ", name_of(field->type), " on ", place_of(*field), ", ", buffers,
+                      buffers == 1 ? " buffer of " : " buffers of ",
+                      saturating_mul(make_layout(grid, halo, field->location, field->element_bytes).size, field->element_bytes),
+                      " bytes\n"});
+    return text + join({"in all: ", bytes, " bytes and ", operations, " operations per point\n"});
+}
+
+void print(std::string const& text) {
+    std::fputs(text.c_str(), stdout);
+}
+
+} // namespace suri::detail

@@ -1,0 +1,75 @@
+#include "execute.hpp"
+
+#include <suri/halo/box_fill.hpp>
+
+namespace suri::detail {
+namespace {
+
+/// Lets the sites of a wall, whose index across it is `layer`, read the outermost of these points of `field`.
+SiteArgument read_from_wall(FieldState const& field, Box<3> points, int axis, int side, Index layer) {
+    auto const pitches = spread_pitches(field.layout, field.location);
+    Index const shift = (side == 0 ? points.lo[axis] : points.hi[axis] - 1) - layer;
+    points.lo[axis] -= shift;
+    points.hi[axis] -= shift;
+    return {.data = field.data() + shift * pitches[axis] * field.element_bytes,
+            .type = field.type,
+            .pitches = pitches,
+            .points = points};
+}
+
+void evaluate_wall(Kernels const& kernels, FieldState const& field, Ghosts const& ghosts, int axis, int side) {
+    auto const& formula = *field.walls[axis][side].formula;
+    auto const& grid = *field.grid;
+    auto const& along = ghosts.axes[axis];
+    Index const layer = side == 0 ? 0 : grid.axes[axis].cells - 1;
+
+    auto sites = sites_on(grid);
+    sites.box = ghosts.filled();
+    sites.box.lo[axis] = layer;
+    sites.box.hi[axis] = layer + 1;
+    for (int a = 0; a < grid.rank; ++a) {
+        sites.origin[a] = coordinate(grid, field.location, a, 0);
+        sites.spacing[a] = spacing(grid.axes[a]);
+    }
+    sites.origin[axis] = grid.axes[axis].origin + side * grid.axes[axis].length;
+    sites.spacing[axis] = 0;
+
+    auto slots = bind_scalars(formula);
+    slots[0] = {.data = side == 0 ? along.low_values : along.high_values, .pitches = along.value_pitches};
+    for (std::size_t slot = 1; slot < slots.size(); ++slot) {
+        auto const& argument = formula.arguments[slot];
+        if (argument.field) {
+            // A condition is made before its field, so this cannot lead back here.
+            if (argument.field->owned().extents() != argument.field->points())
+                fill_ghosts(kernels, *argument.field);
+            slots[slot] = read_from_wall(*argument.field, {{}, argument.field->points()}, axis, side, layer);
+        } else if (argument.role == Role::field) {
+            slots[slot] = read_from_wall(field, field.owned(), axis, side, layer);
+        }
+    }
+    evaluate_formula(kernels, formula, slots, sites);
+}
+
+} // namespace
+
+void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth) {
+    // What a formula reads may have changed since.
+    bool const has_formulas = field.has_formulas();
+    if (field.filled && max(field.filled_depth, depth) == field.filled_depth && !has_formulas)
+        return;
+    auto const ghosts = ghosts_of(field, depth);
+    if (!ghosts.owned().empty() && ghosts.owned() != ghosts.filled()) {
+        for (int axis = 0; axis < 3 && has_formulas; ++axis)
+            for (int side = 0; side < 2; ++side)
+                if (field.walls[axis][side].formula)
+                    evaluate_wall(kernels, field, ghosts, axis, side);
+        if (kernels.launch_fill != nullptr)
+            kernels.launch_fill(*field.grid, ghosts);
+        else
+            for_tiles(kernels, *field.grid, ghosts.owned(), 0, [&](Box<3> const& tile) { fill_box(ghosts, tile); });
+    }
+    field.filled = true;
+    field.filled_depth = depth;
+}
+
+} // namespace suri::detail

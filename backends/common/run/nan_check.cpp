@@ -1,0 +1,74 @@
+// The debug mode. It looks at every value on the host, so it is slow, and the same on all backends.
+#include "execute.hpp"
+
+#include <suri/kernel/bits.hpp>
+#include <suri/memory/copy.hpp>
+
+#include <optional>
+
+namespace suri::detail {
+namespace {
+
+/// By its bits, which no compiler flag can take for granted.
+bool is_nan(double value) {
+    return bit_cast<std::uint64_t>(value) << 1U > std::uint64_t{0x7ff} << 53U;
+}
+
+/// The first in `box`, x fastest.
+std::optional<Vec<3>> find_nan(FieldState const& field, int buffer, Box<3> const& box) {
+    if (box.empty())
+        return {};
+    Vec<3> const plane{box.extents()[0], box.extents()[1], 1};
+    std::vector<std::byte> values(static_cast<std::size_t>(product(plane) * field.element_bytes));
+    for (Vec<3> first = box.lo; first[2] < box.hi[2]; ++first[2]) {
+        field.grid->queue->copy(
+            plan_copy(View(values.data(), plane), field.bytes({first, first + plane}, buffer), field.element_bytes));
+        field.grid->queue->wait();
+        for (Index i = 0; i < product(plane); ++i)
+            if (is_nan(load_element(field.type, values.data(), i)))
+                return first + unflatten(i, plane);
+    }
+    return {};
+}
+
+} // namespace
+
+void check_for_nan(Plan const& plan) {
+    auto const& grid = *plan.grid;
+    for (auto const& planned : plan.stages) {
+        for (auto const& argument : planned.stage->arguments) {
+            if (argument.role == Role::number && is_nan(argument.number))
+                fail({"stage \"", planned.stage->name, "\" was given a NaN among its numbers"});
+        }
+    }
+    // What a step overwrites before it reads it may hold anything.
+    for (auto const& planned : plan.fields) {
+        bool read = false;
+        bool overwritten = false;
+        for (auto stage = plan.stages.begin(); stage != plan.stages.end() && !read && !overwritten; ++stage) {
+            for (auto const& argument : stage->stage->arguments) {
+                if (!argument.field || &*argument.field != planned.field)
+                    continue;
+                read |= !argument.offsets.empty() || argument.evolves;
+                overwritten |= argument.written;
+            }
+            if (auto const at = read ? find_nan(*planned.field, 0, planned.field->owned()) : std::nullopt)
+                fail({"field \"", planned.field->name, "\" already holds a NaN at ", on_grid(grid, *at), " when stage \"",
+                      stage->stage->name, "\" is to read it in step ", grid.step});
+        }
+    }
+}
+
+void check_for_nan(PlannedStage const& planned) {
+    auto const& stage = *planned.stage;
+    for (auto const& output : planned.outputs)
+        if (auto const at = find_nan(*output.field, output.target, intersection(output.region, output.field->owned())))
+            fail({"stage \"", stage.name, "\" wrote the first NaN to field \"", output.field->name, "\" at ",
+                  on_grid(*stage.grid, *at), " in step ", stage.grid->step});
+    for (auto const& argument : stage.arguments)
+        if (argument.written && argument.scalar && is_nan(read_scalar(*argument.scalar)))
+            fail({"stage \"", stage.name, "\" wrote the first NaN to scalar \"", argument.scalar->name, "\" in step ",
+                  stage.grid->step});
+}
+
+} // namespace suri::detail

@@ -1,0 +1,33 @@
+#include "accumulator.hpp"
+#include "execute.hpp"
+
+#include <suri/run/reduce.hpp>
+
+#include <mutex>
+
+namespace suri::detail {
+
+double reduce_in_tiles(Kernels const& kernels, FieldPart const& field, Reduction kind) {
+    if (intersection(field.region, field->owned()) != field.region)
+        fill_ghosts(kernels, *field);
+    Tally total{};
+    std::mutex mutex;
+    for_tiles(kernels, *field->grid, field.region, 0, [&](Box<3> const& tile) {
+        Accumulator accumulator(kind);
+        for (Index z = tile.lo[2]; z < tile.hi[2]; ++z)
+            for (Index y = tile.lo[1]; y < tile.hi[1]; ++y)
+                accumulator.add(field->type, field->bytes({{tile.lo[0], y, z}, tile.hi}).data(), tile.extents()[0], true);
+        std::lock_guard const lock(mutex);
+        accumulator.merge_into(total);
+    });
+    return total.take(kind);
+}
+
+void run_reduction(Kernels const& kernels, Shared<StageState> const& stage, double* results) {
+    run_once(kernels, stage);
+    for (auto const& argument : stage->arguments)
+        if (argument.role == Role::reduction)
+            *results++ = read_scalar(*argument.scalar);
+}
+
+} // namespace suri::detail

@@ -1,0 +1,56 @@
+#include <suri/stencil/stage_state.hpp>
+
+#include <algorithm>
+
+namespace suri::detail {
+
+StageBuilder::StageBuilder(StageState::Kind kind, std::string_view name)
+    : stage_(std::in_place, kind, std::string(name)) {}
+
+StageBuilder::StageBuilder(StageState::Kind kind, TypeName functor) : StageBuilder(kind, short_name(functor)) {}
+
+StageBuilder::~StageBuilder() = default;
+
+void StageBuilder::on_grid(Shared<GridState> const& grid, std::string_view owner) {
+    if (!stage_->grid) {
+        stage_->grid = grid;
+        grid_owner_ = owner;
+    }
+    if (stage_->grid != grid)
+        fail({"stage \"", stage_->name, "\": ", grid_owner_, " and ", owner,
+              " belong to different grids; make all fields and scalars of a stage from one grid"});
+}
+
+Argument& StageBuilder::add(Role role, double number) {
+    return stage_->arguments.emplace_back(Argument{.role = role, .number = number});
+}
+
+Argument& StageBuilder::add(FieldPart const& field) {
+    on_grid(field->grid, join({"\"", field->name, "\""}));
+    return stage_->arguments.emplace_back(Argument{.role = Role::field, .field = field, .region = field.region});
+}
+
+Argument& StageBuilder::add(Shared<ScalarState> const& scalar) {
+    on_grid(scalar->grid, join({"\"", scalar->name, "\""}));
+    return stage_->arguments.emplace_back(Argument{.role = Role::scalar, .scalar = scalar});
+}
+
+void StageBuilder::add(Reduction kind, Shared<GridState> const& grid, Box<3> const& region,
+                       Shared<ScalarState> const& result) {
+    on_grid(grid, "a reduction's points");
+    auto const earlier = static_cast<int>(std::ranges::count(stage_->arguments, Role::reduction, &Argument::role));
+    auto& added = add(result ? result : scalar_of(grid, GridScalar::results, earlier));
+    added.role = Role::reduction;
+    added.reduction = kind;
+    added.region = region;
+}
+
+Shared<StageState> StageBuilder::finish(Shared<Action> const& action) {
+    stage_->action = action;
+    for (auto& argument : stage_->arguments)
+        if (auto const& [lo, hi] = argument.region; !argument.offsets.empty() && !argument.region.empty())
+            add_touched(*stage_, argument, {lo + argument.offsets.lo, hi + argument.offsets.hi - 1});
+    return stage_;
+}
+
+} // namespace suri::detail

@@ -1,0 +1,64 @@
+// Arguments that tell a stencil where and when it is.
+#pragma once
+
+#include <suri/grid/location.hpp>
+#include <suri/grid/scalar.hpp>
+
+namespace suri {
+namespace detail {
+
+template <stencil::Location L>
+struct Position {
+    /// The positions of other points: `position(face_x)`.
+    template <stencil::Location Other>
+    constexpr Position<Other> operator()(stencil::At<Other> /*location*/) const {
+        return {};
+    }
+};
+
+struct PointIndex {};
+
+struct CurrentTime {
+    template <Backend Acc, int N>
+    double operator()(stencil::Grid<Acc, N> const& grid) const {
+        return read_scalar(*scalar_of(state_of(grid), GridScalar::time));
+    }
+};
+
+struct StepNumber {
+    template <Backend Acc, int N>
+    Index operator()(stencil::Grid<Acc, N> const& grid) const {
+        return state_of(grid)->step;
+    }
+};
+
+struct Itself {};
+
+void set_clock(Shared<GridState> const& grid, double time, Index step);
+
+} // namespace detail
+
+namespace stencil {
+
+/// Arrives as a `Vector` of the coordinates of cell centres.
+inline constexpr detail::Position<Location::cell> position;
+
+/// Arrives as a `Vector` of whole numbers.
+inline constexpr detail::PointIndex point_index;
+
+/// The grid's time, which `tick` and the integrators advance. The host reads it as `current_time(grid)`.
+inline constexpr detail::CurrentTime current_time;
+
+/// How many steps the grid has finished, as a whole number. The host reads it as `step_number(grid)`.
+inline constexpr detail::StepNumber step_number;
+
+/// Among the arguments of a boundary condition, the field that has the condition.
+inline constexpr detail::Itself itself;
+
+template <Backend Acc, int N>
+void set_clock(Grid<Acc, N> const& grid, double time, Index step = 0) {
+    detail::set_clock(detail::state_of(grid), time, step);
+}
+
+} // namespace stencil
+} // namespace suri

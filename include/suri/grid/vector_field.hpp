@@ -1,0 +1,90 @@
+#pragma once
+
+#include <suri/grid/field.hpp>
+#include <suri/grid/vector.hpp>
+
+namespace suri {
+namespace detail {
+
+/// Puts component `a` of a vector at `Bits`, moved half a cell along axis `a`.
+template <int Bits>
+struct Staggering {};
+
+template <int Axis, int Bits>
+constexpr auto place_of(Staggering<Bits>) {
+    return stencil::At<location_of(Bits ^ (1 << Axis))>{};
+}
+
+template <int Axis, stencil::Location L>
+constexpr auto place_of(stencil::At<L> location) {
+    return location;
+}
+
+template <class Place>
+concept VectorPlace = requires(Place place) { place_of<0>(place); };
+
+/// `normal` on the walls across `axis`, and `tangential` on the others.
+stencil::Walls component_walls(int axis, stencil::Boundary const& normal, stencil::Boundary const& tangential, int rank);
+
+template <class T, class Grid, class Place, int... Axis>
+auto make_components(Grid const& grid, std::string_view name, Place place, stencil::Boundary const& normal,
+                     stencil::Boundary const& tangential, std::integer_sequence<int, Axis...>) {
+    return stencil::Vector{stencil::make_field<T>(grid, join({name, ".", axis_name(Axis)}), place_of<Axis>(place),
+                                                  component_walls(Axis, normal, tangential, Grid::rank))...};
+}
+
+struct Inner {
+    static auto of(auto const& field) { return stencil::inner(field); }
+};
+
+} // namespace detail
+
+namespace stencil {
+
+/// Each component of a vector on the faces across its axis, where `grad` of a cell field lies.
+inline constexpr detail::Staggering<0> faces;
+
+/// Each component of a vector on the edges along its axis, where `curl` of a face vector lies. It needs three axes.
+inline constexpr detail::Staggering<7> edges;
+
+/// A `Vector` of fields, one for each axis, on `faces`, on `edges`, or all at one location. A component has the
+/// condition `normal` on the walls across its own axis, and `tangential` on the others.
+template <FieldElement T, Backend Acc, int N, detail::VectorPlace Place>
+auto make_vector_field(Grid<Acc, N> const& grid, std::string_view name, Place place, Boundary const& normal,
+                       Boundary const& tangential) {
+    return detail::make_components<T>(grid, name, place, normal, tangential, std::make_integer_sequence<int, N>{});
+}
+
+template <FieldElement T, Backend Acc, int N, detail::VectorPlace Place>
+auto make_vector_field(Grid<Acc, N> const& grid, std::string_view name, Place place, Boundary const& boundary = {}) {
+    return make_vector_field<T>(grid, name, place, boundary, boundary);
+}
+
+/// A symmetric `Tensor` of fields. With `edges`, it lies where `strain_rate` of a face vector does: the diagonal on
+/// cells, and the rest on edges, or on nodes in two dimensions. With a location, all of it lies there.
+template <FieldElement T, Backend Acc, int N, class Place>
+    requires(std::same_as<Place, detail::Staggering<7>> || requires { At(Place()); })
+auto make_tensor_field(Grid<Acc, N> const& grid, std::string_view name, Place place, Boundary const& boundary = {}) {
+    auto const make = [&](char const* suffix, [[maybe_unused]] auto staggered) {
+        if constexpr (std::same_as<Place, detail::Staggering<7>>)
+            return make_field<T>(grid, detail::join({name, suffix}), staggered, boundary);
+        else
+            return make_field<T>(grid, detail::join({name, suffix}), place, boundary);
+    };
+    if constexpr (N == 1)
+        return Tensor{make(".xx", cell)};
+    else if constexpr (N == 2)
+        return Tensor{make(".xx", cell), make(".yy", cell), make(".xy", edge_z)};
+    else
+        return Tensor{make(".xx", cell),   make(".yy", cell),   make(".zz", cell),
+                      make(".xy", edge_z), make(".xz", edge_y), make(".yz", edge_x)};
+}
+
+/// `inner` of each component.
+template <detail::AnyCompound Fields>
+Fields inner(Fields const& fields) {
+    return detail::each<detail::Inner>(fields);
+}
+
+} // namespace stencil
+} // namespace suri

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <suri/run/run.hpp>
+
+namespace suri::stencil {
+
+struct IterateOptions {
+    double tolerance = 0;
+    Index limit = 0;  ///< the most iterations
+    Index every = 10; ///< iterations between looks at the residual
+    RunOptions run{};
+};
+
+struct [[nodiscard]] Convergence {
+    bool converged = false;
+    Index iterations = 0;
+    double residual = 0;
+};
+
+/// Runs the step until `residual()` is at most the tolerance, is NaN, or the limit is reached. It looks after each
+/// `every` iterations, and at the limit.
+template <Backend Acc, class... Signatures, std::invocable Residual>
+Convergence iterate(Step<Acc, Signatures...> const& step, IterateOptions const& options, Residual&& residual) {
+    if (options.limit < 1 || options.every < 1 || options.tolerance < 0 || options.tolerance != options.tolerance)
+        detail::fail(detail::Pieces{"iterate: tolerance ", options.tolerance, ", limit ", options.limit, " and every ",
+                                    options.every, "; the first must be 0 or more, and the others 1 or more"});
+    Convergence state;
+    do {
+        Index const count = detail::lesser(options.every, options.limit - state.iterations);
+        run(step, count, options.run);
+        state.iterations += count;
+        state.residual = residual();
+    } while (state.residual > options.tolerance && state.iterations < options.limit);
+    state.converged = state.residual <= options.tolerance;
+    return state;
+}
+
+} // namespace suri::stencil

@@ -1,0 +1,120 @@
+// Sources and receivers. Each lies anywhere in the grid, and is tied to the nearest points of its field by the weights of
+// linear interpolation along each axis.
+#pragma once
+
+#include <suri/run/run.hpp>
+
+namespace suri {
+namespace detail {
+
+/// Ties a site, that is a source or a receiver, to a point.
+struct Tap {
+    Vec<3> point;
+    Index site;
+    double weight;
+};
+
+/// The taps come in groups that each have one result, so that no two threads add to one place, and the order is fixed.
+struct TapGroups {
+    Tap const* taps;
+    Index const* starts;
+    Index count;
+    bool injects;
+    double* sites;
+    void* field;
+    ElementType type;
+    Vec<3> pitches;
+};
+
+struct ApplyTaps {
+    template <Accelerator A>
+    SURI_FN void operator()(A const& acc, TapGroups const& groups) const {
+        for (Index const group : elements(acc, groups.count)) {
+            Tap const* const first = groups.taps + groups.starts[group];
+            double total = 0;
+            for (Tap const* tap = first; tap != groups.taps + groups.starts[group + 1]; ++tap)
+                total += tap->weight * (groups.injects ? groups.sites[tap->site]
+                                                       : load_element(groups.type, groups.field, dot(tap->point, groups.pitches)));
+            if (!groups.injects)
+                groups.sites[first->site] = total;
+            else if (groups.type == ElementType::float32)
+                static_cast<float*>(groups.field)[dot(first->point, groups.pitches)] += static_cast<float>(total);
+            else
+                static_cast<double*>(groups.field)[dot(first->point, groups.pitches)] += total;
+        }
+    }
+};
+
+template <Backend Acc>
+void launch_taps(GridState const& grid, TapGroups const& groups) {
+    launch(queue_of<Acc>(grid), groups.count, ApplyTaps{}, groups);
+}
+
+struct PointSet {
+    template <class T, int N, class Acc, stencil::Location L>
+    PointSet(stencil::Field<T, N, Acc, L> const& of, std::vector<Vec<N, double>> const& at)
+        : field(state_of(of)), launch(&launch_taps<Acc>) {
+        static_assert(spans_all(L), "a source or receiver needs a whole field, and not a profile or a slab");
+        positions.reserve(at.size());
+        for (auto const& position : at)
+            positions.push_back(with_rank<3>(position, 0));
+    }
+
+    FieldPart field;
+    void (*launch)(GridState const&, TapGroups const&);
+    std::vector<Vec<3, double>> positions;
+};
+
+Shared<StageState> make_source(PointSet const& points, Shared<StageState> const& formula);
+Shared<StageState> make_source(PointSet const& points, std::vector<double> const& samples);
+Shared<StageState> make_receivers(PointSet const& points);
+std::vector<double> const& recorded(StageState const& receivers);
+void forget_recorded(StageState const& receivers);
+
+} // namespace detail
+
+namespace stencil {
+
+/// A stage that adds what `functor(args...)` returns to the field, at each of the positions. Among `args`, `position` is
+/// the source's own, and the x of `point_index` its number.
+template <Real T, int N, Backend Acc, Location L, std::copy_constructible Functor, std::copy_constructible... Args>
+    requires(!std::same_as<Functor, std::vector<double>>)
+Stage<Acc> sources(Field<T, N, Acc, L> const& field, std::type_identity_t<std::vector<Vec<N, double>>> const& positions,
+                   Functor const& /*functor*/, Args const&... args) {
+    return Stage<Acc>(detail::make_source(
+        {field, positions}, detail::make_formula<detail::Use::source, Acc, N, Functor>(detail::state_of(field)->grid, args...)));
+}
+
+/// Likewise, from a table with a row for each step number, and in it a sample for each source. Later steps add nothing.
+template <Real T, int N, Backend Acc, Location L>
+Stage<Acc> sources(Field<T, N, Acc, L> const& field, std::type_identity_t<std::vector<Vec<N, double>>> const& positions,
+                   std::vector<double> const& samples) {
+    return Stage<Acc>(detail::make_source({field, positions}, samples));
+}
+
+/// A stage that records a field at some positions, each time that it runs.
+template <Backend Acc>
+class Receivers : public Stage<Acc> {
+public:
+    using Stage<Acc>::Stage;
+};
+
+template <Real T, int N, Backend Acc, Location L>
+Receivers<Acc> receivers(Field<T, N, Acc, L> const& field,
+                         std::type_identity_t<std::vector<Vec<N, double>>> const& positions) {
+    return Receivers<Acc>(detail::make_receivers({field, positions}));
+}
+
+/// A row for each time that the stage has run, and in it a sample for each receiver.
+template <Backend Acc>
+std::vector<double> traces(Receivers<Acc> const& stage) {
+    return detail::recorded(*detail::state_of(stage));
+}
+
+template <Backend Acc>
+void clear_traces(Receivers<Acc> const& stage) {
+    detail::forget_recorded(*detail::state_of(stage));
+}
+
+} // namespace stencil
+} // namespace suri

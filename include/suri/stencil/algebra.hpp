@@ -1,0 +1,151 @@
+// Products and parts of vectors and tensors, of terms or of values. A matrix is a vector of its rows.
+#pragma once
+
+#include <suri/stencil/arithmetic.hpp>
+
+namespace suri {
+namespace detail {
+
+/// The entries along a side of a vector, a matrix or a tensor.
+template <class X>
+inline constexpr int side_of = AnyTensor<X> ? (Compound<X>::size == 6 ? 3 : Compound<X>::size == 3 ? 2 : 1) : Compound<X>::size;
+
+template <class X>
+using SidesOf = std::make_integer_sequence<int, side_of<X>>;
+
+template <class X>
+using FirstComponent = std::remove_cvref_t<decltype(component<0>(std::declval<X>()))>;
+
+template <class X>
+concept Square = Operands<X> && (AnyTensor<X> || (AnyVector<X> && side_of<FirstComponent<X>> == side_of<X>));
+
+template <class X>
+concept VectorOperand = Operands<X> && AnyVector<X>;
+
+template <int I, int J, class M>
+SURI_FN constexpr auto const& entry(M const& m) {
+    if constexpr (AnyTensor<M>)
+        return component<I == J ? I : side_of<M> + I + J - 1>(m);
+    else
+        return component<J>(component<I>(m));
+}
+
+template <int I, class M, int... J>
+SURI_FN constexpr auto row(M const& m, std::integer_sequence<int, J...>) {
+    return stencil::Vector<std::remove_cvref_t<decltype(entry<I, J>(m))>...>{entry<I, J>(m)...};
+}
+
+/// `sum + a * b`, fused for values too.
+template <class A, class B, class Sum>
+SURI_FN constexpr auto add_product(A const& a, B const& b, Sum const& sum) {
+    if constexpr (is_term<decltype(a * b + sum)>)
+        return sum + a * b;
+    else
+        return mul_add(a, b, sum);
+}
+
+template <class A, class B>
+SURI_FN constexpr auto inner_product(A const& a, B const& b) {
+    if constexpr (side_of<A> == 1)
+        return a.x * b.x;
+    else if constexpr (side_of<A> == 2)
+        return add_product(a.y, b.y, a.x * b.x);
+    else
+        return add_product(a.z, b.z, add_product(a.y, b.y, a.x * b.x));
+}
+
+template <class M, class V, int... I>
+SURI_FN constexpr auto times_vector(M const& m, V const& v, std::integer_sequence<int, I...> sides) {
+    return stencil::Vector{inner_product(row<I>(m, sides), v)...};
+}
+
+template <class M, int... I>
+SURI_FN constexpr auto diagonal(M const& m, std::integer_sequence<int, I...>) {
+    return stencil::Vector{entry<I, I>(m)...};
+}
+
+template <int I, int J, class M>
+SURI_FN constexpr auto symmetric_entry(M const& m) {
+    return 0.5 * (entry<I, J>(m) + entry<J, I>(m));
+}
+
+} // namespace detail
+
+namespace stencil {
+
+/// The scalar product of two vectors, or a matrix or tensor times a vector.
+template <detail::Operands A, detail::VectorOperand B>
+    requires(detail::side_of<A> == detail::side_of<B>)
+SURI_FN constexpr auto dot(A const& a, B const& b) {
+    if constexpr (detail::Square<A>)
+        return detail::times_vector(a, b, detail::SidesOf<A>{});
+    else
+        return detail::inner_product(a, b);
+}
+
+/// In two dimensions, only its z component.
+template <detail::VectorOperand A, detail::VectorOperand B>
+    requires(detail::side_of<A> == detail::side_of<B> && detail::side_of<A> >= 2)
+SURI_FN constexpr auto cross(A const& a, B const& b) {
+    if constexpr (detail::side_of<A> == 2)
+        return a.x * b.y - a.y * b.x;
+    else
+        return Vector{a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+template <detail::Square M>
+SURI_FN constexpr auto diagonal(M const& m) {
+    return detail::diagonal(m, detail::SidesOf<M>{});
+}
+
+template <detail::Square M>
+SURI_FN constexpr auto trace(M const& m) {
+    auto const d = diagonal(m);
+    if constexpr (detail::side_of<M> == 1)
+        return d.x;
+    else if constexpr (detail::side_of<M> == 2)
+        return d.x + d.y;
+    else
+        return d.x + d.y + d.z;
+}
+
+/// Half the sum of a matrix and its transpose, as a `Tensor`.
+template <detail::Square M>
+SURI_FN constexpr auto symmetric(M const& m) {
+    using detail::symmetric_entry;
+    auto const d = diagonal(m);
+    if constexpr (detail::side_of<M> == 1)
+        return Tensor{d.x};
+    else if constexpr (detail::side_of<M> == 2)
+        return Tensor{d.x, d.y, symmetric_entry<0, 1>(m)};
+    else
+        return Tensor{d.x, d.y, d.z, symmetric_entry<0, 1>(m), symmetric_entry<0, 2>(m), symmetric_entry<1, 2>(m)};
+}
+
+/// The tensor plus `x` times the identity.
+template <detail::AnyTensor T, class X>
+    requires(detail::Operands<T, X> && !detail::AnyCompound<X>)
+SURI_FN constexpr auto add_diagonal(T const& t, X x) {
+    if constexpr (detail::side_of<T> == 1)
+        return Tensor{t.xx + x};
+    else if constexpr (detail::side_of<T> == 2)
+        return Tensor{t.xx + x, t.yy + x, t.xy};
+    else
+        return Tensor{t.xx + x, t.yy + x, t.zz + x, t.xy, t.xz, t.yz};
+}
+
+/// The sum of the products of all entries, a : b.
+template <detail::AnyTensor A, detail::AnyTensor B>
+    requires(detail::Operands<A, B> && detail::side_of<A> == detail::side_of<B>)
+SURI_FN constexpr auto contract(A const& a, B const& b) {
+    auto const on_diagonal = dot(diagonal(a), diagonal(b));
+    if constexpr (detail::side_of<A> == 1)
+        return on_diagonal;
+    else if constexpr (detail::side_of<A> == 2)
+        return on_diagonal + 2 * a.xy * b.xy;
+    else
+        return on_diagonal + 2 * dot(Vector{a.xy, a.xz, a.yz}, Vector{b.xy, b.xz, b.yz});
+}
+
+} // namespace stencil
+} // namespace suri

@@ -1,0 +1,39 @@
+// Boundary conditions whose value is a functor's.
+#pragma once
+
+#include <suri/stencil/stage.hpp>
+
+namespace suri {
+namespace detail {
+
+template <class Functor, class Acc, int N, class... Args>
+stencil::Boundary make_condition(Wall::Kind kind, stencil::Grid<Acc, N> const& grid, Args const&... args) {
+    return stencil::Boundary(
+        Condition{{kind}, make_formula<Use::wall, Acc, N, Functor>(state_of(grid), args...), &*state_of(grid)});
+}
+
+} // namespace detail
+
+namespace stencil {
+
+/// The field's value on the wall is what `functor(args...)` returns there. `position` is the point on the wall, and a
+/// field, or `itself`, is read at its own outermost layer.
+template <Backend Acc, int N, std::copy_constructible Functor, std::copy_constructible... Args>
+Boundary dirichlet(Grid<Acc, N> const& grid, Functor const& /*functor*/, Args const&... args) {
+    return detail::make_condition<Functor>(detail::Wall::Kind::dirichlet, grid, args...);
+}
+
+/// Likewise for its derivative along the positive axis.
+template <Backend Acc, int N, std::copy_constructible Functor, std::copy_constructible... Args>
+Boundary neumann(Grid<Acc, N> const& grid, Functor const& /*functor*/, Args const&... args) {
+    return detail::make_condition<Functor>(detail::Wall::Kind::neumann, grid, args...);
+}
+
+/// Likewise for its value on the wall and everywhere beyond it.
+template <Backend Acc, int N, std::copy_constructible Functor, std::copy_constructible... Args>
+Boundary outside(Grid<Acc, N> const& grid, Functor const& /*functor*/, Args const&... args) {
+    return detail::make_condition<Functor>(detail::Wall::Kind::constant, grid, args...);
+}
+
+} // namespace stencil
+} // namespace suri

@@ -1,0 +1,147 @@
+// A functor evaluated at a few sites and not on a whole grid: the value on a wall, the strength of a source, or an update
+// of scalars. It computes in double, one site at a time, and is compiled without knowing its fields' layout.
+#pragma once
+
+#include <suri/kernel/elements.hpp>
+#include <suri/runtime/launch.hpp>
+#include <suri/stencil/pack_arithmetic.hpp>
+#include <suri/stencil/stage_state.hpp>
+
+namespace suri::detail {
+
+/// A slot as memory: a number if it has none. Reads beyond `points` wrap on a periodic axis, and stop at its end on
+/// another.
+struct SiteArgument {
+    void* data = nullptr;
+    double number = 0;
+    ElementType type = ElementType::float64;
+    Vec<3> pitches{};
+    Box<3> points{{}, {1, 1, 1}};
+};
+
+struct Sites {
+    Box<3> box{{}, {1, 1, 1}};
+    Vec<3> periods{}; ///< the cells of each periodic axis
+    /// A site lies at `origin + index * spacing`, or if there are `positions`, at those of its index along x.
+    Vec<3, double> origin{};
+    Vec<3, double> spacing{};
+    Vec<3, double> const* positions = nullptr;
+    Vec<3, double> inverse_spacing{};
+    Index step_number = 0;
+};
+
+/// The most slots that a formula can have; its kernel's arguments would not fit otherwise.
+inline constexpr int max_formula_slots = 32;
+
+template <class S>
+struct SiteArguments {
+    SiteArgument slots[static_cast<std::size_t>(S::count)];
+};
+
+template <class S>
+class Site : public PackArithmetic<double, 1> {
+public:
+    static constexpr int rank = S::rank;
+
+    SURI_FN static void evaluate(SiteArgument const* slots, Sites const& sites, Vec<3> const& at) {
+        Site site(slots, sites, at);
+        S::call(site);
+        site.store(at, typename S::Slots{});
+    }
+
+    template <class Leaf>
+    SURI_FN Lanes read(int slot, int x, int y, int z) const {
+        auto const& from = slots_[slot];
+        if constexpr (Leaf::role != Role::field)
+            return number(slot);
+        else
+            return load_element(from.type, from.data,
+                                dot(max(from.points.lo, min(wrapped(at_ + Vec<3>(x, y, z)), from.points.hi - 1)), from.pitches));
+    }
+
+    template <class Leaf>
+    SURI_FN Integers read_whole(int slot) const {
+        return to_integers(read<Leaf>(slot, 0, 0, 0));
+    }
+
+    template <bool Rate>
+    SURI_FN void write(int slot, Lanes lanes) {
+        results_[slot] = lanes[0];
+    }
+
+    SURI_FN double number(int slot) const {
+        return slots_[slot].data != nullptr ? *static_cast<double const*>(slots_[slot].data) : slots_[slot].number;
+    }
+
+    template <int Axis, int Power>
+    SURI_FN double inverse_spacing() const {
+        return Power == 1 ? sites_.inverse_spacing[Axis] : sites_.inverse_spacing[Axis] * sites_.inverse_spacing[Axis];
+    }
+
+    template <int Axis, bool Staggered>
+    SURI_FN Lanes position(int offset) const {
+        if (sites_.positions != nullptr)
+            return sites_.positions[at_[0]][Axis];
+        return mul_add(Lanes(at_[Axis] + offset), sites_.spacing[Axis], sites_.origin[Axis]);
+    }
+
+    template <int Axis>
+    SURI_FN Integers index() const {
+        return to_integers(at_[Axis]);
+    }
+
+    SURI_FN Integers step_number() const { return to_integers(sites_.step_number); }
+
+private:
+    SURI_FN Site(SiteArgument const* slots, Sites const& sites, Vec<3> const& at)
+        : slots_(slots), sites_(sites), at_(wrapped(at)) {}
+
+    SURI_FN Vec<3> wrapped(Vec<3> at) const {
+        for (int axis = 0; axis < rank; ++axis)
+            if (Index const period = sites_.periods[axis]; period > 0 && (at[axis] < 0 || at[axis] >= period))
+                at[axis] = (at[axis] % period + period) % period;
+        return at;
+    }
+
+    template <int... Slot>
+    SURI_FN void store(Vec<3> const& at, std::integer_sequence<int, Slot...>) const {
+        (store_slot<Slot>(at), ...);
+    }
+
+    template <int Slot>
+    SURI_FN void store_slot([[maybe_unused]] Vec<3> const& at) const {
+        if constexpr (contains(footprint_of<S>.written, Slot))
+            static_cast<double*>(slots_[Slot].data)[dot(at, slots_[Slot].pitches)] = results_[Slot];
+    }
+
+    SiteArgument const* slots_;
+    Sites const& sites_;
+    Vec<3> at_;
+    double results_[static_cast<std::size_t>(S::count)]{};
+};
+
+template <class S>
+struct EvaluateSites {
+    template <Accelerator A>
+    SURI_FN void operator()(A const& acc, SiteArguments<S> const& arguments, Sites const& sites) const {
+        for (Index const number : elements(acc, product(sites.box.extents())))
+            Site<S>::evaluate(arguments.slots, sites, sites.box.lo + unflatten(number, sites.box.extents()));
+    }
+
+    static void on_host(GridState const& /*grid*/, SiteArgument const* slots, Sites const& sites) {
+        Vec<3> at;
+        do
+            Site<S>::evaluate(slots, sites, sites.box.lo + at);
+        while (advance(at, sites.box.extents()));
+    }
+
+    template <Backend Acc>
+    static void on_device(GridState const& grid, SiteArgument const* slots, Sites const& sites) {
+        SiteArguments<S> arguments;
+        for (int slot = 0; slot < S::count; ++slot)
+            arguments.slots[slot] = slots[slot];
+        launch(queue_of<Acc>(grid), product(sites.box.extents()), EvaluateSites{}, arguments, sites);
+    }
+};
+
+} // namespace suri::detail

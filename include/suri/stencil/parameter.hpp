@@ -1,0 +1,154 @@
+// What the type of a stage's argument tells its stencil. A parameter has
+//
+//   Leaves                        the parameters without members that it consists of; each takes a slot
+//   term<Slot, Member>(point)     what the stencil receives, given its first slot, and whether it is part of another
+#pragma once
+
+#include <suri/stencil/next.hpp>
+
+#include <boost/mp11/algorithm.hpp>
+
+#include <array>
+
+namespace suri::detail {
+
+namespace mp = boost::mp11;
+
+enum class Role : std::uint8_t { field, reduction, number, scalar, time, position, index, step_number };
+
+enum class Reduction : std::uint8_t { none, sum, min, max };
+
+template <class Self, Role R, class T = void, stencil::Location L = anywhere>
+struct Leaf {
+    using Leaves = mp::mp_list<Self>;
+    using Element = T; ///< of a field
+    static constexpr Role role = R;
+    static constexpr stencil::Location location = L;
+    static constexpr Reduction reduction = Reduction::none;
+    static constexpr bool writable = false;
+    static constexpr bool can_evolve = false;
+};
+
+/// One that is read or written through the point.
+template <class Self, Role R, class T, stencil::Location L>
+struct MemoryLeaf : Leaf<Self, R, T, L> {
+    template <int Slot, bool Member, class P>
+    SURI_FN static constexpr auto term(P& point) {
+        stencil::Term<P, L, node::Field<Self, Member ? node::any_slot : Slot>> made(&point);
+        if constexpr (Member)
+            made.numbers[0] = static_cast<typename P::Uniform>(Slot);
+        return made;
+    }
+};
+
+template <class T, stencil::Location L>
+struct FieldParameter : MemoryLeaf<FieldParameter<T, L>, Role::field, T, L> {
+    static constexpr bool writable = spans_all(L);
+    static constexpr bool can_evolve = Real<T>;
+};
+
+template <Reduction Kind, stencil::Location L>
+struct ReductionParameter : MemoryLeaf<ReductionParameter<Kind, L>, Role::reduction, void, L> {
+    static constexpr Reduction reduction = Kind;
+    static constexpr bool writable = true;
+};
+
+/// A scalar or the time in a stage that has no fields, or the result of a formula.
+struct VariableParameter : MemoryLeaf<VariableParameter, Role::scalar, void, anywhere> {
+    static constexpr bool writable = true;
+};
+
+template <Role R>
+struct UniformParameter : Leaf<UniformParameter<R>, R> {
+    template <int Slot, bool Member, class P>
+    SURI_FN static constexpr auto term(P& point) {
+        stencil::Term<P, anywhere, node::Uniform> number(&point);
+        number.numbers[0] = point.number(Slot);
+        return number;
+    }
+};
+
+using NumberParameter = UniformParameter<Role::number>;
+
+template <stencil::Location L>
+struct PositionParameter : Leaf<PositionParameter<L>, Role::position> {
+    template <int Slot, bool Member, class P>
+    SURI_FN static constexpr auto term(P& point) {
+        return coordinates(point, std::make_integer_sequence<int, P::rank>{});
+    }
+
+private:
+    template <class P, int... Axis>
+    SURI_FN static constexpr auto coordinates(P& point, std::integer_sequence<int, Axis...>) {
+        constexpr auto place = L == anywhere ? L : location_of(bits_of(L) & ((1 << P::rank) - 1));
+        return stencil::Vector{stencil::Term<P, place, node::Coordinate<Axis, staggered(L, Axis)>>(&point)...};
+    }
+};
+
+struct IndexParameter : Leaf<IndexParameter, Role::index> {
+    template <int Slot, bool Member, class P>
+    SURI_FN static constexpr auto term(P& point) {
+        return indices(point, std::make_integer_sequence<int, P::rank>{});
+    }
+
+private:
+    template <class P, int... Axis>
+    SURI_FN static constexpr auto indices(P& point, std::integer_sequence<int, Axis...>) {
+        return stencil::Vector{stencil::Whole<P>(point.template index<Axis>())...};
+    }
+};
+
+struct StepParameter : Leaf<StepParameter, Role::step_number> {
+    template <int Slot, bool Member, class P>
+    SURI_FN static constexpr auto term(P& point) {
+        return stencil::Whole<P>(point.step_number());
+    }
+};
+
+/// Parameters that follow each other.
+template <class... Parameters>
+struct ParameterList {
+    using Leaves = mp::mp_append<mp::mp_list<>, typename Parameters::Leaves...>;
+    using Places = std::make_integer_sequence<int, sizeof...(Parameters)>;
+
+    /// The slots before parameter `Place`.
+    template <int Place>
+    static constexpr int offset = [] {
+        int place = 0;
+        int slots = 0;
+        ((slots += place++ < Place ? int{mp::mp_size<typename Parameters::Leaves>::value} : 0), ...);
+        return slots;
+    }();
+
+    template <class Result, int Slot, class P, int... Place>
+    SURI_FN static constexpr Result build(P& point, std::integer_sequence<int, Place...>) {
+        return Result{Parameters::template term<Slot + offset<Place>, true>(point)...};
+    }
+};
+
+template <class Parameter, class P>
+using MemberTerm = decltype(Parameter::template term<0, true>(std::declval<P&>()));
+
+template <class Parameter, std::size_t N>
+struct ArrayParameter {
+    using Members = mp::mp_repeat_c<ParameterList<Parameter>, N>;
+    using Leaves = typename Members::Leaves;
+
+    template <int Slot, bool Member, class P>
+    SURI_FN static constexpr auto term(P& point) {
+        return Members::template build<std::array<MemberTerm<Parameter, P>, N>, Slot>(point, typename Members::Places{});
+    }
+};
+
+/// A struct is rebuilt from its template, with terms in place of the template's arguments.
+template <template <class...> class Struct, class Members, class... Arguments>
+struct StructParameter {
+    using Leaves = typename Members::Leaves;
+
+    template <int Slot, bool Member, class P>
+    SURI_FN static constexpr auto term(P& point) {
+        return Members::template build<Struct<MemberTerm<Arguments, P>...>, Slot>(point, typename Members::Places{});
+    }
+};
+
+} // namespace suri::detail

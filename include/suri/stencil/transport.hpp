@@ -1,0 +1,97 @@
+// Operators that keep advection stable.
+#pragma once
+
+#include <suri/stencil/calculus.hpp>
+
+namespace suri {
+namespace detail {
+
+template <int Axis, int Order>
+struct Upwind {
+    static_assert(stencil::EvenOrder<Order + 1>, "an upwind derivative's order must be 1, 3, 5, 7, 9 or 11");
+
+    template <class V, class F>
+    SURI_FN static constexpr auto of(V const& v, F const& f) {
+        auto const carried = v * CentredDerivative<Axis, Order + 1>::of(f);
+        if constexpr (Number<V>)
+            return carried - greater<V>(v, -v) * ApplyTable<table::Bias<Order>, Axis>::of(f);
+        else
+            return carried - abs(v) * ApplyTable<table::Bias<Order>, Axis>::of(f);
+    }
+};
+
+template <int Order, class V, class F, int... Axis>
+SURI_FN constexpr auto upwind_sum(V const& v, F const& f, std::integer_sequence<int, Axis...>) {
+    return (... + each<Upwind<Axis, Order>>(component<Axis>(v), f));
+}
+
+template <int Axis, class V, class F>
+    requires(check_operator<Axis, F>())
+SURI_FN constexpr auto donor(V const& v, F const& f) {
+    constexpr auto location = across(F::location, Axis);
+    using A = typename F::Formula;
+    return select(v > 0, make_term<location, node::Shift<Axis, below_half<Axis, F>, A>>(f.point, f),
+                  make_term<location, node::Shift<Axis, below_half<Axis, F> + 1, A>>(f.point, f));
+}
+
+template <class V, class F, int... Axis>
+SURI_FN constexpr auto donors(V const& v, F const& f, std::integer_sequence<int, Axis...>) {
+    return stencil::Vector{donor<Axis>(component<Axis>(v), f)...};
+}
+
+template <int Order>
+struct Dissipation {
+    template <class F>
+    SURI_FN static constexpr auto of(F const& f) {
+        static_assert(check_operator<0, F, Order>());
+        return sum(f, AxesOf<F>{});
+    }
+
+    template <class F, int... Axis>
+    SURI_FN static constexpr auto sum(F const& f, std::integer_sequence<int, Axis...>) {
+        return (... + ApplyTable<table::Dissipation<Order>, Axis>::of(f));
+    }
+};
+
+} // namespace detail
+
+namespace stencil {
+
+/// v·∇f where `f` lies, with each derivative leaning towards where the flow comes from. `Order` is odd, from 1 to 11.
+template <int Order = 1, detail::VectorOperand V, detail::Operands F>
+SURI_FN constexpr auto upwind(V const& v, F const& f) {
+    return detail::upwind_sum<Order>(v, f, detail::AxesOf<F>{});
+}
+
+/// The vector of `f` on each face, taken from the cell that `v` flows out of. `div(v * donor(v, f))` conserves `f`.
+template <detail::VectorOperand V, detail::Operands F>
+SURI_FN constexpr auto donor(V const& v, F const& f) {
+    return detail::donors(v, f, detail::AxesOf<F>{});
+}
+
+/// Kreiss and Oliger's dissipation for a scheme of this order, summed over the axes. Add a multiple of it, below 1, to a
+/// rate: it damps the shortest wave at 1/h for each axis, and changes smooth ones at order `Order` + 1.
+template <int Order = 2>
+SURI_FN constexpr auto dissipation(detail::Operands auto const& f) {
+    return detail::each<detail::Dissipation<Order>>(f);
+}
+
+#define SURI_FOR_AXIS(letter, axis)                                                                                    \
+    template <int Order = 1, class V, detail::Operands F>                                                              \
+        requires detail::Operands<V, F>                                                                                \
+    SURI_FN constexpr auto upwind_##letter(V v, F const& f) {                                                          \
+        return detail::each<detail::Upwind<axis, Order>>(v, f);                                                        \
+    }                                                                                                                  \
+    SURI_FN constexpr auto donor_##letter(detail::Operands auto const& v, detail::Operands auto const& f) {            \
+        return detail::donor<axis>(v, f);                                                                              \
+    }
+
+// upwind_x(v, f) and donor_x(v, f), for one component of the velocity, and the same for y and z.
+SURI_FOR_AXIS(x, 0)
+SURI_FOR_AXIS(y, 1)
+SURI_FOR_AXIS(z, 2)
+
+#undef SURI_FOR_AXIS
+
+} // namespace stencil
+} // namespace suri

@@ -1,0 +1,114 @@
+// The formulas of a table of weights, applied to another formula.
+#pragma once
+
+#include <suri/stencil/node.hpp>
+#include <suri/stencil/weights.hpp>
+
+#include <utility>
+
+namespace suri::detail::node {
+
+template <class Table>
+struct Shape {
+    static constexpr int count = sizeof(Table::weights) / sizeof(Table::weights[0]);
+    static constexpr bool of_differences = requires { typename Table::Differences; };
+
+    template <int I>
+    static constexpr double weight = Table::weights[std::size_t{I}];
+
+    static constexpr bool has_parity(double parity) {
+        for (std::size_t i = 0; i < std::size_t{count}; ++i)
+            if (Table::weights[i] != parity * Table::weights[count - 1 - i])
+                return false;
+        return true;
+    }
+
+    /// Points on both sides that share a weight are added, or subtracted, first.
+    static constexpr int parity = has_parity(1) ? 1 : has_parity(-1) ? -1 : 0;
+
+    /// The products are taken from the last weight down, so the smallest mostly come first.
+    static constexpr int products = parity == 0 ? count : parity > 0 && !of_differences ? (count + 1) / 2 : count / 2;
+};
+
+template <class P, class Lanes>
+SURI_FN constexpr Lanes add_product(bool first, Lanes sum, double weight, Lanes lanes) {
+    Lanes const factor(weight);
+    return first ? P::template compute<op::Multiply>(factor, lanes) : P::template compute<op::AddMul>(sum, factor, lanes);
+}
+
+/// The table's points lie along `Axis`, from offset `First` on.
+template <class Table, int Axis, int First, class A>
+struct Weighted : Traits<A::numbers> {
+    template <class P>
+    SURI_FN static constexpr auto at(P& point, typename P::Uniform const* own, int x, int y, int z) {
+        return total(point, own, x, y, z, std::make_integer_sequence<int, Shape<Table>::products>{});
+    }
+
+private:
+    using S = Shape<Table>;
+
+    template <class P, int... K>
+    SURI_FN static constexpr auto total(P& point, typename P::Uniform const* own, int x, int y, int z,
+                                        std::integer_sequence<int, K...>) {
+        typename P::Lanes sum{};
+        ((sum = S::template weight<S::count - 1 - K> == 0
+                    ? sum
+                    : add_product<P>(K == 0, sum, S::template weight<S::count - 1 - K>,
+                                     operand(point, own, x, y, z, S::count - 1 - K, K))),
+         ...);
+        return sum;
+    }
+
+    template <class P>
+    SURI_FN static constexpr auto operand(P& point, typename P::Uniform const* own, int x, int y, int z, int high, int low) {
+        auto const above = along(point, own, x, y, z, high);
+        if (S::parity == 0 || high == low)
+            return above;
+        auto const below = along(point, own, x, y, z, low);
+        if constexpr (S::parity < 0)
+            return P::template compute<op::Subtract>(above, below);
+        else if constexpr (S::of_differences)
+            return P::template compute<op::AddMul>(P::template compute<op::Add>(above, below), typename P::Lanes(-2),
+                                                   A::at(point, own, x, y, z));
+        else
+            return P::template compute<op::Add>(above, below);
+    }
+
+    template <class P>
+    SURI_FN static constexpr auto along(P& point, typename P::Uniform const* own, int x, int y, int z, int i) {
+        return A::at(point, own, x + (Axis == 0) * (First + i), y + (Axis == 1) * (First + i), z + (Axis == 2) * (First + i));
+    }
+};
+
+/// Four times a mixed derivative: the difference of the second derivatives along the two diagonals. It reads 2 `Order`
+/// points, where one derivative after the other would read `Order`².
+template <int Order, int First, int Second, class A>
+struct Diagonals : Traits<A::numbers> {
+    template <class P>
+    SURI_FN static constexpr auto at(P& point, typename P::Uniform const* own, int x, int y, int z) {
+        return total(point, own, x, y, z, std::make_integer_sequence<int, Order / 2>{});
+    }
+
+private:
+    template <class P, int... K>
+    SURI_FN static constexpr auto total(P& point, typename P::Uniform const* own, int x, int y, int z,
+                                        std::integer_sequence<int, K...>) {
+        typename P::Lanes sum{};
+        ((sum = add_product<P>(K == 0, sum, Shape<table::Second<Order>>::template weight<K>,
+                               P::template compute<op::Subtract>(across(point, own, x, y, z, Order / 2 - K, Order / 2 - K),
+                                                                 across(point, own, x, y, z, Order / 2 - K, K - Order / 2)))),
+         ...);
+        return sum;
+    }
+
+    /// The difference between `i` points ahead and behind along the first axis, at `j` along the second.
+    template <class P>
+    SURI_FN static constexpr auto across(P& point, typename P::Uniform const* own, int x, int y, int z, int i, int j) {
+        y += (Second == 1) * j;
+        z += (Second == 2) * j;
+        auto const ahead = A::at(point, own, x + (First == 0) * i, y + (First == 1) * i, z);
+        return P::template compute<op::Subtract>(ahead, A::at(point, own, x - (First == 0) * i, y - (First == 1) * i, z));
+    }
+};
+
+} // namespace suri::detail::node
