@@ -18,7 +18,8 @@ add_executable(plain_axpy programs/plain_axpy.cpp)
 target_link_libraries(plain_axpy PRIVATE suri::openmp)
 
 add_executable(cpu_benchmarks
-    stream.cpp launch.cpp block_sum.cpp pool.cpp vector_math.cpp diffusion.cpp large_term.cpp processes.cpp)
+    stream.cpp launch.cpp block_sum.cpp pool.cpp vector_math.cpp diffusion.cpp large_term.cpp
+    acoustic.cpp stokes.cpp ice.cpp mhd.cpp sum.cpp processes.cpp)
 target_link_libraries(cpu_benchmarks PRIVATE benchmark_main)
 if(TARGET suri::tbb)
     target_sources(cpu_benchmarks PRIVATE sort.cpp)
@@ -45,6 +46,15 @@ if(TARGET Boost::context)
     set(context "$<TARGET_FILE:Boost::context>\n")
 endif()
 file(GENERATE OUTPUT plain.flags CONTENT "${flags}")
+if(TARGET example_common)
+    set(example_libraries "$<TARGET_FILE:example_common>\n")
+    add_dependencies(cpu_benchmarks example_common)
+    find_package(PNG QUIET)
+    if(PNG_FOUND)
+        string(APPEND example_libraries "$<TARGET_FILE:PNG::PNG>\n")
+    endif()
+endif()
+file(GENERATE OUTPUT example.flags CONTENT "${example_libraries}")
 file(GENERATE OUTPUT suri.flags CONTENT "${flags}-DSURI_HAS_OPENMP
 -I$<JOIN:$<TARGET_PROPERTY:suri_openmp,INTERFACE_INCLUDE_DIRECTORIES>,\n-I>
 $<TARGET_FILE:suri_openmp>

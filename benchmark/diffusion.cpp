@@ -6,8 +6,8 @@ namespace {
 namespace st = suri::stencil;
 using Acc = suri::AccOpenMp;
 
-constexpr int checked_steps = 3;
-constexpr st::RunOptions step_by_step{.fused_steps = 1};
+using bench::checked_steps;
+using bench::step_by_step;
 
 /// Suri fills the walls in every step. The baseline fills them only for the check, and never while it is timed.
 void against_plain_loop(benchmark::State& state, long n, int steps, bench::Target target) {

@@ -90,8 +90,8 @@ struct Cube {
     Array<T> values;
 };
 
-/// Between 1 and 2, and different in neighbouring cells.
-inline double ripple(double x, double y, double z) {
+/// Between 1 and 2, and different in neighbouring cells. One copy of its code gives both sides the same rounding.
+[[gnu::noinline]] inline double ripple(double x, double y, double z) {
     double const phase = 0.37 * x + 0.23 * y + 0.11 * z;
     return 1 + phase - std::floor(phase);
 }

@@ -26,20 +26,22 @@ double execute(std::vector<std::string> command) {
     return 1024 * static_cast<double>(usage.ru_maxrss);
 }
 
-/// Compiles and links `source` with the words that CMake wrote to `recipe`, one a line.
-bool build(std::string const& recipe, std::string const& source) {
+/// Compiles and links `source` with the words that CMake wrote to `recipes`, one a line.
+bool build(std::vector<std::string> const& recipes, std::string const& source) {
     std::vector<std::string> command{SURI_COMPILER, SURI_SOURCE_DIR "/" + source, "-o", SURI_BINARY_DIR "/compiled"};
-    std::ifstream words(SURI_BINARY_DIR "/" + recipe);
-    for (std::string word; std::getline(words, word);)
-        command.push_back(word);
+    for (auto const& recipe : recipes) {
+        std::ifstream words(SURI_BINARY_DIR "/" + recipe);
+        for (std::string word; std::getline(words, word);)
+            command.push_back(word);
+    }
     return execute(command) > 0;
 }
 
 void compile_time(benchmark::State& state, std::string const& source, double limit) {
     bool built = true;
     bench::compare(
-        state, bench::at_most(limit), [&] { built &= build("suri.flags", source); },
-        [&] { built &= build("plain.flags", "benchmark/programs/plain_axpy.cpp"); });
+        state, bench::at_most(limit), [&] { built &= build({"suri.flags"}, source); },
+        [&] { built &= build({"plain.flags"}, "benchmark/programs/plain_axpy.cpp"); });
     bench::require(state, built, "a program did not compile");
 }
 
@@ -49,6 +51,14 @@ void compile_axpy(benchmark::State& state) {
 
 void compile_diffusion(benchmark::State& state) {
     compile_time(state, "test/front_door/diffusion.cpp", 6);
+}
+
+void compile_mhd(benchmark::State& state) {
+    bool built = true;
+    bench::compare(
+        state, bench::at_most(6), [&] { built &= build({"example.flags", "suri.flags"}, "example/mhd.cpp"); },
+        [&] { built &= build({"suri.flags"}, "test/front_door/diffusion.cpp"); });
+    bench::require(state, built, "a program did not compile");
 }
 
 void peak_memory(benchmark::State& state) {
@@ -69,5 +79,6 @@ void peak_memory(benchmark::State& state) {
 SURI_COMPARISON(peak_memory, 1);
 SURI_COMPARISON(compile_axpy, 21);
 SURI_COMPARISON(compile_diffusion, 11);
+SURI_COMPARISON(compile_mhd, 3);
 
 } // namespace

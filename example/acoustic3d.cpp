@@ -8,7 +8,7 @@
 namespace st = suri::stencil;
 using std::numbers::pi;
 
-constexpr double width = 0.025; // of the pulse, in time
+constexpr double width = 0.04; // of the pulse, in time
 constexpr double delay = 4 * width;
 
 /// The rate at which the source injects pressure: the derivative of a Gaussian, so that it sends out a Ricker wavelet.

@@ -54,7 +54,7 @@ void Report::add(std::string const& name, std::string_view text) {
 
 void Report::add_speed(double seconds_per_step, double bytes_per_step, double bandwidth) {
     double const t_eff = bytes_per_step / seconds_per_step;
-    if (std::isfinite(t_eff))
+    if (std::isfinite(t_eff) && bandwidth > 0)
         std::printf("T_eff %.1f GB/s, memory bandwidth %.1f GB/s (ratio %.2f), %.3g ms per step\n", t_eff / 1e9,
                     bandwidth / 1e9, t_eff / bandwidth, seconds_per_step * 1e3);
     record("seconds_per_step", to_json(seconds_per_step));

@@ -49,7 +49,7 @@ struct Instructions {
     SURI_FN static Lanes load(T const* from) {
         Lanes result{};
         if constexpr (in_vector_register<T, W>)
-            __builtin_memcpy(&result, from, sizeof result);
+            result = *reinterpret_cast<typename RegisterOf<T, W>::Unaligned const*>(from);
         else
             for (int lane = 0; lane < W; ++lane)
                 result[lane] = from[lane];
@@ -58,7 +58,7 @@ struct Instructions {
 
     SURI_FN static void store(T* to, Lanes value) {
         if constexpr (in_vector_register<T, W>)
-            __builtin_memcpy(to, &value, sizeof value);
+            *reinterpret_cast<typename RegisterOf<T, W>::Unaligned*>(to) = value;
         else
             for (int lane = 0; lane < W; ++lane)
                 to[lane] = value[lane];

@@ -77,8 +77,11 @@ struct RegisterOf {
 
 template <class T, int W>
 struct RegisterOf<T, W, true> {
-    // NOLINTNEXTLINE(modernize-use-using): g++ drops the attribute from a dependent alias
+    // NOLINTBEGIN(modernize-use-using): g++ drops attributes from a dependent alias
     typedef T Type __attribute__((vector_size(sizeof(T) * static_cast<std::size_t>(W))));
+    /// For loads and stores. After a `memcpy`, g++ would not let an instruction take its operand from memory.
+    typedef Type Unaligned __attribute__((aligned(sizeof(T)), may_alias));
+    // NOLINTEND(modernize-use-using)
 };
 
 template <class T, int W>
