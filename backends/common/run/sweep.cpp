@@ -10,41 +10,48 @@
 namespace suri::detail {
 namespace {
 
-/// One thread's share of a stage's reductions. The sweep leaves the contributions of a small box in the first cache,
-/// and they are accumulated from there.
-class TileReductions {
+/// One thread's share of a stage. If that has reductions or cached terms, it goes in chunks whose scratch stays in cache.
+class TileSweep {
 public:
-    TileReductions(StageState const& stage, Box<3> const& tile, bool streaming) : stage_(stage) {
-        constexpr Index longest_row = 1024;
-        constexpr Index points = 2048;
-        Index const row = lesser(round_up(tile.hi[0] - aligned(tile.lo[0]), alignment), longest_row);
-        Index const planes = stage.grid->rank == 3 ? 2 : 1; // sweeps take two layers at once
-        chunk_ = {row, planes == 2 ? points / 2 / row : round_up(points / row, 2), planes};
+    TileSweep(StageState const& stage, Box<3> const& tile, bool streaming)
+        : stage_(stage), type_(stage.in_float ? ElementType::float32 : ElementType::float64), options_{.streaming = streaming} {
         for (auto const& argument : stage.arguments)
             if (argument.role == Role::reduction)
                 accumulators_.emplace_back(argument.reduction);
-        if (accumulators_.empty())
-            chunk_ = {};
-        std::size_t bytes = accumulators_.size() * static_cast<std::size_t>(product(chunk_)) * 8;
+        Index const arrays = std::ssize(accumulators_) + stage.cached;
+        if (arrays == 0)
+            return;
+
+        // Even, since sweeps take two layers at once; and with cached terms, thick enough to outweigh their rim.
+        Index const row = lesser(round_up(tile.hi[0] - aligned(tile.lo[0]), alignment), chunk_row_bytes / bytes_of(type_));
+        Index const layers = stage.cached == 0 ? 2 : 8;
+        Index const rows = greater(round_up(1024 / row, 2), layers);
+        chunk_ = {row, stage.grid->rank > 1 ? rows : 1, stage.grid->rank > 2 ? layers : 1};
+        rim_ = hull(stage.cached_offsets, {{}, Vec<3>::all(1)});
+        rim_.lo[0] = -round_up(-rim_.lo[0], alignment);
+        rim_.hi[0] = round_up(rim_.hi[0] - 1, alignment) + alignment + 1;
+        auto const extents = chunk_ + rim_.extents() - 1;
+        options_.pitches = {1, extents[0], extents[0] * extents[1]};
+        options_.spacing = product(extents);
+
+        auto const bytes = static_cast<std::size_t>(arrays * options_.spacing * bytes_of(type_));
         std::size_t room = bytes + 64;
-        if (bytes > 0)
-            memory_ = std::make_unique_for_overwrite<std::byte[]>(room);
+        memory_.reset(new std::byte[room]); // NOLINT(modernize-make-unique): it would zero them
         void* start = memory_.get();
-        options_ = {.streaming = streaming,
-                    .scratch = bytes > 0 ? std::align(64, bytes, start, room) : nullptr,
-                    .spacing = product(chunk_),
-                    .pitches = {1, chunk_[0], chunk_[0] * chunk_[1]}};
+        options_.scratch = std::align(64, bytes, start, room);
     }
 
     void sweep(Box<3> const& box) {
-        if (accumulators_.empty())
+        if (!memory_)
             return stage_.code.sweep(stage_, box, options_);
         Vec<3> const corner{aligned(box.lo[0]), box.lo[1], box.lo[2]};
         Vec<3> at;
         do {
             auto const first = corner + at * chunk_;
             auto const part = intersection(box, {first, first + chunk_});
-            options_.origin = -dot(first, options_.pitches);
+            options_.origin = -dot(first + rim_.lo, options_.pitches);
+            if (auto const& [lo, hi] = stage_.cached_offsets; stage_.cached > 0)
+                stage_.code.fill_cache(stage_, {part.lo + lo, part.hi + hi - 1}, options_);
             stage_.code.sweep(stage_, part, options_);
             accumulate(part);
         } while (advance(at, ceil_div(box.hi - corner, chunk_)));
@@ -61,7 +68,6 @@ private:
     static Index aligned(Index x) { return x / alignment * alignment; }
 
     void accumulate(Box<3> const& part) {
-        auto const type = stage_.in_float ? ElementType::float32 : ElementType::float64;
         Index start = options_.origin;
         auto accumulator = accumulators_.begin();
         for (auto const& argument : stage_.arguments) {
@@ -70,9 +76,9 @@ private:
             if (auto const [lo, hi] = intersection(part, argument.region); lo[0] < hi[0])
                 for (Index z = lo[2]; z < hi[2]; ++z)
                     for (Index y = lo[1]; y < hi[1]; ++y)
-                        accumulator->add(type,
+                        accumulator->add(type_,
                                          static_cast<std::byte const*>(options_.scratch) +
-                                             (start + dot({lo[0], y, z}, options_.pitches)) * bytes_of(type),
+                                             (start + dot({lo[0], y, z}, options_.pitches)) * bytes_of(type_),
                                          hi[0] - lo[0]);
             start += options_.spacing;
             ++accumulator;
@@ -80,10 +86,12 @@ private:
     }
 
     StageState const& stage_;
+    ElementType type_;
+    SweepOptions options_;
     Vec<3> chunk_;
+    Box<3> rim_; ///< the offsets from a chunk's points that the scratch has room for
     std::vector<Accumulator> accumulators_;
     std::unique_ptr<std::byte[]> memory_;
-    SweepOptions options_;
 };
 
 } // namespace
@@ -101,18 +109,18 @@ void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, bool st
     std::mutex mutex;
 
     // Goes through the tile in slices, each of which is still in cache when its ghosts are filled. Their thickness
-    // is even, since sweeps take two layers at once.
+    // is a multiple of a chunk's.
     auto const work = [&](Box<3> const& tile) {
         constexpr Index slice_points = 16384;
-        TileReductions reductions(stage, tile, streaming);
+        TileSweep share(stage, tile, streaming);
         auto const extents = tile.extents();
         int const axis = slowest_axis(extents);
         Index const thickness = fills.empty() || axis == 0
                                     ? extents[axis]
-                                    : round_up(ceil_div(slice_points, product(extents) / extents[axis]), 2);
+                                    : round_up(ceil_div(slice_points, product(extents) / extents[axis]), stage.cached > 0 ? 8 : 2);
         for (auto slice = tile; slice.lo[axis] < tile.hi[axis]; slice.lo[axis] += thickness) {
             slice.hi[axis] = lesser(slice.lo[axis] + thickness, tile.hi[axis]);
-            reductions.sweep(slice);
+            share.sweep(slice);
             for (auto const& ghosts : fills)
                 fill_box(ghosts, slice);
         }
@@ -120,7 +128,7 @@ void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, bool st
             finish_streaming();
         if (!totals.empty()) {
             std::lock_guard const lock(mutex);
-            reductions.merge_into(totals);
+            share.merge_into(totals);
         }
     };
     for_tiles(kernels, *stage.grid, stage.box, live_bytes(stage, slowest_axis(stage.box.extents())), std::ref(work));

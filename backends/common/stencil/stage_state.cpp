@@ -33,6 +33,12 @@ public:
         if (stage_.code.evaluate == nullptr)
             for (int i = 0; i < footprint.count; ++i)
                 add_read(reads[i]);
+        if (stage_.code.fill_cache != nullptr) {
+            // Each cached term is computed wherever any of them is used.
+            stage_.cached = footprint.cached;
+            stage_.cached_offsets = footprint.cached_offsets;
+            stage_.halo = stage_.halo + max(0 - footprint.cached_offsets.lo, footprint.cached_offsets.hi - 1);
+        }
     }
 
 private:

@@ -30,7 +30,9 @@ struct Binding {
         bind_axis<1>(*stage.grid);
         bind_axis<2>(*stage.grid);
         step_number = stage.grid->step;
-        if constexpr (S::template having<Role::reduction> != 0) {
+        if constexpr (S::template having<Role::reduction> + footprint_of<S>.cached != 0) {
+            cache = static_cast<T*>(options.scratch) + S::template having<Role::reduction> * options.spacing;
+            cache_spacing = options.spacing;
             scratch_pitches[0] = options.pitches[1];
             scratch_pitches[1] = options.pitches[2];
             scratch_origin = options.origin;
@@ -63,6 +65,10 @@ struct Binding {
             return offset<Leaf::location>(own_pitches[slot], x, y, z);
     }
 
+    SURI_FN T* cached(int place, Index x, Index y, Index z) const {
+        return cache + (place * cache_spacing + scratch_origin + offset<stencil::Location::cell>(scratch_pitches, x, y, z));
+    }
+
     struct Output {
         void* data = nullptr;
         Box<3> region{};
@@ -77,6 +83,8 @@ struct Binding {
     Index own_pitches[S::has_profiles ? size : 1][2]{};
     Index scratch_pitches[2]{};
     Index scratch_origin = 0;
+    T* cache = nullptr;
+    Index cache_spacing = 0;
 
     T inverse_spacing[2][3]{}; ///< to the first and second power
     double origin[3]{};

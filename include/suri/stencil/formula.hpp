@@ -69,6 +69,16 @@ public:
         results_[slot] = lanes[0];
     }
 
+    template <class Node>
+    SURI_FN int cache(double const* /*numbers*/) const {
+        return 0;
+    }
+
+    template <class Node>
+    SURI_FN Lanes cached(int /*place*/, double const* numbers, int x, int y, int z) {
+        return Node::at(*this, numbers, x, y, z);
+    }
+
     SURI_FN double number(int slot) const {
         return slots_[slot].data != nullptr ? *static_cast<double const*>(slots_[slot].data) : slots_[slot].number;
     }

@@ -15,6 +15,8 @@
 //   point.read<Leaf>(slot, x, y, z), point.read_whole<Leaf>(slot), point.write<Rate>(slot, lanes), point.number(slot)
 //   point.inverse_spacing<Axis, Power>(), point.position<Axis, Staggered>(offset)
 //   point.index<Axis>(), point.step_number()
+//   point.cache<Node>(numbers)           a place for that formula, if the point has such, and otherwise any number
+//   point.cached<Node>(place, numbers, x, y, z)
 //
 // A slot is a place among a stage's arguments, with those that have members laid out flat.
 #pragma once
@@ -93,6 +95,15 @@ private:
             return point.template inverse_spacing<Axis, Power>();
         else
             return P::template compute_uniform<op::Multiply>(factor, point.template inverse_spacing<Axis, Power>());
+    }
+};
+
+/// `A`, which a sweep may compute once for each point and keep. Its first number is where.
+template <class A>
+struct Cached : Traits<1 + A::numbers> {
+    template <class P>
+    SURI_FN static constexpr auto at(P& point, typename P::Uniform const* own, int x, int y, int z) {
+        return point.template cached<A>(P::to_slot(*own), own + 1, x, y, z);
     }
 };
 

@@ -124,6 +124,15 @@ struct SecondDerivative {
     }
 };
 
+struct Cache {
+    template <class F>
+        requires(check_operator<0, F>())
+    SURI_FN static constexpr auto of(F const& f) {
+        using A = typename F::Formula;
+        return make_term<F::location, node::Cached<A>>(f.point, f.point->template cache<A>(f.numbers), f);
+    }
+};
+
 } // namespace detail
 
 namespace stencil {
@@ -162,6 +171,12 @@ SURI_FN constexpr auto harm(detail::Operands auto const& f) {
 template <int Axis, WeightTable Table>
 SURI_FN constexpr auto weigh(detail::Operands auto const& f) {
     return detail::each<detail::ApplyTable<Table, Axis>>(f);
+}
+
+/// The same term, for one that is costly and is used at several offsets. A CPU then computes it once for each point, a
+/// small box ahead of the rest of the stencil. A GPU, which has arithmetic to spare, computes it where it is used.
+SURI_FN constexpr auto cached(detail::Operands auto const& f) {
+    return detail::each<detail::Cache>(f);
 }
 
 #define SURI_ALONG(name, general, ...)                                                                                 \

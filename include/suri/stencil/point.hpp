@@ -9,9 +9,12 @@ namespace suri::detail {
 /// Where a CPU's contributions to reductions go. A GPU thread has `ThreadTallies` instead.
 struct ToScratch {};
 
+/// What a point does about cached terms. One that fills the cache does nothing else.
+enum class Caching : std::uint8_t { none, reads, fills };
+
 /// `W` neighbouring points of a row, or fewer unless it is `Full`. Results wait here until the stencil has returned,
 /// so that its reads see old values, and the compiler knows that no store comes between them.
-template <class S, int W, bool Full>
+template <class S, int W, bool Full, Caching C = W == 1 ? Caching::none : Caching::reads>
 class Point : public PackArithmetic<typename S::Precision, W, typename S::Uniform> {
     using T = typename S::Precision;
     using Arithmetic = PackArithmetic<T, W, typename S::Uniform>;
@@ -29,17 +32,39 @@ public:
 
     template <class Leaf>
     SURI_FN Pack<T, W> read(int slot, int x, int y, int z) const {
+        if (C == Caching::fills && !filling_)
+            return {};
         return Arithmetic::from_elements(load<Leaf>(binding_.inputs[slot], offset<Leaf>(slot, x, y, z)));
     }
 
     template <class Leaf>
     SURI_FN auto read_whole(int slot) const {
+        if (C == Caching::fills)
+            return typename Arithmetic::Integers{};
         return Arithmetic::to_integers(load<Leaf>(binding_.inputs[slot], offset<Leaf>(slot)));
     }
 
     template <bool Rate>
     SURI_FN void write(int slot, Pack<T, W> lanes) {
         results_[slot] = lanes;
+    }
+
+    template <class Node>
+    SURI_FN int cache([[maybe_unused]] typename S::Uniform const* numbers) {
+        if constexpr (C == Caching::fills) {
+            filling_ = true;
+            Node::at(*this, numbers, 0, 0, 0).store(binding_.cached(places_, x_, y_, z_));
+            filling_ = false;
+        }
+        return places_++;
+    }
+
+    template <class Node>
+    SURI_FN Pack<T, W> cached([[maybe_unused]] int place, [[maybe_unused]] typename S::Uniform const* numbers, int x, int y, int z) {
+        if constexpr (C == Caching::reads)
+            return load<FieldParameter<T, stencil::Location::cell>>(binding_.cached(place, x_ + x, first_index<1>() + y, first_index<2>() + z), 0);
+        else
+            return Node::at(*this, numbers, x, y, z);
     }
 
     SURI_FN auto number(int slot) const { return binding_.numbers[slot]; }
@@ -164,6 +189,8 @@ private:
     Index z_;
     int count_;
     int ahead_;
+    int places_ = 0;
+    bool filling_ = false;
     Pack<T, W> results_[Bound::size];
 };
 

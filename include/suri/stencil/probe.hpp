@@ -1,7 +1,7 @@
 // The number that knows only where it came from. A stencil is called with it in a constant expression.
 #pragma once
 
-#include <suri/core/vec.hpp>
+#include <suri/core/box.hpp>
 #include <suri/stencil/parameter.hpp>
 
 namespace suri::detail {
@@ -43,6 +43,8 @@ struct Effects {
     SlotSet written_twice = 0;
     SlotSet evolved = 0;          ///< those of the written that are given a rate
     unsigned derivative_axes = 0; ///< a bit for each axis whose spacing it divides by
+    int cached = 0;               ///< terms
+    Box<3> cached_offsets{};      ///< the hull of those that they are used at
 };
 
 /// Without `entries`, it only counts.
@@ -118,6 +120,19 @@ struct ProbePoint {
         tape.evolved |= Rate ? self : 0;
         if (tape.entries != nullptr && value.tape != nullptr)
             tape.entries[value.entry].read.outputs |= self;
+    }
+
+    /// The sweep computes the term whether or not it is used, so its reads need storage in any case.
+    template <class Node>
+    SURI_FN constexpr int cache(Probe const* numbers) {
+        Node::at(*this, numbers, 0, 0, 0);
+        return tape.cached++;
+    }
+
+    template <class Node>
+    SURI_FN constexpr Probe cached(int /*place*/, Probe const* numbers, int x, int y, int z) {
+        tape.cached_offsets = hull(tape.cached_offsets, {{x, y, z}, {x + 1, y + 1, z + 1}});
+        return Node::at(*this, numbers, x, y, z);
     }
 
     SURI_FN constexpr Probe number(int slot) const { return {hash(-1, slot, 0, 0), nullptr, -1}; }

@@ -35,6 +35,21 @@ public:
         }
     }
 
+    /// Computes the cached terms in `box`, and up to a pack beyond the ends of its rows.
+    static void fill_cache(StageState const& stage, Box<3> const& box, SweepOptions const& options) {
+        Binding<S> binding(stage, options);
+        binding.fetch_scalars();
+        auto [lo, hi] = box;
+        for (Index z = lo[2]; z < hi[2]; ++z) {
+            for (Index y = lo[1]; y < hi[1]; ++y) {
+                for (Index x = lo[0]; x < hi[0]; x += width) {
+                    prefetch_half(binding, {x, y, z}, 1);
+                    Point<S, width, true, Caching::fills>(binding, x, y, z);
+                }
+            }
+        }
+    }
+
 private:
     struct Span {
         Index first = 0;
@@ -49,6 +64,21 @@ private:
     static constexpr bool pairs = reads <= 20 && footprint_of<S>.fields_read() <= 4 && S::rank > 1 && !large;
     /// The hardware stops prefetching at a page's end, and loses track of many streams.
     static constexpr int prefetch_bytes = footprint_of<S>.fields_read() <= 4 ? 2048 : 512;
+
+    /// A stencil with cached terms goes over each box twice. Each time, it asks for every other line of the next box, so
+    /// that the memory is never idle.
+    SURI_ALWAYS_INLINE static void prefetch_half(Binding<S> const& binding, Vec<3> at, int half) {
+        constexpr Index two_lines = 128 / sizeof(typename S::Precision);
+        at[0] &= ~(two_lines - 1);
+        prefetch_inputs(binding, at, chunk_row_bytes + 64 * half);
+    }
+
+    SURI_ALWAYS_INLINE static void prefetch_ahead(Binding<S> const& binding, Vec<3> const& at) {
+        if constexpr (footprint_of<S>.cached > 0)
+            prefetch_half(binding, at, 0);
+        else
+            prefetch_inputs(binding, at, prefetch_bytes);
+    }
 
     /// One row of each of `layers` layers. In `packs`, which is aligned, every output is written.
     SURI_ALWAYS_INLINE static void sweep_rows(Binding<S> const& binding, Span row, Span packs, Index y, Index z,
@@ -80,7 +110,7 @@ private:
         for (Index x = packs.first; x < packs.last; x += width) {
             if constexpr (Streaming)
                 for (int layer = 0; layer < Layers; ++layer)
-                    prefetch_inputs(binding, {x, S::rank == 2 ? y + layer : y, z + layer}, prefetch_bytes);
+                    prefetch_ahead(binding, {x, S::rank == 2 ? y + layer : y, z + layer});
             compute_layers<S, width, Layers, Streaming>(binding, sink, x, y, z);
         }
     }
@@ -89,7 +119,7 @@ private:
     SURI_ALWAYS_INLINE static void sweep_large_row(Binding<S> const& binding, Span row, Span packs, Index y, Index z) {
         ToScratch sink;
         for (Index x = row.first / width * width; x < row.last; x += width) {
-            prefetch_inputs(binding, {x, y, z}, prefetch_bytes);
+            prefetch_ahead(binding, {x, y, z});
             Point<S, width, true> point(binding, x, y, z);
             if (x >= packs.first && x < packs.last) [[likely]]
                 point.template store_all<false>(sink, typename S::Slots{});

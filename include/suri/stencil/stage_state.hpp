@@ -38,12 +38,15 @@ struct Substep {
     Shared<ScalarState> dt_scalar{}; ///< replaces `dt`, if there is one
 };
 
+/// A CPU goes through a stage with reductions or cached terms in boxes whose rows are at most this long.
+inline constexpr int chunk_row_bytes = 4096;
+
 /// How a CPU sweeps a box.
 struct SweepOptions {
     /// For fields far larger than the caches: prefetches, and writes past the caches what it need not read.
     /// `finish_streaming` must follow.
     bool streaming = false;
-    /// Where the points' contributions to reductions go, in the stage's precision: `spacing` elements for each.
+    /// Room for the contributions to each reduction, then for each cached term: `spacing` numbers of the stage's precision.
     void* scratch = nullptr;
     Index spacing = 0;
     Vec<3> pitches{};
@@ -54,10 +57,12 @@ struct Sites;
 struct SiteArgument;
 class Action;
 
-/// What is compiled from a stage's functor. A stencil has one of the first two, by the backend's shape.
+/// What is compiled from a stage's functor. A stencil has `sweep` or `launch`, by the backend's shape.
 struct StageCode {
     /// Computes a box on the calling thread.
     void (*sweep)(StageState const&, Box<3> const&, SweepOptions const&) = nullptr;
+    /// Computes the cached terms in a box, for `sweep` to read.
+    void (*fill_cache)(StageState const&, Box<3> const&, SweepOptions const&) = nullptr;
     /// Queues the whole stage.
     void (*launch)(StageState const&) = nullptr;
     /// A formula's. It works on the calling thread on a CPU, and is queued on a GPU.
@@ -80,6 +85,8 @@ struct StageState {
     Vec<3> halo{}; ///< the storage that its reads need around the grid
     bool in_float = false;
     int operations = 0; ///< for each point
+    int cached = 0;          ///< terms
+    Box<3> cached_offsets{}; ///< the hull of those that they are used at
 
     Substep substep{};
     bool integrated = false;   ///< whether an integrator has set `substep`
