@@ -19,7 +19,7 @@ struct Flow {
     SURI_FN constexpr void operator()(auto H, auto fastest, auto bed, auto climate, auto dt) const {
         auto const S = bed + H;
         auto const slope = avg_to(fastest, grad(S));
-        auto const D = cached(gamma * pow(avg_to(fastest, H), 5) * dot(slope, slope));
+        auto const D = cached(pow(avg_to(fastest, H), 5) * (gamma * dot(slope, slope)));
         auto const M = min(climate.gradient * (S - climate.snow_line), climate.most);
         next(H) = max(H + dt * (div(avg_to(grad(S), D) * grad(S)) + M), 0);
         next(fastest) = D;

@@ -12,9 +12,13 @@ struct ToScratch {};
 /// What a point does about cached terms. One that fills the cache does nothing else.
 enum class Caching : std::uint8_t { none, reads, fills };
 
+/// One lane is a GPU's thread.
+template <int W>
+inline constexpr Caching usual_caching = W == 1 ? Caching::none : Caching::reads;
+
 /// `W` neighbouring points of a row, or fewer unless it is `Full`. Results wait here until the stencil has returned,
 /// so that its reads see old values, and the compiler knows that no store comes between them.
-template <class S, int W, bool Full, Caching C = W == 1 ? Caching::none : Caching::reads>
+template <class S, int W, bool Full, Caching C = usual_caching<W>>
 class Point : public PackArithmetic<typename S::Precision, W, typename S::Uniform> {
     using T = typename S::Precision;
     using Arithmetic = PackArithmetic<T, W, typename S::Uniform>;
@@ -53,7 +57,7 @@ public:
     SURI_FN int cache([[maybe_unused]] typename S::Uniform const* numbers) {
         if constexpr (C == Caching::fills) {
             filling_ = true;
-            Node::at(*this, numbers, 0, 0, 0).store(binding_.cached(places_, x_, y_, z_));
+            cached_[places_] = Node::at(*this, numbers, 0, 0, 0);
             filling_ = false;
         }
         return places_++;
@@ -95,7 +99,10 @@ public:
     /// Stores all lanes of all results. With `Streaming`, those whose old values were not read bypass the caches.
     template <bool Streaming, class Sink, int... Slot>
     SURI_FN void store_all(Sink& sink, std::integer_sequence<int, Slot...>) const {
-        (store<Slot, Streaming ? Store::streamed : Store::whole>(sink, 0, W), ...);
+        if constexpr (C == Caching::fills)
+            store_cached(std::make_integer_sequence<int, footprint_of<S>.cached>{});
+        else
+            (store<Slot, Streaming ? Store::streamed : Store::whole>(sink, 0, W), ...);
     }
 
     /// Stores the lanes from `first` to `last` that lie in each result's region.
@@ -106,6 +113,11 @@ public:
 
 private:
     enum class Store : std::uint8_t { whole, streamed, partial };
+
+    template <int... Place>
+    SURI_FN void store_cached(std::integer_sequence<int, Place...>) const {
+        (cached_[Place].store(binding_.cached(Place, x_, first_index<1>(), first_index<2>())), ...);
+    }
 
     template <int Axis>
     SURI_FN Index first_index() const {
@@ -192,15 +204,16 @@ private:
     int places_ = 0;
     bool filling_ = false;
     Pack<T, W> results_[Bound::size];
+    Pack<T, W> cached_[C == Caching::fills ? std::size_t{footprint_of<S>.cached} : 1];
 };
 
 /// Computes whole packs in `Layers` successive layers of the last axis, and only then stores them, so that what they
 /// read in common is loaded once.
-template <class S, int W, int Layers, bool Streaming = false, int Ahead = 0, class Sink>
+template <class S, int W, int Layers, bool Streaming = false, Caching C = usual_caching<W>, int Ahead = 0, class Sink>
 SURI_FN void compute_layers(Binding<S> const& binding, Sink& sink, Index x, Index y, Index z) {
-    Point<S, W, true> point(binding, x, y, z, W, Ahead);
+    Point<S, W, true, C> point(binding, x, y, z, W, Ahead);
     if constexpr (Ahead + 1 < Layers)
-        compute_layers<S, W, Layers, Streaming, Ahead + 1>(binding, sink, x, y, z);
+        compute_layers<S, W, Layers, Streaming, C, Ahead + 1>(binding, sink, x, y, z);
     point.template store_all<Streaming>(sink, typename S::Slots{});
 }
 

@@ -41,12 +41,12 @@ public:
         binding.fetch_scalars();
         auto [lo, hi] = box;
         for (Index z = lo[2]; z < hi[2]; ++z) {
-            for (Index y = lo[1]; y < hi[1]; ++y) {
-                for (Index x = lo[0]; x < hi[0]; x += width) {
-                    prefetch_half(binding, {x, y, z}, 1);
-                    Point<S, width, true, Caching::fills>(binding, x, y, z);
-                }
-            }
+            Index y = lo[1];
+            if constexpr (S::rank == 2 && !large)
+                for (; y + 3 <= hi[1]; y += 3)
+                    fill_rows<3>(binding, {lo[0], hi[0]}, y, z);
+            for (; y < hi[1]; ++y)
+                fill_rows<1>(binding, {lo[0], hi[0]}, y, z);
         }
     }
 
@@ -78,6 +78,16 @@ private:
             prefetch_half(binding, at, 0);
         else
             prefetch_inputs(binding, at, prefetch_bytes);
+    }
+
+    template <int Rows>
+    SURI_ALWAYS_INLINE static void fill_rows(Binding<S> const& binding, Span row, Index y, Index z) {
+        ToScratch sink;
+        for (Index x = row.first; x < row.last; x += width) {
+            for (int layer = 0; layer < Rows; ++layer)
+                prefetch_half(binding, {x, y + layer, z}, 1);
+            compute_layers<S, width, Rows, false, Caching::fills>(binding, sink, x, y, z);
+        }
     }
 
     /// One row of each of `layers` layers. In `packs`, which is aligned, every output is written.

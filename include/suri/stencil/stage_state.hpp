@@ -39,7 +39,7 @@ struct Substep {
 };
 
 /// A CPU goes through a stage with reductions or cached terms in boxes whose rows are at most this long.
-inline constexpr int chunk_row_bytes = 4096;
+inline constexpr int chunk_row_bytes = 2048;
 
 /// How a CPU sweeps a box.
 struct SweepOptions {
