@@ -68,6 +68,18 @@ foreach(source grid/field stencil/language run/steps run/random_steps run/reduce
     endif()
 endforeach()
 
+add_test_program(numerics stencil/orders.cpp stencil/algebra.cpp halo/wall_orders.cpp)
+set(solver_parts stencil/arguments.cpp halo/walls.cpp run/integrators.cpp run/points.cpp run/access.cpp run/diagnostics.cpp)
+add_test_program(solver_parts ${solver_parts} LINK suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp>)
+set_target_properties(solver_parts PROPERTIES UNITY_BUILD ON)
+foreach(target numerics solver_parts)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+    add_test_program(references run/references.cpp run/large.cpp LINK $<TARGET_NAME_IF_EXISTS:suri::openmp>)
+    target_compile_definitions(references PRIVATE REFERENCE_DIR="${PROJECT_SOURCE_DIR}/../shared/reference")
+endif()
+
 add_subdirectory(backends)
 add_subdirectory(runtime)
 add_subdirectory(simd)

@@ -14,6 +14,16 @@ foreach(backend openmp tbb)
         list(APPEND backends ${backend})
     endif()
 endforeach()
-add_test(NAME example_kernels
-    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/kernels.sh $<TARGET_FILE_DIR:diffusion3d> ${backends})
-set_tests_properties(example_command_line example_kernels PROPERTIES LABELS "${SURI_EXAMPLE_BACKEND}")
+
+function(add_example_test script)
+    add_test(NAME example_${script}
+        COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh $<TARGET_FILE_DIR:diffusion3d> ${ARGN})
+    set_tests_properties(example_${script} PROPERTIES LABELS "${SURI_EXAMPLE_BACKEND}" ENVIRONMENT OMP_WAIT_POLICY=passive)
+endfunction()
+
+add_example_test(kernels ${backends})
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+    add_example_test(solvers ${backends})
+    add_example_test(references "$<IF:$<BOOL:${SURI_EXAMPLE_BACKEND}>,${SURI_EXAMPLE_BACKEND},serial>")
+endif()
+set_tests_properties(example_command_line PROPERTIES LABELS "${SURI_EXAMPLE_BACKEND}")

@@ -29,7 +29,7 @@ std::set<std::tuple<int, int, int>> reads_of(int output) {
     std::set<std::tuple<int, int, int>> found;
     for (auto const& read : footprint_of<S>.reads)
         if (contains(read.outputs, output))
-            found.emplace(read.argument, read.offset[0], read.offset[1]);
+            found.emplace(read.slot, read.x, read.y);
     return found;
 }
 

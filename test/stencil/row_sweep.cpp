@@ -39,9 +39,10 @@ TEMPLATE_TEST_CASE("sweeps of the pieces of any cut make up the whole stage", ""
         auto left = state.box;
         auto right = state.box;
         left.hi[0] = right.lo[0] = std::min(cut, state.box.hi[0]);
-        state.code.sweep(state, left, cut % 2 == 0);
-        state.code.sweep(state, right, cut % 2 == 1);
-        suri::detail::state_of(T)->front ^= 1;
+        state.code.sweep(state, left, {.streaming = cut % 2 == 0});
+        state.code.sweep(state, right, {.streaming = cut % 2 == 1});
+        auto& buffers = suri::detail::state_of(T)->buffers;
+        std::swap(buffers[0], buffers[1]);
         advance();
         CAPTURE(cut);
         REQUIRE(st::gather(T) == t.points<TestType>());

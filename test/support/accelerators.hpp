@@ -15,7 +15,7 @@ using AcceleratorsAndMock = Accelerators;
 #include "mock_gpu.hpp"
 
 using Accelerators = suri::Backends;
-/// For tests whose kernels use only the hierarchy.
+/// For tests whose kernels need no barriers.
 using AcceleratorsAndMock = boost::mp11::mp_push_back<suri::Backends, test::AccMockGpu>;
 #endif
 

@@ -1,13 +1,16 @@
-// The host's side of CUDA and HIP, backends/gpu, on a runtime made of host code. Its kernels have only the hierarchy.
+// The host's side of CUDA and HIP, backends/gpu, on a runtime made of host code. A kernel's threads run one after
+// another, each as a warp of its own, so they have atomics but no barriers.
 //
 // A stream starts nothing until something waits for it or polls it, so a missing wait always shows.
 // Device 0 has CUDA's limits; device 1 allows so few blocks, and so short a pitch, that every fallback is taken.
 #pragma once
 
 #include <suri/backends/gpu/backend.hpp>
+#include <suri/kernel/atomic.hpp>
 
 #include <atomic>
 #include <functional>
+#include <utility>
 
 namespace test {
 
@@ -36,6 +39,20 @@ struct MockApi {
         static Counts thread_id();
         static Counts grid_size();
         static Counts block_size();
+        static int warp_size() { return 1; }
+
+        template <suri::backend::Shuffle, class Word>
+        static Word shuffle(Word word, auto... /*lanes*/) {
+            return word;
+        }
+
+        template <suri::backend::Atomic, suri::Scope, class>
+        static constexpr bool has_atomic = true;
+
+        template <suri::backend::Atomic Op, suri::Scope, class T>
+        static T atomic(T* address, T value) {
+            return std::exchange(*address, suri::detail::updated<Op>(*address, value));
+        }
     };
 
     struct Entry {

@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# references.sh FOLDER BACKEND: each solver against a published or exact answer. docs/solvers.md names their sources.
+set -euo pipefail
+folder=$1 backend=$2
+# shellcheck source=test/example/results.sh
+source "$(dirname "$0")/results.sh"
+
+# relative KEY EXPECTED TOLERANCE
+relative() {
+    near "$1" "$2" "$2 * $3"
+}
+
+run stokes2d --reference
+near iterations 1500 0
+near pressure_sample 1.095684142307686 1e-12
+
+run shallow_ice --reference
+relative dome_height 2283.425 6e-4
+near mean_error 1.14 0.01
+near coarse_mean_error 3.47 0.01
+near volume_drift 0 1e-13
+
+run mhd --reference
+relative urms 0.25806 2e-4
+relative ekin 0.11544 2e-4
+relative mean_entropy -0.087667 2e-4
+relative late_urms 0.64068 2e-4
+relative late_ekin 0.71884 2e-4
+relative late_mean_entropy -0.22473 2e-4
+near alfven_order 6 0.5
+near alfven_heating_order 6 0.5
+
+run acoustic3d --reference
+near trace_error 0 0.03
+
+run convection --reference
+relative nusselt 4.884 0.005
+relative vrms 42.865 0.005
+
+run porosity_waves --reference
+near wave_error 0 0.01
+near melt_drift 0 1e-5
+
+run stokes3d --size 47 --steps 1200
+near residual 0 1e-5
+relative strain_rate_inside '5 / 3' 0.05
