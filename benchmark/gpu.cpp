@@ -1,5 +1,6 @@
 #include "compare.hpp"
 #include "dgemm.hpp"
+#include "ice.hpp"
 #include "native_stream.hpp"
 #include "pool.hpp"
 #include "solver.hpp"
@@ -89,5 +90,23 @@ void gpu_diffusion_512(benchmark::State& state) {
 }
 
 SURI_COMPARISON(gpu_diffusion_512, 20);
+
+void gpu_ice_t_eff(benchmark::State& state) {
+    if (!has_gpu(state))
+        return;
+    constexpr long n = 8192;
+    auto const queue = suri::make_queue<Acc>();
+    auto const arrays = suri::alloc<double>(queue, 3 * n * n);
+    suri::fill(queue, arrays, 1);
+    suri::wait(queue);
+    bench::compare_ice_with_triad<Acc>(state, n, repeats, [&] {
+        for (int i = 0; i < repeats; ++i)
+            bench::native_stream(static_cast<int>(bench::Stream::triad), arrays.data(), arrays.data() + n * n,
+                                 arrays.data() + 2 * n * n, bench::stream_scale, n * n);
+        cudaDeviceSynchronize();
+    });
+}
+
+SURI_COMPARISON(gpu_ice_t_eff, 20);
 
 } // namespace

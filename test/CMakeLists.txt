@@ -68,16 +68,24 @@ foreach(source grid/field stencil/language run/steps run/random_steps run/reduce
     endif()
 endforeach()
 
-add_test_program(numerics stencil/orders.cpp stencil/algebra.cpp halo/wall_orders.cpp)
-set(solver_parts stencil/arguments.cpp halo/walls.cpp run/integrators.cpp run/points.cpp run/access.cpp run/diagnostics.cpp)
+# As one source, these share what they compile of the library and of Catch2.
+set(solver_parts ${CMAKE_CURRENT_BINARY_DIR}/solver_parts.cpp)
+set(includes stencil/arguments halo/walls run/integrators run/points run/access run/diagnostics)
+list(TRANSFORM includes REPLACE ".+" "#include <\\0.cpp>\n")
+string(CONCAT includes ${includes})
+file(CONFIGURE OUTPUT ${solver_parts} CONTENT "${includes}")
 add_test_program(solver_parts ${solver_parts} LINK suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp>)
-set_target_properties(solver_parts PROPERTIES UNITY_BUILD ON)
-foreach(target numerics solver_parts)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+foreach(gpu IN LISTS gpus)
+    add_gpu_test_program(${gpu} solver_parts ${solver_parts} NEEDS ${gpu})
 endforeach()
+
+# Numbers that depend on no backend, and take too long under a sanitizer.
 if(CMAKE_BUILD_TYPE STREQUAL Release)
-    add_test_program(references run/references.cpp run/large.cpp LINK $<TARGET_NAME_IF_EXISTS:suri::openmp>)
-    target_compile_definitions(references PRIVATE REFERENCE_DIR="${PROJECT_SOURCE_DIR}/../shared/reference")
+    add_test_program(numerics stencil/orders.cpp stencil/algebra.cpp halo/wall_orders.cpp run/references.cpp run/large.cpp
+                     LINK $<TARGET_NAME_IF_EXISTS:suri::openmp>)
+    target_compile_definitions(numerics PRIVATE REFERENCE_DIR="${PROJECT_SOURCE_DIR}/../shared/reference")
+    target_compile_options(numerics PRIVATE -O1)
+    target_compile_options(solver_parts PRIVATE -O1)
 endif()
 
 add_subdirectory(backends)

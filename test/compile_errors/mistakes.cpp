@@ -31,6 +31,20 @@ struct Stencil {
         next(T) = T * (T > 0);
 #elif defined(next_of_formula)          // next takes a field
         next(2 * T) = T;
+#elif defined(faces_and_nodes) // half a cell apart along y; move one with avg_y
+        next(T) = avg_x(V + ddy(V));
+#elif defined(branch_on_whole) // write select(condition, a, b)
+        next(T) = whole(T) % 2 == 0 ? 1 : 0;
+#elif defined(odd_order) // must be 2, 4, 6, 8, 10 or 12
+        next(T) = st::cdx<3>(T);
+#elif defined(even_upwind_order) // must be 1, 3, 5, 7, 9 or 11
+        next(T) = st::upwind_x<2>(1, T);
+#elif defined(vector_to_field) // assign one component
+        next(T) = cgrad(T);
+#elif defined(vector_times_tensor) // need the same shape
+        next(T) = (grad(T) * strain_rate(grad(T))).x;
+#elif defined(remainder_of_real) // write whole(x)
+        next(T) = T % 2;
 #endif
     }
 };
@@ -72,6 +86,16 @@ int main() { // NOLINT(bugprone-exception-escape): never run
     st::stage(Stencil{}, T);
 #elif defined(fields_of_two_ranks)        // different grids
     st::stage(Stencil{}, T, st::make_field<float>(st::make_grid<suri::AccSerial>(st::Axis{}), "V", st::face_x));
+#elif defined(plain_struct) // a struct must be a template
+    st::stage(Stencil{}, T, st::Axis{});
+#elif defined(write_to_profile) // or a profile
+    st::stage(Stencil{}, T, st::make_field<float>(grid, "V", st::along_x(st::face_x)));
+#elif defined(reduction_without_scalar) // sum_over(F).into(scalar)
+    st::stage(Stencil{}, T, st::sum_over(V));
+#elif defined(reduced_functor_returns_nothing) // must return its result
+    st::sum_of(Stencil{}, T, V);
+#elif defined(location_of_missing_axis) // no such axis
+    st::make_field<float>(grid, "E", st::edge_x);
 #elif defined(cuda_launch_from_host_file) // needs the GPU's compiler
     suri::launch(suri::make_queue<suri::AccCuda>(), 4, Kernel{}, 1);
 #elif defined(hip_launch_from_host_file)  // needs the GPU's compiler

@@ -1,5 +1,5 @@
 # cmake -DPTX=<file> -DPTXAS=<program> -P gpu_code.cmake
-# What can be known of the diffusion sweep without a GPU.
+# What can be known of the sweeps without a GPU.
 cmake_minimum_required(VERSION 3.25)
 
 file(READ ${PTX} ptx)
@@ -29,5 +29,14 @@ foreach(tag InFloat InDouble)
     message(STATUS "${tag}: ${CMAKE_MATCH_2} registers, ${CMAKE_MATCH_1} bytes of stack")
     if(NOT found OR CMAKE_MATCH_1 GREATER 0 OR CMAKE_MATCH_2 GREATER 64)
         message(SEND_ERROR "${tag}: the sweep should have no stack, and at most 64 registers")
+    endif()
+endforeach()
+
+# Their arguments are structs, whose members must dissolve into registers too.
+foreach(solver mhd5Rates ice4Flow)
+    string(REGEX MATCH "March[^\n]*${solver}[^\n]*\n +([^\n]*)\n[^\n]*Used ([0-9]+) reg" found "${usage}")
+    message(STATUS "${solver}: ${CMAKE_MATCH_2} registers, ${CMAKE_MATCH_1}")
+    if(NOT CMAKE_MATCH_1 STREQUAL "0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads")
+        message(SEND_ERROR "${solver}: the sweep should have no stack and no spills")
     endif()
 endforeach()

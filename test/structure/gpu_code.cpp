@@ -1,5 +1,6 @@
 // Sweeps whose GPU code gpu_code.cmake reads.
-#include <suri/stencil.hpp>
+#include "../../example/equations/ice.hpp"
+#include "../../example/equations/mhd.hpp"
 
 namespace st = suri::stencil;
 
@@ -15,3 +16,9 @@ void diffuse(st::Field<T, 3, suri::AccDefault> const& field) {
 
 template void diffuse<struct InFloat>(st::Field<float, 3, suri::AccDefault> const&);
 template void diffuse<struct InDouble>(st::Field<double, 3, suri::AccDefault> const&);
+
+void solve(st::Grid<suri::AccDefault, 3> const& cube, st::Field<double, 2, suri::AccDefault> const& H,
+           st::Grid<suri::AccDefault, 2> const& map) {
+    mhd::make_step(mhd::make_state(cube), {}, 1);
+    ice::make_step(map, H, H, {}, 1, 1);
+}

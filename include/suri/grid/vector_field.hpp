@@ -33,9 +33,13 @@ auto make_components(Grid const& grid, std::string_view name, Place place, stenc
                                                   component_walls(Axis, normal, tangential, Grid::rank))...};
 }
 
-struct Inner {
-    static auto of(auto const& field) { return stencil::inner(field); }
-};
+/// Like `each`, which device code may call, and which therefore cannot copy a handle.
+template <class Fields, class Function>
+Fields each_field(Fields const& fields, Function const& function) {
+    return [&]<int... I>(std::integer_sequence<int, I...>) {
+        return Fields{function(component<I>(fields))...};
+    }(std::make_integer_sequence<int, Compound<Fields>::size>{});
+}
 
 } // namespace detail
 
@@ -83,7 +87,7 @@ auto make_tensor_field(Grid<Acc, N> const& grid, std::string_view name, Place pl
 /// `inner` of each component.
 template <detail::AnyCompound Fields>
 Fields inner(Fields const& fields) {
-    return detail::each<detail::Inner>(fields);
+    return detail::each_field(fields, [](auto const& field) { return inner(field); });
 }
 
 } // namespace stencil

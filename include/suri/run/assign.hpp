@@ -1,7 +1,6 @@
 #pragma once
 
-#include <suri/grid/field.hpp>
-#include <suri/grid/vector.hpp>
+#include <suri/grid/vector_field.hpp>
 #include <suri/memory/copy.hpp>
 
 #include <vector>
@@ -52,13 +51,6 @@ void evaluate_in_pieces(Queue<Acc> const& queue, FieldPart const& field, Functio
     } while (advance(at, ceil_div(points, piece)));
 }
 
-struct Assign {
-    static bool of(auto const& field, auto value) {
-        assign(field, value);
-        return true;
-    }
-};
-
 } // namespace detail
 
 namespace stencil {
@@ -98,7 +90,10 @@ void assign(Field<T, N, Acc, L> const& field, Number auto value) {
 /// Sets every component of a vector or tensor field to `value`.
 template <detail::AnyCompound Fields>
 void assign(Fields const& fields, Number auto value) {
-    detail::each<detail::Assign>(fields, value);
+    detail::each_field(fields, [&](auto const& field) {
+ assign(field, value);
+ return field;
+ });
 }
 
 } // namespace stencil

@@ -14,6 +14,9 @@ struct Summary : Effects {
 
     constexpr int fields_read() const { return size_of(read_at_centre | read_beside); }
 
+    /// Whether it is bound by arithmetic and registers.
+    constexpr bool large() const { return count > 128 || operations > 400; }
+
     /// The slots that are read at the present point and nowhere else.
     constexpr SlotSet read_in_place() const { return read_at_centre & ~read_beside; }
 };

@@ -18,7 +18,10 @@ struct March {
 
     /// A thread computes this many points of its column before it stores any. Their loads are then in flight together,
     /// and neighbours along the column are loaded once.
-    static constexpr int unroll = S::rank == 1 || footprint_of<S>.count > 32 ? 1 : light ? 4 : 2;
+    static constexpr int unroll = S::rank == 1 || footprint_of<S>.count > 32 || footprint_of<S>.fields_read() > 4 ? 1 : light ? 4 : 2;
+
+    /// A large stencil does not: the addresses that a loop keeps ready would take the registers that it needs.
+    static constexpr bool marches = S::rank > 1 && !footprint_of<S>.large();
 
     /// Each thread takes `depth` points along the last axis. The launch's first thread starts at `corner`.
     template <Accelerator A>
@@ -29,7 +32,7 @@ struct March {
         at = at + corner;
         ThreadTallies<S, A> sink(acc, tallies);
         if (box.contains(at)) {
-            auto const points = static_cast<int>(lesser(box.hi[axis] - at[axis], depth));
+            int const points = marches ? static_cast<int>(lesser(box.hi[axis] - at[axis], depth)) : 1;
             if constexpr (Binding<S>::has_scalars) {
                 auto binding = given;
                 binding.fetch_scalars();
@@ -74,12 +77,15 @@ void launch_sweep(StageState const& stage, Tally* tallies) {
     constexpr Index blocks_per_processor = 16; // enough that the last, partial wave of blocks matters little
     auto const& queue = queue_of<Acc>(*stage.grid);
     auto const device = properties(queue.device());
-    auto const threads = S::rank == 3 ? Vec<3>(32, gpu_block_threads / 32, 1) : Vec<3>(gpu_block_threads, 1, 1);
+    // Without a march, only the block's own shape lets neighbours along the last axis share a cache.
+    constexpr Index layers = March<S>::marches || S::rank == 1 ? 1 : S::rank == 2 ? 8 : 2;
+    auto threads = S::rank == 3 ? Vec<3>(32, gpu_block_threads / 32 / layers, 1) : Vec<3>(gpu_block_threads / layers, 1, 1);
+    threads[axis] *= layers;
 
     // Warps start on aligned addresses.
     Vec<3> const corner{axis == 0 ? stage.box.lo[0] : stage.box.lo[0] / 32 * 32, stage.box.lo[1], stage.box.lo[2]};
     auto span = threads; // of a block, in points
-    int depth = S::rank == 1 ? 1 : 16;
+    int depth = March<S>::marches ? 16 : 1;
     for (;; depth /= 2) {
         span[axis] = threads[axis] * depth;
         if (depth <= March<S>::unroll ||

@@ -57,7 +57,11 @@ struct PackArithmetic {
         return result;
     }
 
-    SURI_FN static int to_slot(U number) { return static_cast<int>(number); }
+    /// Not by a conversion, which nvcc leaves for run time even of a constant; what it indexes would then be in memory.
+    SURI_FN static int to_slot(U number) {
+        using Bits = std::conditional_t<sizeof(U) == 8, std::uint64_t, std::uint32_t>;
+        return static_cast<int>(__builtin_bit_cast(Bits, number + U(sizeof(U) == 8 ? 0x1p52 : 0x1p23)) & 0xffffU);
+    }
 
     template <Integer I, Number X>
     SURI_FN static I truncate(X x) {

@@ -204,7 +204,7 @@ private:
     int places_ = 0;
     bool filling_ = false;
     Pack<T, W> results_[Bound::size];
-    Pack<T, W> cached_[C == Caching::fills ? std::size_t{footprint_of<S>.cached} : 1];
+    Pack<T, W> cached_[C == Caching::fills ? static_cast<std::size_t>(footprint_of<S>.cached) : 1];
 };
 
 /// Computes whole packs in `Layers` successive layers of the last axis, and only then stores them, so that what they

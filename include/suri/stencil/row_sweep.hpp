@@ -58,8 +58,8 @@ private:
 
     static constexpr int width = native_width<typename S::Precision>;
     static constexpr int reads = footprint_of<S>.count;
-    /// Such a stencil is bound by arithmetic and slow to compile, so its code exists only once.
-    static constexpr bool large = reads > 128 || footprint_of<S>.operations > 400;
+    /// Such a stencil is slow to compile, so its code exists only once.
+    static constexpr bool large = footprint_of<S>.large();
     /// One of few reads waits for the caches, so it computes two layers of the last axis at once.
     static constexpr bool pairs = reads <= 20 && footprint_of<S>.fields_read() <= 4 && S::rank > 1 && !large;
     /// The hardware stops prefetching at a page's end, and loses track of many streams.
