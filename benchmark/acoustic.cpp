@@ -72,9 +72,10 @@ struct PlainAcoustic {
                 float const keep = cell[j] * cell[k];
 #pragma omp simd
                 for (long i = 0; i < size; ++i)
-                    pressure[i] = cell[i] * keep *
-                                  (pressure[i] - dt * speed[i] * speed[i] *
-                                                     (difference(x, i, 1) + difference(y, i, row) + difference(z, i, plane)));
+                    pressure[i] =
+                        cell[i] * keep *
+                        (pressure[i] - dt * speed[i] * speed[i] *
+                                           (difference(x, i, 1) + difference(y, i, row) + difference(z, i, plane)));
             }
         }
     }
@@ -90,14 +91,16 @@ void acoustic_384(benchmark::State& state) {
     auto const P = st::make_field<float>(grid, "P", st::even());
     auto const V = st::make_vector_field<float>(grid, "V", st::faces, st::odd());
     auto const c = st::make_field<float>(grid, "c");
-    st::Vector const keep{st::make_field<float>(grid, "keep", st::along_x), st::make_field<float>(grid, "keep", st::along_y),
+    st::Vector const keep{st::make_field<float>(grid, "keep", st::along_x),
+                          st::make_field<float>(grid, "keep", st::along_y),
                           st::make_field<float>(grid, "keep", st::along_z)};
     st::assign(P, plain::ripple);
     st::assign(c, plain::ripple);
     st::assign(keep.x, sponge);
     st::assign(keep.y, sponge);
     st::assign(keep.z, sponge);
-    auto const step = st::make_step(st::stage(acoustic::Accelerate{}, V, P, keep, dt), st::stage(acoustic::Compress{}, P, V, c, keep, dt));
+    auto const step = st::make_step(st::stage(acoustic::Accelerate{}, V, P, keep, dt),
+                                    st::stage(acoustic::Compress{}, P, V, c, keep, dt));
 
     PlainAcoustic const plain(n);
     for (int i = 0; i < bench::checked_steps; ++i) {
@@ -115,8 +118,9 @@ void acoustic_384(benchmark::State& state) {
         plain.accelerate();
         plain.compress();
     };
-    bench::compare(state, bench::at_least(1.0), [&] { st::run(step, 1, bench::step_by_step); }, baseline,
-                   static_cast<double>(n * n * n * 9 * 4));
+    bench::compare(
+        state, bench::at_least(1.0), [&] { st::run(step, 1, bench::step_by_step); }, baseline,
+        static_cast<double>(n * n * n * 9 * 4));
 }
 
 SURI_COMPARISON(acoustic_384, 30);

@@ -10,7 +10,8 @@ using Acc = suri::AccOpenMp;
 /// One pass too: each thread keeps two rows of D, so that it computes each node once.
 struct PlainIce {
     explicit PlainIce(long cells) : n(cells), thickness(n, 2), spare(n, 2), bed(n, 2) {
-        thickness.assign([](long i, long j, long) { return bench::ice_thickness(static_cast<double>(i), static_cast<double>(j)); });
+        thickness.assign(
+            [](long i, long j, long) { return bench::ice_thickness(static_cast<double>(i), static_cast<double>(j)); });
         bed.assign([](long i, long j, long) { return bench::ice_bed(static_cast<double>(i), static_cast<double>(j)); });
         bed.mirror();
     }
@@ -62,7 +63,8 @@ struct PlainIce {
                                           (below[i] + below[i + 1]) * (b[i - row] + h[i - row] - s) +
                                           (above[i] + above[i + 1]) * (b[i + row] + h[i + row] - s);
                     double const snow = bench::climate.gradient * (s - bench::climate.snow_line);
-                    double const grown = h[i] + years * (scale * inflow + (snow < bench::climate.most ? snow : bench::climate.most));
+                    double const grown =
+                        h[i] + years * (scale * inflow + (snow < bench::climate.most ? snow : bench::climate.most));
                     next[i] = grown > 0 ? grown : 0;
                 }
                 std::swap(below, above);
@@ -88,13 +90,15 @@ void ice_8192(benchmark::State& state) {
     plain.thickness.mirror();
     st::run(step, bench::checked_steps, bench::step_by_step);
     if (bench::require(state, bench::agree(st::gather(H), plain.thickness.cells(), 1e-10), "the results differ"))
-        bench::compare(state, bench::at_least(1.0), [&] { st::run(step, 1, bench::step_by_step); }, [&] { plain.step(); },
-                       static_cast<double>(n * n * 3 * 8));
+        bench::compare(
+            state, bench::at_least(1.0), [&] { st::run(step, 1, bench::step_by_step); }, [&] { plain.step(); },
+            static_cast<double>(n * n * 3 * 8));
 }
 
 void ice_t_eff(benchmark::State& state) {
     long const n = bench::at_run_time(8192);
-    plain::Array<double> const arrays[] = {plain::Array<double>(n * n), plain::Array(n * n, 1.0), plain::Array(n * n, 2.0)};
+    plain::Array<double> const arrays[] = {plain::Array<double>(n * n), plain::Array(n * n, 1.0),
+                                           plain::Array(n * n, 2.0)};
     bench::compare_ice_with_triad<Acc>(state, n, 1, [&] {
         double* __restrict const a = arrays[0].data();
         double const* __restrict const b = arrays[1].data();

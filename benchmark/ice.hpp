@@ -35,8 +35,9 @@ auto make_ice(long n) {
 template <class Acc>
 void compare_ice_with_triad(benchmark::State& state, long n, int steps, std::function<void()> const& triad) {
     auto const ice = make_ice<Acc>(n);
-    compare(state, at_least(0.75), [&] { st::run(ice.second, steps, step_by_step); }, triad,
-            static_cast<double>(n * n * steps * 3 * 8));
+    compare(
+        state, at_least(0.75), [&] { st::run(ice.second, steps, step_by_step); }, triad,
+        static_cast<double>(n * n * steps * 3 * 8));
 }
 
 } // namespace bench

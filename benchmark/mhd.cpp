@@ -28,7 +28,8 @@ public:
             for (auto* blocks : {&f, &next_, &w_})
                 blocks->emplace_back(n_);
             f.back().assign([=](long i, long j, long k) {
-                return start(v, static_cast<double>(i) + 0.5, static_cast<double>(j) + 0.5, static_cast<double>(k) + 0.5);
+                return start(v, static_cast<double>(i) + 0.5, static_cast<double>(j) + 0.5,
+                             static_cast<double>(k) + 0.5);
             });
         }
     }
@@ -60,7 +61,8 @@ private:
     }
 
     [[gnu::always_inline]] static double second(double const* p, long a) {
-        return -49.0 / 18 * p[0] + 3.0 / 2 * (p[a] + p[-a]) - 3.0 / 20 * (p[2 * a] + p[-2 * a]) + 1.0 / 90 * (p[3 * a] + p[-3 * a]);
+        return -49.0 / 18 * p[0] + 3.0 / 2 * (p[a] + p[-a]) - 3.0 / 20 * (p[2 * a] + p[-2 * a]) +
+               1.0 / 90 * (p[3 * a] + p[-3 * a]);
     }
 
     [[gnu::always_inline]] static double mixed(double const* p, long a, long b) {
@@ -68,9 +70,12 @@ private:
         return 3.0 / 8 * ring(1) - 3.0 / 80 * ring(2) + 1.0 / 360 * ring(3);
     }
 
-    [[gnu::always_inline]] static double laplace(double const* p, long y, long z) { return second(p, 1) + second(p, y) + second(p, z); }
+    [[gnu::always_inline]] static double laplace(double const* p, long y, long z) {
+        return second(p, 1) + second(p, y) + second(p, z);
+    }
 
-    [[gnu::flatten]] void advance_row(long j, long k, double alpha, double beta, double* __restrict sound, double* __restrict per_rho) {
+    [[gnu::flatten]] void advance_row(long j, long k, double alpha, double beta, double* __restrict sound,
+                                      double* __restrict per_rho) {
         constexpr double gamma = mhd::gamma;
         long const n = n_;
         long const y = f[0].row;
@@ -125,8 +130,8 @@ private:
             double const tx = gamma * sx + (gamma - 1) * rx;
             double const ty = gamma * sy + (gamma - 1) * ry;
             double const tz = gamma * sz + (gamma - 1) * rz;
-            double const conduction = plasma.chi * (gamma * laplace(s, y, z) + (gamma - 1) * laplace(r, y, z) + tx * (tx + rx) +
-                                                    ty * (ty + ry) + tz * (tz + rz));
+            double const conduction = plasma.chi * (gamma * laplace(s, y, z) + (gamma - 1) * laplace(r, y, z) +
+                                                    tx * (tx + rx) + ty * (ty + ry) + tz * (tz + rz));
 
             double const xx = first(ux, 1);
             double const xy = first(ux, y);
@@ -144,17 +149,24 @@ private:
             double const sxy = (xy + yx) / 2;
             double const sxz = (xz + zx) / 2;
             double const syz = (yz + zy) / 2;
-            double const heat = 2 * plasma.nu * (sxx * sxx + syy * syy + szz * szz + 2 * (sxy * sxy + sxz * sxz + syz * syz)) +
-                                plasma.eta * (jx * jx + jy * jy + jz * jz) * per_rho[i];
-            double const viscous_x = laplace(ux, y, z) + (second(ux, 1) + mixed(uy, 1, y) + mixed(uz, 1, z)) * (1.0 / 3) +
+            double const heat =
+                2 * plasma.nu * (sxx * sxx + syy * syy + szz * szz + 2 * (sxy * sxy + sxz * sxz + syz * syz)) +
+                plasma.eta * (jx * jx + jy * jy + jz * jz) * per_rho[i];
+            double const viscous_x = laplace(ux, y, z) +
+                                     (second(ux, 1) + mixed(uy, 1, y) + mixed(uz, 1, z)) * (1.0 / 3) +
                                      2 * (sxx * rx + sxy * ry + sxz * rz);
-            double const viscous_y = laplace(uy, y, z) + (mixed(ux, 1, y) + second(uy, y) + mixed(uz, y, z)) * (1.0 / 3) +
+            double const viscous_y = laplace(uy, y, z) +
+                                     (mixed(ux, 1, y) + second(uy, y) + mixed(uz, y, z)) * (1.0 / 3) +
                                      2 * (sxy * rx + syy * ry + syz * rz);
-            double const viscous_z = laplace(uz, y, z) + (mixed(ux, 1, z) + mixed(uy, y, z) + second(uz, z)) * (1.0 / 3) +
+            double const viscous_z = laplace(uz, y, z) +
+                                     (mixed(ux, 1, z) + mixed(uy, y, z) + second(uz, z)) * (1.0 / 3) +
                                      2 * (sxz * rx + syz * ry + szz * rz);
-            double const fx = plasma.nu * viscous_x - (*ux * xx + *uy * xy + *uz * xz) - sound[i] * (sx + rx) + (jy * bz - jz * by) * per_rho[i];
-            double const fy = plasma.nu * viscous_y - (*ux * yx + *uy * yy + *uz * yz) - sound[i] * (sy + ry) + (jz * bx - jx * bz) * per_rho[i];
-            double const fz = plasma.nu * viscous_z - (*ux * zx + *uy * zy + *uz * zz) - sound[i] * (sz + rz) + (jx * by - jy * bx) * per_rho[i];
+            double const fx = plasma.nu * viscous_x - (*ux * xx + *uy * xy + *uz * xz) - sound[i] * (sx + rx) +
+                              (jy * bz - jz * by) * per_rho[i];
+            double const fy = plasma.nu * viscous_y - (*ux * yx + *uy * yy + *uz * yz) - sound[i] * (sy + ry) +
+                              (jz * bx - jx * bz) * per_rho[i];
+            double const fz = plasma.nu * viscous_z - (*ux * zx + *uy * zy + *uz * zz) - sound[i] * (sz + rz) +
+                              (jx * by - jy * bx) * per_rho[i];
             double const compression = -(*ux * rx + *uy * ry + *uz * rz) - div;
             double const heating = conduction - (*ux * sx + *uy * sy + *uz * sz) + heat * (gamma - 1) / sound[i];
 
@@ -187,9 +199,11 @@ void mhd_128(benchmark::State& state) {
     plain.step(true);
     st::run(step, 1, bench::step_by_step);
     for (std::size_t v = 0; v < variables; ++v)
-        if (!bench::require(state, bench::agree(st::gather(fields[v]), plain.f[v].cells(), 1e-14), "the results differ"))
+        if (!bench::require(state, bench::agree(st::gather(fields[v]), plain.f[v].cells(), 1e-14),
+                            "the results differ"))
             return;
-    bench::compare(state, bench::at_least(1.3), [&] { st::run(step, 1, bench::step_by_step); }, [&] { plain.step(false); });
+    bench::compare(
+        state, bench::at_least(1.3), [&] { st::run(step, 1, bench::step_by_step); }, [&] { plain.step(false); });
 }
 
 SURI_COMPARISON(mhd_128, 12);

@@ -52,7 +52,8 @@ struct PlainStokes {
                     tzz[i] = (tzz[i] + 2 * G * ezz) * keep;
                     txy[i] = shear(txy[i], u[i] - u[i - row] + v[i] - v[i - 1], modulus + i, viscosity + i, 1, row);
                     txz[i] = shear(txz[i], u[i] - u[i - plane] + w[i] - w[i - 1], modulus + i, viscosity + i, 1, plane);
-                    tyz[i] = shear(tyz[i], v[i] - v[i - plane] + w[i] - w[i - row], modulus + i, viscosity + i, row, plane);
+                    tyz[i] =
+                        shear(tyz[i], v[i] - v[i - plane] + w[i] - w[i - row], modulus + i, viscosity + i, row, plane);
                 }
             }
         }
@@ -86,10 +87,12 @@ struct PlainStokes {
                 for (long i = 0; i < size; ++i) {
                     u[i] += 0.5 * (m[i] + m[i - 1]) *
                             (txx[i] - txx[i - 1] + txy[i + row] - txy[i] + txz[i + plane] - txz[i] - pr[i] + pr[i - 1]);
-                    v[i] += 0.5 * (m[i] + m[i - row]) *
-                            (txy[i + 1] - txy[i] + tyy[i] - tyy[i - row] + tyz[i + plane] - tyz[i] - pr[i] + pr[i - row]);
-                    w[i] += 0.5 * (m[i] + m[i - plane]) *
-                            (txz[i + 1] - txz[i] + tyz[i + row] - tyz[i] + tzz[i] - tzz[i - plane] - pr[i] + pr[i - plane]);
+                    v[i] +=
+                        0.5 * (m[i] + m[i - row]) *
+                        (txy[i + 1] - txy[i] + tyy[i] - tyy[i - row] + tyz[i + plane] - tyz[i] - pr[i] + pr[i - row]);
+                    w[i] +=
+                        0.5 * (m[i] + m[i - plane]) *
+                        (txz[i + 1] - txz[i] + tyz[i + row] - tyz[i] + tzz[i] - tzz[i - plane] - pr[i] + pr[i - plane]);
                 }
             }
         }
@@ -110,15 +113,17 @@ struct PlainStokes {
 void stokes_256(benchmark::State& state) {
     long const n = bench::at_run_time(256);
     auto const grid = bench::make_cube<suri::AccOpenMp>(n);
-    auto const flow = stokes::make_flow(st::make_field<double>(grid, "P"),
-                                        st::make_vector_field<double>(grid, "V", st::faces, st::dirichlet(0), st::even()),
-                                        st::make_tensor_field<double>(grid, "tau", st::edges));
+    auto const flow =
+        stokes::make_flow(st::make_field<double>(grid, "P"),
+                          st::make_vector_field<double>(grid, "V", st::faces, st::dirichlet(0), st::even()),
+                          st::make_tensor_field<double>(grid, "tau", st::edges));
     auto const medium = stokes::make_medium(grid);
     st::assign(flow.P, plain::ripple);
     st::assign(medium.mu, plain::ripple);
     st::assign(medium.G, [](double x, double y, double z) { return plain::ripple(y, z, x) / 4; });
     st::assign(medium.a, [](double x, double y, double z) { return plain::ripple(z, x, y) / 16; });
-    auto const step = st::make_step(st::stage(stokes::Stress{}, flow, medium), st::stage(stokes::Move{}, flow, medium.a));
+    auto const step =
+        st::make_step(st::stage(stokes::Stress{}, flow, medium), st::stage(stokes::Move{}, flow, medium.a));
 
     PlainStokes const plain(n);
     auto const baseline = [&] {
@@ -131,8 +136,9 @@ void stokes_256(benchmark::State& state) {
     }
     st::run(step, bench::checked_steps, bench::step_by_step);
     if (bench::require(state, bench::agree(st::gather(flow.P), plain.p.cells(), 1e-12), "the results differ"))
-        bench::compare(state, bench::at_least(1.0), [&] { st::run(step, 1, bench::step_by_step); }, baseline,
-                       static_cast<double>(n * n * n * 23 * 8));
+        bench::compare(
+            state, bench::at_least(1.0), [&] { st::run(step, 1, bench::step_by_step); }, baseline,
+            static_cast<double>(n * n * n * 23 * 8));
 }
 
 SURI_COMPARISON(stokes_256, 20);

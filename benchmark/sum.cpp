@@ -25,7 +25,8 @@ void against_reduction(benchmark::State& state, double (*value)(double, double, 
             total += data[i];
         rounded = total;
     };
-    bench::compare(state, bench::at_least(0.7), [&] { exact = st::sum(field); }, baseline, static_cast<double>(n * n * n * 8));
+    bench::compare(
+        state, bench::at_least(0.7), [&] { exact = st::sum(field); }, baseline, static_cast<double>(n * n * n * 8));
     bench::require(state, std::abs(rounded / exact - 1) < 1e-9, "the results differ");
 }
 

@@ -38,7 +38,8 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
 
     auto const layer = [&](auto along) {
         auto profile = st::make_field<float>(grid, "keep", along);
-        st::assign(profile, [&](double x) { return std::exp(-dt * 60 * std::pow(std::max(std::abs(x) - 0.3, 0.0) / 0.2, 2)); });
+        st::assign(profile,
+                   [&](double x) { return std::exp(-dt * 60 * std::pow(std::max(std::abs(x) - 0.3, 0.0) / 0.2, 2)); });
         return profile;
     };
     st::Vector const keep{layer(st::along_x), layer(st::along_y), layer(st::along_z)};
@@ -61,7 +62,8 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
         std::size_t const steps = i / line.size() + 1;
         double const r = line[i % line.size()][0] - h / 2;
         loudest = std::max(loudest, std::abs(traces[i]));
-        error = std::max(error, std::abs(traces[i] - ricker(r, static_cast<double>(steps) * dt)) / ricker(r, r + delay));
+        error =
+            std::max(error, std::abs(traces[i] - ricker(r, static_cast<double>(steps) * dt)) / ricker(r, r + delay));
     }
     run.report("loudest", loudest);
     if (run.reference)
@@ -70,7 +72,14 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
 };
 
 int main(int argc, char** argv) {
-    example::About const about{"acoustic3d", "Sound from a point source, with absorbing layers", "cells per axis", 192, 270, true,
-                               "a uniform medium, until echoes from the walls would have come", 80, 360};
+    example::About const about{"acoustic3d",
+                               "Sound from a point source, with absorbing layers",
+                               "cells per axis",
+                               192,
+                               270,
+                               true,
+                               "a uniform medium, until echoes from the walls would have come",
+                               80,
+                               360};
     return example::main<example::StencilRun>(argc, argv, about, simulate);
 }

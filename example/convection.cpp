@@ -17,7 +17,9 @@ struct Rise {
 };
 
 struct Imbalance {
-    SURI_FN constexpr auto operator()(auto /*points*/, auto flow, auto T, auto Ra) const { return abs(net_force(flow, T, Ra).y) / Ra; }
+    SURI_FN constexpr auto operator()(auto /*points*/, auto flow, auto T, auto Ra) const {
+        return abs(net_force(flow, T, Ra).y) / Ra;
+    }
 };
 
 struct Soften {
@@ -29,7 +31,9 @@ struct Speed {
 };
 
 struct ChooseStep {
-    SURI_FN constexpr void operator()(auto dt, auto fastest, auto h) const { next(dt) = 1 / (3.5 / (h * h) + fastest / h); }
+    SURI_FN constexpr void operator()(auto dt, auto fastest, auto h) const {
+        next(dt) = 1 / (3.5 / (h * h) + fastest / h);
+    }
 };
 
 struct Heat {
@@ -48,21 +52,26 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     double const b = run.reference ? 0 : std::log(10);
     suri::Index const n = run.size;
     suri::Index const wide = run.reference ? 1 : 2;
-    auto grid = st::make_grid(queue.device(), st::Axis{.cells = wide * n, .length = static_cast<double>(wide)}, st::Axis{.cells = n});
+    auto grid = st::make_grid(queue.device(), st::Axis{.cells = wide * n, .length = static_cast<double>(wide)},
+                              st::Axis{.cells = n});
 
-    auto T = st::make_field<double>(grid, "T", {.x = st::even(), .y_low = st::dirichlet(1), .y_high = st::dirichlet(0)});
+    auto T =
+        st::make_field<double>(grid, "T", {.x = st::even(), .y_low = st::dirichlet(1), .y_high = st::dirichlet(0)});
     st::assign(T, [](double x, double y) { return 1 - y + 0.1 * std::cos(pi * x) * std::sin(pi * y); });
     auto V = st::make_vector_field<double>(grid, "V", st::faces, st::dirichlet(0), st::even()); // free slip
-    auto flow = stokes::make_flow(st::make_field<double>(grid, "P"), V, st::make_tensor_field<double>(grid, "tau", st::edges));
+    auto flow =
+        stokes::make_flow(st::make_field<double>(grid, "P"), V, st::make_tensor_field<double>(grid, "tau", st::edges));
     auto medium = stokes::make_medium(grid);
     auto dt = st::make_scalar(grid, "dt");
     auto fastest = st::make_scalar(grid, "fastest");
 
-    auto prepare = st::make_step(st::stage(Soften{}, medium.mu, T, b),
-                                 st::stage(stokes::Tune{}, medium.G, medium.a, medium.mu, stokes::wave_speed(grid), 1.0));
+    auto prepare =
+        st::make_step(st::stage(Soften{}, medium.mu, T, b),
+                      st::stage(stokes::Tune{}, medium.G, medium.a, medium.mu, stokes::wave_speed(grid), 1.0));
     auto relax = st::make_step(st::stage(stokes::Stress{}, flow, medium), st::stage(Rise{}, flow, medium.a, T, Ra));
-    auto transport = st::make_step(st::stage(Speed{}, st::max_over(T).into(fastest), V),
-                                   st::stage(ChooseStep{}, dt, fastest, st::spacing(grid)[1]), st::rk3(dt, st::stage(Heat{}, T, V)));
+    auto transport =
+        st::make_step(st::stage(Speed{}, st::max_over(T).into(fastest), V),
+                      st::stage(ChooseStep{}, dt, fastest, st::spacing(grid)[1]), st::rk3(dt, st::stage(Heat{}, T, V)));
     double iterations = 0;
     run.loop([&] {
         st::run(prepare);
@@ -82,7 +91,14 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
 };
 
 int main(int argc, char** argv) {
-    example::About const about{"convection", "Mantle convection, heated from below", "cells in height", 64, 700, true,
-                               "case 1a of Blankenbach et al. (1989), to its steady state", 32, 1600};
+    example::About const about{"convection",
+                               "Mantle convection, heated from below",
+                               "cells in height",
+                               64,
+                               700,
+                               true,
+                               "case 1a of Blankenbach et al. (1989), to its steady state",
+                               32,
+                               1600};
     return example::main<example::StencilRun>(argc, argv, about, simulate);
 }

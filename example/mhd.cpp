@@ -32,7 +32,14 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
 };
 
 int main(int argc, char** argv) {
-    example::About const about{"mhd", "Compressible magnetohydrodynamics: the Orszag-Tang vortex", "cells per axis", 96, 250, true,
-                               "the Pencil Code's shock tube, and an Alfven wave", 400, 100};
+    example::About const about{"mhd",
+                               "Compressible magnetohydrodynamics: the Orszag-Tang vortex",
+                               "cells per axis",
+                               96,
+                               250,
+                               true,
+                               "the Pencil Code's shock tube, and an Alfven wave",
+                               400,
+                               100};
     return example::main<example::StencilRun>(argc, argv, about, simulate);
 }

@@ -10,10 +10,12 @@
 namespace mhd {
 
 /// The Pencil Code's sample sod_10: 400 points from −4 to 6. Nothing varies along the other axes.
-void shock_tube(auto const& device, example::StencilRun& run, double end, suri::Index steps, std::string const& prefix) {
+void shock_tube(auto const& device, example::StencilRun& run, double end, suri::Index steps,
+                std::string const& prefix) {
     double const h = 10.0 / 399;
     auto const across = st::Axis{.cells = 3, .periodic = true};
-    auto const f = make_state(st::make_grid(device, st::Axis{.cells = 400, .length = 400 * h, .origin = -4 - h / 2}, across, across));
+    auto const f = make_state(
+        st::make_grid(device, st::Axis{.cells = 400, .length = 400 * h, .origin = -4 - h / 2}, across, across));
     auto const w = [](double x) { return (1 + std::tanh(x / 0.03)) / 2; };
     st::assign(f.lnrho, [&](double x, double, double) { return (1 - w(x)) * std::numbers::ln10; });
     st::assign(f.s, [&](double x, double, double) { return -0.615 + 0.921 * w(x); });
@@ -27,8 +29,8 @@ void shock_tube(auto const& device, example::StencilRun& run, double end, suri::
         run.draw(f.lnrho);
 }
 
-/// A circularly polarised Alfvén wave along the diagonal of a periodic cube. With ν = η it is exact at any amplitude: it
-/// decays as exp(−ν k² t), and heats the gas evenly. Returns the largest errors of the velocity and of the entropy.
+/// A circularly polarised Alfvén wave along the diagonal of a periodic cube. With ν = η it is exact at any amplitude:
+/// it decays as exp(−ν k² t), and heats the gas evenly. Returns the largest errors of the velocity and of the entropy.
 std::pair<double, double> alfven_errors(auto const& device, suri::Index cells) {
     using std::numbers::pi;
     using std::numbers::sqrt3;

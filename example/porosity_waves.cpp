@@ -55,21 +55,26 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     double const h = height.length / static_cast<double>(run.size);
     suri::Index const columns = run.reference ? 2 : (run.size + 1) / 2;
     double const width = h * static_cast<double>(columns);
-    auto grid = st::make_grid(queue.device(), st::Axis{.cells = columns, .length = width, .origin = -width / 2, .periodic = true}, height);
+    auto grid = st::make_grid(
+        queue.device(), st::Axis{.cells = columns, .length = width, .origin = -width / 2, .periodic = true}, height);
 
     auto const make = [&](char const* name) { return st::make_field<double>(grid, name); };
     auto phi = make("phi");
     auto P = make("P");
-    st::assign(phi, [&](double x, double y) { return run.reference ? solitary(y) : 1 + 2.5 * std::exp(-x * x / 300 - y * y / 150); });
+    st::assign(phi, [&](double x, double y) {
+        return run.reference ? solitary(y) : 1 + 2.5 * std::exp(-x * x / 300 - y * y / 150);
+    });
     double const melt = st::sum(phi);
 
     double const dt = std::min(h, 1.0) / 25;
     auto relax = st::make_step(st::stage(Relax{}, P, make("change"), phi, h));
-    auto compact = st::make_step(st::stage(Compact{}, phi, make("last P"), P, dt, st::current_time), st::tick(grid, dt));
+    auto compact =
+        st::make_step(st::stage(Compact{}, phi, make("last P"), P, dt, st::current_time), st::tick(grid, dt));
     double iterations = 0;
     run.loop([&] {
-        iterations += example::iterations_of(
-            st::iterate(relax, {.tolerance = 1e-4, .limit = 100 * run.size, .every = 20}, [&] { return st::max_of(Error{}, P, phi); }));
+        iterations +=
+            example::iterations_of(st::iterate(relax, {.tolerance = 1e-4, .limit = 100 * run.size, .every = 20},
+                                               [&] { return st::max_of(Error{}, P, phi); }));
         st::run(compact);
     });
 
@@ -85,7 +90,14 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
 };
 
 int main(int argc, char** argv) {
-    example::About const about{"porosity_waves", "Solitary waves of melt in compacting rock", "cells in height", 256, 400, true,
-                               "a plane solitary wave, against its exact shape and speed", 256, 100};
+    example::About const about{"porosity_waves",
+                               "Solitary waves of melt in compacting rock",
+                               "cells in height",
+                               256,
+                               400,
+                               true,
+                               "a plane solitary wave, against its exact shape and speed",
+                               256,
+                               100};
     return example::main<example::StencilRun>(argc, argv, about, simulate);
 }

@@ -33,7 +33,8 @@ void check_dome(auto const& device, example::StencilRun& run, suri::Index points
 
     st::set_clock(grid, halfar_start);
     auto step = ice::make_step(grid, H, st::make_field<double>(grid, "bed", st::even()), {0, 0, 0}, end, end);
-    example::iterations_of(st::iterate(step, {.limit = run.steps, .every = 100}, [&] { return end - st::current_time(grid); }));
+    example::iterations_of(
+        st::iterate(step, {.limit = run.steps, .every = 100}, [&] { return end - st::current_time(grid); }));
     run.report(prefix + "dome_height", st::max(H));
     run.report(prefix + "mean_error", st::sum_of(Distance{}, H, exact) / static_cast<double>(points * points));
     run.report(prefix + "volume_drift", st::sum(H) / volume - 1);
@@ -64,7 +65,14 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
 };
 
 int main(int argc, char** argv) {
-    example::About const about{"shallow_ice", "Glaciers on a mountain range", "cells per axis", 256, 20'000, true,
-                               "Halfar's dome, at 20 km and at 40 km", 121, 100'000};
+    example::About const about{"shallow_ice",
+                               "Glaciers on a mountain range",
+                               "cells per axis",
+                               256,
+                               20'000,
+                               true,
+                               "Halfar's dome, at 20 km and at 40 km",
+                               121,
+                               100'000};
     return example::main<example::StencilRun>(argc, argv, about, simulate);
 }

@@ -10,8 +10,8 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     auto const& flow = inclusion.first;
     auto const& step = inclusion.second;
     if (run.reference) {
-        auto const result =
-            st::iterate(step, {.tolerance = 1e-8, .limit = run.steps, .every = 500}, [&] { return stokes::residual(flow); });
+        auto const result = st::iterate(step, {.tolerance = 1e-8, .limit = run.steps, .every = 500},
+                                        [&] { return stokes::residual(flow); });
         run.report("iterations", example::iterations_of(result));
         run.report("pressure_sample", st::sum(within(flow.P, {{29, 23}, {30, 24}})));
     } else {
@@ -22,7 +22,14 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
 };
 
 int main(int argc, char** argv) {
-    example::About const about{"stokes2d", "Stokes flow round a weak inclusion", "cells per axis", 255, 8000, true,
-                               "the test of PseudoTransientStokes.jl", 63, 10'000};
+    example::About const about{"stokes2d",
+                               "Stokes flow round a weak inclusion",
+                               "cells per axis",
+                               255,
+                               8000,
+                               true,
+                               "the test of PseudoTransientStokes.jl",
+                               63,
+                               10'000};
     return example::main<example::StencilRun>(argc, argv, about, simulate);
 }

@@ -20,7 +20,8 @@ auto copy_rims(auto const& F) {
     suri::Box<2> high = low;
     low.hi[Axis] = 1;
     high.lo[Axis] = high.hi[Axis] - 1;
-    return st::make_step(st::stage(Copy<1 - Axis, Axis>{}, within(F, low)), st::stage(Copy<Axis - 1, -Axis>{}, within(F, high)));
+    return st::make_step(st::stage(Copy<1 - Axis, Axis>{}, within(F, low)),
+                         st::stage(Copy<Axis - 1, -Axis>{}, within(F, high)));
 }
 
 struct Smooth {
@@ -55,15 +56,18 @@ auto make_inclusion(auto const& device, suri::Index cells) {
                           copy_rims<0>(a), copy_rims<1>(a)));
 
     auto flow = make_flow(P, inner(V), st::Tensor{tau.xx, tau.yy, inner(tau.xy)});
-    return std::pair(flow, st::make_step(st::stage(Stress{}, flow, medium), st::stage(Move{}, flow, a), copy_rims<1>(V.x),
-                                         copy_rims<0>(V.y)));
+    return std::pair(flow, st::make_step(st::stage(Stress{}, flow, medium), st::stage(Move{}, flow, a),
+                                         copy_rims<1>(V.x), copy_rims<0>(V.y)));
 }
 
 /// The largest root mean square among the three equations, in units of the solution's ranges.
 double residual(auto const& flow) {
     auto const& [P, V, tau] = flow;
-    auto const [x, y, mass] = st::reduce(SquaredResiduals{}, st::sum_over(V.x), st::sum_over(V.y), st::sum_over(P), flow);
-    auto const rms = [](double sum, auto const& F) { return std::sqrt(sum / static_cast<double>(product(extents(F)))); };
+    auto const [x, y, mass] =
+        st::reduce(SquaredResiduals{}, st::sum_over(V.x), st::sum_over(V.y), st::sum_over(P), flow);
+    auto const rms = [](double sum, auto const& F) {
+        return std::sqrt(sum / static_cast<double>(product(extents(F))));
+    };
     double const pressures = st::max(P) - st::min(P);
     return side * std::max({rms(x, V.x) / pressures, rms(y, V.y) / pressures, rms(mass, P) / side});
 }

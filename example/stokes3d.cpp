@@ -17,10 +17,11 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     auto grid = st::make_grid(queue.device(), axis, axis, axis);
 
     auto const slip = st::even();
-    st::Vector const V{
-        st::make_field<double>(grid, "V.x", st::face_x, {.x_low = st::dirichlet(5), .x_high = st::dirichlet(-5), .others = slip}),
-        st::make_field<double>(grid, "V.y", st::face_y, {.y_low = st::dirichlet(-5), .y_high = st::dirichlet(5), .others = slip}),
-        st::make_field<double>(grid, "V.z", st::face_z, {.z = st::dirichlet(0), .others = slip})};
+    st::Vector const V{st::make_field<double>(grid, "V.x", st::face_x,
+                                              {.x_low = st::dirichlet(5), .x_high = st::dirichlet(-5), .others = slip}),
+                       st::make_field<double>(grid, "V.y", st::face_y,
+                                              {.y_low = st::dirichlet(-5), .y_high = st::dirichlet(5), .others = slip}),
+                       st::make_field<double>(grid, "V.z", st::face_z, {.z = st::dirichlet(0), .others = slip})};
     st::assign(V.x, [](double x, double, double) { return -x; });
     st::assign(V.y, [](double, double y, double) { return y; });
     auto P = st::make_field<double>(grid, "P");

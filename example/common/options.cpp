@@ -47,7 +47,8 @@ int with_options(int argc, char** argv, About const& about, std::vector<std::str
             ->type_name("PATH");
     app.add_flag("--json", options.json, "End the output with one line of JSON");
     if (about.reference != nullptr)
-        app.add_flag("--reference", options.reference, std::string("Run a case with a known answer: ") + about.reference)
+        app.add_flag("--reference", options.reference,
+                     std::string("Run a case with a known answer: ") + about.reference)
             ->excludes("--size", "--steps");
     try {
         app.parse(argc, argv);

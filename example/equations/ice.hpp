@@ -37,7 +37,8 @@ auto make_step(auto const& grid, auto const& H, auto const& bed, Climate<> const
     namespace st = suri::stencil;
     auto const dt = st::make_scalar(grid, "dt");
     auto const fastest = st::make_scalar(grid, "fastest");
-    return st::make_step(st::stage(Flow{}, H, st::max_over(grid, st::node).into(fastest), bed, climate, dt), st::tick(grid, dt),
+    return st::make_step(st::stage(Flow{}, H, st::max_over(grid, st::node).into(fastest), bed, climate, dt),
+                         st::tick(grid, dt),
                          st::stage(ChooseStep{}, dt, fastest, st::spacing(grid)[0], longest, st::current_time, end));
 }
 

@@ -65,8 +65,10 @@ struct Rates {
 /// Zero throughout, and mirrored in any walls.
 template <class Acc>
 State<st::Field<double, 3, Acc>> make_state(st::Grid<Acc, 3> const& grid) {
-    return {st::make_field<double>(grid, "lnrho", st::even()), st::make_vector_field<double>(grid, "u", st::cell, st::odd(), st::even()),
-            st::make_field<double>(grid, "s", st::even()), st::make_vector_field<double>(grid, "A", st::cell, st::even(), st::odd())};
+    return {st::make_field<double>(grid, "lnrho", st::even()),
+            st::make_vector_field<double>(grid, "u", st::cell, st::odd(), st::even()),
+            st::make_field<double>(grid, "s", st::even()),
+            st::make_vector_field<double>(grid, "A", st::cell, st::even(), st::odd())};
 }
 
 auto make_step(auto const& state, Plasma<> const& plasma, double dt) {

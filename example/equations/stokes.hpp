@@ -37,7 +37,9 @@ SURI_FN constexpr auto force(auto const& flow) {
 }
 
 struct Move {
-    SURI_FN constexpr void operator()(auto flow, auto a) const { next(flow.V) = flow.V + avg_to(flow.V, a) * force(flow); }
+    SURI_FN constexpr void operator()(auto flow, auto a) const {
+        next(flow.V) = flow.V + avg_to(flow.V, a) * force(flow);
+    }
 };
 
 /// Gives the waves one speed, in cells per iteration, and damps those of the box's size best.

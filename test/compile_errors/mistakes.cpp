@@ -31,19 +31,19 @@ struct Stencil {
         next(T) = T * (T > 0);
 #elif defined(next_of_formula)          // next takes a field
         next(2 * T) = T;
-#elif defined(faces_and_nodes) // half a cell apart along y; move one with avg_y
+#elif defined(faces_and_nodes)          // half a cell apart along y; move one with avg_y
         next(T) = avg_x(V + ddy(V));
-#elif defined(branch_on_whole) // write select(condition, a, b)
+#elif defined(branch_on_whole)          // write select(condition, a, b)
         next(T) = whole(T) % 2 == 0 ? 1 : 0;
-#elif defined(odd_order) // must be 2, 4, 6, 8, 10 or 12
+#elif defined(odd_order)                // must be 2, 4, 6, 8, 10 or 12
         next(T) = st::cdx<3>(T);
-#elif defined(even_upwind_order) // must be 1, 3, 5, 7, 9 or 11
+#elif defined(even_upwind_order)        // must be 1, 3, 5, 7, 9 or 11
         next(T) = st::upwind_x<2>(1, T);
-#elif defined(vector_to_field) // assign one component
+#elif defined(vector_to_field)          // assign one component
         next(T) = cgrad(T);
-#elif defined(vector_times_tensor) // need the same shape
+#elif defined(vector_times_tensor)      // need the same shape
         next(T) = (grad(T) * strain_rate(grad(T))).x;
-#elif defined(remainder_of_real) // write whole(x)
+#elif defined(remainder_of_real)        // write whole(x)
         next(T) = T % 2;
 #endif
     }
@@ -70,37 +70,37 @@ int main() { // NOLINT(bugprone-exception-escape): never run
 
 #if defined(kernel_argument_count) // cannot be called with these arguments
     suri::launch(queue, 4, Kernel{});
-#elif defined(vector_as_kernel_argument)  // must be trivially copyable
+#elif defined(vector_as_kernel_argument)       // must be trivially copyable
     suri::launch(queue, 4, Kernel{}, std::vector<int>(4));
-#elif defined(copy_converts)              // same element type
+#elif defined(copy_converts)                   // same element type
     suri::copy(queue, buffer, suri::alloc<float>(queue, 4));
-#elif defined(copy_from_temporary)        // temporary container
+#elif defined(copy_from_temporary)             // temporary container
     suri::copy(queue, buffer, std::vector<int>(4));
-#elif defined(atomic_of_short)            // atomic_add
+#elif defined(atomic_of_short)                 // atomic_add
     suri::launch(
         queue, 4, [](auto const& acc, short* at) -> void { suri::atomic_add(acc, at, 1); },
         static_cast<short*>(nullptr));
-#elif defined(large_shared_variable)      // call dynamic_shared
+#elif defined(large_shared_variable)           // call dynamic_shared
     suri::launch(queue, 4, [](auto const& acc) { suri::shared<char[50000], struct Large>(acc); });
-#elif defined(stage_argument_count)       // cannot be called with these arguments
+#elif defined(stage_argument_count)            // cannot be called with these arguments
     st::stage(Stencil{}, T);
-#elif defined(fields_of_two_ranks)        // different grids
+#elif defined(fields_of_two_ranks)             // different grids
     st::stage(Stencil{}, T, st::make_field<float>(st::make_grid<suri::AccSerial>(st::Axis{}), "V", st::face_x));
-#elif defined(plain_struct) // a struct must be a template
+#elif defined(plain_struct)                    // a struct must be a template
     st::stage(Stencil{}, T, st::Axis{});
-#elif defined(write_to_profile) // or a profile
+#elif defined(write_to_profile)                // or a profile
     st::stage(Stencil{}, T, st::make_field<float>(grid, "V", st::along_x(st::face_x)));
-#elif defined(reduction_without_scalar) // sum_over(F).into(scalar)
+#elif defined(reduction_without_scalar)        // sum_over(F).into(scalar)
     st::stage(Stencil{}, T, st::sum_over(V));
 #elif defined(reduced_functor_returns_nothing) // must return its result
     st::sum_of(Stencil{}, T, V);
-#elif defined(location_of_missing_axis) // no such axis
+#elif defined(location_of_missing_axis)        // no such axis
     st::make_field<float>(grid, "E", st::edge_x);
-#elif defined(cuda_launch_from_host_file) // needs the GPU's compiler
+#elif defined(cuda_launch_from_host_file)      // needs the GPU's compiler
     suri::launch(suri::make_queue<suri::AccCuda>(), 4, Kernel{}, 1);
-#elif defined(hip_launch_from_host_file)  // needs the GPU's compiler
+#elif defined(hip_launch_from_host_file)       // needs the GPU's compiler
     suri::launch(suri::make_queue<suri::AccHip>(), 4, Kernel{}, 1);
-#elif defined(cuda_buffer_on_cpu)         // cannot reach the buffer's memory
+#elif defined(cuda_buffer_on_cpu)              // cannot reach the buffer's memory
     suri::launch(queue, 4, Kernel{}, suri::Buffer<int, 1, suri::AccCuda>());
 #endif
 }

@@ -47,7 +47,9 @@ struct Balance {
 };
 
 struct SquaredResidual {
-    SURI_FN constexpr auto operator()(auto H, auto old, auto f, auto dt) const { return pow((H - old) / dt + div(f), 2); }
+    SURI_FN constexpr auto operator()(auto H, auto old, auto f, auto dt) const {
+        return pow((H - old) / dt + div(f), 2);
+    }
 };
 
 TEMPLATE_LIST_TEST_CASE("pseudo-transient diffusion gives the published result", "", Accelerators) {

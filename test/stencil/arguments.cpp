@@ -181,7 +181,8 @@ TEMPLATE_LIST_TEST_CASE("each output keeps to its region, and needs no condition
         st::run(st::make_step(st::stage(Drift{}, within(A, boxes[0]), within(B, boxes[1]))), 3);
         for (int step = 0; step < 3; ++step) {
             b.update([&](Index i, Index j, Index) { return b(i, j) + (boxes[1].contains({i, j}) ? a(i, j) : 0); });
-            a.update([&](Index i, Index j, Index) { return boxes[0].contains({i, j}) ? a(i - 1, j + 1) + 1 : a(i, j); });
+            a.update(
+                [&](Index i, Index j, Index) { return boxes[0].contains({i, j}) ? a(i - 1, j + 1) + 1 : a(i, j); });
         }
         CAPTURE(trial);
         REQUIRE(st::gather(A) == a.points());

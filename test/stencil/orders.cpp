@@ -73,7 +73,8 @@ struct InSpace {
             next(errors[1]) = square(st::div<O>(V) - exact_div);
             next(errors[2]) = square(st::avg_to<O + 2>(f, st::curl<O>(V)) - exact_curl);
             next(errors[3]) = square(st::avg_to<O + 2>(f, st::strain_rate<O>(V).xy) - (c.y * s.z + c.x * s.y) / 2);
-            next(errors[4]) = square(st::avg_x<O + 2>(st::div<O>(st::strain_rate<O>(V)).x) - (c.x * c.y - 2 * s.y * s.z) / 2);
+            next(errors[4]) =
+                square(st::avg_x<O + 2>(st::div<O>(st::strain_rate<O>(V)).x) - (c.x * c.y - 2 * s.y * s.z) / 2);
         } else {
             next(errors[0]) = square(st::cgrad<O>(f) - exact_grad);
             next(errors[1]) = square(st::cdiv<O>(V) - exact_div);

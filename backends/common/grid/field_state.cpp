@@ -13,10 +13,14 @@ bool is_given(stencil::Boundary const& boundary) {
 
 bool fits(double value, ElementType type) {
     switch (type) {
-    case ElementType::float64: return std::isfinite(value);
-    case ElementType::float32: return std::abs(value) <= FLT_MAX;
-    case ElementType::int32: return value == std::trunc(value) && value >= INT32_MIN && value <= INT32_MAX;
-    case ElementType::uint8: return value == std::trunc(value) && value >= 0 && value <= UINT8_MAX;
+    case ElementType::float64:
+        return std::isfinite(value);
+    case ElementType::float32:
+        return std::abs(value) <= FLT_MAX;
+    case ElementType::int32:
+        return value == std::trunc(value) && value >= INT32_MIN && value <= INT32_MAX;
+    case ElementType::uint8:
+        return value == std::trunc(value) && value >= 0 && value <= UINT8_MAX;
     }
     return false;
 }
@@ -108,15 +112,16 @@ FieldPart inner_part(FieldPart const& field, Vec<3> const& layers) {
         if (!spans(field->location, axis))
             continue;
         if (Index const points = field.region.extents()[axis]; layers[axis] < 0 || layers[axis] > points / 2)
-            fail({"inner: \"", field->name, "\" has ", points, " points along ", axis_name(axis),
-                  ", so from 0 to ", points / 2, " layers can go from each end, and not ", layers[axis]});
+            fail({"inner: \"", field->name, "\" has ", points, " points along ", axis_name(axis), ", so from 0 to ",
+                  points / 2, " layers can go from each end, and not ", layers[axis]});
         box.lo[axis] += layers[axis];
         box.hi[axis] -= layers[axis];
     }
     return {field, box};
 }
 
-stencil::Walls component_walls(int axis, stencil::Boundary const& normal, stencil::Boundary const& tangential, int rank) {
+stencil::Walls component_walls(int axis, stencil::Boundary const& normal, stencil::Boundary const& tangential,
+                               int rank) {
     stencil::Walls walls;
     stencil::Boundary* const by_axis[] = {&walls.x, &walls.y, &walls.z};
     for (int across = 0; across < rank; ++across)

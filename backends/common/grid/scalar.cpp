@@ -17,7 +17,9 @@ Shared<ScalarState> scalar_of(Shared<GridState> const& grid, GridScalar which, i
     constexpr Index count = static_cast<int>(GridScalar::results) + max_reductions;
     if (!grid->scalars)
         grid->scalars = allocate_zeroed(*grid, count * 8, "scalar", "time");
-    char const* const name = which == GridScalar::time ? "time" : which == GridScalar::results ? "result" : "step start";
+    char const* const name = which == GridScalar::time      ? "time"
+                             : which == GridScalar::results ? "result"
+                                                            : "step start";
     return Shared<ScalarState>(std::in_place, grid, std::string(name), grid->scalars,
                                static_cast<double*>(grid->scalars->data()) + static_cast<int>(which) + number);
 }

@@ -6,7 +6,7 @@ namespace {
 /// A box of ghosts whose anchors lie a fixed distance away.
 struct Patch {
     Box<3> box;
-    Index distance = 0; ///< in elements
+    Index distance = 0;  ///< in elements
     bool varies = false; ///< whether a formula is involved, so that each ghost has a reflection of its own
 };
 

@@ -1,6 +1,6 @@
-// Adding a value to a large constant rounds it to that constant's last bit, and subtracting again gives what was cut off,
-// exactly. Sums of values so rounded are exact too. Two such steps take the 83 bits below a block's largest value, which
-// nearly always leaves nothing; what they leave goes round again.
+// Adding a value to a large constant rounds it to that constant's last bit, and subtracting again gives what was cut
+// off, exactly. Sums of values so rounded are exact too. Two such steps take the 83 bits below a block's largest value,
+// which nearly always leaves nothing; what they leave goes round again.
 #include "accumulator.hpp"
 
 #include <algorithm>
@@ -13,11 +13,12 @@ namespace {
 constexpr int block_size = 1024;
 constexpr int headroom = 11; ///< bits above a value, for the sum of a block and its sign
 constexpr int group = 8;     ///< values for each turn of a loop
+constexpr int prefetch_bytes = 2048;
 
 struct Scan {
-    double greatest = 0; ///< for a sum, in magnitude
-    double leftover = 0; ///< the greatest magnitude in `rest`
-    double high = 0;     ///< NaN if a value is
+    double greatest = 0; ///< for a sum, a bound on the magnitudes that has the exponent of the greatest
+    double leftover = 0; ///< the same bound for `rest`
+    double high = 0;     ///< for a minimum or maximum, NaN if a value is
     double low = 0;
 };
 
@@ -38,77 +39,114 @@ using VectorOf = RegisterOf<T, W, true>;
 
 // Vectors are never arguments here, so that this can be compiled for registers that the rest of the file lacks.
 template <class T, int W>
-[[gnu::always_inline]] inline Scan scan_lanes(T const* values, ScanRequest const& request) {
+struct Scanner {
     using Lanes = typename VectorOf<double, W>::Type;
     using Bits = typename VectorOf<std::int64_t, W>::Type;
-    using Given = typename VectorOf<T, W>::Type;
-    constexpr int packs = group / W;
-    auto const [kind, count, exponent, ahead, rest] = request;
-    double const high_base = 1.5 * power_of_two(exponent + headroom);
-    double const low_base = 1.5 * power_of_two(exponent + 2 * headroom - 53);
-    double const sign = kind == Reduction::min ? -1 : 1;
-    Lanes greatest[packs];
-    Lanes leftover[packs]{};
-    Lanes high[packs];
-    Lanes low[packs];
-    for (int p = 0; p < packs; ++p) {
-        greatest[p] = Lanes{} - HUGE_VAL;
-        high[p] = Lanes{} + high_base;
-        low[p] = Lanes{} + low_base;
+    using Halves = typename VectorOf<std::uint32_t, 2 * W>::Type;
+    static constexpr int packs = group / W;
+
+    [[gnu::always_inline]] static Scan scan(T const* values, ScanRequest const& request) {
+        return request.kind == Reduction::sum ? sum(values, request) : extreme(values, request);
     }
 
-    auto const each_pack = [&, count = count, ahead = ahead](auto const& use) __attribute__((always_inline)) {
-        for (int i = 0; i < count; i += group) {
-            if (ahead)
-                prefetch(values + i, 2048);
+private:
+    [[gnu::always_inline]] static void load(Lanes& to, T const* from) {
+        typename VectorOf<T, W>::Type given;
+        std::memcpy(&given, from, sizeof given);
+        to = __builtin_convertvector(given, Lanes);
+    }
+
+    /// The maximum of each half of the bits has the right exponent, and is far quicker than that of doubles.
+    [[gnu::always_inline]] static void raise(Halves& bound, Lanes const& value) {
+        auto const size = reinterpret_cast<Halves>(reinterpret_cast<Bits>(value) & INT64_MAX);
+        bound = bound > size ? bound : size;
+    }
+
+    [[gnu::always_inline]] static double greatest_of(Halves const& bound) {
+        std::int64_t bits = 0;
+        for (int lane = 0; lane < W; ++lane)
+            bits = greater<std::int64_t>(bits, reinterpret_cast<Bits>(bound)[lane]);
+        return bit_cast<double>(bits);
+    }
+
+    [[gnu::always_inline]] static Scan sum(T const* values, ScanRequest request) {
+        double const high_base = 1.5 * power_of_two(request.exponent + headroom);
+        double const low_base = 1.5 * power_of_two(request.exponent + 2 * headroom - 53);
+        Halves greatest{};
+        Halves leftover{};
+        Lanes high[packs];
+        Lanes low[packs];
+        for (int p = 0; p < packs; ++p) {
+            high[p] = Lanes{} + high_base;
+            low[p] = Lanes{} + low_base;
+        }
+        for (int i = 0; i < request.count; i += group) {
+            if (request.prefetch)
+                prefetch(values + i, prefetch_bytes);
 #pragma GCC unroll 4
             for (int p = 0; p < packs; ++p) {
-                Given given;
-                std::memcpy(&given, values + i + p * W, sizeof given);
-                Lanes const value = __builtin_convertvector(given, Lanes);
-                use(p, i + p * W, value);
+                Lanes value;
+                load(value, values + i + p * W);
+                Lanes const with_value = high[p] + value;
+                Lanes const cut = value - (with_value - high[p]);
+                high[p] = with_value;
+                Lanes const with_cut = low[p] + cut;
+                Lanes const left = cut - (with_cut - low[p]);
+                low[p] = with_cut;
+                std::memcpy(request.rest + i + p * W, &left, sizeof left);
+                raise(greatest, value);
+                raise(leftover, left);
             }
         }
-    };
-    if (kind == Reduction::sum) {
-        each_pack([&, rest = rest](int p, int i, Lanes const& value) __attribute__((always_inline)) {
-            auto const size = reinterpret_cast<Lanes>(reinterpret_cast<Bits>(value) & INT64_MAX);
-            greatest[p] = greatest[p] > size ? greatest[p] : size;
-            Lanes const with_value = high[p] + value;
-            Lanes const cut = value - (with_value - high[p]);
-            high[p] = with_value;
-            Lanes const with_cut = low[p] + cut;
-            Lanes const left = cut - (with_cut - low[p]);
-            low[p] = with_cut;
-            std::memcpy(rest + i, &left, sizeof left);
-            auto const left_size = reinterpret_cast<Lanes>(reinterpret_cast<Bits>(left) & INT64_MAX);
-            leftover[p] = leftover[p] > left_size ? leftover[p] : left_size;
-        });
-    } else {
-        each_pack([&](int p, int, Lanes const& value) __attribute__((always_inline)) {
-            Lanes const signed_value = sign * value;
-            greatest[p] = greatest[p] > signed_value ? greatest[p] : signed_value;
-            // NOLINTNEXTLINE(misc-redundant-expression): all bits are set for a NaN, and make another
-            high[p] = reinterpret_cast<Lanes>(reinterpret_cast<Bits>(high[p]) | (value != value));
-        });
+
+        Lanes highs{};
+        Lanes lows{};
+        for (int p = 0; p < packs; ++p) {
+            highs += high[p] - high_base;
+            lows += low[p] - low_base;
+        }
+        Scan result{.greatest = greatest_of(greatest), .leftover = greatest_of(leftover)};
+        for (int lane = 0; lane < W; ++lane) {
+            result.high += highs[lane];
+            result.low += lows[lane];
+        }
+        return result;
     }
 
-    Scan result{.greatest = -HUGE_VAL};
-    for (int p = 0; p < packs; ++p) {
-        for (int lane = 0; lane < W; ++lane) {
-            result.greatest = greater(result.greatest, greatest[p][lane]);
-            result.leftover = greater(result.leftover, leftover[p][lane]);
-            result.high += high[p][lane] - high_base;
-            result.low += low[p][lane] - low_base;
+    [[gnu::always_inline]] static Scan extreme(T const* values, ScanRequest request) {
+        double const sign = request.kind == Reduction::min ? -1 : 1;
+        Lanes greatest[packs];
+        Bits nans{};
+        for (auto& lanes : greatest)
+            lanes = Lanes{} - HUGE_VAL;
+        for (int i = 0; i < request.count; i += group) {
+            if (request.prefetch)
+                prefetch(values + i, prefetch_bytes);
+#pragma GCC unroll 4
+            for (int p = 0; p < packs; ++p) {
+                Lanes value;
+                load(value, values + i + p * W);
+                value *= sign;
+                greatest[p] = greatest[p] > value ? greatest[p] : value;
+                nans |= value != value; // NOLINT(misc-redundant-expression)
+            }
         }
+
+        for (int p = 1; p < packs; ++p)
+            greatest[0] = greatest[0] > greatest[p] ? greatest[0] : greatest[p];
+        Scan result{.greatest = -HUGE_VAL};
+        for (int lane = 0; lane < W; ++lane) {
+            result.greatest = greater(result.greatest, greatest[0][lane]);
+            result.high = nans[lane] != 0 ? std::nan("") : result.high;
+        }
+        return result;
     }
-    return result;
-}
+};
 
 #ifdef __x86_64__
 template <class T>
 [[gnu::target("avx2")]] Scan scan_wide(T const* values, ScanRequest const& request) {
-    return scan_lanes<T, 4>(values, request);
+    return Scanner<T, 4>::scan(values, request);
 }
 #endif
 
@@ -119,7 +157,7 @@ Scan scan(T const* values, ScanRequest const& request) {
     if (__builtin_cpu_supports("avx2"))
         return scan_wide(values, request);
 #endif
-    return scan_lanes<T, 2>(values, request);
+    return Scanner<T, 2>::scan(values, request);
 }
 
 /// Of a power of two above `size`, with `margin` more, within the range that keeps both bases normal.
@@ -145,7 +183,7 @@ void Accumulator::add_block(T const* values, int count, bool prefetch) {
     auto const deposit = [&](double value) {
         Tally::split(value, [&](int word, Index amount) { tally_.words[word] += static_cast<std::uint64_t>(amount); });
     };
-    if (std::isnan(found.high) || found.greatest >= 0x1p1000) {
+    if (std::isnan(found.greatest) || found.greatest >= 0x1p1000) {
         std::for_each(values, values + count, deposit);
         return;
     }

@@ -9,7 +9,8 @@ namespace suri::detail {
 namespace {
 
 std::string place_of(FieldState const& field) {
-    constexpr char const* names[] = {"cells", "x faces", "y faces", "z edges", "z faces", "y edges", "x edges", "nodes"};
+    constexpr char const* names[] = {"cells",   "x faces", "y faces", "z edges",
+                                     "z faces", "y edges", "x edges", "nodes"};
     int const bits = bits_of(field.location) & 7;
     std::string text = field.grid->rank == 2 && bits == 3 ? "nodes" : names[bits];
     if (!spans_all(field.location)) {
@@ -46,7 +47,8 @@ Index bytes_per_point(StageState const& stage) {
 
 /// With the integrator's: a difference and two multiply-adds, and for the third buffer a difference and one more.
 Index operations_per_point(StageState const& stage) {
-    return stage.operations + std::ranges::count(stage.arguments, true, &Argument::evolves) * (stage.substep.updates_third ? 8 : 5);
+    return stage.operations +
+           std::ranges::count(stage.arguments, true, &Argument::evolves) * (stage.substep.updates_third ? 8 : 5);
 }
 
 std::string span_of(GridState const& grid, Box<3> const& box) {
@@ -56,8 +58,8 @@ std::string span_of(GridState const& grid, Box<3> const& box) {
 void describe_argument(std::string& text, GridState const& grid, Argument const& argument) {
     constexpr char const* reductions[] = {"", "sum", "minimum", "maximum"};
     if (argument.role == Role::reduction)
-        text += join({"  sets \"", argument.scalar->name, "\" to a ", reductions[static_cast<int>(argument.reduction)], " ",
-                      span_of(grid, argument.region), "\n"});
+        text += join({"  sets \"", argument.scalar->name, "\" to a ", reductions[static_cast<int>(argument.reduction)],
+                      " ", span_of(grid, argument.region), "\n"});
     else if (argument.scalar)
         text += join({argument.written ? "  sets \"" : "  reads \"", argument.scalar->name, "\"\n"});
     if (!argument.field)
@@ -66,8 +68,9 @@ void describe_argument(std::string& text, GridState const& grid, Argument const&
         text += join({"  reads \"", argument.field->name, "\" at offsets ", on_grid(grid, argument.offsets.lo), " to ",
                       on_grid(grid, argument.offsets.hi - 1), "\n"});
     if (argument.written)
-        text += join({argument.evolves ? "  advances \"" : "  writes \"", argument.field->name, "\" ", span_of(grid, argument.region),
-                      argument.target == 0 ? ", in place\n" : ", into another buffer\n"});
+        text +=
+            join({argument.evolves ? "  advances \"" : "  writes \"", argument.field->name, "\" ",
+                  span_of(grid, argument.region), argument.target == 0 ? ", in place\n" : ", into another buffer\n"});
 }
 
 } // namespace
@@ -76,7 +79,8 @@ std::string describe(Plan const& plan) {
     constexpr char const* kinds[] = {"stencil", "scalars", "sources", "receivers", "opaque"};
     auto const& grid = *plan.grid;
     auto const halo = max(grid.halo, plan.halo);
-    std::string text = join({"step on ", on_grid(grid, grid.cells()), " cells, with a halo of ", on_grid(grid, halo), "\n"});
+    std::string text =
+        join({"step on ", on_grid(grid, grid.cells()), " cells, with a halo of ", on_grid(grid, halo), "\n"});
     Index bytes = 0;
     Index operations = 0;
     for (auto const& planned : plan.stages) {
@@ -103,10 +107,11 @@ std::string describe(Plan const& plan) {
                 text += join({"  fills \"", output.field->name, "\" as it goes\n"});
     }
     for (auto const& [field, buffers, written] : plan.fields)
-        text += join({"field \"", field->name, "\": ", name_of(field->type), " on ", place_of(*field), ", ", buffers,
-                      buffers == 1 ? " buffer of " : " buffers of ",
-                      saturating_mul(make_layout(grid, halo, field->location, field->element_bytes).size, field->element_bytes),
-                      " bytes\n"});
+        text += join(
+            {"field \"", field->name, "\": ", name_of(field->type), " on ", place_of(*field), ", ", buffers,
+             buffers == 1 ? " buffer of " : " buffers of ",
+             saturating_mul(make_layout(grid, halo, field->location, field->element_bytes).size, field->element_bytes),
+             " bytes\n"});
     return text + join({"in all: ", bytes, " bytes and ", operations, " operations per point\n"});
 }
 

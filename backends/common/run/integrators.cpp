@@ -19,18 +19,16 @@ struct SchemeRow {
 
 constexpr SchemeRow euler_rows[] = {{0, 1, 0, 1, false, 1}};
 
-// Williamson's w ← α w + dt rate(f), f ← f + β w, with α = 0, −5/9, −153/128 and β = 1/3, 15/16, 8/15. No array holds w:
-// it is the last change of f over the last β, so the pull is −α β over the last β.
+// Williamson's w ← α w + dt rate(f), f ← f + β w, with α = 0, −5/9, −153/128 and β = 1/3, 15/16, 8/15. No array holds
+// w: it is the last change of f over the last β, so the pull is −α β over the last β.
 constexpr SchemeRow rk3_rows[] = {{0, 1, 0, 1.0 / 3, false, 1.0 / 3},
                                   {1, 1, 25.0 / 16, 15.0 / 16, false, 0.75},
                                   {1, 1, 17.0 / 25, 8.0 / 15, false, 1}};
 
 // With the stages' states y₁, y₂, y₃, the result is y₃/3 + 2m/3 + dt rate(y₃)/6, where m = y₂ + (y₁ − y₀)/2. The third
 // substep makes m in y₁'s buffer, and y₃ in y₀'s.
-constexpr SchemeRow rk4_rows[] = {{0, 1, 0, 0.5, false, 0.5},
-                                  {1, 2, 1, 0.5, false, 0.5},
-                                  {1, 1, 1, 1, true, 1},
-                                  {2, 2, 2.0 / 3, 1.0 / 6, false, 1}};
+constexpr SchemeRow rk4_rows[] = {
+    {0, 1, 0, 0.5, false, 0.5}, {1, 2, 1, 0.5, false, 0.5}, {1, 1, 1, 1, true, 1}, {2, 2, 2.0 / 3, 1.0 / 6, false, 1}};
 
 enum TickSlot : std::uint8_t { time_slot, start_slot, dt_slot, fraction_slot, first_slot };
 
@@ -44,7 +42,8 @@ void check_stages(char const* method, StageState const& tick, std::span<Shared<S
             if (argument.evolves)
                 evolved.push_back(&argument);
     if (evolved.empty())
-        fail({method, ": stage \"", stages.back()->name, "\" gives no rate; write rate(F) = ... for each field to advance"});
+        fail({method, ": stage \"", stages.back()->name,
+              "\" gives no rate; write rate(F) = ... for each field to advance"});
 
     for (auto const& stage : stages) {
         for (auto const& argument : stage->arguments) {
@@ -66,9 +65,12 @@ void check_stages(char const* method, StageState const& tick, std::span<Shared<S
 
 } // namespace
 
-Shared<Plan> plan_integrator(Method method, Shared<StageState> const& tick, std::initializer_list<Shared<StageState>> stages) {
+Shared<Plan> plan_integrator(Method method, Shared<StageState> const& tick,
+                             std::initializer_list<Shared<StageState>> stages) {
     using Rows = std::span<SchemeRow const>;
-    Rows const rows = method == Method::euler ? Rows(euler_rows) : method == Method::rk3 ? Rows(rk3_rows) : Rows(rk4_rows);
+    Rows const rows = method == Method::euler ? Rows(euler_rows)
+                      : method == Method::rk3 ? Rows(rk3_rows)
+                                              : Rows(rk4_rows);
     char const* const name = method == Method::euler ? "euler" : method == Method::rk3 ? "rk3" : "rk4";
     check_stages(name, *tick, stages);
 

@@ -53,8 +53,8 @@ void check_for_nan(Plan const& plan) {
                 overwritten |= argument.written;
             }
             if (auto const at = read ? find_nan(*planned.field, 0, planned.field->owned()) : std::nullopt)
-                fail({"field \"", planned.field->name, "\" already holds a NaN at ", on_grid(grid, *at), " when stage \"",
-                      stage->stage->name, "\" is to read it in step ", grid.step});
+                fail({"field \"", planned.field->name, "\" already holds a NaN at ", on_grid(grid, *at),
+                      " when stage \"", stage->stage->name, "\" is to read it in step ", grid.step});
         }
     }
 }

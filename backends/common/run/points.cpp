@@ -43,8 +43,8 @@ protected:
 
     /// `values` has one for each site.
     void apply(FieldState const& field, double* values) const {
-        launch_(*field.grid, {static_cast<Tap const*>(taps_->data()), static_cast<Index const*>(starts_->data()), groups_,
-                              injects_, values, field.data(), field.type, field.layout.pitches});
+        launch_(*field.grid, {static_cast<Tap const*>(taps_->data()), static_cast<Index const*>(starts_->data()),
+                              groups_, injects_, values, field.data(), field.type, field.layout.pitches});
     }
 
     Index sites;
@@ -57,8 +57,9 @@ private:
         for (int a = 0; a < grid.rank; ++a) {
             auto const& axis = grid.axes[a];
             if (!(position[a] >= axis.origin && position[a] <= axis.origin + axis.length && axis.cells > 0))
-                fail({injects_ ? "source " : "receiver ", site, " of \"", field.name, "\" lies at ", axis_name(a), " = ",
-                      position[a], ", outside the grid, which spans ", axis.origin, " to ", axis.origin + axis.length});
+                fail({injects_ ? "source " : "receiver ", site, " of \"", field.name, "\" lies at ", axis_name(a),
+                      " = ", position[a], ", outside the grid, which spans ", axis.origin, " to ",
+                      axis.origin + axis.length});
             double const cells = (position[a] - coordinate(grid, field.location, a, 0)) / spacing(axis);
             below[a] = static_cast<Index>(std::floor(cells));
             share[a] = cells - std::floor(cells);
@@ -171,7 +172,8 @@ Shared<StageState> source_stage(FieldPart const& field, std::string_view name, S
 } // namespace
 
 Shared<StageState> make_source(PointSet const& points, Shared<StageState> const& formula) {
-    return source_stage(points.field, formula->name, Shared<FormulaSource>(std::in_place, points, formula), formula->arguments);
+    return source_stage(points.field, formula->name, Shared<FormulaSource>(std::in_place, points, formula),
+                        formula->arguments);
 }
 
 Shared<StageState> make_source(PointSet const& points, std::vector<double> const& samples) {

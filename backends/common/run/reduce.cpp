@@ -16,7 +16,8 @@ double reduce_in_tiles(Kernels const& kernels, FieldPart const& field, Reduction
         Accumulator accumulator(kind);
         for (Index z = tile.lo[2]; z < tile.hi[2]; ++z)
             for (Index y = tile.lo[1]; y < tile.hi[1]; ++y)
-                accumulator.add(field->type, field->bytes({{tile.lo[0], y, z}, tile.hi}).data(), tile.extents()[0], true);
+                accumulator.add(field->type, field->bytes({{tile.lo[0], y, z}, tile.hi}).data(), tile.extents()[0],
+                                true);
         std::lock_guard const lock(mutex);
         accumulator.merge_into(total);
     });

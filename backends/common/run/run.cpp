@@ -24,7 +24,8 @@ void provide_storage(Kernels const& kernels, Plan const& plan) {
         for (int buffer = 1; buffer < buffers; ++buffer)
             provide_buffer(*field, buffer);
     if (plan.reduces && kernels.launch_tiles == nullptr && !grid.tallies)
-        grid.tallies = allocate_zeroed(grid, Index{max_reductions} * tally_copies * Index{sizeof(Tally)}, "scalar", "tally");
+        grid.tallies =
+            allocate_zeroed(grid, Index{max_reductions} * tally_copies * Index{sizeof(Tally)}, "scalar", "tally");
     widening.keep();
 }
 

@@ -10,11 +10,13 @@
 namespace suri::detail {
 namespace {
 
-/// One thread's share of a stage. If that has reductions or cached terms, it goes in chunks whose scratch stays in cache.
+/// One thread's share of a stage. If that has reductions or cached terms, it goes in chunks whose scratch stays in
+/// cache.
 class TileSweep {
 public:
     TileSweep(StageState const& stage, Box<3> const& tile, bool streaming)
-        : stage_(stage), type_(stage.in_float ? ElementType::float32 : ElementType::float64), options_{.streaming = streaming} {
+        : stage_(stage), type_(stage.in_float ? ElementType::float32 : ElementType::float64),
+          options_{.streaming = streaming} {
         for (auto const& argument : stage.arguments)
             if (argument.role == Role::reduction)
                 accumulators_.emplace_back(argument.reduction);
@@ -23,7 +25,8 @@ public:
             return;
 
         // Even, since sweeps take two layers at once; and with cached terms, thick enough to outweigh their rim.
-        Index const row = lesser(round_up(tile.hi[0] - aligned(tile.lo[0]), alignment), chunk_row_bytes / bytes_of(type_));
+        Index const row =
+            lesser(round_up(tile.hi[0] - aligned(tile.lo[0]), alignment), chunk_row_bytes / bytes_of(type_));
         Index const layers = stage.cached == 0 ? 2 : 8;
         Index const rows = greater(round_up(1024 / row, 2), layers);
         chunk_ = {row, stage.grid->rank > 1 ? rows : 1, stage.grid->rank > 2 ? layers : 1};
@@ -115,9 +118,10 @@ void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, bool st
         TileSweep share(stage, tile, streaming);
         auto const extents = tile.extents();
         int const axis = slowest_axis(extents);
-        Index const thickness = fills.empty() || axis == 0
-                                    ? extents[axis]
-                                    : round_up(ceil_div(slice_points, product(extents) / extents[axis]), stage.cached > 0 ? 8 : 2);
+        Index const thickness =
+            fills.empty() || axis == 0
+                ? extents[axis]
+                : round_up(ceil_div(slice_points, product(extents) / extents[axis]), stage.cached > 0 ? 8 : 2);
         for (auto slice = tile; slice.lo[axis] < tile.hi[axis]; slice.lo[axis] += thickness) {
             slice.hi[axis] = lesser(slice.lo[axis] + thickness, tile.hi[axis]);
             share.sweep(slice);

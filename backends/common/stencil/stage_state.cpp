@@ -20,7 +20,8 @@ public:
 
     void run(Summary const& footprint, Read const* reads) {
         stage_.operations = footprint.operations;
-        stage_.in_float = stage_.code.evaluate == nullptr && holds(ElementType::float32) && !holds(ElementType::float64);
+        stage_.in_float =
+            stage_.code.evaluate == nullptr && holds(ElementType::float32) && !holds(ElementType::float64);
         check_ranges(footprint.derivative_axes);
         for (int i = 0; i < count(); ++i) {
             arguments_[i].evolves = contains(footprint.evolved, i);
@@ -45,8 +46,8 @@ private:
     int count() const { return static_cast<int>(stage_.arguments.size()); }
 
     bool holds(ElementType type) const {
-        return std::ranges::any_of(stage_.arguments,
-                                   [&](Argument const& argument) { return argument.field && argument.field->type == type; });
+        return std::ranges::any_of(
+            stage_.arguments, [&](Argument const& argument) { return argument.field && argument.field->type == type; });
     }
 
     /// Numbers, and 1/h² with the halves of some means, must fit the precision that the stage computes in.

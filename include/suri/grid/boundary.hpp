@@ -20,7 +20,7 @@ struct Wall {
 };
 
 struct Condition : Wall {
-    Shared<StageState> formula{}; ///< gives `value` point by point, if there is one
+    Shared<StageState> formula{};    ///< gives `value` point by point, if there is one
     GridState const* grid = nullptr; ///< the formula's
 };
 

@@ -38,7 +38,8 @@ SURI_FN auto with_element(ElementType type, Visit const& visit) {
 }
 
 SURI_FN double load_element(ElementType type, void const* data, Index offset) {
-    return with_element(type, [&]<class T>(T) SURI_ALWAYS_INLINE -> double { return static_cast<T const*>(data)[offset]; });
+    return with_element(type,
+                        [&]<class T>(T) SURI_ALWAYS_INLINE -> double { return static_cast<T const*>(data)[offset]; });
 }
 
 } // namespace detail

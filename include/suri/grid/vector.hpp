@@ -38,7 +38,9 @@ struct Vector<X> {
 
     SURI_FN constexpr X const& operator[](int /*axis*/) const { return x; }
     SURI_FN constexpr X& operator[](int /*axis*/) { return x; }
-    SURI_FN constexpr auto operator()(Integer auto... offsets) const { return Vector<decltype(x(offsets...))>{x(offsets...)}; }
+    SURI_FN constexpr auto operator()(Integer auto... offsets) const {
+        return Vector<decltype(x(offsets...))>{x(offsets...)};
+    }
 };
 
 template <class X, class Y>
@@ -196,8 +198,8 @@ SURI_FN constexpr auto each_at(Xs const&... xs) {
 
 template <class Function, class Result, int... I, class... Xs>
 SURI_FN constexpr auto each_of(std::integer_sequence<int, I...>, Xs const&... xs) {
-    static_assert(((!AnyCompound<Xs> ||
-                    (Compound<Xs>::size == Result::size && std::same_as<typename Compound<Xs>::Kind, typename Result::Kind>)) &&
+    static_assert(((!AnyCompound<Xs> || (Compound<Xs>::size == Result::size &&
+                                         std::same_as<typename Compound<Xs>::Kind, typename Result::Kind>)) &&
                    ...),
                   "vectors and tensors combine component by component, so they need the same shape; for a product, "
                   "write dot(a, b)");

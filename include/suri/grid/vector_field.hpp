@@ -24,7 +24,8 @@ template <class Place>
 concept VectorPlace = requires(Place place) { place_of<0>(place); };
 
 /// `normal` on the walls across `axis`, and `tangential` on the others.
-stencil::Walls component_walls(int axis, stencil::Boundary const& normal, stencil::Boundary const& tangential, int rank);
+stencil::Walls component_walls(int axis, stencil::Boundary const& normal, stencil::Boundary const& tangential,
+                               int rank);
 
 template <class T, class Grid, class Place, int... Axis>
 auto make_components(Grid const& grid, std::string_view name, Place place, stencil::Boundary const& normal,

@@ -86,7 +86,8 @@ inline constexpr detail::Mode<false, true> write;
 /// Declares what an opaque stage does with the field's region, and with `halo` layers around it.
 template <FieldElement T, int N, Backend Acc, Location L, bool Reads, bool Writes>
 auto uses(Field<T, N, Acc, L> const& field, detail::Mode<Reads, Writes> /*mode*/, Index halo = 0) {
-    return detail::TypedFieldUse<std::conditional_t<Writes, T, T const>, N, Acc>{{detail::state_of(field), Reads, Writes, halo}};
+    return detail::TypedFieldUse<std::conditional_t<Writes, T, T const>, N, Acc>{
+        {detail::state_of(field), Reads, Writes, halo}};
 }
 
 /// A scalar arrives as a view of one double.
@@ -109,7 +110,8 @@ auto opaque(std::string_view name, Function const& function, First const& first,
     auto const call = [function = function, first, rest...](detail::GridState const& grid) mutable {
         function(detail::queue_of<Acc>(grid), first.view(), rest.view()...);
     };
-    return Stage<Acc>(builder.finish(detail::Shared<detail::OpaqueAction<std::remove_const_t<decltype(call)>>>(std::in_place, call)));
+    return Stage<Acc>(
+        builder.finish(detail::Shared<detail::OpaqueAction<std::remove_const_t<decltype(call)>>>(std::in_place, call)));
 }
 
 /// A field's memory, for as long as this lives. No step may write the field until then.

@@ -61,7 +61,9 @@ concept FunctionOfPosition = (N == 1 && std::is_invocable_r_v<double, Function&,
                              (N == 2 && std::is_invocable_r_v<double, Function&, double, double>) ||
                              (N == 3 && std::is_invocable_r_v<double, Function&, double, double, double>);
 
-/// Sets every point of the region to `function` of its coordinates along the axes that the field has. The calling thread calls it once for each point, x fastest, so it may be any host code, and may have state. Wall faces that a boundary condition sets keep to that condition.
+/// Sets every point of the region to `function` of its coordinates along the axes that the field has. The calling
+/// thread calls it once for each point, x fastest, so it may be any host code, and may have state. Wall faces that a
+/// boundary condition sets keep to that condition.
 template <FieldElement T, int N, Backend Acc, Location L, FunctionOfPosition<detail::spanned_axes<N, L>> Function>
 void assign(Field<T, N, Acc, L> const& field, Function&& function) {
     auto const& state = detail::state_of(field);
@@ -91,9 +93,9 @@ void assign(Field<T, N, Acc, L> const& field, Number auto value) {
 template <detail::AnyCompound Fields>
 void assign(Fields const& fields, Number auto value) {
     detail::each_field(fields, [&](auto const& field) {
- assign(field, value);
- return field;
- });
+        assign(field, value);
+        return field;
+    });
 }
 
 } // namespace stencil

@@ -17,7 +17,8 @@ inline bool is_root() {
 template <FieldElement T, int N, Backend Acc, Location L>
 std::vector<T> gather(Field<T, N, Acc, L> const& field, std::type_identity_t<Box<N>> const& box) {
     auto const& state = detail::state_of(field);
-    detail::check_box(detail::Pieces{"gather of \"", state->name, "\""}, box.lo, box.hi, detail::with_rank<N>(state->points()));
+    detail::check_box(detail::Pieces{"gather of \"", state->name, "\""}, box.lo, box.hi,
+                      detail::with_rank<N>(state->points()));
     if constexpr ((detail::bits_of(L) & 7) != 0)
         detail::fill_ghosts(detail::kernels_of<Acc>(), *state);
 

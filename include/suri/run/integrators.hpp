@@ -22,7 +22,8 @@ struct SubstepTick {
 };
 
 /// `tick` is a `SubstepTick`, whose last two numbers this sets for each substep.
-Shared<Plan> plan_integrator(Method method, Shared<StageState> const& tick, std::initializer_list<Shared<StageState>> stages);
+Shared<Plan> plan_integrator(Method method, Shared<StageState> const& tick,
+                             std::initializer_list<Shared<StageState>> stages);
 
 template <class X, class Acc>
 concept TimeStep = Number<X> || std::same_as<X, stencil::Scalar<Acc>>;

@@ -1,5 +1,5 @@
-// Sources and receivers. Each lies anywhere in the grid, and is tied to the nearest points of its field by the weights of
-// linear interpolation along each axis.
+// Sources and receivers. Each lies anywhere in the grid, and is tied to the nearest points of its field by the weights
+// of linear interpolation along each axis.
 #pragma once
 
 #include <suri/run/run.hpp>
@@ -33,8 +33,9 @@ struct ApplyTaps {
             Tap const* const first = groups.taps + groups.starts[group];
             double total = 0;
             for (Tap const* tap = first; tap != groups.taps + groups.starts[group + 1]; ++tap)
-                total += tap->weight * (groups.injects ? groups.sites[tap->site]
-                                                       : load_element(groups.type, groups.field, dot(tap->point, groups.pitches)));
+                total += tap->weight * (groups.injects
+                                            ? groups.sites[tap->site]
+                                            : load_element(groups.type, groups.field, dot(tap->point, groups.pitches)));
             if (!groups.injects)
                 groups.sites[first->site] = total;
             else if (groups.type == ElementType::float32)
@@ -75,14 +76,15 @@ void forget_recorded(StageState const& receivers);
 
 namespace stencil {
 
-/// A stage that adds what `functor(args...)` returns to the field, at each of the positions. Among `args`, `position` is
-/// the source's own, and the x of `point_index` its number.
+/// A stage that adds what `functor(args...)` returns to the field, at each of the positions. Among `args`, `position`
+/// is the source's own, and the x of `point_index` its number.
 template <Real T, int N, Backend Acc, Location L, std::copy_constructible Functor, std::copy_constructible... Args>
     requires(!std::same_as<Functor, std::vector<double>>)
 Stage<Acc> sources(Field<T, N, Acc, L> const& field, std::type_identity_t<std::vector<Vec<N, double>>> const& positions,
                    Functor const& /*functor*/, Args const&... args) {
     return Stage<Acc>(detail::make_source(
-        {field, positions}, detail::make_formula<detail::Use::source, Acc, N, Functor>(detail::state_of(field)->grid, args...)));
+        {field, positions},
+        detail::make_formula<detail::Use::source, Acc, N, Functor>(detail::state_of(field)->grid, args...)));
 }
 
 /// Likewise, from a table with a row for each step number, and in it a sample for each source. Later steps add nothing.

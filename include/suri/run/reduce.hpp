@@ -69,17 +69,20 @@ auto max(Field<T, N, Acc, L> const& field) {
 }
 
 /// The sum of what `functor(field, args...)` returns, over the field's region.
-template <std::copy_constructible Functor, FieldElement T, int N, Backend Acc, Location L, std::copy_constructible... Args>
+template <std::copy_constructible Functor, FieldElement T, int N, Backend Acc, Location L,
+          std::copy_constructible... Args>
 double sum_of(Functor const& /*functor*/, Field<T, N, Acc, L> const& field, Args const&... args) {
     return detail::reduce_functor<detail::Reduction::sum, Functor>(field, args...);
 }
 
-template <std::copy_constructible Functor, FieldElement T, int N, Backend Acc, Location L, std::copy_constructible... Args>
+template <std::copy_constructible Functor, FieldElement T, int N, Backend Acc, Location L,
+          std::copy_constructible... Args>
 double min_of(Functor const& /*functor*/, Field<T, N, Acc, L> const& field, Args const&... args) {
     return detail::reduce_functor<detail::Reduction::min, Functor>(field, args...);
 }
 
-template <std::copy_constructible Functor, FieldElement T, int N, Backend Acc, Location L, std::copy_constructible... Args>
+template <std::copy_constructible Functor, FieldElement T, int N, Backend Acc, Location L,
+          std::copy_constructible... Args>
 double max_of(Functor const& /*functor*/, Field<T, N, Acc, L> const& field, Args const&... args) {
     return detail::reduce_functor<detail::Reduction::max, Functor>(field, args...);
 }

@@ -43,8 +43,9 @@ concept StepPart = requires { typename detail::ContentsOf<Part>; };
 template <StepPart First, StepPart... Rest>
 auto make_step(First const& first, Rest const&... rest) {
     namespace mp = detail::mp;
-    static_assert((std::same_as<mp::mp_front<detail::ContentsOf<First>>, mp::mp_front<detail::ContentsOf<Rest>>> && ...),
-                  "these stages work on different grids; make one step for each grid");
+    static_assert(
+        (std::same_as<mp::mp_front<detail::ContentsOf<First>>, mp::mp_front<detail::ContentsOf<Rest>>> && ...),
+        "these stages work on different grids; make one step for each grid");
     return detail::step_of(mp::mp_append<detail::ContentsOf<First>, mp::mp_rest<detail::ContentsOf<Rest>>...>{},
                            detail::make_plan({detail::state_of(first), detail::state_of(rest)...}));
 }

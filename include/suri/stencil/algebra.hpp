@@ -8,7 +8,10 @@ namespace detail {
 
 /// The entries along a side of a vector, a matrix or a tensor.
 template <class X>
-inline constexpr int side_of = AnyTensor<X> ? (Compound<X>::size == 6 ? 3 : Compound<X>::size == 3 ? 2 : 1) : Compound<X>::size;
+inline constexpr int side_of = AnyTensor<X> ? (Compound<X>::size == 6   ? 3
+                                               : Compound<X>::size == 3 ? 2
+                                                                        : 1)
+                                            : Compound<X>::size;
 
 template <class X>
 using SidesOf = std::make_integer_sequence<int, side_of<X>>;
@@ -25,7 +28,7 @@ concept VectorOperand = Operands<X> && AnyVector<X>;
 template <int I, int J, class M>
 SURI_FN constexpr auto const& entry(M const& m) {
     if constexpr (AnyTensor<M>)
-        return component<I == J ? I : side_of<M> + I + J - 1>(m);
+        return component < I == J ? I : side_of<M> + I + J - 1 > (m);
     else
         return component<J>(component<I>(m));
 }

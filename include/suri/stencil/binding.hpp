@@ -12,7 +12,8 @@ struct Binding {
     static constexpr auto size = static_cast<std::size_t>(S::count);
     static constexpr SlotSet written = footprint_of<S>.written;
     static constexpr SlotSet evolved = footprint_of<S>.evolved;
-    static constexpr bool has_scalars = S::template having<Role::scalar> + S::template having<Role::time> != 0 || evolved != 0;
+    static constexpr bool has_scalars =
+        S::template having<Role::scalar> + S::template having<Role::time> != 0 || evolved != 0;
 
     template <int Slot>
     static constexpr bool writes = contains(written, Slot);
@@ -66,7 +67,8 @@ struct Binding {
     }
 
     SURI_FN T* cached(int place, Index x, Index y, Index z) const {
-        return cache + (place * cache_spacing + scratch_origin + offset<stencil::Location::cell>(scratch_pitches, x, y, z));
+        return cache +
+               (place * cache_spacing + scratch_origin + offset<stencil::Location::cell>(scratch_pitches, x, y, z));
     }
 
     struct Output {
@@ -113,7 +115,8 @@ private:
     }
 
     template <int Slot>
-    SURI_ALWAYS_INLINE void bind_slot([[maybe_unused]] Argument const& argument, [[maybe_unused]] Substep const& substep,
+    SURI_ALWAYS_INLINE void bind_slot([[maybe_unused]] Argument const& argument,
+                                      [[maybe_unused]] Substep const& substep,
                                       [[maybe_unused]] SweepOptions const& options, [[maybe_unused]] int& reductions) {
         using Leaf = typename S::template Leaf<Slot>;
         if constexpr (Leaf::role == Role::number) {

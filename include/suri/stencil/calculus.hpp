@@ -39,8 +39,9 @@ struct Nabla {
     template <class V>
     SURI_FN static constexpr auto curl(V const& v) {
         constexpr int rank = rank_of<V>();
-        static_assert(rank >= 2 && (side_of<V> == 3 || (rank == 2 && side_of<V> != 1)),
-                      "curl takes a vector of three components, or on two axes one of two, or a number for its z component");
+        static_assert(
+            rank >= 2 && (side_of<V> == 3 || (rank == 2 && side_of<V> != 1)),
+            "curl takes a vector of three components, or on two axes one of two, or a number for its z component");
         if constexpr (side_of<V> == 0)
             return stencil::Vector{d<1>(v), -d<0>(v)};
         else if constexpr (side_of<V> == 2)

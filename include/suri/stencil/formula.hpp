@@ -1,5 +1,5 @@
-// A functor evaluated at a few sites and not on a whole grid: the value on a wall, the strength of a source, or an update
-// of scalars. It computes in double, one site at a time, and is compiled without knowing its fields' layout.
+// A functor evaluated at a few sites and not on a whole grid: the value on a wall, the strength of a source, or an
+// update of scalars. It computes in double, one site at a time, and is compiled without knowing its fields' layout.
 #pragma once
 
 #include <suri/kernel/elements.hpp>
@@ -55,8 +55,9 @@ public:
         if constexpr (Leaf::role != Role::field)
             return number(slot);
         else
-            return load_element(from.type, from.data,
-                                dot(max(from.points.lo, min(wrapped(at_ + Vec<3>(x, y, z)), from.points.hi - 1)), from.pitches));
+            return load_element(
+                from.type, from.data,
+                dot(max(from.points.lo, min(wrapped(at_ + Vec<3>(x, y, z)), from.points.hi - 1)), from.pitches));
     }
 
     template <class Leaf>

@@ -18,7 +18,9 @@ struct March {
 
     /// A thread computes this many points of its column before it stores any. Their loads are then in flight together,
     /// and neighbours along the column are loaded once.
-    static constexpr int unroll = S::rank == 1 || footprint_of<S>.count > 32 || footprint_of<S>.fields_read() > 4 ? 1 : light ? 4 : 2;
+    static constexpr int unroll = S::rank == 1 || footprint_of<S>.count > 32 || footprint_of<S>.fields_read() > 4 ? 1
+                                  : light                                                                         ? 4
+                                                                                                                  : 2;
 
     /// A large stencil does not: the addresses that a loop keeps ready would take the registers that it needs.
     static constexpr bool marches = S::rank > 1 && !footprint_of<S>.large();
@@ -79,7 +81,8 @@ void launch_sweep(StageState const& stage, Tally* tallies) {
     auto const device = properties(queue.device());
     // Without a march, only the block's own shape lets neighbours along the last axis share a cache.
     constexpr Index layers = March<S>::marches || S::rank == 1 ? 1 : S::rank == 2 ? 8 : 2;
-    auto threads = S::rank == 3 ? Vec<3>(32, gpu_block_threads / 32 / layers, 1) : Vec<3>(gpu_block_threads / layers, 1, 1);
+    auto threads =
+        S::rank == 3 ? Vec<3>(32, gpu_block_threads / 32 / layers, 1) : Vec<3>(gpu_block_threads / layers, 1, 1);
     threads[axis] *= layers;
 
     // Warps start on aligned addresses.

@@ -79,8 +79,8 @@ SURI_FN Index abs(Index a) {
 }
 
 #define SURI_OPERATION(Name, Kind, result, ...)                                                                        \
-    struct Name : Kind {  \
-        static constexpr int id = __LINE__;                                                                                               \
+    struct Name : Kind {                                                                                               \
+        static constexpr int id = __LINE__;                                                                            \
         SURI_FN static auto apply(__VA_ARGS__) {                                                                       \
             return result;                                                                                             \
         }                                                                                                              \

@@ -136,7 +136,8 @@ struct ArrayParameter {
 
     template <int Slot, bool Member, class P>
     SURI_FN static constexpr auto term(P& point) {
-        return Members::template build<std::array<MemberTerm<Parameter, P>, N>, Slot>(point, typename Members::Places{});
+        return Members::template build<std::array<MemberTerm<Parameter, P>, N>, Slot>(point,
+                                                                                      typename Members::Places{});
     }
 };
 

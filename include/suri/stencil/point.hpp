@@ -64,9 +64,11 @@ public:
     }
 
     template <class Node>
-    SURI_FN Pack<T, W> cached([[maybe_unused]] int place, [[maybe_unused]] typename S::Uniform const* numbers, int x, int y, int z) {
+    SURI_FN Pack<T, W> cached([[maybe_unused]] int place, [[maybe_unused]] typename S::Uniform const* numbers, int x,
+                              int y, int z) {
         if constexpr (C == Caching::reads)
-            return load<FieldParameter<T, stencil::Location::cell>>(binding_.cached(place, x_ + x, first_index<1>() + y, first_index<2>() + z), 0);
+            return load<FieldParameter<T, stencil::Location::cell>>(
+                binding_.cached(place, x_ + x, first_index<1>() + y, first_index<2>() + z), 0);
         else
             return Node::at(*this, numbers, x, y, z);
     }
@@ -144,7 +146,8 @@ private:
     }
 
     template <class E, Store How>
-    SURI_FN static void put(void* data, Index at, Pack<T, W> lanes, [[maybe_unused]] int first, [[maybe_unused]] int last) {
+    SURI_FN static void put(void* data, Index at, Pack<T, W> lanes, [[maybe_unused]] int first,
+                            [[maybe_unused]] int last) {
         auto const elements = Arithmetic::template to_elements<E>(lanes);
         if constexpr (How == Store::streamed && Real<E>)
             stream(static_cast<E*>(data) + at, elements);
@@ -183,7 +186,8 @@ private:
     }
 
     template <int Slot, class Sink>
-    SURI_FN void store_in_region([[maybe_unused]] Sink& sink, [[maybe_unused]] int first, [[maybe_unused]] int last) const {
+    SURI_FN void store_in_region([[maybe_unused]] Sink& sink, [[maybe_unused]] int first,
+                                 [[maybe_unused]] int last) const {
         if constexpr (Bound::template writes<Slot>) {
             auto const& [lo, hi] = binding_.outputs[Bound::template output<Slot>].region;
             Index const y = first_index<1>();

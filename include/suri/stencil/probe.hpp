@@ -56,8 +56,10 @@ struct Tape : Effects {
 
 struct Probe {
     constexpr Probe() = default;
-    SURI_FN constexpr explicit Probe(Number auto value) : key(__builtin_bit_cast(std::uint64_t, static_cast<double>(value))) {}
-    SURI_FN constexpr Probe(std::uint64_t its_key, Tape* on, int its_entry) : key(its_key), tape(on), entry(its_entry) {}
+    SURI_FN constexpr explicit Probe(Number auto value)
+        : key(__builtin_bit_cast(std::uint64_t, static_cast<double>(value))) {}
+    SURI_FN constexpr Probe(std::uint64_t its_key, Tape* on, int its_entry)
+        : key(its_key), tape(on), entry(its_entry) {}
 
     std::uint64_t key = 0; ///< a hash of its formula, so that what is computed twice counts once; a literal's bits
     Tape* tape = nullptr;  ///< null if it is the same at all points
@@ -96,7 +98,9 @@ struct ProbePoint {
 
     SURI_FN static constexpr Probe to_lanes(Probe probe) { return probe; }
     SURI_FN static constexpr Probe to_integers(auto x) { return Probe(x); }
-    SURI_FN static constexpr int to_slot(Probe probe) { return static_cast<int>(__builtin_bit_cast(double, probe.key)); }
+    SURI_FN static constexpr int to_slot(Probe probe) {
+        return static_cast<int>(__builtin_bit_cast(double, probe.key));
+    }
 
     template <class Leaf>
     SURI_FN constexpr Probe read(int slot, int x, int y, int z) {
@@ -104,7 +108,8 @@ struct ProbePoint {
                                                      "and pass that to a later stage");
         ++tape.reads;
         return record({slot, spans(Leaf::location, 0) ? x : 0, spans(Leaf::location, 1) ? y : 0,
-                       spans(Leaf::location, 2) ? z : 0}, slot);
+                       spans(Leaf::location, 2) ? z : 0},
+                      slot);
     }
 
     template <class Leaf>

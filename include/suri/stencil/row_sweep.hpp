@@ -65,8 +65,8 @@ private:
     /// The hardware stops prefetching at a page's end, and loses track of many streams.
     static constexpr int prefetch_bytes = footprint_of<S>.fields_read() <= 4 ? 2048 : 512;
 
-    /// A stencil with cached terms goes over each box twice. Each time, it asks for every other line of the next box, so
-    /// that the memory is never idle.
+    /// A stencil with cached terms goes over each box twice. Each time, it asks for every other line of the next box,
+    /// so that the memory is never idle.
     SURI_ALWAYS_INLINE static void prefetch_half(Binding<S> const& binding, Vec<3> at, int half) {
         constexpr Index two_lines = 128 / sizeof(typename S::Precision);
         at[0] &= ~(two_lines - 1);

@@ -37,11 +37,12 @@ struct Signature {
 
     /// The widest real type among the fields.
     using Precision =
-        std::conditional_t<Census<Leaves>::template holds<float> && !Census<Leaves>::template holds<double>, float, double>;
+        std::conditional_t<Census<Leaves>::template holds<float> && !Census<Leaves>::template holds<double>, float,
+                           double>;
 
     /// What numbers are until they meet a field. Times and indices would not survive a float.
-    using Uniform =
-        std::conditional_t<having<Role::time> + having<Role::index> + having<Role::step_number> != 0, double, Precision>;
+    using Uniform = std::conditional_t<having<Role::time> + having<Role::index> + having<Role::step_number> != 0,
+                                       double, Precision>;
 
     template <class P>
     SURI_FN static constexpr void call(P& point) {

@@ -50,8 +50,9 @@ auto compile(StageBuilder& builder, ParameterList<Parameters...> /*parameters*/)
     static_assert(S::count <= (on_grid ? max_slots : max_formula_slots),
                   "a stencil takes at most 128 fields and numbers, and another functor 31; split it");
     static_assert(S::template having<Role::reduction> <= max_reductions, "a stage has at most 16 reductions; split it");
-    constexpr bool accepted = std::is_invocable_v<
-        Functor const&, decltype(Parameters::template term<0, false>(std::declval<ProbePoint<N>&>()))...>;
+    constexpr bool accepted =
+        std::is_invocable_v<Functor const&,
+                            decltype(Parameters::template term<0, false>(std::declval<ProbePoint<N>&>()))...>;
     static_assert(accepted, "the stencil cannot be called with these arguments; it needs a const operator() with one "
                             "auto parameter for each argument of stage");
     if constexpr (accepted) {
@@ -100,7 +101,8 @@ Shared<StageState> make_formula(Shared<GridState> const& grid, Args const&... ar
 template <class... Args>
 constexpr Use use_of() {
     using Leaves = Census<typename ParametersOf<Use::stencil, Args...>::List::Leaves>;
-    return Leaves::template count<Role::field> + Leaves::template count<Role::reduction> > 0 ? Use::stencil : Use::scalars;
+    return Leaves::template count<Role::field> + Leaves::template count<Role::reduction> > 0 ? Use::stencil
+                                                                                             : Use::scalars;
 }
 
 } // namespace detail

@@ -46,7 +46,8 @@ struct SweepOptions {
     /// For fields far larger than the caches: prefetches, and writes past the caches what it need not read.
     /// `finish_streaming` must follow.
     bool streaming = false;
-    /// Room for the contributions to each reduction, then for each cached term: `spacing` numbers of the stage's precision.
+    /// Room for the contributions to each reduction, then for each cached term: `spacing` numbers of the stage's
+    /// precision.
     void* scratch = nullptr;
     Index spacing = 0;
     Vec<3> pitches{};
@@ -84,7 +85,7 @@ struct StageState {
     Box<3> core{}; ///< where all of them are
     Vec<3> halo{}; ///< the storage that its reads need around the grid
     bool in_float = false;
-    int operations = 0; ///< for each point
+    int operations = 0;      ///< for each point
     int cached = 0;          ///< terms
     Box<3> cached_offsets{}; ///< the hull of those that they are used at
 

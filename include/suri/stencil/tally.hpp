@@ -10,7 +10,8 @@ namespace suri::detail {
 struct Tally {
     /// A sum is a fixed-point number in units of 2^-1074, with 32 bits in each digit and room above them for carries.
     static constexpr int digits = 68;
-    /// The greatest value's rank among the doubles, or the least value's from the top; then counts of what is not finite.
+    /// The greatest value's rank among the doubles, or the least value's from the top; then counts of what is not
+    /// finite.
     static constexpr int extreme = digits;
     static constexpr int nans = digits + 1;
     static constexpr int infinities = digits + 2; ///< positive, then negative

@@ -71,7 +71,8 @@ private:
 };
 
 template <class A, int Slot, Reduction Kind>
-struct ThreadTally : std::conditional_t<Kind == Reduction::sum, ThreadSum<A>, ThreadExtreme<A, Kind == Reduction::max ? 1 : -1>> {};
+struct ThreadTally
+    : std::conditional_t<Kind == Reduction::sum, ThreadSum<A>, ThreadExtreme<A, Kind == Reduction::max ? 1 : -1>> {};
 
 template <class S, class A, class Slots = typename S::Slots>
 class ThreadTallies;

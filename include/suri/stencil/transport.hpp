@@ -69,8 +69,8 @@ SURI_FN constexpr auto donor(V const& v, F const& f) {
     return detail::donors(v, f, detail::AxesOf<F>{});
 }
 
-/// Kreiss and Oliger's dissipation for a scheme of this order, summed over the axes. Add a multiple of it, below 1, to a
-/// rate: it damps the shortest wave at 1/h for each axis, and changes smooth ones at order `Order` + 1.
+/// Kreiss and Oliger's dissipation for a scheme of this order, summed over the axes. Add a multiple of it, below 1, to
+/// a rate: it damps the shortest wave at 1/h for each axis, and changes smooth ones at order `Order` + 1.
 template <int Order = 2>
 SURI_FN constexpr auto dissipation(detail::Operands auto const& f) {
     return detail::each<detail::Dissipation<Order>>(f);

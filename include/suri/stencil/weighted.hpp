@@ -33,7 +33,8 @@ struct Shape {
 template <class P, class Lanes>
 SURI_FN constexpr Lanes add_product(bool first, Lanes sum, double weight, Lanes lanes) {
     Lanes const factor(weight);
-    return first ? P::template compute<op::Multiply>(factor, lanes) : P::template compute<op::AddMul>(sum, factor, lanes);
+    return first ? P::template compute<op::Multiply>(factor, lanes)
+                 : P::template compute<op::AddMul>(sum, factor, lanes);
 }
 
 /// The table's points lie along `Axis`, from offset `First` on.
@@ -60,7 +61,8 @@ private:
     }
 
     template <class P>
-    SURI_FN static constexpr auto operand(P& point, typename P::Uniform const* own, int x, int y, int z, int high, int low) {
+    SURI_FN static constexpr auto operand(P& point, typename P::Uniform const* own, int x, int y, int z, int high,
+                                          int low) {
         auto const above = along(point, own, x, y, z, high);
         if (S::parity == 0 || high == low)
             return above;
@@ -76,7 +78,8 @@ private:
 
     template <class P>
     SURI_FN static constexpr auto along(P& point, typename P::Uniform const* own, int x, int y, int z, int i) {
-        return A::at(point, own, x + (Axis == 0) * (First + i), y + (Axis == 1) * (First + i), z + (Axis == 2) * (First + i));
+        return A::at(point, own, x + (Axis == 0) * (First + i), y + (Axis == 1) * (First + i),
+                     z + (Axis == 2) * (First + i));
     }
 };
 
@@ -94,9 +97,10 @@ private:
     SURI_FN static constexpr auto total(P& point, typename P::Uniform const* own, int x, int y, int z,
                                         std::integer_sequence<int, K...>) {
         typename P::Lanes sum{};
-        ((sum = add_product<P>(K == 0, sum, Shape<table::Second<Order>>::template weight<K>,
-                               P::template compute<op::Subtract>(across(point, own, x, y, z, Order / 2 - K, Order / 2 - K),
-                                                                 across(point, own, x, y, z, Order / 2 - K, K - Order / 2)))),
+        ((sum = add_product<P>(
+              K == 0, sum, Shape<table::Second<Order>>::template weight<K>,
+              P::template compute<op::Subtract>(across(point, own, x, y, z, Order / 2 - K, Order / 2 - K),
+                                                across(point, own, x, y, z, Order / 2 - K, K - Order / 2)))),
          ...);
         return sum;
     }
@@ -107,7 +111,8 @@ private:
         y += (Second == 1) * j;
         z += (Second == 2) * j;
         auto const ahead = A::at(point, own, x + (First == 0) * i, y + (First == 1) * i, z);
-        return P::template compute<op::Subtract>(ahead, A::at(point, own, x - (First == 0) * i, y - (First == 1) * i, z));
+        return P::template compute<op::Subtract>(ahead,
+                                                 A::at(point, own, x - (First == 0) * i, y - (First == 1) * i, z));
     }
 };
 

@@ -75,7 +75,8 @@ struct Mean {
 template <int Order>
 struct Staggered {
     static constexpr int derivative = 1;
-    static constexpr auto weights = mirrored<Order>(-1, 0, [](int k) { return midpoint_weight(Order / 2, k) / (k - 0.5); });
+    static constexpr auto weights =
+        mirrored<Order>(-1, 0, [](int k) { return midpoint_weight(Order / 2, k) / (k - 0.5); });
 };
 
 template <int Order>
