@@ -30,7 +30,8 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     auto medium = stokes::make_medium(grid);
     double const h = st::spacing(grid)[0];
     st::assign(medium.mu, [&](double x, double y, double z) {
-        return std::pow(1e-3, 0.5 - 0.5 * std::tanh((std::sqrt(x * x + y * y + z * z) - 1.5) / h));
+        // The iteration is stable only if the viscosity changes little from cell to cell.
+        return 0.75 + 0.25 * std::tanh(2 * (std::sqrt(x * x + y * y + z * z) - 1.5) / h);
     });
     st::run(st::stage(stokes::Tune{}, medium.G, medium.a, medium.mu, stokes::wave_speed(grid), axis.length));
 
@@ -39,7 +40,7 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
 
     auto const [momentum, mass] = st::reduce(Imbalance{}, st::max_over(inner(P)), st::max_over(P), flow);
     run.report("residual", std::max(momentum, mass));
-    // Eshelby's result for a sphere that carries no stress is 5/3 of the far field's rate.
+    // Eshelby's result for a sphere of half the viscosity, far from walls, is 5/4 of the far field's rate.
     suri::Vec<3> const centre = suri::Vec<3>::all(run.size / 2);
     auto const beside = st::gather(V.y, {centre, centre + suri::Vec{1, 2, 1}});
     run.report("strain_rate_inside", (beside[1] - beside[0]) / h);
@@ -47,6 +48,6 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
 };
 
 int main(int argc, char** argv) {
-    example::About const about{"stokes3d", "Stokes flow round a weak sphere", "cells per axis", 95, 1500, true};
+    example::About const about{"stokes3d", "Stokes flow round a weak sphere", "cells per axis", 64, 1200, true};
     return example::main<example::StencilRun>(argc, argv, about, simulate);
 }

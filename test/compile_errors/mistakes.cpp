@@ -31,7 +31,7 @@ struct Stencil {
         next(T) = T * (T > 0);
 #elif defined(next_of_formula)          // next takes a field
         next(2 * T) = T;
-#elif defined(faces_and_nodes)          // half a cell apart along y; move one with avg_y
+#elif defined(faces_and_nodes)          // move one with avg_y
         next(T) = avg_x(V + ddy(V));
 #elif defined(branch_on_whole)          // write select(condition, a, b)
         next(T) = whole(T) % 2 == 0 ? 1 : 0;
