@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 namespace suri::detail {
 
@@ -28,7 +29,9 @@ protected:
         auto const group_of = [&](Tap const& tap) { return injects ? dot(tap.point, pitches) : tap.site; };
         if (injects)
             std::erase_if(taps, [&](Tap const& tap) { return !points.field.region.contains(tap.point); });
-        std::ranges::stable_sort(taps, {}, group_of);
+        std::ranges::sort(taps, {}, [&](Tap const& tap) {
+            return std::tuple(group_of(tap), tap.site, dot(tap.point, pitches), tap.weight);
+        });
 
         std::vector<Index> starts;
         for (std::size_t i = 0; i <= taps.size(); ++i)
