@@ -5,8 +5,10 @@
 #include "solver.hpp"
 
 // The C library's vector exp, which its header declares only under -ffast-math.
+extern "C" {
 #pragma omp declare simd notinbranch
-extern "C" double vector_exp(double) noexcept __asm__("exp") __attribute__((const));
+double vector_exp(double) noexcept __asm__("exp") __attribute__((const));
+}
 
 namespace {
 

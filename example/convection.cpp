@@ -49,7 +49,7 @@ struct Diagnose {
 
 constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     double const Ra = run.reference ? 1e4 : 2e5;
-    double const b = run.reference ? 0 : std::log(10);
+    double const b = run.reference ? 0 : std::numbers::ln10;
     suri::Index const n = run.size;
     suri::Index const wide = run.reference ? 1 : 2;
     auto grid = st::make_grid(queue.device(), st::Axis{.cells = wide * n, .length = static_cast<double>(wide)},

@@ -3,8 +3,10 @@
 #include "common/stencil_run.hpp"
 
 #include <cmath>
+#include <numbers>
 
 namespace st = suri::stencil;
+using std::numbers::sqrt2;
 
 struct Residual {
     SURI_FN constexpr auto operator()(auto P, auto phi) const {
@@ -42,10 +44,10 @@ struct Distance {
 /// The exact plane wave of amplitude 3, which moves at 2 · 3 + 1. Only the distance from its crest is explicit.
 double solitary(double y) {
     double low = 0;
-    double high = std::sqrt(2.0);
+    double high = sqrt2;
     for (int halving = 0; halving < 60; ++halving) {
         double const s = (low + high) / 2; // √(3 − φ)
-        (std::sqrt(3.5) * (2 * s + std::sqrt(2.0) * std::atanh(s / std::sqrt(2.0))) < std::abs(y) ? low : high) = s;
+        (std::sqrt(3.5) * (2 * s + sqrt2 * std::atanh(s / sqrt2)) < std::abs(y) ? low : high) = s;
     }
     return 3 - low * low;
 }

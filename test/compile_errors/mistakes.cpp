@@ -11,6 +11,12 @@ struct Kernel {
     SURI_FN void operator()(suri::Accelerator auto const&, auto) const {}
 };
 
+template <class T>
+struct Half {
+    T open;
+    double fixed;
+};
+
 struct Stencil {
     SURI_FN constexpr void operator()(auto T, auto V) const {
         next(V) = ddx(T);
@@ -43,6 +49,8 @@ struct Stencil {
         next(T) = cgrad(T);
 #elif defined(vector_times_tensor)      // need the same shape
         next(T) = (grad(T) * strain_rate(grad(T))).x;
+#elif defined(accumulate_into_next)     // write next(F) = F + x
+        next(T) += 1;
 #elif defined(remainder_of_real)        // write whole(x)
         next(T) = T % 2;
 #endif
@@ -86,6 +94,10 @@ int main() { // NOLINT(bugprone-exception-escape): never run
     st::stage(Stencil{}, T);
 #elif defined(fields_of_two_ranks)             // different grids
     st::stage(Stencil{}, T, st::make_field<float>(st::make_grid<suri::AccSerial>(st::Axis{}), "V", st::face_x));
+#elif defined(capturing_lambda)                // must have no state
+    st::stage([rate = 1.0](auto F) { next(F) = rate; }, T);
+#elif defined(fixed_member)                    // must follow from its template's arguments
+    st::stage(Stencil{}, T, Half<double>{});
 #elif defined(plain_struct)                    // a struct must be a template
     st::stage(Stencil{}, T, st::Axis{});
 #elif defined(write_to_profile)                // or a profile

@@ -73,6 +73,9 @@ TEMPLATE_LIST_TEST_CASE("a missing or impossible condition names the field", "",
                 "\"T\" 1 cell beyond the high y wall");
     CHECK_ERROR(st::make_field<double>(grid, "T", {.z_low = st::even()}), "\"T\"", "no such axis");
     CHECK_ERROR(st::make_field<double>(grid, "T", elsewhere), "\"T\"", "another grid");
+    CHECK_ERROR(
+        st::make_field<double>(grid, "V", st::face_x, st::outside(grid, Same{}, st::make_field<double>(grid, "T"))),
+        "y wall of \"V\"", "avg_x");
     CHECK_ERROR(st::make_field<std::uint8_t>(grid, "mask", st::outside(256)), "\"mask\"", "256");
 }
 

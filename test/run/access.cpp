@@ -7,6 +7,10 @@ struct Rotate {
     SURI_FN constexpr void operator()(auto T) const { next(T) = T(1); }
 };
 
+struct NearRotate {
+    SURI_FN constexpr void operator()(auto to, auto from) const { next(to) = from(1); }
+};
+
 struct FarRotate {
     SURI_FN constexpr void operator()(auto to, auto from) const { next(to) = from(3); }
 };
@@ -53,11 +57,17 @@ TEMPLATE_LIST_TEST_CASE("an access holds its field in place, and leaves its ghos
         auto const open = st::access(within(T, {0, 1}), st::write);
         CHECK_ERROR(st::run(rotate), "\"T\"", "access");
         CHECK_ERROR(st::run(widen), "\"T\"", "access");
+        st::run(st::stage(NearRotate{}, other, T));
         suri::fill(open.queue(), open.view(), 5);
+        st::run(st::stage(NearRotate{}, other, T));
+        CHECK(st::gather(other) == std::vector<double>{0, 0, 5});
     }
     st::run(rotate);
     st::run(widen);
     CHECK(st::gather(other) == std::vector<double>{0, 0, 5});
+    CHECK_ERROR(st::opaque(
+                    "both", [](auto...) {}, st::uses(T, st::write), st::uses(T, st::write)),
+                "\"both\" writes \"T\" twice");
     CHECK_ERROR(st::access(T, st::read, -1), "\"T\"", "halo of -1");
     CHECK_ERROR(st::access(T, st::read, 4), "\"T\" 4 cells away", "only 3");
 }

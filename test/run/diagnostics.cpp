@@ -29,6 +29,9 @@ TEMPLATE_LIST_TEST_CASE("the debug mode names the first NaN by stage, field, ind
     st::assign(within(level, {{1, 3}, {2, 4}}), NAN);
     CHECK_ERROR(st::run(step, 1, {.check_nan = true}), "\"level\" already holds a NaN at {1, 3}");
 
+    CHECK_ERROR(st::run(st::make_step(st::tick(grid, st::make_scalar(grid, "dt", NAN))), 1, {.check_nan = true}),
+                "scalar \"dt\" already holds a NaN");
+
     setenv("SURI_CHECK_NAN", "1", 1);
     CHECK_ERROR(st::run(st::stage(Root{}, st::make_scalar(grid, "x", -1))), "stage \"Root\"", "scalar \"x\"");
     unsetenv("SURI_CHECK_NAN");

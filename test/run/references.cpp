@@ -64,7 +64,7 @@ TEMPLATE_LIST_TEST_CASE("pseudo-transient diffusion gives the published result",
     auto const f = st::make_vector_field<double>(grid, "f", st::faces);
     st::assign(H, [](double x, double y) { return std::exp(-x * x - y * y); });
 
-    double const speed = st::spacing(grid)[0] / std::sqrt(2.0);
+    double const speed = st::spacing(grid)[0] / std::numbers::sqrt2;
     double const reynolds = pi + std::sqrt(pi * pi + length * length / dt);
     auto const step = st::make_step(st::stage(Flux{}, inner(q), inner(f), H, length / (speed * reynolds)),
                                     st::stage(Balance{}, inner(H), old, q, speed * length / reynolds, dt));

@@ -122,6 +122,29 @@ TEMPLATE_LIST_TEST_CASE("masks, labels, floats and doubles share a stage", "", A
     CHECK(st::sum(mask) == 5.0 * n * (n - 1) / 2);
 }
 
+struct Count {
+    SURI_FN constexpr void operator()(auto count, auto T) const { next(count) = whole(count(1)) + whole(T); }
+};
+
+TEMPLATE_LIST_TEST_CASE("a 32-bit integer keeps its last digit beside a float field", "", Accelerators) {
+    auto const grid = st::make_grid<TestType>(axis(3, true));
+    auto const count = st::make_field<std::int32_t>(grid, "count");
+    st::assign(count, 123'456'789);
+    st::run(st::stage(Count{}, count, st::make_field<float>(grid, "T")));
+    CHECK_ERROR(st::assign(count, 3e9), "3e+09", "\"count\"");
+    CHECK(st::max(count) == 123'456'789);
+}
+
+struct Neighbours {
+    SURI_FN constexpr void operator()(auto T, auto r) const { next(T) = donor_x(1, r.x)() + 10 * cached(r.x)(1); }
+};
+
+TEMPLATE_LIST_TEST_CASE("positions wrap round a periodic axis", "", Accelerators) {
+    auto const T = st::make_field<double>(st::make_grid<TestType>(axis(3, true)), "T");
+    st::run(st::stage(Neighbours{}, T, st::position(st::face_x)));
+    CHECK(st::gather(T) == Values{10, 21, 2});
+}
+
 struct Layer {
     SURI_FN constexpr void operator()(auto T, auto x, auto z, auto yz) const { next(T) = x(1, 5, 5) + ddz(z) * yz; }
 };
@@ -197,6 +220,7 @@ TEMPLATE_LIST_TEST_CASE("scatter, assign and gather keep to a region", "", Accel
     CHECK(st::gather(inner(V)) == Values{6, 7});
     CHECK_ERROR(st::scatter(inner(V), all), "\"V\"", "12 values", "{2, 1}");
     CHECK_ERROR(within(V, {{0, 0}, {5, 1}}), "\"V\"", "{4, 3}");
+    CHECK(extents(inner(V, 0)) == suri::Vec{4, 3});
     CHECK_ERROR(inner(V, {0, 2}), "\"V\" has 3 points along y");
     CHECK(st::gather(V) == all);
     st::scatter(inner(V), {0, -1});

@@ -39,6 +39,11 @@ void set_condition(FieldState& field, int axis, int side, Condition const& condi
     if (staggered(field.location, axis) && field.grid->axes[axis].cells == 1 && condition.sets_wall_face())
         fail({"make_field: the boundary condition of \"", field.name, "\" needs a face between the ", axis_name(axis),
               " walls, but that axis has 1 cell; give it at least 2"});
+    for (int along = 0; along < field.grid->rank; ++along)
+        if (along != axis && spans(condition.location, along) &&
+            staggered(condition.location, along) != staggered(field.location, along))
+            fail({"make_field: the value on the ", axis_name(axis), " wall of \"", field.name,
+                  "\" lies half a cell from it along ", axis_name(along), "; move it with avg_", axis_name(along)});
     field.walls[axis][side] = condition;
 }
 
@@ -99,6 +104,12 @@ FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name,
     return make_field_state(grid, name, location, type, stencil::Walls{.others = boundary});
 }
 
+void check_fits(FieldState const& field, double value) {
+    if (field.type != ElementType::float64 && field.type != ElementType::float32 &&
+        !fits(std::trunc(value), field.type))
+        fail({"assign: ", value, " does not fit the integers of \"", field.name, "\""});
+}
+
 FieldPart part_of(FieldPart const& field, Box<3> const& box) {
     int const rank = field->grid->rank;
     check_box({"a region of \"", field->name, "\""}, of_rank(box.lo, rank), of_rank(box.hi, rank),
@@ -124,8 +135,9 @@ stencil::Walls component_walls(int axis, stencil::Boundary const& normal, stenci
                                int rank) {
     stencil::Walls walls;
     stencil::Boundary* const by_axis[] = {&walls.x, &walls.y, &walls.z};
-    for (int across = 0; across < rank; ++across)
-        *by_axis[across] = across == axis ? normal : tangential;
+    for (int across = 0; across < 3; ++across)
+        if (across < rank)
+            *by_axis[across] = across == axis ? normal : tangential;
     return walls;
 }
 

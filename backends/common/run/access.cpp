@@ -27,9 +27,12 @@ View<std::byte, 3> FieldUse::bytes() const {
 }
 
 OpenViews::OpenViews(StageState const& stage) : stage_(stage) {
-    for (auto const& argument : stage_.arguments)
-        if (argument.field)
-            ++argument.field->open_views;
+    for (auto const& argument : stage_.arguments) {
+        if (!argument.field)
+            continue;
+        ++argument.field->open_views;
+        argument.field->open_writers += argument.written ? 1 : 0;
+    }
 }
 
 OpenViews::~OpenViews() {
@@ -37,7 +40,7 @@ OpenViews::~OpenViews() {
         if (!argument.field)
             continue;
         --argument.field->open_views;
-        argument.field->filled &= !argument.written;
+        argument.field->open_writers -= argument.written ? 1 : 0;
     }
 }
 

@@ -84,7 +84,7 @@ private:
             if (request.prefetch)
                 prefetch(values + i, prefetch_bytes);
 #pragma GCC unroll 4
-            for (int p = 0; p < packs; ++p) {
+            for (Index p = 0; p < packs; ++p) {
                 Lanes value;
                 load(value, values + i + p * W);
                 Lanes const with_value = high[p] + value;
@@ -123,12 +123,12 @@ private:
             if (request.prefetch)
                 prefetch(values + i, prefetch_bytes);
 #pragma GCC unroll 4
-            for (int p = 0; p < packs; ++p) {
+            for (Index p = 0; p < packs; ++p) {
                 Lanes value;
                 load(value, values + i + p * W);
                 value *= sign;
                 greatest[p] = greatest[p] > value ? greatest[p] : value;
-                nans |= value != value; // NOLINT(misc-redundant-expression)
+                nans |= value != value;
             }
         }
 

@@ -68,7 +68,7 @@ void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth)
         else
             for_tiles(kernels, *field.grid, ghosts.owned(), 0, [&](Box<3> const& tile) { fill_box(ghosts, tile); });
     }
-    field.filled = true;
+    field.filled = field.open_writers == 0;
     field.filled_depth = depth;
 }
 

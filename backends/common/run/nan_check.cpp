@@ -4,6 +4,7 @@
 #include <suri/kernel/bits.hpp>
 #include <suri/memory/copy.hpp>
 
+#include <algorithm>
 #include <optional>
 
 namespace suri::detail {
@@ -42,6 +43,17 @@ void check_for_nan(Plan const& plan) {
         }
     }
     // What a step overwrites before it reads it may hold anything.
+    std::vector<double const*> set;
+    for (auto const& planned : plan.stages) {
+        for (auto const& argument : planned.stage->arguments) {
+            if (!argument.scalar || std::ranges::count(set, argument.scalar->data) > 0)
+                continue;
+            set.push_back(argument.scalar->data);
+            if (!argument.written && is_nan(read_scalar(*argument.scalar)))
+                fail({"scalar \"", argument.scalar->name, "\" already holds a NaN when stage \"", planned.stage->name,
+                      "\" is to read it in step ", grid.step});
+        }
+    }
     for (auto const& planned : plan.fields) {
         bool read = false;
         bool overwritten = false;

@@ -59,7 +59,8 @@ private:
         Vec<3, double> share; // of the point above
         for (int a = 0; a < grid.rank; ++a) {
             auto const& axis = grid.axes[a];
-            if (!(position[a] >= axis.origin && position[a] <= axis.origin + axis.length && axis.cells > 0))
+            if (std::isnan(position[a]) || position[a] < axis.origin || position[a] > axis.origin + axis.length ||
+                axis.cells == 0)
                 fail({injects_ ? "source " : "receiver ", site, " of \"", field.name, "\" lies at ", axis_name(a),
                       " = ", position[a], ", outside the grid, which spans ", axis.origin, " to ",
                       axis.origin + axis.length});

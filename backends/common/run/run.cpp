@@ -81,7 +81,7 @@ void run_stage(Kernels const& kernels, PlannedStage const& planned, bool streami
 
 bool asked_to_check_nan() {
     char const* const setting = std::getenv("SURI_CHECK_NAN");
-    return setting != nullptr && std::string_view(setting) != "" && std::string_view(setting) != "0";
+    return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
 }
 
 class Running {

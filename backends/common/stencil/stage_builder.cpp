@@ -47,6 +47,12 @@ void StageBuilder::add(Reduction kind, Shared<GridState> const& grid, Box<3> con
 
 Shared<StageState> StageBuilder::finish(Shared<Action> const& action) {
     stage_->action = action;
+    for (auto const& argument : stage_->arguments)
+        if (argument.field && std::ranges::count_if(stage_->arguments, [&](Argument const& other) {
+                                  return other.written && other.field == argument.field;
+                              }) > 1)
+            fail({"stage \"", stage_->name, "\" writes \"", argument.field->name,
+                  "\" twice; give it one use that writes"});
     for (auto& argument : stage_->arguments)
         if (auto const& [lo, hi] = argument.region; !argument.offsets.empty() && !argument.region.empty())
             add_touched(*stage_, argument, {lo + argument.offsets.lo, hi + argument.offsets.hi - 1});

@@ -20,8 +20,8 @@ public:
 
     void run(Summary const& footprint, Read const* reads) {
         stage_.operations = footprint.operations;
-        stage_.in_float =
-            stage_.code.evaluate == nullptr && holds(ElementType::float32) && !holds(ElementType::float64);
+        stage_.in_float = stage_.code.evaluate == nullptr && holds(ElementType::float32) &&
+                          !holds(ElementType::float64) && !holds(ElementType::int32);
         check_ranges(footprint.derivative_axes);
         for (int i = 0; i < count(); ++i) {
             arguments_[i].evolves = contains(footprint.evolved, i);

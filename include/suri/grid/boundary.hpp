@@ -2,6 +2,7 @@
 
 #include <suri/core/opaque.hpp>
 #include <suri/core/shared.hpp>
+#include <suri/grid/location.hpp>
 
 #include <cstdint>
 
@@ -20,8 +21,9 @@ struct Wall {
 };
 
 struct Condition : Wall {
-    Shared<StageState> formula{};    ///< gives `value` point by point, if there is one
-    GridState const* grid = nullptr; ///< the formula's
+    Shared<StageState> formula{};          ///< gives `value` point by point, if there is one
+    GridState const* grid = nullptr;       ///< the formula's
+    stencil::Location location = anywhere; ///< of the formula's result
 };
 
 } // namespace detail

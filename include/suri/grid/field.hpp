@@ -3,8 +3,7 @@
 #include <suri/grid/field_state.hpp>
 #include <suri/grid/grid.hpp>
 
-namespace suri {
-namespace stencil {
+namespace suri::stencil {
 
 /// One number at location `L` of every cell of a grid. Copies are the same field. A handle also has a region, all
 /// points unless `within` or `inner` made it, to which writes, reductions and `gather` keep.
@@ -65,5 +64,9 @@ Field<T, N, Acc, L> inner(Field<T, N, Acc, L> const& field,
     return Field<T, N, Acc, L>(detail::inner_part(detail::state_of(field), detail::with_rank<3>(layers, 0)));
 }
 
-} // namespace stencil
-} // namespace suri
+template <FieldElement T, int N, Backend Acc, Location L>
+Field<T, N, Acc, L> inner(Field<T, N, Acc, L> const& field, Integer auto layers) {
+    return inner(field, Vec<N>::all(layers));
+}
+
+} // namespace suri::stencil

@@ -26,7 +26,8 @@ struct FieldState {
 
     bool filled = false; ///< whether wall faces, and ghosts to `filled_depth`, agree with the owned points
     Vec<3> filled_depth{};
-    int open_views = 0; ///< while there are any, its first buffer must stay where it is
+    int open_views = 0;   ///< while there are any, its first buffer must stay where it is
+    int open_writers = 0; ///< those of them through which it may change at any time
 
     /// Whether the first and last points along `axis` lie on its walls.
     bool has_wall_faces(int axis) const { return staggered(location, axis) && !grid->axes[axis].periodic; }
@@ -69,6 +70,9 @@ FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name,
 /// With one condition for all walls.
 FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
                            ElementType type, stencil::Boundary const& boundary);
+
+/// Throws if the field holds integers, and the value is beyond their range.
+void check_fits(FieldState const& field, double value);
 
 /// Throws unless the box lies within the field's points.
 FieldPart part_of(FieldPart const& field, Box<3> const& box);

@@ -87,8 +87,8 @@ auto make_tensor_field(Grid<Acc, N> const& grid, std::string_view name, Place pl
 
 /// `inner` of each component.
 template <detail::AnyCompound Fields>
-Fields inner(Fields const& fields) {
-    return detail::each_field(fields, [](auto const& field) { return inner(field); });
+Fields inner(Fields const& fields, Index layers = 1) {
+    return detail::each_field(fields, [&](auto const& field) { return inner(field, layers); });
 }
 
 } // namespace stencil

@@ -117,7 +117,7 @@ SURI_FN constexpr detail::ResultOf<T, U, V> clamp(T x, U lo, V hi) {
 
 template <Real T>
 SURI_FN bool isnan(T x) {
-    return x != x; // NOLINT(misc-redundant-expression)
+    return x != x;
 }
 
 template <Real T>

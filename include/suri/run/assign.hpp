@@ -85,6 +85,7 @@ template <FieldElement T, int N, Backend Acc, Location L>
 void assign(Field<T, N, Acc, L> const& field, Number auto value) {
     auto const& state = detail::state_of(field);
     auto const& queue = detail::queue_of<Acc>(*state->grid);
+    detail::check_fits(*state, static_cast<double>(value));
     state->filled = false;
     fill(queue, subview(state->template view<T>(), state.region), static_cast<T>(value));
 }

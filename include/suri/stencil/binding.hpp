@@ -91,6 +91,7 @@ struct Binding {
     T inverse_spacing[2][3]{}; ///< to the first and second power
     double origin[3]{};
     double spacing[3]{};
+    double periods[3]{}; ///< the cells of each periodic axis
     Index step_number = 0;
 
     T pull = 0;
@@ -167,6 +168,7 @@ private:
         if constexpr (S::template having<Role::position> != 0) {
             origin[Axis] = axis.origin;
             spacing[Axis] = detail::spacing(axis);
+            periods[Axis] = axis.periodic ? static_cast<double>(axis.cells) : 0;
         }
     }
 };

@@ -6,10 +6,18 @@
 namespace suri {
 namespace detail {
 
+template <class Functor, int N, class... Parameters>
+constexpr stencil::Location location_of_result(ParameterList<Parameters...> /*parameters*/) {
+    if constexpr (std::is_invocable_v<Functor const&, MemberTerm<Parameters, ProbePoint<N>>...>)
+        return Operand<std::invoke_result_t<Functor const&, MemberTerm<Parameters, ProbePoint<N>>...>>::location;
+    return anywhere;
+}
+
 template <class Functor, class Acc, int N, class... Args>
 stencil::Boundary make_condition(Wall::Kind kind, stencil::Grid<Acc, N> const& grid, Args const&... args) {
-    return stencil::Boundary(
-        Condition{{kind}, make_formula<Use::wall, Acc, N, Functor>(state_of(grid), args...), &*state_of(grid)});
+    auto const formula = make_formula<Use::wall, Acc, N, Functor>(state_of(grid), args...);
+    constexpr auto location = location_of_result<Functor, N>(typename ParametersOf<Use::wall, Args...>::List{});
+    return stencil::Boundary(Condition{{kind}, formula, &*state_of(grid), location});
 }
 
 } // namespace detail

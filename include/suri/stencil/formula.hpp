@@ -93,7 +93,7 @@ public:
     SURI_FN Lanes position(int offset) const {
         if (sites_.positions != nullptr)
             return sites_.positions[at_[0]][Axis];
-        return mul_add(Lanes(at_[Axis] + offset), sites_.spacing[Axis], sites_.origin[Axis]);
+        return mul_add(Lanes(wrapped(at_ + offset)[Axis]), sites_.spacing[Axis], sites_.origin[Axis]);
     }
 
     template <int Axis>

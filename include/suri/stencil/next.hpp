@@ -40,6 +40,11 @@ struct Next {
         each<Write<Rate>>(target, x);
     }
 
+    template <class X>
+    SURI_FN constexpr void operator+=(X /*x*/) const {
+        static_assert(never<X>, "a stage writes each field once; write next(F) = F + x");
+    }
+
     Target target;
 };
 

@@ -7,8 +7,7 @@
 #include <suri/core/integer.hpp>
 #include <suri/simd/math.hpp>
 
-namespace suri::detail {
-namespace op {
+namespace suri::detail::op {
 
 struct Arithmetic {
     static constexpr bool yields_condition = false;
@@ -123,6 +122,4 @@ SURI_OPERATION(Select,       Choice,     select(a, b, c),       auto a, auto b, 
 // clang-format on
 #undef SURI_OPERATION
 
-} // namespace op
-
-} // namespace suri::detail
+} // namespace suri::detail::op

@@ -122,6 +122,10 @@ struct ParameterList {
 
     template <class Result, int Slot, class P, int... Place>
     SURI_FN static constexpr Result build(P& point, std::integer_sequence<int, Place...>) {
+        static_assert(
+            requires { Result{Parameters::template term<Slot + offset<Place>, true>(point)...}; },
+            "the type of each member of this struct must follow from its template's arguments, as in "
+            "template <class F, class T> struct Rock { F k; T heating; }");
         return Result{Parameters::template term<Slot + offset<Place>, true>(point)...};
     }
 };

@@ -85,6 +85,10 @@ public:
         Pack<double, W> cells = static_cast<double>(first_index<Axis>() + offset) + (Staggered ? 0 : 0.5);
         if constexpr (Axis == 0)
             cells += Pack<double, W>::iota();
+        if (offset != 0 || C == Caching::fills) {
+            Pack<double, W> const period = binding_.periods[Axis];
+            cells = select(cells < 0.0, cells + period, select(cells >= period, cells - period, cells));
+        }
         return Pack<T, W>(mul_add(cells, binding_.spacing[Axis], binding_.origin[Axis]));
     }
 

@@ -35,10 +35,11 @@ struct Signature {
 
     static constexpr bool has_profiles = Census<Leaves>::has_profiles;
 
-    /// The widest real type among the fields.
+    /// The narrowest real type that holds the values of all the fields.
     using Precision =
-        std::conditional_t<Census<Leaves>::template holds<float> && !Census<Leaves>::template holds<double>, float,
-                           double>;
+        std::conditional_t<Census<Leaves>::template holds<float> && !Census<Leaves>::template holds<double> &&
+                               !Census<Leaves>::template holds<std::int32_t>,
+                           float, double>;
 
     /// What numbers are until they meet a field. Times and indices would not survive a float.
     using Uniform = std::conditional_t<having<Role::time> + having<Role::index> + having<Role::step_number> != 0,

@@ -36,11 +36,12 @@ struct HomeOf {
     static constexpr int rank = mp::mp_front<mp::mp_push_back<Ranks, mp::mp_int<1>>>::value;
 };
 
+/// A class, so that its error comes at once. The compiler would leave a function's for last.
 template <class Functor>
-constexpr void check_stateless() {
+struct Stateless {
     static_assert(std::is_empty_v<Functor> && std::is_default_constructible_v<Functor>,
                   "a stencil must have no state; pass its parameters as arguments of stage");
-}
+};
 
 /// Compiles the functor, and completes a stage whose slots have been filled.
 template <Use U, class Acc, int N, class Functor, class... Parameters>
@@ -76,7 +77,7 @@ auto compile(StageBuilder& builder, ParameterList<Parameters...> /*parameters*/)
 
 template <Use U, class Functor, class Named = Functor, class... Args>
 auto make_stage(Args const&... args) {
-    check_stateless<Named>();
+    static_assert(sizeof(Stateless<Named>) != 0);
     using Given = ParametersOf<U, Args...>;
     using Home = HomeOf<typename Given::Homes>;
     StageBuilder builder(U == Use::scalars ? StageState::Kind::scalars : StageState::Kind::stencil, type_name<Named>());
@@ -87,7 +88,7 @@ auto make_stage(Args const&... args) {
 /// A functor that returns one number for each site. Its first slot is that result.
 template <Use U, class Acc, int N, class Functor, class... Args>
 Shared<StageState> make_formula(Shared<GridState> const& grid, Args const&... args) {
-    check_stateless<Functor>();
+    static_assert(sizeof(Stateless<Functor>) != 0);
     using Given = ParametersOf<U, Args...>;
     static_assert(sizeof(HomeOf<mp::mp_push_back<typename Given::Homes, Acc, mp::mp_int<N>>>) != 0);
     StageBuilder builder(StageState::Kind::scalars, type_name<Functor>());

@@ -104,7 +104,7 @@ private:
 
     template <int Slot>
     SURI_FN Tally* tally() const {
-        constexpr int earlier = (int{Slots < Slot && S::template Leaf<Slots>::role == Role::reduction} + ...);
+        constexpr Index earlier = (int{Slots < Slot && S::template Leaf<Slots>::role == Role::reduction} + ...);
         auto const block = index<Grid, Blocks>(acc_);
         return tallies_ + earlier * tally_copies + (block[0] + 8 * block[1] + block[2]) % tally_copies;
     }

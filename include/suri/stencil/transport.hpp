@@ -30,8 +30,12 @@ template <int Axis, class V, class F>
 SURI_FN constexpr auto donor(V const& v, F const& f) {
     constexpr auto location = across(F::location, Axis);
     using A = typename F::Formula;
-    return select(v > 0, make_term<location, node::Shift<Axis, below_half<Axis, F>, A>>(f.point, f),
-                  make_term<location, node::Shift<Axis, below_half<Axis, F> + 1, A>>(f.point, f));
+    auto const below = make_term<location, node::Shift<Axis, below_half<Axis, F>, A>>(f.point, f);
+    auto const above = make_term<location, node::Shift<Axis, below_half<Axis, F> + 1, A>>(f.point, f);
+    if constexpr (Number<V>)
+        return select(make_term<anywhere, node::Uniform>(f.point, v) > 0, below, above);
+    else
+        return select(v > 0, below, above);
 }
 
 template <class V, class F, int... Axis>
@@ -82,7 +86,9 @@ SURI_FN constexpr auto dissipation(detail::Operands auto const& f) {
     SURI_FN constexpr auto upwind_##letter(V v, F const& f) {                                                          \
         return detail::each<detail::Upwind<axis, Order>>(v, f);                                                        \
     }                                                                                                                  \
-    SURI_FN constexpr auto donor_##letter(detail::Operands auto const& v, detail::Operands auto const& f) {            \
+    template <class V, detail::Operands F>                                                                             \
+        requires detail::Operands<V, F>                                                                                \
+    SURI_FN constexpr auto donor_##letter(V v, F const& f) {                                                           \
         return detail::donor<axis>(v, f);                                                                              \
     }
 

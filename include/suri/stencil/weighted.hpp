@@ -10,15 +10,15 @@ namespace suri::detail::node {
 
 template <class Table>
 struct Shape {
-    static constexpr int count = sizeof(Table::weights) / sizeof(Table::weights[0]);
+    static constexpr int count = static_cast<int>(std::size(Table::weights));
     static constexpr bool of_differences = requires { typename Table::Differences; };
 
     template <int I>
     static constexpr double weight = Table::weights[std::size_t{I}];
 
-    static constexpr bool has_parity(double parity) {
+    static constexpr bool has_parity(double sign) {
         for (std::size_t i = 0; i < std::size_t{count}; ++i)
-            if (Table::weights[i] != parity * Table::weights[count - 1 - i])
+            if (Table::weights[i] != sign * Table::weights[count - 1 - i])
                 return false;
         return true;
     }

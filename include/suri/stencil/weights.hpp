@@ -44,7 +44,7 @@ constexpr auto mirrored(double parity, double centre, auto weight) {
     std::array<double, std::size_t{Count}> weights{};
     weights[Count / 2] = centre;
     for (int k = 1; k <= Count / 2; ++k) {
-        weights[static_cast<std::size_t>((Count - 1) / 2 + k)] = weight(k);
+        weights[std::size_t{(Count - 1) / 2} + static_cast<std::size_t>(k)] = weight(k);
         weights[static_cast<std::size_t>(Count / 2 - k)] = parity * weight(k);
     }
     return weights;
