@@ -14,6 +14,7 @@ set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_openmp "OpenMP (and SURI_OPENMP=ON)
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_cuda "the CUDA Toolkit, 12 or later (and SURI_CUDA=ON)")
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_tbb "oneTBB, 2021 or later (and SURI_TBB=ON)")
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_hip "ROCm's HIP, 5.2 or later (and SURI_HIP=ON)")
+set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_mpi "MPI 3 (and SURI_MPI=ON)")
 
 # suri_add_backend(<name> TARGET <library> HEADER <header> ACCELERATOR <type>)
 #

@@ -50,6 +50,13 @@ if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/suri-hip.cmake")
     endif()
 endif()
 
+if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/suri-mpi.cmake")
+    suri_find_mpi()
+    if(TARGET MPI::MPI_CXX)
+        include("${CMAKE_CURRENT_LIST_DIR}/suri-mpi.cmake")
+    endif()
+endif()
+
 foreach(_suri_component IN LISTS suri_FIND_COMPONENTS)
     if(TARGET suri::${_suri_component})
         set(suri_${_suri_component}_FOUND TRUE)

@@ -21,12 +21,16 @@ if(NOT backend)
     endif()
 endif()
 
+set(solvers diffusion3d acoustic3d stokes2d stokes3d shallow_ice convection porosity_waves mhd)
 add_custom_target(examples)
-foreach(name diffusion3d acoustic3d stokes2d stokes3d shallow_ice convection porosity_waves mhd
-             vector_add dgemm histogram monte_carlo_pi charge_deposit)
+foreach(name ${solvers} vector_add dgemm histogram monte_carlo_pi charge_deposit)
+    set(mpi "")
+    if(name IN_LIST solvers AND NOT CMAKE_CXX_FLAGS MATCHES sanitize) # MPI itself leaks
+        set(mpi $<TARGET_NAME_IF_EXISTS:suri::mpi>)
+    endif()
     add_executable(${name} ${name}.cpp)
     target_link_libraries(${name} PRIVATE
-        example_common suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp> $<TARGET_NAME_IF_EXISTS:suri::tbb>)
+        example_common ${mpi} suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp> $<TARGET_NAME_IF_EXISTS:suri::tbb>)
     suri_use_backend(${name} ${backend})
     add_dependencies(examples ${name})
 
@@ -34,7 +38,7 @@ foreach(name diffusion3d acoustic3d stokes2d stokes3d shallow_ice convection por
     foreach(gpu cuda hip)
         if(SURI_TESTS AND TARGET suri::${gpu} AND NOT backend STREQUAL gpu)
             add_executable(${name}_${gpu} ${name}.cpp)
-            target_link_libraries(${name}_${gpu} PRIVATE example_common)
+            target_link_libraries(${name}_${gpu} PRIVATE example_common ${mpi})
             suri_use_backend(${name}_${gpu} ${gpu})
             suri_move_to_toolchains(${name}_${gpu})
         endif()

@@ -58,10 +58,7 @@ std::pair<double, double> alfven_errors(auto const& device, suri::Index cells) {
     auto const exact = st::make_field<double>(grid, "exact");
     for (int i = 0; i < 3; ++i) {
         st::assign(exact, wave(i, end, 1));
-        auto const expected = st::gather(exact);
-        auto const found = st::gather(f.u[i]);
-        for (std::size_t point = 0; point < found.size(); ++point)
-            error = std::max(error, std::abs(found[point] - expected[point]));
+        error = std::max(error, st::max_of(example::Distance{}, f.u[i], exact));
     }
     double const heat = amplitude * amplitude * (1 - std::exp(-2 * nu * k * k * end));
     return {error, std::abs(means(f)[2] - std::log1p(gamma * (gamma - 1) * heat) / gamma)};

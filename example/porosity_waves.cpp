@@ -37,10 +37,6 @@ struct Compact {
     }
 };
 
-struct Distance {
-    SURI_FN constexpr auto operator()(auto a, auto b) const { return abs(a - b); }
-};
-
 /// The exact plane wave of amplitude 3, which moves at 2 · 3 + 1. Only the distance from its crest is explicit.
 double solitary(double y) {
     double low = 0;
@@ -86,7 +82,7 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     if (run.reference) {
         auto exact = make("exact");
         st::assign(exact, [t = st::current_time(grid)](double, double y) { return solitary(y - 7 * t); });
-        run.report("wave_error", st::max_of(Distance{}, phi, exact));
+        run.report("wave_error", st::max_of(example::Distance{}, phi, exact));
     }
     run.draw(phi);
 };

@@ -15,10 +15,6 @@ double halfar(double t, double x, double y) {
     return 3600 * std::pow(s, -1.0 / 9) * std::pow(std::max(1 - std::pow(r, 4.0 / 3), 0.0), 3.0 / 7);
 }
 
-struct Distance {
-    SURI_FN constexpr auto operator()(auto a, auto b) const { return abs(a - b); }
-};
-
 /// On ±1200 km, with a point on the dome.
 void check_dome(auto const& device, example::StencilRun& run, suri::Index points, std::string const& prefix) {
     double const h = 2400e3 / static_cast<double>(points - 1);
@@ -36,7 +32,7 @@ void check_dome(auto const& device, example::StencilRun& run, suri::Index points
     example::iterations_of(
         st::iterate(step, {.limit = run.steps, .every = 100}, [&] { return end - st::current_time(grid); }));
     run.report(prefix + "dome_height", st::max(H));
-    run.report(prefix + "mean_error", st::sum_of(Distance{}, H, exact) / static_cast<double>(points * points));
+    run.report(prefix + "mean_error", st::sum_of(example::Distance{}, H, exact) / static_cast<double>(points * points));
     run.report(prefix + "volume_drift", st::sum(H) / volume - 1);
     if (prefix.empty())
         run.draw(H);

@@ -12,6 +12,10 @@ struct Imbalance {
     }
 };
 
+struct Stretch {
+    SURI_FN constexpr auto operator()(auto /*cells*/, auto V) const { return ddy(V.y); }
+};
+
 constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     auto const axis = st::Axis{.cells = run.size, .length = 10, .origin = -5};
     auto grid = st::make_grid(queue.device(), axis, axis, axis);
@@ -42,8 +46,7 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     run.report("residual", std::max(momentum, mass));
     // Eshelby's result for a sphere of half the viscosity, far from walls, is 5/4 of the far field's rate.
     suri::Vec<3> const centre = suri::Vec<3>::all(run.size / 2);
-    auto const beside = st::gather(V.y, {centre, centre + suri::Vec{1, 2, 1}});
-    run.report("strain_rate_inside", (beside[1] - beside[0]) / h);
+    run.report("strain_rate_inside", st::sum_of(Stretch{}, within(P, {centre, centre + 1}), V));
     run.draw(P);
 };
 

@@ -20,6 +20,9 @@ suri_add_library(common
         memory/copy.cpp
         memory/pool.cpp
         algorithm/operand.cpp
+        ranks/collective.cpp
+        ranks/partition.cpp
+        ranks/ranks.cpp
         grid/field_state.cpp
         grid/grid_state.cpp
         grid/layout.cpp
@@ -29,19 +32,29 @@ suri_add_library(common
         stencil/stage_state.cpp
         halo/box_fill.cpp
         halo/ghosts.cpp
+        halo/moves.cpp
+        halo/routes.cpp
+        schedule/exchanges.cpp
         schedule/plan.cpp
         schedule/tiling.cpp
         run/access.cpp
         run/accumulator.cpp
+        run/assign.cpp
+        run/exchange.cpp
         run/explain.cpp
         run/fill.cpp
+        run/gather.cpp
+        run/halos.cpp
         run/integrators.cpp
         run/nan_check.cpp
         run/pass.cpp
         run/points.cpp
         run/reduce.cpp
         run/run.cpp
-        run/sweep.cpp)
+        run/stage.cpp
+        run/sweep.cpp
+        run/timeline.cpp
+        run/totals.cpp)
 
 # Its sums are exact only if they are computed as written.
 set_source_files_properties(run/accumulator.cpp PROPERTIES COMPILE_OPTIONS -fno-fast-math)

@@ -1,6 +1,7 @@
 #include <suri/backends/openmp.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 #include <exception>
 
 #include <omp.h>
@@ -42,3 +43,9 @@ void OpenMpTeam::run(backend::Job const& job) {
 }
 
 } // namespace suri::detail
+
+/// For suri::mpi. The user's own setting stands.
+extern "C" void suri_openmp_limit_threads(int threads) {
+    if (std::getenv("OMP_NUM_THREADS") == nullptr && threads < omp_get_max_threads())
+        omp_set_num_threads(threads);
+}

@@ -27,3 +27,9 @@ void TbbArena::run(backend::Job const& job) {
 }
 
 } // namespace suri::detail
+
+/// For suri::mpi. Of all such limits, TBB keeps the lowest.
+extern "C" void suri_tbb_limit_threads(int threads) {
+    static tbb::global_control const limit(tbb::global_control::max_allowed_parallelism,
+                                           static_cast<std::size_t>(threads));
+}

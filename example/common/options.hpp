@@ -23,7 +23,8 @@ struct About {
 struct Options {
     std::int64_t size = 0;
     std::int64_t steps = 0;
-    std::string output; ///< a PNG file that can be written, or empty
+    std::string output;     ///< a PNG file that can be written, or empty
+    std::string timeline{}; ///< a file, or empty
     std::string backend;
     bool json = false;
     bool reference = false;

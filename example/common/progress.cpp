@@ -1,5 +1,7 @@
 #include "progress.hpp"
 
+#include <suri/ranks/ranks.hpp>
+
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -33,14 +35,14 @@ double run_with_progress(std::int64_t steps, double bytes_per_step, std::functio
     double total = 0;
     for (std::int64_t done = 0; done < steps;) {
         double const wanted = done < 2 ? 1 : std::clamp(interval / per_step, 1.0, 1e9);
-        std::int64_t const count = std::min(static_cast<std::int64_t>(wanted), steps - done);
+        std::int64_t const count = suri::stencil::from_root(std::min(static_cast<std::int64_t>(wanted), steps - done));
         auto const start = std::chrono::steady_clock::now();
         advance(count);
         double const seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
         done += count;
         total += done == 1 ? 0 : seconds;
         per_step = done == 1 ? seconds : total / static_cast<double>(done - 1);
-        if (done > 2 || done == steps)
+        if ((done > 2 || done == steps) && suri::stencil::is_root())
             show(done, steps, bytes_per_step / per_step / 1e9, terminal);
     }
     return per_step;

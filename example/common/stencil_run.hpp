@@ -8,6 +8,8 @@
 
 #include <suri/stencil.hpp>
 
+#include <cmath>
+
 namespace example {
 
 /// A field's share of T_eff's bytes, if each step reads it.
@@ -21,6 +23,10 @@ double updated(auto const& field) {
     return 2 * read_only(field);
 }
 
+struct Distance {
+    SURI_FN constexpr auto operator()(auto a, auto b) const { return abs(a - b); }
+};
+
 /// Throws unless an iteration has converged, and returns its count.
 inline double iterations_of(suri::stencil::Convergence const& result) {
     if (!result.converged)
@@ -31,9 +37,10 @@ inline double iterations_of(suri::stencil::Convergence const& result) {
 
 class StencilRun : public Run {
 public:
-    /// Measures the bandwidth now, while the fields leave room for it.
+    /// Measures the bandwidth now, while the fields leave room for it. Ranks may share theirs, so they do not.
     StencilRun(Options const& options, Report& given, auto const& queue)
-        : Run(options, given, queue), bandwidth_(reference ? 0 : measure_bandwidth(queue)) {}
+        : Run(options, given, queue),
+          bandwidth_(reference || suri::stencil::rank_count() > 1 ? NAN : measure_bandwidth(queue)) {}
 
     /// Runs all steps, showing progress, and reports their speed. One step has to move `bytes`.
     void advance(auto const& step, double bytes) {
@@ -66,6 +73,8 @@ public:
 
 private:
     void draw(suri::Index width, suri::Index height, auto const& values) {
+        if (!suri::stencil::is_root())
+            return;
         write_picture(output, {width, height, {values.begin(), values.end()}});
         results.add("picture", output);
     }

@@ -6,10 +6,12 @@
 #include <suri/run/assign.hpp>
 #include <suri/run/explain.hpp>
 #include <suri/run/gather.hpp>
+#include <suri/run/halos.hpp>
 #include <suri/run/integrators.hpp>
 #include <suri/run/iterate.hpp>
 #include <suri/run/points.hpp>
 #include <suri/run/reduce.hpp>
+#include <suri/run/timeline.hpp>
 #include <suri/stencil/conditions.hpp>
 #include <suri/stencil/transport.hpp>
 #include <suri/suri.hpp>

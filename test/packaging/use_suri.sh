@@ -57,8 +57,19 @@ find_package)
     front_door fibers -DCMAKE_PREFIX_PATH="$work/moved" -DCMAKE_DISABLE_FIND_PACKAGE_{CUDAToolkit,TBB}=ON
     rm -rf front_door
     programs+=(diffusion)
-    for backend in "$@"; do front_door "$backend" -DCMAKE_PREFIX_PATH="$work/moved"; done
+    with_mpi=OFF
+    if compgen -G 'moved/lib*/cmake/suri/suri-mpi.cmake' >/dev/null; then with_mpi=ON; fi
+    for backend in "$@"; do front_door "$backend" -DCMAKE_PREFIX_PATH="$work/moved" -DWITH_MPI=$with_mpi; done
     refused 'needs OpenMP' -DCMAKE_PREFIX_PATH="$work/moved" -DBACKEND=openmp -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON
+    ;;
+ranks)
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    programs=(diffusion acoustic)
+    front_door "$1" -DSURI_SOURCE="$root" -DWITH_MPI=ON
+    for ranks in 2 3 4 7 8; do
+        [[ $(mpiexec -n $ranks front_door/diffusion) == 'peak temperature 66.816647' ]] || fail "diffusion on $ranks ranks"
+        mpiexec -n $ranks front_door/acoustic || fail "acoustic on $ranks ranks"
+    done
     ;;
 missing_backend)
     refused 'needs the CUDA Toolkit' -DSURI_SOURCE="$root" -DBACKEND=cuda -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON

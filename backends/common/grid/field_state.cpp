@@ -1,5 +1,6 @@
 #include <suri/grid/storage.hpp>
 #include <suri/grid/vector_field.hpp>
+#include <suri/ranks/collective.hpp>
 
 #include <cfloat>
 #include <cmath>
@@ -44,6 +45,9 @@ void set_condition(FieldState& field, int axis, int side, Condition const& condi
             staggered(condition.location, along) != staggered(field.location, along))
             fail({"make_field: the value on the ", axis_name(axis), " wall of \"", field.name,
                   "\" lies half a cell from it along ", axis_name(along), "; move it with avg_", axis_name(along)});
+    if (condition.reads_whole_fields && !spans_all(field.location) && field.grid->ranks)
+        fail({"make_field: every rank holds all of \"", field.name,
+              "\", so its boundary condition cannot read a field that they share"});
     field.walls[axis][side] = condition;
 }
 
@@ -71,9 +75,36 @@ Box<3> FieldState::owned() const {
     return box;
 }
 
+Box<3> FieldState::held() const {
+    Box<3> const all{{}, points()};
+    return spans_all(location) ? intersection(all, grid->own_points()) : all;
+}
+
+Box<3> FieldState::stored() const {
+    auto box = held_cells();
+    if (held().empty())
+        return {};
+    for (int axis = 0; axis < 3; ++axis) {
+        bool const has_axis = axis < grid->rank && spans(location, axis);
+        box.lo[axis] = has_axis ? box.lo[axis] - layout.halo[axis] : 0;
+        box.hi[axis] = has_axis ? box.hi[axis] + layout.halo[axis] + 1 : 1;
+    }
+    return box;
+}
+
+std::string describe_field(FieldState const& field) {
+    std::uint64_t kind = digest(&field.location, 1, digest(&field.type, 1));
+    for (auto const& sides : field.walls) {
+        for (auto const& wall : sides) {
+            kind = digest(&wall.value, sizeof wall.value, digest(&wall.kind, 1, kind));
+        }
+    }
+    return join({"\"", field.name, "\" (type and walls #", static_cast<Index>(kind % 1'000'000), ")"});
+}
+
 Layout FieldState::wall_layout(int axis) const {
     auto const slab = location_of(bits_of(location) | 8 << axis);
-    auto values = make_layout(*grid, layout.halo, slab, sizeof(double));
+    auto values = make_layout(*grid, held_cells(), layout.halo, slab, sizeof(double));
     values.pitches = spread_pitches(values, slab);
     return values;
 }

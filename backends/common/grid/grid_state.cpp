@@ -1,4 +1,5 @@
 #include <suri/grid/grid_state.hpp>
+#include <suri/ranks/collective.hpp>
 
 #include <cmath>
 
@@ -15,9 +16,34 @@ void check_axis(int index, stencil::Axis const& axis) {
         fail({"make_grid: axis ", name, " has origin ", axis.origin, "; origin must be finite"});
 }
 
+void agree_on_grid(Transport& ranks, Vec<3> const& parts, std::initializer_list<stencil::Axis> axes) {
+    std::string call = join({"make_grid with a split of ", parts, "\n"});
+    int index = 0;
+    for (auto const& axis : axes)
+        call += join({"a grid whose ", axis.periodic ? "periodic" : "walled", " axis ", axis_name(index++), " has ",
+                      axis.cells, " cells, length ", exactly(axis.length), " and origin ", exactly(axis.origin), "\n"});
+    agree(ranks, call);
+}
+
+void share_out(GridState& grid, Vec<3> parts) {
+    for (int axis = grid.rank; axis < 3; ++axis) {
+        if (parts[axis] > 1)
+            fail({"make_grid: the split has ", parts[axis], " parts along ", axis_name(axis),
+                  ", but the grid has no such axis"});
+        parts[axis] = 1;
+    }
+    Vec<3> const periodic(int{grid.axes[0].periodic}, int{grid.axes[1].periodic}, int{grid.axes[2].periodic});
+    grid.partition = {grid.cells(), choose_parts(grid.cells(), periodic, grid.ranks ? grid.ranks->count : 1, parts)};
+    grid.place = unflatten(Index{grid.ranks ? grid.ranks->rank : 0}, grid.partition.parts);
+    grid.own_cells = grid.partition.cells_of(grid.place);
+}
+
 } // namespace
 
-Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, std::initializer_list<stencil::Axis> axes) {
+Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transport> const& ranks, Vec<3> const& parts,
+                                  std::initializer_list<stencil::Axis> axes) {
+    if (ranks)
+        agree_on_grid(*ranks, parts, axes);
     GridState grid{queue, 0, {{.cells = 1}, {.cells = 1}, {.cells = 1}}, {}};
     for (auto const& axis : axes) {
         check_axis(grid.rank, axis);
@@ -29,6 +55,8 @@ Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, std::initialize
     if (saturating_product(max(grid.cells(), Vec<3>::all(1))) > overflow / 64)
         fail({"make_grid: ", AnyVec(with_rank<4>(grid.cells()), grid.rank),
               " cells overflow 64-bit offsets; use fewer cells"});
+    grid.ranks = ranks;
+    share_out(grid, parts);
     return Shared<GridState>(std::in_place, grid);
 }
 

@@ -2,7 +2,8 @@
 
 namespace suri::detail {
 
-Layout make_layout(GridState const& grid, Vec<3> const& halo, stencil::Location location, Index element_bytes) {
+Layout make_layout(GridState const& grid, Box<3> const& cells, Vec<3> const& halo, stencil::Location location,
+                   Index element_bytes) {
     // Rows or planes a multiple of this apart would all fall into the same few cache sets.
     constexpr Index conflict_bytes = 2048;
     constexpr Index widest_pack = 16;
@@ -15,11 +16,11 @@ Layout make_layout(GridState const& grid, Vec<3> const& halo, stencil::Location 
         layout.pitches[axis] = pitch;
         if (axis >= grid.rank || !spans(location, axis))
             continue;
-        pitch = saturating_mul(pitch, grid.axes[axis].cells + 1 + 2 * halo[axis]);
+        Index const first = axis == 0 ? cells.lo[0] / line * line : cells.lo[axis];
+        pitch = saturating_mul(pitch, cells.hi[axis] - first + 1 + 2 * halo[axis]);
         if (pitch > overflow / 16)
             return {.halo = halo, .pitches = {}, .size = overflow};
-        if (axis > 0)
-            layout.origin += halo[axis] * layout.pitches[axis];
+        layout.origin += ((axis > 0 ? halo[axis] : 0) - first) * layout.pitches[axis];
         pitch = round_up(pitch, line);
         if (pitch * element_bytes % conflict_bytes == 0)
             pitch += line;

@@ -26,16 +26,16 @@ void lay_out(FieldState& field) {
     field.buffers[1] = field.buffers[2] = {}; // first, so that there are never more than before
 
     auto wider = field;
-    wider.layout = make_layout(grid, grid.halo, field.location, field.element_bytes);
+    wider.layout = make_layout(grid, field.held_cells(), grid.halo, field.location, field.element_bytes);
     wider.buffers[0] = {};
-    wider.filled = false;
+    wider.mark_changed();
     provide_buffer(wider, 0);
     for (int axis = 0; axis < 3; ++axis)
         for (int side = 0; side < 2; ++side)
             if (field.walls[axis][side].formula)
                 wider.wall_values[axis][side] = allocate_zeroed(
                     grid, saturating_mul(wider.wall_layout(axis).size, sizeof(double)), "field", field.name);
-    if (Box<3> const all{{}, field.points()}; field.buffers[0] && !all.empty())
+    if (auto const all = field.held(); field.buffers[0] && !all.empty())
         grid.queue->copy(plan_copy(wider.bytes(all), field.bytes(all), field.element_bytes));
     field = wider;
 }

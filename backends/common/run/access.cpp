@@ -12,18 +12,23 @@ Vec<3> layers_of(FieldUse const& use) {
 
 } // namespace
 
-void FieldUse::add_to(StageBuilder& stage) const {
+Argument& FieldUse::add_to(StageBuilder& stage) const {
     if (halo < 0 || halo > overflow / 64)
         fail({"a view of \"", field->name, "\" has a halo of ", halo, "; it must be from 0 to the cells of an axis"});
     auto& argument = stage.add(field);
     argument.written = writes;
-    if (reads || halo > 0)
+    if (reads)
         argument.offsets = {0 - layers_of(*this), layers_of(*this) + 1};
+    else
+        argument.zeroed_halo = layers_of(*this);
+    return argument;
 }
 
 View<std::byte, 3> FieldUse::bytes() const {
-    auto const layers = field.region.empty() ? Vec<3>() : layers_of(*this);
-    return field->bytes({field.region.lo - layers, field.region.hi + layers});
+    auto const own = intersection(field.region, field->held());
+    if (own.empty())
+        return {nullptr, Vec<3>(), field->layout.pitches};
+    return field->bytes({own.lo - layers_of(*this), own.hi + layers_of(*this)});
 }
 
 OpenViews::OpenViews(StageState const& stage) : stage_(stage) {
@@ -41,6 +46,8 @@ OpenViews::~OpenViews() {
             continue;
         --argument.field->open_views;
         argument.field->open_writers -= argument.written ? 1 : 0;
+        if (argument.written)
+            argument.field->mark_changed();
     }
 }
 

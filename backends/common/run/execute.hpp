@@ -4,6 +4,7 @@
 #include <suri/run/pass.hpp>
 #include <suri/schedule/plan.hpp>
 #include <suri/stencil/formula.hpp>
+#include <suri/stencil/tally.hpp>
 
 #include <functional>
 
@@ -14,8 +15,51 @@ namespace suri::detail {
 void for_tiles(Kernels const& kernels, GridState const& grid, Box<3> const& box, Index live_bytes,
                std::function<void(Box<3> const&)> const& work);
 
-/// A stencil stage on a CPU, with its reductions and the fills that go along with it.
-void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, bool streaming);
+/// `box` without `hole`, as at most six boxes, none of them empty.
+std::vector<Box<3>> boxes_around(Box<3> box, Box<3> const& hole);
+
+/// Runs or queues moves that do not touch each other.
+void apply_moves(Kernels const& kernels, GridState const& grid, std::vector<Move> const& moves);
+
+/// Sets all that this rank stores of the field to zero, except for `box`.
+void zero_outside(Kernels const& kernels, FieldState const& field, Box<3> const& box);
+
+/// Brings the field's wall faces, and its ghosts to `depth`, up to date with the points that this rank stores.
+void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth = {});
+
+/// Brings the wall faces of the region up to date. All ranks call it.
+void fill_wall_faces(Kernels const& kernels, FieldPart const& field);
+
+/// Gives the plan's fields their storage, and checks that all ranks make this `call` with this plan.
+void begin_run(Kernels const& kernels, Plan const& plan, std::string const& call);
+
+struct StageOptions {
+    bool streaming;
+    bool check_nan;
+    bool hide_exchanges;
+};
+
+void run_stage(Kernels const& kernels, PlannedStage const& planned, StageOptions const& options);
+
+/// A box of a stencil stage on a CPU, with the fills that go along with it. It adds to the `totals` of its reductions,
+/// and if there is a `poll`, the calling thread calls that now and then.
+void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, Box<3> const& box, bool streaming,
+                    std::vector<Tally>& totals, std::function<void()> const& poll);
+
+void merge_over_ranks(GridState const& grid, std::vector<Tally>& totals);
+
+/// Sets the scalars of a stage's reductions: on a CPU from `totals`, and on a GPU from the grid's tallies.
+void finish_reductions(Kernels const& kernels, StageState const& stage, std::vector<Tally>& totals);
+
+/// Cuts a box into pieces of at most 2^20 points, in the order of its points.
+void for_pieces(Box<3> const& box, std::function<void(Box<3> const&)> const& use);
+
+/// Both set the field in `box` from dense values in host memory: this rank's own, or the root's.
+void store_held(FieldState const& field, Box<3> const& box, std::byte* values);
+void store_from_root(FieldState const& field, Box<3> const& box, std::byte* values);
+
+/// The description of a collective call on a field's region.
+std::string call_on(char const* name, FieldState const& field, Box<3> const& box);
 
 /// The grid's spacings, periods and step number, and one site.
 Sites sites_on(GridState const& grid);

@@ -1,6 +1,7 @@
 #include "execute.hpp"
 
 #include <suri/run/explain.hpp>
+#include <suri/schedule/exchanges.hpp>
 
 #include <algorithm>
 #include <cstdio>
@@ -73,6 +74,22 @@ void describe_argument(std::string& text, GridState const& grid, Argument const&
                   span_of(grid, argument.region), argument.target == 0 ? ", in place\n" : ", into another buffer\n"});
 }
 
+std::string messages_of(Traffic const& traffic) {
+    return join(
+        {traffic.messages, traffic.messages == 1 ? " message of " : " messages of ", traffic.bytes, " bytes in all"});
+}
+
+void describe_traffic(std::string& text, PlannedStage const& planned, Traffic const& traffic) {
+    for (auto const& routes : planned.routes)
+        if (!routes.receives.empty())
+            text += join({"  first exchanges \"", routes.field->name,
+                          std::ranges::count(traffic.fields, routes.field) > 0 ? "\"\n" : "\", if it is stale\n"});
+    if (!traffic.fields.empty())
+        text += join({"  sends ", messages_of(traffic),
+                      planned.interior.empty() ? ", and waits" : ", and meanwhile computes ",
+                      planned.interior.empty() ? "" : span_of(*planned.stage->grid, planned.interior), "\n"});
+}
+
 } // namespace
 
 std::string describe(Plan const& plan) {
@@ -81,6 +98,11 @@ std::string describe(Plan const& plan) {
     auto const halo = max(grid.halo, plan.halo);
     std::string text =
         join({"step on ", on_grid(grid, grid.cells()), " cells, with a halo of ", on_grid(grid, halo), "\n"});
+    if (grid.ranks)
+        text += join({"split over ", on_grid(grid, grid.partition.parts), " ranks; rank ", grid.ranks->rank,
+                      " has the cells ", span_of(grid, grid.own_cells), "\n"});
+    auto const traffic = steady_traffic(plan);
+    Traffic all;
     Index bytes = 0;
     Index operations = 0;
     for (auto const& planned : plan.stages) {
@@ -97,6 +119,10 @@ std::string describe(Plan const& plan) {
                           operations_per_point(stage), " operations per point"});
         }
         text += '\n';
+        auto const& sent = traffic[static_cast<std::size_t>(&planned - plan.stages.data())];
+        describe_traffic(text, planned, sent);
+        all.messages += sent.messages;
+        all.bytes += sent.bytes;
         for (auto const& need : planned.needs)
             text += join({"  first fills \"", need.field->name, "\" to a depth of ", on_grid(grid, need.depth),
                           need.field->has_formulas() ? ", from its formulas\n" : ", if it is stale\n"});
@@ -110,8 +136,11 @@ std::string describe(Plan const& plan) {
         text += join(
             {"field \"", field->name, "\": ", name_of(field->type), " on ", place_of(*field), ", ", buffers,
              buffers == 1 ? " buffer of " : " buffers of ",
-             saturating_mul(make_layout(grid, halo, field->location, field->element_bytes).size, field->element_bytes),
+             saturating_mul(make_layout(grid, field->held_cells(), halo, field->location, field->element_bytes).size,
+                            field->element_bytes),
              " bytes\n"});
+    if (grid.ranks)
+        text += join({"this rank sends ", messages_of(all), " in each step\n"});
     return text + join({"in all: ", bytes, " bytes and ", operations, " operations per point\n"});
 }
 

@@ -1,6 +1,7 @@
 #include "execute.hpp"
 
 #include <suri/halo/box_fill.hpp>
+#include <suri/run/access.hpp>
 
 namespace suri::detail {
 namespace {
@@ -9,12 +10,18 @@ namespace {
 SiteArgument read_from_wall(FieldState const& field, Box<3> points, int axis, int side, Index layer) {
     auto const pitches = spread_pitches(field.layout, field.location);
     Index const shift = (side == 0 ? points.lo[axis] : points.hi[axis] - 1) - layer;
+    auto const stored = field.stored();
+    SiteArgument argument{
+        .data = field.data() + shift * pitches[axis] * field.element_bytes, .type = field.type, .pitches = pitches};
+    for (int a = 0; a < 3; ++a) {
+        argument.has_halo[a] = field.grid->is_split(a) && field.grid->axes[a].periodic && spans_all(field.location);
+        points.lo[a] = argument.has_halo[a] ? stored.lo[a] : greater(points.lo[a], stored.lo[a]);
+        points.hi[a] = argument.has_halo[a] ? stored.hi[a] : lesser(points.hi[a], stored.hi[a]);
+    }
     points.lo[axis] -= shift;
     points.hi[axis] -= shift;
-    return {.data = field.data() + shift * pitches[axis] * field.element_bytes,
-            .type = field.type,
-            .pitches = pitches,
-            .points = points};
+    argument.points = points;
+    return argument;
 }
 
 void evaluate_wall(Kernels const& kernels, FieldState const& field, Ghosts const& ghosts, int axis, int side) {
@@ -23,6 +30,8 @@ void evaluate_wall(Kernels const& kernels, FieldState const& field, Ghosts const
     auto const& along = ghosts.axes[axis];
     Index const layer = side == 0 ? 0 : grid.axes[axis].cells - 1;
 
+    if (side == 0 ? along.lo == along.first : along.hi == along.last)
+        return;
     auto sites = sites_on(grid);
     sites.box = ghosts.filled();
     sites.box.lo[axis] = layer;
@@ -70,6 +79,14 @@ void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth)
     }
     field.filled = field.open_writers == 0;
     field.filled_depth = depth;
+}
+
+void fill_wall_faces(Kernels const& kernels, FieldPart const& field) {
+    if (field.region.empty() || intersection(field.region, field->owned()) == field.region)
+        return;
+    if (!field->grid->ranks)
+        return fill_ghosts(kernels, *field);
+    prepare_access(kernels, {field, true, false, 0});
 }
 
 } // namespace suri::detail

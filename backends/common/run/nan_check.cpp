@@ -3,6 +3,7 @@
 
 #include <suri/kernel/bits.hpp>
 #include <suri/memory/copy.hpp>
+#include <suri/ranks/collective.hpp>
 
 #include <algorithm>
 #include <optional>
@@ -15,8 +16,11 @@ bool is_nan(double value) {
     return bit_cast<std::uint64_t>(value) << 1U > std::uint64_t{0x7ff} << 53U;
 }
 
-/// The first in `box`, x fastest.
-std::optional<Vec<3>> find_nan(FieldState const& field, int buffer, Box<3> const& box) {
+[[noreturn]] void fail_together(Pieces pieces) {
+    throw CommonError(join(pieces));
+}
+
+std::optional<Vec<3>> find_own_nan(FieldState const& field, int buffer, Box<3> const& box) {
     if (box.empty())
         return {};
     Vec<3> const plane{box.extents()[0], box.extents()[1], 1};
@@ -32,6 +36,17 @@ std::optional<Vec<3>> find_nan(FieldState const& field, int buffer, Box<3> const
     return {};
 }
 
+/// The first in `box` on any rank, x fastest.
+std::optional<Vec<3>> find_nan(FieldState const& field, int buffer, Box<3> const& box) {
+    auto const own = find_own_nan(field, buffer, intersection(box, field.held()));
+    if (!field.grid->ranks)
+        return own;
+    auto const points = field.points();
+    auto first = own ? ~static_cast<std::uint64_t>((*own)[0] + points[0] * ((*own)[1] + points[1] * (*own)[2])) : 0;
+    field.grid->ranks->combine(&first, 1, Transport::Merge::max);
+    return first == 0 ? std::nullopt : std::optional(unflatten(static_cast<Index>(~first), points));
+}
+
 } // namespace
 
 void check_for_nan(Plan const& plan) {
@@ -39,7 +54,7 @@ void check_for_nan(Plan const& plan) {
     for (auto const& planned : plan.stages) {
         for (auto const& argument : planned.stage->arguments) {
             if (argument.role == Role::number && is_nan(argument.number))
-                fail({"stage \"", planned.stage->name, "\" was given a NaN among its numbers"});
+                fail_together({"stage \"", planned.stage->name, "\" was given a NaN among its numbers"});
         }
     }
     // What a step overwrites before it reads it may hold anything.
@@ -50,8 +65,8 @@ void check_for_nan(Plan const& plan) {
                 continue;
             set.push_back(argument.scalar->data);
             if (!argument.written && is_nan(read_scalar(*argument.scalar)))
-                fail({"scalar \"", argument.scalar->name, "\" already holds a NaN when stage \"", planned.stage->name,
-                      "\" is to read it in step ", grid.step});
+                fail_together({"scalar \"", argument.scalar->name, "\" already holds a NaN when stage \"",
+                               planned.stage->name, "\" is to read it in step ", grid.step});
         }
     }
     for (auto const& planned : plan.fields) {
@@ -65,8 +80,8 @@ void check_for_nan(Plan const& plan) {
                 overwritten |= argument.written;
             }
             if (auto const at = read ? find_nan(*planned.field, 0, planned.field->owned()) : std::nullopt)
-                fail({"field \"", planned.field->name, "\" already holds a NaN at ", on_grid(grid, *at),
-                      " when stage \"", stage->stage->name, "\" is to read it in step ", grid.step});
+                fail_together({"field \"", planned.field->name, "\" already holds a NaN at ", on_grid(grid, *at),
+                               " when stage \"", stage->stage->name, "\" is to read it in step ", grid.step});
         }
     }
 }
@@ -75,12 +90,12 @@ void check_for_nan(PlannedStage const& planned) {
     auto const& stage = *planned.stage;
     for (auto const& output : planned.outputs)
         if (auto const at = find_nan(*output.field, output.target, intersection(output.region, output.field->owned())))
-            fail({"stage \"", stage.name, "\" wrote the first NaN to field \"", output.field->name, "\" at ",
-                  on_grid(*stage.grid, *at), " in step ", stage.grid->step});
+            fail_together({"stage \"", stage.name, "\" wrote the first NaN to field \"", output.field->name, "\" at ",
+                           on_grid(*stage.grid, *at), " in step ", stage.grid->step});
     for (auto const& argument : stage.arguments)
         if (argument.written && argument.scalar && is_nan(read_scalar(*argument.scalar)))
-            fail({"stage \"", stage.name, "\" wrote the first NaN to scalar \"", argument.scalar->name, "\" in step ",
-                  stage.grid->step});
+            fail_together({"stage \"", stage.name, "\" wrote the first NaN to scalar \"", argument.scalar->name,
+                           "\" in step ", stage.grid->step});
 }
 
 } // namespace suri::detail

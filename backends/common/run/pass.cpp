@@ -30,6 +30,58 @@ void for_tiles(Kernels const& kernels, GridState const& grid, Box<3> const& box,
     grid.queue->wait(); // the kernel points into this thread's memory
 }
 
+std::vector<Box<3>> boxes_around(Box<3> box, Box<3> const& hole) {
+    auto const inside = intersection(box, hole);
+    std::vector<Box<3>> boxes;
+    if (inside.empty())
+        boxes.push_back(box);
+    for (int axis = 2; axis >= 0 && !inside.empty(); --axis) {
+        auto below = box;
+        auto above = box;
+        below.hi[axis] = box.lo[axis] = inside.lo[axis];
+        above.lo[axis] = box.hi[axis] = inside.hi[axis];
+        boxes.insert(boxes.end(), {below, above});
+    }
+    std::erase_if(boxes, [](Box<3> const& part) { return part.empty(); });
+    return boxes;
+}
+
+void apply_moves(Kernels const& kernels, GridState const& grid, std::vector<Move> const& moves) {
+    auto const device = grid.queue->heap().properties;
+    if (kernels.launch_moves != nullptr) {
+        for (auto next = moves.begin(); next != moves.end();) {
+            MoveBatch batch{};
+            int count = 0;
+            Index most = 1;
+            for (; next != moves.end() && count < MoveBatch::capacity; ++next) {
+                batch.moves[count++] = *next;
+                most = greater(most, product(next->extents));
+            }
+            // Four points for each thread of the largest, so that the small ones' idle blocks stay few.
+            Vec<2> const blocks{ceil_div(most, Index{4} * gpu_block_threads), count};
+            kernels.launch_moves(grid, {min(blocks, with_rank<2>(device.max_blocks)), {gpu_block_threads, 1}}, batch,
+                                 count);
+        }
+        return;
+    }
+    constexpr Index points_per_thread = 8192;
+    Index points = 0;
+    for (auto const& move : moves)
+        points += product(move.extents);
+    Index const threads = lesser(device.processors, ceil_div(points, points_per_thread));
+    std::function<void(Box<3> const&)> const work = [&](Box<3> const& share) {
+        for (auto const& move : moves)
+            apply_rows(move, share.lo[2], threads);
+    };
+    TilePass const pass{{{}, {1, 1, threads}}, {}, work};
+    grid.queue->wait();
+    if (threads == 1)
+        work(pass.box);
+    if (threads > 1)
+        kernels.launch_tiles(grid, {.blocks = pass.box.hi}, pass);
+    grid.queue->wait();
+}
+
 Sites sites_on(GridState const& grid) {
     Sites sites{.step_number = grid.step};
     for (int axis = 0; axis < grid.rank; ++axis) {

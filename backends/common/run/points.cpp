@@ -1,6 +1,7 @@
 #include "execute.hpp"
 
 #include <suri/grid/storage.hpp>
+#include <suri/ranks/collective.hpp>
 #include <suri/run/points.hpp>
 
 #include <algorithm>
@@ -22,16 +23,16 @@ class TapAction : public Action {
 protected:
     TapAction(PointSet const& points, bool injects)
         : sites(static_cast<Index>(points.positions.size())), launch_(points.launch), injects_(injects) {
-        std::vector<Tap> taps;
         for (Index site = 0; site < sites; ++site)
-            add_taps(*points.field, site, points.positions[static_cast<std::size_t>(site)], taps);
+            add_taps(*points.field, site, points.positions[static_cast<std::size_t>(site)], all_taps);
+        auto taps = all_taps;
+        for (std::size_t i = 0; i < taps.size() && !injects; ++i)
+            taps[i] = {taps[i].point, static_cast<Index>(i), 1};
+        auto const own = injects ? intersection(points.field.region, points.field->held()) : points.field->held();
+        std::erase_if(taps, [&](Tap const& tap) { return !own.contains(tap.point); });
         auto const pitches = points.field->layout.pitches;
         auto const group_of = [&](Tap const& tap) { return injects ? dot(tap.point, pitches) : tap.site; };
-        if (injects)
-            std::erase_if(taps, [&](Tap const& tap) { return !points.field.region.contains(tap.point); });
-        std::ranges::sort(taps, {}, [&](Tap const& tap) {
-            return std::tuple(group_of(tap), tap.site, dot(tap.point, pitches), tap.weight);
-        });
+        std::ranges::sort(taps, {}, [&](Tap const& tap) { return std::tuple(group_of(tap), tap.site, tap.weight); });
 
         std::vector<Index> starts;
         for (std::size_t i = 0; i <= taps.size(); ++i)
@@ -51,6 +52,7 @@ protected:
     }
 
     Index sites;
+    std::vector<Tap> all_taps; ///< of all ranks, site by site
 
 private:
     void add_taps(FieldState const& field, Index site, Vec<3, double> const& position, std::vector<Tap>& taps) const {
@@ -134,27 +136,35 @@ private:
     Index steps_ = 0;
 };
 
-/// Rows wait on the device, so that few steps need a trip to the host.
+/// Rows of the taps' values wait on the device, so that few steps need a trip to the host or to other ranks. They are
+/// weighed on the host, in an order that no split changes.
 class Recorder final : public TapAction {
 public:
     explicit Recorder(PointSet const& points)
-        : TapAction(points, false), capacity_(std::clamp((Index{1} << 20) / greater(sites, 1), Index{1}, Index{256})),
-          waiting_(upload(*points.field, std::vector<double>(static_cast<std::size_t>(capacity_ * sites)))) {}
+        : TapAction(points, false), capacity_(std::clamp((Index{1} << 20) / greater(width_, 1), Index{1}, Index{256})),
+          waiting_(upload(*points.field, std::vector<double>(static_cast<std::size_t>(capacity_ * width_)))) {}
 
     void run(Kernels const& /*kernels*/, StageState const& stage) override {
         if (rows_ == capacity_)
             collect(*stage.grid);
-        apply(*stage.arguments[0].field, static_cast<double*>(waiting_->data()) + rows_++ * sites);
+        apply(*stage.arguments[0].field, static_cast<double*>(waiting_->data()) + rows_++ * width_);
     }
 
     std::vector<double>& collect(GridState const& grid) {
-        auto const old = samples_.size();
-        samples_.resize(old + static_cast<std::size_t>(rows_ * sites));
-        copy_now(grid, samples_.data() + old, waiting_->data(), std::exchange(rows_, 0) * sites * 8);
+        std::vector<std::uint64_t> values(static_cast<std::size_t>(rows_ * width_));
+        auto row = samples_.insert(samples_.end(), static_cast<std::size_t>(rows_ * sites), 0.0);
+        rows_ = 0;
+        copy_now(grid, values.data(), waiting_->data(), std::ssize(values) * 8);
+        if (grid.ranks) // each has left zeros for the others' taps
+            grid.ranks->combine(values.data(), std::ssize(values), Transport::Merge::bit_or);
+        for (auto value = values.begin(); value != values.end(); row += sites)
+            for (auto const& tap : all_taps)
+                row[tap.site] += tap.weight * bit_cast<double>(*value++);
         return samples_;
     }
 
 private:
+    Index width_ = std::ssize(all_taps);
     Index capacity_;
     Shared<Allocation> waiting_;
     Index rows_ = 0;
@@ -163,39 +173,59 @@ private:
 
 namespace {
 
-Shared<StageState> source_stage(FieldPart const& field, std::string_view name, Shared<Action> const& action,
-                                std::vector<Argument> const& formula_arguments = {}) {
-    StageBuilder builder(StageState::Kind::source, name);
-    builder.add(field).written = true;
-    for (auto const& argument : formula_arguments)
-        if (argument.scalar)
-            builder.add(argument.scalar);
-    return builder.finish(action);
+template <class T>
+std::string digest_of(char const* what, std::vector<T> const& values) {
+    return join({", ", std::ssize(values), " ", what, " #",
+                 static_cast<Index>(digest(values.data(), values.size() * sizeof(T)) % 1'000'000'000)});
+}
+
+Shared<StageState> point_stage(StageBuilder& builder, PointSet const& points, Shared<Action> const& action,
+                               std::vector<double> const& samples = {}) {
+    auto const stage = builder.finish(action);
+    if (stage->grid->ranks)
+        stage->details =
+            digest_of("positions", points.positions) + (samples.empty() ? "" : digest_of("samples", samples));
+    return stage;
+}
+
+std::vector<double>& collect(StageState const& receivers) {
+    if (auto const& ranks = receivers.grid->ranks)
+        agree(*ranks, join({"the traces of \"", receivers.arguments[0].field->name, "\"", receivers.details}));
+    return static_cast<Recorder&>(*receivers.action).collect(*receivers.grid);
 }
 
 } // namespace
 
 Shared<StageState> make_source(PointSet const& points, Shared<StageState> const& formula) {
-    return source_stage(points.field, formula->name, Shared<FormulaSource>(std::in_place, points, formula),
-                        formula->arguments);
+    StageBuilder builder(StageState::Kind::source, formula->name);
+    builder.add(points.field).written = true;
+    for (auto const& argument : formula->arguments) {
+        if (argument.scalar)
+            builder.add(argument.scalar);
+        else if (argument.role == Role::number)
+            builder.add(Role::number, argument.number);
+    }
+    return point_stage(builder, points, Shared<FormulaSource>(std::in_place, points, formula));
 }
 
 Shared<StageState> make_source(PointSet const& points, std::vector<double> const& samples) {
-    return source_stage(points.field, "sources", Shared<TableSource>(std::in_place, points, samples));
+    StageBuilder builder(StageState::Kind::source, "sources");
+    builder.add(points.field).written = true;
+    return point_stage(builder, points, Shared<TableSource>(std::in_place, points, samples), samples);
 }
 
 Shared<StageState> make_receivers(PointSet const& points) {
     StageBuilder builder(StageState::Kind::receivers, "receivers");
     builder.add({points.field, {{}, points.field->points()}}).offsets = {{}, Vec<3>::all(1)};
-    return builder.finish(Shared<Recorder>(std::in_place, points));
+    return point_stage(builder, points, Shared<Recorder>(std::in_place, points));
 }
 
 std::vector<double> const& recorded(StageState const& receivers) {
-    return static_cast<Recorder&>(*receivers.action).collect(*receivers.grid);
+    return collect(receivers);
 }
 
 void forget_recorded(StageState const& receivers) {
-    static_cast<Recorder&>(*receivers.action).collect(*receivers.grid).clear();
+    collect(receivers).clear();
 }
 
 } // namespace suri::detail

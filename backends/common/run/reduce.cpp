@@ -1,6 +1,7 @@
 #include "accumulator.hpp"
 #include "execute.hpp"
 
+#include <suri/ranks/collective.hpp>
 #include <suri/run/reduce.hpp>
 
 #include <mutex>
@@ -8,20 +9,26 @@
 namespace suri::detail {
 
 double reduce_in_tiles(Kernels const& kernels, FieldPart const& field, Reduction kind) {
-    if (intersection(field.region, field->owned()) != field.region)
-        fill_ghosts(kernels, *field);
-    Tally total{};
+    auto const& grid = *field->grid;
+    if (grid.ranks)
+        agree(*grid.ranks, call_on(kind == Reduction::sum   ? "sum"
+                                   : kind == Reduction::min ? "min"
+                                                            : "max",
+                                   *field, field.region));
+    fill_wall_faces(kernels, field);
+    std::vector<Tally> totals(1);
     std::mutex mutex;
-    for_tiles(kernels, *field->grid, field.region, 0, [&](Box<3> const& tile) {
+    for_tiles(kernels, grid, intersection(field.region, grid.own_points()), 0, [&](Box<3> const& tile) {
         Accumulator accumulator(kind);
         for (Index z = tile.lo[2]; z < tile.hi[2]; ++z)
             for (Index y = tile.lo[1]; y < tile.hi[1]; ++y)
                 accumulator.add(field->type, field->bytes({{tile.lo[0], y, z}, tile.hi}).data(), tile.extents()[0],
                                 true);
         std::lock_guard const lock(mutex);
-        accumulator.merge_into(total);
+        accumulator.merge_into(totals[0]);
     });
-    return total.take(kind);
+    merge_over_ranks(grid, totals);
+    return totals[0].take(kind);
 }
 
 void run_reduction(Kernels const& kernels, Shared<StageState> const& stage, double* results) {

@@ -6,6 +6,7 @@
 
 #include <memory>
 #include <mutex>
+#include <thread>
 
 namespace suri::detail {
 namespace {
@@ -99,17 +100,15 @@ private:
 
 } // namespace
 
-void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, bool streaming) {
+void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, Box<3> const& box, bool streaming,
+                    std::vector<Tally>& totals, std::function<void()> const& poll) {
     auto const& stage = *planned.stage;
     std::vector<Ghosts> fills;
     for (auto const& output : planned.outputs)
         if (output.fills_as_written)
             fills.push_back(ghosts_of(*output.field, output.depth, output.target));
-    std::vector<Tally> totals;
-    for (auto const& argument : stage.arguments)
-        if (argument.role == Role::reduction)
-            totals.emplace_back();
     std::mutex mutex;
+    auto const caller = std::this_thread::get_id();
 
     // Goes through the tile in slices, each of which is still in cache when its ghosts are filled. Their thickness
     // is a multiple of a chunk's.
@@ -119,7 +118,7 @@ void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, bool st
         auto const extents = tile.extents();
         int const axis = slowest_axis(extents);
         Index const thickness =
-            fills.empty() || axis == 0
+            !poll && (fills.empty() || axis == 0)
                 ? extents[axis]
                 : round_up(ceil_div(slice_points, product(extents) / extents[axis]), stage.cached > 0 ? 8 : 2);
         for (auto slice = tile; slice.lo[axis] < tile.hi[axis]; slice.lo[axis] += thickness) {
@@ -127,6 +126,8 @@ void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, bool st
             share.sweep(slice);
             for (auto const& ghosts : fills)
                 fill_box(ghosts, slice);
+            if (poll && std::this_thread::get_id() == caller)
+                poll();
         }
         if (streaming)
             finish_streaming();
@@ -135,12 +136,7 @@ void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, bool st
             share.merge_into(totals);
         }
     };
-    for_tiles(kernels, *stage.grid, stage.box, live_bytes(stage, slowest_axis(stage.box.extents())), std::ref(work));
-
-    auto total = totals.begin();
-    for (auto const& argument : stage.arguments)
-        if (argument.role == Role::reduction)
-            *argument.scalar->data = total++->take(argument.reduction);
+    for_tiles(kernels, *stage.grid, box, live_bytes(stage, slowest_axis(box.extents())), std::ref(work));
 }
 
 } // namespace suri::detail

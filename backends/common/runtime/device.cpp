@@ -2,7 +2,14 @@
 
 #include <algorithm>
 
+// suri::mpi defines it. Without that, it is null.
+extern "C" [[gnu::weak]] int suri_mpi_rank_on_node();
+
 namespace suri::detail {
+
+int own_device(int count) {
+    return count > 1 && suri_mpi_rank_on_node != nullptr ? suri_mpi_rank_on_node() % count : 0;
+}
 
 void check_device(std::string_view backend, int index, int count) {
     if (count == 0)

@@ -1,4 +1,4 @@
-#include <suri/schedule/plan.hpp>
+#include <suri/schedule/exchanges.hpp>
 
 #include <algorithm>
 
@@ -78,6 +78,8 @@ Shared<Plan> plan_stages(Stages const& stages) {
         if (stage->ends_substep)
             planned.commits.swap(evolved);
     }
+    if (plan->grid->ranks)
+        plan_exchanges(*plan);
     return plan;
 }
 

@@ -49,7 +49,8 @@ bool should_stream(Plan const& plan, DeviceProperties const& device) {
     Index working_set = 0;
     for (auto const& [field, buffers, written] : plan.fields)
         working_set += buffers * field->layout.size * field->element_bytes;
-    return working_set > 2 * device.shared_cache_bytes * ceil_div(device.processors, cores_per_cache);
+    Index const ranks = plan.grid->ranks ? plan.grid->ranks->on_node : 1;
+    return ranks * working_set > 2 * device.shared_cache_bytes * ceil_div(ranks * device.processors, cores_per_cache);
 }
 
 } // namespace suri::detail

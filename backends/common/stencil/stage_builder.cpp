@@ -53,9 +53,22 @@ Shared<StageState> StageBuilder::finish(Shared<Action> const& action) {
                               }) > 1)
             fail({"stage \"", stage_->name, "\" writes \"", argument.field->name,
                   "\" twice; give it one use that writes"});
-    for (auto& argument : stage_->arguments)
-        if (auto const& [lo, hi] = argument.region; !argument.offsets.empty() && !argument.region.empty())
-            add_touched(*stage_, argument, {lo + argument.offsets.lo, hi + argument.offsets.hi - 1});
+    for (auto& argument : stage_->arguments) {
+        stage_->halo = max(stage_->halo, argument.zeroed_halo);
+        if (argument.offsets.empty() || argument.region.empty())
+            continue;
+        Reach reach{argument.region, argument.offsets};
+        for (int axis = 0; axis < 3 && argument.stops_at_walls; ++axis) {
+            auto const& walls = argument.field->walls[axis];
+            if (!stage_->grid->axes[axis].periodic && walls[0].kind == Wall::Kind::none)
+                reach.clip.lo[axis] = 0;
+            if (!stage_->grid->axes[axis].periodic && walls[1].kind == Wall::Kind::none)
+                reach.clip.hi[axis] = argument.field->points()[axis];
+        }
+        add_reach(*stage_, argument, reach);
+        if (argument.stops_at_walls)
+            stage_->halo = max(stage_->halo, reach.depth());
+    }
     return stage_;
 }
 

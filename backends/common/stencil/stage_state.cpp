@@ -31,9 +31,8 @@ public:
                 fail({"stage \"", stage_.name, "\" gives nothing to its reduction into \"", arguments_[i].scalar->name,
                       "\"; assign to next() of it"});
         }
-        if (stage_.code.evaluate == nullptr)
-            for (int i = 0; i < footprint.count; ++i)
-                add_read(reads[i]);
+        for (int i = 0; i < footprint.count; ++i)
+            add_read(reads[i]);
         if (stage_.code.fill_cache != nullptr) {
             // Each cached term is computed wherever any of them is used.
             stage_.cached = footprint.cached;
@@ -91,14 +90,14 @@ private:
         auto& input = arguments_[read.slot];
         Vec<3> const offset{read.x, read.y, read.z};
         input.offsets = hull(input.offsets, {offset, offset + 1});
-        if (stage_.box.empty())
+        if (stage_.box.empty() || stage_.code.evaluate != nullptr)
             return;
         for (int i = 0; i < count(); ++i) {
             auto const& region = arguments_[i].region;
             if (!contains(read.outputs, i) || region.empty())
                 continue;
             Box<3> const touched{region.lo + offset, region.hi + offset};
-            add_touched(stage_, input, touched);
+            add_reach(stage_, input, {region, {offset, offset + 1}});
             // By field, not by slot: one field may be passed twice.
             for (auto& output : stage_.arguments)
                 if (output.written && output.field == input.field && offset != Vec<3>{} &&
@@ -118,10 +117,21 @@ private:
 
 } // namespace
 
-void add_touched(StageState& stage, Argument& input, Box<3> const& touched) {
+bool add_once(std::vector<Reach>& reaches, Reach const& reach) {
+    bool const is_new = std::ranges::find(reaches, reach) == reaches.end();
+    if (is_new)
+        reaches.push_back(reach);
+    return is_new;
+}
+
+void add_reach(StageState& stage, Argument& input, Reach const& reach) {
     auto const& field = *input.field;
+    auto const touched = reach.from(reach.region);
     auto const points = field.points();
     auto const owned = field.owned();
+    if (stage.grid->ranks && spans_all(field.location) &&
+        (reach.depth() != Vec<3>{} || intersection(touched, owned) != touched))
+        add_once(input.reaches, reach);
     for (int axis = 0; axis < 3; ++axis) {
         if (!spans(field.location, axis))
             continue;

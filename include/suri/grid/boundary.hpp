@@ -24,6 +24,7 @@ struct Condition : Wall {
     Shared<StageState> formula{};          ///< gives `value` point by point, if there is one
     GridState const* grid = nullptr;       ///< the formula's
     stencil::Location location = anywhere; ///< of the formula's result
+    bool reads_whole_fields = false;
 };
 
 } // namespace detail

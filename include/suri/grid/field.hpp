@@ -50,6 +50,14 @@ Vec<N> extents(Field<T, N, Acc, L> const& field) {
     return detail::with_rank<N>(detail::state_of(field).region.extents());
 }
 
+/// The points of the handle's region that this rank holds, by the indices of the whole grid. Views begin at its `lo`.
+template <FieldElement T, int N, Backend Acc, Location L>
+Box<N> local_box(Field<T, N, Acc, L> const& field) {
+    auto const& state = detail::state_of(field);
+    auto const box = intersection(state.region, state->held());
+    return box.empty() ? Box<N>{} : Box<N>{detail::with_rank<N>(box.lo), detail::with_rank<N>(box.hi)};
+}
+
 /// The same field, with `box` as its region.
 template <FieldElement T, int N, Backend Acc, Location L>
 Field<T, N, Acc, L> within(Field<T, N, Acc, L> const& field, std::type_identity_t<Box<N>> const& box) {

@@ -7,6 +7,7 @@
 #include <suri/memory/allocation.hpp>
 
 #include <string>
+#include <vector>
 
 namespace suri::detail {
 
@@ -26,13 +27,24 @@ struct FieldState {
 
     bool filled = false; ///< whether wall faces, and ghosts to `filled_depth`, agree with the owned points
     Vec<3> filled_depth{};
-    int open_views = 0;   ///< while there are any, its first buffer must stay where it is
-    int open_writers = 0; ///< those of them through which it may change at any time
+    std::vector<std::uint64_t> fresh_halos{}; ///< the keys of the reaches that other ranks' points have come for
+    int open_views = 0;                       ///< while there are any, its first buffer must stay where it is
+    int open_writers = 0;                     ///< those of them through which it may change at any time
 
     /// Whether the first and last points along `axis` lie on its walls.
     bool has_wall_faces(int axis) const { return staggered(location, axis) && !grid->axes[axis].periodic; }
 
     bool has_formulas() const;
+
+    void mark_changed() {
+        filled = false;
+        fresh_halos.clear();
+    }
+
+    /// This rank's cells, its points, and those that it has room for. Every rank holds the whole of a profile.
+    Box<3> held_cells() const { return spans_all(location) ? grid->own_cells : Box<3>{{}, grid->cells()}; }
+    Box<3> held() const;
+    Box<3> stored() const;
 
     /// The points that `gather` returns.
     Vec<3> points() const { return points_at(*grid, location); }
@@ -70,6 +82,9 @@ FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name,
 /// With one condition for all walls.
 FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
                            ElementType type, stencil::Boundary const& boundary);
+
+/// All that ranks must agree on about it.
+std::string describe_field(FieldState const& field);
 
 /// Throws if the field holds integers, and the value is beyond their range.
 void check_fits(FieldState const& field, double value);

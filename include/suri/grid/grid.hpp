@@ -5,7 +5,7 @@
 
 namespace suri::stencil {
 
-/// A uniform grid of `N` axes on one device. Copies are the same grid.
+/// A uniform grid of `N` axes, with one device for each of its ranks. Copies are the same grid.
 template <Backend Acc, int N>
     requires(N >= 1 && N <= 3)
 class Grid : public detail::Opaque<detail::Shared<detail::GridState>> {
@@ -14,17 +14,47 @@ public:
     static constexpr int rank = N;
 };
 
+/// How ranks share a grid: the parts along each axis. Suri chooses those that are zero, for the least halo.
+struct Split {
+    int x = 0;
+    int y = 0;
+    int z = 0;
+    Ranks ranks = all_ranks();
+};
+
 /// A grid with these axes, x first, on `device`.
 template <Backend Acc, std::same_as<Axis>... Axes>
-Grid<Acc, sizeof...(Axes)> make_grid(Device<Acc> const& device, Axes const&... axes) {
+Grid<Acc, sizeof...(Axes)> make_grid(Device<Acc> const& device, Split const& split, Axes const&... axes) {
     detail::Shared<detail::QueueOf<Acc>> const queue(std::in_place, device);
-    return Grid<Acc, sizeof...(Axes)>(detail::make_grid_state(queue, {axes...}));
+    return Grid<Acc, sizeof...(Axes)>(
+        detail::make_grid_state(queue, detail::state_of(split.ranks), Vec<3>(split.x, split.y, split.z), {axes...}));
 }
 
-/// A grid on the backend's first device.
+template <Backend Acc, std::same_as<Axis>... Axes>
+Grid<Acc, sizeof...(Axes)> make_grid(Device<Acc> const& device, Axes const&... axes) {
+    return make_grid(device, Split{}, axes...);
+}
+
+/// On the backend's default device.
+template <Backend Acc, std::same_as<Axis>... Axes>
+Grid<Acc, sizeof...(Axes)> make_grid(Split const& split, Axes const&... axes) {
+    return make_grid(Device<Acc>(), split, axes...);
+}
+
 template <Backend Acc, std::same_as<Axis>... Axes>
 Grid<Acc, sizeof...(Axes)> make_grid(Axes const&... axes) {
     return make_grid(Device<Acc>(), axes...);
+}
+
+template <Backend Acc, int N>
+Ranks ranks_of(Grid<Acc, N> const& grid) {
+    return Ranks(detail::state_of(grid)->ranks);
+}
+
+/// The ranks along each axis.
+template <Backend Acc, int N>
+Vec<N> parts(Grid<Acc, N> const& grid) {
+    return detail::with_rank<N>(detail::state_of(grid)->partition.parts);
 }
 
 /// The queue that all of the grid's work runs on.

@@ -3,6 +3,8 @@
 #include <suri/grid/axis.hpp>
 #include <suri/memory/allocation.hpp>
 #include <suri/memory/fill.hpp>
+#include <suri/ranks/partition.hpp>
+#include <suri/ranks/ranks.hpp>
 
 namespace suri::detail {
 
@@ -14,6 +16,9 @@ public:
     virtual void zero(View<std::uint64_t> const& words) const = 0;
     virtual void copy(Transfer const& transfer) const = 0;
     virtual void wait() const = 0;
+    virtual backend::QueueModel& model() const = 0;
+    /// A second queue of the device, for copies that overlap with the first one's kernels.
+    virtual backend::QueueModel& transfers() const = 0;
 
 protected:
     ~AnyQueue() = default;
@@ -28,8 +33,18 @@ public:
     void zero(View<std::uint64_t> const& words) const override { fill(queue, words, 0); }
     void copy(Transfer const& transfer) const override { queue.model().copy(transfer); }
     void wait() const override { suri::wait(queue); }
+    backend::QueueModel& model() const override { return queue.model(); }
+
+    backend::QueueModel& transfers() const override {
+        if (!transfers_)
+            transfers_ = Shared<Queue<Acc>>(std::in_place, queue.device());
+        return transfers_->model();
+    }
 
     Queue<Acc> queue;
+
+private:
+    mutable Shared<Queue<Acc>> transfers_;
 };
 
 /// Everything below the public handles has three axes; those beyond `rank` have one cell and no halo.
@@ -45,10 +60,23 @@ struct GridState {
     Shared<Allocation> scalars{}; ///< made when they are first needed, as are the tallies
     Shared<Allocation> tallies{}; ///< where a GPU's reductions accumulate; zero between stages
 
+    /// Indices are those of the whole grid on every rank.
+    Shared<Transport> ranks{}; ///< null in a lone process
+    Partition partition{};
+    Vec<3> place{};
+    Box<3> own_cells{};
+    Shared<Allocation> messages{};        ///< on the device
+    Shared<Allocation> staged_messages{}; ///< in pinned memory, if the transport cannot reach the device's
+    Index message_bytes = 0;
+
+    bool is_split(int axis) const { return partition.parts[axis] > 1; }
+    Box<3> own_points() const { return partition.points_of(own_cells); }
     Vec<3> cells() const { return {axes[0].cells, axes[1].cells, axes[2].cells}; }
 };
 
-Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, std::initializer_list<stencil::Axis> axes);
+/// A part of zero is chosen.
+Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transport> const& ranks, Vec<3> const& parts,
+                                  std::initializer_list<stencil::Axis> axes);
 
 /// `Acc` must be the backend that the grid was made for.
 template <Backend Acc>

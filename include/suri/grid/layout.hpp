@@ -6,16 +6,17 @@
 namespace suri::detail {
 
 /// Where a field's points lie in its storage, in elements. Every axis that it spans has room for the indices from
-/// `-halo` to `cells + halo`, staggered or not. Point 0 of each row is aligned; its low ghosts end the row before.
-/// A whole pack can be read from any of these points.
+/// `lo - halo` to `hi + halo` of the cells that it holds, staggered or not. Each row begins at an aligned index and
+/// address; its low ghosts end the row before. A whole pack can be read from any of these points.
 struct Layout {
     Vec<3> halo;
     Vec<3> pitches;
-    Index origin = 0;
-    Index size = 0; ///< may be `overflow`
+    Index origin = 0; ///< where point (0, 0, 0) would lie
+    Index size = 0;   ///< may be `overflow`
 };
 
-Layout make_layout(GridState const& grid, Vec<3> const& halo, stencil::Location location, Index element_bytes);
+Layout make_layout(GridState const& grid, Box<3> const& cells, Vec<3> const& halo, stencil::Location location,
+                   Index element_bytes);
 
 /// The pitches that let a point of the whole grid find its element: zero along the axes that `location` lacks.
 Vec<3> spread_pitches(Layout const& layout, stencil::Location location);

@@ -107,7 +107,11 @@ struct Ghosts {
     }
 };
 
-/// The field's wall faces, and its ghosts to `depth` beyond its points, in one of its buffers.
+/// An axis of the whole field, with its wall faces and no other ghosts.
+GhostAxis whole_axis(FieldState const& field, int axis);
+
+/// The field's wall faces, and its ghosts to `depth` beyond its points, as far as this rank stores them in one of its
+/// buffers. What it stores of other ranks' points counts as owned.
 Ghosts ghosts_of(FieldState const& field, Vec<3> const& depth, int buffer = 0);
 
 } // namespace suri::detail

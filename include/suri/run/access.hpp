@@ -20,9 +20,9 @@ struct FieldUse {
     bool writes;
     Index halo;
 
-    void add_to(StageBuilder& stage) const;
+    Argument& add_to(StageBuilder& stage) const;
 
-    /// The region and its halo, where they now lie.
+    /// This rank's part of the region and its halo, where they now lie.
     View<std::byte, 3> bytes() const;
 };
 
@@ -79,7 +79,8 @@ private:
 
 namespace stencil {
 
-/// Points that are not written keep their values under `write` too, but wall faces and ghosts are then not up to date.
+/// Points that are not written keep their values under `write` too. Its wall faces are then not up to date, and its
+/// halo begins as zeros.
 inline constexpr detail::Mode<true, false> read;
 inline constexpr detail::Mode<false, true> write;
 

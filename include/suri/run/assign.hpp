@@ -1,9 +1,6 @@
 #pragma once
 
 #include <suri/grid/vector_field.hpp>
-#include <suri/memory/copy.hpp>
-
-#include <vector>
 
 namespace suri {
 namespace detail {
@@ -32,24 +29,19 @@ void evaluate(GridState const& grid, Box<3> const& box, View<T, 3> const& to, Fu
     }
 }
 
-/// Goes through host memory a piece at a time, so that a field may be larger than the host has room for.
-template <int N, stencil::Location L, class T, Backend Acc, class Function>
-void evaluate_in_pieces(Queue<Acc> const& queue, FieldPart const& field, Function& function) {
-    constexpr Index piece_points = Index{1} << 20;
-    auto const points = field.region.extents();
-    auto piece = Vec<3>::all(1);
-    for (int axis = 0; axis < 3; ++axis)
-        piece[axis] = lesser(points[axis], piece_points / product(piece));
-    std::vector<T> staging(static_cast<std::size_t>(product(piece)));
-    Vec<3> at;
-    do {
-        Box<3> const box{field.region.lo + at * piece, field.region.lo + min(at * piece + piece, points)};
-        View<T, 3> const values(staging.data(), box.extents());
-        evaluate<N, L>(*field->grid, box, values, function);
-        copy(queue, subview(field->view<T>(), box), values);
-        wait(queue);
-    } while (advance(at, ceil_div(points, piece)));
-}
+/// A function of position, for code that is compiled once.
+struct PointFunction {
+    /// `to` is as `FieldState::bytes` gives it.
+    void operator()(GridState const& grid, Box<3> const& box, View<std::byte, 3> const& to) const {
+        call(function, grid, box, to);
+    }
+
+    void* function;
+    void (*call)(void*, GridState const&, Box<3> const&, View<std::byte, 3> const&);
+    bool is_mutable;
+};
+
+void assign_points(FieldPart const& part, PointFunction const& function);
 
 } // namespace detail
 
@@ -66,18 +58,14 @@ concept FunctionOfPosition = (N == 1 && std::is_invocable_r_v<double, Function&,
 /// boundary condition sets keep to that condition.
 template <FieldElement T, int N, Backend Acc, Location L, FunctionOfPosition<detail::spanned_axes<N, L>> Function>
 void assign(Field<T, N, Acc, L> const& field, Function&& function) {
-    auto const& state = detail::state_of(field);
-    auto const& queue = detail::queue_of<Acc>(*state->grid);
-    if (state.region.empty())
-        return;
-    state->filled = false;
-    if constexpr (std::same_as<typename Acc::Memory, HostMemory>) {
-        wait(queue);
-        detail::evaluate<N, L>(*state->grid, state.region, subview(state->template view<T>(), state.region), function);
-    } else {
-        detail::evaluate_in_pieces<N, L, T>(queue, state, function);
-    }
-    state->filled = false; // the function may have read the field, and so filled it
+    using Plain = std::remove_reference_t<Function>;
+    auto* address = &function;
+    auto const call = [](void* given, detail::GridState const& grid, Box<3> const& box, View<std::byte, 3> const& to) {
+        View<T, 3> const values(reinterpret_cast<T*>(to.data()), to.extents(), to.pitches());
+        detail::evaluate<N, L>(grid, box, values, **static_cast<Plain**>(given));
+    };
+    constexpr bool is_mutable = !FunctionOfPosition<std::add_const_t<Plain>, detail::spanned_axes<N, L>>;
+    detail::assign_points(detail::state_of(field), {static_cast<void*>(&address), call, is_mutable});
 }
 
 /// Sets every point of the region to `value`.
@@ -86,8 +74,9 @@ void assign(Field<T, N, Acc, L> const& field, Number auto value) {
     auto const& state = detail::state_of(field);
     auto const& queue = detail::queue_of<Acc>(*state->grid);
     detail::check_fits(*state, static_cast<double>(value));
-    state->filled = false;
-    fill(queue, subview(state->template view<T>(), state.region), static_cast<T>(value));
+    state->mark_changed();
+    if (auto const own = intersection(state.region, state->held()); !own.empty())
+        fill(queue, subview(state->template view<T>(), own), static_cast<T>(value));
 }
 
 /// Sets every component of a vector or tensor field to `value`.

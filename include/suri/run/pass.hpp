@@ -1,6 +1,7 @@
 // The library's own kernels, and the host code that queues them and a stage's.
 #pragma once
 
+#include <suri/halo/moves.hpp>
 #include <suri/halo/shell_fill.hpp>
 
 namespace suri::detail {
@@ -24,22 +25,20 @@ void launch_tiles(GridState const& grid, WorkDiv<3> const& tiles, TilePass const
     launch(queue_of<Acc>(grid), tiles, RunTiles{}, &pass);
 }
 
-/// A backend's: one of the two, by its shape.
+/// A backend's: the first on a CPU, and the others on a GPU.
 struct Kernels {
     void (*launch_tiles)(GridState const&, WorkDiv<3> const&, TilePass const&) = nullptr;
     void (*launch_fill)(GridState const&, Ghosts const&) = nullptr;
+    void (*launch_moves)(GridState const&, WorkDiv<2> const&, MoveBatch const&, int) = nullptr;
 };
 
 template <Backend Acc>
 Kernels kernels_of() {
     if constexpr (Acc::shape == Shape::gpu)
-        return {.launch_fill = &launch_fill<Acc>};
+        return {.launch_fill = &launch_fill<Acc>, .launch_moves = &launch_moves<Acc>};
     else
         return {.launch_tiles = &launch_tiles<Acc>};
 }
-
-/// Brings the field's wall faces, and its ghosts to `depth`, up to date.
-void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth = {});
 
 /// What a stage without a functor does.
 class Action {

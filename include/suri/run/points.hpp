@@ -7,7 +7,7 @@
 namespace suri {
 namespace detail {
 
-/// Ties a site, that is a source or a receiver, to a point.
+/// Ties a site to a point. On the device, a site is a source, or one tap of a receiver.
 struct Tap {
     Vec<3> point;
     Index site;
@@ -107,7 +107,7 @@ Receivers<Acc> receivers(Field<T, N, Acc, L> const& field,
     return Receivers<Acc>(detail::make_receivers({field, positions}));
 }
 
-/// A row for each time that the stage has run, and in it a sample for each receiver.
+/// On every rank, a row for each time that the stage has run, and in it a sample for each receiver.
 template <Backend Acc>
 std::vector<double> traces(Receivers<Acc> const& stage) {
     return detail::recorded(*detail::state_of(stage));

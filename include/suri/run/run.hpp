@@ -11,6 +11,8 @@ struct RunOptions {
     int fused_steps = 0;
     /// Looks at all that each stage writes, and throws at the first NaN. So does SURI_CHECK_NAN=1 in the environment.
     bool check_nan = false;
+    /// Whether a stage computes its rank's interior while its halos travel. No result depends on it.
+    bool hide_exchanges = true;
 };
 
 } // namespace stencil

@@ -7,6 +7,7 @@ namespace suri {
 namespace detail {
 
 void check_device(std::string_view backend, int index, int count);
+int own_device(int count);
 void check_backend_name(std::string_view name, std::initializer_list<std::string_view> linked);
 
 } // namespace detail
@@ -21,8 +22,11 @@ int device_count() {
 template <Backend Acc>
 class Device {
 public:
+    /// The first, or where a node's ranks share its devices, this rank's.
+    explicit Device() : Device(detail::own_device(device_count<Acc>())) {}
+
     /// Throws if there is no such device.
-    explicit Device(int index = 0) : index_(index) { detail::check_device(Acc::name, index, device_count<Acc>()); }
+    explicit Device(int index) : index_(index) { detail::check_device(Acc::name, index, device_count<Acc>()); }
 
     int index() const { return index_; }
     bool operator==(Device const&) const = default;

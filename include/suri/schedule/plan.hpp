@@ -1,7 +1,7 @@
 // What the stages of a step need of each other, worked out from their plain data.
 #pragma once
 
-#include <suri/stencil/stage_state.hpp>
+#include <suri/halo/routes.hpp>
 
 namespace suri::detail {
 
@@ -24,6 +24,8 @@ struct PlannedStage {
     /// The outputs whose targets become their first buffers after it. Evolved fields wait for their substep's end, so
     /// that all rates see one state.
     std::vector<PlannedOutput> commits{};
+    std::vector<Routes> routes{}; ///< of the fields that it may read on other ranks; those that are stale travel first
+    Box<3> interior{};            ///< what it can compute while they do
 };
 
 struct PlannedField {
@@ -38,6 +40,8 @@ struct Plan {
     std::vector<PlannedField> fields{}; ///< each once
     Vec<3> halo{};
     bool reduces = false;
+    Index message_bytes = 0; ///< the most that one stage sends and receives
+    std::string call{};      ///< what the ranks must agree on
 };
 
 /// A stage, or all those of a step.

@@ -17,7 +17,10 @@ template <class Functor, class Acc, int N, class... Args>
 stencil::Boundary make_condition(Wall::Kind kind, stencil::Grid<Acc, N> const& grid, Args const&... args) {
     auto const formula = make_formula<Use::wall, Acc, N, Functor>(state_of(grid), args...);
     constexpr auto location = location_of_result<Functor, N>(typename ParametersOf<Use::wall, Args...>::List{});
-    return stencil::Boundary(Condition{{kind}, formula, &*state_of(grid), location});
+    Condition condition{{kind}, formula, &*state_of(grid), location};
+    for (auto const& argument : formula->arguments)
+        condition.reads_whole_fields |= argument.field && spans_all(argument.field->location);
+    return stencil::Boundary(condition);
 }
 
 } // namespace detail

@@ -15,6 +15,7 @@ struct SiteArgument {
     void* data = nullptr;
     double number = 0;
     ElementType type = ElementType::float64;
+    bool has_halo[3]{}; ///< along which periodic axes other ranks' points lie beside its own, so that reads do not wrap
     Vec<3> pitches{};
     Box<3> points{{}, {1, 1, 1}};
 };
@@ -52,12 +53,16 @@ public:
     template <class Leaf>
     SURI_FN Lanes read(int slot, int x, int y, int z) const {
         auto const& from = slots_[slot];
-        if constexpr (Leaf::role != Role::field)
+        if constexpr (Leaf::role != Role::field) {
             return number(slot);
-        else
-            return load_element(
-                from.type, from.data,
-                dot(max(from.points.lo, min(wrapped(at_ + Vec<3>(x, y, z)), from.points.hi - 1)), from.pitches));
+        } else {
+            auto at = given_ + Vec<3>(x, y, z);
+            auto const image = wrapped(at);
+            for (int axis = 0; axis < rank; ++axis)
+                at[axis] = from.has_halo[axis] ? at[axis] : image[axis];
+            return load_element(from.type, from.data,
+                                dot(max(from.points.lo, min(at, from.points.hi - 1)), from.pitches));
+        }
     }
 
     template <class Leaf>
@@ -105,7 +110,7 @@ public:
 
 private:
     SURI_FN Site(SiteArgument const* slots, Sites const& sites, Vec<3> const& at)
-        : slots_(slots), sites_(sites), at_(wrapped(at)) {}
+        : slots_(slots), sites_(sites), given_(at), at_(wrapped(at)) {}
 
     SURI_FN Vec<3> wrapped(Vec<3> at) const {
         for (int axis = 0; axis < rank; ++axis)
@@ -127,6 +132,7 @@ private:
 
     SiteArgument const* slots_;
     Sites const& sites_;
+    Vec<3> given_;
     Vec<3> at_;
     double results_[static_cast<std::size_t>(S::count)]{};
 };

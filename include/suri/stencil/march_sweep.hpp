@@ -74,7 +74,7 @@ private:
 
 /// Queues the sweep of a box that is not empty.
 template <class S, Backend Acc>
-void launch_sweep(StageState const& stage, Tally* tallies) {
+void launch_march(StageState const& stage, Box<3> const& box) {
     constexpr int axis = March<S>::axis;
     constexpr Index blocks_per_processor = 16; // enough that the last, partial wave of blocks matters little
     auto const& queue = queue_of<Acc>(*stage.grid);
@@ -86,42 +86,39 @@ void launch_sweep(StageState const& stage, Tally* tallies) {
     threads[axis] *= layers;
 
     // Warps start on aligned addresses.
-    Vec<3> const corner{axis == 0 ? stage.box.lo[0] : stage.box.lo[0] / 32 * 32, stage.box.lo[1], stage.box.lo[2]};
+    Vec<3> const corner{axis == 0 ? box.lo[0] : box.lo[0] / 32 * 32, box.lo[1], box.lo[2]};
     auto span = threads; // of a block, in points
     int depth = March<S>::marches ? 16 : 1;
     for (;; depth /= 2) {
         span[axis] = threads[axis] * depth;
         if (depth <= March<S>::unroll ||
-            product(ceil_div(stage.box.hi - corner, span)) >= blocks_per_processor * device.processors)
+            product(ceil_div(box.hi - corner, span)) >= blocks_per_processor * device.processors)
             break;
     }
 
     // More blocks than the device allows take several launches. A loop over them in the kernel would cost registers.
-    auto const blocks = ceil_div(stage.box.hi - corner, span);
+    auto const blocks = ceil_div(box.hi - corner, span);
+    auto* const tallies = stage.grid->tallies ? static_cast<Tally*>(stage.grid->tallies->data()) : nullptr;
     Binding<S> const binding(stage, {});
     Vec<3> part;
     do {
         auto const first = part * device.max_blocks;
-        launch(queue, WorkDiv<3>{min(blocks - first, device.max_blocks), threads}, March<S>{}, binding, stage.box,
-               stage.core, corner + first * span, depth, tallies);
+        launch(queue, WorkDiv<3>{min(blocks - first, device.max_blocks), threads}, March<S>{}, binding, box, stage.core,
+               corner + first * span, depth, tallies);
     } while (advance(part, ceil_div(blocks, device.max_blocks)));
 }
 
-/// Queues the whole stage.
-template <class S, Backend Acc>
-void launch_march(StageState const& stage) {
-    auto* tallies = stage.grid->tallies ? static_cast<Tally*>(stage.grid->tallies->data()) : nullptr;
-    if (!stage.box.empty())
-        launch_sweep<S, Acc>(stage, tallies);
-    if constexpr (S::template having<Role::reduction> != 0) {
-        auto const& queue = queue_of<Acc>(*stage.grid);
-        for (auto const& argument : stage.arguments) {
-            if (argument.role != Role::reduction)
-                continue;
-            launch(queue, Index{Tally::size}, MergeTallies{}, tallies);
+template <Backend Acc>
+void merge_tallies(StageState const& stage, bool takes_results) {
+    auto const& queue = queue_of<Acc>(*stage.grid);
+    auto* tallies = static_cast<Tally*>(stage.grid->tallies->data());
+    for (auto const& argument : stage.arguments) {
+        if (argument.role != Role::reduction)
+            continue;
+        launch(queue, Index{Tally::size}, MergeTallies{}, tallies);
+        if (takes_results)
             launch(queue, WorkDiv<1>{}, TakeTally{}, tallies, argument.reduction, argument.scalar->data);
-            tallies += tally_copies;
-        }
+        tallies += tally_copies;
     }
 }
 

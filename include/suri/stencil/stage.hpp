@@ -69,6 +69,8 @@ auto compile(StageBuilder& builder, ParameterList<Parameters...> /*parameters*/)
             code.evaluate = &EvaluateSites<S>::template on_device<Acc>;
         else
             code.evaluate = &EvaluateSites<S>::on_host;
+        if constexpr (on_grid && Acc::shape == Shape::gpu && S::template having<Role::reduction> != 0)
+            code.merge_tallies = &merge_tallies<Acc>;
         if constexpr (on_grid && Acc::shape == Shape::cpu && !footprint_of<S>.cached_offsets.empty())
             code.fill_cache = &RowSweep<S>::fill_cache;
         return stencil::Stage<Acc, S>(builder.finish(code, footprint_of<S>, footprint_of<S>.reads));

@@ -8,6 +8,25 @@
 
 namespace suri::detail {
 
+/// A stage reads a field at these offsets from each point of a region, as far as that lies in `clip`.
+struct Reach {
+    Box<3> region;
+    Box<3> offsets;
+    Box<3> clip{Vec<3>::all(-overflow / 4), Vec<3>::all(overflow / 4)};
+
+    /// What is read from the region's points in `box`.
+    Box<3> from(Box<3> const& box) const {
+        auto const points = intersection(region, box);
+        return points.empty() ? Box<3>{} : intersection({points.lo + offsets.lo, points.hi + offsets.hi - 1}, clip);
+    }
+
+    Vec<3> depth() const { return max(0 - offsets.lo, offsets.hi - 1); }
+    bool operator==(Reach const&) const = default;
+};
+
+/// Returns whether it is new.
+bool add_once(std::vector<Reach>& reaches, Reach const& reach);
+
 /// One slot of a stage, and what the stage does with it.
 struct Argument {
     Role role = Role::number;
@@ -19,6 +38,9 @@ struct Argument {
     Box<3> offsets{};          ///< the hull of the offsets that are read
     bool reads_ghosts = false; ///< including the wall faces that a condition sets
     Vec<3> ghost_depth{};
+    std::vector<Reach> reaches{}; ///< the reads that may need another rank's points
+    bool stops_at_walls = false;  ///< it reads no ghosts where there is no condition
+    Vec<3> zeroed_halo{};         ///< layers that are set to zero before the stage
 
     bool written = false;
     bool evolves = false;
@@ -64,8 +86,10 @@ struct StageCode {
     void (*sweep)(StageState const&, Box<3> const&, SweepOptions const&) = nullptr;
     /// Computes the cached terms in a box, for `sweep` to read.
     void (*fill_cache)(StageState const&, Box<3> const&, SweepOptions const&) = nullptr;
-    /// Queues the whole stage.
-    void (*launch)(StageState const&) = nullptr;
+    /// Queues a box that is not empty.
+    void (*launch)(StageState const&, Box<3> const&) = nullptr;
+    /// Queues the merging of each reduction's tallies into its first, and if asked to, of that into its scalar.
+    void (*merge_tallies)(StageState const&, bool takes_results) = nullptr;
     /// A formula's. It works on the calling thread on a CPU, and is queued on a GPU.
     void (*evaluate)(GridState const&, SiteArgument const*, Sites const&) = nullptr;
 };
@@ -76,6 +100,7 @@ struct StageState {
 
     Kind kind = Kind::stencil;
     std::string name{};
+    std::string details{}; ///< what ranks must agree on, beyond the arguments
     StageCode code{};
     Shared<Action> action{}; ///< what sources, receivers and opaque stages do
     std::vector<Argument> arguments{};
@@ -122,7 +147,7 @@ private:
     std::string grid_owner_;
 };
 
-/// Notes that the stage reads these points of `input`. Throws if nothing defines some of them.
-void add_touched(StageState& stage, Argument& input, Box<3> const& touched);
+/// Notes that the stage reads `input` so. Throws if nothing defines some of those points.
+void add_reach(StageState& stage, Argument& input, Reach const& reach);
 
 } // namespace suri::detail

@@ -44,6 +44,9 @@ struct Tally {
         words[word] = word == extreme ? greater(words[word], other) : words[word] + other;
     }
 
+    /// Carries the digits, so that 2^31 tallies can be added up.
+    void make_room() { carry(1); }
+
     /// Leaves the tally empty.
     SURI_HOST_DEVICE double take(Reduction kind) {
         double result = __builtin_nan("");

@@ -1,0 +1,120 @@
+#include "execute.hpp"
+
+#include <suri/memory/copy.hpp>
+#include <suri/ranks/collective.hpp>
+#include <suri/run/gather.hpp>
+
+#include <cstring>
+
+namespace suri::detail {
+namespace {
+
+/// The part of a dense array in host memory, which holds `whole`.
+View<std::byte, 3> part_in(std::byte* data, Box<3> const& whole, Box<3> const& part, Index element_bytes) {
+    auto const pitches = View<std::byte, 3>(data, whole.extents()).pitches();
+    return {data + dot(part.lo - whole.lo, pitches) * element_bytes, part.extents(), pitches};
+}
+
+void copy_and_wait(FieldState const& field, View<std::byte, 3> const& to, View<std::byte, 3> const& from) {
+    if (!holds_nothing(to.extents()))
+        field.grid->queue->copy(plan_copy(to, from, field.element_bytes));
+    field.grid->queue->wait();
+}
+
+/// Moves the box between the root's `values` and the other ranks, a piece at a time.
+void pass_pieces(FieldState const& field, Box<3> const& box, std::byte* values, bool gathers) {
+    auto const& grid = *field.grid;
+    auto& ranks = *grid.ranks;
+    bool const root = ranks.rank == 0;
+    std::vector<std::byte> staging;
+    for (int rank = root ? 1 : ranks.rank; rank < (root ? ranks.count : ranks.rank + 1); ++rank) {
+        auto const held =
+            grid.partition.points_of(grid.partition.cells_of(unflatten(Index{rank}, grid.partition.parts)));
+        for_pieces(spans_all(field.location) ? intersection(box, held) : box, [&](Box<3> const& piece) {
+            staging.resize(static_cast<std::size_t>(product(piece.extents()) * field.element_bytes));
+            View<std::byte, 3> const packed(staging.data(), piece.extents());
+            auto const move = [&](bool packs) {
+                auto const other = root ? part_in(values, box, piece, field.element_bytes) : field.bytes(piece);
+                if (root)
+                    apply_rows(Move::of(Move::Kind::copy, field.type, packs ? packed : other, packs ? other : packed),
+                               0, 1);
+                else
+                    copy_and_wait(field, packs ? packed : other, packs ? other : packed);
+            };
+            if (root == gathers) {
+                ranks.receive(staging.data(), std::ssize(staging), root ? rank : 0);
+                ranks.wait();
+                move(false);
+            } else {
+                move(true);
+                ranks.send(staging.data(), std::ssize(staging), root ? rank : 0);
+                ranks.wait();
+            }
+        });
+    }
+}
+
+} // namespace
+
+std::string call_on(char const* name, FieldState const& field, Box<3> const& box) {
+    return join({name, " of ", describe_field(field), " from ", on_grid(*field.grid, box.lo), " below ",
+                 on_grid(*field.grid, box.hi)});
+}
+
+void for_pieces(Box<3> const& box, std::function<void(Box<3> const&)> const& use) {
+    constexpr Index piece_points = Index{1} << 20;
+    if (box.empty())
+        return;
+    auto piece = Vec<3>::all(1);
+    for (int axis = 0; axis < 3; ++axis)
+        piece[axis] = lesser(box.extents()[axis], piece_points / product(piece));
+    Vec<3> at;
+    do
+        use({box.lo + at * piece, min(box.lo + at * piece + piece, box.hi)});
+    while (advance(at, ceil_div(box.extents(), piece)));
+}
+
+void store_held(FieldState const& field, Box<3> const& box, std::byte* values) {
+    if (auto const part = intersection(box, field.held()); !part.empty())
+        copy_and_wait(field, field.bytes(part), part_in(values, box, part, field.element_bytes));
+}
+
+void store_from_root(FieldState const& field, Box<3> const& box, std::byte* values) {
+    auto const& ranks = field.grid->ranks;
+    if (!ranks || ranks->rank == 0)
+        store_held(field, box, values);
+    if (ranks)
+        pass_pieces(field, box, values, false);
+}
+
+void gather_points(Kernels const& kernels, FieldPart const& part, void* values) {
+    auto const& field = *part;
+    auto const& ranks = field.grid->ranks;
+    if (ranks)
+        agree(*ranks, call_on("gather", field, part.region));
+    fill_wall_faces(kernels, part);
+    together(ranks, [&] {
+        auto* const to = static_cast<std::byte*>(values);
+        if (auto const own = intersection(part.region, field.held()); !own.empty() && (!ranks || ranks->rank == 0))
+            copy_and_wait(field, part_in(to, part.region, own, field.element_bytes), field.bytes(own));
+        if (ranks && spans_all(field.location))
+            pass_pieces(field, part.region, to, true);
+    });
+}
+
+void scatter_points(FieldPart const& part, void const* values, Index count) {
+    auto& field = *part;
+    auto const& ranks = field.grid->ranks;
+    if (ranks) {
+        agree(*ranks, call_on("scatter", field, part.region));
+        ranks->broadcast(&count, sizeof count, 0);
+    }
+    if (auto const extents = part.region.extents(); count != product(extents))
+        throw CommonError(
+            join({"scatter to \"", field.name, "\": ", count, " values for extents ", on_grid(*field.grid, extents),
+                  ", which hold ", product(extents), "; give one for each point, x fastest"}));
+    field.mark_changed();
+    together(ranks, [&] { store_from_root(field, part.region, static_cast<std::byte*>(const_cast<void*>(values))); });
+}
+
+} // namespace suri::detail

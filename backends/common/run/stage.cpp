@@ -1,0 +1,126 @@
+// One stage, with the exchange and the fills that it needs.
+#include "exchange.hpp"
+#include "execute.hpp"
+#include "span.hpp"
+
+#include <suri/halo/box_fill.hpp>
+#include <suri/memory/copy.hpp>
+
+#include <algorithm>
+
+namespace suri::detail {
+namespace {
+
+class StageRun {
+public:
+    StageRun(Kernels const& kernels, PlannedStage const& planned, StageOptions const& options)
+        : kernels_(kernels), planned_(planned), stage_(*planned.stage), grid_(*stage_.grid), options_(options),
+          totals_(static_cast<std::size_t>(std::ranges::count(stage_.arguments, Role::reduction, &Argument::role))) {}
+
+    void run() {
+        auto const done = exchange();
+        fill_needs();
+        if (done.empty())
+            prepare_outputs();
+        if (stage_.kind == StageState::Kind::stencil) {
+            for (auto const& box : boxes_around(intersection(stage_.box, grid_.own_points()), done))
+                compute(box, nullptr);
+            finish_reductions(kernels_, stage_, totals_);
+        } else {
+            TimedSpan const span(kernels_, grid_, "compute", stage_.name);
+            if (stage_.code.evaluate != nullptr)
+                evaluate_formula(kernels_, stage_, bind_scalars(stage_), sites_on(grid_));
+            else if (stage_.action)
+                stage_.action->run(kernels_, stage_);
+        }
+
+        if (options_.check_nan)
+            check_for_nan(planned_);
+        for (auto const& output : planned_.commits) {
+            auto& field = *output.field;
+            field.mark_changed();
+            field.filled = output.fills_as_written;
+            field.filled_depth = output.depth;
+            std::swap(field.buffers[0], field.buffers[output.target]);
+        }
+    }
+
+private:
+    /// Brings the stale halos up to date, and returns the box that it has computed meanwhile.
+    Box<3> exchange() {
+        std::vector<Routes const*> stale;
+        for (auto const& routes : planned_.routes) {
+            if (!serves(routes.field->fresh_halos, routes) && (!routes.sends.empty() || !routes.receives.empty()))
+                stale.push_back(&routes);
+            mark_fresh(routes.field->fresh_halos, routes);
+        }
+        if (stale.empty())
+            return {};
+
+        Exchange messages(kernels_, grid_, stale);
+        auto const interior = options_.hide_exchanges ? planned_.interior : Box<3>{};
+        if (!interior.empty()) {
+            fill_needs();
+            prepare_outputs();
+            compute(interior, [&] { messages.poll(); });
+        }
+        messages.finish();
+        for (auto const* routes : stale)
+            if (routes->anchors_ghosts)
+                fill_from_halo(*routes);
+        return interior;
+    }
+
+    /// Either fills the ghosts that follow from what has come, or leaves them to the next whole fill.
+    void fill_from_halo(Routes const& routes) const {
+        auto& field = *routes.field;
+        field.filled = field.filled && kernels_.launch_tiles != nullptr && !field.has_formulas();
+        if (field.filled)
+            for (auto const ghosts = ghosts_of(field, field.filled_depth); auto const& segment : routes.receives)
+                fill_box(ghosts, segment.box);
+    }
+
+    void fill_needs() const {
+        for (auto const& need : planned_.needs)
+            fill_ghosts(kernels_, *need.field, need.depth);
+    }
+
+    /// Gives each target buffer the owned points that the stage does not write.
+    void prepare_outputs() const {
+        for (auto const& argument : stage_.arguments)
+            if (argument.zeroed_halo != Vec<3>{})
+                zero_outside(kernels_, *argument.field, intersection(argument.field->held(), argument.field->owned()));
+        for (auto const& output : planned_.outputs) {
+            auto& field = *output.field;
+            if (output.target == 0) {
+                field.mark_changed(); // now, in case the stage throws
+                continue;
+            }
+            for (auto const& box : boxes_around(intersection(field.owned(), field.held()), output.region))
+                grid_.queue->copy(plan_copy(field.bytes(box, output.target), field.bytes(box), field.element_bytes));
+        }
+    }
+
+    void compute(Box<3> const& box, std::function<void()> const& poll) {
+        TimedSpan const span(kernels_, grid_, "compute", stage_.name);
+        if (stage_.code.sweep != nullptr)
+            sweep_in_tiles(kernels_, planned_, box, options_.streaming, totals_, poll);
+        else
+            stage_.code.launch(stage_, box);
+    }
+
+    Kernels const& kernels_;
+    PlannedStage const& planned_;
+    StageState const& stage_;
+    GridState const& grid_;
+    StageOptions options_;
+    std::vector<Tally> totals_;
+};
+
+} // namespace
+
+void run_stage(Kernels const& kernels, PlannedStage const& planned, StageOptions const& options) {
+    StageRun(kernels, planned, options).run();
+}
+
+} // namespace suri::detail

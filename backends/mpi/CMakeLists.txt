@@ -1,0 +1,12 @@
+if(NOT SURI_MPI)
+    return()
+endif()
+suri_find_mpi()
+if(NOT TARGET MPI::MPI_CXX)
+    message(STATUS "Suri: no suri::mpi, since MPI was not found")
+    return()
+endif()
+
+suri_add_library(mpi SOURCES cores.cpp job.cpp transport.cpp LINK suri::common MPI::MPI_CXX EXPORT mpi)
+# The library refers to this weakly, so nothing else would take it from the archive.
+target_link_options(suri_mpi INTERFACE $<HOST_LINK:LINKER:--undefined=suri_mpi_world>)

@@ -1,0 +1,126 @@
+// MPI's beginning and end, and the functions through which the rest of Suri finds this library.
+#include "transport.hpp"
+
+#include <cstdlib>
+#include <exception>
+
+namespace suri::detail::mpi {
+namespace {
+
+bool is_running() {
+    int began = 0;
+    int ended = 0;
+    MPI_Initialized(&began);
+    MPI_Finalized(&ended);
+    return began != 0 && ended == 0;
+}
+
+/// Returns only if there are no other ranks to stop.
+void stop_job(char const* cause) {
+    int rank = 0;
+    int count = 1;
+    if (is_running()) {
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+        MPI_Comm_size(MPI_COMM_WORLD, &count);
+    }
+    if (count == 1)
+        return;
+    auto const message = join({"rank ", rank, ": ", cause});
+    if (auto* const transport = widest_transport())
+        transport->stop(message);
+    abort_job(message);
+}
+
+void stop_on_uncaught_errors() {
+    static std::terminate_handler const earlier = std::set_terminate([] {
+        try {
+            if (auto const error = std::current_exception())
+                std::rethrow_exception(error);
+        } catch (std::exception const& error) {
+            stop_job(error.what());
+        } catch (...) {
+            stop_job("an exception of an unknown type");
+        }
+        earlier();
+    });
+}
+
+/// Starts MPI unless the program has, and returns this process's rank in the job.
+int join_job() {
+    static int const rank = [] {
+        int began = 0;
+        MPI_Initialized(&began);
+        if (began == 0) {
+            // Without a launcher, Open MPI would start a helper process, which takes time and a network.
+            setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+            int provided = 0;
+            MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+            std::atexit([] {
+                if (is_running())
+                    MPI_Finalize();
+            });
+        }
+        if (!is_running())
+            fail({"MPI has been finalised; call MPI_Finalize after the last use of Suri"});
+
+        // MPI_Finalize first deletes the attributes of this communicator, whoever calls it.
+        int key = 0;
+        auto const at_end = [](MPI_Comm, int, void*, void*) {
+            leave_all();
+            return int{MPI_SUCCESS};
+        };
+        MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_end, &key, nullptr);
+        MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+        stop_on_uncaught_errors();
+        int number = 0;
+        MPI_Comm_rank(MPI_COMM_WORLD, &number);
+        return number;
+    }();
+    return rank;
+}
+
+Shared<Transport> transport_for(MPI_Comm communicator) {
+    join_job();
+    int count = 0;
+    int is_inter = 0;
+    if (!is_running())
+        fail({"MPI has been finalised; call MPI_Finalize after the last use of Suri"});
+    if (communicator == MPI_COMM_NULL || MPI_Comm_test_inter(communicator, &is_inter) != MPI_SUCCESS || is_inter != 0)
+        fail({"ranks_of: the communicator is null, or an intercommunicator; pass one that this process is part of"});
+    MPI_Comm_size(communicator, &count);
+    if (count == 1)
+        return {};
+    return Shared<MpiTransport>(std::in_place, communicator);
+}
+
+} // namespace
+} // namespace suri::detail::mpi
+
+suri::stencil::Ranks suri::stencil::ranks_of(MPI_Comm communicator) {
+    return Ranks(detail::mpi::transport_for(communicator));
+}
+
+extern "C" {
+
+void suri_mpi_world(suri::detail::Shared<suri::detail::Transport>* world) {
+    static auto const only = suri::detail::mpi::transport_for(MPI_COMM_WORLD);
+    *world = only;
+}
+
+int suri_mpi_world_rank() {
+    return suri::detail::mpi::join_job();
+}
+
+void suri_mpi_stop(char const* cause) {
+    suri::detail::mpi::stop_job(cause);
+}
+
+/// From the launcher, since a device may be chosen before the program starts MPI.
+int suri_mpi_rank_on_node() {
+    for (char const* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
+                             "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"})
+        if (char const* const text = std::getenv(name))
+            return static_cast<int>(std::strtoul(text, nullptr, 10) & 0xffffU);
+    return 0;
+}
+}

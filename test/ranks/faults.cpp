@@ -1,0 +1,76 @@
+// faults CASE: a program that goes wrong on some ranks, or that handles MPI itself. faults.sh runs it.
+#include <suri/mpi.hpp>
+#include <suri/stencil.hpp>
+
+#include <cstdio>
+#include <cstdlib>
+#include <numeric>
+
+namespace st = suri::stencil;
+
+namespace {
+
+struct Shift {
+    SURI_FN constexpr void operator()(auto T) const { next(T) = T(1); }
+};
+
+/// More than 2^31 bytes leave the root, and come back.
+int large() {
+    constexpr suri::Index n = (suri::Index{1} << 31) + 1001;
+    auto const mask = st::make_field<std::uint8_t>(st::make_grid<suri::AccDefault>(st::Axis{.cells = n}), "mask");
+    {
+        std::vector<std::uint8_t> values(st::is_root() ? n : 0, 1);
+        if (st::is_root())
+            values.back() = 7;
+        st::scatter(mask, values);
+    }
+    bool const arrived = st::max(within(mask, {n - 1, n})) == 7;
+    auto const back = st::gather(mask);
+    return arrived && std::accumulate(back.begin(), back.end(), suri::Index{0}) == (st::is_root() ? n + 6 : 0) ? 0 : 1;
+}
+
+int simulate(std::string const& fault, st::Ranks const& ranks) {
+    int const rank = st::rank_number(ranks);
+    auto const T = st::make_field<double>(
+        st::make_grid<suri::AccDefault>({.ranks = ranks}, st::Axis{.cells = 12, .periodic = true}), "T");
+    st::assign(T, 1);
+    if (fault == "all_throw" || (fault == "two_throw" && rank >= 2))
+        within(T, {0, 13});
+    if (fault == "one_returns" && rank == 1)
+        return 0;
+    auto const interrupt = [&](auto const&...) {
+        if (fault == "stage_throws" && rank == 2)
+            throw std::runtime_error("no more particles");
+        if (fault == "stage_exits" && rank == 2)
+            std::exit(0);
+    };
+    auto const step = st::make_step(st::opaque("interrupt", interrupt, st::uses(T, st::write)), st::stage(Shift{}, T));
+    st::run(step, fault == "disagree" && rank == 3 ? 4 : 5);
+    double const total = st::sum(T);
+    if (rank == 0)
+        std::printf("sum %g with %d threads\n", total,
+                    static_cast<int>(properties(suri::Device<suri::AccDefault>()).processors));
+    return 0;
+}
+
+} // namespace
+
+int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): that is what is tested
+    std::string const fault = argc > 1 ? argv[1] : "";
+    if (fault == "large")
+        return large();
+    if (fault != "own_mpi")
+        return simulate(fault, st::all_ranks());
+
+    // The last rank never uses Suri, and the others' ranks outlive MPI.
+    MPI_Init(&argc, &argv);
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm part = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, rank / 3, 0, &part);
+    auto const ranks = rank < 3 ? st::ranks_of(part) : st::this_rank();
+    MPI_Comm_free(&part);
+    if (rank < 3)
+        simulate(fault, ranks);
+    return MPI_Finalize();
+}

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# faults.sh PROGRAM MPIEXEC: whatever goes wrong, all ranks stop, and one message names the rank and the cause.
+set -uo pipefail
+program=$1 mpiexec=$2
+unset OMP_NUM_THREADS
+
+fail() {
+    echo "FAILED: $*" >&2
+    exit 1
+}
+
+# stops CASE PATTERN
+stops() {
+    local output status
+    output=$(timeout 25 "$mpiexec" -n 4 "$program" "$1" 2>&1)
+    status=$?
+    ((status != 0 && status != 124)) || fail "$1 ended with $status: $output"
+    [[ $(grep -c '^suri: ' <<<"$output") == 1 && $output =~ $2 ]] || fail "$1: $output"
+}
+
+stops all_throw 'suri: rank [0-3]: a region of "T"'
+stops two_throw 'suri: rank [23]: a region of "T"'
+stops one_returns 'suri: rank 1 has ended.* in a run of 5 steps'
+stops stage_throws 'suri: rank 2: no more particles'
+stops stage_exits 'suri: rank 2: it has ended in the middle of a step'
+stops disagree 'rank 3 has a run of 4 steps'
+
+share=$(($(nproc) / 4))
+output=$(timeout 25 "$mpiexec" --bind-to none -n 4 "$program") || fail "a sound program: $output"
+[[ $output == "sum 12 with $((share > 0 ? share : 1)) threads" ]] || fail "four ranks on $(nproc) cores: $output"
+output=$(timeout 25 "$mpiexec" -n 4 "$program" own_mpi) || fail "a program that starts MPI: $output"
+[[ $output == 'sum 12 '* ]] || fail "a program that starts MPI: $output"
+[[ $("$program") == 'sum 12 '* ]] || fail "without a launcher"
