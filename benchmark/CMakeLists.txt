@@ -19,7 +19,7 @@ target_link_libraries(plain_axpy PRIVATE suri::openmp)
 
 add_executable(cpu_benchmarks
     stream.cpp launch.cpp block_sum.cpp pool.cpp vector_math.cpp diffusion.cpp large_term.cpp
-    acoustic.cpp stokes.cpp ice.cpp mhd.cpp sum.cpp processes.cpp)
+    acoustic.cpp stokes.cpp ice.cpp mhd.cpp sum.cpp processes.cpp ranks/plans.cpp)
 target_link_libraries(cpu_benchmarks PRIVATE benchmark_main)
 if(TARGET suri::tbb)
     target_sources(cpu_benchmarks PRIVATE sort.cpp)
@@ -76,6 +76,14 @@ if(TARGET suri::cuda)
     suri_move_to_toolchains(gpu_benchmarks)
 endif()
 
-foreach(target benchmark_main diffusion_512 plain_axpy cpu_benchmarks)
+add_executable(projection ranks/projection.cpp)
+target_link_libraries(projection PRIVATE suri::openmp)
+if(TARGET suri::mpi)
+    add_executable(rank_benchmarks ranks/scaling.cpp ranks/exchange.cpp)
+    target_link_libraries(rank_benchmarks PRIVATE benchmark_main suri::mpi)
+    suri_move_to_toolchains(rank_benchmarks)
+endif()
+
+foreach(target benchmark_main diffusion_512 plain_axpy cpu_benchmarks projection)
     suri_move_to_toolchains(${target})
 endforeach()

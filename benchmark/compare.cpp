@@ -1,5 +1,7 @@
 #include "compare.hpp"
 
+#include <suri/ranks/ranks.hpp>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -8,6 +10,11 @@ namespace bench {
 namespace {
 
 bool any_failed = false;
+
+struct Silence : benchmark::BenchmarkReporter {
+    bool ReportContext(Context const& /*context*/) override { return true; }
+    void ReportRuns(std::vector<Run> const& /*runs*/) override {}
+};
 
 } // namespace
 
@@ -77,7 +84,8 @@ int main(int argc, char** argv) {
     if (benchmark::ReportUnrecognizedArguments(argc, argv))
         return 2;
     benchmark::AddCustomContext("compiler", SURI_COMPILER_NAME);
-    benchmark::RunSpecifiedBenchmarks();
+    bench::Silence silence;
+    benchmark::RunSpecifiedBenchmarks(suri::stencil::is_root() ? nullptr : &silence);
     benchmark::Shutdown();
     return bench::any_failed ? 1 : 0;
 }

@@ -45,9 +45,15 @@ void stop_on_uncaught_errors() {
     });
 }
 
-/// Starts MPI unless the program has, and returns this process's rank in the job.
-int join_job() {
-    static int const rank = [] {
+struct Job {
+    int rank = 0;
+    int count = 1;
+    bool started_here = false;
+};
+
+/// Starts MPI unless the program has.
+Job const& join_job() {
+    static Job const job = [] {
         int began = 0;
         MPI_Initialized(&began);
         if (began == 0) {
@@ -72,11 +78,12 @@ int join_job() {
         MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_end, &key, nullptr);
         MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
         stop_on_uncaught_errors();
-        int number = 0;
-        MPI_Comm_rank(MPI_COMM_WORLD, &number);
-        return number;
+        Job found{.started_here = began == 0};
+        MPI_Comm_rank(MPI_COMM_WORLD, &found.rank);
+        MPI_Comm_size(MPI_COMM_WORLD, &found.count);
+        return found;
     }();
-    return rank;
+    return job;
 }
 
 Shared<Transport> transport_for(MPI_Comm communicator) {
@@ -93,6 +100,18 @@ Shared<Transport> transport_for(MPI_Comm communicator) {
     return Shared<MpiTransport>(std::in_place, communicator);
 }
 
+Shared<Transport> const& world() {
+    static auto const only = transport_for(MPI_COMM_WORLD);
+    return only;
+}
+
+/// Starting MPI takes all ranks anyway. They make their transport then, so that one may end before its first grid.
+Job const& place_in_job() {
+    if (join_job().started_here)
+        world();
+    return join_job();
+}
+
 } // namespace
 } // namespace suri::detail::mpi
 
@@ -103,12 +122,15 @@ suri::stencil::Ranks suri::stencil::ranks_of(MPI_Comm communicator) {
 extern "C" {
 
 void suri_mpi_world(suri::detail::Shared<suri::detail::Transport>* world) {
-    static auto const only = suri::detail::mpi::transport_for(MPI_COMM_WORLD);
-    *world = only;
+    *world = suri::detail::mpi::world();
 }
 
 int suri_mpi_world_rank() {
-    return suri::detail::mpi::join_job();
+    return suri::detail::mpi::place_in_job().rank;
+}
+
+int suri_mpi_world_count() {
+    return suri::detail::mpi::place_in_job().count;
 }
 
 void suri_mpi_stop(char const* cause) {

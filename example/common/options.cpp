@@ -45,7 +45,7 @@ int complain(About const& about, char const* message, int exit_code) {
 int with_options(int argc, char** argv, About const& about, std::vector<std::string> const& backends,
                  std::function<void(Options const&)> const& body) {
     Options options{.size = about.size, .steps = about.steps, .output = "", .backend = backends.front(), .json = false};
-    st::all_ranks(); // which shares the cores out, before a report names this rank's
+    bool const root = st::is_root(); // which also shares the cores out, before a report names this rank's
     CLI::App app(about.description, about.name);
     add_count(app, "--size", options.size, 1, std::string("The number of ") + about.unit);
     add_count(app, "--steps", options.steps, 0, "The number of steps");
@@ -68,13 +68,13 @@ int with_options(int argc, char** argv, About const& about, std::vector<std::str
             options.size = about.reference_size;
             options.steps = about.reference_steps;
         }
-        if (!options.output.empty() && st::is_root()) {
+        if (!options.output.empty() && root) {
             if (std::filesystem::is_directory(options.output))
                 options.output = std::filesystem::path(options.output) / (std::string(about.name) + ".png");
             check_picture_path(options.output); // now, and not after the run
         }
     } catch (CLI::Success const& request) {
-        return st::is_root() ? app.exit(request) : 0;
+        return root ? app.exit(request) : 0;
     } catch (CLI::Error const& error) {
         return complain(about, error.what(), 2);
     } catch (std::exception const& error) {

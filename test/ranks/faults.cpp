@@ -59,6 +59,8 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): that is 
     std::string const fault = argc > 1 ? argv[1] : "";
     if (fault == "large")
         return large();
+    if (fault == "returns_early" && st::rank_number() == 1)
+        return 0;
     if (fault != "own_mpi")
         return simulate(fault, st::all_ranks());
 
@@ -66,6 +68,8 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): that is 
     MPI_Init(&argc, &argv);
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 0 && st::rank_count() != 4) // which waits for no other
+        return 1;
     MPI_Comm part = MPI_COMM_NULL;
     MPI_Comm_split(MPI_COMM_WORLD, rank / 3, 0, &part);
     auto const ranks = rank < 3 ? st::ranks_of(part) : st::this_rank();

@@ -8,6 +8,7 @@
 extern "C" {
 [[gnu::weak]] void suri_mpi_world(suri::detail::Shared<suri::detail::Transport>* world);
 [[gnu::weak]] int suri_mpi_world_rank();
+[[gnu::weak]] int suri_mpi_world_count();
 [[gnu::weak]] void suri_mpi_stop(char const* cause);
 }
 
@@ -20,8 +21,12 @@ stencil::Ranks stencil::all_ranks() {
     return Ranks(world);
 }
 
-bool stencil::is_root() {
-    return suri_mpi_world_rank == nullptr || suri_mpi_world_rank() == 0;
+int stencil::rank_number() {
+    return suri_mpi_world_rank == nullptr ? 0 : suri_mpi_world_rank();
+}
+
+int stencil::rank_count() {
+    return suri_mpi_world_count == nullptr ? 1 : suri_mpi_world_count();
 }
 
 void stencil::stop_all_ranks(std::string_view cause) {

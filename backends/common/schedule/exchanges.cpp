@@ -106,7 +106,7 @@ Box<3> interior_of(PlannedStage const& planned, Reads const& reads) {
             continue;
         if (grid.own_cells.extents()[axis] <= depth[axis] + 1)
             return {};
-        Index const grain = axis == 0 ? 32 : 1; // whole packs and warps
+        Index const grain = axis > 0 ? 1 : stage.code.sweep != nullptr ? 8 : 32; // whole packs or warps
         bool const periodic = grid.axes[axis].periodic;
         if (offsets.lo[axis] < 0 && (periodic || grid.own_cells.lo[axis] > 0))
             interior.lo[axis] = round_up(interior.lo[axis] - offsets.lo[axis], grain);

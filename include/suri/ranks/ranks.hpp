@@ -21,16 +21,22 @@ inline Ranks this_rank() {
     return Ranks(detail::Shared<detail::Transport>());
 }
 
-inline int rank_number(Ranks const& ranks = all_ranks()) {
+/// In the whole job. These wait for no other rank.
+int rank_number();
+int rank_count();
+
+inline int rank_number(Ranks const& ranks) {
     return detail::state_of(ranks) ? detail::state_of(ranks)->rank : 0;
 }
 
-inline int rank_count(Ranks const& ranks = all_ranks()) {
+inline int rank_count(Ranks const& ranks) {
     return detail::state_of(ranks) ? detail::state_of(ranks)->count : 1;
 }
 
 /// Whether this process is the job's first, which should print. A lone process is.
-bool is_root();
+inline bool is_root() {
+    return rank_number() == 0;
+}
 
 /// Whether it is the first of these, to which `gather` gives the data.
 inline bool is_root(Ranks const& ranks) {
