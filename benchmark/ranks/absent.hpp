@@ -29,7 +29,8 @@ public:
 
 /// A grid with n³ cells for each of these parts. Suri chooses the split.
 template <class Acc>
-auto grid_among(suri::detail::Shared<AbsentRanks> const& ranks, suri::Vec<3> const& parts, suri::Index n, bool periodic) {
+auto grid_among(suri::detail::Shared<AbsentRanks> const& ranks, suri::Vec<3> const& parts, suri::Index n,
+                bool periodic) {
     namespace st = suri::stencil;
     auto const axis = [&](int a) { return st::Axis{.cells = n * parts[a], .periodic = periodic}; };
     return st::make_grid<Acc>({.ranks = st::Ranks(ranks)}, axis(0), axis(1), axis(2));

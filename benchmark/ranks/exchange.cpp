@@ -26,8 +26,9 @@ public:
             int const axes = std::abs(toward[0]) + std::abs(toward[1]) + std::abs(toward[2]);
             int const phase = by_axis ? std::abs(toward[1] + 2 * toward[2]) : 0;
             if (axes == 1 || (axes > 1 && !by_axis))
-                phases_[static_cast<std::size_t>(phase)].push_back(
-                    {tag, (st::rank_number() + std::abs(toward[2])) % 2, subarray(toward, phase, true), subarray(toward, phase, false)});
+                phases_[static_cast<std::size_t>(phase)].push_back({tag, (st::rank_number() + std::abs(toward[2])) % 2,
+                                                                    subarray(toward, phase, true),
+                                                                    subarray(toward, phase, false)});
         }
     }
 
@@ -74,11 +75,14 @@ void exchange_128(benchmark::State& state) {
     st::Axis const axis{.cells = n, .periodic = true};
     auto const grid = st::make_grid<suri::AccOpenMp>({.z = 2}, axis, axis, st::Axis{.cells = 2 * n, .periodic = true});
     plain::Array<double> const values(long{fields} * side * side * side);
-    auto const part = [&](int field) { return suri::View(values.data() + long{field} * side * side * side, suri::Vec<3>::all(side)); };
+    auto const part = [&](int field) {
+        return suri::View(values.data() + long{field} * side * side * side, suri::Vec<3>::all(side));
+    };
     suri::Box<3> const own{suri::Vec<3>::all(depth), suri::Vec<3>::all(depth + n)};
     std::vector<st::Field<double, 3, suri::AccOpenMp>> f;
     for (int field = 0; field < fields; ++field) {
-        st::assign(f.emplace_back(st::make_field<double>(grid, "f")), [=](double x, double y, double z) { return field + x + y / 7 + z * z; });
+        st::assign(f.emplace_back(st::make_field<double>(grid, "f")),
+                   [=](double x, double y, double z) { return field + x + y / 7 + z * z; });
         auto const open = st::access(f.back(), st::read);
         suri::copy(open.queue(), subview(part(field), own), open.view());
     }

@@ -19,7 +19,8 @@ constexpr suri::Vec<3> few{3, 3, 3};
 constexpr suri::Vec<3> many{40, 50, 50};
 
 /// The baseline sends, once in a step, the whole shell of each field that the step updates.
-void compare_bytes(benchmark::State& state, Absent const& ranks, auto const& step, suri::Index depth, suri::Index bytes_per_point) {
+void compare_bytes(benchmark::State& state, Absent const& ranks, auto const& step, suri::Index depth,
+                   suri::Index bytes_per_point) {
     st::run(step);
     ranks->bytes = 0;
     for ([[maybe_unused]] auto iteration : state)
@@ -35,21 +36,25 @@ void bytes_acoustic(benchmark::State& state) {
     auto const grid = bench::grid_among<Acc>(ranks, few, n, false);
     auto const P = st::make_field<float>(grid, "P", st::even());
     auto const V = st::make_vector_field<float>(grid, "V", st::faces, st::odd());
-    st::Vector const keep{st::make_field<float>(grid, "keep", st::along_x), st::make_field<float>(grid, "keep", st::along_y),
+    st::Vector const keep{st::make_field<float>(grid, "keep", st::along_x),
+                          st::make_field<float>(grid, "keep", st::along_y),
                           st::make_field<float>(grid, "keep", st::along_z)};
-    auto const step = st::make_step(st::stage(acoustic::Accelerate{}, V, P, keep, 0.1F),
-                                    st::stage(acoustic::Compress{}, P, V, st::make_field<float>(grid, "c"), keep, 0.1F));
+    auto const step =
+        st::make_step(st::stage(acoustic::Accelerate{}, V, P, keep, 0.1F),
+                      st::stage(acoustic::Compress{}, P, V, st::make_field<float>(grid, "c"), keep, 0.1F));
     compare_bytes(state, ranks, step, 2, 4 * sizeof(float));
 }
 
 void bytes_stokes(benchmark::State& state) {
     Absent const ranks(std::in_place, few);
     auto const grid = bench::grid_among<Acc>(ranks, few, n, false);
-    auto const flow = stokes::make_flow(st::make_field<double>(grid, "P"),
-                                        st::make_vector_field<double>(grid, "V", st::faces, st::dirichlet(0), st::even()),
-                                        st::make_tensor_field<double>(grid, "tau", st::edges));
+    auto const flow =
+        stokes::make_flow(st::make_field<double>(grid, "P"),
+                          st::make_vector_field<double>(grid, "V", st::faces, st::dirichlet(0), st::even()),
+                          st::make_tensor_field<double>(grid, "tau", st::edges));
     auto const medium = stokes::make_medium(grid);
-    auto const step = st::make_step(st::stage(stokes::Stress{}, flow, medium), st::stage(stokes::Move{}, flow, medium.a));
+    auto const step =
+        st::make_step(st::stage(stokes::Stress{}, flow, medium), st::stage(stokes::Move{}, flow, medium.a));
     compare_bytes(state, ranks, step, 1, 10 * sizeof(double));
 }
 

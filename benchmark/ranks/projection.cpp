@@ -21,12 +21,14 @@ constexpr double launch = 5e-6;             // of each kernel
 
 /// A stencil moves `bytes_per_point` through memory.
 void project(char const* name, Index n, double bytes_per_point, auto const& make_step) {
-    for (Index const side : {2, 4, 16}) {
+    for (Index const side : {2, 16}) {
         auto const parts = suri::Vec<3>::all(side);
         suri::detail::Shared<bench::AbsentRanks> const ranks(std::in_place, parts);
         auto const step = make_step(bench::grid_among<Acc>(ranks, parts, n, true));
         auto const& plan = *suri::detail::state_of(step);
-        auto const compute = [&](Index points) { return static_cast<double>(points) * bytes_per_point / memory_bandwidth; };
+        auto const compute = [&](Index points) {
+            return static_cast<double>(points) * bytes_per_point / memory_bandwidth;
+        };
         int messages = 0;
         double bytes = 0;
         double alone = 0;
@@ -46,18 +48,20 @@ void project(char const* name, Index n, double bytes_per_point, auto const& make
             hidden += whole + packing + 6 * launch + std::max(flight - interior, 0.0);
             exposed += whole + packing + flight;
         }
-        std::printf("| %s, %d³ | %d | %d | %.1f | %.2f | %.2f | %.2f |\n", name, static_cast<int>(n), ranks->count, messages,
-                    bytes / 1e6, 1e3 * hidden, alone / hidden, alone / exposed);
+        std::printf("| %s, %d³ | %d | %d | %.1f | %.2f | %.2f | %.2f |\n", name, static_cast<int>(n), ranks->count,
+                    messages, bytes / 1e6, 1e3 * hidden, alone / hidden, alone / exposed);
     }
 }
 
 } // namespace
 
 int main() { // NOLINT(bugprone-exception-escape)
-    std::puts("| Case, for each GPU | GPUs | Messages in a step | MB in a step | ms for a step | Efficiency | Without hiding |");
+    std::puts("| Case, for each GPU | GPUs | Messages in a step | MB in a step | ms for a step | Efficiency | Without "
+              "hiding |");
     project("Diffusion", 512, 16, [](auto const& grid) {
         return st::make_step(st::stage(bench::Diffuse{}, st::make_field<double>(grid, "T"), 1.0, bench::rate));
     });
     // Each substep of RK3 reads two buffers of eight fields, and writes one.
-    project("MHD", 256, 3 * 8 * 8, [](auto const& grid) { return mhd::make_step(mhd::make_state(grid), {}, 0.1); });
+    for (Index const n : {256, 384})
+        project("MHD", n, 3 * 8 * 8, [](auto const& grid) { return mhd::make_step(mhd::make_state(grid), {}, 0.1); });
 }

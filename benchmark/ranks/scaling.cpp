@@ -21,7 +21,8 @@ using suri::detail::Shared;
 class SleepingBarrier {
 public:
     SleepingBarrier() {
-        MPI_Win_allocate_shared(sizeof *barrier_, 1, MPI_INFO_NULL, MPI_COMM_WORLD, static_cast<void*>(&barrier_), &window_);
+        MPI_Win_allocate_shared(sizeof *barrier_, 1, MPI_INFO_NULL, MPI_COMM_WORLD, static_cast<void*>(&barrier_),
+                                &window_);
         MPI_Aint size = 0;
         int unit = 0;
         MPI_Win_shared_query(window_, 0, &size, &unit, static_cast<void*>(&barrier_));
@@ -53,7 +54,9 @@ public:
         on_node = real_->on_node;
     }
 
-    void send(void const* data, Index bytes, int peer) override { held_.push_back({MPI_Wtime() + delay, data, bytes, peer}); }
+    void send(void const* data, Index bytes, int peer) override {
+        held_.push_back({MPI_Wtime() + delay, data, bytes, peer});
+    }
     void receive(void* data, Index bytes, int peer) override { real_->receive(data, bytes, peer); }
 
     bool poll() override {

@@ -14,6 +14,8 @@ add_test_program(ranks random_steps.cpp same_bits.cpp collectives.cpp messages.c
     LINK suri::mpi suri::fibers ${openmp} LAUNCHER ${MPIEXEC_EXECUTABLE} -n 8)
 target_compile_options(ranks PRIVATE $<$<CONFIG:Release>:-O1>)
 use_ranks(ranks OMP_NUM_THREADS=2)
+add_test(NAME ranks_nine COMMAND ${MPIEXEC_EXECUTABLE} -n 9 $<TARGET_FILE:ranks> [nine])
+use_ranks(ranks_nine)
 
 add_executable(faults faults.cpp)
 target_link_libraries(faults PRIVATE suri::mpi suri::serial ${openmp})

@@ -56,8 +56,8 @@ using WithMock = boost::mp11::mp_push_back<BothShapes, AccMockGpu>;
 
 TEMPLATE_LIST_TEST_CASE("a stage reads no message before it has come, whether or not that is staged", "", WithMock) {
     auto const result = [](st::Ranks const& ranks, bool hide) {
-        auto const T = st::make_field<double>(st::make_grid<TestType>({.x = 1, .ranks = ranks}, axis(20), axis(40, true)), "T",
-                                              st::even());
+        auto const T = st::make_field<double>(
+            st::make_grid<TestType>({.x = 1, .ranks = ranks}, axis(20), axis(40, true)), "T", st::even());
         st::assign(T, [](double x, double y) { return x * y * y; });
         st::run(st::make_step(st::stage(Diffuse{}, T)), 3, {.hide_exchanges = hide});
         return st::gather(T);

@@ -94,6 +94,18 @@ TEMPLATE_LIST_TEST_CASE("walls with functors, integrators, masks, profiles, sour
     }
 }
 
+TEST_CASE("a stencil of eighth order on ten cells by ten, which nine ranks share", "[.nine]") {
+    auto const result = [](st::Ranks const& ranks) {
+        auto const T = st::make_field<double>(
+            st::make_grid<suri::AccDefault>({.ranks = ranks}, axis(10), axis(10, true)), "T", st::neumann(1));
+        st::assign(T, [](double x, double y) { return std::sin(x * y); });
+        st::run(st::make_step(st::stage(Smooth{}, T)), 3);
+        return st::gather(T);
+    };
+    REQUIRE(st::rank_count() == 9);
+    CHECK((result(st::all_ranks()) == on_root(st::all_ranks(), result(st::this_rank()))));
+}
+
 TEST_CASE("501 cells, a region that one rank owns, and a stencil of eighth order") {
     auto const result = [](st::Ranks const& ranks) {
         auto const T = st::make_field<float>(st::make_grid<suri::AccDefault>({.ranks = ranks}, axis(501, true)), "T");

@@ -62,8 +62,16 @@ void fill_from(Ghosts const& ghosts, Patch const& patch, Reflection const& refle
 } // namespace
 
 void fill_box(Ghosts const& ghosts, Box<3> const& box) {
-    if (auto const anchors = intersection(box, ghosts.owned()); !anchors.empty())
-        fill_from(ghosts, {anchors}, {}, 0);
+    constexpr Index slice_rows = 256; // each layer of ghosts along x passes over their ends, which stay in cache
+    auto const anchors = intersection(box, ghosts.owned());
+    if (anchors.empty())
+        return;
+    int const axis = anchors.extents()[2] > 1 ? 2 : 1;
+    Index const thickness = axis == 2 ? ceil_div(slice_rows, anchors.extents()[1]) : slice_rows;
+    for (auto slice = anchors; slice.lo[axis] < anchors.hi[axis]; slice.lo[axis] += thickness) {
+        slice.hi[axis] = lesser(slice.lo[axis] + thickness, anchors.hi[axis]);
+        fill_from(ghosts, {slice}, {}, 0);
+    }
 }
 
 } // namespace suri::detail

@@ -96,12 +96,13 @@ void Exchange::post() {
         grid_.ranks->send(buffer + start, bytes, peer);
 }
 
-void Exchange::poll() {
+bool Exchange::poll() {
     if (packed_ && packed_->done()) {
         packed_->wait(); // throws if the packing has failed
         post();
     }
     done_ = done_ || (!packed_ && grid_.ranks->poll());
+    return done_;
 }
 
 void Exchange::finish() {

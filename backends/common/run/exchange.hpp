@@ -17,8 +17,8 @@ public:
     Exchange(Kernels const& kernels, GridState const& grid, std::vector<Routes const*> const& routes,
              Direction direction = Direction::forwards);
 
-    /// Moves the messages along, without waiting.
-    void poll();
+    /// Moves the messages along, without waiting, and returns whether all are done.
+    bool poll();
 
     /// Waits for the messages, and unpacks them.
     void finish();

@@ -5,6 +5,7 @@
 
 #include <suri/halo/box_fill.hpp>
 #include <suri/memory/copy.hpp>
+#include <suri/schedule/tiling.hpp>
 
 #include <algorithm>
 
@@ -23,7 +24,7 @@ public:
         if (done.empty())
             prepare_outputs();
         if (stage_.kind == StageState::Kind::stencil) {
-            for (auto const& box : boxes_around(intersection(stage_.box, grid_.own_points()), done))
+            for (auto const& box : boxes_around(own_box(), done))
                 compute(box, nullptr);
             finish_reductions(kernels_, stage_, totals_);
         } else {
@@ -58,18 +59,35 @@ private:
             return {};
 
         Exchange messages(kernels_, grid_, stale);
-        auto const interior = options_.hide_exchanges ? planned_.interior : Box<3>{};
-        if (!interior.empty()) {
-            fill_needs();
-            prepare_outputs();
-            compute(interior, [&] { messages.poll(); });
-        }
+        auto const done = options_.hide_exchanges && !planned_.interior.empty() ? compute_interior(messages) : Box<3>{};
         messages.finish();
         for (auto const* routes : stale)
             if (routes->anchors_ghosts)
                 fill_from_halo(*routes);
-        return interior;
+        return done;
     }
+
+    /// Returns the part that it has computed. The ends of rows cost a CPU several times as much on their own, so where
+    /// they wait for a message, it goes slab by slab and stops once that has come.
+    Box<3> compute_interior(Exchange& messages) {
+        constexpr Index slabs = 16;
+        fill_needs();
+        prepare_outputs();
+        auto const& interior = planned_.interior;
+        int const axis = slowest_axis(interior.extents());
+        bool const cuts_rows =
+            stage_.code.sweep != nullptr && axis > 0 && interior.extents()[0] < own_box().extents()[0];
+        Index const thickness = ceil_div(interior.extents()[axis], cuts_rows ? slabs : 1);
+        auto slab = interior;
+        do {
+            slab.hi[axis] = lesser(slab.lo[axis] + thickness, interior.hi[axis]);
+            compute(slab, [&] { messages.poll(); });
+            slab.lo[axis] = slab.hi[axis];
+        } while (slab.hi != interior.hi && !messages.poll());
+        return {interior.lo, slab.hi};
+    }
+
+    Box<3> own_box() const { return intersection(stage_.box, grid_.own_points()); }
 
     /// Either fills the ghosts that follow from what has come, or leaves them to the next whole fill.
     void fill_from_halo(Routes const& routes) const {

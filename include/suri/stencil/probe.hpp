@@ -108,7 +108,8 @@ struct ProbePoint {
                                                      "and pass that to a later stage");
         ++tape.reads;
         // `itself` may stand for a field at any location.
-        constexpr auto place = Leaf::role == Role::field && Leaf::location == anywhere ? stencil::Location::cell : Leaf::location;
+        constexpr auto place =
+            Leaf::role == Role::field && Leaf::location == anywhere ? stencil::Location::cell : Leaf::location;
         return record({slot, spans(place, 0) ? x : 0, spans(place, 1) ? y : 0, spans(place, 2) ? z : 0}, slot);
     }
 
