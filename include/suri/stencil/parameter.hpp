@@ -105,6 +105,12 @@ struct StepParameter : Leaf<StepParameter, Role::step_number> {
     }
 };
 
+template <class Parameter, class P>
+using MemberTerm = decltype(Parameter::template term<0, true>(std::declval<P&>()));
+
+template <class Struct, class... Members>
+concept BuiltFrom = requires(Members... members) { Struct{members...}; };
+
 /// Parameters that follow each other.
 template <class... Parameters>
 struct ParameterList {
@@ -122,16 +128,12 @@ struct ParameterList {
 
     template <class Result, int Slot, class P, int... Place>
     SURI_FN static constexpr Result build(P& point, std::integer_sequence<int, Place...>) {
-        static_assert(
-            requires { Result{Parameters::template term<Slot + offset<Place>, true>(point)...}; },
-            "the type of each member of this struct must follow from its template's arguments, as in "
-            "template <class F, class T> struct Rock { F k; T heating; }");
+        static_assert(BuiltFrom<Result, MemberTerm<Parameters, P>...>,
+                      "the type of each member of this struct must follow from its template's arguments, as in "
+                      "template <class F, class T> struct Rock { F k; T heating; }");
         return Result{Parameters::template term<Slot + offset<Place>, true>(point)...};
     }
 };
-
-template <class Parameter, class P>
-using MemberTerm = decltype(Parameter::template term<0, true>(std::declval<P&>()));
 
 template <class Parameter, std::size_t N>
 struct ArrayParameter {
