@@ -147,6 +147,10 @@ void Stream::wait() {
         std::rethrow_exception(std::exchange(tasks_->failure, nullptr));
 }
 
+void Stream::select_device() {
+    driver_.check(driver_.runtime.set_device(device_), {"selecting the device"});
+}
+
 void Stream::finish() {
     // A static object's queue may end after the runtime.
     if (DeviceScope const scope(driver_, device_, std::nothrow);

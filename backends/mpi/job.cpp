@@ -1,6 +1,8 @@
 // MPI's beginning and end, and the functions through which the rest of Suri finds this library.
 #include "transport.hpp"
 
+#include <suri/ranks/collective.hpp>
+
 #include <cstdlib>
 #include <exception>
 
@@ -116,6 +118,13 @@ Job const& place_in_job() {
 } // namespace suri::detail::mpi
 
 suri::stencil::Ranks suri::stencil::ranks_of(MPI_Comm communicator) {
+    // A duplicate would wait for ever for a rank that has ended.
+    if (int likeness = MPI_UNEQUAL;
+        detail::mpi::join_job().started_here && communicator != MPI_COMM_NULL && detail::mpi::world()) {
+        MPI_Comm_compare(communicator, MPI_COMM_WORLD, &likeness);
+        if (likeness != MPI_UNEQUAL)
+            detail::agree(*detail::mpi::world(), "ranks_of a communicator");
+    }
     return Ranks(detail::mpi::transport_for(communicator));
 }
 

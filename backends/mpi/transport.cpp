@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <list>
 #include <thread>
 
@@ -122,6 +123,9 @@ void MpiTransport::broadcast(void* data, Index bytes, int from) {
 }
 
 bool MpiTransport::reaches([[maybe_unused]] std::string_view memory) const {
+    if (char const* const setting = std::getenv("SURI_MPI_STAGING");
+        setting != nullptr && std::string_view(setting) == "1")
+        return false;
 #if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
     if (memory == "cuda")
         return MPIX_Query_cuda_support() == 1;

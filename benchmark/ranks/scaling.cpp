@@ -155,16 +155,16 @@ void against_no_delay(benchmark::State& state, bool hide, bench::Target target) 
     for (auto& time : times)
         time = bench::seconds([&] { run(0); });
     double const delay = st::from_root(bench::median(times) / steps / 2);
-    bench::compare(state, target, [&] { run(delay); }, [&] { run(0); });
+    bench::compare(state, target, [&] { run(hide ? delay : 0); }, [&] { run(hide ? 0 : delay); });
 }
 
 void delay_hidden(benchmark::State& state) {
     against_no_delay(state, true, bench::at_least(0.95));
 }
 
-/// Its time should be 1.5 times that without a delay, and no more.
+/// The other way round: without hiding, a step with no delay should be 1.5 times as fast.
 void delay_exposed(benchmark::State& state) {
-    against_no_delay(state, false, bench::at_most(1.6));
+    against_no_delay(state, false, bench::at_least(1.3));
 }
 
 SURI_COMPARISON(ranks_diffusion_512, 20);

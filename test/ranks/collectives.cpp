@@ -16,6 +16,10 @@ struct Scale {
     SURI_FN constexpr void operator()(auto T, auto by) const { next(T) = by * T; }
 };
 
+struct Double {
+    SURI_FN constexpr void operator()(auto to, auto from) const { next(to) = 2 * from; }
+};
+
 /// Adds 1 + i + 10 j to each point around each of a rank's points, whose first is `corner`.
 struct Scatter {
     SURI_FN void operator()(suri::Accelerator auto const& acc, suri::View<double, 2> to, suri::Vec<2> corner) const {
@@ -41,9 +45,12 @@ TEST_CASE("the split has the least halo, keeps what is given, and leaves no rank
     CHECK_ERROR(parts_of({.z = 2}, 64, 64), "along z", "no such axis");
 }
 
-TEST_CASE("each rank takes its own device") {
+TEST_CASE("each rank takes its own device, and numbers pass between them") {
     CHECK(suri::Device<suri::AccFibers>().index() == st::rank_number() % suri::device_count<suri::AccFibers>());
     CHECK(st::from_root(st::rank_number() + 7) == 7);
+    CHECK(st::sum_over_ranks(st::rank_number()) == 28);
+    CHECK(st::min_over_ranks(st::rank_number() - 2) == -2);
+    CHECK(st::max_over_ranks(st::rank_number()) == 7);
     CHECK(st::is_root() == (st::rank_number() == 0));
 }
 
@@ -80,11 +87,48 @@ TEST_CASE("ranks that disagree all learn how, and lose nothing") {
     auto const T = st::make_field<double>(st::make_grid<suri::AccDefault>(axis(16)), "T");
     st::assign(T, 1);
     auto const by = [&](double factor) { return st::make_step(st::stage(Scale{}, T, factor)); };
-    CHECK_ERROR(st::run(by(odd ? 2.5 : 2)), "rank 5 has stage \"Scale\"", " 2.5");
+    CHECK_ERROR(st::run(by(odd ? 2.5 : 2)), "rank 5 has the number 2.5 for \"Scale\"");
     CHECK_ERROR(st::run(by(2), odd ? 3 : 4), "rank 5 has a run of 3 steps");
     CHECK_ERROR(odd ? st::max(T) : st::min(T), "rank 5 has max of \"T\"", "rank 0 has min");
     CHECK_ERROR(st::run(st::receivers(T, {odd ? 1.0 : 2.0})), "rank 5", "positions");
+    auto const scalar = st::make_scalar(st::make_grid<suri::AccDefault>(axis(1)), "s", odd ? 3 : 2);
+    auto const leave = [](auto const& /*queue*/, auto value) { value[0] = st::rank_number(); };
+    CHECK_ERROR(st::run(st::stage(Double{}, scalar, scalar)), "rank 5 has scalar \"s\" at 3");
+    CHECK_ERROR(st::run(st::opaque("leave", leave, st::uses(scalar, st::write))), "rank 1 has scalar \"s\" at 1");
+    auto const skip = [&](auto const&...) {
+        if (!odd)
+            st::accumulate_halo(1, T);
+    };
+    CHECK_ERROR(st::run(st::opaque("skip", skip, st::uses(T, st::write, 1))), "rank 5 has the end of stage \"skip\"",
+                "accumulate_halo");
     CHECK(st::sum(T) == 16);
+}
+
+TEST_CASE("a function with state gives what it does in one process, or is refused") {
+    auto const count = [](st::Ranks const& ranks) {
+        auto const T =
+            st::make_field<double>(st::make_grid<suri::AccDefault>({.ranks = ranks}, axis(40), axis(30)), "T");
+        int calls = 0;
+        st::assign(T, [&](double, double) { return ++calls / 700; });
+        return std::pair(st::sum(T), calls);
+    };
+    CHECK(count(st::all_ranks()) == std::pair(501.0, 1200));
+
+    auto const large = st::make_field<float>(st::make_grid<suri::AccDefault>(axis(2100), axis(2000)), "large");
+    int calls = 0;
+    CHECK_ERROR(st::assign(large, [&](double, double) { return ++calls; }), "\"large\"", "mutable");
+    st::assign(large, [](double x, double) { return x < 100; });
+    CHECK(st::sum(large) == 200'000);
+}
+
+TEST_CASE("a deposit is refused if it would depend on the split") {
+    auto const T = st::make_field<double>(st::make_grid<suri::AccDefault>(axis(16)), "T", st::even());
+    auto const accumulate = [&](auto mode) {
+        auto const open = st::access(T, mode, 2);
+        st::accumulate_halo(1, T);
+    };
+    CHECK_ERROR(accumulate(st::read | st::write), "\"T\"", "write alone");
+    CHECK_ERROR(accumulate(st::write), "\"T\"", "2 layers");
 }
 
 TEMPLATE_LIST_TEST_CASE("exchange gives a view its neighbours' points, across corners and periodic axes", "",
@@ -124,7 +168,7 @@ TEMPLATE_LIST_TEST_CASE("accumulate_halo adds ghosts to the points that they sta
         auto const deposit = [&](auto const& queue, auto view) {
             if (auto const box = st::local_box(rho); !box.empty())
                 suri::launch(queue, box.extents(), Scatter{}, view, box.lo);
-            st::accumulate_halo(rho, 2);
+            st::accumulate_halo(2, rho);
         };
         st::run(st::make_step(st::opaque("deposit", deposit, st::uses(rho, st::write, 2))), 2);
 

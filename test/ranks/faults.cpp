@@ -61,6 +61,8 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): that is 
         return large();
     if (fault == "returns_early" && st::rank_number() == 1)
         return 0;
+    if (fault == "returns_early")
+        return simulate(fault, st::ranks_of(MPI_COMM_WORLD));
     if (fault != "own_mpi")
         return simulate(fault, st::all_ranks());
 

@@ -21,7 +21,7 @@ stops() {
 stops all_throw 'suri: rank [0-3]: a region of "T"'
 stops two_throw 'suri: rank [23]: a region of "T"'
 stops one_returns 'suri: rank 1 has ended.* in a run of 5 steps'
-stops returns_early 'suri: rank 1 has ended.* in make_grid'
+stops returns_early 'suri: rank 1 has ended.* in ranks_of'
 stops stage_throws 'suri: rank 2: no more particles'
 stops stage_exits 'suri: rank 2: it has ended in the middle of a step'
 stops disagree 'rank 3 has a run of 4 steps'

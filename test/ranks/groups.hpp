@@ -66,10 +66,7 @@ public:
         real_->receive(arrivals_.emplace_back(data, size).second.data(), size, peer);
     }
 
-    bool poll() override {
-        ++polls;
-        return false;
-    }
+    bool poll() override { return ++polls > patience; }
 
     void wait() override {
         real_->wait();
@@ -88,6 +85,7 @@ public:
 
     int messages = 0;
     int polls = 0;
+    int patience = 1000; ///< the polls after which it claims that all has come
     Index bytes = 0;
 
 private:

@@ -72,6 +72,20 @@ TEMPLATE_LIST_TEST_CASE("a stage reads no message before it has come, whether or
     }
 }
 
+TEST_CASE("across x, a stage stops hiding once its messages have come") {
+    auto const result = [](st::Ranks const& ranks) {
+        auto const T = st::make_field<double>(
+            st::make_grid<suri::AccDefault>({.y = 1, .ranks = ranks}, axis(330), axis(40)), "T", st::even());
+        st::assign(T, [](double x, double y) { return x * y * y; });
+        st::run(st::stage(Diffuse{}, T));
+        return st::gather(T);
+    };
+    Shared<Spy> const spy(std::in_place, st::all_ranks(), false);
+    spy->patience = 6;
+    CHECK((result(st::Ranks(spy)) == on_root(st::all_ranks(), result(st::this_rank()))));
+    CHECK(spy->polls == 7);
+}
+
 TEMPLATE_LIST_TEST_CASE("the timeline shows each rank computing between its packing and its waiting", "", BothShapes) {
     auto const T = st::make_field<double>(st::make_grid<TestType>({.x = 1}, axis(80, true), axis(80, true)), "T");
     auto const path = std::filesystem::path("timeline_" + std::string(TestType::name) + ".json");

@@ -113,6 +113,8 @@ TEMPLATE_LIST_TEST_CASE("random steps on random splits equal a planner-free eval
     check_random_steps<TestType, double, 1, 3>(st::face_x, 0);
     check_random_steps<TestType, float, 2, 2>(st::face_y, 1);
     check_random_steps<TestType, double, 3, 1>(st::face_z, 2);
+    if constexpr (TestType::shape == suri::Shape::cpu)
+        check_random_steps<TestType, float, 3, 3>(st::face_x, 0);
 }
 
 } // namespace test

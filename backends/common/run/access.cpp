@@ -37,6 +37,10 @@ OpenViews::OpenViews(StageState const& stage) : stage_(stage) {
             continue;
         ++argument.field->open_views;
         argument.field->open_writers += argument.written ? 1 : 0;
+        if (auto const layers = max(argument.zeroed_halo, argument.offsets.hi - 1); argument.written) {
+            argument.field->open_halo = greater(layers[0], greater(layers[1], layers[2]));
+            argument.field->open_halo_is_read = !argument.offsets.empty() && argument.field->open_halo > 0;
+        }
     }
 }
 

@@ -23,37 +23,42 @@ bool shows_state(FieldState const& field, Box<3> const& box, PointFunction const
 }
 
 /// Goes through host memory a piece at a time, so that a field may be larger than the host has room for.
-void evaluate_in_pieces(FieldState const& field, Box<3> const& box, PointFunction const& function, bool on_root) {
+void evaluate_in_pieces(FieldState const& field, Box<3> const& box, PointFunction const& function) {
     std::vector<std::uint64_t> staging;
     for_pieces(box, [&](Box<3> const& piece) {
         staging.resize(static_cast<std::size_t>(product(piece.extents())));
         auto* const values = reinterpret_cast<std::byte*>(staging.data());
-        if (!on_root || field.grid->ranks->rank == 0)
-            function(*field.grid, piece, {values, piece.extents()});
-        (on_root ? store_from_root : store_held)(field, piece, values);
+        function(*field.grid, piece, {values, piece.extents()});
+        store_held(field, piece, values);
     });
 }
 
 } // namespace
 
 void assign_points(FieldPart const& part, PointFunction const& function) {
+    constexpr Index few_points = Index{1} << 22;
     auto& field = *part;
     auto const& ranks = field.grid->ranks;
     auto const own = intersection(part.region, field.held());
-    field.mark_changed();
-
-    // The root is never probed, so its state goes through the values that a lone process's would.
-    bool on_root = false;
-    if (ranks && !function.is_mutable) {
-        bool const stateful = ranks->rank != 0 && shows_state(field, own, function);
-        on_root = !agree(*ranks, call_on("assign", field, part.region), stateful ? 1 : 0);
+    // Only so does a function's state go the way that it would in a lone process.
+    bool const everywhere = ranks && (function.is_mutable || product(part.region.extents()) <= few_points);
+    if (ranks) {
+        agree(*ranks, call_on("assign", field, part.region));
+        std::uint64_t stateful = !everywhere && shows_state(field, own, function) ? 1 : 0;
+        if (!everywhere)
+            ranks->combine(&stateful, 1, Transport::Merge::max);
+        if (stateful != 0)
+            throw CommonError(
+                join({"assign to \"", field.name,
+                      "\": the function has state, but each rank would call it "
+                      "for its own points only; declare it mutable, or let it depend on the position alone"}));
     }
-    if (on_root) {
-        together(ranks, [&] { evaluate_in_pieces(field, part.region, function, true); });
-    } else if (ranks && function.is_mutable) {
-        evaluate_in_pieces(field, part.region, function, false);
+
+    field.mark_changed();
+    if (everywhere) {
+        evaluate_in_pieces(field, part.region, function);
     } else if (field.grid->queue->heap().memory != HostMemory::name) {
-        evaluate_in_pieces(field, own, function, false);
+        evaluate_in_pieces(field, own, function);
     } else if (!own.empty()) {
         field.grid->queue->wait();
         function(*field.grid, own, field.bytes(own));

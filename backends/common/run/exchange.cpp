@@ -89,6 +89,8 @@ Index Exchange::lay_out_side(std::vector<Routes const*> const& routes, bool outg
 // On a GPU, the last exchange has been unpacked by now, so its room is free.
 void Exchange::post() {
     packed_ = {};
+    if (on_host_ == nullptr)
+        grid_.queue->model().select_device();
     std::byte* const buffer = on_host_ != nullptr ? on_host_ : on_device_;
     for (auto const& [peer, start, bytes] : incoming_)
         grid_.ranks->receive(buffer + start, bytes, peer);

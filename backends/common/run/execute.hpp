@@ -46,7 +46,7 @@ void run_stage(Kernels const& kernels, PlannedStage const& planned, StageOptions
 void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, Box<3> const& box, bool streaming,
                     std::vector<Tally>& totals, std::function<void()> const& poll);
 
-void merge_over_ranks(GridState const& grid, std::vector<Tally>& totals);
+void merge_over_ranks(Shared<Transport> const& ranks, std::vector<Tally>& totals);
 
 /// Sets the scalars of a stage's reductions: on a CPU from `totals`, and on a GPU from the grid's tallies.
 void finish_reductions(Kernels const& kernels, StageState const& stage, std::vector<Tally>& totals);
@@ -54,12 +54,14 @@ void finish_reductions(Kernels const& kernels, StageState const& stage, std::vec
 /// Cuts a box into pieces of at most 2^20 points, in the order of its points.
 void for_pieces(Box<3> const& box, std::function<void(Box<3> const&)> const& use);
 
-/// Both set the field in `box` from dense values in host memory: this rank's own, or the root's.
+/// Sets this rank's points in `box` from dense values of the whole box, in host memory.
 void store_held(FieldState const& field, Box<3> const& box, std::byte* values);
-void store_from_root(FieldState const& field, Box<3> const& box, std::byte* values);
 
 /// The description of a collective call on a field's region.
 std::string call_on(char const* name, FieldState const& field, Box<3> const& box);
+
+/// A line for each scalar that the stage writes, or else for each scalar and number that it reads, with the value.
+std::string describe_scalars(StageState const& stage, bool written);
 
 /// The grid's spacings, periods and step number, and one site.
 Sites sites_on(GridState const& grid);

@@ -79,14 +79,6 @@ void store_held(FieldState const& field, Box<3> const& box, std::byte* values) {
         copy_and_wait(field, field.bytes(part), part_in(values, box, part, field.element_bytes));
 }
 
-void store_from_root(FieldState const& field, Box<3> const& box, std::byte* values) {
-    auto const& ranks = field.grid->ranks;
-    if (!ranks || ranks->rank == 0)
-        store_held(field, box, values);
-    if (ranks)
-        pass_pieces(field, box, values, false);
-}
-
 void gather_points(Kernels const& kernels, FieldPart const& part, void* values) {
     auto const& field = *part;
     auto const& ranks = field.grid->ranks;
@@ -114,7 +106,13 @@ void scatter_points(FieldPart const& part, void const* values, Index count) {
             join({"scatter to \"", field.name, "\": ", count, " values for extents ", on_grid(*field.grid, extents),
                   ", which hold ", product(extents), "; give one for each point, x fastest"}));
     field.mark_changed();
-    together(ranks, [&] { store_from_root(field, part.region, static_cast<std::byte*>(const_cast<void*>(values))); });
+    together(ranks, [&] {
+        auto* const from = static_cast<std::byte*>(const_cast<void*>(values));
+        if (!ranks || ranks->rank == 0)
+            store_held(field, part.region, from);
+        if (ranks)
+            pass_pieces(field, part.region, from, false);
+    });
 }
 
 } // namespace suri::detail

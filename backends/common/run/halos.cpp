@@ -56,10 +56,17 @@ void exchange_halos(Kernels const& kernels, std::vector<FieldPart> const& fields
 }
 
 void accumulate_halo(Kernels const& kernels, FieldPart const& field, Index depth) {
+    if (field->open_writers > 0 && field->open_halo_is_read)
+        fail({"accumulate_halo: the halo of \"", field->name,
+              "\" was opened for reading, so it holds copies of other points; "
+              "open it with write alone, which keeps the field's own"});
+    if (field->open_writers > 0 && depth < field->open_halo)
+        fail({"accumulate_halo: a depth of ", depth, " would drop some of the ", field->open_halo, " layers that \"",
+              field->name, "\" was opened with; pass that number"});
     auto const stage = reader_of("accumulate_halo", {field}, depth);
     auto const plan = make_plan({stage});
     auto& grid = *field->grid;
-    begin_run(kernels, *plan, "accumulate_halo");
+    begin_run(kernels, *plan, join({"accumulate_halo in step ", grid.step}));
     together(grid.ranks, [&] {
         auto const held = field->held();
         auto const layers = stage->arguments[0].offsets.hi - 1;

@@ -7,14 +7,18 @@
 #include <mutex>
 
 namespace suri::detail {
+namespace {
+
+char const* name_of(Reduction kind) {
+    return kind == Reduction::sum ? "sum" : kind == Reduction::min ? "min" : "max";
+}
+
+} // namespace
 
 double reduce_in_tiles(Kernels const& kernels, FieldPart const& field, Reduction kind) {
     auto const& grid = *field->grid;
     if (grid.ranks)
-        agree(*grid.ranks, call_on(kind == Reduction::sum   ? "sum"
-                                   : kind == Reduction::min ? "min"
-                                                            : "max",
-                                   *field, field.region));
+        agree(*grid.ranks, call_on(name_of(kind), *field, field.region));
     fill_wall_faces(kernels, field);
     std::vector<Tally> totals(1);
     std::mutex mutex;
@@ -27,7 +31,19 @@ double reduce_in_tiles(Kernels const& kernels, FieldPart const& field, Reduction
         std::lock_guard const lock(mutex);
         accumulator.merge_into(totals[0]);
     });
-    merge_over_ranks(grid, totals);
+    merge_over_ranks(grid.ranks, totals);
+    return totals[0].take(kind);
+}
+
+double reduce_over_ranks(stencil::Ranks const& ranks, double value, Reduction kind) {
+    auto const& transport = state_of(ranks);
+    if (transport)
+        agree(*transport, join({name_of(kind), "_over_ranks"}));
+    std::vector<Tally> totals(1);
+    Accumulator accumulator(kind);
+    accumulator.add(ElementType::float64, &value, 1);
+    accumulator.merge_into(totals[0]);
+    merge_over_ranks(transport, totals);
     return totals[0].take(kind);
 }
 

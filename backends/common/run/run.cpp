@@ -52,6 +52,16 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
 
 } // namespace
 
+std::string describe_scalars(StageState const& stage, bool written) {
+    std::string text;
+    for (auto const& argument : stage.arguments)
+        if (argument.scalar && argument.written == written)
+            text += join({"scalar \"", argument.scalar->name, "\" at ", exactly(read_scalar(*argument.scalar)), "\n"});
+        else if (argument.role == Role::number && !argument.field && !written)
+            text += join({"the number ", exactly(argument.number), " for \"", stage.name, "\"\n"});
+    return text;
+}
+
 // All that can fail happens here, before any value changes.
 void begin_run(Kernels const& kernels, Plan const& plan, std::string const& call) {
     auto& grid = *plan.grid;
@@ -71,13 +81,19 @@ void begin_run(Kernels const& kernels, Plan const& plan, std::string const& call
 
     // A rank may have changed its own points without the others, which then cannot trust any halo.
     std::uint64_t halos = 0;
+    auto text = call + '\n' + plan.call;
     for (auto const& planned : plan.fields) {
+        for (auto const& sides : planned.field->walls)
+            for (auto const& wall : sides)
+                text += wall.formula ? describe_scalars(*wall.formula, false) : "";
         auto& fresh = planned.field->fresh_halos;
         if (planned.field->open_writers > 0)
             fresh.clear();
         halos = digest(fresh.data(), fresh.size() * sizeof(std::uint64_t), halos);
     }
-    if (!agree(*grid.ranks, call + '\n' + plan.call, halos))
+    for (auto const& planned : plan.stages)
+        text += describe_scalars(*planned.stage, false);
+    if (!agree(*grid.ranks, text, halos))
         for (auto const& planned : plan.fields)
             planned.field->fresh_halos.clear();
 }

@@ -5,6 +5,7 @@
 
 #include <suri/halo/box_fill.hpp>
 #include <suri/memory/copy.hpp>
+#include <suri/ranks/collective.hpp>
 #include <suri/schedule/tiling.hpp>
 
 #include <algorithm>
@@ -35,6 +36,10 @@ public:
                 stage_.action->run(kernels_, stage_);
         }
 
+        // The user's code may have skipped a collective call, or left a value of its own rank in a scalar.
+        if (grid_.ranks && stage_.kind == StageState::Kind::opaque && stage_.action)
+            agree(*grid_.ranks, join({"the end of stage \"", stage_.name, "\" in step ", grid_.step, "\n",
+                                      describe_scalars(stage_, true)}));
         if (options_.check_nan)
             check_for_nan(planned_);
         for (auto const& output : planned_.commits) {

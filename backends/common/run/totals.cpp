@@ -7,8 +7,8 @@
 
 namespace suri::detail {
 
-void merge_over_ranks(GridState const& grid, std::vector<Tally>& totals) {
-    if (!grid.ranks || totals.empty())
+void merge_over_ranks(Shared<Transport> const& ranks, std::vector<Tally>& totals) {
+    if (!ranks || totals.empty())
         return;
     std::vector<std::uint64_t> sums;
     std::vector<std::uint64_t> extremes;
@@ -17,8 +17,8 @@ void merge_over_ranks(GridState const& grid, std::vector<Tally>& totals) {
         extremes.push_back(total.words[Tally::extreme]);
         sums.insert(sums.end(), std::begin(total.words), std::end(total.words));
     }
-    grid.ranks->combine(sums.data(), std::ssize(sums), Transport::Merge::sum);
-    grid.ranks->combine(extremes.data(), std::ssize(extremes), Transport::Merge::max);
+    ranks->combine(sums.data(), std::ssize(sums), Transport::Merge::sum);
+    ranks->combine(extremes.data(), std::ssize(extremes), Transport::Merge::max);
     for (std::size_t i = 0; i < totals.size(); ++i) {
         std::copy_n(&sums[i * Tally::size], Tally::size, totals[i].words);
         totals[i].words[Tally::extreme] = extremes[i];
@@ -42,7 +42,7 @@ void finish_reductions(Kernels const& kernels, StageState const& stage, std::vec
             on_device += tally_copies;
         }
     }
-    merge_over_ranks(grid, totals);
+    merge_over_ranks(grid.ranks, totals);
     auto total = totals.begin();
     for (auto const& argument : stage.arguments) {
         if (argument.role != Role::reduction)

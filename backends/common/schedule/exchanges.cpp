@@ -123,8 +123,6 @@ void describe_call(std::string& text, StageState const& stage) {
             text += join({" ", describe_field(*argument.field)});
         if (argument.scalar)
             text += join({" \"", argument.scalar->name, "\""});
-        if (argument.role == Role::number)
-            text += join({" ", exactly(argument.number)});
         if (!argument.offsets.empty() || argument.written)
             text += join({" from ", argument.region.lo, " below ", argument.region.hi});
         if (!argument.reaches.empty())

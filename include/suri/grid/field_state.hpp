@@ -30,6 +30,8 @@ struct FieldState {
     std::vector<std::uint64_t> fresh_halos{}; ///< the keys of the reaches that other ranks' points have come for
     int open_views = 0;                       ///< while there are any, its first buffer must stay where it is
     int open_writers = 0;                     ///< those of them through which it may change at any time
+    Index open_halo = 0;                      ///< the layers that the last of those has
+    bool open_halo_is_read = false;
 
     /// Whether the first and last points along `axis` lie on its walls.
     bool has_wall_faces(int axis) const { return staggered(location, axis) && !grid->axes[axis].periodic; }

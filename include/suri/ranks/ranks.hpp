@@ -21,7 +21,7 @@ inline Ranks this_rank() {
     return Ranks(detail::Shared<detail::Transport>());
 }
 
-/// In the whole job. These wait for no other rank.
+/// In the whole job. One rank alone may ask, once MPI has started.
 int rank_number();
 int rank_count();
 

@@ -54,8 +54,8 @@ concept FunctionOfPosition = (N == 1 && std::is_invocable_r_v<double, Function&,
                              (N == 3 && std::is_invocable_r_v<double, Function&, double, double, double>);
 
 /// Sets every point of the region to `function` of its coordinates along the axes that the field has. The calling
-/// thread calls it once for each point, x fastest, so it may be any host code, and may have state. Wall faces that a
-/// boundary condition sets keep to that condition.
+/// thread calls it once for each point, x fastest, so it may be any host code. On several ranks, one with state must
+/// be `mutable`. Wall faces that a boundary condition sets keep to that condition.
 template <FieldElement T, int N, Backend Acc, Location L, FunctionOfPosition<detail::spanned_axes<N, L>> Function>
 void assign(Field<T, N, Acc, L> const& field, Function&& function) {
     using Plain = std::remove_reference_t<Function>;

@@ -24,7 +24,7 @@ void exchange(Index depth, Field<T, N, Acc, L> const&... fields) {
 /// Adds what `depth` layers around this rank's points hold to the points that they stand for, and leaves them zero.
 /// Beyond a wall that is the mirror image, negated under `dirichlet` and `odd`; under `outside` or none, nothing.
 template <FieldElement T, int N, Backend Acc, Location L>
-void accumulate_halo(Field<T, N, Acc, L> const& field, Index depth = 1) {
+void accumulate_halo(Index depth, Field<T, N, Acc, L> const& field) {
     static_assert(detail::spans_all(L), "accumulate_halo needs a whole field, and not a profile or a slab");
     detail::accumulate_halo(detail::kernels_of<Acc>(), detail::state_of(field), depth);
 }

@@ -9,6 +9,8 @@
 namespace suri {
 namespace detail {
 
+double reduce_over_ranks(stencil::Ranks const& ranks, double value, Reduction kind);
+
 double reduce_in_tiles(Kernels const& kernels, FieldPart const& field, Reduction kind);
 
 void run_reduction(Kernels const& kernels, Shared<StageState> const& stage, double* results);
@@ -85,6 +87,19 @@ template <std::copy_constructible Functor, FieldElement T, int N, Backend Acc, L
           std::copy_constructible... Args>
 double max_of(Functor const& /*functor*/, Field<T, N, Acc, L> const& field, Args const&... args) {
     return detail::reduce_functor<detail::Reduction::max, Functor>(field, args...);
+}
+
+/// Of one number from each rank. All of them get it.
+inline double sum_over_ranks(double value, Ranks const& ranks = all_ranks()) {
+    return detail::reduce_over_ranks(ranks, value, detail::Reduction::sum);
+}
+
+inline double min_over_ranks(double value, Ranks const& ranks = all_ranks()) {
+    return detail::reduce_over_ranks(ranks, value, detail::Reduction::min);
+}
+
+inline double max_over_ranks(double value, Ranks const& ranks = all_ranks()) {
+    return detail::reduce_over_ranks(ranks, value, detail::Reduction::max);
 }
 
 } // namespace stencil

@@ -70,6 +70,8 @@ public:
     virtual void wait() = 0;
     /// As `wait`, when the last handle is dropped, which one of the queue's own tasks may do.
     virtual void finish() { wait(); }
+    /// Makes its device the calling thread's current one, for a library that is given the device's memory.
+    virtual void select_device() {}
 };
 
 } // namespace backend

@@ -103,16 +103,24 @@ SURI_FN constexpr auto whole(X const& x) {
         return Whole<P>(P::to_integers(detail::lanes_of<P>(x)));
 }
 
-// These two win over std::min and std::max, in helpers that also serve plain numbers.
-template <detail::Operands A>
-SURI_FN constexpr auto min(A const& a, A const& b) {
-    return detail::combine<detail::op::Min>(a, b);
-}
+// For two operands of one type, these win over std's templates, and over HIP's in the global namespace.
+#define SURI_EXTREME(name, Op)                                                                                         \
+    template <class P, bool C>                                                                                         \
+    SURI_FN constexpr auto name(Value<P, C> const& a, Value<P, C> const& b) {                                          \
+        return detail::combine<detail::op::Op>(a, b);                                                                  \
+    }                                                                                                                  \
+    template <class P>                                                                                                 \
+    SURI_FN constexpr auto name(Whole<P> const& a, Whole<P> const& b) {                                                \
+        return detail::combine<detail::op::Op>(a, b);                                                                  \
+    }                                                                                                                  \
+    template <class P, Location L, class Node>                                                                         \
+    SURI_FN constexpr auto name(Term<P, L, Node> const& a, Term<P, L, Node> const& b) {                                \
+        return detail::combine<detail::op::Op>(a, b);                                                                  \
+    }
 
-template <detail::Operands A>
-SURI_FN constexpr auto max(A const& a, A const& b) {
-    return detail::combine<detail::op::Max>(a, b);
-}
+SURI_EXTREME(min, Min)
+SURI_EXTREME(max, Max)
+#undef SURI_EXTREME
 
 template <detail::Operands A>
 SURI_FN constexpr A operator+(A const& a) {

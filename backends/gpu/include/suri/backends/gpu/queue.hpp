@@ -29,6 +29,7 @@ public:
     bool done() override;
     void wait() override;
     void finish() override;
+    void select_device() override;
 
 protected:
     void submit(std::string_view label, void const* entry, WorkDiv<4> const& division, void** arguments);
