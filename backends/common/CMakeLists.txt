@@ -34,12 +34,14 @@ suri_add_library(common
         halo/ghosts.cpp
         halo/moves.cpp
         halo/routes.cpp
+        schedule/batch.cpp
         schedule/exchanges.cpp
         schedule/plan.cpp
         schedule/tiling.cpp
         run/access.cpp
         run/accumulator.cpp
         run/assign.cpp
+        run/batch.cpp
         run/exchange.cpp
         run/explain.cpp
         run/fill.cpp
@@ -48,6 +50,7 @@ suri_add_library(common
         run/integrators.cpp
         run/nan_check.cpp
         run/pass.cpp
+        run/pipeline.cpp
         run/points.cpp
         run/reduce.cpp
         run/run.cpp

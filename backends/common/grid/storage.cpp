@@ -30,14 +30,18 @@ void lay_out(FieldState& field) {
     wider.buffers[0] = {};
     wider.mark_changed();
     provide_buffer(wider, 0);
-    for (int axis = 0; axis < 3; ++axis)
-        for (int side = 0; side < 2; ++side)
-            if (field.walls[axis][side].formula)
-                wider.wall_values[axis][side] = allocate_zeroed(
-                    grid, saturating_mul(wider.wall_layout(axis).size, sizeof(double)), "field", field.name);
+    provide_wall_values(wider);
     if (auto const all = field.held(); field.buffers[0] && !all.empty())
         grid.queue->copy(plan_copy(wider.bytes(all), field.bytes(all), field.element_bytes));
     field = wider;
+}
+
+void provide_wall_values(FieldState& field) {
+    for (int axis = 0; axis < 3; ++axis)
+        for (int side = 0; side < 2; ++side)
+            if (field.walls[axis][side].formula)
+                field.wall_values[axis][side] = allocate_zeroed(
+                    *field.grid, saturating_mul(field.wall_layout(axis).size, sizeof(double)), "field", field.name);
 }
 
 void provide_buffer(FieldState& field, int buffer) {

@@ -36,6 +36,7 @@ OpenViews::OpenViews(StageState const& stage) : stage_(stage) {
         if (!argument.field)
             continue;
         ++argument.field->open_views;
+        ++stage_.grid->open_views;
         argument.field->open_writers += argument.written ? 1 : 0;
         if (auto const layers = max(argument.zeroed_halo, argument.offsets.hi - 1); argument.written) {
             argument.field->open_halo = greater(layers[0], greater(layers[1], layers[2]));
@@ -49,6 +50,7 @@ OpenViews::~OpenViews() {
         if (!argument.field)
             continue;
         --argument.field->open_views;
+        --stage_.grid->open_views;
         argument.field->open_writers -= argument.written ? 1 : 0;
         if (argument.written)
             argument.field->mark_changed();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <suri/run/pass.hpp>
-#include <suri/schedule/plan.hpp>
+#include <suri/schedule/batch.hpp>
 #include <suri/stencil/formula.hpp>
 #include <suri/stencil/tally.hpp>
 
@@ -15,6 +15,17 @@ namespace suri::detail {
 void for_tiles(Kernels const& kernels, GridState const& grid, Box<3> const& box, Index live_bytes,
                std::function<void(Box<3> const&)> const& work);
 
+/// Calls `work` with each number below `threads`, from a CPU's threads, and returns when all are done.
+void on_threads(Kernels const& kernels, GridState const& grid, Index threads, std::function<void(Index)> const& work);
+
+/// Calls `work(tile, call)` for each call in each tile, in an order that the tiles allow. If there is a `poll`, the
+/// calling thread calls that now and then.
+void run_pipeline(Kernels const& kernels, GridState const& grid, TileGrid const& tiles, std::size_t calls,
+                  std::function<void(Vec<3> const&, std::size_t)> const& work, std::function<void()> const& poll);
+
+/// Runs `tiles.steps` steps in one pass. The fields must have the batch's halo.
+void run_batch(Kernels const& kernels, Plan const& plan, stencil::Tiles const& tiles, bool hide_exchanges);
+
 /// `box` without `hole`, as at most six boxes, none of them empty.
 std::vector<Box<3>> boxes_around(Box<3> box, Box<3> const& hole);
 
@@ -23,6 +34,9 @@ void apply_moves(Kernels const& kernels, GridState const& grid, std::vector<Move
 
 /// Sets all that this rank stores of the field to zero, except for `box`.
 void zero_outside(Kernels const& kernels, FieldState const& field, Box<3> const& box);
+
+/// Works out the values of the walls that have formulas.
+void evaluate_walls(Kernels const& kernels, FieldState const& field, Ghosts const& ghosts);
 
 /// Brings the field's wall faces, and its ghosts to `depth`, up to date with the points that this rank stores.
 void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth = {});

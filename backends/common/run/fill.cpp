@@ -61,6 +61,13 @@ void evaluate_wall(Kernels const& kernels, FieldState const& field, Ghosts const
 
 } // namespace
 
+void evaluate_walls(Kernels const& kernels, FieldState const& field, Ghosts const& ghosts) {
+    for (int axis = 0; axis < 3 && !ghosts.owned().empty(); ++axis)
+        for (int side = 0; side < 2; ++side)
+            if (field.walls[axis][side].formula)
+                evaluate_wall(kernels, field, ghosts, axis, side);
+}
+
 void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth) {
     // What a formula reads may have changed since.
     bool const has_formulas = field.has_formulas();
@@ -68,10 +75,7 @@ void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth)
         return;
     auto const ghosts = ghosts_of(field, depth);
     if (!ghosts.owned().empty() && ghosts.owned() != ghosts.filled()) {
-        for (int axis = 0; axis < 3 && has_formulas; ++axis)
-            for (int side = 0; side < 2; ++side)
-                if (field.walls[axis][side].formula)
-                    evaluate_wall(kernels, field, ghosts, axis, side);
+        evaluate_walls(kernels, field, ghosts);
         if (kernels.launch_fill != nullptr)
             kernels.launch_fill(*field.grid, ghosts);
         else

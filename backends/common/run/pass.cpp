@@ -30,6 +30,17 @@ void for_tiles(Kernels const& kernels, GridState const& grid, Box<3> const& box,
     grid.queue->wait(); // the kernel points into this thread's memory
 }
 
+void on_threads(Kernels const& kernels, GridState const& grid, Index threads, std::function<void(Index)> const& work) {
+    std::function<void(Box<3> const&)> const share = [&](Box<3> const& box) { work(box.lo[2]); };
+    TilePass const pass{{{}, {1, 1, threads}}, {}, share};
+    grid.queue->wait();
+    if (threads == 1)
+        work(0);
+    if (threads > 1)
+        kernels.launch_tiles(grid, {.blocks = pass.box.hi}, pass);
+    grid.queue->wait();
+}
+
 std::vector<Box<3>> boxes_around(Box<3> box, Box<3> const& hole) {
     auto const inside = intersection(box, hole);
     std::vector<Box<3>> boxes;
@@ -69,17 +80,10 @@ void apply_moves(Kernels const& kernels, GridState const& grid, std::vector<Move
     for (auto const& move : moves)
         points += product(move.extents);
     Index const threads = lesser(device.processors, ceil_div(points, points_per_thread));
-    std::function<void(Box<3> const&)> const work = [&](Box<3> const& share) {
+    on_threads(kernels, grid, threads, [&](Index thread) {
         for (auto const& move : moves)
-            apply_rows(move, share.lo[2], threads);
-    };
-    TilePass const pass{{{}, {1, 1, threads}}, {}, work};
-    grid.queue->wait();
-    if (threads == 1)
-        work(pass.box);
-    if (threads > 1)
-        kernels.launch_tiles(grid, {.blocks = pass.box.hi}, pass);
-    grid.queue->wait();
+            apply_rows(move, thread, threads);
+    });
 }
 
 Sites sites_on(GridState const& grid) {

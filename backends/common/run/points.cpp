@@ -1,3 +1,4 @@
+#include "box_taps.hpp"
 #include "execute.hpp"
 
 #include <suri/grid/storage.hpp>
@@ -28,15 +29,16 @@ protected:
         auto taps = all_taps;
         for (std::size_t i = 0; i < taps.size() && !injects; ++i)
             taps[i] = {taps[i].point, static_cast<Index>(i), 1};
-        auto const own = injects ? intersection(points.field.region, points.field->held()) : points.field->held();
-        std::erase_if(taps, [&](Tap const& tap) { return !own.contains(tap.point); });
-        auto const pitches = points.field->layout.pitches;
-        auto const group_of = [&](Tap const& tap) { return injects ? dot(tap.point, pitches) : tap.site; };
-        std::ranges::sort(taps, {}, [&](Tap const& tap) { return std::tuple(group_of(tap), tap.site, tap.weight); });
+        auto const served = injects ? intersection(points.field.region, points.field->owned()) : points.field->held();
+        std::erase_if(taps, [&](Tap const& tap) { return !served.contains(tap.point); });
+        std::ranges::sort(taps, {},
+                          [](Tap const& tap) { return std::tuple(place_of(tap.point), tap.site, tap.weight); });
+        ordered_taps = taps;
+        std::erase_if(taps, [&](Tap const& tap) { return !points.field->held().contains(tap.point); });
 
         std::vector<Index> starts;
         for (std::size_t i = 0; i <= taps.size(); ++i)
-            if (i == 0 || i == taps.size() || group_of(taps[i]) != group_of(taps[i - 1]))
+            if (i == 0 || i == taps.size() || !injects || taps[i].point != taps[i - 1].point)
                 starts.push_back(static_cast<Index>(i));
         groups_ = static_cast<Index>(starts.size()) - 1;
         taps_ = upload(*points.field, taps);
@@ -51,8 +53,20 @@ protected:
                               groups_, injects_, values, field.data(), field.type, field.layout.pitches});
     }
 
+    /// What `apply` of a source does, with `values` in host memory.
+    Shared<BoxAction> freeze_source(FieldState const& field, double const* values) const {
+        std::vector<Tap> totals;
+        for (auto const& tap : ordered_taps) {
+            if (totals.empty() || totals.back().point != tap.point)
+                totals.push_back({tap.point, 0, 0});
+            totals.back().weight = std::fma(tap.weight, values[tap.site], totals.back().weight);
+        }
+        return Shared<BoxSource>(std::in_place, field, totals);
+    }
+
     Index sites;
-    std::vector<Tap> all_taps; ///< of all ranks, site by site
+    std::vector<Tap> ordered_taps; ///< by point: a source's of all ranks, since they compute each other's halos
+    std::vector<Tap> all_taps;     ///< of all ranks, site by site
 
 private:
     void add_taps(FieldState const& field, Index site, Vec<3, double> const& position, std::vector<Tap>& taps) const {
@@ -99,17 +113,25 @@ public:
           values_(upload(*points.field, std::vector<double>(points.positions.size()))) {}
 
     void run(Kernels const& kernels, StageState const& stage) override {
-        auto where = sites_on(*stage.grid);
+        apply(*stage.arguments[0].field, evaluate(kernels, *stage.grid));
+    }
+
+    Shared<BoxAction> freeze(Kernels const& kernels, StageState const& stage) override {
+        return freeze_source(*stage.arguments[0].field, evaluate(kernels, *stage.grid));
+    }
+
+private:
+    double* evaluate(Kernels const& kernels, GridState const& grid) const {
+        auto where = sites_on(grid);
         where.box.hi[0] = sites;
         where.periods = {};
         where.positions = static_cast<Vec<3, double> const*>(positions_->data());
         auto slots = bind_scalars(*formula_);
         slots[0] = {.data = values_->data(), .pitches = {1, 0, 0}};
         evaluate_formula(kernels, *formula_, slots, where);
-        apply(*stage.arguments[0].field, static_cast<double*>(values_->data()));
+        return static_cast<double*>(values_->data());
     }
 
-private:
     Shared<StageState> formula_;
     Shared<Allocation> positions_;
     Shared<Allocation> values_;
@@ -131,6 +153,12 @@ public:
             apply(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + step * sites);
     }
 
+    Shared<BoxAction> freeze(Kernels const& /*kernels*/, StageState const& stage) override {
+        if (Index const step = stage.grid->step; step < steps_)
+            return freeze_source(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + step * sites);
+        return {};
+    }
+
 private:
     Shared<Allocation> samples_;
     Index steps_ = 0;
@@ -145,9 +173,14 @@ public:
           waiting_(upload(*points.field, std::vector<double>(static_cast<std::size_t>(capacity_ * width_)))) {}
 
     void run(Kernels const& /*kernels*/, StageState const& stage) override {
-        if (rows_ == capacity_)
-            collect(*stage.grid);
-        apply(*stage.arguments[0].field, static_cast<double*>(waiting_->data()) + rows_++ * width_);
+        apply(*stage.arguments[0].field, next_row(*stage.grid));
+    }
+
+    Shared<BoxAction> freeze(Kernels const& /*kernels*/, StageState const& stage) override {
+        auto const keep = [this, &grid = *stage.grid](std::vector<double> const& row) {
+            std::ranges::copy(row, next_row(grid));
+        };
+        return Shared<BoxReceivers>(std::in_place, *stage.arguments[0].field, ordered_taps, width_, keep);
     }
 
     std::vector<double>& collect(GridState const& grid) {
@@ -164,6 +197,12 @@ public:
     }
 
 private:
+    double* next_row(GridState const& grid) {
+        if (rows_ == capacity_)
+            collect(grid);
+        return static_cast<double*>(waiting_->data()) + rows_++ * width_;
+    }
+
     Index width_ = std::ssize(all_taps);
     Index capacity_;
     Shared<Allocation> waiting_;

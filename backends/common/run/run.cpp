@@ -27,6 +27,21 @@ private:
     GridState& grid_;
 };
 
+void provide_storage(Kernels const& kernels, Plan const& plan, Vec<3> const& halo) {
+    auto& grid = *plan.grid;
+    Widening widening(grid, halo);
+    for (auto const& planned : plan.fields)
+        lay_out(*planned.field);
+    for (auto const& [field, buffers, written] : plan.fields)
+        for (int buffer = 1; buffer < buffers; ++buffer)
+            provide_buffer(*field, buffer);
+    if (plan.reduces && kernels.launch_tiles == nullptr && !grid.tallies)
+        grid.tallies =
+            allocate_zeroed(grid, Index{max_reductions} * tally_copies * Index{sizeof(Tally)}, "scalar", "tally");
+    provide_message_buffers(grid, plan.message_bytes);
+    widening.keep();
+}
+
 void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool counts_steps,
                 stencil::RunOptions const& options) {
     auto& grid = *plan.grid;
@@ -37,10 +52,23 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
               !grid.ranks ? ""
                           : join({"a run of ", count, count == 1 ? " step" : " steps", " from step ", grid.step,
                                   options.check_nan ? ", with check_nan" : ""}));
-    Running const running(grid);
     together(grid.ranks, [&] {
+        auto tiles = counts_steps && !options.check_nan && obstacle_to_fusing(plan).empty()
+                         ? fit_to_grid(plan, options.tiles)
+                         : stencil::Tiles{};
+        if (tiles.steps > 0)
+            provide_storage(kernels, plan, plan_batch(plan, tiles).halo);
+        Running const running(grid);
         if (options.check_nan)
             check_for_nan(plan);
+        if (tiles.steps > 0) {
+            for (Index passes = ceil_div(count, Index{tiles.steps}), left = count; passes > 0;
+                 left -= tiles.steps, --passes) {
+                tiles.steps = static_cast<int>(ceil_div(left, passes));
+                run_batch(kernels, plan, tiles, options.hide_exchanges);
+            }
+            return;
+        }
         StageOptions const each{should_stream(plan, grid.queue->heap().properties), options.check_nan,
                                 options.hide_exchanges};
         for (Index step = 0; step < count; ++step, grid.step += counts_steps ? 1 : 0)
@@ -65,17 +93,7 @@ std::string describe_scalars(StageState const& stage, bool written) {
 // All that can fail happens here, before any value changes.
 void begin_run(Kernels const& kernels, Plan const& plan, std::string const& call) {
     auto& grid = *plan.grid;
-    Widening widening(grid, plan.halo);
-    for (auto const& planned : plan.fields)
-        lay_out(*planned.field);
-    for (auto const& [field, buffers, written] : plan.fields)
-        for (int buffer = 1; buffer < buffers; ++buffer)
-            provide_buffer(*field, buffer);
-    if (plan.reduces && kernels.launch_tiles == nullptr && !grid.tallies)
-        grid.tallies =
-            allocate_zeroed(grid, Index{max_reductions} * tally_copies * Index{sizeof(Tally)}, "scalar", "tally");
-    provide_message_buffers(grid, plan.message_bytes);
-    widening.keep();
+    provide_storage(kernels, plan, plan.halo);
     if (!grid.ranks)
         return;
 

@@ -149,9 +149,7 @@ void plan_exchanges(Plan& plan) {
             FieldState* const field = entry.first;
             auto const& routes =
                 planned.routes.emplace_back(find_routes(*field, reaches_from(plan, reads, index, field)));
-            for (auto const* segments : {&routes.sends, &routes.receives})
-                for (auto const& segment : *segments)
-                    bytes += padded_bytes(*field, segment);
+            bytes += message_bytes(routes);
             for (auto const& reach : entry.second)
                 for (int axis = 0; axis < 3; ++axis)
                     plan.halo[axis] = greater(plan.halo[axis], grid.is_split(axis) ? reach.depth()[axis] : 0);
@@ -174,6 +172,14 @@ void mark_fresh(std::vector<std::uint64_t>& fresh, Routes const& routes) {
 
 Index padded_bytes(FieldState const& field, Segment const& segment) {
     return round_up(product(segment.box.extents()) * field.element_bytes, 8);
+}
+
+Index message_bytes(Routes const& routes) {
+    Index bytes = 0;
+    for (auto const* segments : {&routes.sends, &routes.receives})
+        for (auto const& segment : *segments)
+            bytes += padded_bytes(*routes.field, segment);
+    return bytes;
 }
 
 std::vector<Traffic> steady_traffic(Plan const& plan) {

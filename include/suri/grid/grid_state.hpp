@@ -57,6 +57,7 @@ struct GridState {
 
     Index step = 0;               ///< the steps that it has finished
     int runs = 0;                 ///< those in progress: an opaque stage may start another
+    int open_views = 0;           ///< of all its fields
     Shared<Allocation> scalars{}; ///< made when they are first needed, as are the tallies
     Shared<Allocation> tallies{}; ///< where a GPU's reductions accumulate; zero between stages
 

@@ -10,6 +10,9 @@ void lay_out(FieldState& field);
 
 void provide_buffer(FieldState& field, int buffer);
 
+/// New room for the values of its walls that have formulas.
+void provide_wall_values(FieldState& field);
+
 /// Widens a grid's halo, and takes that back unless `keep` is called: steps that fitted in memory before still do.
 class Widening {
 public:

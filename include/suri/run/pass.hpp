@@ -40,10 +40,24 @@ Kernels kernels_of() {
         return {.launch_tiles = &launch_tiles<Acc>};
 }
 
+/// One run of an action, which a CPU's threads do box by box.
+class BoxAction {
+public:
+    /// `shift` is that of `SweepOptions`.
+    virtual void run(Box<3> const& box, Vec<3> const& shift) = 0;
+    virtual void finish() {}
+
+protected:
+    ~BoxAction() = default;
+};
+
 /// What a stage without a functor does.
 class Action {
 public:
     virtual void run(Kernels const& kernels, StageState const& stage) = 0;
+
+    /// What `run` would do now, for later. It is null if that is nothing, and no opaque stage is asked.
+    virtual Shared<BoxAction> freeze(Kernels const& /*kernels*/, StageState const& /*stage*/) { return {}; }
 
 protected:
     ~Action() = default;

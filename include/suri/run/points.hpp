@@ -2,6 +2,7 @@
 // of linear interpolation along each axis.
 #pragma once
 
+#include <suri/kernel/math.hpp>
 #include <suri/run/run.hpp>
 
 namespace suri {
@@ -26,6 +27,13 @@ struct TapGroups {
     Vec<3> pitches;
 };
 
+SURI_FN void add_element(ElementType type, void* field, Index at, double amount) {
+    if (type == ElementType::float32)
+        static_cast<float*>(field)[at] += static_cast<float>(amount);
+    else
+        static_cast<double*>(field)[at] += amount;
+}
+
 struct ApplyTaps {
     template <Accelerator A>
     SURI_FN void operator()(A const& acc, TapGroups const& groups) const {
@@ -33,15 +41,14 @@ struct ApplyTaps {
             Tap const* const first = groups.taps + groups.starts[group];
             double total = 0;
             for (Tap const* tap = first; tap != groups.taps + groups.starts[group + 1]; ++tap)
-                total += tap->weight * (groups.injects
-                                            ? groups.sites[tap->site]
-                                            : load_element(groups.type, groups.field, dot(tap->point, groups.pitches)));
+                total = fma(tap->weight,
+                            groups.injects ? groups.sites[tap->site]
+                                           : load_element(groups.type, groups.field, dot(tap->point, groups.pitches)),
+                            total);
             if (!groups.injects)
                 groups.sites[first->site] = total;
-            else if (groups.type == ElementType::float32)
-                static_cast<float*>(groups.field)[dot(first->point, groups.pitches)] += static_cast<float>(total);
             else
-                static_cast<double*>(groups.field)[dot(first->point, groups.pitches)] += total;
+                add_element(groups.type, groups.field, dot(first->point, groups.pitches), total);
         }
     }
 };

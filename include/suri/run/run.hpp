@@ -2,6 +2,7 @@
 
 #include <suri/run/pass.hpp>
 #include <suri/run/step.hpp>
+#include <suri/schedule/batch.hpp>
 
 namespace suri {
 namespace stencil {
@@ -13,6 +14,8 @@ struct RunOptions {
     bool check_nan = false;
     /// Whether a stage computes its rank's interior while its halos travel. No result depends on it.
     bool hide_exchanges = true;
+    /// If it has steps, this replaces the model's choice wherever the step can be fused. No result depends on it.
+    Tiles tiles{};
 };
 
 } // namespace stencil

@@ -17,6 +17,9 @@ void mark_fresh(std::vector<std::uint64_t>& fresh, Routes const& routes);
 /// A segment's room in a message.
 Index padded_bytes(FieldState const& field, Segment const& segment);
 
+/// The room for all that is sent and received.
+Index message_bytes(Routes const& routes);
+
 /// What this rank sends before a stage.
 struct Traffic {
     std::vector<FieldState const*> fields{};

@@ -116,6 +116,11 @@ SURI_FN constexpr auto whole(X const& x) {
     template <class P, Location L, class Node>                                                                         \
     SURI_FN constexpr auto name(Term<P, L, Node> const& a, Term<P, L, Node> const& b) {                                \
         return detail::combine<detail::op::Op>(a, b);                                                                  \
+    }                                                                                                                  \
+    template <class... Xs>                                                                                             \
+        requires detail::Operands<Vector<Xs...>>                                                                       \
+    SURI_FN constexpr auto name(Vector<Xs...> const& a, Vector<Xs...> const& b) {                                      \
+        return detail::combine<detail::op::Op>(a, b);                                                                  \
     }
 
 SURI_EXTREME(min, Min)

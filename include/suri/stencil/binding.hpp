@@ -129,7 +129,9 @@ private:
             outputs[output<Slot>].region = argument.region;
         } else if constexpr (Leaf::role == Role::field) {
             auto const& field = *argument.field;
-            inputs[Slot] = field.data();
+            Index const moved =
+                spans_all(Leaf::location) ? dot(options.shift, field.layout.pitches) * field.element_bytes : 0;
+            inputs[Slot] = field.data() + moved;
             if constexpr (spans_all(Leaf::location)) {
                 shared_pitches[sizeof(typename Leaf::Element) / 4][0] = field.layout.pitches[1];
                 shared_pitches[sizeof(typename Leaf::Element) / 4][1] = field.layout.pitches[2];
@@ -138,12 +140,12 @@ private:
                 own_pitches[Slot][1] = field.layout.pitches[2];
             }
             if constexpr (writes<Slot>) {
-                outputs[output<Slot>].data = field.data(argument.target);
+                outputs[output<Slot>].data = field.data(argument.target) + moved;
                 outputs[output<Slot>].region = argument.region;
             }
             if constexpr (evolves<Slot>) {
-                outputs[output<Slot>].earlier = field.data(substep.earlier);
-                outputs[output<Slot>].third = field.data(substep.updates_third ? 2 : 0);
+                outputs[output<Slot>].earlier = field.data(substep.earlier) + moved;
+                outputs[output<Slot>].third = field.data(substep.updates_third ? 2 : 0) + moved;
             }
         }
     }

@@ -74,6 +74,7 @@ struct SweepOptions {
     Index spacing = 0;
     Vec<3> pitches{};
     Index origin = 0; ///< the offset that point (0, 0, 0) would have
+    Vec<3> shift{};   ///< from the box to where it lies in whole fields, if that is in a periodic image
 };
 
 struct Sites;
