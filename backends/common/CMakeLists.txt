@@ -36,8 +36,10 @@ suri_add_library(common
         halo/routes.cpp
         schedule/batch.cpp
         schedule/exchanges.cpp
+        schedule/model.cpp
         schedule/plan.cpp
         schedule/tiling.cpp
+        schedule/tuning_file.cpp
         run/access.cpp
         run/accumulator.cpp
         run/assign.cpp
@@ -54,6 +56,7 @@ suri_add_library(common
         run/points.cpp
         run/reduce.cpp
         run/run.cpp
+        run/scheduler.cpp
         run/stage.cpp
         run/sweep.cpp
         run/timeline.cpp

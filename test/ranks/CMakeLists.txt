@@ -10,7 +10,7 @@ function(use_ranks test)
 endfunction()
 
 set(openmp $<TARGET_NAME_IF_EXISTS:suri::openmp>)
-add_test_program(ranks random_steps.cpp same_bits.cpp collectives.cpp messages.cpp
+add_test_program(ranks random_steps.cpp same_bits.cpp collectives.cpp messages.cpp fusing.cpp
     LINK suri::mpi suri::fibers ${openmp} LAUNCHER ${MPIEXEC_EXECUTABLE} -n 8)
 target_compile_options(ranks PRIVATE $<$<CONFIG:Release>:-O1>)
 use_ranks(ranks OMP_NUM_THREADS=2)

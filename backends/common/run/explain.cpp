@@ -1,4 +1,5 @@
 #include "execute.hpp"
+#include "scheduler.hpp"
 
 #include <suri/run/explain.hpp>
 #include <suri/schedule/exchanges.hpp>
@@ -25,31 +26,6 @@ std::string place_of(FieldState const& field) {
 char const* name_of(ElementType type) {
     constexpr char const* names[] = {"double", "float", "int32", "uint8"};
     return names[static_cast<int>(type)];
-}
-
-/// What a point moves to and from memory if each field passes through the caches once. Profiles stay in them.
-Index bytes_per_point(StageState const& stage) {
-    Index bytes = 0;
-    std::vector<FieldState const*> read;
-    for (auto const& argument : stage.arguments) {
-        if (!argument.field || !spans_all(argument.field->location))
-            continue;
-        int arrays = argument.written ? 1 : 0;
-        if ((!argument.offsets.empty() || argument.evolves) && std::ranges::count(read, &*argument.field) == 0) {
-            read.push_back(&*argument.field);
-            ++arrays;
-        }
-        if (argument.evolves)
-            arrays += (stage.substep.earlier != 0 ? 1 : 0) + (stage.substep.updates_third ? 2 : 0);
-        bytes += arrays * argument.field->element_bytes;
-    }
-    return bytes;
-}
-
-/// With the integrator's: a difference and two multiply-adds, and for the third buffer a difference and one more.
-Index operations_per_point(StageState const& stage) {
-    return stage.operations +
-           std::ranges::count(stage.arguments, true, &Argument::evolves) * (stage.substep.updates_third ? 8 : 5);
 }
 
 std::string span_of(GridState const& grid, Box<3> const& box) {
@@ -90,9 +66,38 @@ void describe_traffic(std::string& text, PlannedStage const& planned, Traffic co
                       planned.interior.empty() ? "" : span_of(*planned.stage->grid, planned.interior), "\n"});
 }
 
+std::string timing_of(Prediction const& prediction) {
+    char number[32];
+    std::snprintf(number, sizeof number, "%.3g", 1e3 * prediction.seconds);
+    return join({std::string_view(number), " ms a step, bound by ", prediction.bound});
+}
+
+std::string describe_schedule(Plan const& plan, stencil::RunOptions const& options) {
+    auto const& grid = *plan.grid;
+    auto const obstacle = obstacle_to_fusing(plan, options);
+    if (std::ranges::none_of(plan.stages,
+                             [](PlannedStage const& planned) { return planned.stage->code.sweep != nullptr; }))
+        return join({"schedule: step by step, since ", obstacle, "\n"});
+    Model const model(plan, machine_of(grid));
+    auto const plain = model.predict({});
+    auto given = options.tiles;
+    given.steps = limit_of(options, overflow);
+    auto const chosen = !obstacle.empty()         ? plain
+                        : options.tiles.steps > 0 ? model.predict(fit_to_grid(plan, given))
+                                                  : model.candidates(given.steps)[0];
+    if (chosen.tiles.steps == 0)
+        return join({"schedule: step by step, since ", obstacle.empty() ? "fusing would save too little" : obstacle,
+                     "\n  predicted: ", timing_of(plain), "\n"});
+    auto const& [steps, x, y, z] = chosen.tiles;
+    return join({"schedule: ", steps, steps == 1 ? " step" : " steps", " in a pass, in tiles of ",
+                 on_grid(grid, {x, y, z}), ", where 0 is a whole axis\n  predicted: ", timing_of(chosen),
+                 "\n  step by step: ", timing_of(plain), "\n"});
+}
+
 } // namespace
 
-std::string describe(Plan const& plan) {
+std::string describe(Plan const& plan, stencil::RunOptions const& options) {
+    check_options(options);
     constexpr char const* kinds[] = {"stencil", "scalars", "sources", "receivers", "opaque"};
     auto const& grid = *plan.grid;
     auto const halo = max(grid.halo, plan.halo);
@@ -141,7 +146,8 @@ std::string describe(Plan const& plan) {
              " bytes\n"});
     if (grid.ranks)
         text += join({"this rank sends ", messages_of(all), " in each step\n"});
-    return text + join({"in all: ", bytes, " bytes and ", operations, " operations per point\n"});
+    return text + join({"in all: ", bytes, " bytes and ", operations, " operations per point\n"}) +
+           describe_schedule(plan, options);
 }
 
 void print(std::string const& text) {

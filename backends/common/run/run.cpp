@@ -1,5 +1,6 @@
 #include "exchange.hpp"
 #include "execute.hpp"
+#include "scheduler.hpp"
 
 #include <suri/grid/storage.hpp>
 #include <suri/ranks/collective.hpp>
@@ -51,29 +52,26 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
     begin_run(kernels, plan,
               !grid.ranks ? ""
                           : join({"a run of ", count, count == 1 ? " step" : " steps", " from step ", grid.step,
-                                  options.check_nan ? ", with check_nan" : ""}));
+                                  options.check_nan ? ", with check_nan" : "", "\nfused_steps of ", options.fused_steps,
+                                  " and tiles of ",
+                                  Vec<4>(options.tiles.steps, options.tiles.x, options.tiles.y, options.tiles.z)}));
     together(grid.ranks, [&] {
-        auto tiles = counts_steps && !options.check_nan && obstacle_to_fusing(plan).empty()
-                         ? fit_to_grid(plan, options.tiles)
-                         : stencil::Tiles{};
-        if (tiles.steps > 0)
-            provide_storage(kernels, plan, plan_batch(plan, tiles).halo);
+        Scheduler scheduler(plan, count, options);
+        if (auto const halo = scheduler.halo(); max(halo, grid.halo) != grid.halo)
+            provide_storage(kernels, plan, halo);
         Running const running(grid);
         if (options.check_nan)
             check_for_nan(plan);
-        if (tiles.steps > 0) {
-            for (Index passes = ceil_div(count, Index{tiles.steps}), left = count; passes > 0;
-                 left -= tiles.steps, --passes) {
-                tiles.steps = static_cast<int>(ceil_div(left, passes));
-                run_batch(kernels, plan, tiles, options.hide_exchanges);
-            }
-            return;
-        }
         StageOptions const each{should_stream(plan, grid.queue->heap().properties), options.check_nan,
                                 options.hide_exchanges};
-        for (Index step = 0; step < count; ++step, grid.step += counts_steps ? 1 : 0)
-            for (auto const& stage : plan.stages)
-                run_stage(kernels, stage, each);
+        auto const pass = [&](stencil::Tiles const& tiles, Index steps) {
+            if (tiles.steps > 0)
+                return run_batch(kernels, plan, tiles, options.hide_exchanges);
+            for (Index step = 0; step < steps; ++step, grid.step += counts_steps ? 1 : 0)
+                for (auto const& stage : plan.stages)
+                    run_stage(kernels, stage, each);
+        };
+        scheduler.run(std::ref(pass));
         grid.queue->wait();
     });
 }
@@ -116,11 +114,18 @@ void begin_run(Kernels const& kernels, Plan const& plan, std::string const& call
             planned.field->fresh_halos.clear();
 }
 
+void check_options(stencil::RunOptions const& options) {
+    if (options.fused_steps < 0)
+        fail({"run: fused_steps is ", options.fused_steps, "; it must be 1 or more, or 0 for no limit"});
+    if (auto const& [steps, x, y, z] = options.tiles; !is_valid(options.tiles))
+        fail({"run: tiles of ", Vec<3>(x, y, z), " for ", steps,
+              " steps; no size can be negative, and the steps go from 0 to 4096"});
+}
+
 void run_plan(Kernels const& kernels, Plan const& plan, Index count, stencil::RunOptions const& options) {
     if (count < 0)
         fail({"run: ", count, " steps; the count must be 0 or more"});
-    if (options.fused_steps < 0)
-        fail({"run: fused_steps is ", options.fused_steps, "; it must be 1 or more, or 0 for no limit"});
+    check_options(options);
     auto chosen = options;
     chosen.check_nan |= asked_to_check_nan();
     if (count > 0)
@@ -128,7 +133,8 @@ void run_plan(Kernels const& kernels, Plan const& plan, Index count, stencil::Ru
 }
 
 void run_once(Kernels const& kernels, Shared<StageState> const& stage, bool may_check_nan) {
-    run_stages(kernels, *make_plan({stage}), 1, false, {.check_nan = may_check_nan && asked_to_check_nan()});
+    run_stages(kernels, *make_plan({stage}), 1, false,
+               {.fused_steps = 1, .check_nan = may_check_nan && asked_to_check_nan()});
 }
 
 } // namespace suri::detail

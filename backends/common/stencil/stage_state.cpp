@@ -20,6 +20,7 @@ public:
 
     void run(Summary const& footprint, Read const* reads) {
         stage_.operations = footprint.operations;
+        stage_.reads = footprint.count;
         stage_.in_float = stage_.code.evaluate == nullptr && holds(ElementType::float32) &&
                           !holds(ElementType::float64) && !holds(ElementType::int32);
         check_ranges(footprint.derivative_axes);

@@ -1,27 +1,28 @@
 #pragma once
 
-#include <suri/run/step.hpp>
+#include <suri/run/run.hpp>
 
 namespace suri {
 namespace detail {
 
-std::string describe(Plan const& plan);
+std::string describe(Plan const& plan, stencil::RunOptions const& options);
 void print(std::string const& text);
 
 } // namespace detail
 
 namespace stencil {
 
-/// What each stage reads, writes and fills, its bytes and operations for each point, and each field's buffers.
+/// What each stage reads, writes and fills, its bytes and operations for each point, each field's buffers, and
+/// the schedule of a long run with these options.
 template <Backend Acc, class... Signatures>
-std::string explanation(Step<Acc, Signatures...> const& step) {
-    return detail::describe(*detail::state_of(step));
+std::string explanation(Step<Acc, Signatures...> const& step, RunOptions const& options = {}) {
+    return detail::describe(*detail::state_of(step), options);
 }
 
 /// Prints the step's `explanation`.
 template <Backend Acc, class... Signatures>
-void explain(Step<Acc, Signatures...> const& step) {
-    detail::print(explanation(step));
+void explain(Step<Acc, Signatures...> const& step, RunOptions const& options = {}) {
+    detail::print(explanation(step, options));
 }
 
 } // namespace stencil

@@ -8,7 +8,8 @@ namespace suri {
 namespace stencil {
 
 struct RunOptions {
-    /// The most steps that a schedule may advance in one pass over memory; 0 sets no limit. No result depends on it.
+    /// The most steps that a schedule may advance in one pass over memory; 0 sets no limit, and 1 takes one stage at a
+    /// time. No result depends on it.
     int fused_steps = 0;
     /// Looks at all that each stage writes, and throws at the first NaN. So does SURI_CHECK_NAN=1 in the environment.
     bool check_nan = false;
@@ -16,11 +17,16 @@ struct RunOptions {
     bool hide_exchanges = true;
     /// If it has steps, this replaces the model's choice wherever the step can be fused. No result depends on it.
     Tiles tiles{};
+    /// If there is one, here or in SURI_TUNING_FILE, the first passes time the model's best schedules, and it keeps the
+    /// winner.
+    std::string_view tuning_file{};
 };
 
 } // namespace stencil
 
 namespace detail {
+
+void check_options(stencil::RunOptions const& options);
 
 void run_plan(Kernels const& kernels, Plan const& plan, Index count, stencil::RunOptions const& options);
 

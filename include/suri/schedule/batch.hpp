@@ -50,6 +50,10 @@ struct Batch {
 /// Cuts along x keep to multiples of this, so that packs and cache lines stay whole.
 inline constexpr Index tile_grain = 16;
 
+inline bool is_valid(stencil::Tiles const& tiles) {
+    return tiles.steps >= 0 && tiles.steps <= 4096 && tiles.x >= 0 && tiles.y >= 0 && tiles.z >= 0;
+}
+
 /// Why the plan's stages cannot share a pass, or nothing.
 std::string obstacle_to_fusing(Plan const& plan);
 

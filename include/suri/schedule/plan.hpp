@@ -34,6 +34,8 @@ struct PlannedField {
     bool written = false;
 };
 
+struct Choice;
+
 struct Plan {
     Shared<GridState> grid;
     std::vector<PlannedStage> stages{};
@@ -42,6 +44,7 @@ struct Plan {
     bool reduces = false;
     Index message_bytes = 0; ///< the most that one stage sends and receives
     std::string call{};      ///< what the ranks must agree on
+    mutable Shared<Choice> choice{};
 };
 
 /// A stage, or all those of a step.

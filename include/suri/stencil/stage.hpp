@@ -60,7 +60,7 @@ auto compile(StageBuilder& builder, ParameterList<Parameters...> /*parameters*/)
         static_assert(footprint_of<S>.written != 0, "the stencil writes nothing; assign to next(F) for a field F");
         static_assert(on_grid || U == Use::scalars || footprint_of<S>.written == 1,
                       "the functor of a boundary condition or a source only returns a number, and cannot use next");
-        StageCode code;
+        StageCode code{.lanes = on_grid && Acc::shape == Shape::cpu ? native_width<typename S::Precision> : 1};
         if constexpr (on_grid && Acc::shape == Shape::gpu)
             code.launch = &launch_march<S, Acc>;
         else if constexpr (on_grid)

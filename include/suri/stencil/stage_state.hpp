@@ -93,6 +93,7 @@ struct StageCode {
     void (*merge_tallies)(StageState const&, bool takes_results) = nullptr;
     /// A formula's. It works on the calling thread on a CPU, and is queued on a GPU.
     void (*evaluate)(GridState const&, SiteArgument const*, Sites const&) = nullptr;
+    int lanes = 1; ///< of the packs of `sweep`
 };
 
 /// A stage as plain data, for the planner. The formula of a wall or a source is described in the same way.
@@ -112,6 +113,7 @@ struct StageState {
     Vec<3> halo{}; ///< the storage that its reads need around the grid
     bool in_float = false;
     int operations = 0;      ///< for each point
+    int reads = 0;           ///< likewise
     int cached = 0;          ///< terms
     Box<3> cached_offsets{}; ///< the hull of those that they are used at
 

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <suri/run/run.hpp>
+#include <suri/schedule/model.hpp>
+
+#include <functional>
+
+namespace suri::detail {
+
+/// What a plan remembers of its schedule from run to run. All ranks have the root's.
+struct Choice {
+    int limit;
+    Index threads;
+    std::string tuning_file;
+    std::vector<stencil::Tiles> candidates{}; ///< one, unless it is being tuned
+    std::vector<double> seconds{};            ///< for a step, of each trial so far
+};
+
+/// Why a run with these options takes its steps one at a time whatever the model says, or nothing.
+std::string obstacle_to_fusing(Plan const& plan, stencil::RunOptions const& options);
+
+/// The most steps in a pass of a run of `count`.
+int limit_of(stencil::RunOptions const& options, Index count);
+
+Machine machine_of(GridState const& grid);
+
+/// Cuts a run into passes. All ranks make one, and get the same passes.
+class Scheduler {
+public:
+    Scheduler(Plan const& plan, Index count, stencil::RunOptions const& options);
+
+    /// The storage that its passes need.
+    Vec<3> halo() const;
+
+    /// Calls `pass(tiles, steps)` until all steps are done. While it tunes, it times those calls: every schedule gives
+    /// the same bits, so a trial is part of the run.
+    void run(std::function<void(stencil::Tiles const&, Index)> const& pass);
+
+private:
+    void choose(int limit, std::string const& tuning_file);
+    void settle();
+
+    Plan const& plan_;
+    Index left_;
+    Shared<Choice> choice_; ///< null for step by step
+};
+
+} // namespace suri::detail

@@ -1,0 +1,44 @@
+#include "groups.hpp"
+
+#include <support/rich_step.hpp>
+
+namespace test {
+namespace {
+
+struct Diffuse {
+    SURI_FN constexpr void operator()(auto T) const { next(T) = T + 0.125 * laplace(T); }
+};
+
+} // namespace
+
+TEST_CASE("fused steps on random splits give the bits of single steps in one process") {
+    for (unsigned seed = 0; seed < 30; ++seed) {
+        auto const ranks = group_of(8 - static_cast<int>(seed % 5));
+        std::mt19937 random(seed);
+        auto const simulate = seed % 4 == 3 ? rich::simulate<suri::AccDefault, 3> : rich::simulate<suri::AccDefault, 2>;
+        auto const found =
+            simulate(seed, random_split(ranks, seed % 4 == 3 ? 3 : 2, random), {.tiles = rich::random_tiles(seed)});
+        auto const alone = simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1});
+        CAPTURE(seed);
+        CHECK((found.first == on_root(ranks, alone.first)));
+        CHECK(found.second == alone.second);
+    }
+}
+
+TEST_CASE("fused steps share one exchange of a deep halo, and compute while it travels") {
+    auto const result = [](st::Ranks const& ranks) {
+        auto const T = st::make_field<double>(
+            st::make_grid<suri::AccDefault>({.x = 1, .ranks = ranks}, axis(20), axis(160, true)), "T", st::even());
+        st::assign(T, [](double x, double y) { return x * y * y; });
+        st::run(st::make_step(st::stage(Diffuse{}, T)), 10, {.tiles = {.steps = 5, .y = 2}});
+        return T;
+    };
+    suri::detail::Shared<Spy> const spy(std::in_place, st::all_ranks(), false);
+    auto const T = result(st::Ranks(spy));
+    CHECK(spy->messages == 2 * 2);
+    CHECK(spy->bytes == Index{2} * 2 * 5 * 20 * 8);
+    CHECK(spy->polls > 0);
+    CHECK((st::gather(T) == on_root(st::all_ranks(), st::gather(result(st::this_rank())))));
+}
+
+} // namespace test

@@ -1,0 +1,100 @@
+// What the model chooses, on machines and grids that need not exist.
+#include <support/accelerators.hpp>
+#include <support/model.hpp>
+
+#include <suri/schedule/model.hpp>
+
+#include <algorithm>
+#include <queue>
+
+namespace test {
+namespace {
+
+using namespace suri::detail;
+
+struct Narrow {
+    SURI_FN constexpr void operator()(auto T) const { next(T) = T + 0.125 * laplace(T); }
+};
+
+struct Wide {
+    SURI_FN constexpr void operator()(auto T) const {
+        next(T) = T + st::laplace<12>(T) + st::d2dxy<12>(T) + st::d2dyz<12>(T) + st::d2dxz<12>(T);
+    }
+};
+
+/// Plans on a small grid, and then claims more cells. Nothing may run it.
+template <class Functor, class... Axes>
+Shared<Plan> plan_of(Index cells, Axes const&... small) {
+    auto const grid = st::make_grid<suri::AccDefault>(small...);
+    auto const T = st::make_field<double>(grid, "T", st::even());
+    auto& state = *state_of(grid);
+    for (int a = 0; a < state.rank; ++a)
+        state.axes[a] = axis(cells, state.axes[a].periodic);
+    state.partition.cells = state.own_cells.hi = state.cells();
+    auto whole = state_of(T);
+    whole.region = {{}, whole->points()};
+    return state_of(st::make_step(st::stage(Functor{}, decltype(T)(whole))));
+}
+
+Machine machine_with(Index cores) {
+    return {{.name = "", .processors = cores, .shared_cache_bytes = 32 << 20, .private_cache_bytes = 1 << 20}, 1};
+}
+
+/// The share of the time that the cores work, if a call takes as long as it has points.
+double busy_share(Plan const& plan, st::Tiles const& tiles, Index cores) {
+    auto const batch = plan_batch(plan, tiles);
+    TileGrid const grid(*plan.grid, batch, tiles);
+    auto const columns = grid.columns();
+    std::vector<std::vector<Index>> ends; // of each call of each column
+    std::priority_queue<Index, std::vector<Index>, std::greater<>> free_at(
+        {}, std::vector<Index>(static_cast<std::size_t>(cores)));
+    Index work = 0;
+    Index last = 0;
+    for (Index column = 0; column < product(columns); ++column) {
+        Index now = free_at.top();
+        free_at.pop();
+        auto& own = ends.emplace_back();
+        for (auto tile = unflatten(column, columns); tile[grid.march] < grid.counts[grid.march]; ++tile[grid.march]) {
+            for (auto const& call : batch.calls) {
+                if (call.fill != nullptr)
+                    continue;
+                for (Index const leader :
+                     {tile[0] > 0 ? column - 1 : -1, grid.march == 2 && tile[1] > 0 ? column - columns[0] : -1})
+                    now = leader < 0 ? now : std::max(now, ends[static_cast<std::size_t>(leader)][own.size()]);
+                Index const points = product(intersection(grid.part(tile, call), box_of(*plan.grid, call)).extents());
+                work += points;
+                own.push_back(now += points);
+            }
+        }
+        free_at.push(now);
+        last = std::max(last, now);
+    }
+    return static_cast<double>(work) / static_cast<double>(last * cores);
+}
+
+} // namespace
+
+TEST_CASE("the model fuses a narrow stencil on a large grid, and neither a wide one nor a small grid") {
+    auto const steps_for = [](Shared<Plan> const& plan) {
+        return suri::detail::Model(*plan, machine_with(2)).candidates(32)[0].tiles.steps;
+    };
+    CHECK(steps_for(plan_of<Narrow>(512, axis(8), axis(8), axis(8))) >= 8);
+    CHECK(steps_for(plan_of<Narrow>(512, axis(8, true), axis(8, true), axis(8, true))) >= 4);
+    CHECK(steps_for(plan_of<Narrow>(64, axis(8), axis(8), axis(8))) == 0);
+    CHECK(steps_for(plan_of<Wide>(512, axis(8), axis(8), axis(8))) == 0);
+}
+
+TEST_CASE("the chosen tiles keep up to 64 cores busy") {
+    for (auto const& plan :
+         {plan_of<Narrow>(512, axis(8), axis(8), axis(8)), plan_of<Narrow>(1024, axis(8), axis(8), axis(8)),
+          plan_of<Narrow>(32768, axis(8), axis(8))}) {
+        for (Index const cores : {2, 16, 64}) {
+            auto const tiles = suri::detail::Model(*plan, machine_with(cores)).candidates(32)[0].tiles;
+            CAPTURE(plan->grid->axes[0].cells, cores, tiles.steps, tiles.x, tiles.y, tiles.z);
+            REQUIRE(tiles.steps >= 4);
+            CHECK(busy_share(*plan, tiles, cores) > 0.8);
+        }
+    }
+}
+
+} // namespace test

@@ -1,0 +1,86 @@
+#include <support/accelerators.hpp>
+#include <support/model.hpp>
+
+#include <suri/schedule/tuning_file.hpp>
+
+#include <filesystem>
+#include <fstream>
+#include <thread>
+
+namespace test {
+namespace {
+
+using suri::detail::read_tuning;
+using suri::detail::write_tuning;
+
+struct Diffuse {
+    SURI_FN constexpr void operator()(auto T) const { next(T) = T + 0.125 * laplace(T); }
+};
+
+struct OneThread {
+    static constexpr std::string_view name = "small cache";
+    static int count() { return 1; }
+    static void run(suri::backend::Job const& job) { job.run(job.data, 0, job.count); }
+};
+
+struct AccSmallCache : suri::backend::Cpu<OneThread> {
+    static suri::DeviceProperties properties(int device) {
+        auto small = Cpu::properties(device);
+        small.shared_cache_bytes = 512 << 10;
+        return small;
+    }
+};
+
+std::string contents(std::string const& path) {
+    std::ifstream file(path);
+    return {std::istreambuf_iterator<char>(file), {}};
+}
+
+} // namespace
+
+TEST_CASE("the tuner changes no bit, keeps its winner, and survives a file that it cannot use") {
+    std::string const path = "tuner.txt";
+    std::filesystem::remove(path);
+    auto const result = [](st::RunOptions const& options) {
+        auto const T = st::make_field<double>(st::make_grid<AccSmallCache>(axis(250), axis(240)), "T", st::even());
+        st::assign(T, [](double x, double y) { return x * y * y; });
+        auto const step = st::make_step(st::stage(Diffuse{}, T));
+        for (int run = 0; run < 12; ++run)
+            st::run(step, 4, options);
+        return st::gather(T);
+    };
+    auto const expected = result({.fused_steps = 1});
+    CHECK((result({.tuning_file = path}) == expected));
+    auto const tuned = contents(path);
+    CHECK(tuned.starts_with("\nsuri-tiles-1 "));
+    CHECK((result({.tuning_file = path}) == expected));
+    CHECK(contents(path) == tuned);
+    CHECK((result({.tuning_file = "."}) == expected));
+    std::filesystem::remove(path);
+}
+
+TEST_CASE("a damaged entry is ignored, and writers that race spoil no other") {
+    std::string const path = "entries.txt";
+    st::Tiles const tiles{12, 0, 34, 2};
+    std::filesystem::remove(path);
+    write_tuning(path, 7, tiles);
+    auto const sound = contents(path);
+    CHECK(read_tuning(path, 7) == tiles);
+    CHECK(!read_tuning(path, 8));
+    for (std::size_t at = 1; at + 1 < sound.size(); ++at) {
+        auto changed = sound;
+        changed[at] ^= 1;
+        std::ofstream(path) << changed << sound.substr(0, at);
+        CHECK(!read_tuning(path, 7));
+    }
+    {
+        std::vector<std::jthread> writers;
+        for (std::uint64_t key = 0; key < 8; ++key)
+            writers.emplace_back([&, key] { write_tuning(path, key, tiles); });
+    }
+    for (std::uint64_t key = 0; key < 8; ++key)
+        CHECK(read_tuning(path, key) == tiles);
+    std::filesystem::remove(path);
+}
+
+} // namespace test

@@ -1,0 +1,119 @@
+// A step with all that can be fused, on a random grid, for comparing schedules and splits bit for bit.
+#pragma once
+
+#include <support/model.hpp>
+
+#include <cmath>
+
+namespace test::rich {
+
+template <int N>
+SURI_FN constexpr auto near(auto f, int x, int y, int z) {
+    if constexpr (N == 2)
+        return f(x, y);
+    else
+        return f(x, y, z);
+}
+
+struct Wall {
+    SURI_FN constexpr auto operator()(auto r, auto t) const { return r.x * r.y / 100 + t; }
+};
+
+template <int N>
+struct Flux {
+    SURI_FN constexpr void operator()(auto Q, auto T, auto i, auto step) const {
+        next(Q) = near<N>(T, 0, -1, 1) - near<N>(T, -2, 0, 0) + (i.y + step) % 3;
+    }
+};
+
+template <int N>
+struct Rates {
+    SURI_FN constexpr void operator()(auto T, auto U, auto Q, auto profile, auto r, auto t) const {
+        auto const k = cached(T * T / (2 + T * T) + r.y / 64);
+        rate(T) = near<N>(k, 1, 1, -1) - k() + near<N>(Q, 1, 0, 0) * near<N>(profile, 0, 1, 0) / 8 + t();
+        rate(U) = near<N>(Q, 0, -1, 0) - near<N>(U, 0, 0, -1);
+    }
+};
+
+struct Damp {
+    SURI_FN constexpr void operator()(auto U, auto total, auto by) const {
+        next(U) = by * U;
+        next(total) = U;
+    }
+};
+
+struct Shrink {
+    SURI_FN constexpr void operator()(auto dt) const { next(dt) = 0.9 * dt; }
+};
+
+struct Ping {
+    SURI_FN constexpr auto operator()(auto t, auto number) const { return t + number.x; }
+};
+
+/// Returns the fields, which only a root gets, and then all else. The seed alone sets the problem.
+template <class Acc, int N>
+auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& options) {
+    std::mt19937 random(seed);
+    auto const draw = [&](Index count) { return static_cast<Index>(random()) % count; };
+    std::vector<st::Axis> axes;
+    for (int a = 0; a < N; ++a)
+        axes.push_back(axis(5 + draw(N == 2 ? 110 : 28), draw(3) == 0));
+    auto const grid = [&]<std::size_t... A>(std::index_sequence<A...>) {
+        return st::make_grid<Acc>(split, axes[A]...);
+    }(std::make_index_sequence<std::size_t{N}>{});
+    st::Boundary const kinds[] = {st::even(), st::odd(), st::neumann(0.25), st::outside(1),
+                                  st::dirichlet(grid, Wall{}, st::position, st::current_time)};
+    auto const walls = [&] {
+        return st::Walls{.x_low = kinds[draw(5)], .y_high = kinds[draw(5)], .others = kinds[draw(5)]};
+    };
+    auto const region = [&](auto const& field) {
+        suri::Box<N> box{{}, extents(field)};
+        for (int a = 0; a < N && draw(2) == 0; ++a) {
+            box.lo[a] = draw(box.hi[a]);
+            box.hi[a] -= draw(box.hi[a] - box.lo[a]);
+        }
+        return within(field, box);
+    };
+    auto const T = st::make_field<double>(grid, "T", walls());
+    auto const U = st::make_field<float>(grid, "U", st::face_y, walls());
+    auto const Q = st::make_field<double>(grid, "Q", st::node, walls());
+    auto const profile = st::make_field<double>(grid, "profile", st::along_y, st::even());
+    st::assign(T, [](auto... x) { return std::sin((x * ...)); });
+    st::assign(profile, [](double y) { return std::cos(y); });
+
+    std::vector<suri::Vec<N, double>> points(6);
+    for (auto& point : points)
+        for (int a = 0; a < N; ++a)
+            point[a] = static_cast<double>(draw(3) == 0 ? 0 : draw(4 * cells(grid)[a] + 1)) / 4;
+    auto const dt = st::make_scalar(grid, "dt", 0.1);
+    auto const total = st::make_scalar(grid, "total");
+    auto const flux = st::stage(Flux<N>{}, region(Q), T, st::point_index, st::step_number);
+    auto const advanced = region(T);
+    auto const rates = st::stage(Rates<N>{}, advanced, region(U), Q, profile, st::position, st::current_time);
+    auto const integrator = seed % 3 == 0   ? st::euler(dt, flux, rates)
+                            : seed % 3 == 1 ? st::rk3(dt, flux, rates)
+                                            : st::rk4(dt, flux, rates);
+    auto const listen = st::receivers(U, points);
+    auto const step =
+        st::make_step(st::sources(T, points, Ping{}, st::current_time, st::point_index), integrator,
+                      st::sources(U, points, std::vector<double>(24, 0.3)), listen,
+                      st::stage(Damp{}, region(U), st::sum_over(U).into(total), dt), st::stage(Shrink{}, dt));
+    st::run(step, 5, options);
+    st::run(step, 1, {.fused_steps = 1});
+    st::run(step, 2, options);
+
+    std::pair result{st::gather(T), st::traces(listen)};
+    std::ranges::copy(st::gather(U), std::back_inserter(result.first));
+    std::ranges::copy(st::gather(Q), std::back_inserter(result.first));
+    result.second.insert(result.second.end(),
+                         {st::value(total), st::current_time(grid), static_cast<double>(st::step_number(grid))});
+    return result;
+}
+
+inline st::Tiles random_tiles(unsigned seed) {
+    std::mt19937 random(~seed);
+    auto const size = [&](unsigned most) { return static_cast<Index>(random() % 4 == 0 ? 0 : 1 + random() % most); };
+    return {1 + static_cast<int>(random() % 5), size(40), size(12), size(5)};
+}
+
+} // namespace test::rich
