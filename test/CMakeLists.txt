@@ -68,7 +68,7 @@ foreach(source grid/field stencil/language run/steps run/random_steps run/reduce
     endif()
 endforeach()
 
-add_test_program(fusing run/fusing.cpp schedule/model.cpp schedule/tuning.cpp LINK $<TARGET_NAME_IF_EXISTS:suri::openmp> $<TARGET_NAME_IF_EXISTS:suri::tbb>)
+add_test_program(fusing run/fusing.cpp schedule/model.cpp schedule/tuning.cpp LINK suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp> $<TARGET_NAME_IF_EXISTS:suri::tbb>)
 target_compile_options(fusing PRIVATE $<$<CONFIG:Release>:-O1>)
 
 # As one source, these share what they compile of the library and of Catch2.

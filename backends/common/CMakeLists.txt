@@ -9,10 +9,13 @@ suri_add_library(common
         kernel/checked_view.cpp
         runtime/device.cpp
         runtime/event.cpp
+        runtime/gpu_model.cpp
         runtime/launch.cpp
         runtime/pending.cpp
         runtime/profiler.cpp
         runtime/queue.cpp
+        runtime/tune.cpp
+        runtime/tuning_file.cpp
         runtime/work_div.cpp
         memory/allocation.cpp
         memory/array.cpp
@@ -35,15 +38,18 @@ suri_add_library(common
         halo/moves.cpp
         halo/routes.cpp
         schedule/batch.cpp
+        schedule/cpu_model.cpp
         schedule/exchanges.cpp
+        schedule/gpu_model.cpp
         schedule/model.cpp
+        schedule/overlap.cpp
         schedule/plan.cpp
         schedule/tiling.cpp
-        schedule/tuning_file.cpp
         run/access.cpp
         run/accumulator.cpp
         run/assign.cpp
         run/batch.cpp
+        run/deep_exchange.cpp
         run/exchange.cpp
         run/explain.cpp
         run/fill.cpp
@@ -51,6 +57,7 @@ suri_add_library(common
         run/halos.cpp
         run/integrators.cpp
         run/nan_check.cpp
+        run/overlap.cpp
         run/pass.cpp
         run/pipeline.cpp
         run/points.cpp

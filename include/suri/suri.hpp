@@ -25,5 +25,6 @@
 #include <suri/runtime/host_task.hpp>
 #include <suri/runtime/launch.hpp>
 #include <suri/runtime/profiler.hpp>
+#include <suri/runtime/tune.hpp>
 #include <suri/simd/math.hpp>
 #include <suri/simd/pack.hpp>

@@ -25,6 +25,17 @@ TEST_CASE("fused steps on random splits give the bits of single steps in one pro
     }
 }
 
+TEST_CASE("so do a GPU's overlapped tiles") {
+    for (unsigned seed = 0; seed < 12; ++seed) {
+        auto const ranks = group_of(8 - static_cast<int>(seed % 5));
+        std::mt19937 random(seed);
+        auto const simulate = rich::simulate_light<suri::AccFibers, 2>;
+        auto const found = simulate(seed, random_split(ranks, 2, random), {.tiles = rich::random_tiles(seed)});
+        CAPTURE(seed);
+        CHECK((found == on_root(ranks, simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}))));
+    }
+}
+
 TEST_CASE("fused steps share one exchange of a deep halo, and compute while it travels") {
     auto const result = [](st::Ranks const& ranks) {
         auto const T = st::make_field<double>(

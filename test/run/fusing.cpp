@@ -45,13 +45,22 @@ TEST_CASE("random tiles, depths and threads give the bits of single steps") {
     }
 }
 
-TEMPLATE_LIST_TEST_CASE("each backend pipelines many columns, along both axes", "", suri::Backends) {
+TEMPLATE_LIST_TEST_CASE("each backend takes many tiles along every axis", "", suri::Backends) {
     auto const result = [](st::RunOptions const& options) {
         auto const T = rippled(st::make_grid<TestType>(axis(70), axis(40, true), axis(12)));
         st::run(st::make_step(st::stage(Diffuse{}, T)), 11, options);
         return st::gather(T);
     };
     CHECK((result({.tiles = {4, 16, 3, 2}}) == result({.fused_steps = 1})));
+}
+
+TEST_CASE("a GPU's overlapped tiles give the bits of single steps") {
+    for (unsigned seed = 0; seed < 24; ++seed) {
+        CAPTURE(seed);
+        auto const simulate =
+            seed % 4 == 3 ? rich::simulate_light<suri::AccFibers, 3> : rich::simulate_light<suri::AccFibers, 2>;
+        REQUIRE((simulate(seed, {}, {.tiles = rich::random_tiles(seed)}) == simulate(seed, {}, {.fused_steps = 1})));
+    }
 }
 
 TEST_CASE("a run fuses no deeper than it may, and not at all if that would move an open field") {

@@ -3,6 +3,7 @@
 #include <support/model.hpp>
 
 #include <suri/schedule/model.hpp>
+#include <suri/schedule/overlap.hpp>
 
 #include <algorithm>
 #include <queue>
@@ -23,9 +24,9 @@ struct Wide {
 };
 
 /// Plans on a small grid, and then claims more cells. Nothing may run it.
-template <class Functor, class... Axes>
+template <class Functor, class Acc = suri::AccDefault, class... Axes>
 Shared<Plan> plan_of(Index cells, Axes const&... small) {
-    auto const grid = st::make_grid<suri::AccDefault>(small...);
+    auto const grid = st::make_grid<Acc>(small...);
     auto const T = st::make_field<double>(grid, "T", st::even());
     auto& state = *state_of(grid);
     for (int a = 0; a < state.rank; ++a)
@@ -76,7 +77,7 @@ double busy_share(Plan const& plan, st::Tiles const& tiles, Index cores) {
 
 TEST_CASE("the model fuses a narrow stencil on a large grid, and neither a wide one nor a small grid") {
     auto const steps_for = [](Shared<Plan> const& plan) {
-        return suri::detail::Model(*plan, machine_with(2)).candidates(32)[0].tiles.steps;
+        return CpuModel(*plan, machine_with(2)).candidates(32)[0].tiles.steps;
     };
     CHECK(steps_for(plan_of<Narrow>(512, axis(8), axis(8), axis(8))) >= 8);
     CHECK(steps_for(plan_of<Narrow>(512, axis(8, true), axis(8, true), axis(8, true))) >= 4);
@@ -84,12 +85,36 @@ TEST_CASE("the model fuses a narrow stencil on a large grid, and neither a wide 
     CHECK(steps_for(plan_of<Wide>(512, axis(8), axis(8), axis(8))) == 0);
 }
 
+TEST_CASE("on each GPU that it knows, the model's tiles fit a multiprocessor") {
+    for (char const* name : {"NVIDIA A100-SXM4-80GB", "NVIDIA H100 80GB HBM3", "AMD Instinct MI250X"}) {
+        auto const* const gpu = description_of({.name = name});
+        REQUIRE(gpu != nullptr);
+        for (auto const& plan : {plan_of<Narrow, suri::AccFibers>(8192, axis(8), axis(8)),
+                                 plan_of<Narrow, suri::AccFibers>(384, axis(8), axis(8), axis(8))}) {
+            GpuModel const model(*plan, *gpu, 64);
+            for (auto const& [tiles, seconds, bound] : model.candidates(32)) {
+                CAPTURE(name, tiles.steps, tiles.x, tiles.y, tiles.z, tiles.elements, bound,
+                        model.predict({}).seconds / seconds);
+                CHECK((tiles.steps == 0 || plan_overlap(*plan, tiles).value().shared_bytes <= gpu->shared_bytes));
+            }
+        }
+    }
+    CHECK(description_of({.name = "NVIDIA GeForce RTX 4090"}) == nullptr);
+}
+
+TEST_CASE("a launch takes smaller blocks where more threads then fit") {
+    // 65536 registers hold one block of 256 threads with 168 each, or three of 128.
+    CHECK(block_size_for({.name = "NVIDIA H100"}, {.registers = 168}) == 128);
+    CHECK(block_size_for({.name = "NVIDIA H100"}, {.registers = 32}) == 256);
+    CHECK(block_size_for({.name = "unknown"}, {.registers = 168}) == 256);
+}
+
 TEST_CASE("the chosen tiles keep up to 64 cores busy") {
     for (auto const& plan :
          {plan_of<Narrow>(512, axis(8), axis(8), axis(8)), plan_of<Narrow>(1024, axis(8), axis(8), axis(8)),
           plan_of<Narrow>(32768, axis(8), axis(8))}) {
         for (Index const cores : {2, 16, 64}) {
-            auto const tiles = suri::detail::Model(*plan, machine_with(cores)).candidates(32)[0].tiles;
+            auto const tiles = CpuModel(*plan, machine_with(cores)).candidates(32)[0].tiles;
             CAPTURE(plan->grid->axes[0].cells, cores, tiles.steps, tiles.x, tiles.y, tiles.z);
             REQUIRE(tiles.steps >= 4);
             CHECK(busy_share(*plan, tiles, cores) > 0.8);

@@ -1,8 +1,9 @@
 #include <support/accelerators.hpp>
 #include <support/model.hpp>
 
-#include <suri/schedule/tuning_file.hpp>
+#include <suri/runtime/tuning_file.hpp>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <thread>
@@ -15,6 +16,13 @@ using suri::detail::write_tuning;
 
 struct Diffuse {
     SURI_FN constexpr void operator()(auto T) const { next(T) = T + 0.125 * laplace(T); }
+};
+
+struct Count {
+    SURI_FN void operator()(suri::Accelerator auto const& acc, auto counts) const {
+        for (auto const i : suri::elements(acc, counts.extents()))
+            ++counts[i];
+    }
 };
 
 struct OneThread {
@@ -52,34 +60,53 @@ TEST_CASE("the tuner changes no bit, keeps its winner, and survives a file that 
     auto const expected = result({.fused_steps = 1});
     CHECK((result({.tuning_file = path}) == expected));
     auto const tuned = contents(path);
-    CHECK(tuned.starts_with("\nsuri-tiles-1 "));
+    CHECK(tuned.starts_with("\nsuri-tuning-1 "));
     CHECK((result({.tuning_file = path}) == expected));
     CHECK(contents(path) == tuned);
     CHECK((result({.tuning_file = "."}) == expected));
     std::filesystem::remove(path);
 }
 
+TEST_CASE("a launch's block size is tuned once") {
+    std::string const path = "launches.txt";
+    std::filesystem::remove(path);
+    auto const queue = suri::make_queue<suri::AccFibers>();
+    auto const counts = suri::alloc<int>(queue, 3000);
+    auto const launches = [&] {
+        suri::fill(queue, counts, 0);
+        suri::launch(queue, suri::tune_work_div(path, queue, counts.extents(), Count{}, counts), Count{}, counts);
+        std::vector<int> found(3000);
+        suri::copy(queue, found, counts);
+        suri::wait(queue);
+        CHECK(std::ranges::count(found, found[0]) == 3000);
+        return found[0];
+    };
+    CHECK(launches() > 6);
+    CHECK(launches() == 1);
+    std::filesystem::remove(path);
+}
+
 TEST_CASE("a damaged entry is ignored, and writers that race spoil no other") {
     std::string const path = "entries.txt";
-    st::Tiles const tiles{12, 0, 34, 2};
+    std::vector<Index> const tiles{12, 0, 34, 2};
     std::filesystem::remove(path);
-    write_tuning(path, 7, tiles);
+    write_tuning(path, "7", tiles);
     auto const sound = contents(path);
-    CHECK(read_tuning(path, 7) == tiles);
-    CHECK(!read_tuning(path, 8));
+    CHECK(read_tuning(path, "7") == tiles);
+    CHECK(read_tuning(path, "8").empty());
     for (std::size_t at = 1; at + 1 < sound.size(); ++at) {
         auto changed = sound;
         changed[at] ^= 1;
         std::ofstream(path) << changed << sound.substr(0, at);
-        CHECK(!read_tuning(path, 7));
+        CHECK(read_tuning(path, "7").empty());
     }
     {
         std::vector<std::jthread> writers;
-        for (std::uint64_t key = 0; key < 8; ++key)
-            writers.emplace_back([&, key] { write_tuning(path, key, tiles); });
+        for (int key = 0; key < 8; ++key)
+            writers.emplace_back([&, key] { write_tuning(path, std::to_string(key), tiles); });
     }
-    for (std::uint64_t key = 0; key < 8; ++key)
-        CHECK(read_tuning(path, key) == tiles);
+    for (int key = 0; key < 8; ++key)
+        CHECK(read_tuning(path, std::to_string(key)) == tiles);
     std::filesystem::remove(path);
 }
 

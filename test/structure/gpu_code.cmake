@@ -40,3 +40,12 @@ foreach(solver mhd5Rates ice4Flow)
         message(SEND_ERROR "${solver}: the sweep should have no stack and no spills")
     endif()
 endforeach()
+
+# One kernel serves every tile, depth and number of elements.
+foreach(tag InFloat InDouble OnPlane)
+    string(REGEX MATCH "7Overlap[^\n]*${tag}[^\n]*\n +([^\n]*)\n[^\n]*Used ([0-9]+) reg" found "${usage}")
+    message(STATUS "overlapped ${tag}: ${CMAKE_MATCH_2} registers, ${CMAKE_MATCH_1}")
+    if(NOT CMAKE_MATCH_1 STREQUAL "0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads")
+        message(SEND_ERROR "${tag}: the overlapped tiles should have no stack and no spills")
+    endif()
+endforeach()

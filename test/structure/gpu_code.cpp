@@ -17,6 +17,12 @@ void diffuse(st::Field<T, 3, suri::AccDefault> const& field) {
 template void diffuse<struct InFloat>(st::Field<float, 3, suri::AccDefault> const&);
 template void diffuse<struct InDouble>(st::Field<double, 3, suri::AccDefault> const&);
 
+struct OnPlane;
+
+void relax(st::Field<double, 2, suri::AccDefault> const& field) {
+    st::make_step(st::stage(Diffuse<OnPlane>{}, field, 0.1));
+}
+
 void solve(st::Grid<suri::AccDefault, 3> const& cube, st::Field<double, 2, suri::AccDefault> const& H,
            st::Grid<suri::AccDefault, 2> const& map) {
     mhd::make_step(mhd::make_state(cube), {}, 1);

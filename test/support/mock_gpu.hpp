@@ -35,6 +35,7 @@ struct MockApi {
     static constexpr bool compiles_kernels = true;
 
     struct Intrinsics : suri::detail::gpu::NoIntrinsics {
+        static constexpr bool lacks_barriers = true;
         static Counts block_id();
         static Counts thread_id();
         static Counts grid_size();

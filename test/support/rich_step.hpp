@@ -1,6 +1,7 @@
 // A step with all that can be fused, on a random grid, for comparing schedules and splits bit for bit.
 #pragma once
 
+#include <support/catch.hpp>
 #include <support/model.hpp>
 
 #include <cmath>
@@ -50,33 +51,80 @@ struct Ping {
     SURI_FN constexpr auto operator()(auto t, auto number) const { return t + number.x; }
 };
 
-/// Returns the fields, which only a root gets, and then all else. The seed alone sets the problem.
+/// A random grid, with random walls and regions for its fields.
 template <class Acc, int N>
-auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& options) {
-    std::mt19937 random(seed);
-    auto const draw = [&](Index count) { return static_cast<Index>(random()) % count; };
-    std::vector<st::Axis> axes;
-    for (int a = 0; a < N; ++a)
-        axes.push_back(axis(5 + draw(N == 2 ? 110 : 28), draw(3) == 0));
-    auto const grid = [&]<std::size_t... A>(std::index_sequence<A...>) {
-        return st::make_grid<Acc>(split, axes[A]...);
-    }(std::make_index_sequence<std::size_t{N}>{});
-    st::Boundary const kinds[] = {st::even(), st::odd(), st::neumann(0.25), st::outside(1),
-                                  st::dirichlet(grid, Wall{}, st::position, st::current_time)};
-    auto const walls = [&] {
-        return st::Walls{.x_low = kinds[draw(5)], .y_high = kinds[draw(5)], .others = kinds[draw(5)]};
-    };
-    auto const region = [&](auto const& field) {
+struct Problem {
+    Problem(unsigned seed, st::Split const& split, bool with_functors)
+        : random(seed), grid([&]<std::size_t... A>(std::index_sequence<A...>) {
+              st::Axis axes[std::size_t{N}];
+              for (auto& along : axes) {
+                  along = axis(5 + draw(N == 2 ? 110 : 28));
+                  along.periodic = draw(3) == 0;
+              }
+              return st::make_grid<Acc>(split, axes[A]...);
+          }(std::make_index_sequence<std::size_t{N}>{})),
+          kinds{st::even(), st::odd(), st::neumann(0.25), st::outside(1), st::dirichlet(0.5)} {
+        if (with_functors)
+            kinds[4] = st::dirichlet(grid, Wall{}, st::position, st::current_time);
+    }
+
+    Index draw(Index count) { return static_cast<Index>(random()) % count; }
+
+    st::Walls walls() { return {.x_low = kinds[draw(5)], .y_high = kinds[draw(5)], .others = kinds[draw(5)]}; }
+
+    auto region(auto const& field) {
         suri::Box<N> box{{}, extents(field)};
         for (int a = 0; a < N && draw(2) == 0; ++a) {
             box.lo[a] = draw(box.hi[a]);
             box.hi[a] -= draw(box.hi[a] - box.lo[a]);
         }
         return within(field, box);
-    };
-    auto const T = st::make_field<double>(grid, "T", walls());
-    auto const U = st::make_field<float>(grid, "U", st::face_y, walls());
-    auto const Q = st::make_field<double>(grid, "Q", st::node, walls());
+    }
+
+    std::mt19937 random;
+    st::Grid<Acc, N> grid;
+    st::Boundary kinds[5];
+};
+
+template <int N>
+struct Push {
+    SURI_FN constexpr void operator()(auto T, auto Q, auto mask, auto profile, auto r, auto by) const {
+        next(T) = by() * T() +
+                  select(near<N>(mask, -1, 0, 0) > 0, near<N>(Q, 1, 1, -1), r.y() / 64) * near<N>(profile, 0, 1, 0);
+    }
+};
+
+/// All that a GPU fuses.
+template <class Acc, int N>
+auto simulate_light(unsigned seed, st::Split const& split, st::RunOptions const& options) {
+    Problem<Acc, N> problem(seed, split, false);
+    auto const T = st::make_field<double>(problem.grid, "T", problem.walls());
+    auto const Q = st::make_field<float>(problem.grid, "Q", st::node, problem.walls());
+    auto const mask = st::make_field<std::uint8_t>(problem.grid, "mask", st::outside(1));
+    auto const profile = st::make_field<double>(problem.grid, "profile", st::along_y, st::even());
+    st::assign(T, [](auto... x) { return std::sin((x * ...)); });
+    st::assign(mask, [](auto... x) { return std::sin((x + ...)) > -0.5; });
+    st::assign(profile, [](double y) { return std::cos(y); });
+    auto const flux = st::stage(Flux<N>{}, problem.region(Q), T, st::point_index, st::step_number);
+    auto const step = st::make_step(flux, st::stage(Push<N>{}, problem.region(T), Q, mask, profile, st::position,
+                                                    st::make_scalar(problem.grid, "by", 0.3)));
+    REQUIRE((options.tiles.steps == 0 || st::explanation(step, options).find(" in a pass") != std::string::npos));
+    st::run(step, 4, options);
+    st::run(step, 1, {.fused_steps = 1});
+    st::run(step, 2, options);
+    auto result = st::gather(T);
+    std::ranges::copy(st::gather(Q), std::back_inserter(result));
+    return result;
+}
+
+/// Returns the fields, which only a root gets, and then all else. The seed alone sets the problem.
+template <class Acc, int N>
+auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& options) {
+    Problem<Acc, N> problem(seed, split, true);
+    auto const& grid = problem.grid;
+    auto const T = st::make_field<double>(grid, "T", problem.walls());
+    auto const U = st::make_field<float>(grid, "U", st::face_y, problem.walls());
+    auto const Q = st::make_field<double>(grid, "Q", st::node, problem.walls());
     auto const profile = st::make_field<double>(grid, "profile", st::along_y, st::even());
     st::assign(T, [](auto... x) { return std::sin((x * ...)); });
     st::assign(profile, [](double y) { return std::cos(y); });
@@ -84,12 +132,12 @@ auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& optio
     std::vector<suri::Vec<N, double>> points(6);
     for (auto& point : points)
         for (int a = 0; a < N; ++a)
-            point[a] = static_cast<double>(draw(3) == 0 ? 0 : draw(4 * cells(grid)[a] + 1)) / 4;
+            point[a] = static_cast<double>(problem.draw(3) == 0 ? 0 : problem.draw(4 * cells(grid)[a] + 1)) / 4;
     auto const dt = st::make_scalar(grid, "dt", 0.1);
     auto const total = st::make_scalar(grid, "total");
-    auto const flux = st::stage(Flux<N>{}, region(Q), T, st::point_index, st::step_number);
-    auto const advanced = region(T);
-    auto const rates = st::stage(Rates<N>{}, advanced, region(U), Q, profile, st::position, st::current_time);
+    auto const flux = st::stage(Flux<N>{}, problem.region(Q), T, st::point_index, st::step_number);
+    auto const advanced = problem.region(T);
+    auto const rates = st::stage(Rates<N>{}, advanced, problem.region(U), Q, profile, st::position, st::current_time);
     auto const integrator = seed % 3 == 0   ? st::euler(dt, flux, rates)
                             : seed % 3 == 1 ? st::rk3(dt, flux, rates)
                                             : st::rk4(dt, flux, rates);
@@ -97,7 +145,7 @@ auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& optio
     auto const step =
         st::make_step(st::sources(T, points, Ping{}, st::current_time, st::point_index), integrator,
                       st::sources(U, points, std::vector<double>(24, 0.3)), listen,
-                      st::stage(Damp{}, region(U), st::sum_over(U).into(total), dt), st::stage(Shrink{}, dt));
+                      st::stage(Damp{}, problem.region(U), st::sum_over(U).into(total), dt), st::stage(Shrink{}, dt));
     st::run(step, 5, options);
     st::run(step, 1, {.fused_steps = 1});
     st::run(step, 2, options);
@@ -113,7 +161,7 @@ auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& optio
 inline st::Tiles random_tiles(unsigned seed) {
     std::mt19937 random(~seed);
     auto const size = [&](unsigned most) { return static_cast<Index>(random() % 4 == 0 ? 0 : 1 + random() % most); };
-    return {1 + static_cast<int>(random() % 5), size(40), size(12), size(5)};
+    return {1 + static_cast<int>(random() % 5), size(40), size(12), size(5), 1 + static_cast<int>(random() % 4)};
 }
 
 } // namespace test::rich

@@ -26,13 +26,6 @@ std::string_view line_at(std::string_view text, std::size_t at) {
 
 } // namespace
 
-std::uint64_t digest(void const* data, std::size_t bytes, std::uint64_t earlier) {
-    std::uint64_t sum = earlier ^ 0xcbf2'9ce4'8422'2325; // FNV-1a
-    for (std::size_t i = 0; i < bytes; ++i)
-        sum = (sum ^ static_cast<unsigned char const*>(data)[i]) * 0x100'0000'01b3;
-    return sum;
-}
-
 std::string exactly(double number) {
     char text[32];
     return {text, std::to_chars(text, text + sizeof text, number).ptr};

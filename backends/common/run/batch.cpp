@@ -58,28 +58,17 @@ public:
           tiles_(grid_, batch_, tiles), last_step_(grid_.step + tiles.steps - 1) {}
 
     void run(bool hide_exchanges) {
-        auto const routes = stale_routes();
-        std::vector<Routes const*> stale;
-        Index bytes = 0;
-        for (auto const& of_field : routes) {
-            stale.push_back(&of_field);
-            bytes += message_bytes(of_field);
-        }
-        provide_message_buffers(grid_, bytes);
-        std::optional<Exchange> messages;
-        if (!stale.empty())
-            messages.emplace(kernels_, grid_, stale);
+        DeepExchange messages(kernels_, plan_, batch_.needs);
         auto const images = copy_images();
         freeze();
 
         // Without its rows' ends, the core would leave a shell that costs more than the wait.
-        bool const hides = messages && hide_exchanges && (!grid_.is_split(0) || grid_.rank == 1);
+        bool const hides = messages.travelling() && hide_exchanges && (!grid_.is_split(0) || grid_.rank == 1);
         if (hides)
             pass([&](FrozenCall& call, Box<3> const& part) { make(call, intersection(part, call.core)); },
-                 [&] { messages->poll(); });
-        if (messages)
-            messages->finish();
-        for (auto const& of_field : routes)
+                 [&] { messages.poll(); });
+        messages.finish();
+        for (auto const& of_field : messages.routes)
             if (auto const found = images.find(of_field.field); found != images.end())
                 for (auto const& segment : of_field.receives)
                     fill_box(found->second, segment.box);
@@ -102,34 +91,6 @@ public:
     }
 
 private:
-    std::vector<Routes> stale_routes() const {
-        std::vector<Routes> stale;
-        for (std::size_t i = 0; i < plan_.fields.size() && grid_.ranks; ++i) {
-            auto& field = *plan_.fields[i].field;
-            Reach reach{{{}, grid_.cells()}, {{}, Vec<3>::all(1)}};
-            for (int axis = 0; axis < grid_.rank; ++axis) {
-                if (grid_.is_split(axis)) {
-                    reach.offsets.lo[axis] -= batch_.needs[i].below[axis];
-                    reach.offsets.hi[axis] += batch_.needs[i].above[axis];
-                }
-                if (!grid_.axes[axis].periodic) {
-                    ++reach.region.hi[axis];
-                    reach.clip.lo[axis] = field.owned().lo[axis];
-                    reach.clip.hi[axis] = field.owned().hi[axis];
-                }
-            }
-            if (reach.depth() == Vec<3>{})
-                continue;
-            auto routes = find_routes(field, {reach});
-            if (serves(field.fresh_halos, routes))
-                continue;
-            mark_fresh(field.fresh_halos, routes);
-            if (!routes.sends.empty() || !routes.receives.empty())
-                stale.push_back(std::move(routes));
-        }
-        return stale;
-    }
-
     /// What an exchange does for the deep axes that are not split. Returns how, for the points that have yet to come.
     std::map<FieldState const*, Ghosts> copy_images() const {
         std::map<FieldState const*, Ghosts> all;

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <suri/run/pass.hpp>
+#include <suri/schedule/batch.hpp>
 #include <suri/schedule/exchanges.hpp>
+
+#include <optional>
 
 namespace suri::detail {
 
@@ -44,6 +47,29 @@ private:
     std::vector<Move> unpack_;
     Shared<backend::EventModel> packed_; ///< null once the messages are posted
     bool done_ = false;
+};
+
+/// The one exchange before a pass of fused steps, of each of the plan's fields that is stale. It may have no messages.
+class DeepExchange {
+public:
+    DeepExchange(Kernels const& kernels, Plan const& plan, std::vector<Margin> const& needs);
+
+    bool travelling() const { return messages_.has_value(); }
+
+    void poll() {
+        if (messages_)
+            messages_->poll();
+    }
+
+    void finish() {
+        if (messages_)
+            messages_->finish();
+    }
+
+    std::vector<Routes> routes;
+
+private:
+    std::optional<Exchange> messages_;
 };
 
 } // namespace suri::detail

@@ -26,6 +26,9 @@ void run_pipeline(Kernels const& kernels, GridState const& grid, TileGrid const&
 /// Runs `tiles.steps` steps in one pass. The fields must have the batch's halo.
 void run_batch(Kernels const& kernels, Plan const& plan, stencil::Tiles const& tiles, bool hide_exchanges);
 
+/// Likewise on a GPU. Each field that is written must have a second buffer.
+void run_overlapped(Kernels const& kernels, Plan const& plan, stencil::Tiles const& tiles, bool hide_exchanges);
+
 /// `box` without `hole`, as at most six boxes, none of them empty.
 std::vector<Box<3>> boxes_around(Box<3> box, Box<3> const& hole);
 

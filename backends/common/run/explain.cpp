@@ -75,10 +75,8 @@ std::string timing_of(Prediction const& prediction) {
 std::string describe_schedule(Plan const& plan, stencil::RunOptions const& options) {
     auto const& grid = *plan.grid;
     auto const obstacle = obstacle_to_fusing(plan, options);
-    if (std::ranges::none_of(plan.stages,
-                             [](PlannedStage const& planned) { return planned.stage->code.sweep != nullptr; }))
-        return join({"schedule: step by step, since ", obstacle, "\n"});
-    Model const model(plan, machine_of(grid));
+    auto const kept = model_of(plan);
+    auto const& model = *kept;
     auto const plain = model.predict({});
     auto given = options.tiles;
     given.steps = limit_of(options, overflow);
@@ -86,12 +84,16 @@ std::string describe_schedule(Plan const& plan, stencil::RunOptions const& optio
                         : options.tiles.steps > 0 ? model.predict(fit_to_grid(plan, given))
                                                   : model.candidates(given.steps)[0];
     if (chosen.tiles.steps == 0)
-        return join({"schedule: step by step, since ", obstacle.empty() ? "fusing would save too little" : obstacle,
+        return join({"schedule: step by step, since ",
+                     !obstacle.empty()      ? obstacle
+                     : model.worthwhile > 0 ? "fusing would save too little"
+                                            : "Suri has no description of this GPU",
                      "\n  predicted: ", timing_of(plain), "\n"});
-    auto const& [steps, x, y, z] = chosen.tiles;
+    auto const& [steps, x, y, z, elements] = chosen.tiles;
     return join({"schedule: ", steps, steps == 1 ? " step" : " steps", " in a pass, in tiles of ",
-                 on_grid(grid, {x, y, z}), ", where 0 is a whole axis\n  predicted: ", timing_of(chosen),
-                 "\n  step by step: ", timing_of(plain), "\n"});
+                 on_grid(grid, {x, y, z}),
+                 is_on_gpu(plan) ? join({", ", elements, " points for each thread"}) : ", where 0 is a whole axis",
+                 "\n  predicted: ", timing_of(chosen), "\n  step by step: ", timing_of(plain), "\n"});
 }
 
 } // namespace

@@ -59,6 +59,9 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
         Scheduler scheduler(plan, count, options);
         if (auto const halo = scheduler.halo(); max(halo, grid.halo) != grid.halo)
             provide_storage(kernels, plan, halo);
+        for (auto const& [field, buffers, written] : plan.fields)
+            if (written && scheduler.fuses() && is_on_gpu(plan))
+                provide_buffer(*field, 1);
         Running const running(grid);
         if (options.check_nan)
             check_for_nan(plan);
@@ -66,7 +69,7 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
                                 options.hide_exchanges};
         auto const pass = [&](stencil::Tiles const& tiles, Index steps) {
             if (tiles.steps > 0)
-                return run_batch(kernels, plan, tiles, options.hide_exchanges);
+                return (is_on_gpu(plan) ? run_overlapped : run_batch)(kernels, plan, tiles, options.hide_exchanges);
             for (Index step = 0; step < steps; ++step, grid.step += counts_steps ? 1 : 0)
                 for (auto const& stage : plan.stages)
                     run_stage(kernels, stage, each);
@@ -117,9 +120,9 @@ void begin_run(Kernels const& kernels, Plan const& plan, std::string const& call
 void check_options(stencil::RunOptions const& options) {
     if (options.fused_steps < 0)
         fail({"run: fused_steps is ", options.fused_steps, "; it must be 1 or more, or 0 for no limit"});
-    if (auto const& [steps, x, y, z] = options.tiles; !is_valid(options.tiles))
+    if (auto const& [steps, x, y, z, elements] = options.tiles; !is_valid(options.tiles))
         fail({"run: tiles of ", Vec<3>(x, y, z), " for ", steps,
-              " steps; no size can be negative, and the steps go from 0 to 4096"});
+              " steps; no size can be negative, elements must be 1 or more, and the steps go from 0 to 4096"});
 }
 
 void run_plan(Kernels const& kernels, Plan const& plan, Index count, stencil::RunOptions const& options) {

@@ -1,19 +1,39 @@
 #include "scheduler.hpp"
 
-#include <suri/schedule/tuning_file.hpp>
+#include <suri/runtime/tuning_file.hpp>
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
+#include <optional>
 
 namespace suri::detail {
 namespace {
 
 constexpr std::size_t trials_of_each = 2;
 
-std::string tuning_file_of(stencil::RunOptions const& options) {
-    char const* const setting = std::getenv("SURI_TUNING_FILE");
-    return std::string(options.tuning_file.empty() && setting != nullptr ? setting : options.tuning_file);
+/// Tells steps, grids and machines apart.
+std::string tuning_subject(Plan const& plan, int limit) {
+    auto const& grid = *plan.grid;
+    auto const device = grid.queue->heap().properties;
+    auto text = join({device.name, " ", device.processors, " ", device.shared_cache_bytes, " ", grid.cells(),
+                      grid.partition.parts, limit});
+    for (auto const& axis : grid.axes)
+        text += axis.periodic ? 'p' : 'w';
+    for (auto const& planned : plan.stages) {
+        auto const& stage = *planned.stage;
+        text += join({stage.name, " ", stage.operations, " ", stage.reads, " ", stage.code.lanes, " ",
+                      bytes_per_point(stage), stage.halo, stage.box.extents()});
+    }
+    return text;
+}
+
+std::optional<stencil::Tiles> tuned_tiles(Plan const& plan, int limit, std::string const& path) {
+    auto const numbers = path.empty() ? std::vector<Index>() : read_tuning(path, tuning_subject(plan, limit));
+    if (numbers.size() != 5 || numbers[0] > limit)
+        return {};
+    stencil::Tiles const tiles{static_cast<int>(numbers[0]), numbers[1], numbers[2], numbers[3],
+                               static_cast<int>(numbers[4])};
+    return is_valid(tiles) ? std::optional(fit_to_grid(plan, tiles)) : std::nullopt;
 }
 
 bool leads(GridState const& grid) {
@@ -54,10 +74,23 @@ Machine machine_of(GridState const& grid) {
     return {grid.queue->heap().properties, grid.ranks ? grid.ranks->on_node : 1};
 }
 
+Shared<Model> model_of(Plan const& plan) {
+    if (!is_on_gpu(plan))
+        return Shared<CpuModel>(std::in_place, plan, machine_of(*plan.grid));
+    auto const device = plan.grid->queue->heap().properties;
+    Shared<GpuModel> const model(
+        std::in_place, plan, nearest_description(device),
+        plan.overlap.properties != nullptr ? plan.overlap.properties(*plan.stages[0].stage).registers : 0);
+    if (description_of(device) == nullptr)
+        model->worthwhile = 0;
+    return model;
+}
+
 Scheduler::Scheduler(Plan const& plan, Index count, stencil::RunOptions const& options) : plan_(plan), left_(count) {
     auto const& grid = *plan.grid;
     bool const given = options.tiles.steps > 0;
-    if (options.fused_steps == 1 || (!given && !grid.ranks && stays_in_cache(plan, machine_of(grid))) ||
+    if (options.fused_steps == 1 ||
+        (!given && !grid.ranks && !is_on_gpu(plan) && stays_in_cache(plan, machine_of(grid))) ||
         !obstacle_to_fusing(plan, options).empty())
         return;
     if (given) {
@@ -65,7 +98,7 @@ Scheduler::Scheduler(Plan const& plan, Index count, stencil::RunOptions const& o
         tiles.steps = limit_of(options, count);
         choice_ = Shared<Choice>(std::in_place, Choice{0, 0, "", {fit_to_grid(plan, tiles)}});
     } else {
-        choose(limit_of(options, count), tuning_file_of(options));
+        choose(limit_of(options, count), tuning_path(options.tuning_file));
     }
     if (max(halo(), grid.halo) != grid.halo && !can_widen(grid))
         choice_ = {};
@@ -80,11 +113,10 @@ void Scheduler::choose(int limit, std::string const& tuning_file) {
         (grid.ranks || choice_->tuning_file == tuning_file))
         return;
     if (leads(grid)) {
-        auto const known = tuning_file.empty() ? std::nullopt : read_tuning(tuning_file, tuning_key(plan_, limit));
-        if (known && known->steps <= limit)
-            wanted.candidates = {fit_to_grid(plan_, *known)};
+        if (auto const known = tuned_tiles(plan_, limit, tuning_file))
+            wanted.candidates = {*known};
         else
-            for (auto const& prediction : Model(plan_, machine_of(grid)).candidates(limit))
+            for (auto const& prediction : model_of(plan_)->candidates(limit))
                 wanted.candidates.push_back(prediction.tiles);
         if (tuning_file.empty())
             wanted.candidates.resize(1);
@@ -93,11 +125,16 @@ void Scheduler::choose(int limit, std::string const& tuning_file) {
     choice_ = plan_.choice = Shared<Choice>(std::in_place, wanted);
 }
 
+bool Scheduler::fuses() const {
+    return choice_ &&
+           std::ranges::any_of(choice_->candidates, [](stencil::Tiles const& tiles) { return tiles.steps > 0; });
+}
+
 Vec<3> Scheduler::halo() const {
     auto halo = plan_.halo;
     for (std::size_t i = 0; choice_ && i < choice_->candidates.size(); ++i)
         if (auto const& tiles = choice_->candidates[i]; tiles.steps > 0)
-            halo = max(halo, plan_batch(plan_, tiles).halo);
+            halo = max(halo, halo_for(plan_, tiles));
     return halo;
 }
 
@@ -109,6 +146,7 @@ void Scheduler::run(std::function<void(stencil::Tiles const&, Index)> const& pas
             break;
         auto const start = std::chrono::steady_clock::now();
         pass(tiles, steps);
+        plan_.grid->queue->wait();
         choice_->seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
                                    static_cast<double>(steps));
         left_ -= steps;
@@ -130,8 +168,8 @@ void Scheduler::settle() {
     auto const fastest = static_cast<std::size_t>(std::ranges::min_element(seconds) - seconds.begin());
     candidates = {candidates[fastest % candidates.size()]};
     follow_root(*plan_.grid, candidates);
-    if (leads(*plan_.grid))
-        write_tuning(tuning_file, tuning_key(plan_, limit), candidates[0]);
+    if (auto const& [steps, x, y, z, elements] = candidates[0]; leads(*plan_.grid))
+        write_tuning(tuning_file, tuning_subject(plan_, limit), {steps, x, y, z, elements});
 }
 
 } // namespace suri::detail

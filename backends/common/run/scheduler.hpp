@@ -24,10 +24,15 @@ int limit_of(stencil::RunOptions const& options, Index count);
 
 Machine machine_of(GridState const& grid);
 
+/// That of the plan's device.
+Shared<Model> model_of(Plan const& plan);
+
 /// Cuts a run into passes. All ranks make one, and get the same passes.
 class Scheduler {
 public:
     Scheduler(Plan const& plan, Index count, stencil::RunOptions const& options);
+
+    bool fuses() const;
 
     /// The storage that its passes need.
     Vec<3> halo() const;

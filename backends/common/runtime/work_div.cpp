@@ -1,3 +1,4 @@
+#include <suri/runtime/gpu_model.hpp>
 #include <suri/runtime/work_div.hpp>
 
 namespace suri::detail {
@@ -30,11 +31,24 @@ WorkDiv<4> divide_for_cpu(Vec<4> const& extents, int rank, Index processors) {
     return division;
 }
 
-/// As many threads along x as it can use, then along y, and so on. Beyond the blocks that the device allows, threads
-/// take several elements.
-WorkDiv<4> divide_for_gpu(Vec<4> const& extents, DeviceProperties const& device, KernelProperties const& kernel) {
+} // namespace
+
+Index block_size_for(DeviceProperties const& device, KernelProperties const& kernel) {
+    Index const most = lesser(device.max_threads_per_block, kernel.max_threads_per_block);
+    Index best = lesser(gpu_block_threads, most);
+    if (auto const* const gpu = description_of(device)) {
+        auto const resident = [&](Index threads) {
+            return gpu->resident_threads(threads, kernel.static_shared_bytes, kernel.registers);
+        };
+        for (Index const threads : {128, 512, 64})
+            best = threads <= most && 8 * resident(threads) >= 9 * resident(best) && resident(threads) > 0 ? threads
+                                                                                                           : best;
+    }
+    return best;
+}
+
+WorkDiv<4> divide_for_gpu(Vec<4> const& extents, DeviceProperties const& device, Index most) {
     auto threads = Vec<4>::all(1);
-    Index const most = lesser(lesser(gpu_block_threads, device.max_threads_per_block), kernel.max_threads_per_block);
     for (int axis = 0; axis < 4; ++axis)
         while (threads[axis] < extents[axis] && product(threads) * 2 <= most &&
                fold(threads)[lesser(axis, 2)] * 2 <= device.max_threads[lesser(axis, 2)])
@@ -47,13 +61,11 @@ WorkDiv<4> divide_for_gpu(Vec<4> const& extents, DeviceProperties const& device,
     return {blocks, threads, ceil_div(extents, blocks * threads)};
 }
 
-} // namespace
-
 WorkDiv<4> divide(Shape shape, AnyVec const& extents, DeviceProperties const& device, KernelProperties const& kernel) {
     check_extents("launch", extents);
     if (holds_nothing(extents.values))
         return {.blocks = {}};
-    return shape == Shape::gpu ? divide_for_gpu(extents.values, device, kernel)
+    return shape == Shape::gpu ? divide_for_gpu(extents.values, device, block_size_for(device, kernel))
                                : divide_for_cpu(extents.values, extents.rank, device.processors);
 }
 

@@ -1,34 +1,11 @@
 #include <suri/halo/ghosts.hpp>
-#include <suri/schedule/batch.hpp>
+#include <suri/schedule/overlap.hpp>
 
 #include <algorithm>
 #include <numeric>
 
 namespace suri::detail {
 namespace {
-
-Margin wider(Margin const& a, Margin const& b) {
-    return {max(a.below, b.below), max(a.above, b.above)};
-}
-
-/// How far from a point the stage reads. A ghost counts as lying at its anchor, whose tile fills it.
-Margin reach_of(StageState const& stage, Argument const& input) {
-    auto const& [lo, hi] = input.offsets;
-    Margin reach{max(0 - lo, Vec<3>{}), max(hi - 1, Vec<3>{})};
-    auto const box = stage.kind == StageState::Kind::stencil ? stage.box : input.region;
-    for (int axis = 0; axis < 3 && input.reads_ghosts; ++axis) {
-        auto const along = whole_axis(*input.field, axis);
-        if (along.periodic)
-            continue;
-        for (Index const point : {box.lo[axis], box.hi[axis] - 1}) {
-            for (Index offset = lo[axis]; offset < hi[axis]; ++offset) {
-                reach.below[axis] = greater(reach.below[axis], point - along.anchor(point + offset));
-                reach.above[axis] = greater(reach.above[axis], along.anchor(point + offset) - point);
-            }
-        }
-    }
-    return reach;
-}
 
 /// What a call does with one buffer.
 struct Touch {
@@ -176,13 +153,36 @@ bool has_early_walls(FieldState const& field) {
 
 } // namespace
 
+Margin reach_of(StageState const& stage, Argument const& input) {
+    auto const& [lo, hi] = input.offsets;
+    Margin reach{max(0 - lo, Vec<3>{}), max(hi - 1, Vec<3>{})};
+    auto const box = stage.kind == StageState::Kind::stencil ? stage.box : input.region;
+    for (int axis = 0; axis < 3 && input.reads_ghosts; ++axis) {
+        auto const along = whole_axis(*input.field, axis);
+        if (along.periodic)
+            continue;
+        for (Index const point : {box.lo[axis], box.hi[axis] - 1}) {
+            for (Index offset = lo[axis]; offset < hi[axis]; ++offset) {
+                reach.below[axis] = greater(reach.below[axis], point - along.anchor(point + offset));
+                reach.above[axis] = greater(reach.above[axis], along.anchor(point + offset) - point);
+            }
+        }
+    }
+    return reach;
+}
+
+bool is_on_gpu(Plan const& plan) {
+    return std::ranges::any_of(plan.stages,
+                               [](PlannedStage const& planned) { return planned.stage->code.launch != nullptr; });
+}
+
 std::string obstacle_to_fusing(Plan const& plan) {
+    if (is_on_gpu(plan))
+        return obstacle_to_overlap(plan);
     for (auto const& planned : plan.stages) {
         auto const& stage = *planned.stage;
         if (stage.kind == StageState::Kind::opaque)
             return join({"stage \"", stage.name, "\" is opaque"});
-        if (stage.code.launch != nullptr)
-            return "a GPU has no fused schedule";
         for (auto const& need : planned.needs)
             if (!has_early_walls(*need.field))
                 return join(
@@ -217,7 +217,20 @@ Batch plan_batch(Plan const& plan, stencil::Tiles const& tiles) {
     return batch;
 }
 
+Vec<3> halo_for(Plan const& plan, stencil::Tiles const& tiles) {
+    if (!is_on_gpu(plan))
+        return plan_batch(plan, tiles).halo;
+    auto const program = plan_overlap(plan, tiles).value().program;
+    auto halo = plan.halo;
+    for (int axis = 0; axis < 3; ++axis)
+        if (plan.grid->is_split(axis))
+            halo[axis] = greater(halo[axis], Index{greater(program.below[axis], program.above[axis])});
+    return halo;
+}
+
 stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles) {
+    if (is_on_gpu(plan))
+        return fit_overlap(plan, tiles);
     auto const& grid = *plan.grid;
     auto const fits = [&](Batch const& batch) {
         for (int axis = 0; axis < grid.rank; ++axis)

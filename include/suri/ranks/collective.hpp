@@ -1,6 +1,7 @@
 // What keeps ranks from waiting for each other for ever.
 #pragma once
 
+#include <suri/core/digest.hpp>
 #include <suri/ranks/transport.hpp>
 
 #include <exception>
@@ -12,8 +13,6 @@ class CommonError : public Error {
 public:
     using Error::Error;
 };
-
-std::uint64_t digest(void const* data, std::size_t bytes, std::uint64_t earlier = 0);
 
 /// A number's shortest text that tells it from all others.
 std::string exactly(double number);

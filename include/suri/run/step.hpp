@@ -1,5 +1,6 @@
 #pragma once
 
+#include <suri/halo/overlap_sweep.hpp>
 #include <suri/schedule/plan.hpp>
 #include <suri/stencil/stage.hpp>
 
@@ -28,6 +29,7 @@ using ContentsOf = decltype(contents_of(std::declval<Part>()));
 
 template <class Acc, class... Signatures>
 stencil::Step<Acc, Signatures...> step_of(mp::mp_list<Acc, Signatures...>, Shared<Plan> const& plan) {
+    plan->overlap = overlap_code<Acc, Signatures...>();
     return stencil::Step<Acc, Signatures...>(plan);
 }
 

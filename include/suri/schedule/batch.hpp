@@ -9,10 +9,11 @@ namespace stencil {
 /// A schedule that takes each tile of the grid through several steps while it is in cache.
 struct Tiles {
     int steps = 0; ///< in one pass; 0 is no such schedule
-    /// A tile's points along each axis, or 0 for all of them. A thread marches along the grid's last axis.
+    /// A tile's points along each axis, or 0 for all of them. A thread or block marches along the grid's last axis.
     Index x = 0;
     Index y = 0;
     Index z = 0;
+    int elements = 1; ///< on a GPU, the points of a plane for each thread
 
     bool operator==(Tiles const&) const = default;
 };
@@ -29,10 +30,17 @@ struct Margin {
     Vec<3> widest() const { return max(below, above); }
 };
 
+inline Margin wider(Margin const& a, Margin const& b) {
+    return {max(a.below, b.below), max(a.above, b.above)};
+}
+
+/// How far from a point the stage reads. A ghost counts as lying at its anchor.
+Margin reach_of(StageState const& stage, Argument const& input);
+
 /// A stage of one step, or a fill before it.
 struct Call {
-    PlannedStage const* planned;
-    PlannedFill const* fill; ///< null for the stage itself
+    PlannedStage const* planned = nullptr;
+    PlannedFill const* fill = nullptr; ///< null for the stage itself
     bool ends_step = false;
     Margin growth{}; ///< what it computes beyond the rank's points, for later calls
     /// Its tiles lie `lag.above` lower than they would. It needs no message for points further than `lag` from a
@@ -51,7 +59,8 @@ struct Batch {
 inline constexpr Index tile_grain = 16;
 
 inline bool is_valid(stencil::Tiles const& tiles) {
-    return tiles.steps >= 0 && tiles.steps <= 4096 && tiles.x >= 0 && tiles.y >= 0 && tiles.z >= 0;
+    return tiles.steps >= 0 && tiles.steps <= 4096 && tiles.x >= 0 && tiles.y >= 0 && tiles.z >= 0 &&
+           tiles.elements >= 1;
 }
 
 /// Why the plan's stages cannot share a pass, or nothing.
@@ -59,7 +68,12 @@ std::string obstacle_to_fusing(Plan const& plan);
 
 Batch plan_batch(Plan const& plan, stencil::Tiles const& tiles);
 
-/// Lowers the steps until no halo wraps round a periodic axis more than once.
+bool is_on_gpu(Plan const& plan);
+
+/// The halo that the fields need for a pass, on either kind of device.
+Vec<3> halo_for(Plan const& plan, stencil::Tiles const& tiles);
+
+/// Lowers the steps until no halo wraps round a periodic axis more than once, and on a GPU, until a block has room.
 stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles);
 
 /// The points that a call covers on this rank. Along a periodic axis they may lie beyond the ends.

@@ -1,6 +1,7 @@
 // Predicts the time of a step under each schedule, with no trial runs.
 #pragma once
 
+#include <suri/runtime/gpu_model.hpp>
 #include <suri/schedule/batch.hpp>
 
 namespace suri::detail {
@@ -31,19 +32,51 @@ inline constexpr int most_fused_steps = 64;
 
 class Model {
 public:
-    Model(Plan const& plan, Machine const& machine);
-
     /// Without steps in `tiles`, that is step by step.
-    Prediction predict(stencil::Tiles const& tiles) const;
+    Prediction predict(stencil::Tiles const& tiles) const { return tiles.steps == 0 ? step_by_step() : fused(tiles); }
 
     /// The schedules that are worth trying, of up to `limit` steps. The first is the model's choice.
     std::vector<Prediction> candidates(int limit) const;
 
-private:
-    Prediction step_by_step() const;
-    std::vector<stencil::Tiles> shapes(int steps) const;
+    /// The tiles that it considers.
+    virtual std::vector<stencil::Tiles> shapes(int steps) const = 0;
 
-    Plan const& plan_;
+    Plan const& plan;
+    double worthwhile; ///< the share of the time that a fused schedule must promise, since a model is never exact
+
+protected:
+    Model(Plan const& of, double share) : plan(of), worthwhile(share) {}
+    ~Model() = default;
+
+    virtual Prediction step_by_step() const = 0;
+    virtual Prediction fused(stencil::Tiles const& tiles) const = 0;
+};
+
+class GpuModel final : public Model {
+public:
+    /// `registers` are those of the fused kernel.
+    GpuModel(Plan const& of, GpuDescription const& gpu, Index registers);
+
+    std::vector<stencil::Tiles> shapes(int steps) const override;
+
+private:
+    Prediction step_by_step() const override;
+    Prediction fused(stencil::Tiles const& tiles) const override;
+
+    GpuDescription gpu_;
+    Index registers_;
+};
+
+class CpuModel final : public Model {
+public:
+    CpuModel(Plan const& of, Machine const& machine);
+
+    std::vector<stencil::Tiles> shapes(int steps) const override;
+
+private:
+    Prediction step_by_step() const override;
+    Prediction fused(stencil::Tiles const& tiles) const override;
+
     Machine machine_;
     Vec<3, double> extents_; ///< of the largest rank
     double points_;
@@ -57,6 +90,13 @@ private:
     Vec<3, double> growth_; ///< of a step, on both sides together, along an axis that is deep
     Vec<3, double> rim_;    ///< what a stage reads beyond a box, on both sides together
 };
+
+inline double real(Index number) {
+    return static_cast<double>(number);
+}
+
+/// The cells of the rank that has most.
+Vec<3> largest_rank(GridState const& grid);
 
 /// What a point moves to and from memory if each field passes through the caches once. Profiles stay in them.
 Index bytes_per_point(StageState const& stage);

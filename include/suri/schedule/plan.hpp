@@ -2,6 +2,7 @@
 #pragma once
 
 #include <suri/halo/routes.hpp>
+#include <suri/stencil/overlap_program.hpp>
 
 namespace suri::detail {
 
@@ -44,6 +45,8 @@ struct Plan {
     bool reduces = false;
     Index message_bytes = 0; ///< the most that one stage sends and receives
     std::string call{};      ///< what the ranks must agree on
+    OverlapCode overlap{};
+    mutable Shared<Allocation> overlap_axes{};
     mutable Shared<Choice> choice{};
 };
 

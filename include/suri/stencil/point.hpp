@@ -17,8 +17,9 @@ template <int W>
 inline constexpr Caching usual_caching = W == 1 ? Caching::none : Caching::reads;
 
 /// `W` neighbouring points of a row, or fewer unless it is `Full`. Results wait here until the stencil has returned,
-/// so that its reads see old values, and the compiler knows that no store comes between them.
-template <class S, int W, bool Full, Caching C = usual_caching<W>>
+/// so that its reads see old values, and the compiler knows that no store comes between them. A `Reader` replaces the
+/// memory of whole fields.
+template <class S, int W, bool Full, Caching C = usual_caching<W>, class Reader = void>
 class Point : public PackArithmetic<typename S::Precision, W, typename S::Uniform> {
     using T = typename S::Precision;
     using Arithmetic = PackArithmetic<T, W, typename S::Uniform>;
@@ -34,18 +35,24 @@ public:
         S::call(*this);
     }
 
+    template <std::same_as<Reader> Given>
+    SURI_FN Point(Bound const& binding, Given const& reader, Index x, Index y, Index z)
+        : binding_(binding), reader_(&reader), x_(x), y_(y), z_(z), count_(W), ahead_(0) {
+        S::call(*this);
+    }
+
     template <class Leaf>
     SURI_FN Pack<T, W> read(int slot, int x, int y, int z) const {
         if (C == Caching::fills && !filling_)
             return {};
-        return Arithmetic::from_elements(load<Leaf>(binding_.inputs[slot], offset<Leaf>(slot, x, y, z)));
+        return Arithmetic::from_elements(input<Leaf>(slot, x, y, z));
     }
 
     template <class Leaf>
     SURI_FN auto read_whole(int slot) const {
         if (C == Caching::fills)
             return typename Arithmetic::Integers{};
-        return Arithmetic::to_integers(load<Leaf>(binding_.inputs[slot], offset<Leaf>(slot)));
+        return Arithmetic::to_integers(input<Leaf>(slot, 0, 0, 0));
     }
 
     template <bool Rate>
@@ -117,8 +124,29 @@ public:
         (store_in_region<Slot>(sink, first, last), ...);
     }
 
+    /// Calls `take(slot, region, element)` for each result of a single lane.
+    template <int... Slot>
+    SURI_FN void give_results(auto const& take, std::integer_sequence<int, Slot...>) const {
+        (give_result<Slot>(take), ...);
+    }
+
 private:
     enum class Store : std::uint8_t { whole, streamed, partial };
+
+    template <int Slot>
+    SURI_FN void give_result([[maybe_unused]] auto const& take) const {
+        if constexpr (Bound::template writes<Slot>)
+            take(Slot, binding_.outputs[Bound::template output<Slot>].region,
+                 Arithmetic::template to_elements<typename S::template Leaf<Slot>::Element>(results_[Slot])[0]);
+    }
+
+    template <class Leaf, class E = typename Leaf::Element>
+    SURI_FN Pack<E, W> input(int slot, int x, int y, int z) const {
+        if constexpr (!std::is_void_v<Reader> && spans_all(Leaf::location))
+            return reader_->template read<E>(slot, x, y, z);
+        else
+            return load<Leaf>(binding_.inputs[slot], offset<Leaf>(slot, x, y, z));
+    }
 
     template <int... Place>
     SURI_FN void store_cached(std::integer_sequence<int, Place...>) const {
@@ -204,6 +232,7 @@ private:
     }
 
     Bound const& binding_;
+    Reader const* reader_ = nullptr;
     Index x_;
     Index y_;
     Index z_;

@@ -1,0 +1,160 @@
+// On a CPU, a step costs its arithmetic, its traffic through the caches, and what it moves to and from memory.
+#include <suri/schedule/model.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace suri::detail {
+namespace {
+
+double held_bytes(Plan const& plan, bool only_written) {
+    Index bytes = 0;
+    for (auto const& [field, buffers, written] : plan.fields)
+        bytes += spans_all(field->location) && (written || !only_written) ? buffers * field->element_bytes : 0;
+    return real(bytes);
+}
+
+} // namespace
+
+Machine::Machine(DeviceProperties const& device, Index ranks_on_node) : cores(real(device.processors)) {
+    constexpr double cores_per_cache = 8; // large processors have several last-level caches
+    double const ranks = real(ranks_on_node);
+    cache_bytes = real(device.shared_cache_bytes) * std::ceil(ranks * cores / cores_per_cache) / ranks;
+    memory_bandwidth = std::min(15e9 * ranks * cores, 30e9 + 3e9 * ranks * cores) / ranks;
+}
+
+bool stays_in_cache(Plan const& plan, Machine const& machine) {
+    return held_bytes(plan, false) * real(product(largest_rank(*plan.grid))) <= 0.6 * machine.cache_bytes;
+}
+
+CpuModel::CpuModel(Plan const& of, Machine const& machine)
+    : Model(of, 0.87), machine_(machine), extents_(largest_rank(*plan.grid)),
+      points_(real(product(largest_rank(*plan.grid)))), held_bytes_(held_bytes(plan, false)),
+      dirty_bytes_(held_bytes(plan, true)) {
+    for (auto const& planned : plan.stages) {
+        auto const& stage = *planned.stage;
+        if (stage.kind != StageState::Kind::stencil)
+            continue;
+        // A stage on a small region costs little.
+        double const share =
+            std::min(real(product(stage.box.extents())) / std::max(real(product(plan.grid->cells())), 1.0), 1.0);
+        seconds_ +=
+            share * real(operations_per_point(stage) + stage.reads) * machine.operation_seconds / stage.code.lanes;
+        moved_bytes_ += share * real(bytes_per_point(stage));
+        arrays_ += share * real(bytes_per_point(stage)) / (stage.in_float ? 4 : 8);
+        stencils_ += 1;
+    }
+    constexpr int steps = 4;
+    Vec<3> lag;
+    Vec<3> growth;
+    auto const batch = plan_batch(plan, {steps, 1, 1, 1});
+    for (auto const& call : batch.calls)
+        lag = max(lag, call.lag.above);
+    for (auto const& need : batch.needs)
+        growth = max(growth, need.below + need.above);
+    for (int axis = 0; axis < plan.grid->rank; ++axis) {
+        lag_[axis] = real(lag[axis]) / steps;
+        growth_[axis] = real(growth[axis]) / steps;
+        rim_[axis] = real(2 * plan.halo[axis]);
+    }
+}
+
+Prediction CpuModel::step_by_step() const {
+    double const computing = (seconds_ + moved_bytes_ / machine_.cache_bandwidth) * points_ / machine_.cores;
+    double const missing = std::clamp(held_bytes_ * points_ / machine_.cache_bytes - 0.6, 0.0, 1.0);
+    double const moving = missing * moved_bytes_ * points_ / machine_.memory_bandwidth;
+    double const waiting = plan.grid->ranks ? stencils_ * machine_.message_seconds : 0;
+    // Prefetches overlap the two, but not wholly.
+    return {{},
+            std::hypot(computing, moving) + waiting,
+            waiting > std::max(computing, moving) ? "the latency of messages"
+            : moving > computing                  ? "the bandwidth of memory"
+                                                  : "arithmetic"};
+}
+
+Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
+    auto const& grid = *plan.grid;
+    double const steps = tiles.steps;
+    Vec<3> const given{tiles.x, tiles.y, tiles.z};
+    int const march = grid.rank == 2 ? 1 : 2;
+
+    double points = 1;  // that a step computes, on average
+    double stored = 1;  // with the deep halo
+    double tile = 1;    // the points of one call
+    double live = 1;    // that a column keeps in cache
+    double rereads = 1; // of the rims between tiles, from the cache
+    double reloads = 1; // of the skewed sides of columns, from memory
+    double columns = 1;
+    double idle = 1;
+    for (int axis = 0; axis < grid.rank; ++axis) {
+        bool const deep = grid.is_split(axis) || (grid.axes[axis].periodic && given[axis] > 0);
+        double const halo = deep ? steps * growth_[axis] : 0;
+        double const extent = extents_[axis] + std::max(halo - growth_[axis], 0.0) / 2;
+        double const size = given[axis] > 0 ? std::min(real(given[axis]), extent) : extent;
+        double const lag = given[axis] > 0 ? steps * lag_[axis] : 0;
+        points *= extent;
+        stored *= extents_[axis] + halo;
+        tile *= size;
+        live *= size + rim_[axis] + (axis == march ? lag : 0);
+        rereads += axis > 0 && given[axis] > 0 ? rim_[axis] / size / 2 : 0;
+        if (axis != march && given[axis] > 0) {
+            double const count = std::ceil((extents_[axis] + std::max(lag, halo)) / real(given[axis]));
+            columns *= count;
+            idle *= std::max(count * size / (extent + lag / 2), 1.0);
+            reloads += lag / (size * std::min(machine_.cores, 2.0)); // neighbours run together, and share some
+        }
+    }
+    double const used = std::min(machine_.cores, columns);
+    idle *= std::ceil(columns / used) * used / columns;
+
+    double const pressure = live * held_bytes_ * used / (0.75 * machine_.cache_bytes);
+    double const per_point = seconds_ + moved_bytes_ * rereads / machine_.cache_bandwidth +
+                             stencils_ * machine_.call_seconds / tile +
+                             (tiles.x > 0 ? arrays_ * machine_.cut_seconds / real(tiles.x) : 0);
+    double const computing = per_point * points * idle / used * (1 + 0.04 * std::min(pressure, 1.0));
+    double const missing = std::clamp(held_bytes_ * points_ / machine_.cache_bytes - 0.6, 0.0, 1.0);
+    double const bytes = missing * stored * (held_bytes_ + dirty_bytes_) * reloads / steps +
+                         std::max(1 - 1 / pressure, 0.0) * points * moved_bytes_ * 1.5;
+    double const moving = 0.7 * bytes / machine_.memory_bandwidth; // the rest overlaps with other cores' arithmetic
+    double const waiting = stencils_ * machine_.setup_seconds + (grid.ranks ? machine_.message_seconds / steps : 0);
+    if (stored > 1.3 * points_ && stored * held_bytes_ > machine_.cache_bytes)
+        return {tiles, HUGE_VAL, "the room for its halos"};
+    return {tiles, computing + moving + waiting,
+            moving > computing      ? "the bandwidth of memory"
+            : used < machine_.cores ? "too few tiles for the cores"
+                                    : "arithmetic"};
+}
+
+/// Columns come in multiples of the cores, so that all end together.
+std::vector<stencil::Tiles> CpuModel::shapes(int steps) const {
+    int const rank = plan.grid->rank;
+    auto const cuts = [&](int axis, Index least, Index grain, double multiple) {
+        std::vector<Index> sizes{0};
+        double const span =
+            extents_[axis] +
+            steps *
+                std::max(lag_[axis], plan.grid->axes[axis].periodic || plan.grid->is_split(axis) ? growth_[axis] : 0) +
+            1;
+        for (double rounds = 1;; rounds = std::ceil(rounds * 1.4)) {
+            Index const size = round_up(static_cast<Index>(std::ceil(span / (rounds * multiple))), grain);
+            if (size < least)
+                return sizes;
+            sizes.push_back(size);
+        }
+    };
+    std::vector<stencil::Tiles> all;
+    for (Index const x : cuts(0, 128, tile_grain, rank == 3 ? 2 : machine_.cores)) {
+        if (rank == 1)
+            all.push_back({steps, x});
+        for (Index const thickness : {2, 4, 8}) {
+            if (rank == 2)
+                all.push_back({steps, x, 2 * thickness});
+            if (rank == 3)
+                for (Index const y : cuts(1, 4, 1, x == 0 ? machine_.cores : std::ceil(machine_.cores / 2)))
+                    all.push_back({steps, x, y, thickness});
+        }
+    }
+    return all;
+}
+
+} // namespace suri::detail
