@@ -19,7 +19,8 @@ target_link_libraries(plain_axpy PRIVATE suri::openmp)
 
 add_executable(cpu_benchmarks
     stream.cpp launch.cpp block_sum.cpp pool.cpp vector_math.cpp diffusion.cpp large_term.cpp
-    acoustic.cpp stokes.cpp ice.cpp mhd.cpp sum.cpp processes.cpp ranks/plans.cpp)
+    acoustic.cpp stokes.cpp ice.cpp mhd.cpp sum.cpp processes.cpp ranks/plans.cpp
+    fused/planes.cpp fused/examples.cpp fused/sweep.cpp)
 target_link_libraries(cpu_benchmarks PRIVATE benchmark_main)
 if(TARGET suri::tbb)
     target_sources(cpu_benchmarks PRIVATE sort.cpp)
@@ -76,6 +77,18 @@ if(TARGET suri::cuda)
     suri_move_to_toolchains(gpu_benchmarks)
 endif()
 
+# The peers are optional.
+add_executable(devito_side fused/devito_side.cpp)
+target_link_libraries(devito_side PRIVATE suri::openmp)
+find_path(HALIDE_HEADERS Halide.h PATH_SUFFIXES halide14)
+find_library(HALIDE_LIBRARY NAMES Halide Halide14)
+if(HALIDE_HEADERS AND HALIDE_LIBRARY)
+    add_executable(halide_benchmarks fused/halide.cpp)
+    target_include_directories(halide_benchmarks SYSTEM PRIVATE ${HALIDE_HEADERS})
+    target_link_libraries(halide_benchmarks PRIVATE benchmark_main ${HALIDE_LIBRARY})
+    suri_move_to_toolchains(halide_benchmarks)
+endif()
+
 add_executable(projection ranks/projection.cpp)
 target_link_libraries(projection PRIVATE suri::openmp)
 if(TARGET suri::mpi)
@@ -84,6 +97,6 @@ if(TARGET suri::mpi)
     suri_move_to_toolchains(rank_benchmarks)
 endif()
 
-foreach(target benchmark_main diffusion_512 plain_axpy cpu_benchmarks projection)
+foreach(target benchmark_main diffusion_512 plain_axpy cpu_benchmarks devito_side projection)
     suri_move_to_toolchains(${target})
 endforeach()

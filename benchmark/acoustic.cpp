@@ -1,18 +1,13 @@
-#include "../example/equations/acoustic.hpp"
-
 #include "compare.hpp"
+#include "fused/cases.hpp"
 #include "plain_block.hpp"
-#include "solver.hpp"
 
 namespace {
 
 namespace st = suri::stencil;
 
-constexpr float dt = 0.1F;
-
-double sponge(double x) {
-    return 1 - 0.1 * std::exp(-x / 8);
-}
+constexpr float dt = bench::acoustic_dt;
+using bench::sponge;
 
 /// On cells of width 1.
 struct PlainAcoustic {
@@ -85,23 +80,9 @@ struct PlainAcoustic {
     plain::Array<float> at_cell, at_face;
 };
 
-void acoustic_384(benchmark::State& state) {
+void against_plain_loops(benchmark::State& state, int steps, double target, st::RunOptions const& options) {
     long const n = bench::at_run_time(384);
-    auto const grid = bench::make_cube<suri::AccOpenMp>(n);
-    auto const P = st::make_field<float>(grid, "P", st::even());
-    auto const V = st::make_vector_field<float>(grid, "V", st::faces, st::odd());
-    auto const c = st::make_field<float>(grid, "c");
-    st::Vector const keep{st::make_field<float>(grid, "keep", st::along_x),
-                          st::make_field<float>(grid, "keep", st::along_y),
-                          st::make_field<float>(grid, "keep", st::along_z)};
-    st::assign(P, plain::ripple);
-    st::assign(c, plain::ripple);
-    st::assign(keep.x, sponge);
-    st::assign(keep.y, sponge);
-    st::assign(keep.z, sponge);
-    auto const step = st::make_step(st::stage(acoustic::Accelerate{}, V, P, keep, dt),
-                                    st::stage(acoustic::Compress{}, P, V, c, keep, dt));
-
+    auto const [P, step] = bench::make_acoustic<suri::AccOpenMp>(n);
     PlainAcoustic const plain(n);
     for (int i = 0; i < bench::checked_steps; ++i) {
         plain.p.mirror();
@@ -111,18 +92,29 @@ void acoustic_384(benchmark::State& state) {
         plain.vz.mirror(2);
         plain.compress();
     }
-    st::run(step, bench::checked_steps, bench::step_by_step);
+    st::run(step, bench::checked_steps, options);
     if (!bench::require(state, bench::agree(st::gather(P), plain.p.cells(), 1e-5), "the results differ"))
         return;
     auto const baseline = [&] {
-        plain.accelerate();
-        plain.compress();
+        for (int i = 0; i < steps; ++i) {
+            plain.accelerate();
+            plain.compress();
+        }
     };
     bench::compare(
-        state, bench::at_least(1.0), [&] { st::run(step, 1, bench::step_by_step); }, baseline,
-        static_cast<double>(n * n * n * 9 * 4));
+        state, bench::at_least(target), [&] { st::run(step, steps, options); }, baseline,
+        static_cast<double>(n * n * n * 9 * 4 * steps));
 }
 
+void acoustic_384(benchmark::State& state) {
+    against_plain_loops(state, 1, 1.0, bench::step_by_step);
+}
+
+void fused_acoustic_384(benchmark::State& state) {
+    against_plain_loops(state, 32, 1.8, {});
+}
+
+SURI_COMPARISON(fused_acoustic_384, 5);
 SURI_COMPARISON(acoustic_384, 30);
 
 } // namespace

@@ -10,9 +10,10 @@ using bench::checked_steps;
 using bench::step_by_step;
 
 /// Suri fills the walls in every step. The baseline fills them only for the check, and never while it is timed.
-void against_plain_loop(benchmark::State& state, long n, int steps, bench::Target target) {
+void against_plain_loop(benchmark::State& state, long n, int steps, bench::Target target,
+                        st::RunOptions const& options = step_by_step) {
     auto const [field, step] = bench::make_diffusion<double, Acc>(n);
-    st::run(step, checked_steps, step_by_step);
+    st::run(step, checked_steps, options);
     if (!bench::require(state, bench::agree(st::gather(field), bench::plain_diffusion(n, checked_steps), 1e-14),
                         "the results differ"))
         return;
@@ -26,12 +27,25 @@ void against_plain_loop(benchmark::State& state, long n, int steps, bench::Targe
             plain::diffuse(cube, spare, bench::rate);
     };
     bench::compare(
-        state, target, [&] { st::run(step, steps, step_by_step); }, baseline,
+        state, target, [&] { st::run(step, steps, options); }, baseline,
         static_cast<double>(n * n * n * steps * 2 * 8));
 }
 
 void diffusion_512(benchmark::State& state) {
     against_plain_loop(state, 512, 1, bench::at_least(1.0));
+}
+
+void fused_diffusion_512(benchmark::State& state) {
+    against_plain_loop(state, 512, 32, bench::at_least(2.2), {});
+}
+
+/// The time for a point and step on a larger grid, over that at 128³.
+void fused_flat(benchmark::State& state) {
+    constexpr int steps = 32;
+    long const times = state.range(0) * state.range(0) * state.range(0) / (128L * 128 * 128);
+    auto const large = bench::make_diffusion<double, Acc>(state.range(0)).second;
+    auto const small = bench::make_diffusion<double, Acc>(128).second;
+    bench::compare(state, bench::at_most(1.1), [&] { st::run(large, steps); }, [&] { st::run(small, steps * times); });
 }
 
 void diffusion_96(benchmark::State& state) {
@@ -48,6 +62,8 @@ void diffusion_512_float(benchmark::State& state) {
 }
 
 SURI_COMPARISON(diffusion_512, 30);
+SURI_COMPARISON(fused_diffusion_512, 5);
+SURI_COMPARISON(fused_flat, 5)->Arg(276)->Arg(512);
 SURI_COMPARISON(diffusion_96, 100);
 SURI_COMPARISON(diffusion_512_float, 30);
 

@@ -91,6 +91,33 @@ void gpu_diffusion_512(benchmark::State& state) {
 
 SURI_COMPARISON(gpu_diffusion_512, 20);
 
+void against_single_steps(benchmark::State& state, double target, auto const& make) {
+    if (!has_gpu(state))
+        return;
+    auto const fused = make();
+    auto const single = make();
+    bench::compare(
+        state, bench::at_least(target), [&] { st::run(fused.second, 48); },
+        [&] { st::run(single.second, 48, bench::step_by_step); });
+    bench::require(state, st::gather(fused.first) == st::gather(single.first), "the results differ");
+}
+
+void gpu_fused_diffusion_512(benchmark::State& state) {
+    against_single_steps(state, 1.5, [] { return bench::make_diffusion<double, Acc>(512); });
+}
+
+void gpu_fused_jacobi_8192(benchmark::State& state) {
+    against_single_steps(state, 3, [] {
+        st::Axis const axis{.cells = 8192, .length = 8192};
+        auto const T = st::make_field<double>(st::make_grid<Acc>(axis, axis), "T", st::even());
+        st::assign(T, [](double x, double y) { return plain::ripple(x, y, 0); });
+        return std::pair(T, st::make_step(st::stage(bench::Jacobi{}, T)));
+    });
+}
+
+SURI_COMPARISON(gpu_fused_diffusion_512, 10);
+SURI_COMPARISON(gpu_fused_jacobi_8192, 10);
+
 void gpu_ice_t_eff(benchmark::State& state) {
     if (!has_gpu(state))
         return;

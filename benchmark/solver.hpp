@@ -18,6 +18,10 @@ struct Diffuse {
     }
 };
 
+struct Jacobi {
+    SURI_FN constexpr void operator()(auto T) const { next(T) = 0.25 * (T(-1, 0) + T(1, 0) + T(0, -1) + T(0, 1)); }
+};
+
 /// n³ cells of width 1.
 template <class Acc>
 auto make_cube(long n) {

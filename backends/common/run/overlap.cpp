@@ -3,25 +3,10 @@
 #include "execute.hpp"
 #include "span.hpp"
 
-#include <suri/grid/storage.hpp>
 #include <suri/schedule/overlap.hpp>
 
 namespace suri::detail {
 namespace {
-
-GhostAxis const* upload_axes(Plan const& plan, std::vector<FieldState*> const& fields) {
-    if (!plan.overlap_axes) {
-        std::vector<GhostAxis> axes;
-        for (auto const* field : fields)
-            for (int axis = 0; axis < 3; ++axis)
-                axes.push_back(whole_axis(*field, axis));
-        auto const bytes = static_cast<Index>(axes.size() * sizeof(GhostAxis));
-        auto const memory = allocate_zeroed(*plan.grid, bytes, "the walls of field", fields[0]->name);
-        copy_now(*plan.grid, memory->data(), axes.data(), bytes);
-        plan.overlap_axes = memory;
-    }
-    return static_cast<GhostAxis const*>(plan.overlap_axes->data());
-}
 
 void launch_box(Kernels const& kernels, Plan const& plan, OverlapPlan const& overlap, Box<3> const& box) {
     if (box.empty())
@@ -50,7 +35,6 @@ void run_overlapped(Kernels const& kernels, Plan const& plan, stencil::Tiles con
     auto& grid = *plan.grid;
     auto overlap = plan_overlap(plan, tiles).value();
     auto& program = overlap.program;
-    program.axes = upload_axes(plan, overlap.fields);
     for (auto const& planned : plan.stages)
         for (auto const& need : planned.needs)
             if (!spans_all(need.field->location))

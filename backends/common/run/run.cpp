@@ -7,6 +7,7 @@
 #include <suri/run/run.hpp>
 #include <suri/schedule/tiling.hpp>
 
+#include <charconv>
 #include <cstdlib>
 
 namespace suri::detail {
@@ -15,6 +16,16 @@ namespace {
 bool asked_to_check_nan() {
     char const* const setting = std::getenv("SURI_CHECK_NAN");
     return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
+}
+
+int fused_steps_asked_for() {
+    char const* const setting = std::getenv("SURI_FUSED_STEPS");
+    std::string_view const text = setting != nullptr ? setting : "";
+    int steps = 0;
+    if (auto const [end, error] = std::from_chars(text.begin(), text.end(), steps);
+        !text.empty() && (error != std::errc{} || end != text.end() || steps < 0))
+        fail({"SURI_FUSED_STEPS is \"", text, "\"; it must be 1 or more, or 0 for no limit"});
+    return steps;
 }
 
 class Running {
@@ -130,6 +141,7 @@ void run_plan(Kernels const& kernels, Plan const& plan, Index count, stencil::Ru
         fail({"run: ", count, " steps; the count must be 0 or more"});
     check_options(options);
     auto chosen = options;
+    chosen.fused_steps = options.fused_steps > 0 ? options.fused_steps : fused_steps_asked_for();
     chosen.check_nan |= asked_to_check_nan();
     if (count > 0)
         run_stages(kernels, plan, count, true, chosen);

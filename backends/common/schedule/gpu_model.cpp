@@ -13,13 +13,13 @@ constexpr double shared_bytes_per_cycle = 128;
 constexpr double launch_seconds = 4e-6;
 constexpr double round_cycles = 400; // a load from L2 and a barrier, which only other blocks can hide
 constexpr double threads_to_saturate = 512;
-constexpr double point_instructions = 18; // addresses, bounds and the loop
-constexpr double call_instructions = 25;
+constexpr double point_instructions = 22; // addresses, bounds and the loop, as counted in the code for sm_90
+constexpr double call_instructions = 65;
 
 } // namespace
 
 GpuModel::GpuModel(Plan const& of, GpuDescription const& gpu, Index registers)
-    : Model(of, 0.7), gpu_(gpu), registers_(registers) {}
+    : Model(of, 0.8), gpu_(gpu), registers_(registers) {}
 
 Prediction GpuModel::step_by_step() const {
     double const points = real(product(largest_rank(*plan.grid)));

@@ -1,3 +1,4 @@
+#include <suri/halo/ghosts.hpp>
 #include <suri/schedule/overlap.hpp>
 
 #include <algorithm>
@@ -18,7 +19,8 @@ public:
         for (auto const& planned : plan.fields) {
             if (spans_all(planned.field->location)) {
                 auto const number = overlap.fields.size();
-                program_.fields[number] = {.type = planned.field->type, .ring = static_cast<std::uint8_t>(number)};
+                program_.fields[number].type = planned.field->type;
+                program_.fields[number].ring = static_cast<std::uint8_t>(number);
                 overlap.fields.push_back(planned.field);
                 latest_.push_back(number);
                 values_.push_back({number});
@@ -114,16 +116,38 @@ private:
     std::vector<std::vector<std::pair<std::size_t, Margin>>> reads_;
 };
 
+Program::Axis describe_axis(GhostAxis const& along) {
+    auto const side = [&](Wall const& wall, Index ghost) {
+        return Program::Side{wall.kind == Wall::Kind::neumann ? wall.value * along.spacing : wall.value,
+                             static_cast<int>(ghost + along.mirror(ghost)), wall.kind};
+    };
+    if (along.periodic)
+        return {-far, far, {}};
+    return {static_cast<int>(along.first),
+            static_cast<int>(along.last),
+            {side(along.low, -1), side(along.high, along.last)}};
+}
+
 void describe_grid(Plan const& plan, Program& program) {
     auto const& grid = *plan.grid;
     for (int axis = 0; axis < 3; ++axis) {
         bool const periodic = grid.axes[axis].periodic;
         auto const cells = static_cast<int>(grid.axes[axis].cells);
         auto const reach = static_cast<int>(plan.halo[axis]);
+        bool const has_faces = std::ranges::any_of(
+            plan.fields, [&](PlannedField const& planned) { return planned.field->has_wall_faces(axis); });
         program.lo[axis] = periodic ? -far : 0;
-        program.hi[axis] = periodic ? far : cells + 1;
+        program.hi[axis] = periodic ? far : cells + (has_faces ? 1 : 0);
         program.inner_lo[axis] = periodic ? -far : reach + 1;
         program.inner_hi[axis] = periodic ? far : cells - reach;
+        for (auto const& planned : plan.stages) {
+            for (auto const& output : planned.outputs) {
+                if (output.region.extents()[axis] == output.field->owned().extents()[axis])
+                    continue;
+                program.inner_lo[axis] = greater(program.inner_lo[axis], static_cast<int>(output.region.lo[axis]));
+                program.inner_hi[axis] = lesser(program.inner_hi[axis], static_cast<int>(output.region.hi[axis]));
+            }
+        }
         program.periods[axis] = periodic ? cells : 0;
         program.wraps[axis] = grid.is_split(axis) ? 0 : program.periods[axis];
     }
@@ -156,6 +180,9 @@ std::optional<OverlapPlan> plan_overlap(Plan const& plan, stencil::Tiles const& 
                 return {};
     values.find_growth();
     describe_grid(plan, program);
+    for (std::size_t field = 0; field < overlap.fields.size(); ++field)
+        for (int axis = 0; axis < 3; ++axis)
+            program.fields[field].axes[axis] = describe_axis(whole_axis(*overlap.fields[field], axis));
 
     Vec<3> const given{tiles.x, tiles.y, tiles.z};
     for (int axis = 0; axis < 3; ++axis) {
@@ -165,7 +192,7 @@ std::optional<OverlapPlan> plan_overlap(Plan const& plan, stencil::Tiles const& 
     }
     auto section = Vec<3>(program.tile + program.below + program.above);
     section[grid.rank - 1] = 1;
-    program.row = static_cast<int>(section[0]);
+    program.section = Place(section);
     program.plane = static_cast<int>(product(section));
     values.lay_out_rings();
 

@@ -11,6 +11,18 @@ struct Reflection {
     double scale = 1;
     double offset = -0.0; // adding +0.0 would turn -0.0 into +0.0
 
+    /// At one wall, for a ghost that lies `distance` from its anchor. Under `neumann`, `amount` is for each cell of
+    /// that.
+    SURI_FN static Reflection of(Wall::Kind kind, double amount, Integer auto distance, bool on_wall) {
+        if (kind == Wall::Kind::even)
+            return {};
+        if (kind == Wall::Kind::neumann)
+            return {1, amount * static_cast<double>(distance)};
+        if (kind == Wall::Kind::constant || on_wall)
+            return {0, amount};
+        return {-1, 2 * amount};
+    }
+
     SURI_FN Reflection then(Reflection const& later) const {
         return {later.scale * scale, later.scale == 0 ? later.offset : later.scale * offset + later.offset};
     }
@@ -60,16 +72,10 @@ struct GhostAxis {
         double value = above ? high.value : low.value;
         if (double const* const table = values(ghost); table != nullptr)
             value = table[dot(site, value_pitches)];
-        if (kind == Wall::Kind::even)
-            return {};
-        if (kind == Wall::Kind::neumann)
-            return {1, value * spacing * static_cast<double>(ghost - anchor(ghost))};
-        if (kind == Wall::Kind::constant || mirror(ghost) == ghost)
-            return {0, value};
-        return {-1, 2 * value};
+        return Reflection::of(kind, kind == Wall::Kind::neumann ? value * spacing : value, ghost - anchor(ghost),
+                              mirror(ghost) == ghost);
     }
 
-private:
     SURI_FN Index mirror(Index i) const { return (i >= last ? 2 * cells : 0) - (staggered ? 0 : 1) - i; }
 };
 

@@ -16,9 +16,9 @@ struct Rings {
     static constexpr int march = Rank - 1;
 
     template <class E>
-    SURI_FN E& at(int ring, Place const& point) const {
-        auto const& [start, planes] = program.rings[ring];
-        int const across = point[0] - corner[0] + (Rank == 3 ? (point[1] - corner[1]) * program.row : 0);
+    SURI_FN E& at(OverlapProgram::Ring const& ring, Place const& point) const {
+        auto const [start, planes] = ring;
+        int const across = point[0] - corner[0] + (Rank == 3 ? (point[1] - corner[1]) * program.section[0] : 0);
         return reinterpret_cast<E*>(memory + start)[(point[march] & (planes - 1)) * program.plane + across];
     }
 
@@ -27,38 +27,53 @@ struct Rings {
     Place corner;
 };
 
+/// A call's rings and outputs, looked up before its loops. Only constants index it, so it dissolves into registers.
+struct RingSlots {
+    template <int... Slot>
+    SURI_FN RingSlots(OverlapProgram const& program, OverlapProgram::Call const& call,
+                      std::integer_sequence<int, Slot...>)
+        : reads{program.rings[call.slots[Slot].reads]...}, writes{program.rings[call.slots[Slot].writes]...},
+          is_last{call.slots[Slot].is_last...} {}
+
+    OverlapProgram::Ring reads[OverlapProgram::max_slots];
+    OverlapProgram::Ring writes[OverlapProgram::max_slots];
+    bool is_last[OverlapProgram::max_slots];
+};
+
 /// What one point of a call reads.
 template <int Rank, bool NearWall>
 struct RingReader {
     template <class E>
     SURI_FN E read(int slot, int x, int y, int z) const {
-        auto const& from = call.slots[slot];
         auto point = centre + OverlapProgram::Place(x, y, z);
         if constexpr (NearWall) {
             Reflection reflection;
             auto const follow = [&](int axis) SURI_ALWAYS_INLINE {
-                auto const& along = rings.program.axes[3 * from.field + axis];
-                if (rings.program.periods[axis] > 0 || (point[axis] >= along.first && point[axis] < along.last))
+                auto const& along = rings.program.fields[call.slots[slot].field].axes[axis];
+                int const ghost = point[axis];
+                if (ghost >= along.first && ghost < along.last)
                     return;
-                reflection = reflection.then(along.reflection(point[axis]));
-                point[axis] = static_cast<int>(along.anchor(point[axis]));
-                if (int const last = rings.corner[axis] +
-                                     (axis == 0 ? rings.program.row : rings.program.plane / rings.program.row) - 1;
-                    axis < Rank - 1)
-                    point[axis] = greater(rings.corner[axis], lesser(point[axis], last)); // only if no output needs it
+                auto const& wall = along.sides[ghost >= along.last ? 1 : 0];
+                bool const on_wall = wall.mirror == 2 * ghost;
+                point[axis] = !on_wall ? wall.mirror - ghost : ghost >= along.last ? ghost - 1 : ghost + 1;
+                reflection = reflection.then(Reflection::of(wall.kind, wall.amount, ghost - point[axis], on_wall));
+                if (axis < Rank - 1) // it lies outside only if no output needs it
+                    point[axis] = greater(rings.corner[axis],
+                                          lesser(point[axis], rings.corner[axis] + rings.program.section[axis] - 1));
             };
             follow(0);
             follow(1);
             if constexpr (Rank == 3)
                 follow(2);
-            return reflection(rings.template at<E>(from.reads, point));
+            return reflection(rings.template at<E>(slots.reads[slot], point));
         } else {
-            return rings.template at<E>(from.reads, point);
+            return rings.template at<E>(slots.reads[slot], point);
         }
     }
 
     Rings<Rank> const& rings;
     OverlapProgram::Call const& call;
+    RingSlots const& slots;
     OverlapProgram::Place centre;
 };
 
@@ -96,19 +111,17 @@ struct Overlap {
     }
 
 private:
-    /// The calling thread's points of one plane of the tile, grown so.
-    SURI_FN static void for_points(OverlapProgram const& program, Share const& share, Place const& below,
-                                   Place const& above, int plane, auto const& use) {
-        auto const lo = max(share.lo - below, program.lo);
-        auto const hi = min(share.hi + above, program.hi);
+    /// The calling thread's points of one plane of a box.
+    SURI_FN static void for_points(Share const& share, Place const& lo, Place const& hi, int plane, auto const& use) {
         if (plane < lo[march] || plane >= hi[march])
             return;
         for (int x = lo[0] + share.thread[0]; x < hi[0]; x += share.threads[0]) {
-            if constexpr (Rank == 2)
+            if constexpr (Rank == 2) {
                 use(Place(x, plane, 0));
-            else
+            } else {
                 for (int y = lo[1] + share.thread[1]; y < hi[1]; y += share.threads[1])
                     use(Place(x, y, plane));
+            }
         }
     }
 
@@ -135,14 +148,17 @@ private:
         if (program.rings[field.ring].planes == 0)
             return;
         with_element(field.type, [&]<class E>(E) SURI_ALWAYS_INLINE {
-            for_points(program, share, program.below, program.above, plane, [&](Place const& point) SURI_ALWAYS_INLINE {
-                E const* const from = static_cast<E const*>(field.from) + offset(field, wrapped(point, program.wraps));
-                prefetch(from, 2 * field.pitches[march - 1] * Index{sizeof(E)});
-                rings.template at<E>(field.ring, point) = *from;
-            });
+            for_points(share, max(share.lo - program.below, program.lo), min(share.hi + program.above, program.hi),
+                       plane, [&](Place const& point) SURI_ALWAYS_INLINE {
+                           E const* const from =
+                               static_cast<E const*>(field.from) + offset(field, wrapped(point, program.wraps));
+                           prefetch(from, 2 * field.pitches[march - 1] * Index{sizeof(E)});
+                           rings.template at<E>(program.rings[field.ring], point) = *from;
+                       });
         });
     }
 
+    /// First the points that read no ghost and lie in every region, in a loop that need not ask.
     template <class Signature>
     SURI_FN static void compute(Rings<Rank> const& rings, Share const& share, OverlapProgram::Call const& call,
                                 Binding<Signature> const& given, int plane) {
@@ -150,28 +166,42 @@ private:
         auto binding = given;
         binding.fetch_scalars();
         binding.step_number += call.step;
-        for_points(program, share, call.below, call.above, plane, [&](Place const& point) SURI_ALWAYS_INLINE {
-            auto const image = wrapped(point, program.periods);
-            auto const evaluate = [&]<class Reader>(Reader const& reader) SURI_ALWAYS_INLINE {
-                Point<Signature, 1, true, Caching::none, Reader>(binding, reader, image[0], image[1], image[2])
-                    .give_results(
-                        [&]<class E>(int slot, Box<3> const& region, E result) SURI_ALWAYS_INLINE {
-                            auto const& output = call.slots[slot];
-                            if (output.is_partial && !lies_in(image, region.lo, region.hi))
-                                result = rings.template at<E>(output.reads, point);
-                            if (program.rings[output.writes].planes > 0)
-                                rings.template at<E>(output.writes, point) = result;
-                            if (auto const& field = program.fields[output.field];
-                                output.is_last && lies_in(point, share.lo, share.hi))
-                                static_cast<E*>(field.to)[offset(field, point)] = result;
-                        },
-                        typename Signature::Slots{});
-            };
-            if (lies_in(point, program.inner_lo, program.inner_hi)) [[likely]]
-                evaluate(RingReader<Rank, false>{rings, call, point});
-            else
-                evaluate(RingReader<Rank, true>{rings, call, point});
+        RingSlots const slots(program, call, typename Signature::Slots{});
+        auto const lo = max(share.lo - call.below, program.lo);
+        auto const hi = min(share.hi + call.above, program.hi);
+        auto const inner_lo = max(lo, program.inner_lo);
+        auto const inner_hi = min(hi, program.inner_hi);
+        for_points(share, inner_lo, inner_hi, plane, [&](Place const& point) SURI_ALWAYS_INLINE {
+            evaluate<false>(rings, share, call, slots, binding, point);
         });
+        if (lies_in(Place(lo[0], Rank == 2 ? plane : lo[1], plane), inner_lo, inner_hi) && inner_hi[0] == hi[0] &&
+            inner_hi[march - 1] == hi[march - 1])
+            return;
+        for_points(share, lo, hi, plane, [&](Place const& point) SURI_ALWAYS_INLINE {
+            if (!lies_in(point, inner_lo, inner_hi))
+                evaluate<true>(rings, share, call, slots, binding, point);
+        });
+    }
+
+    template <bool NearWall, class Signature>
+    SURI_FN static void evaluate(Rings<Rank> const& rings, Share const& share, OverlapProgram::Call const& call,
+                                 RingSlots const& slots, Binding<Signature> const& binding, Place const& point) {
+        auto const& program = rings.program;
+        auto const image = wrapped(point, program.periods);
+        auto const keep = [&]<class E>(int slot, Box<3> const& region, E result) SURI_ALWAYS_INLINE {
+            auto const& output = call.slots[slot];
+            if (NearWall && output.is_partial && !lies_in(image, region.lo, region.hi))
+                result = rings.template at<E>(slots.reads[slot], point);
+            if (slots.writes[slot].planes > 0)
+                rings.template at<E>(slots.writes[slot], point) = result;
+            if (auto const& field = program.fields[output.field];
+                slots.is_last[slot] && lies_in(point, share.lo, share.hi))
+                static_cast<E*>(field.to)[offset(field, point)] = result;
+        };
+        using Reader = RingReader<Rank, NearWall>;
+        Reader const reader{rings, call, slots, point};
+        Point<Signature, 1, true, Caching::none, Reader>(binding, reader, image[0], image[1], image[2])
+            .give_results(keep, typename Signature::Slots{});
     }
 };
 
@@ -211,7 +241,8 @@ template <Backend Acc, class First, class... Rest>
 OverlapCode overlap_code() {
     if constexpr (HasGpuBlocks<Acc> && sizeof...(Rest) < OverlapProgram::max_stages) {
         if constexpr ((reads_if_overlapped<First>() + ... + reads_if_overlapped<Rest>()) <= 20)
-            if constexpr (((Rest::rank == First::rank) && ...))
+            if constexpr (((Rest::rank == First::rank) && ...) && // and a kernel's arguments take at most 4 KiB
+                          (sizeof(Binding<First>) + ... + sizeof(Binding<Rest>)) + sizeof(OverlapProgram) <= 3900)
                 return {&OverlapLauncher<Acc, First, Rest...>::queue,
                         &OverlapLauncher<Acc, First, Rest...>::properties};
     }

@@ -46,7 +46,6 @@ struct Plan {
     Index message_bytes = 0; ///< the most that one stage sends and receives
     std::string call{};      ///< what the ranks must agree on
     OverlapCode overlap{};
-    mutable Shared<Allocation> overlap_axes{};
     mutable Shared<Choice> choice{};
 };
 

@@ -2,19 +2,19 @@
 // along the last axis. Each call's results stay in a ring of planes there, and later calls follow a few planes behind.
 #pragma once
 
+#include <suri/grid/boundary.hpp>
 #include <suri/grid/element.hpp>
 #include <suri/runtime/work_div.hpp>
 
 namespace suri::detail {
 
-struct GhostAxis;
 struct StageState;
 
 struct OverlapProgram {
     static constexpr int max_threads = 512;
     static constexpr int max_stages = 3;
     static constexpr int max_slots = 12;
-    static constexpr int max_fields = 8;
+    static constexpr int max_fields = 6;
     static constexpr int max_calls = 12;
     static constexpr int max_rings = 32;
 
@@ -26,7 +26,22 @@ struct OverlapProgram {
         int planes = 0;
     };
 
+    /// A wall, with all worked out that does not depend on the ghost.
+    struct Side {
+        double amount = 0; ///< its value; under `neumann`, times the spacing
+        int mirror = 0;    ///< a ghost's index plus its image's
+        Wall::Kind kind{};
+    };
+
+    /// The points from `first` to `last` are no ghosts.
+    struct Axis {
+        int first = 0;
+        int last = 0;
+        Side sides[2];
+    };
+
     struct Field {
+        Axis axes[3];
         void const* from = nullptr;
         void* to = nullptr;
         Index pitches[2]{};
@@ -60,17 +75,16 @@ struct OverlapProgram {
     Place tile{};
     Place below{}; ///< the rim that is loaded
     Place above{};
-    int lag = 0; ///< the largest
-    int row = 0; ///< the points in a ring's row and plane
-    int plane = 0;
+    int lag = 0;     ///< the largest
+    Place section{}; ///< the extents of a plane
+    int plane = 0;   ///< its points
 
     Place lo{}; ///< of the points that there are: any, on a periodic axis
     Place hi{};
-    Place inner_lo{}; ///< of those that read no ghost
+    Place inner_lo{}; ///< of those that read no ghost, and lie in every output's region
     Place inner_hi{};
     Place periods{};
-    Place wraps{};                   ///< the periods of axes whose images are not stored
-    GhostAxis const* axes = nullptr; ///< three for each field, on the device
+    Place wraps{}; ///< the periods of axes whose images are not stored
 };
 
 /// What is compiled from the stages of a step together.
