@@ -27,8 +27,9 @@ struct Stress {
     SURI_FN constexpr void operator()(auto flow, auto medium) const {
         auto const [P, V, tau] = flow;
         auto const G = avg_to(tau, medium.G);
+        auto const mu = avg_to(tau, medium.mu);
         next(P) = P - medium.G * div(V);
-        next(tau) = (tau + 2 * G * strain_rate(V)) / (1 + G / avg_to(tau, medium.mu));
+        next(tau) = (tau + 2 * G * strain_rate(V)) * (mu / (mu + G));
     }
 };
 

@@ -14,6 +14,11 @@ double held_bytes(Plan const& plan, bool only_written) {
     return real(bytes);
 }
 
+/// The share of so many bytes that has left the cache by the next sweep. Other programs and conflicts take some of it.
+double missing_share(double bytes, Machine const& machine) {
+    return std::clamp(2 * bytes / machine.cache_bytes - 0.9, 0.0, 1.0);
+}
+
 } // namespace
 
 Machine::Machine(DeviceProperties const& device, Index ranks_on_node) : cores(real(device.processors)) {
@@ -24,7 +29,7 @@ Machine::Machine(DeviceProperties const& device, Index ranks_on_node) : cores(re
 }
 
 bool stays_in_cache(Plan const& plan, Machine const& machine) {
-    return held_bytes(plan, false) * real(product(largest_rank(*plan.grid))) <= 0.6 * machine.cache_bytes;
+    return missing_share(held_bytes(plan, false) * real(product(largest_rank(*plan.grid))), machine) == 0;
 }
 
 CpuModel::CpuModel(Plan const& of, Machine const& machine)
@@ -61,7 +66,7 @@ CpuModel::CpuModel(Plan const& of, Machine const& machine)
 
 Prediction CpuModel::step_by_step() const {
     double const computing = (seconds_ + moved_bytes_ / machine_.cache_bandwidth) * points_ / machine_.cores;
-    double const missing = std::clamp(held_bytes_ * points_ / machine_.cache_bytes - 0.6, 0.0, 1.0);
+    double const missing = missing_share(held_bytes_ * points_, machine_);
     double const moving = missing * moved_bytes_ * points_ / machine_.memory_bandwidth;
     double const waiting = plan.grid->ranks ? stencils_ * machine_.message_seconds : 0;
     // Prefetches overlap the two, but not wholly.
@@ -112,7 +117,7 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
                              stencils_ * machine_.call_seconds / tile +
                              (tiles.x > 0 ? arrays_ * machine_.cut_seconds / real(tiles.x) : 0);
     double const computing = per_point * points * idle / used * (1 + 0.04 * std::min(pressure, 1.0));
-    double const missing = std::clamp(held_bytes_ * points_ / machine_.cache_bytes - 0.6, 0.0, 1.0);
+    double const missing = missing_share(held_bytes_ * points_, machine_);
     double const bytes = missing * stored * (held_bytes_ + dirty_bytes_) * reloads / steps +
                          std::max(1 - 1 / pressure, 0.0) * points * moved_bytes_ * 1.5;
     double const moving = 0.7 * bytes / machine_.memory_bandwidth; // the rest overlaps with other cores' arithmetic

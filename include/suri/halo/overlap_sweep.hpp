@@ -200,7 +200,7 @@ private:
         };
         using Reader = RingReader<Rank, NearWall>;
         Reader const reader{rings, call, slots, point};
-        Point<Signature, 1, true, Caching::none, Reader>(binding, reader, image[0], image[1], image[2])
+        Point<Signature, 1, Caching::none, Reader>(binding, reader, image[0], image[1], image[2])
             .give_results(keep, typename Signature::Slots{});
     }
 };

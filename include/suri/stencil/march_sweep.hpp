@@ -61,7 +61,7 @@ private:
             }
         }
         for (; left > 0; --left, ++at[axis])
-            Point<S, 1, true>(binding, at[0], at[1], at[2]).store_in_regions(sink, 0, 1, typename S::Slots{});
+            Point<S, 1>(binding, at[0], at[1], at[2]).store_in_regions(sink, 0, 1, typename S::Slots{});
     }
 
     /// To save registers, ptxas issues a group's loads in several batches. With this, only the first waits for memory.

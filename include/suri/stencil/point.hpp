@@ -16,10 +16,10 @@ enum class Caching : std::uint8_t { none, reads, fills };
 template <int W>
 inline constexpr Caching usual_caching = W == 1 ? Caching::none : Caching::reads;
 
-/// `W` neighbouring points of a row, or fewer unless it is `Full`. Results wait here until the stencil has returned,
+/// `W` neighbouring points of a row. Results wait here until the stencil has returned,
 /// so that its reads see old values, and the compiler knows that no store comes between them. A `Reader` replaces the
 /// memory of whole fields.
-template <class S, int W, bool Full, Caching C = usual_caching<W>, class Reader = void>
+template <class S, int W, Caching C = usual_caching<W>, class Reader = void>
 class Point : public PackArithmetic<typename S::Precision, W, typename S::Uniform> {
     using T = typename S::Precision;
     using Arithmetic = PackArithmetic<T, W, typename S::Uniform>;
@@ -30,14 +30,14 @@ public:
 
     /// `ahead` moves the point along the last axis. Kept apart from the position, it lets the points of an unrolled
     /// loop compute equal addresses in equal ways, and so share their loads.
-    SURI_FN Point(Bound const& binding, Index x, Index y, Index z, int count = W, int ahead = 0)
-        : binding_(binding), x_(x), y_(y), z_(z), count_(count), ahead_(ahead) {
+    SURI_FN Point(Bound const& binding, Index x, Index y, Index z, int ahead = 0)
+        : binding_(binding), x_(x), y_(y), z_(z), ahead_(ahead) {
         S::call(*this);
     }
 
     template <std::same_as<Reader> Given>
     SURI_FN Point(Bound const& binding, Given const& reader, Index x, Index y, Index z)
-        : binding_(binding), reader_(&reader), x_(x), y_(y), z_(z), count_(W), ahead_(0) {
+        : binding_(binding), reader_(&reader), x_(x), y_(y), z_(z), ahead_(0) {
         S::call(*this);
     }
 
@@ -171,10 +171,8 @@ private:
         E const* const from = static_cast<E const*>(data) + at;
         if constexpr (!spans(Leaf::location, 0))
             return *from;
-        else if constexpr (Full)
-            return Pack<E, W>::load(from);
         else
-            return Pack<E, W>::load(from, count_);
+            return Pack<E, W>::load(from);
     }
 
     template <class E, Store How>
@@ -236,7 +234,6 @@ private:
     Index x_;
     Index y_;
     Index z_;
-    int count_;
     int ahead_;
     int places_ = 0;
     bool filling_ = false;
@@ -248,7 +245,7 @@ private:
 /// read in common is loaded once.
 template <class S, int W, int Layers, bool Streaming = false, Caching C = usual_caching<W>, int Ahead = 0, class Sink>
 SURI_FN void compute_layers(Binding<S> const& binding, Sink& sink, Index x, Index y, Index z) {
-    Point<S, W, true, C> point(binding, x, y, z, W, Ahead);
+    Point<S, W, C> point(binding, x, y, z, Ahead);
     if constexpr (Ahead + 1 < Layers)
         compute_layers<S, W, Layers, Streaming, C, Ahead + 1>(binding, sink, x, y, z);
     point.template store_all<Streaming>(sink, typename S::Slots{});

@@ -104,12 +104,14 @@ private:
                     sweep_packs<pairs ? 2 : 1, false>(binding, packs, y, z);
                 x = packs.last;
             } else {
-                // Never overlaps another pack, or a field that is updated in place would be updated twice.
-                auto const count = static_cast<int>(lesser(width - (x & (width - 1)), row.last - x));
+                // It stores no lane of another pack, or a field that is updated in place would be updated twice.
+                Index const start = x & ~Index{width - 1};
+                Index const end = lesser(start + width, row.last);
                 for (int layer = 0; layer < layers; ++layer)
-                    Point<S, width, false>(binding, x, y, z, count, layer)
-                        .store_in_regions(sink, 0, count, typename S::Slots{});
-                x += count;
+                    Point<S, width>(binding, start, y, z, layer)
+                        .store_in_regions(sink, static_cast<int>(x - start), static_cast<int>(end - start),
+                                          typename S::Slots{});
+                x = end;
             }
         }
     }
@@ -125,12 +127,12 @@ private:
         }
     }
 
-    /// Computes aligned packs even at the row's ends, where it stores only some of their lanes.
+    /// The same, with one copy of the stencil.
     SURI_ALWAYS_INLINE static void sweep_large_row(Binding<S> const& binding, Span row, Span packs, Index y, Index z) {
         ToScratch sink;
         for (Index x = row.first / width * width; x < row.last; x += width) {
             prefetch_ahead(binding, {x, y, z});
-            Point<S, width, true> point(binding, x, y, z);
+            Point<S, width> point(binding, x, y, z);
             if (x >= packs.first && x < packs.last) [[likely]]
                 point.template store_all<false>(sink, typename S::Slots{});
             else
