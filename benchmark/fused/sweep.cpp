@@ -44,7 +44,7 @@ public:
 
     /// `make(axis)` gives the step on a cube or a square. Its fields take `bytes` for each point.
     void add(char const* name, int rank, double bytes, auto const& make) {
-        for (double const megabytes : {60, 180, 540}) {
+        for (double const megabytes : {40, 120, 360}) {
             double const side = std::round(std::pow(megabytes * 1e6 / bytes, 1.0 / rank));
             auto const step = make(st::Axis{.cells = static_cast<Index>(side), .length = side});
             measure(suri::detail::join({name, " ", static_cast<Index>(side)}), *suri::detail::state_of(step),
@@ -99,7 +99,7 @@ private:
 
         std::vector<double> own;
         std::vector<double> against[3];
-        for (int round = 0; round < 7; ++round) {
+        for (int round = 0; round < 5; ++round) {
             own.push_back(time(chosen));
             for (std::size_t leader = 0; leader < 3; ++leader)
                 against[leader].push_back(time(swept[leader].second) / own.back());
@@ -108,6 +108,7 @@ private:
         ratios.push_back(
             std::min({bench::median(against[0]), bench::median(against[1]), bench::median(against[2]), 1.0}));
         std::printf("%s: %.2f\n", name.c_str(), ratios.back());
+        std::fflush(stdout);
     }
 
     std::ofstream table_{SURI_BINARY_DIR "/sweep.csv"};

@@ -19,6 +19,35 @@ double missing_share(double bytes, Machine const& machine) {
     return std::clamp(2 * bytes / machine.cache_bytes - 0.9, 0.0, 1.0);
 }
 
+/// The columns along one axis. From the first call to the last, they move by `lag`, and a deep `halo` shrinks to
+/// nothing.
+struct Columns {
+    double count() const { return std::ceil((extent + std::max(lag + halo / 2, halo)) / size); }
+
+    double mean_width(double column) const {
+        double sum = 0;
+        for (double const time : {0.125, 0.375, 0.625, 0.875})
+            sum += std::max(std::min((column + 1) * size, extent + halo + time * (lag - halo / 2)) -
+                                std::max(column * size, time * (lag + halo / 2)),
+                            0.0);
+        return sum / 4;
+    }
+
+    /// Neighbours keep in step, so each round of them takes as long as its widest.
+    double longest_chain(double together) const {
+        double sum = 0;
+        for (double first = 0; first < count(); first += together) // NOLINT(cert-flp30-c): whole numbers
+            sum += std::max(
+                {mean_width(first), mean_width(first + std::floor(together / 2)), mean_width(first + together - 1)});
+        return sum;
+    }
+
+    double extent;
+    double size;
+    double lag;
+    double halo;
+};
+
 } // namespace
 
 Machine::Machine(DeviceProperties const& device, Index ranks_on_node) : cores(real(device.processors)) {
@@ -33,7 +62,7 @@ bool stays_in_cache(Plan const& plan, Machine const& machine) {
 }
 
 CpuModel::CpuModel(Plan const& of, Machine const& machine)
-    : Model(of, 0.87), machine_(machine), extents_(largest_rank(*plan.grid)),
+    : Model(of, 0.9), machine_(machine), extents_(largest_rank(*plan.grid)),
       points_(real(product(largest_rank(*plan.grid)))), held_bytes_(held_bytes(plan, false)),
       dirty_bytes_(held_bytes(plan, true)) {
     for (auto const& planned : plan.stages) {
@@ -90,7 +119,7 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
     double rereads = 1; // of the rims between tiles, from the cache
     double reloads = 1; // of the skewed sides of columns, from memory
     double columns = 1;
-    double idle = 1;
+    double longest = 1; // the share of the work that the busiest core has
     for (int axis = 0; axis < grid.rank; ++axis) {
         bool const deep = grid.is_split(axis) || (grid.axes[axis].periodic && given[axis] > 0);
         double const halo = deep ? steps * growth_[axis] : 0;
@@ -103,20 +132,22 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
         live *= size + rim_[axis] + (axis == march ? lag : 0);
         rereads += axis > 0 && given[axis] > 0 ? rim_[axis] / size / 2 : 0;
         if (axis != march && given[axis] > 0) {
-            double const count = std::ceil((extents_[axis] + std::max(lag, halo)) / real(given[axis]));
-            columns *= count;
-            idle *= std::max(count * size / (extent + lag / 2), 1.0);
+            // Columns along x fill the cores first.
+            Columns const along{extents_[axis], size, lag, halo};
+            bool const outermost = axis == march - 1 || given[march - 1] == 0;
+            double const together = outermost ? std::max(std::floor(machine_.cores / columns), 1.0) : along.count();
+            longest *= along.longest_chain(together) / extent * std::ceil(outermost ? columns / machine_.cores : 1);
+            columns *= along.count();
             reloads += lag / (size * std::min(machine_.cores, 2.0)); // neighbours run together, and share some
         }
     }
     double const used = std::min(machine_.cores, columns);
-    idle *= std::ceil(columns / used) * used / columns;
 
     double const pressure = live * held_bytes_ * used / (0.75 * machine_.cache_bytes);
     double const per_point = seconds_ + moved_bytes_ * rereads / machine_.cache_bandwidth +
                              stencils_ * machine_.call_seconds / tile +
                              (tiles.x > 0 ? arrays_ * machine_.cut_seconds / real(tiles.x) : 0);
-    double const computing = per_point * points * idle / used * (1 + 0.04 * std::min(pressure, 1.0));
+    double const computing = per_point * points * std::max(longest, 1 / used) * (1 + 0.04 * std::min(pressure, 1.0));
     double const missing = missing_share(held_bytes_ * points_, machine_);
     double const bytes = missing * stored * (held_bytes_ + dirty_bytes_) * reloads / steps +
                          std::max(1 - 1 / pressure, 0.0) * points * moved_bytes_ * 1.5;
@@ -145,6 +176,9 @@ std::vector<stencil::Tiles> CpuModel::shapes(int steps) const {
             if (size < least)
                 return sizes;
             sizes.push_back(size);
+            if (rounds == 1) // the rest of the skew then makes a thin column of its own
+                sizes.push_back(
+                    round_up(static_cast<Index>(std::ceil((span + extents_[axis]) / (2 * multiple))), grain));
         }
     };
     std::vector<stencil::Tiles> all;

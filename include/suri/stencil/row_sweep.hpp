@@ -17,7 +17,9 @@ public:
         bool const streaming = options.streaming;
         auto core = intersection(box, stage.core);
         auto [lo, hi] = box;
-        Span packs{round_up(core.lo[0], width), core.hi[0] / width * width};
+        // A cache line that gets both streamed and ordinary stores is slower than either by far.
+        Index const grain = streaming && !large ? greater(width, 64 / int{sizeof(typename S::Precision)}) : width;
+        Span packs{(core.lo[0] + grain - 1) & -grain, core.hi[0] & -grain};
 
         for (Index z = lo[2]; z < hi[2];) {
             bool const z_in_core = z >= core.lo[2] && z < core.hi[2];
