@@ -10,7 +10,7 @@ namespace st = suri::stencil;
 
 inline constexpr double rate = 0.125;
 inline constexpr int checked_steps = 3;
-inline constexpr st::RunOptions step_by_step{.fused_steps = 1};
+inline st::RunOptions const step_by_step{.fused_steps = 1};
 
 struct Diffuse {
     SURI_FN constexpr void operator()(auto T, auto diffusivity, auto dt) const {

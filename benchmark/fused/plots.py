@@ -39,7 +39,7 @@ def draw_roofline(rows: list[Row], path: Path) -> None:
 def draw_predictions(rows: list[Row], path: Path) -> None:
     figure, axes = plt.subplots(figsize=(5, 4.2), layout="constrained")
     for kind, size in (("swept", 3), ("chosen", 16)):
-        some = [row for row in rows if row["schedule"].startswith(kind)]
+        some = [row for row in rows if kind in row["schedule"] and row["predicted"] != "inf"]
         x, y = ([1e3 * float(row[key]) for row in some] for key in ("predicted", "measured"))
         axes.scatter(x, y, s=size, label=kind)
     axes.axline((1, 1), (10, 10), color="grey")

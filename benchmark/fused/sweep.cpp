@@ -63,6 +63,8 @@ private:
     static std::vector<st::Tiles> schedules(int rank, Index side) {
         std::vector<st::Tiles> all(1);
         for (int const depth : {2, 4, 8, 12, 24}) {
+            if (rank == 2)
+                all.insert(all.end(), {{depth, 0, 8}, {depth, 0, 32}});
             for (Index const thickness : {2, 8}) {
                 for (Index const cuts : {2, 4, 8, 16}) {
                     Index const size = (side + (rank == 2 ? 16 : 1) * depth) / cuts + 1;
@@ -93,7 +95,7 @@ private:
         time(chosen);
         std::vector<std::pair<double, st::Tiles>> swept;
         for (auto const& tiles : schedules(plan.grid->rank, plan.grid->axes[0].cells))
-            if (fit_to_grid(plan, tiles) == tiles && std::isfinite(model.predict(tiles).seconds))
+            if (fit_to_grid(plan, tiles) == tiles)
                 record("swept", tiles, swept.emplace_back(time(tiles), tiles).first);
         std::ranges::sort(swept, {}, [](auto const& entry) { return entry.first; });
 
@@ -149,7 +151,8 @@ void model_sweep(benchmark::State& state) {
     double logarithms = 0;
     for (double const ratio : sweep.ratios)
         logarithms += std::log(ratio);
-    state.counters["worst"] = std::ranges::min(sweep.ratios);
+    double const worst = std::ranges::min(sweep.ratios);
+    std::printf("the worst: ratio %.3f, target >= 0.75: %s\n", worst, worst >= 0.75 ? "met" : "MISSED");
     bench::report(state, std::exp(logarithms / static_cast<double>(sweep.ratios.size())), bench::at_least(0.9));
 }
 

@@ -2,6 +2,8 @@
 
 #include <support/rich_step.hpp>
 
+#include <filesystem>
+
 namespace test {
 namespace {
 
@@ -29,11 +31,27 @@ TEST_CASE("so do a GPU's overlapped tiles") {
     for (unsigned seed = 0; seed < 12; ++seed) {
         auto const ranks = group_of(8 - static_cast<int>(seed % 5));
         std::mt19937 random(seed);
-        auto const simulate = rich::simulate_light<suri::AccFibers, 2>;
-        auto const found = simulate(seed, random_split(ranks, 2, random), {.tiles = rich::random_tiles(seed)});
+        auto const simulate =
+            seed % 4 == 3 ? rich::simulate_light<suri::AccFibers, 3> : rich::simulate_light<suri::AccFibers, 2>;
+        auto const found =
+            simulate(seed, random_split(ranks, seed % 4 == 3 ? 3 : 2, random), {.tiles = rich::random_tiles(seed)});
         CAPTURE(seed);
         CHECK((found == on_root(ranks, simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}))));
     }
+}
+
+TEST_CASE("ranks tune together") {
+    std::string const path = "ranks_tuning.txt";
+    auto const result = [](st::Ranks const& ranks, st::RunOptions const& options) {
+        auto const T = st::make_field<double>(
+            st::make_grid<suri::AccDefault>({.ranks = ranks}, axis(60), axis(200, true)), "T", st::even());
+        st::assign(T, [](double x, double y) { return x * y * y; });
+        st::run(st::make_step(st::stage(Diffuse{}, T)), 60, options);
+        return st::gather(T);
+    };
+    CHECK((result(st::all_ranks(), {.fused_steps = 4, .tuning_file = path}) ==
+           on_root(st::all_ranks(), result(st::this_rank(), {}))));
+    CHECK((!st::is_root() || std::filesystem::remove(path)));
 }
 
 TEST_CASE("fused steps share one exchange of a deep halo, and compute while it travels") {

@@ -22,6 +22,13 @@ struct Largest {
     }
 };
 
+struct Across {
+    SURI_FN constexpr void operator()(auto A, auto B) const {
+        next(A) = B(0, -1);
+        next(B) = B + 1;
+    }
+};
+
 struct Radiate {
     SURI_FN constexpr auto operator()(auto T) const { return -T; }
 };
@@ -63,6 +70,17 @@ TEST_CASE("a GPU's overlapped tiles give the bits of single steps") {
     }
 }
 
+TEST_CASE("an output that is read only across the ends of a periodic axis is read as it was") {
+    auto const result = [](st::RunOptions const& options) {
+        auto const grid = st::make_grid<Acc>(axis(8), axis(40, true));
+        auto const A = rippled(grid);
+        auto const across = st::stage(Across{}, within(A, {{0, 0}, {8, 1}}), within(rippled(grid), {{0, 39}, {8, 40}}));
+        st::run(st::make_step(across, st::stage(Diffuse{}, A)), 4, options);
+        return st::gather(A);
+    };
+    CHECK((result({.tiles = {4, 0, 4}}) == result({.fused_steps = 1})));
+}
+
 TEST_CASE("a run fuses no deeper than it may, and not at all if that would move an open field") {
     auto const grid = st::make_grid<Acc>(axis(8), axis(40, true));
     auto const& halo = suri::detail::state_of(grid)->halo;
@@ -78,6 +96,7 @@ TEST_CASE("a run fuses no deeper than it may, and not at all if that would move 
     st::run(step, 100, {.tiles = {.steps = 100, .y = 2}});
     CHECK((halo[1] > 20 && halo[1] <= 40));
     CHECK_ERROR(st::run(step, 1, {.tiles = {.steps = 2, .y = -1}}), "{0, -1, 0}", "negative");
+    CHECK_ERROR(st::run(step, 1, {.tiles = {.y = 2}}), "no steps");
     CHECK(st::step_number(grid) == 118);
 }
 

@@ -1,2 +1,2 @@
 # Without OpenMP and TBB, in whose libraries TSan sees races that are not there.
-add_test_program(stress stress.cpp ../conformance/queue.cpp LINK suri::fibers LABELS threads)
+add_test_program(stress stress.cpp pipeline.cpp ../conformance/queue.cpp LINK suri::fibers LABELS threads)

@@ -86,12 +86,15 @@ TEST_CASE("the model fuses a narrow stencil on a large grid, and neither a wide 
 }
 
 TEST_CASE("on each GPU that it knows, the model's tiles fit a multiprocessor") {
-    for (char const* name : {"NVIDIA A100-SXM4-80GB", "NVIDIA H100 80GB HBM3", "AMD Instinct MI250X"}) {
-        auto const* const gpu = description_of({.name = name});
+    for (auto const& named :
+         {std::pair("NVIDIA A100-SXM4-80GB", 108), {"NVIDIA H100 80GB HBM3", 132}, {"AMD Instinct MI250X", 110}}) {
+        char const* const name = named.first;
+        auto const* const gpu = description_of({.name = name, .processors = named.second});
         REQUIRE(gpu != nullptr);
         for (auto const& plan : {plan_of<Narrow, suri::AccFibers>(8192, axis(8), axis(8)),
                                  plan_of<Narrow, suri::AccFibers>(384, axis(8), axis(8), axis(8))}) {
             GpuModel const model(*plan, *gpu, 64);
+            CHECK((gpu->name == "MI250" || model.candidates(32)[0].tiles.steps > 1));
             for (auto const& [tiles, seconds, bound] : model.candidates(32)) {
                 CAPTURE(name, tiles.steps, tiles.x, tiles.y, tiles.z, tiles.elements, bound,
                         model.predict({}).seconds / seconds);
@@ -99,13 +102,13 @@ TEST_CASE("on each GPU that it knows, the model's tiles fit a multiprocessor") {
             }
         }
     }
-    CHECK(description_of({.name = "NVIDIA GeForce RTX 4090"}) == nullptr);
+    CHECK(description_of({.name = "NVIDIA RTX A1000", .processors = 18}) == nullptr);
 }
 
 TEST_CASE("a launch takes smaller blocks where more threads then fit") {
     // 65536 registers hold one block of 256 threads with 168 each, or three of 128.
-    CHECK(block_size_for({.name = "NVIDIA H100"}, {.registers = 168}) == 128);
-    CHECK(block_size_for({.name = "NVIDIA H100"}, {.registers = 32}) == 256);
+    CHECK(block_size_for({.name = "NVIDIA H100", .processors = 132}, {.registers = 168}) == 128);
+    CHECK(block_size_for({.name = "NVIDIA H100", .processors = 132}, {.registers = 32}) == 256);
     CHECK(block_size_for({.name = "unknown"}, {.registers = 168}) == 256);
 }
 

@@ -37,6 +37,10 @@ struct AccSmallCache : suri::backend::Cpu<OneThread> {
         small.shared_cache_bytes = 512 << 10;
         return small;
     }
+
+    static void* allocate(suri::backend::MemoryRequest const& request) {
+        return request.bytes > (1 << 20) ? nullptr : Cpu::allocate(request);
+    }
 };
 
 std::string contents(std::string const& path) {
@@ -53,8 +57,8 @@ TEST_CASE("the tuner changes no bit, keeps its winner, and survives a file that 
         auto const T = st::make_field<double>(st::make_grid<AccSmallCache>(axis(250), axis(240)), "T", st::even());
         st::assign(T, [](double x, double y) { return x * y * y; });
         auto const step = st::make_step(st::stage(Diffuse{}, T));
-        for (int run = 0; run < 12; ++run)
-            st::run(step, 4, options);
+        for (int run = 0; run < 24; ++run)
+            st::run(step, 4 - run % 2, options);
         return st::gather(T);
     };
     auto const expected = result({.fused_steps = 1});
@@ -67,6 +71,18 @@ TEST_CASE("the tuner changes no bit, keeps its winner, and survives a file that 
     std::filesystem::remove(path);
 }
 
+TEST_CASE("a run takes single steps if there is no room for a deep halo") {
+    auto const result = [](st::RunOptions const& options) {
+        auto const T =
+            st::make_field<double>(st::make_grid<AccSmallCache>(axis(250), axis(270, true)), "T", st::even());
+        st::assign(T, [](double x, double y) { return x * y * y; });
+        st::run(st::make_step(st::stage(Diffuse{}, T)), 200, options);
+        CHECK(suri::detail::state_of(T)->layout.halo[1] == 1);
+        return st::gather(T);
+    };
+    CHECK((result({.tiles = {.steps = 200, .y = 8}}) == result({.fused_steps = 1})));
+}
+
 TEST_CASE("a launch's block size is tuned once") {
     std::string const path = "launches.txt";
     std::filesystem::remove(path);
@@ -74,7 +90,7 @@ TEST_CASE("a launch's block size is tuned once") {
     auto const counts = suri::alloc<int>(queue, 3000);
     auto const launches = [&] {
         suri::fill(queue, counts, 0);
-        suri::launch(queue, suri::tune_work_div(path, queue, counts.extents(), Count{}, counts), Count{}, counts);
+        suri::launch(queue, suri::tune_work_div(queue, path, counts.extents(), Count{}, counts), Count{}, counts);
         std::vector<int> found(3000);
         suri::copy(queue, found, counts);
         suri::wait(queue);

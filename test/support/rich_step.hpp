@@ -146,6 +146,8 @@ auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& optio
         st::make_step(st::sources(T, points, Ping{}, st::current_time, st::point_index), integrator,
                       st::sources(U, points, std::vector<double>(24, 0.3)), listen,
                       st::stage(Damp{}, problem.region(U), st::sum_over(U).into(total), dt), st::stage(Shrink{}, dt));
+    REQUIRE((options.tiles.steps == 0 || grid.rank == 3 || cells(grid)[0] < 16 || cells(grid)[1] < 16 ||
+             st::explanation(step, options).find(" in a pass") != std::string::npos));
     st::run(step, 5, options);
     st::run(step, 1, {.fused_steps = 1});
     st::run(step, 2, options);

@@ -58,6 +58,9 @@ public:
           tiles_(grid_, batch_, tiles), last_step_(grid_.step + tiles.steps - 1) {}
 
     void run(bool hide_exchanges) {
+        for (auto const& call : batch_.calls) // now, while a failure would change nothing
+            if (call.fill != nullptr)
+                provide_wall_values(fields_.emplace_back(*call.fill->field));
         DeepExchange messages(kernels_, plan_, batch_.needs);
         auto const images = copy_images();
         freeze();
@@ -111,11 +114,12 @@ private:
     }
 
     void freeze() {
+        auto copy = fields_.begin();
         calls_.reserve(batch_.calls.size());
         for (auto const& call : batch_.calls) {
             auto& frozen = calls_.emplace_back(FrozenCall{box_of(grid_, call), core_of(grid_, call)});
             if (call.fill != nullptr) {
-                frozen.ghosts = freeze_fill(*call.fill);
+                frozen.ghosts = freeze_fill(*call.fill, *copy++);
                 continue;
             }
             auto const& stage = *call.planned->stage;
@@ -137,9 +141,8 @@ private:
         grid_.queue->wait();
     }
 
-    Ghosts freeze_fill(PlannedFill const& fill) {
-        auto& field = fields_.emplace_back(*fill.field);
-        provide_wall_values(field);
+    Ghosts freeze_fill(PlannedFill const& fill, FieldState& field) {
+        field.buffers[0] = fill.field->buffers[0];
         auto ghosts = ghosts_of(field, fill.depth);
         auto const stored = field.stored();
         for (int axis = 0; axis < 3; ++axis) {

@@ -85,9 +85,10 @@ std::string describe_schedule(Plan const& plan, stencil::RunOptions const& optio
                                                   : model.candidates(given.steps)[0];
     if (chosen.tiles.steps == 0)
         return join({"schedule: step by step, since ",
-                     !obstacle.empty()      ? obstacle
-                     : model.worthwhile > 0 ? "fusing would save too little"
-                                            : "Suri has no description of this GPU",
+                     !obstacle.empty()         ? obstacle
+                     : options.tiles.steps > 0 ? "the tiles do not fit"
+                     : model.worthwhile > 0    ? "fusing would save too little"
+                                               : "Suri has no description of this GPU",
                      "\n  predicted: ", timing_of(plain), "\n"});
     auto const& [steps, x, y, z, elements] = chosen.tiles;
     return join({"schedule: ", steps, steps == 1 ? " step" : " steps", " in a pass, in tiles of ",
@@ -99,7 +100,6 @@ std::string describe_schedule(Plan const& plan, stencil::RunOptions const& optio
 } // namespace
 
 std::string describe(Plan const& plan, stencil::RunOptions const& options) {
-    check_options(options);
     constexpr char const* kinds[] = {"stencil", "scalars", "sources", "receivers", "opaque"};
     auto const& grid = *plan.grid;
     auto const halo = max(grid.halo, plan.halo);
@@ -149,7 +149,7 @@ std::string describe(Plan const& plan, stencil::RunOptions const& options) {
     if (grid.ranks)
         text += join({"this rank sends ", messages_of(all), " in each step\n"});
     return text + join({"in all: ", bytes, " bytes and ", operations, " operations per point\n"}) +
-           describe_schedule(plan, options);
+           describe_schedule(plan, effective_options(options));
 }
 
 void print(std::string const& text) {

@@ -54,6 +54,36 @@ void provide_storage(Kernels const& kernels, Plan const& plan, Vec<3> const& hal
     widening.keep();
 }
 
+/// Returns whether all ranks had room. If not, the fields are as single steps need them.
+bool provide_for_passes(Kernels const& kernels, Plan const& plan, Scheduler const& scheduler) {
+    auto& grid = *plan.grid;
+    auto const before = grid.halo;
+    auto const halo = max(scheduler.halo(), before);
+    bool const doubles = scheduler.fuses() && is_on_gpu(plan);
+    if (halo == before && !doubles)
+        return true;
+    std::uint64_t failed = 0;
+    try {
+        provide_storage(kernels, plan, halo);
+        for (auto const& [field, buffers, written] : plan.fields)
+            if (written && doubles)
+                provide_buffer(*field, 1);
+    } catch (Error const&) {
+        failed = 1;
+    }
+    if (grid.ranks)
+        grid.ranks->combine(&failed, 1, Transport::Merge::max);
+    if (failed == 0)
+        return true;
+    grid.halo = before;
+    for (auto const& [field, buffers, written] : plan.fields) {
+        field->buffers[1] = field->buffers[2] = {};
+        field->mark_changed();
+    }
+    provide_storage(kernels, plan, plan.halo);
+    return false;
+}
+
 void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool counts_steps,
                 stencil::RunOptions const& options) {
     auto& grid = *plan.grid;
@@ -63,16 +93,13 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
     begin_run(kernels, plan,
               !grid.ranks ? ""
                           : join({"a run of ", count, count == 1 ? " step" : " steps", " from step ", grid.step,
-                                  options.check_nan ? ", with check_nan" : "", "\nfused_steps of ", options.fused_steps,
-                                  " and tiles of ",
+                                  options.check_nan ? ", with check_nan" : "", "\nthe tuning file \"",
+                                  options.tuning_file, "\"\nfused_steps of ", options.fused_steps, " and tiles of ",
                                   Vec<4>(options.tiles.steps, options.tiles.x, options.tiles.y, options.tiles.z)}));
     together(grid.ranks, [&] {
         Scheduler scheduler(plan, count, options);
-        if (auto const halo = scheduler.halo(); max(halo, grid.halo) != grid.halo)
-            provide_storage(kernels, plan, halo);
-        for (auto const& [field, buffers, written] : plan.fields)
-            if (written && scheduler.fuses() && is_on_gpu(plan))
-                provide_buffer(*field, 1);
+        if (!provide_for_passes(kernels, plan, scheduler))
+            scheduler.give_up();
         Running const running(grid);
         if (options.check_nan)
             check_for_nan(plan);
@@ -128,21 +155,23 @@ void begin_run(Kernels const& kernels, Plan const& plan, std::string const& call
             planned.field->fresh_halos.clear();
 }
 
-void check_options(stencil::RunOptions const& options) {
+stencil::RunOptions effective_options(stencil::RunOptions options) {
     if (options.fused_steps < 0)
         fail({"run: fused_steps is ", options.fused_steps, "; it must be 1 or more, or 0 for no limit"});
     if (auto const& [steps, x, y, z, elements] = options.tiles; !is_valid(options.tiles))
         fail({"run: tiles of ", Vec<3>(x, y, z), " for ", steps,
               " steps; no size can be negative, elements must be 1 or more, and the steps go from 0 to 4096"});
+    if (options.tiles.steps == 0 && options.tiles != stencil::Tiles{})
+        fail({"run: the tiles have a shape but no steps; set both, or neither"});
+    options.fused_steps = options.fused_steps > 0 ? options.fused_steps : fused_steps_asked_for();
+    options.check_nan |= asked_to_check_nan();
+    return options;
 }
 
 void run_plan(Kernels const& kernels, Plan const& plan, Index count, stencil::RunOptions const& options) {
     if (count < 0)
         fail({"run: ", count, " steps; the count must be 0 or more"});
-    check_options(options);
-    auto chosen = options;
-    chosen.fused_steps = options.fused_steps > 0 ? options.fused_steps : fused_steps_asked_for();
-    chosen.check_nan |= asked_to_check_nan();
+    auto const chosen = effective_options(options);
     if (count > 0)
         run_stages(kernels, plan, count, true, chosen);
 }

@@ -33,7 +33,7 @@ std::optional<stencil::Tiles> tuned_tiles(Plan const& plan, int limit, std::stri
         return {};
     stencil::Tiles const tiles{static_cast<int>(numbers[0]), numbers[1], numbers[2], numbers[3],
                                static_cast<int>(numbers[4])};
-    return is_valid(tiles) ? std::optional(fit_to_grid(plan, tiles)) : std::nullopt;
+    return is_valid(tiles) ? std::optional(tiles) : std::nullopt;
 }
 
 bool leads(GridState const& grid) {
@@ -47,6 +47,17 @@ void follow_root(GridState const& grid, std::vector<stencil::Tiles>& candidates)
     grid.ranks->broadcast(&count, sizeof count, 0);
     candidates.resize(count);
     grid.ranks->broadcast(candidates.data(), static_cast<Index>(count * sizeof(stencil::Tiles)), 0);
+}
+
+/// The ranks' GPUs may differ, and so may their tiles, but not the steps of a pass.
+stencil::Tiles fit_to_all(Plan const& plan, stencil::Tiles tiles) {
+    tiles = fit_to_grid(plan, tiles);
+    if (plan.grid->ranks && is_on_gpu(plan)) {
+        auto fewest = ~static_cast<std::uint64_t>(tiles.steps);
+        plan.grid->ranks->combine(&fewest, 1, Transport::Merge::max);
+        tiles.steps = static_cast<int>(~fewest);
+    }
+    return tiles;
 }
 
 /// Widening moves fields, which an open view on any rank forbids.
@@ -96,22 +107,25 @@ Scheduler::Scheduler(Plan const& plan, Index count, stencil::RunOptions const& o
     if (given) {
         auto tiles = options.tiles;
         tiles.steps = limit_of(options, count);
-        choice_ = Shared<Choice>(std::in_place, Choice{0, 0, "", {fit_to_grid(plan, tiles)}});
+        choice_ = Shared<Choice>(std::in_place, Choice{0, 0, "", "", {fit_to_all(plan, tiles)}});
     } else {
-        choose(limit_of(options, count), tuning_path(options.tuning_file));
+        choose(limit_of(options, count), options.tuning_file);
     }
     if (max(halo(), grid.halo) != grid.halo && !can_widen(grid))
         choice_ = {};
 }
 
-void Scheduler::choose(int limit, std::string const& tuning_file) {
+void Scheduler::choose(int limit, std::string const& given_file) {
     auto const& grid = *plan_.grid;
     // Ranks must not differ in when they choose again.
-    Choice wanted{limit, grid.ranks ? 0 : grid.queue->heap().properties.processors, tuning_file};
-    choice_ = plan_.choice;
-    if (choice_ && choice_->limit == limit && choice_->threads == wanted.threads &&
-        (grid.ranks || choice_->tuning_file == tuning_file))
+    Index const threads = grid.ranks ? 0 : grid.queue->heap().properties.processors;
+    for (auto const& earlier : plan_.choices)
+        if (earlier->limit == limit && earlier->threads == threads && earlier->given_file == given_file)
+            choice_ = earlier;
+    if (choice_)
         return;
+    auto const tuning_file = tuning_path(given_file);
+    Choice wanted{limit, threads, given_file, tuning_file};
     if (leads(grid)) {
         if (auto const known = tuned_tiles(plan_, limit, tuning_file))
             wanted.candidates = {*known};
@@ -122,7 +136,13 @@ void Scheduler::choose(int limit, std::string const& tuning_file) {
             wanted.candidates.resize(1);
     }
     follow_root(grid, wanted.candidates);
-    choice_ = plan_.choice = Shared<Choice>(std::in_place, wanted);
+    for (auto& tiles : wanted.candidates)
+        tiles = fit_to_all(plan_, tiles);
+    choice_ = plan_.choices.emplace_back(std::in_place, wanted);
+}
+
+void Scheduler::give_up() {
+    choice_->candidates = {stencil::Tiles{}};
 }
 
 bool Scheduler::fuses() const {
@@ -164,10 +184,11 @@ void Scheduler::run(std::function<void(stencil::Tiles const&, Index)> const& pas
 }
 
 void Scheduler::settle() {
-    auto& [limit, threads, tuning_file, candidates, seconds] = *choice_;
-    auto const fastest = static_cast<std::size_t>(std::ranges::min_element(seconds) - seconds.begin());
+    auto& [limit, threads, given_file, tuning_file, candidates, seconds] = *choice_;
+    auto fastest = static_cast<std::size_t>(std::ranges::min_element(seconds) - seconds.begin());
+    if (plan_.grid->ranks)
+        plan_.grid->ranks->broadcast(&fastest, sizeof fastest, 0);
     candidates = {candidates[fastest % candidates.size()]};
-    follow_root(*plan_.grid, candidates);
     if (auto const& [steps, x, y, z, elements] = candidates[0]; leads(*plan_.grid))
         write_tuning(tuning_file, tuning_subject(plan_, limit), {steps, x, y, z, elements});
 }

@@ -7,11 +7,12 @@
 
 namespace suri::detail {
 
-/// What a plan remembers of its schedule from run to run. All ranks have the root's.
+/// What a plan remembers of its schedule from run to run. All ranks have the same depths.
 struct Choice {
     int limit;
     Index threads;
-    std::string tuning_file;
+    std::string given_file; ///< in the options
+    std::string tuning_file{};
     std::vector<stencil::Tiles> candidates{}; ///< one, unless it is being tuned
     std::vector<double> seconds{};            ///< for a step, of each trial so far
 };
@@ -34,6 +35,9 @@ public:
 
     bool fuses() const;
 
+    /// Takes single steps, in later runs too.
+    void give_up();
+
     /// The storage that its passes need.
     Vec<3> halo() const;
 
@@ -42,7 +46,7 @@ public:
     void run(std::function<void(stencil::Tiles const&, Index)> const& pass);
 
 private:
-    void choose(int limit, std::string const& tuning_file);
+    void choose(int limit, std::string const& given_file);
     void settle();
 
     Plan const& plan_;

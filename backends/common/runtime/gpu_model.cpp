@@ -3,10 +3,11 @@
 namespace suri::detail {
 namespace {
 
-// The SXM forms with 80 GB, and one of the MI250X's two dies, which is a device of its own.
+// The SXM forms, and one of the MI250X's two dies, which is a device of its own.
 constexpr GpuDescription descriptions[] = {
     {"A100", 108, 1.41e9, 2039e9, 164 << 10, 65536, 2048, 32, 32, 128},
     {"H100", 132, 1.98e9, 3350e9, 228 << 10, 65536, 2048, 32, 64, 128},
+    {"H200", 132, 1.98e9, 4800e9, 228 << 10, 65536, 2048, 32, 64, 128},
     {"MI250", 110, 1.70e9, 1638e9, 64 << 10, 131072, 2048, 16, 64, 64},
 };
 
@@ -24,7 +25,7 @@ Index GpuDescription::resident_threads(Index block_threads, Index block_bytes, I
 
 GpuDescription const* description_of(DeviceProperties const& device) {
     for (auto const& description : descriptions)
-        if (device.name.find(description.name) != std::string_view::npos)
+        if (device.name.find(description.name) != std::string_view::npos && device.processors == description.processors)
             return &description;
     return nullptr;
 }

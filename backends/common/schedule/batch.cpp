@@ -232,9 +232,10 @@ stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles) {
     if (is_on_gpu(plan))
         return fit_overlap(plan, tiles);
     auto const& grid = *plan.grid;
+    tiles.x = round_up(lesser(tiles.x, overflow / 4), tile_grain);
     auto const fits = [&](Batch const& batch) {
         for (int axis = 0; axis < grid.rank; ++axis)
-            if (grid.axes[axis].periodic && batch.halo[axis] > grid.axes[axis].cells)
+            if ((batch.deep[axis] != 0 || grid.axes[axis].periodic) && batch.halo[axis] > grid.axes[axis].cells)
                 return false;
         return true;
     };
@@ -270,7 +271,7 @@ Box<3> core_of(GridState const& grid, Call const& call) {
 }
 
 TileGrid::TileGrid(GridState const& grid, Batch const& batch, stencil::Tiles const& tiles)
-    : march(grid.rank == 2 ? 1 : 2), size(round_up(lesser(tiles.x, overflow / 4), tile_grain), tiles.y, tiles.z) {
+    : march(march_axis(grid, tiles)), size(round_up(lesser(tiles.x, overflow / 4), tile_grain), tiles.y, tiles.z) {
     Box<3> all;
     for (auto const& call : batch.calls)
         if (auto const box = box_of(grid, call); !box.empty())

@@ -54,7 +54,7 @@ Machine::Machine(DeviceProperties const& device, Index ranks_on_node) : cores(re
     constexpr double cores_per_cache = 8; // large processors have several last-level caches
     double const ranks = real(ranks_on_node);
     cache_bytes = real(device.shared_cache_bytes) * std::ceil(ranks * cores / cores_per_cache) / ranks;
-    memory_bandwidth = std::min(15e9 * ranks * cores, 30e9 + 3e9 * ranks * cores) / ranks;
+    memory_bandwidth = std::min(20e9 * ranks * cores, 35e9 + 3e9 * ranks * cores) / ranks;
 }
 
 bool stays_in_cache(Plan const& plan, Machine const& machine) {
@@ -82,8 +82,12 @@ CpuModel::CpuModel(Plan const& of, Machine const& machine)
     Vec<3> lag;
     Vec<3> growth;
     auto const batch = plan_batch(plan, {steps, 1, 1, 1});
-    for (auto const& call : batch.calls)
+    for (auto const& call : batch.calls) {
         lag = max(lag, call.lag.above);
+        for (int axis = 0; axis < 3 && call.fill != nullptr; ++axis)
+            for (auto const& wall : call.fill->field->walls[axis])
+                wall_bytes_ += wall.formula ? 8 / extents_[axis] / steps : 0;
+    }
     for (auto const& need : batch.needs)
         growth = max(growth, need.below + need.above);
     for (int axis = 0; axis < plan.grid->rank; ++axis) {
@@ -100,7 +104,7 @@ Prediction CpuModel::step_by_step() const {
     double const waiting = plan.grid->ranks ? stencils_ * machine_.message_seconds : 0;
     // Prefetches overlap the two, but not wholly.
     return {{},
-            std::hypot(computing, moving) + waiting,
+            std::pow(std::pow(computing, 1.3) + std::pow(moving, 1.3), 1 / 1.3) + waiting,
             waiting > std::max(computing, moving) ? "the latency of messages"
             : moving > computing                  ? "the bandwidth of memory"
                                                   : "arithmetic"};
@@ -110,7 +114,8 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
     auto const& grid = *plan.grid;
     double const steps = tiles.steps;
     Vec<3> const given{tiles.x, tiles.y, tiles.z};
-    int const march = grid.rank == 2 ? 1 : 2;
+    int const march = march_axis(grid, tiles);
+    bool const in_slabs = march >= grid.rank; // the next thread then takes over what lies in the skew, from the cache
 
     double points = 1;  // that a step computes, on average
     double stored = 1;  // with the deep halo
@@ -129,19 +134,20 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
         points *= extent;
         stored *= extents_[axis] + halo;
         tile *= size;
-        live *= size + rim_[axis] + (axis == march ? lag : 0);
+        live *= size + rim_[axis] + (axis == march ? lag : in_slabs ? lag / machine_.cores : 0);
         rereads += axis > 0 && given[axis] > 0 ? rim_[axis] / size / 2 : 0;
         if (axis != march && given[axis] > 0) {
             // Columns along x fill the cores first.
             Columns const along{extents_[axis], size, lag, halo};
-            bool const outermost = axis == march - 1 || given[march - 1] == 0;
+            bool const outermost = in_slabs || axis == march - 1 || given[march - 1] == 0;
             double const together = outermost ? std::max(std::floor(machine_.cores / columns), 1.0) : along.count();
             longest *= along.longest_chain(together) / extent * std::ceil(outermost ? columns / machine_.cores : 1);
             columns *= along.count();
-            reloads += lag / (size * std::min(machine_.cores, 2.0)); // neighbours run together, and share some
+            // Neighbours run together, and share some.
+            reloads += in_slabs ? 0 : lag / (size * std::min(machine_.cores, 2.0));
         }
     }
-    double const used = std::min(machine_.cores, columns);
+    double const used = std::min({machine_.cores, columns, in_slabs ? std::ceil(steps * stencils_ / 2) : HUGE_VAL});
 
     double const pressure = live * held_bytes_ * used / (0.75 * machine_.cache_bytes);
     double const per_point = seconds_ + moved_bytes_ * rereads / machine_.cache_bandwidth +
@@ -153,7 +159,7 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
                          std::max(1 - 1 / pressure, 0.0) * points * moved_bytes_ * 1.5;
     double const moving = 0.7 * bytes / machine_.memory_bandwidth; // the rest overlaps with other cores' arithmetic
     double const waiting = stencils_ * machine_.setup_seconds + (grid.ranks ? machine_.message_seconds / steps : 0);
-    if (stored > 1.3 * points_ && stored * held_bytes_ > machine_.cache_bytes)
+    if (stored * (1 + steps * wall_bytes_ / held_bytes_) > 1.3 * points_ && stored * held_bytes_ > machine_.cache_bytes)
         return {tiles, HUGE_VAL, "the room for its halos"};
     return {tiles, computing + moving + waiting,
             moving > computing      ? "the bandwidth of memory"
@@ -187,7 +193,7 @@ std::vector<stencil::Tiles> CpuModel::shapes(int steps) const {
             all.push_back({steps, x});
         for (Index const thickness : {2, 4, 8}) {
             if (rank == 2)
-                all.push_back({steps, x, 2 * thickness});
+                all.push_back({steps, x, (x == 0 ? 4 : 2) * thickness});
             if (rank == 3)
                 for (Index const y : cuts(1, 4, 1, x == 0 ? machine_.cores : std::ceil(machine_.cores / 2)))
                     all.push_back({steps, x, y, thickness});

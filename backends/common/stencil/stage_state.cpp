@@ -71,6 +71,17 @@ private:
         return a.field ? a.field == b.field : a.scalar && b.scalar && a.scalar->data == b.scalar->data;
     }
 
+    /// Also across the ends of a periodic axis, where fused steps compute the image in place too.
+    bool meet(Box<3> const& a, Box<3> const& b) const {
+        bool all = !b.empty();
+        for (int axis = 0; axis < 3; ++axis) {
+            Index const period = stage_.grid->axes[axis].periodic ? stage_.grid->axes[axis].cells : 0;
+            auto const shifted = [&](Index by) { return a.lo[axis] + by < b.hi[axis] && b.lo[axis] < a.hi[axis] + by; };
+            all &= shifted(-period) || shifted(0) || shifted(period);
+        }
+        return all;
+    }
+
     void add_output(Argument& output, bool twice) {
         bool first = true;
         for (auto const& other : stage_.arguments) {
@@ -101,8 +112,7 @@ private:
             add_reach(stage_, input, {region, {offset, offset + 1}});
             // By field, not by slot: one field may be passed twice.
             for (auto& output : stage_.arguments)
-                if (output.written && output.field == input.field && offset != Vec<3>{} &&
-                    !intersection(touched, output.region).empty())
+                if (output.written && output.field == input.field && offset != Vec<3>{} && meet(touched, output.region))
                     output.target = 1;
         }
         for (int axis = 0; axis < 3; ++axis) {

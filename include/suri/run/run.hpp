@@ -8,8 +8,8 @@ namespace suri {
 namespace stencil {
 
 struct RunOptions {
-    /// The most steps that a schedule may advance in one pass over memory; 0 sets no limit, and 1 takes one stage at a
-    /// time. No result depends on it.
+    /// The most steps in one pass over memory: 1 takes a stage at a time, and 0 leaves it to SURI_FUSED_STEPS or the
+    /// model.
     int fused_steps = 0;
     /// Looks at all that each stage writes, and throws at the first NaN. So does SURI_CHECK_NAN=1 in the environment.
     bool check_nan = false;
@@ -19,14 +19,15 @@ struct RunOptions {
     Tiles tiles{};
     /// If there is one, here or in SURI_TUNING_FILE, the first passes time the model's best schedules, and it keeps the
     /// winner.
-    std::string_view tuning_file{};
+    std::string tuning_file{};
 };
 
 } // namespace stencil
 
 namespace detail {
 
-void check_options(stencil::RunOptions const& options);
+/// With what the environment adds. Throws if any is out of range.
+stencil::RunOptions effective_options(stencil::RunOptions options);
 
 void run_plan(Kernels const& kernels, Plan const& plan, Index count, stencil::RunOptions const& options);
 

@@ -22,7 +22,7 @@ struct GpuDescription {
     Index resident_threads(Index block_threads, Index block_bytes, Index thread_registers) const;
 };
 
-/// Null if Suri has none for this device.
+/// Null unless one has this name and as many multiprocessors.
 GpuDescription const* description_of(DeviceProperties const& device);
 
 /// That, or else a guess that is good enough to rank candidates.

@@ -20,7 +20,7 @@ WorkDiv<4> tune_division(std::string_view file, std::string_view label, Shape sh
 /// or else SURI_TUNING_FILE, knows the answer, a GPU runs the kernel several times, so give it data that may change.
 template <Backend Acc, int N, std::copy_constructible Kernel, class... Args>
     requires(N <= 4)
-WorkDiv<N> tune_work_div(std::string_view file, Queue<Acc> const& queue, Vec<N> const& extents, Kernel const& kernel,
+WorkDiv<N> tune_work_div(Queue<Acc> const& queue, std::string_view file, Vec<N> const& extents, Kernel const& kernel,
                          Args const&... args) {
     auto const attempt = [&](WorkDiv<4> const& division) {
         launch(queue, detail::with_rank<N>(division), kernel, args...);

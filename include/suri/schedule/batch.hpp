@@ -73,7 +73,7 @@ bool is_on_gpu(Plan const& plan);
 /// The halo that the fields need for a pass, on either kind of device.
 Vec<3> halo_for(Plan const& plan, stencil::Tiles const& tiles);
 
-/// Lowers the steps until no halo wraps round a periodic axis more than once, and on a GPU, until a block has room.
+/// Lowers the steps until no halo is longer than its axis, and on a GPU, until a block has room.
 stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles);
 
 /// The points that a call covers on this rank. Along a periodic axis they may lie beyond the ends.
@@ -81,6 +81,11 @@ Box<3> box_of(GridState const& grid, Call const& call);
 
 /// Those of them that need no message.
 Box<3> core_of(GridState const& grid, Call const& call);
+
+/// The last axis. On a plane whose rows are whole, and on a line, it is none of the grid's: each tile is then a column.
+inline int march_axis(GridState const& grid, stencil::Tiles const& tiles) {
+    return grid.rank == 2 && tiles.x > 0 ? 1 : 2;
+}
 
 /// The tiles of a batch on this rank. A call in a tile follows the same call in the tile before it on every axis.
 struct TileGrid {

@@ -85,6 +85,7 @@ private:
     double held_bytes_ = 0;  ///< of a point, in all buffers
     double dirty_bytes_ = 0; ///< those of them that are written
     double arrays_ = 0;      ///< that each stage sweeps, summed
+    double wall_bytes_ = 0;  ///< of the values of walls with formulas, for a point in a step
     double stencils_ = 0;
     Vec<3, double> lag_;    ///< of a step
     Vec<3, double> growth_; ///< of a step, on both sides together, along an axis that is deep

@@ -46,7 +46,7 @@ struct Plan {
     Index message_bytes = 0; ///< the most that one stage sends and receives
     std::string call{};      ///< what the ranks must agree on
     OverlapCode overlap{};
-    mutable Shared<Choice> choice{};
+    mutable std::vector<Shared<Choice>> choices{}; ///< for runs of each length
 };
 
 /// A stage, or all those of a step.
