@@ -75,7 +75,7 @@ Job const& join_job() {
         int key = 0;
         auto const at_end = [](MPI_Comm, int, void*, void*) {
             leave_all();
-            return int{MPI_SUCCESS};
+            return MPI_SUCCESS;
         };
         MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_end, &key, nullptr);
         MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);

@@ -66,6 +66,7 @@ MpiTransport::~MpiTransport() {
     leave();
 }
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): the registry waits for the request
 void MpiTransport::leave() {
     if (communicator_ == MPI_COMM_NULL)
         return;
@@ -77,6 +78,7 @@ void MpiTransport::leave() {
     MPI_Iallreduce(MPI_IN_PLACE, farewell.ballot, ballot_words, MPI_UINT64_T, MPI_MAX, farewell.communicator,
                    &farewell.request);
 }
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 MPI_Comm MpiTransport::communicator() const {
     if (communicator_ == MPI_COMM_NULL)

@@ -67,7 +67,7 @@ private:
                 all.insert(all.end(), {{depth, 0, 8}, {depth, 0, 32}});
             for (Index const thickness : {2, 8}) {
                 for (Index const cuts : {2, 4, 8, 16}) {
-                    Index const size = (side + (rank == 2 ? 16 : 1) * depth) / cuts + 1;
+                    Index const size = (side + Index{rank == 2 ? 16 : 1} * depth) / cuts + 1;
                     all.push_back(rank == 2 ? st::Tiles{depth, size, 2 * thickness}
                                             : st::Tiles{depth, 0, size, thickness});
                 }

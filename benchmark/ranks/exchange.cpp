@@ -73,7 +73,7 @@ private:
 void exchange_128(benchmark::State& state) {
     omp_set_num_threads(1);
     st::Axis const axis{.cells = n, .periodic = true};
-    auto const grid = st::make_grid<suri::AccOpenMp>({.z = 2}, axis, axis, st::Axis{.cells = 2 * n, .periodic = true});
+    auto const grid = st::make_grid<suri::AccOpenMp>({.z = 2}, axis, axis, st::Axis{.cells = 2L * n, .periodic = true});
     plain::Array<double> const values(long{fields} * side * side * side);
     auto const part = [&](int field) {
         return suri::View(values.data() + long{field} * side * side * side, suri::Vec<3>::all(side));

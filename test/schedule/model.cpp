@@ -98,7 +98,7 @@ TEST_CASE("on each GPU that it knows, the model's tiles fit a multiprocessor") {
             for (auto const& [tiles, seconds, bound] : model.candidates(32)) {
                 CAPTURE(name, tiles.steps, tiles.x, tiles.y, tiles.z, tiles.elements, bound,
                         model.predict({}).seconds / seconds);
-                CHECK((tiles.steps == 0 || plan_overlap(*plan, tiles).value().shared_bytes <= gpu->shared_bytes));
+                CHECK((tiles.steps == 0 || plan_fitted_overlap(*plan, tiles).shared_bytes <= gpu->shared_bytes));
             }
         }
     }

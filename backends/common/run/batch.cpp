@@ -99,8 +99,8 @@ private:
         std::map<FieldState const*, Ghosts> all;
         for (std::size_t i = 0; i < plan_.fields.size(); ++i) {
             auto ghosts = ghosts_of(*plan_.fields[i].field, batch_.needs[i].widest());
-            for (int axis = 0; axis < 3; ++axis) {
-                if (auto& along = ghosts.axes[axis]; !along.periodic) {
+            for (auto& along : ghosts.axes) {
+                if (!along.periodic) {
                     along.lo = along.first;
                     along.hi = along.last;
                 }

@@ -33,7 +33,7 @@ void launch_box(Kernels const& kernels, Plan const& plan, OverlapPlan const& ove
 // Blocks read each other's points, so every result goes to a second buffer.
 void run_overlapped(Kernels const& kernels, Plan const& plan, stencil::Tiles const& tiles, bool hide_exchanges) {
     auto& grid = *plan.grid;
-    auto overlap = plan_overlap(plan, tiles).value();
+    auto overlap = plan_fitted_overlap(plan, tiles);
     auto& program = overlap.program;
     for (auto const& planned : plan.stages)
         for (auto const& need : planned.needs)

@@ -220,7 +220,7 @@ Batch plan_batch(Plan const& plan, stencil::Tiles const& tiles) {
 Vec<3> halo_for(Plan const& plan, stencil::Tiles const& tiles) {
     if (!is_on_gpu(plan))
         return plan_batch(plan, tiles).halo;
-    auto const program = plan_overlap(plan, tiles).value().program;
+    auto const program = plan_fitted_overlap(plan, tiles).program;
     auto halo = plan.halo;
     for (int axis = 0; axis < 3; ++axis)
         if (plan.grid->is_split(axis))

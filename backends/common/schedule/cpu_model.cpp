@@ -36,9 +36,11 @@ struct Columns {
     /// Neighbours keep in step, so each round of them takes as long as its widest.
     double longest_chain(double together) const {
         double sum = 0;
-        for (double first = 0; first < count(); first += together) // NOLINT(cert-flp30-c): whole numbers
+        for (Index round = 0; real(round) * together < count(); ++round) {
+            double const first = real(round) * together;
             sum += std::max(
                 {mean_width(first), mean_width(first + std::floor(together / 2)), mean_width(first + together - 1)});
+        }
         return sum;
     }
 

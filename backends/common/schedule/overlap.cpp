@@ -202,6 +202,12 @@ std::optional<OverlapPlan> plan_overlap(Plan const& plan, stencil::Tiles const& 
     return overlap;
 }
 
+OverlapPlan plan_fitted_overlap(Plan const& plan, stencil::Tiles const& tiles) {
+    if (auto const overlap = plan_overlap(plan, tiles))
+        return *overlap;
+    fail({"run: a GPU has no room for ", tiles.steps, " of these steps in a pass"});
+}
+
 stencil::Tiles fit_overlap(Plan const& plan, stencil::Tiles tiles) {
     auto const& grid = *plan.grid;
     Index const room = grid.queue->heap().properties.max_shared_bytes;

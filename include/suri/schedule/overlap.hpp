@@ -21,6 +21,9 @@ std::string obstacle_to_overlap(Plan const& plan);
 /// Nothing, if a program has no room for so many calls or rings.
 std::optional<OverlapPlan> plan_overlap(Plan const& plan, stencil::Tiles const& tiles);
 
+/// Throws if there is none.
+OverlapPlan plan_fitted_overlap(Plan const& plan, stencil::Tiles const& tiles);
+
 /// Shrinks the tile, and then lowers the steps, until they fit the device and the grid.
 stencil::Tiles fit_overlap(Plan const& plan, stencil::Tiles tiles);
 
