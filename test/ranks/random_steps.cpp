@@ -39,6 +39,7 @@ void check_random_steps(st::At<L> location, int face) {
         std::mt19937 random(seed);
         auto const draw = [&](Index count) { return static_cast<Index>(random()) % count; };
         std::vector<st::Axis> axes;
+        axes.reserve(N);
         for (int a = 0; a < N; ++a) // so small that ranks are thin or empty, or large enough to hide exchanges
             axes.push_back(axis(R + 2 + draw(seed % 3 == 0 ? 3 : a == 0 ? 400 / N / N / N : 14), draw(3) == 0));
         auto const model = [&](int across) {

@@ -118,6 +118,7 @@ TEST_CASE("a damaged entry is ignored, and writers that race spoil no other") {
     }
     {
         std::vector<std::jthread> writers;
+        writers.reserve(8);
         for (int key = 0; key < 8; ++key)
             writers.emplace_back([&, key] { write_tuning(path, std::to_string(key), tiles); });
     }

@@ -62,8 +62,7 @@ struct Problem {
                   along.periodic = draw(3) == 0;
               }
               return st::make_grid<Acc>(split, axes[A]...);
-          }(std::make_index_sequence<std::size_t{N}>{})),
-          kinds{st::even(), st::odd(), st::neumann(0.25), st::outside(1), st::dirichlet(0.5)} {
+          }(std::make_index_sequence<std::size_t{N}>{})) {
         if (with_functors)
             kinds[4] = st::dirichlet(grid, Wall{}, st::position, st::current_time);
     }
@@ -83,7 +82,7 @@ struct Problem {
 
     std::mt19937 random;
     st::Grid<Acc, N> grid;
-    st::Boundary kinds[5];
+    st::Boundary kinds[5]{st::even(), st::odd(), st::neumann(0.25), st::outside(1), st::dirichlet(0.5)};
 };
 
 template <int N>
