@@ -91,8 +91,10 @@ void check_random_steps(st::At<L> location, int face) {
         };
         // The model's unused axes are periodic with one cell, so offsets along them do nothing.
         for (int round = 0; round < 3; ++round) {
-            st::RunOptions const options{.hide_exchanges = draw(4) != 0,
-                                         .tiles = {static_cast<int>(draw(3)), 16 * draw(3), draw(6), draw(4)}};
+            st::RunOptions const options{
+                .hide_exchanges = draw(4) != 0,
+                .tiles = draw(3) == 0 ? st::Tiles{}
+                                      : st::Tiles{1 + static_cast<int>(draw(3)), 16 * draw(3), draw(6), draw(4)}};
             if (draw(2) == 0) {
                 st::run(st::make_step(cross, star), 2, options);
                 by_cross(), by_star(), by_cross(), by_star();
