@@ -11,8 +11,10 @@ namespace example {
 template <suri::Backend Acc>
 double measure_bandwidth(suri::Queue<Acc> const& queue) {
     auto const device = properties(queue.device());
-    auto const bytes =
-        std::min(std::max(suri::Index{256} << 20, 8 * device.shared_cache_bytes), device.memory_bytes / 8);
+    auto const wanted = Acc::name == "fibers" // which would take minutes to fill them
+                            ? suri::Index{1} << 20
+                            : std::max(suri::Index{256} << 20, 8 * device.shared_cache_bytes);
+    auto const bytes = std::min(wanted, device.memory_bytes / 8);
     auto const from = suri::alloc<double>(queue, bytes / 8);
     auto const to = suri::alloc<double>(queue, bytes / 8);
     fill(queue, from, 1);

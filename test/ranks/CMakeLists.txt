@@ -10,7 +10,10 @@ function(use_ranks test)
 endfunction()
 
 set(openmp $<TARGET_NAME_IF_EXISTS:suri::openmp>)
-add_test_program(ranks random_steps.cpp same_bits.cpp collectives.cpp messages.cpp fusing.cpp
+if(CMAKE_BUILD_TYPE STREQUAL Release) # eight ranks of these take minutes under a sanitizer
+    set(slow random_steps.cpp fusing.cpp)
+endif()
+add_test_program(ranks same_bits.cpp collectives.cpp messages.cpp ${slow}
     LINK suri::mpi suri::fibers ${openmp} LAUNCHER ${MPIEXEC_EXECUTABLE} -n 8)
 target_compile_options(ranks PRIVATE $<$<CONFIG:Release>:-O1>)
 use_ranks(ranks OMP_NUM_THREADS=2)

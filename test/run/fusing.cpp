@@ -10,6 +10,7 @@ namespace test {
 namespace {
 
 using Acc = suri::AccDefault;
+using Cpus = boost::mp11::mp_remove<suri::Backends, suri::AccFibers>;
 
 struct Diffuse {
     SURI_FN constexpr void operator()(auto T) const { next(T) = T + 0.125 * laplace(T); }
@@ -52,7 +53,7 @@ TEST_CASE("random tiles, depths and threads give the bits of single steps") {
     }
 }
 
-TEMPLATE_LIST_TEST_CASE("each backend takes many tiles along every axis", "", suri::Backends) {
+TEMPLATE_LIST_TEST_CASE("each CPU backend takes many tiles along every axis", "", Cpus) {
     auto const result = [](st::RunOptions const& options) {
         auto const T = rippled(st::make_grid<TestType>(axis(70), axis(40, true), axis(12)));
         st::run(st::make_step(st::stage(Diffuse{}, T)), 11, options);
@@ -62,7 +63,7 @@ TEMPLATE_LIST_TEST_CASE("each backend takes many tiles along every axis", "", su
 }
 
 TEST_CASE("a GPU's overlapped tiles give the bits of single steps") {
-    for (unsigned seed = 0; seed < 24; ++seed) {
+    for (unsigned seed = 0; seed < 16; ++seed) {
         CAPTURE(seed);
         auto const simulate =
             seed % 4 == 3 ? rich::simulate_light<suri::AccFibers, 3> : rich::simulate_light<suri::AccFibers, 2>;

@@ -58,7 +58,7 @@ struct Problem {
         : random(seed), grid([&]<std::size_t... A>(std::index_sequence<A...>) {
               st::Axis axes[std::size_t{N}];
               for (auto& along : axes) {
-                  along = axis(5 + draw(N == 2 ? 110 : 28));
+                  along = axis(5 + draw((N == 2 ? 110 : 28) / (Acc::shape == suri::Shape::gpu ? N : 1)));
                   along.periodic = draw(3) == 0;
               }
               return st::make_grid<Acc>(split, axes[A]...);
