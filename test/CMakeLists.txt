@@ -68,8 +68,7 @@ foreach(source grid/field stencil/language run/steps run/random_steps run/reduce
     endif()
 endforeach()
 
-add_test_program(fusing run/fusing.cpp schedule/model.cpp schedule/tuning.cpp LINK suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp> $<TARGET_NAME_IF_EXISTS:suri::tbb>)
-target_compile_options(fusing PRIVATE $<$<CONFIG:Release>:-O1>)
+add_test_program(fusing run/fusing.cpp LINK suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp> $<TARGET_NAME_IF_EXISTS:suri::tbb>)
 
 # As one source, these share what they compile of the library and of Catch2.
 set(solver_parts ${CMAKE_CURRENT_BINARY_DIR}/solver_parts.cpp)
@@ -90,6 +89,8 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
     add_test_program(numerics stencil/orders.cpp stencil/algebra.cpp halo/wall_orders.cpp run/references.cpp run/large.cpp
                      LINK $<TARGET_NAME_IF_EXISTS:suri::openmp>)
     target_compile_definitions(numerics PRIVATE REFERENCE_DIR="${PROJECT_SOURCE_DIR}/../shared/reference")
+    target_sources(fusing PRIVATE schedule/model.cpp schedule/tuning.cpp)
+    target_compile_options(fusing PRIVATE -O1)
     target_compile_options(numerics PRIVATE -O1)
     target_compile_options(solver_parts PRIVATE -O1)
 endif()

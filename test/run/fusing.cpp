@@ -43,7 +43,7 @@ auto rippled(auto const& grid) {
 } // namespace
 
 TEST_CASE("random tiles, depths and threads give the bits of single steps") {
-    for (unsigned seed = 0; seed < 60; ++seed) {
+    for (unsigned seed = 0; seed < (thorough ? 60 : 8); ++seed) {
         CAPTURE(seed);
 #ifdef SURI_HAS_OPENMP
         omp_set_num_threads(1 + static_cast<int>(seed % 7));
@@ -63,7 +63,7 @@ TEMPLATE_LIST_TEST_CASE("each CPU backend takes many tiles along every axis", ""
 }
 
 TEST_CASE("a GPU's overlapped tiles give the bits of single steps") {
-    for (unsigned seed = 0; seed < 16; ++seed) {
+    for (unsigned seed = 0; seed < (thorough ? 24 : 2); ++seed) {
         CAPTURE(seed);
         auto const simulate =
             seed % 4 == 3 ? rich::simulate_light<suri::AccFibers, 3> : rich::simulate_light<suri::AccFibers, 2>;

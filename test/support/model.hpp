@@ -15,6 +15,13 @@ namespace st = suri::stencil;
 using suri::Index;
 using Position = suri::Vec<3>;
 
+/// Unoptimised and under a sanitizer, fused steps are hundreds of times slower, so they get fewer cases.
+#ifdef NDEBUG
+inline constexpr bool thorough = true;
+#else
+inline constexpr bool thorough = false;
+#endif
+
 struct Condition {
     enum class Kind : std::uint8_t { none, dirichlet, neumann };
     Kind kind = Kind::none;
