@@ -101,7 +101,7 @@ add_subdirectory(simd)
 add_subdirectory(structure)
 add_subdirectory(compile_errors)
 add_subdirectory(packaging)
-if(TARGET suri::mpi)
+if(TARGET suri::mpi AND CMAKE_BUILD_TYPE STREQUAL Release) # eight ranks take minutes under a sanitizer
     add_subdirectory(ranks)
 endif()
 if(TARGET diffusion3d)

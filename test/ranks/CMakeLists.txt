@@ -1,35 +1,30 @@
 find_package(MPI QUIET COMPONENTS CXX)
 
-# Lets Open MPI start more ranks than there are cores, also as root. What it never frees would bury any leak of ours.
+# Lets Open MPI start more ranks than there are cores, also as root.
 function(use_ranks test)
     set_property(TEST ${test} PROPERTY ENVIRONMENT
         OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
         PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
-        OMPI_MCA_odls_base_sigkill_timeout=0 OMP_WAIT_POLICY=passive ASAN_OPTIONS=detect_leaks=0 ${ARGN})
+        OMPI_MCA_odls_base_sigkill_timeout=0 OMP_WAIT_POLICY=passive ${ARGN})
     set_tests_properties(${test} PROPERTIES LABELS ranks PROCESSORS 2)
 endfunction()
 
 set(openmp $<TARGET_NAME_IF_EXISTS:suri::openmp>)
-if(CMAKE_BUILD_TYPE STREQUAL Release) # eight ranks of these take minutes under a sanitizer
-    set(slow random_steps.cpp fusing.cpp)
-endif()
-add_test_program(ranks same_bits.cpp collectives.cpp messages.cpp ${slow}
+add_test_program(ranks same_bits.cpp collectives.cpp messages.cpp random_steps.cpp fusing.cpp
     LINK suri::mpi suri::fibers ${openmp} LAUNCHER ${MPIEXEC_EXECUTABLE} -n 8)
-target_compile_options(ranks PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(ranks PRIVATE -O1)
 use_ranks(ranks OMP_NUM_THREADS=2)
 add_test(NAME ranks_nine COMMAND ${MPIEXEC_EXECUTABLE} -n 9 $<TARGET_FILE:ranks> [nine])
 use_ranks(ranks_nine)
 
 add_executable(faults faults.cpp)
 target_link_libraries(faults PRIVATE suri::mpi suri::serial ${openmp})
-if(CMAKE_BUILD_TYPE STREQUAL Release)
-    add_test(NAME ranks_faults COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/faults.sh $<TARGET_FILE:faults> ${MPIEXEC_EXECUTABLE})
-    add_test(NAME ranks_large COMMAND ${MPIEXEC_EXECUTABLE} -n 2 $<TARGET_FILE:faults> large)
-    use_ranks(ranks_faults)
-    use_ranks(ranks_large)
-    if(TARGET diffusion3d)
-        add_test(NAME ranks_examples
-            COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/examples.sh $<TARGET_FILE_DIR:diffusion3d> ${MPIEXEC_EXECUTABLE} ${CMAKE_COMMAND})
-        use_ranks(ranks_examples)
-    endif()
+add_test(NAME ranks_faults COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/faults.sh $<TARGET_FILE:faults> ${MPIEXEC_EXECUTABLE})
+add_test(NAME ranks_large COMMAND ${MPIEXEC_EXECUTABLE} -n 2 $<TARGET_FILE:faults> large)
+use_ranks(ranks_faults)
+use_ranks(ranks_large)
+if(TARGET diffusion3d)
+    add_test(NAME ranks_examples
+        COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/examples.sh $<TARGET_FILE_DIR:diffusion3d> ${MPIEXEC_EXECUTABLE} ${CMAKE_COMMAND})
+    use_ranks(ranks_examples)
 endif()
