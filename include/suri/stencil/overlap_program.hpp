@@ -2,6 +2,7 @@
 // along the last axis. Each call's results stay in a ring of planes there, and later calls follow a few planes behind.
 #pragma once
 
+#include <suri/core/box.hpp>
 #include <suri/grid/boundary.hpp>
 #include <suri/grid/element.hpp>
 #include <suri/runtime/work_div.hpp>
