@@ -8,14 +8,14 @@ namespace suri::detail {
 namespace {
 
 using Program = OverlapProgram;
-using Place = Program::Place;
+using Corner = Program::Place;
 
 constexpr int far = 1 << 30;
 
 /// Each result of a call is a value of its own, so no call overwrites what another has yet to read.
-class Values {
+class CallValues {
 public:
-    Values(Plan const& plan, OverlapPlan& overlap) : plan_(plan), overlap_(overlap), program_(overlap.program) {
+    CallValues(Plan const& plan, OverlapPlan& overlap) : plan_(plan), overlap_(overlap), program_(overlap.program) {
         for (auto const& planned : plan.fields) {
             if (spans_all(planned.field->location)) {
                 auto const number = overlap.fields.size();
@@ -70,15 +70,15 @@ public:
                            slot.is_last = argument.written && latest_[slot.field] == slot.writes;
                            growth = argument.written ? wider(growth, values_[slot.writes].need) : growth;
                        });
-            call.below = Place(growth.below);
-            call.above = Place(growth.above);
+            call.below = Corner(growth.below);
+            call.above = Corner(growth.above);
             rim = wider(rim, growth);
             for (auto const& [value, reach] : reads_[static_cast<std::size_t>(number)])
                 rim = wider(rim, values_[value].need = wider(values_[value].need,
                                                              {growth.below + reach.below, growth.above + reach.above}));
         }
-        program_.below = Place(rim.below);
-        program_.above = Place(rim.above);
+        program_.below = Corner(rim.below);
+        program_.above = Corner(rim.above);
         for (std::size_t next = 0; auto const& planned : plan_.fields)
             overlap_.needs.push_back(spans_all(planned.field->location) ? values_[next++].need : Margin{});
     }
@@ -173,7 +173,7 @@ std::optional<OverlapPlan> plan_overlap(Plan const& plan, stencil::Tiles const& 
     auto const& grid = *plan.grid;
     OverlapPlan overlap;
     auto& program = overlap.program;
-    Values values(plan, overlap);
+    CallValues values(plan, overlap);
     for (int step = 0; step < tiles.steps; ++step)
         for (int stage = 0; stage < std::ssize(plan.stages); ++stage)
             if (!values.add(stage, step))
@@ -192,7 +192,7 @@ std::optional<OverlapPlan> plan_overlap(Plan const& plan, stencil::Tiles const& 
     }
     auto section = Vec<3>(program.tile + program.below + program.above);
     section[grid.rank - 1] = 1;
-    program.section = Place(section);
+    program.section = Corner(section);
     program.plane = static_cast<int>(product(section));
     values.lay_out_rings();
 
