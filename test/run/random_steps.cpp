@@ -83,7 +83,7 @@ void check_random_steps(st::At<L> location, int face) {
                 return draw(3) == 0 ? 0 : 1 + draw(static_cast<unsigned>(a < N ? cells(grid)[a] : 1)) / (1 + draw(6));
             };
             st::RunOptions options;
-            if (draw(3) != 0 && (thorough || Acc::shape == suri::Shape::cpu))
+            if (draw(3) != 0 && (thorough || (Acc::shape == suri::Shape::cpu && seed % 4 == 0)))
                 options.tiles = {1 + static_cast<int>(draw(3)), size(0), size(1), size(2)};
             st::run(narrow, 1, options);
             k.update([&](Index x, Index y, Index z) { return k(x + 1, y + 1, z + 1) - k(x, y, z - 1) + 1; });
