@@ -28,7 +28,7 @@ auto make_ice(long n) {
     auto const index = [](double x) { return std::floor(x / ice_spacing); };
     st::assign(H, [&](double x, double y) { return ice_thickness(index(x), index(y)); });
     st::assign(bed, [&](double x, double y) { return ice_bed(index(x), index(y)); });
-    return std::pair(H, ice::make_step(grid, H, bed, climate, 1, HUGE_VAL));
+    return std::pair(H, ice::make_step(grid, H, bed, st::make_scalar(grid, "dt"), climate, 1, HUGE_VAL));
 }
 
 /// A triad of as many points moves the bytes that T_eff counts, so the ratio of speeds is T_eff over its bandwidth.

@@ -1,7 +1,7 @@
 # Settings for working on Suri itself. A parent project never reads this file.
 
 option(SURI_TESTS "Build the tests (Catch2)" OFF)
-option(SURI_EXAMPLES "Build the examples (CLI11, and libpng for pictures)" OFF)
+option(SURI_EXAMPLES "Build the examples (CLI11)" OFF)
 option(SURI_BENCHMARKS "Build the benchmarks (Google Benchmark)" OFF)
 option(SURI_WARNINGS "Turn warnings on, as errors" OFF)
 option(SURI_NATIVE "Compile for this machine's processor" OFF)

@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/suri)
-foreach(part core openmp tbb cuda hip mpi)
+foreach(part core openmp tbb cuda hip mpi io)
     if(part STREQUAL core OR TARGET suri_${part})
         install(EXPORT suri-${part} NAMESPACE suri:: DESTINATION ${package_dir})
     endif()

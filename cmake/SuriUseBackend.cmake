@@ -15,6 +15,7 @@ set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_cuda "the CUDA Toolkit, 12 or later
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_tbb "oneTBB, 2021 or later (and SURI_TBB=ON)")
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_hip "ROCm's HIP, 5.2 or later (and SURI_HIP=ON)")
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_mpi "MPI 3 (and SURI_MPI=ON)")
+set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_io "SURI_IO=ON")
 
 # suri_add_backend(<name> TARGET <library> HEADER <header> ACCELERATOR <type>)
 #

@@ -57,6 +57,8 @@ if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/suri-mpi.cmake")
     endif()
 endif()
 
+include("${CMAKE_CURRENT_LIST_DIR}/suri-io.cmake" OPTIONAL)
+
 foreach(_suri_component IN LISTS suri_FIND_COMPONENTS)
     if(TARGET suri::${_suri_component})
         set(suri_${_suri_component}_FOUND TRUE)

@@ -1,17 +1,12 @@
 suri_find_or_leave_out(examples CLI11)
-
-add_library(example_common STATIC
-    common/image.cpp common/options.cpp common/picture.cpp common/progress.cpp common/report.cpp)
-target_link_libraries(example_common PUBLIC suri::common PRIVATE CLI11::CLI11)
-set_source_files_properties(common/options.cpp PROPERTIES COMPILE_OPTIONS -O0) # most of the demo's build time otherwise
-
-find_package(PNG QUIET)
-if(PNG_FOUND)
-    target_link_libraries(example_common PRIVATE PNG::PNG)
-    target_compile_definitions(example_common PRIVATE HAS_PNG)
-else()
-    message(STATUS "Suri: the examples will write no pictures, since libpng was not found")
+if(NOT TARGET suri::io)
+    message(STATUS "Suri: leaving out the examples, since SURI_IO is off")
+    return()
 endif()
+
+add_library(example_common STATIC common/options.cpp common/report.cpp common/solver_run.cpp)
+target_link_libraries(example_common PUBLIC suri::io PRIVATE CLI11::CLI11)
+set_source_files_properties(common/options.cpp PROPERTIES COMPILE_OPTIONS -O0) # most of the demo's build time otherwise
 
 set(backend ${SURI_EXAMPLE_BACKEND})
 if(NOT backend)

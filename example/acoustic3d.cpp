@@ -53,7 +53,9 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     st::set_clock(grid, dt / 2); // the source acts half way through each step
     auto step = st::make_step(st::stage(acoustic::Accelerate{}, V, P, keep, dt),
                               st::stage(acoustic::Compress{}, P, V, c, keep, dt), shot, listen, st::tick(grid, dt));
-    run.advance(step, 4 * example::updated(P) + example::read_only(c));
+    run.watch("pressure_range", [&] { return st::max(P) - st::min(P); });
+    run.show(P);
+    run.advance({P, V, listen}, step, 4 * example::updated(P) + example::read_only(c));
 
     auto const traces = st::traces(listen);
     double loudest = 0;
@@ -68,7 +70,6 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     run.report("loudest", loudest);
     if (run.reference)
         run.report("trace_error", error);
-    run.draw(P);
 };
 
 int main(int argc, char** argv) {

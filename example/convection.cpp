@@ -72,22 +72,23 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     auto transport =
         st::make_step(st::stage(Speed{}, st::max_over(T).into(fastest), V),
                       st::stage(ChooseStep{}, dt, fastest, st::spacing(grid)[1]), st::rk3(dt, st::stage(Heat{}, T, V)));
-    double iterations = 0;
-    run.loop([&] {
+
+    auto iterations = st::make_scalar(grid, "iterations");
+    auto const totals = [&] {
+        return st::reduce(Diagnose{}, st::sum_over(within(T, {{0, n - 1}, {wide * n, n}})), st::sum_over(T), T, V);
+    };
+    run.watch("iterations", [&] { return value(iterations); });
+    run.watch("nusselt", [&] { return totals()[0] / static_cast<double>(wide * n); });
+    run.watch("vrms", [&] { return std::sqrt(totals()[1] / static_cast<double>(wide * n * n)); });
+    run.show(T);
+    run.loop({T, flow, iterations}, [&] {
         st::run(prepare);
-        iterations += example::iterations_of(st::iterate(relax, {.tolerance = 1e-4, .limit = 1000 * n}, [&] {
-            return st::max_of(Imbalance{}, inner(V.y, {0, 1}), flow, T, Ra);
-        }));
+        auto const result = st::iterate(relax, {.tolerance = 1e-4, .limit = 1000 * n},
+                                        [&] { return st::max_of(Imbalance{}, inner(V.y, {0, 1}), flow, T, Ra); });
+        st::assign(iterations, value(iterations) + example::iterations_of(result));
         st::run(transport);
     });
-
-    auto const [loss, squares] =
-        st::reduce(Diagnose{}, st::sum_over(within(T, {{0, n - 1}, {wide * n, n}})), st::sum_over(T), T, V);
     run.report("time", st::current_time(grid));
-    run.report("iterations", iterations);
-    run.report("nusselt", loss / static_cast<double>(wide * n));
-    run.report("vrms", std::sqrt(squares / static_cast<double>(wide * n * n)));
-    run.draw(T);
 };
 
 int main(int argc, char** argv) {

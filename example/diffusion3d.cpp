@@ -23,11 +23,11 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     double const dx = st::spacing(grid)[0];
     double const dt = dx * dx / diffusivity / 8;
     auto step = st::make_step(st::stage(Diffuse{}, T, diffusivity, dt));
-    run.advance(step, example::updated(T));
 
-    run.report("peak", st::max(T));
-    run.report("heat_drift", st::sum(T) / heat - 1);
-    run.draw(T);
+    run.watch("peak", [&] { return st::max(T); });
+    run.watch("heat_drift", [&] { return st::sum(T) / heat - 1; });
+    run.show(T);
+    run.advance(T, step, example::updated(T), dt);
 };
 
 int main(int argc, char** argv) {

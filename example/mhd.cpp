@@ -1,6 +1,7 @@
 // Orszag and Tang's vortex in a periodic cube, which winds its magnetic field into sheets of current.
 // The equations are in equations/mhd.hpp.
 #include "mhd_reference.hpp"
+#include "mhd_spectrum.hpp"
 
 namespace st = suri::stencil;
 
@@ -23,12 +24,14 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     double const h = st::spacing(grid)[0];
     double const diffusivity = 0.15 * h; // enough to resolve the shocks
     auto step = mhd::make_step(f, {.nu = diffusivity, .eta = diffusivity, .chi = diffusivity, .B0 = {}}, 0.25 * h);
-    run.advance(step, 3 * 8 * example::updated(f.s));
 
+    run.watch("urms", [&] { return mhd::means(f)[0]; });
+    run.watch("mass_drift", [&] { return st::sum_of(Density{}, f.lnrho) / mass - 1; });
+    run.show(f.lnrho);
+    if (!run.file.empty())
+        run.on_output(mhd::spectrum_output(run.file, f.u));
+    run.advance(f, step, 3 * 8 * example::updated(f.s));
     run.report("time", st::current_time(grid));
-    run.report("urms", mhd::means(f)[0]);
-    run.report("mass_drift", st::sum_of(Density{}, f.lnrho) / mass - 1);
-    run.draw(f.lnrho);
 };
 
 int main(int argc, char** argv) {
@@ -40,6 +43,7 @@ int main(int argc, char** argv) {
                                true,
                                "the Pencil Code's shock tube, and an Alfven wave",
                                400,
-                               100};
+                               100,
+"--spectrum", "Write the kinetic energy's spectrum along x as rows of a CSV file"};
     return example::main<example::StencilRun>(argc, argv, about, simulate);
 }

@@ -25,8 +25,10 @@ void shock_tube(auto const& device, example::StencilRun& run, double end, suri::
     run.report(prefix + "urms", urms);
     run.report(prefix + "ekin", ekin);
     run.report(prefix + "mean_entropy", entropy);
-    if (prefix.empty())
-        run.draw(f.lnrho);
+    if (prefix.empty()) {
+        run.show(f.lnrho);
+        run.finish(f);
+    }
 }
 
 /// A circularly polarised Alfvén wave along the diagonal of a periodic cube. With ν = η it is exact at any amplitude:

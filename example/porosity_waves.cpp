@@ -59,32 +59,34 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     auto const make = [&](char const* name) { return st::make_field<double>(grid, name); };
     auto phi = make("phi");
     auto P = make("P");
+    auto change = make("change");
+    auto last = make("last P");
     st::assign(phi, [&](double x, double y) {
         return run.reference ? solitary(y) : 1 + 2.5 * std::exp(-x * x / 300 - y * y / 150);
     });
     double const melt = st::sum(phi);
 
     double const dt = std::min(h, 1.0) / 25;
-    auto relax = st::make_step(st::stage(Relax{}, P, make("change"), phi, h));
+    auto relax = st::make_step(st::stage(Relax{}, P, change, phi, h));
     auto compact =
-        st::make_step(st::stage(Compact{}, phi, make("last P"), P, dt, st::current_time), st::tick(grid, dt));
-    double iterations = 0;
-    run.loop([&] {
-        iterations +=
-            example::iterations_of(st::iterate(relax, {.tolerance = 1e-4, .limit = 100 * run.size, .every = 20},
-                                               [&] { return st::max_of(Error{}, P, phi); }));
+        st::make_step(st::stage(Compact{}, phi, last, P, dt, st::current_time), st::tick(grid, dt));
+
+    auto iterations = st::make_scalar(grid, "iterations");
+    run.watch("iterations", [&] { return value(iterations); });
+    run.watch("peak", [&] { return st::max(phi); });
+    run.watch("melt_drift", [&] { return st::sum(phi) / melt - 1; });
+    run.show(phi);
+    run.loop({phi, P, change, last, iterations}, [&] {
+        auto const result = st::iterate(relax, {.tolerance = 1e-4, .limit = 100 * run.size, .every = 20},
+                                        [&] { return st::max_of(Error{}, P, phi); });
+        st::assign(iterations, value(iterations) + example::iterations_of(result));
         st::run(compact);
     });
-
-    run.report("iterations", iterations);
-    run.report("peak", st::max(phi));
-    run.report("melt_drift", st::sum(phi) / melt - 1);
     if (run.reference) {
         auto exact = make("exact");
         st::assign(exact, [t = st::current_time(grid)](double, double y) { return solitary(y - 7 * t); });
         run.report("wave_error", st::max_of(example::Distance{}, phi, exact));
     }
-    run.draw(phi);
 };
 
 int main(int argc, char** argv) {

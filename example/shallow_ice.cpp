@@ -28,14 +28,16 @@ void check_dome(auto const& device, example::StencilRun& run, suri::Index points
     double const volume = st::sum(H);
 
     st::set_clock(grid, halfar_start);
-    auto step = ice::make_step(grid, H, st::make_field<double>(grid, "bed", st::even()), {0, 0, 0}, end, end);
+    auto step = ice::make_step(grid, H, st::make_field<double>(grid, "bed", st::even()), st::make_scalar(grid, "dt"), {0, 0, 0}, end, end);
     example::iterations_of(
         st::iterate(step, {.limit = run.steps, .every = 100}, [&] { return end - st::current_time(grid); }));
     run.report(prefix + "dome_height", st::max(H));
     run.report(prefix + "mean_error", st::sum_of(example::Distance{}, H, exact) / static_cast<double>(points * points));
     run.report(prefix + "volume_drift", st::sum(H) / volume - 1);
-    if (prefix.empty())
-        run.draw(H);
+    if (prefix.empty()) {
+        run.show(H);
+        run.finish(H);
+    }
 }
 
 constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
@@ -51,13 +53,15 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
         double const valleys = std::cos(x / 7e3 + 2 * std::sin(y / 23e3)) * std::cos(y / 11e3);
         return (3000 + 500 * valleys) * std::exp(-(x * x + 2 * y * y) / 80e3 / 80e3);
     });
+    if (!run.file.empty())
+        suri::io::read_array(run.file, bed);
 
-    auto step = ice::make_step(grid, H, bed, {.gradient = 0.005, .snow_line = 2300, .most = 1}, 1, HUGE_VAL);
-    run.advance(step, example::updated(H) + example::read_only(bed));
-
-    run.report("years", st::current_time(grid));
-    run.report("thickest", st::max(H));
-    run.draw(H);
+    auto dt = st::make_scalar(grid, "dt");
+    auto step = ice::make_step(grid, H, bed, dt, {.gradient = 0.005, .snow_line = 2300, .most = 1}, 1, HUGE_VAL);
+    run.watch("years", [&] { return st::current_time(grid); });
+    run.watch("thickest", [&] { return st::max(H); });
+    run.show(H);
+    run.advance({H, bed, dt}, step, example::updated(H) + example::read_only(bed));
 };
 
 int main(int argc, char** argv) {
@@ -69,6 +73,7 @@ int main(int argc, char** argv) {
                                true,
                                "Halfar's dome, at 20 km and at 40 km",
                                121,
-                               100'000};
+                               100'000,
+"--bed", "Read the bed's heights in metres, indexed [y, x], from a .npy, HDF5 or NetCDF-4 file"};
     return example::main<example::StencilRun>(argc, argv, about, simulate);
 }

@@ -9,16 +9,17 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     auto const inclusion = stokes::make_inclusion(queue.device(), run.size);
     auto const& flow = inclusion.first;
     auto const& step = inclusion.second;
+    run.watch("residual", [&] { return stokes::residual(flow); });
+    run.show(flow.P);
     if (run.reference) {
         auto const result = st::iterate(step, {.tolerance = 1e-8, .limit = run.steps, .every = 500},
                                         [&] { return stokes::residual(flow); });
         run.report("iterations", example::iterations_of(result));
         run.report("pressure_sample", st::sum(within(flow.P, {{29, 23}, {30, 24}})));
+        run.finish(flow);
     } else {
-        run.advance(step, 6 * example::updated(flow.P) + 3 * example::read_only(flow.P));
+        run.advance(flow, step, 6 * example::updated(flow.P) + 3 * example::read_only(flow.P));
     }
-    run.report("residual", stokes::residual(flow));
-    run.draw(flow.P);
 };
 
 int main(int argc, char** argv) {

@@ -40,14 +40,15 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     st::run(st::stage(stokes::Tune{}, medium.G, medium.a, medium.mu, stokes::wave_speed(grid), axis.length));
 
     auto step = st::make_step(st::stage(stokes::Stress{}, flow, medium), st::stage(stokes::Move{}, flow, medium.a));
-    run.advance(step, 10 * example::updated(P) + 3 * example::read_only(P));
-
-    auto const [momentum, mass] = st::reduce(Imbalance{}, st::max_over(inner(P)), st::max_over(P), flow);
-    run.report("residual", std::max(momentum, mass));
+    run.watch("residual", [&] {
+        auto const [momentum, mass] = st::reduce(Imbalance{}, st::max_over(inner(P)), st::max_over(P), flow);
+        return std::max(momentum, mass);
+    });
     // Eshelby's result for a sphere of half the viscosity, far from walls, is 5/4 of the far field's rate.
     suri::Vec<3> const centre = suri::Vec<3>::all(run.size / 2);
-    run.report("strain_rate_inside", st::sum_of(Stretch{}, within(P, {centre, centre + 1}), V));
-    run.draw(P);
+    run.watch("strain_rate_inside", [&] { return st::sum_of(Stretch{}, within(P, {centre, centre + 1}), V); });
+    run.show(P);
+    run.advance(flow, step, 10 * example::updated(P) + 3 * example::read_only(P));
 };
 
 int main(int argc, char** argv) {

@@ -1,7 +1,7 @@
 #include "options.hpp"
 
-#include "picture.hpp"
-
+#include <suri/io/config.hpp>
+#include <suri/io/picture.hpp>
 #include <suri/run/timeline.hpp>
 
 #include <CLI/App.hpp>
@@ -16,20 +16,113 @@
 namespace example {
 namespace {
 
+namespace fs = std::filesystem;
 namespace st = suri::stencil;
 
+constexpr char const* long_runs = "Long runs";
+
 /// CLI11's own conversion reads "010" as 8, and clamps what is too large.
-void add_count(CLI::App& app, std::string const& name, std::int64_t& count, std::int64_t least,
-               std::string const& help) {
-    auto const parse = [&count, name, least](std::string const& text) {
-        auto const [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+template <class Number>
+CLI::Option* add_number(CLI::App& app, std::string const& name, Number& number, int least, std::string const& help) {
+    constexpr bool whole = std::is_integral_v<Number>;
+    auto const parse = [&number, name, least](std::string const& text) {
+        auto const [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
         if (error == std::errc::result_out_of_range)
             throw CLI::ValidationError(name, text + " does not fit in 64 bits");
-        if (error != std::errc{} || end != text.data() + text.size() || count < least)
-            throw CLI::ValidationError(name, '"' + text + "\" is not a whole number of " + std::to_string(least) +
-                                                 " or more");
+        if (error != std::errc{} || end != text.data() + text.size() || !(number >= least))
+            throw CLI::ValidationError(name, '"' + text + (whole ? "\" is not a whole" : "\" is not a") +
+                                                 " number of " + std::to_string(least) + " or more");
     };
-    app.add_option_function<std::string>(name, parse, help)->type_name("N")->default_str(std::to_string(count));
+    auto* const option = app.add_option_function<std::string>(name, parse, help)->type_name(whole ? "N" : "X");
+    return number > 0 && std::isfinite(number) ? option->default_str(std::to_string(std::llround(number))) : option;
+}
+
+CLI::Option* add_file(CLI::App& app, std::string const& name, std::string& path, std::string const& help) {
+    return app.add_option(name, path, help)->type_name("FILE")->check([](std::string const& text) {
+        return text.empty() ? "the file has no name" : "";
+    });
+}
+
+void add_solver_options(CLI::App& app, About const& about, Options& to) {
+    add_file(app, "--output", to.output, "Write a PNG of the middle slice to this file, or into this folder")
+        ->type_name("PATH");
+    add_file(app, "--timeline", to.timeline, "Write when each rank computes, packs and waits, as a Chrome trace");
+    if (about.reference != nullptr)
+        app.add_flag("--reference", to.reference, std::string("Run a case with a known answer: ") + about.reference);
+
+    app.option_defaults()->group(long_runs);
+    if (about.file_option != nullptr)
+        add_file(app, about.file_option, to.file, about.file_help);
+    add_file(app, "--checkpoint", to.checkpoint, "Save the run at its end, at a stop and at intervals");
+    add_number(app, "--checkpoint-every", to.checkpoint_every, 0, "Save it every so many steps");
+    add_number(app, "--checkpoint-seconds", to.checkpoint_seconds, 0, "Save it every so many seconds; 0 for never");
+    add_file(app, "--restart", to.restart, "Go on from a checkpoint; --steps counts from the first run's start");
+    add_number(app, "--wall-time", to.wall_time, 0, "Stop after so many seconds");
+    add_file(app, "--snapshots", to.snapshots, "Write the fields as an XDMF series, for ParaView and VisIt");
+    add_number(app, "--stride", to.stride, 1, "Keep only every so many points of each axis in them");
+    add_number(app, "--compress", to.compress, 0, "Deflate them, at a level from 1 to 9");
+    add_file(app, "--series", to.series, "Write the results as rows of a CSV file");
+    add_number(app, "--every", to.every, 0, "Write pictures, snapshots and rows every so many steps");
+    add_number(app, "--every-time", to.every_time, 0, "Write them every so much simulated time");
+}
+
+/// Sets the options that the command line has not.
+void apply_config(CLI::App& app, std::string const& path) {
+    std::vector<std::string> keys;
+    for (auto const* option : app.get_options())
+        if (auto const& name = option->get_lnames().front(); name != "help" && name != "config")
+            keys.push_back(name);
+    for (auto const& [key, value, line] : suri::io::read_config(path, keys)) {
+        try {
+            if (auto* const option = app.get_option("--" + key); option->count() == 0)
+                option->add_result(value)->run_callback();
+        } catch (CLI::Error const& error) {
+            throw CLI::ValidationError(path + ':' + std::to_string(line), error.what());
+        }
+    }
+}
+
+/// CLI11's own rules would overlook the config file.
+void check_combinations(CLI::App const& app, About const& about, Options const& options) {
+    auto const given = [&](char const* name) { return name != nullptr && app.count(name) > 0; };
+    for (auto const* option : app.get_options())
+        if (auto const name = option->get_name(); options.reference && option->count() > 0)
+            if (name == "--size" || name == "--steps" || option->get_group() == long_runs)
+                throw CLI::ExcludesError("--reference", name);
+    for (auto const& [option, needed] : {std::pair("--checkpoint-every", "--checkpoint"),
+                                         {"--checkpoint-seconds", "--checkpoint"},
+                                         {"--stride", "--snapshots"},
+                                         {"--compress", "--snapshots"}})
+        if (given(option) && !given(needed))
+            throw CLI::RequiresError(option, needed);
+    for (char const* interval : {"--every", "--every-time"})
+        if (given(interval) && !given("--output") && !given("--snapshots") && !given("--series") &&
+            !given(about.file_option))
+            throw CLI::RequiresError(interval, "--output, --snapshots or --series");
+
+    // No output may replace an input or another output, except that a run may save where it restarts from.
+    std::vector<std::pair<std::string, fs::path>> files;
+    for (auto const* option : app.get_options()) {
+        if (option->count() == 0 || (!option->get_type_name().starts_with("FILE") && option->get_name() != "--output"))
+            continue;
+        std::error_code unreachable; // whoever uses the file reports that
+        auto const file = fs::weakly_canonical(fs::absolute(option->results().back()), unreachable);
+        for (auto const& [other, its] : files)
+            if (its == file && !unreachable && !(other == "--checkpoint" && option->get_name() == "--restart"))
+                throw CLI::ValidationError(option->get_name(), "it names the same file as " + other);
+        files.emplace_back(option->get_name(), file);
+    }
+}
+
+void prepare_picture(About const& about, std::string& path) {
+    try {
+        if (fs::is_directory(path))
+            path = fs::path(path) / (std::string(about.name) + ".png");
+        if (st::is_root())
+            suri::io::check_png_path(path);
+    } catch (std::exception const& error) {
+        throw CLI::ValidationError("--output", error.what());
+    }
 }
 
 int complain(About const& about, char const* message, int exit_code) {
@@ -44,41 +137,33 @@ int complain(About const& about, char const* message, int exit_code) {
 
 int with_options(int argc, char** argv, About const& about, std::vector<std::string> const& backends,
                  std::function<void(Options const&)> const& body) {
-    Options options{.size = about.size, .steps = about.steps, .output = "", .backend = backends.front(), .json = false};
+    Options options{.size = about.size, .steps = about.steps, .backend = backends.front()};
     bool const root = st::is_root(); // which also shares the cores out, before a report names this rank's
+    std::string config;
     CLI::App app(about.description, about.name);
-    add_count(app, "--size", options.size, 1, std::string("The number of ") + about.unit);
-    add_count(app, "--steps", options.steps, 0, "The number of steps");
+    add_number(app, "--size", options.size, 1, std::string("The number of ") + about.unit);
+    add_number(app, "--steps", options.steps, 0, "The number of steps");
     app.add_option("--backend", options.backend, "Where to run")->check(CLI::IsMember(backends))->capture_default_str();
-    if (about.draws)
-        app.add_option("--output", options.output, "Write a PNG of the middle slice to this file, or into this folder")
-            ->type_name("PATH");
-    if (about.draws)
-        app.add_option("--timeline", options.timeline,
-                       "Write when each rank computes, packs and waits, as a Chrome trace")
-            ->type_name("FILE");
+    add_file(app, "--config", config, "Read options from lines such as \"size = 64\"; the command line comes first");
     app.add_flag("--json", options.json, "End the output with one line of JSON");
-    if (about.reference != nullptr)
-        app.add_flag("--reference", options.reference,
-                     std::string("Run a case with a known answer: ") + about.reference)
-            ->excludes("--size", "--steps");
+    if (about.is_solver)
+        add_solver_options(app, about, options);
     try {
         app.parse(argc, argv);
+        if (!config.empty())
+            apply_config(app, config);
+        if (about.is_solver)
+            check_combinations(app, about, options);
         if (options.reference) {
             options.size = about.reference_size;
             options.steps = about.reference_steps;
         }
-        if (!options.output.empty() && root) {
-            if (std::filesystem::is_directory(options.output))
-                options.output = std::filesystem::path(options.output) / (std::string(about.name) + ".png");
-            check_picture_path(options.output); // now, and not after the run
-        }
+        if (!options.output.empty())
+            prepare_picture(about, options.output);
     } catch (CLI::Success const& request) {
         return root ? app.exit(request) : 0;
-    } catch (CLI::Error const& error) {
-        return complain(about, error.what(), 2);
     } catch (std::exception const& error) {
-        return complain(about, (std::string("--output: ") + error.what()).c_str(), 2);
+        return complain(about, error.what(), 2);
     }
 
     try {

@@ -67,6 +67,11 @@ void Report::add(std::string const& name, std::string_view text) {
     record(name, to_json(text));
 }
 
+void Report::add_count(std::string const& name, std::int64_t count) {
+    say("%s: %lld\n", name.c_str(), static_cast<long long>(count));
+    record(name, std::to_string(count));
+}
+
 void Report::add_speed(double seconds_per_step, double bytes_per_step, double bandwidth) {
     double const t_eff = bytes_per_step / seconds_per_step;
     if (std::isfinite(t_eff) && bandwidth > 0)

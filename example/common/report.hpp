@@ -14,6 +14,7 @@ public:
 
     void add(std::string const& name, double value);
     void add(std::string const& name, std::string_view text);
+    void add_count(std::string const& name, std::int64_t count);
     void add_speed(double seconds_per_step, double bytes_per_step, double bandwidth);
     void finish() const;
 

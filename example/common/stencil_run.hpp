@@ -1,12 +1,11 @@
-// What the stencil examples add: progress, T_eff and pictures.
+// What the stencil examples add: the run loop, T_eff and output.
 #pragma once
 
 #include "bandwidth.hpp"
 #include "example.hpp"
-#include "picture.hpp"
-#include "progress.hpp"
+#include "solver_run.hpp"
 
-#include <suri/stencil.hpp>
+#include <suri/io.hpp>
 
 #include <cmath>
 
@@ -42,44 +41,46 @@ public:
         : Run(options, given, queue),
           bandwidth_(reference || suri::stencil::rank_count() > 1 ? NAN : measure_bandwidth(queue)) {}
 
-    /// Runs all steps, showing progress, and reports their speed. One step has to move `bytes`.
-    void advance(auto const& step, double bytes) {
-        double const seconds = run_with_progress(steps, bytes, [&](suri::Index count) { run(step, count); });
-        results.add_speed(seconds, bytes, bandwidth_);
+    /// A result for the end of the run, and for each row of `--series`.
+    void watch(std::string const& name, std::function<double()> const& result) {
+        watched_.names.push_back(name);
+        watched_.results.push_back(result);
+    }
+
+    /// The field that `--output` draws.
+    void show(auto const& field) {
+        watched_.picture = [field](std::string const& path) { suri::io::write_png(path, field); };
+    }
+
+    void on_output(suri::io::Output const& more) { watched_.own_output = more; }
+
+    /// Runs all steps and reports their speed and results. `state` is what they change, and one has to move `bytes`.
+    /// A step that has no tick gives its `dt`.
+    void advance(suri::io::State const& state, auto const& step, double bytes, double dt = 0) {
+        results.add_speed(seconds_per_step(state, step, bytes, dt), bytes, bandwidth_);
+        finish(state);
     }
 
     /// For a loop whose steps are more than one `Step`.
-    void loop(std::invocable auto const& step) {
-        report("seconds_per_step", run_with_progress(steps, 0, [&](suri::Index count) {
-                   for (; count > 0; --count)
-                       step();
-               }));
+    void loop(suri::io::State const& state, std::invocable auto const& step) {
+        report("seconds_per_step", seconds_per_step(state, step, 0, 0));
+        finish(state);
     }
 
-    template <class T, class Acc, suri::stencil::Location L>
-    void draw(suri::stencil::Field<T, 2, Acc, L> const& field) {
-        if (!output.empty())
-            draw(extents(field)[0], extents(field)[1], gather(field));
-    }
-
-    /// Writes the field's middle plane across z to the output file, if there is one.
-    template <class T, class Acc, suri::stencil::Location L>
-    void draw(suri::stencil::Field<T, 3, Acc, L> const& field) {
-        if (output.empty())
-            return;
-        auto const [nx, ny, nz] = extents(field);
-        draw(nx, ny, gather(field, {{0, 0, nz / 2}, {nx, ny, nz / 2 + 1}}));
-    }
+    /// Only a case that has a loop of its own calls this.
+    void finish(suri::io::State const& state) { report_end(*this, state, std::exchange(watched_, {}), results); }
 
 private:
-    void draw(suri::Index width, suri::Index height, auto const& values) {
-        if (!suri::stencil::is_root())
-            return;
-        write_picture(output, {width, height, {values.begin(), values.end()}});
-        results.add("picture", output);
+    double seconds_per_step(suri::io::State const& state, auto const& step, double bytes, double dt) {
+        return run_solver(*this, state, watched_, results, [&](suri::io::LoopOptions options, auto const& out) {
+            options.bytes_per_step = bytes;
+            options.dt = dt;
+            return suri::io::run_loop(state, step, options, out);
+        });
     }
 
     double bandwidth_;
+    Watched watched_;
 };
 
 } // namespace example

@@ -32,10 +32,9 @@ struct ChooseStep {
     }
 };
 
-/// Steps stop at the time `end`. The first has no length, and only finds D.
-auto make_step(auto const& grid, auto const& H, auto const& bed, Climate<> const& climate, double longest, double end) {
+/// Steps stop at the time `end`. Each sets `dt` for the next, so a first one of no length only finds D.
+auto make_step(auto const& grid, auto const& H, auto const& bed, auto const& dt, Climate<> const& climate, double longest, double end) {
     namespace st = suri::stencil;
-    auto const dt = st::make_scalar(grid, "dt");
     auto const fastest = st::make_scalar(grid, "fastest");
     return st::make_step(st::stage(Flow{}, H, st::max_over(grid, st::node).into(fastest), bed, climate, dt),
                          st::tick(grid, dt),

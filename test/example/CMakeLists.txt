@@ -1,12 +1,5 @@
-find_package(PNG QUIET)
-if(PNG_FOUND)
-    add_test_program(example_picture picture.cpp)
-    target_include_directories(example_picture PRIVATE ${PROJECT_SOURCE_DIR}/example)
-    target_link_libraries(example_picture PRIVATE example_common PNG::PNG)
-endif()
-
 add_test(NAME example_command_line
-    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/command_line.sh $<TARGET_FILE:diffusion3d> ${CMAKE_COMMAND} $<BOOL:${PNG_FOUND}>)
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/command_line.sh $<TARGET_FILE:diffusion3d> ${CMAKE_COMMAND} $<BOOL:${has_png}>)
 
 set(backends serial fibers ${SURI_EXAMPLE_BACKEND})
 foreach(backend openmp tbb)
@@ -25,5 +18,8 @@ add_example_test(kernels ${backends})
 if(CMAKE_BUILD_TYPE STREQUAL Release)
     add_example_test(solvers ${backends})
     add_example_test(references "$<IF:$<BOOL:${SURI_EXAMPLE_BACKEND}>,${SURI_EXAMPLE_BACKEND},serial>")
+    if(has_hdf5 AND has_png)
+        add_example_test(long_runs "$<IF:$<BOOL:${SURI_EXAMPLE_BACKEND}>,${SURI_EXAMPLE_BACKEND},serial>")
+    endif()
 endif()
 set_tests_properties(example_command_line PROPERTIES LABELS "${SURI_EXAMPLE_BACKEND}")

@@ -26,5 +26,5 @@ void relax(st::Field<double, 2, suri::AccDefault> const& field) {
 void solve(st::Grid<suri::AccDefault, 3> const& cube, st::Field<double, 2, suri::AccDefault> const& H,
            st::Grid<suri::AccDefault, 2> const& map) {
     mhd::make_step(mhd::make_state(cube), {}, 1);
-    ice::make_step(map, H, H, {}, 1, 1);
+    ice::make_step(map, H, H, st::make_scalar(map, "dt"), {}, 1, 1);
 }

@@ -7,6 +7,7 @@
 #include <suri/stencil/tally.hpp>
 
 #include <functional>
+#include <optional>
 
 namespace suri::detail {
 
@@ -88,6 +89,9 @@ std::vector<SiteArgument> bind_scalars(StageState const& formula);
 
 void evaluate_formula(Kernels const& kernels, StageState const& formula, std::vector<SiteArgument> const& slots,
                       Sites const& sites);
+
+/// The first in `box` on any rank, x fastest. All ranks call it.
+std::optional<Vec<3>> find_nan(FieldState const& field, int buffer, Box<3> const& box);
 
 /// Throw if a step's fields and scalars hold a NaN before it, or if one of its stages has just written one.
 void check_for_nan(Plan const& plan);

@@ -1,4 +1,4 @@
-// The debug mode. It looks at every value on the host, so it is slow, and the same on all backends.
+// The search for NaN. It looks at every value on the host, so it is slow, and the same on all backends.
 #include "execute.hpp"
 
 #include <suri/kernel/bits.hpp>
@@ -6,7 +6,7 @@
 #include <suri/ranks/collective.hpp>
 
 #include <algorithm>
-#include <optional>
+#include <limits>
 
 namespace suri::detail {
 namespace {
@@ -20,25 +20,41 @@ bool is_nan(double value) {
     throw CommonError(join(pieces));
 }
 
-std::optional<Vec<3>> find_own_nan(FieldState const& field, int buffer, Box<3> const& box) {
-    if (box.empty())
-        return {};
-    Vec<3> const plane{box.extents()[0], box.extents()[1], 1};
-    std::vector<std::byte> values(static_cast<std::size_t>(product(plane) * field.element_bytes));
-    for (Vec<3> first = box.lo; first[2] < box.hi[2]; ++first[2]) {
-        field.grid->queue->copy(
-            plan_copy(View(values.data(), plane), field.bytes({first, first + plane}, buffer), field.element_bytes));
-        field.grid->queue->wait();
-        for (Index i = 0; i < product(plane); ++i)
-            if (is_nan(load_element(field.type, values.data(), i)))
-                return first + unflatten(i, plane);
-    }
-    return {};
+/// The first one's index, or `count`.
+template <class T>
+Index first_nan(T const* values, Index count) {
+    using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+    constexpr Bits sign = Bits{1} << (8 * sizeof(T) - 1);
+    auto const infinity = bit_cast<Bits>(std::numeric_limits<T>::infinity());
+    Bits beyond = 0; // this loop has no branch, and so is vectorised
+    for (Index i = 0; i < count; ++i)
+        beyond |= infinity - (bit_cast<Bits>(values[i]) & ~sign);
+    return (beyond & sign) == 0 ? count : std::find_if(values, values + count, is_nan) - values;
 }
 
-/// The first in `box` on any rank, x fastest.
+template <class T>
+std::optional<Vec<3>> find_own_nan(FieldState const& field, int buffer, Box<3> const& box) {
+    std::optional<Vec<3>> found;
+    std::vector<T> values;
+    for_pieces(box, [&](Box<3> const& piece) {
+        if (found)
+            return;
+        values.resize(static_cast<std::size_t>(product(piece.extents())));
+        field.grid->queue->copy(plan_copy(View(values.data(), piece.extents()), field.bytes(piece, buffer), sizeof(T)));
+        field.grid->queue->wait();
+        if (Index const first = first_nan(values.data(), std::ssize(values)); first < std::ssize(values))
+            found = piece.lo + unflatten(first, piece.extents());
+    });
+    return found;
+}
+
+} // namespace
+
 std::optional<Vec<3>> find_nan(FieldState const& field, int buffer, Box<3> const& box) {
-    auto const own = find_own_nan(field, buffer, intersection(box, field.held()));
+    if (field.type != ElementType::float64 && field.type != ElementType::float32)
+        return {};
+    auto* const search = field.type == ElementType::float64 ? find_own_nan<double> : find_own_nan<float>;
+    auto const own = search(field, buffer, intersection(box, field.held()));
     if (!field.grid->ranks)
         return own;
     auto const points = field.points();
@@ -46,8 +62,6 @@ std::optional<Vec<3>> find_nan(FieldState const& field, int buffer, Box<3> const
     field.grid->ranks->combine(&first, 1, Transport::Merge::max);
     return first == 0 ? std::nullopt : std::optional(unflatten(static_cast<Index>(~first), points));
 }
-
-} // namespace
 
 void check_for_nan(Plan const& plan) {
     auto const& grid = *plan.grid;

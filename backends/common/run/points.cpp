@@ -196,6 +196,13 @@ public:
         return samples_;
     }
 
+    void replace(std::vector<double> const& samples) {
+        samples_ = samples;
+        rows_ = 0;
+    }
+
+    using TapAction::sites;
+
 private:
     double* next_row(GridState const& grid) {
         if (rows_ == capacity_)
@@ -265,6 +272,14 @@ std::vector<double> const& recorded(StageState const& receivers) {
 
 void forget_recorded(StageState const& receivers) {
     collect(receivers).clear();
+}
+
+void replace_recorded(StageState const& receivers, std::vector<double> const& samples) {
+    static_cast<Recorder&>(*receivers.action).replace(samples);
+}
+
+Index receiver_count(StageState const& receivers) {
+    return static_cast<Recorder const&>(*receivers.action).sites;
 }
 
 } // namespace suri::detail

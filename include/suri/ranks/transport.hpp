@@ -24,6 +24,9 @@ public:
     /// Whether transfers can take addresses in this kind of device memory.
     virtual bool reaches(std::string_view memory) const = 0;
 
+    /// The address of its MPI communicator, if it has one.
+    virtual void const* native() const { return nullptr; }
+
     /// Ends all ranks. If several call it, one of them prints its message.
     [[noreturn]] virtual void stop(std::string const& message) = 0;
 

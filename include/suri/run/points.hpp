@@ -78,6 +78,9 @@ Shared<StageState> make_source(PointSet const& points, std::vector<double> const
 Shared<StageState> make_receivers(PointSet const& points);
 std::vector<double> const& recorded(StageState const& receivers);
 void forget_recorded(StageState const& receivers);
+/// It involves no other rank.
+void replace_recorded(StageState const& receivers, std::vector<double> const& samples);
+Index receiver_count(StageState const& receivers);
 
 } // namespace detail
 

@@ -1,0 +1,164 @@
+#include "hdf5/store.hpp"
+
+#include <suri/grid/coordinates.hpp>
+#include <suri/io/checkpoint.hpp>
+
+#include <cmath>
+
+namespace suri::detail {
+namespace {
+
+using Kind = Dataset::Kind;
+
+std::string describe_axis(stencil::Axis const& axis) {
+    return join({axis.cells, axis.periodic ? " periodic" : "", " cells over a length of ", exactly(axis.length),
+                 " from ", exactly(axis.origin + 0.0)});
+}
+
+/// One rank's part in loading a state.
+class Loader {
+public:
+    /// Checks all that needs no other rank, and changes nothing.
+    Loader(std::string const& path, StateParts const& parts) : path_(path), parts_(parts), file_(open_checkpoint(path)) {
+        check_grid();
+        for (auto const& field : parts.fields)
+            check_field(*field);
+        for (auto const& field : parts.fields)
+            sum_field(*field);
+        for (auto const& scalar : parts.scalars)
+            scalars_.push_back(read_numbers(Kind::scalar, scalar->name, 0, 1)[0]);
+        auto const names = receivers_names(parts);
+        for (std::size_t i = 0; i < names.size(); ++i)
+            traces_.push_back(read_numbers(Kind::traces, names[i], 2, receiver_count(*parts.receivers[i])));
+    }
+
+    /// For each field, this rank's share of the checksum, or zero if it has checked the whole.
+    std::vector<std::uint64_t> shares;
+
+    void check_totals() const {
+        for (std::size_t i = 0; i < shares.size(); ++i)
+            if (auto const& field = *parts_.fields[i]; spans_all(field.location))
+                check_sum(Kind::field, field.name, shares[i]);
+    }
+
+    void apply() const {
+        for (auto const& field : parts_.fields) {
+            field->mark_changed();
+            for_held(*field, [&](Box<3> const& piece, std::byte* values) { store_held(*field, piece, values); });
+        }
+        for (std::size_t i = 0; i < scalars_.size(); ++i)
+            write_scalar(*parts_.scalars[i], scalars_[i]);
+        for (std::size_t i = 0; i < traces_.size(); ++i)
+            replace_recorded(*parts_.receivers[i], traces_[i]);
+        set_clock(parts_.grid, file_->clock.time, file_->clock.step);
+        parts_.grid->loop_steps = file_->clock.loop_steps;
+    }
+
+private:
+    void check_grid() const {
+        auto const& grid = *parts_.grid;
+        if (std::ssize(file_->axes) != grid.rank)
+            cannot_read(path_, {"its grid has ", std::ssize(file_->axes), " axes, but this one has ", grid.rank});
+        for (int axis = 0; axis < grid.rank; ++axis) {
+            auto const saved = describe_axis(file_->axes[static_cast<std::size_t>(axis)]);
+            if (auto const own = describe_axis(grid.axes[axis]); saved != own)
+                cannot_read(path_, {"along ", axis_name(axis), " its grid has ", saved, ", but this one has ", own});
+        }
+    }
+
+    void check_field(FieldState const& field) const {
+        auto const entry = file_->entry(Kind::field, field.name);
+        int const rank = field.grid->rank;
+        auto const describe = [](ElementType type, std::string const& location, Vec<3> const& points, int axes) {
+            return join({AnyVec(with_rank<4>(points), axes), " points of ", type_name(type), " at ", excerpt(location)});
+        };
+        auto const saved = describe(entry.type, entry.location, entry.points, entry.rank);
+        if (auto const own = describe(field.type, location_name(field.location, rank), field.points(), rank);
+            saved != own)
+            cannot_read(path_, {"its field \"", field.name, "\" has ", saved, ", but this one has ", own});
+    }
+
+    void for_held(FieldState const& field, std::function<void(Box<3> const&, std::byte*)> const& use) const {
+        std::vector<std::byte> values;
+        for_pieces(field.held(), [&](Box<3> const& piece) {
+            values.resize(static_cast<std::size_t>(product(piece.extents()) * field.element_bytes));
+            file_->read(Kind::field, field.name, piece, values.data());
+            use(piece, values.data());
+        });
+    }
+
+    void sum_field(FieldState const& field) {
+        auto& sum = shares.emplace_back();
+        for_held(field, [&](Box<3> const& piece, std::byte const* values) {
+            sum += checksum_share(field.type, field.points(), piece, values);
+        });
+        if (!spans_all(field.location))
+            check_sum(Kind::field, field.name, std::exchange(sum, 0));
+    }
+
+    void check_sum(Kind kind, std::string const& name, std::uint64_t sum) const {
+        if (sum != file_->entry(kind, name).checksum)
+            cannot_read(path_, {"it is damaged: the values of \"", name, "\" do not match their checksum"});
+    }
+
+    std::vector<double> read_numbers(Kind kind, std::string const& name, int rank, Index width) const {
+        auto const entry = file_->entry(kind, name);
+        if (entry.type != ElementType::float64 || entry.rank != rank)
+            cannot_read(path_, {"it is damaged: \"", name, "\" has ", entry.rank, " axes of ", type_name(entry.type)});
+        if (entry.points[0] != width)
+            cannot_read(path_, {"it has ", entry.points[0], " receivers of \"", name, "\", but there are ", width});
+        std::vector<double> values(static_cast<std::size_t>(product(entry.points)));
+        auto* const bytes = reinterpret_cast<std::byte*>(values.data());
+        Box<3> const all{{}, entry.points};
+        if (!values.empty())
+            file_->read(kind, name, all, bytes);
+        check_sum(kind, name, values.empty() ? 0 : checksum_share(entry.type, entry.points, all, bytes));
+        return values;
+    }
+
+    std::string path_;
+    StateParts const& parts_;
+    std::unique_ptr<CheckpointFile> file_;
+    std::vector<double> scalars_;
+    std::vector<std::vector<double>> traces_;
+};
+
+} // namespace
+} // namespace suri::detail
+
+namespace suri::io {
+
+void save(std::string const& path, State const& state) {
+    using namespace detail;
+    auto const& parts = state_of(state);
+    agree_on_file(parts.grid->ranks, "save", path, describe_parts(parts));
+    auto contents = contents_of(parts);
+    auto const names = receivers_names(parts);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        auto const& samples = recorded(*parts.receivers[i]);
+        Index const width = receiver_count(*parts.receivers[i]);
+        contents.datasets.push_back(dataset_of(Dataset::Kind::traces, names[i], 2,
+                                               {width, std::ssize(samples) / greater(width, 1), 1}, samples));
+    }
+    on_root(contents.ranks, [&] {
+        if (!std::isfinite(contents.clock.time))
+            cannot_write(path, {"the grid's time is ", contents.clock.time, ", from which no run could go on"});
+        remove_drafts(path);
+    });
+    write_hdf5(path, checkpoint_format, contents, 0);
+}
+
+void load(std::string const& path, State const& state) {
+    using namespace detail;
+    auto const& parts = state_of(state);
+    auto const& ranks = parts.grid->ranks;
+    agree_on_file(ranks, "load", path, describe_parts(parts));
+    std::unique_ptr<Loader> loader;
+    on_all(ranks, [&] { loader = std::make_unique<Loader>(path, parts); });
+    if (ranks)
+        ranks->combine(loader->shares.data(), std::ssize(loader->shares), Transport::Merge::sum);
+    on_all(ranks, [&] { loader->check_totals(); });
+    on_all(ranks, [&] { loader->apply(); });
+}
+
+} // namespace suri::io

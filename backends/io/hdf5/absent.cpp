@@ -1,0 +1,36 @@
+// What stands in for HDF5 in a build that lacks it.
+#include "store.hpp"
+
+namespace suri::detail {
+namespace {
+
+[[noreturn]] void needs_hdf5(std::string const& path) {
+    fail({"\"", path, "\" needs HDF5, which this build of Suri lacks; install it (libhdf5-dev, or for MPI ",
+          "libhdf5-openmpi-dev) and build again"});
+}
+
+} // namespace
+
+void start_hdf5(std::string const& path) {
+    needs_hdf5(path);
+}
+
+void write_hdf5(std::string const& path, std::string_view /*format*/, Contents const& /*contents*/, int /*level*/) {
+    needs_hdf5(path);
+}
+
+std::unique_ptr<CheckpointFile> open_checkpoint(std::string const& path) {
+    needs_hdf5(path);
+}
+
+bool looks_like_hdf5(std::string const& path) {
+    needs_hdf5(path);
+}
+
+std::unique_ptr<ArrayFile> open_hdf5_array(std::string const& path, std::string const& /*dataset*/,
+                                           std::string const& /*name*/, std::string const& /*need*/,
+                                           std::function<bool(ArrayFile const&)> const& /*fits*/) {
+    needs_hdf5(path);
+}
+
+} // namespace suri::detail

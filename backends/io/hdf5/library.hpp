@@ -1,0 +1,96 @@
+// HDF5's C interface, with ownership and exceptions.
+#pragma once
+
+#include "store.hpp"
+
+#include <mutex>
+#include <utility>
+
+#include <hdf5.h>
+
+namespace suri::detail::hdf5 {
+
+/// Holds the library, which is not thread-safe, for one thread's work on one file, and keeps it from printing errors.
+/// Those that `check` throws meanwhile name that file.
+class Lock {
+public:
+    enum class Use : bool { reading, writing };
+
+    Lock(std::string const& path, Use use);
+    Lock(Lock const&) = delete;
+    Lock& operator=(Lock const&) = delete;
+    ~Lock();
+
+    [[noreturn]] static void report_failure();
+
+private:
+    std::unique_lock<std::recursive_mutex> lock_;
+    std::string path_;
+    Use use_;
+    Lock const* outer_;
+    H5E_auto2_t printer_ = nullptr;
+    void* printer_data_ = nullptr;
+};
+
+template <class Result>
+Result check(Result result) {
+    if (result < 0)
+        Lock::report_failure();
+    return result;
+}
+
+/// Owns an identifier of any kind. It must end while a `Lock` is held.
+class Id {
+public:
+    explicit Id(hid_t id) : id_(check(id)) {}
+    Id(Id&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+    ~Id() {
+        if (id_ >= 0)
+            H5Idec_ref(id_);
+    }
+
+    operator hid_t() const { return id_; }
+
+    /// For a file or dataset that was written: closing it may fail.
+    void close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
+
+private:
+    hid_t id_;
+};
+
+/// Without file locks, which many cluster file systems lack and a draft does not need.
+Id file_access();
+
+Id open_to_read(std::string const& path);
+
+/// Whether there is a link at this path, whose groups may be missing too.
+bool has_path(hid_t file, std::string const& path);
+
+/// Little-endian, as memory is.
+hid_t type_of(ElementType type);
+
+/// Slowest axis first.
+std::vector<Index> shape_of(hid_t dataset);
+std::vector<hsize_t> slowest_first(Vec<3> const& v, int rank);
+Id space_of(std::vector<hsize_t> const& shape);
+
+/// A block of a dataset, and dense memory for it.
+struct Selection {
+    Selection(hid_t dataset, std::vector<hsize_t> const& start, std::vector<hsize_t> const& count);
+    Selection(hid_t dataset, Box<3> const& box, int rank);
+
+    Id in_file;
+    Id in_memory;
+};
+
+/// With no `count`, it is a single value.
+void write_attribute(hid_t object, char const* name, hid_t type, void const* values, std::size_t count = 0);
+void write_attribute(hid_t object, char const* name, std::string_view text);
+
+/// Whether the object has the attribute, with exactly `count` numbers.
+bool read_attribute(hid_t object, char const* name, hid_t type, void* values, std::size_t count = 1);
+
+/// Empty unless the object has the attribute, with one short text.
+std::string read_text(hid_t object, char const* name);
+
+} // namespace suri::detail::hdf5

@@ -1,0 +1,50 @@
+// All that the rest of suri::io needs of HDF5. Any thread may call it.
+#pragma once
+
+#include "../array_file.hpp"
+#include "../contents.hpp"
+
+namespace suri::detail {
+
+inline constexpr Index checkpoint_version = 1;
+inline constexpr std::string_view checkpoint_format = "suri checkpoint";
+inline constexpr std::string_view frame_format = "suri frame";
+
+/// Throws if Suri was built without it. The first call may use MPI, so it must come from the main thread.
+void start_hdf5(std::string const& path);
+
+/// Replaces the file. All of the contents' ranks call it.
+void write_hdf5(std::string const& path, std::string_view format, Contents const& contents, int compression);
+
+/// One rank's access to a checkpoint. Its errors name the file.
+class CheckpointFile {
+public:
+    struct Entry {
+        ElementType type;
+        std::string location; ///< of a field
+        int rank;
+        Vec<3> points;
+        std::uint64_t checksum;
+    };
+
+    virtual ~CheckpointFile() = default;
+
+    /// Throws if it is not there, or claims more bytes than the file has.
+    virtual Entry entry(Dataset::Kind kind, std::string const& name) const = 0;
+    virtual void read(Dataset::Kind kind, std::string const& name, Box<3> const& box, std::byte* values) const = 0;
+
+    std::vector<stencil::Axis> axes;
+    Clock clock;
+};
+
+/// Throws unless it is a checkpoint of a known version.
+std::unique_ptr<CheckpointFile> open_checkpoint(std::string const& path);
+
+/// Whether it begins as an HDF5 file does, or does so after a user's block.
+bool looks_like_hdf5(std::string const& path);
+
+/// With no `dataset`, the one that has `name`, or else the only one that `fits` accepts. `need` says what that is.
+std::unique_ptr<ArrayFile> open_hdf5_array(std::string const& path, std::string const& dataset, std::string const& name,
+ std::string const& need, std::function<bool(ArrayFile const&)> const& fits);
+
+} // namespace suri::detail

@@ -1,0 +1,234 @@
+// The root lays the file out, all ranks write their parts, and the root adds the checksums.
+#include "../raw.hpp"
+#include "library.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include <fcntl.h>
+
+namespace suri::detail {
+namespace hdf5 {
+namespace {
+
+constexpr auto writing = Lock::Use::writing;
+
+Id open_dataset(hid_t file, Dataset const& dataset) {
+    return Id(H5Dopen2(file, path_in_file(dataset.kind, dataset.name).c_str(), H5P_DEFAULT));
+}
+
+/// From that version of the format on, every header carries a checksum.
+Id writing_access() {
+    auto list = file_access();
+    check(H5Pset_libver_bounds(list, H5F_LIBVER_V18, H5F_LIBVER_V18));
+    return list;
+}
+
+void write_header(hid_t file, std::string_view format, Contents const& contents) {
+    write_attribute(file, "format", format);
+    write_attribute(file, "version", H5T_STD_I64LE, &checkpoint_version);
+    Index cells[3] = {};
+    Index periodic[3] = {};
+    double length[3] = {};
+    double origin[3] = {};
+    std::size_t rank = 0;
+    for (auto const& axis : contents.axes) {
+        cells[rank] = axis.cells;
+        periodic[rank] = axis.periodic ? 1 : 0;
+        length[rank] = axis.length;
+        origin[rank++] = axis.origin;
+    }
+    write_attribute(file, "cells", H5T_STD_I64LE, cells, rank);
+    write_attribute(file, "periodic", H5T_STD_I64LE, periodic, rank);
+    write_attribute(file, "length", H5T_IEEE_F64LE, length, rank);
+    write_attribute(file, "origin", H5T_IEEE_F64LE, origin, rank);
+    write_attribute(file, "time", H5T_IEEE_F64LE, &contents.clock.time);
+    write_attribute(file, "step", H5T_STD_I64LE, &contents.clock.step);
+    write_attribute(file, "loop_steps", H5T_STD_I64LE, &contents.clock.loop_steps);
+}
+
+/// Each of `for_pieces` is one chunk.
+Vec<3> chunk_of(Dataset const& dataset) {
+    Vec<3> chunk;
+    for_pieces({{}, dataset.points}, [&](Box<3> const& piece) { chunk = max(chunk, piece.extents()); });
+    return chunk;
+}
+
+/// Returns where its values begin, unless they are compressed.
+Index create_dataset(hid_t file, Dataset const& dataset, int grid_rank, int compression) {
+    Id const links(H5Pcreate(H5P_LINK_CREATE));
+    check(H5Pset_create_intermediate_group(links, 1));
+    Id const storage(H5Pcreate(H5P_DATASET_CREATE));
+    check(H5Pset_fill_time(storage, H5D_FILL_TIME_NEVER));
+    check(H5Pset_obj_track_times(storage, false));
+    if (compression > 0 && dataset.kind == Dataset::Kind::field && dataset.bytes() > 0) {
+        check(H5Pset_chunk(storage, dataset.rank, slowest_first(chunk_of(dataset), dataset.rank).data()));
+        check(H5Pset_shuffle(storage));
+        check(H5Pset_deflate(storage, static_cast<unsigned>(compression)));
+    } else {
+        check(H5Pset_alloc_time(storage, H5D_ALLOC_TIME_EARLY));
+    }
+    Id const created(H5Dcreate2(file, path_in_file(dataset.kind, dataset.name).c_str(), type_of(dataset.type),
+                                space_of(slowest_first(dataset.points, dataset.rank)), links, storage, H5P_DEFAULT));
+    if (dataset.kind == Dataset::Kind::field)
+        write_attribute(created, "location", location_name(dataset.location, grid_rank));
+    std::uint64_t const unknown = 0;
+    write_attribute(created, "checksum", H5T_STD_U64LE, &unknown);
+    return static_cast<Index>(H5Dget_offset(created));
+}
+
+std::vector<Index> lay_out(SharedDraft const& draft, std::string_view format, Contents const& contents,
+                           int compression) {
+    std::vector<Index> offsets(contents.datasets.size());
+    draft.on_file([&](OpenFile const& raw) {
+        // HDF5 does not recover well from a failed write, so a full disk has to show before it begins.
+        Index most = 8192;
+        for (auto const& dataset : contents.datasets)
+            most += dataset.bytes() + (compression > 0 ? dataset.bytes() / 256 + 4096 : 0) + 1024 +
+                    6 * std::ssize(dataset.name);
+        raw.reserve(most);
+
+        Lock const lock(draft.path(), writing);
+        Id const creation(H5Pcreate(H5P_FILE_CREATE));
+        check(H5Pset_obj_track_times(creation, false));
+        Id file(H5Fcreate(draft.name().c_str(), H5F_ACC_TRUNC, creation, writing_access()));
+        write_header(file, format, contents);
+        for (std::size_t i = 0; i < offsets.size(); ++i)
+            offsets[i] =
+                create_dataset(file, contents.datasets[i], static_cast<int>(contents.axes.size()), compression);
+        file.close();
+        raw.reserve(raw.size());
+    });
+    if (contents.ranks)
+        contents.ranks->broadcast(offsets.data(), std::ssize(offsets) * 8, 0);
+    return offsets;
+}
+
+/// Puts this rank's values in a box into dense memory for all of it.
+void place_share(Dataset const& dataset, Box<3> const& share, Box<3> const& box, std::byte* to) {
+    Index const bytes = dataset.element_bytes();
+    auto const pitches = View<std::byte, 3>(to, box.extents()).pitches();
+    for_values(dataset, intersection(share, box), [&](Box<3> const& piece, std::byte const* values) {
+        Index const row = piece.extents()[0] * bytes;
+        for (Index z = piece.lo[2]; z < piece.hi[2]; ++z)
+            for (Index y = piece.lo[1]; y < piece.hi[1]; ++y, values += row)
+                std::memcpy(to + dot(Vec<3>(piece.lo[0], y, z) - box.lo, pitches) * bytes, values,
+                            static_cast<std::size_t>(row));
+    });
+}
+
+/// A compressed chunk's place is known only once those before it are written, so the root writes them all.
+std::vector<std::uint64_t> write_through_root(SharedDraft const& draft, std::vector<Dataset> const& datasets) {
+    auto const& ranks = draft.ranks();
+    Lock const lock(draft.path(), writing);
+    std::unique_ptr<Id> file;
+    on_root(ranks, [&] { file = std::make_unique<Id>(H5Fopen(draft.name().c_str(), H5F_ACC_RDWR, writing_access())); });
+    std::vector<std::uint64_t> sums;
+    std::vector<std::uint64_t> words;
+    for (auto const& dataset : datasets) {
+        auto& sum = sums.emplace_back();
+        for_pieces({{}, dataset.points}, [&](Box<3> const& chunk) {
+            on_all(ranks, [&] {
+                words.assign(static_cast<std::size_t>(product(chunk.extents()) * dataset.element_bytes() / 8 + 1), 0);
+                place_share(dataset, dataset.share(ranks), chunk, reinterpret_cast<std::byte*>(words.data()));
+            });
+            if (ranks)
+                ranks->combine(words.data(), std::ssize(words), Transport::Merge::bit_or);
+            on_root(ranks, [&] {
+                sum += checksum_share(dataset.type, dataset.points, chunk, reinterpret_cast<std::byte*>(words.data()));
+                auto target = open_dataset(*file, dataset);
+                Selection const block(target, chunk, dataset.rank);
+                check(H5Dwrite(target, type_of(dataset.type), block.in_memory, block.in_file, H5P_DEFAULT,
+                               words.data()));
+                target.close();
+            });
+        });
+    }
+    on_root(ranks, [&] { file->close(); });
+    return sums;
+}
+
+#ifdef H5_HAVE_PARALLEL
+/// Whether the ranks' parts interleave in the file. MPI-IO then gathers them into long writes.
+bool gains_from_collective_writes(Contents const& contents) {
+    if (!contents.ranks || contents.ranks->native() == nullptr)
+        return false;
+    std::uint64_t interleaved = 0;
+    for (auto const& dataset : contents.datasets)
+        for (int axis = 0; axis + 1 < std::ssize(contents.axes); ++axis)
+            interleaved |= !dataset.held.empty() && dataset.held.extents()[axis] < dataset.points[axis] ? 1U : 0U;
+    contents.ranks->combine(&interleaved, 1, Transport::Merge::max);
+    return interleaved != 0;
+}
+
+std::vector<std::uint64_t> write_collectively(SharedDraft const& draft, std::vector<Dataset> const& datasets) {
+    auto const& ranks = draft.ranks();
+    on_all(ranks, [&] { OpenFile const within_reach(draft.name(), O_WRONLY, draft.path()); });
+    Lock const lock(draft.path(), writing);
+    auto const access = writing_access();
+    check(H5Pset_fapl_mpio(access, *static_cast<MPI_Comm const*>(ranks->native()), MPI_INFO_NULL));
+    Id const transfer(H5Pcreate(H5P_DATASET_XFER));
+    check(H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE));
+    std::unique_ptr<Id> file;
+    on_all(ranks, [&] { file = std::make_unique<Id>(H5Fopen(draft.name().c_str(), H5F_ACC_RDWR, access)); });
+
+    std::vector<std::uint64_t> sums;
+    std::vector<std::byte> values(8);
+    for (auto const& dataset : datasets) {
+        auto& sum = sums.emplace_back();
+        std::vector<Box<3>> pieces;
+        for_pieces(dataset.share(ranks), [&](Box<3> const& piece) { pieces.push_back(piece); });
+        std::uint64_t rounds = pieces.size();
+        ranks->combine(&rounds, 1, Transport::Merge::max);
+        pieces.resize(rounds); // a rank with nothing left still joins each call
+        auto const target = open_dataset(*file, dataset);
+        for (auto const& piece : pieces) {
+            on_all(ranks, [&] {
+                if (!piece.empty())
+                    dataset.pack(piece, values);
+            });
+            sum += checksum_share(dataset.type, dataset.points, piece, values.data());
+            on_all(ranks, [&] {
+                Selection const block(target, piece, dataset.rank);
+                check(H5Dwrite(target, type_of(dataset.type), block.in_memory, block.in_file, transfer, values.data()));
+            });
+        }
+    }
+    on_all(ranks, [&] { check(H5Fflush(*file, H5F_SCOPE_GLOBAL)); });
+    on_all(ranks, [&] { file->close(); });
+    return sums;
+}
+#endif
+
+/// Returns this rank's shares of the checksums.
+std::vector<std::uint64_t> write_values(SharedDraft const& draft, Contents const& contents,
+                                        std::vector<Index> const& offsets, int compression) {
+    if (compression > 0)
+        return write_through_root(draft, contents.datasets);
+#ifdef H5_HAVE_PARALLEL
+    if (gains_from_collective_writes(contents))
+        return write_collectively(draft, contents.datasets);
+#endif
+    return draft.write(contents.datasets, offsets);
+}
+
+} // namespace
+} // namespace hdf5
+
+void write_hdf5(std::string const& path, std::string_view format, Contents const& contents, int compression) {
+    using namespace hdf5;
+    SharedDraft draft(contents.ranks, path);
+    auto sums = write_values(draft, contents, hdf5::lay_out(draft, format, contents, compression), compression);
+    if (contents.ranks)
+        contents.ranks->combine(sums.data(), std::ssize(sums), Transport::Merge::sum);
+    on_root(contents.ranks, [&] {
+        Lock const lock(path, writing);
+        Id file(H5Fopen(draft.name().c_str(), H5F_ACC_RDWR, writing_access()));
+        for (std::size_t i = 0; i < sums.size(); ++i)
+            write_attribute(open_dataset(file, contents.datasets[i]), "checksum", H5T_STD_U64LE, &sums[i]);
+        file.close();
+    });
+    draft.commit();
+}
+
+} // namespace suri::detail

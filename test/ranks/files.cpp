@@ -1,0 +1,92 @@
+#include "groups.hpp"
+
+#include <io/support.hpp>
+
+#include <csignal>
+
+namespace test {
+
+TEST_CASE("files have the same bytes whatever ranks write them, and any ranks can read them") {
+    std::mt19937 random(3);
+    for (int const size : {8, 7, 6, 4, 3, 2}) {
+        auto const group = group_of(size);
+        Scratch const folder(group);
+        // A transport that is not MPI's shows what a serial HDF5 does.
+        st::Ranks const plain(suri::detail::Shared<Spy>(std::in_place, group_of(8), false));
+        auto const ranks = size == 8 ? plain : group;
+        auto const write = [&](st::Split const& split, std::string const& name) {
+            HostSample const sample(split);
+            sample.fill();
+            run(sample.step(), 3);
+            io::save(folder / name, sample.state());
+            io::Frames(folder / (name + "-strided"), {.stride = 2}, split.ranks).write(sample.state());
+            io::Frames(folder / (name + "-small"), {.compression = 1}, split.ranks).write(sample.state());
+            io::Frames(folder / (name + "-copy"), {}, split.ranks).write(io::snapshot_on_root(sample.state()));
+            io::write_npy(folder / (name + ".npy"), inner(sample.flux));
+            io::write_png(folder / (name + ".png"), sample.T, {.across = 1});
+            auto all = std::to_string(io::checksum(sample.state()));
+            for (char const* end : {"", "-strided.000043.h5", "-small.000043.h5", "-copy.000043.h5", ".npy", ".png"})
+                all += bytes_of(folder / (name + end));
+            return all;
+        };
+        auto const shared = write(random_split(ranks, 3, random), "shared");
+        if (st::is_root(ranks))
+            CHECK((shared == write({.ranks = st::this_rank()}, "alone")));
+
+        auto const split = random_split(ranks, 3, random);
+        HostSample const whole(split);
+        HostSample const restarted(split);
+        whole.fill();
+        run(whole.step(), 5);
+        io::load(folder / "shared", restarted.state());
+        run(restarted.step(), 2);
+        CHECK(restarted.values() == whole.values());
+        st::assign(restarted.flux, 0);
+        io::read_array(folder / "shared.npy", inner(restarted.flux));
+        CHECK(gather(inner(restarted.flux)) == gather(inner(whole.flux)));
+    }
+}
+
+TEST_CASE("what is wrong with a file on one rank is the same error on all") {
+    auto const ranks = st::all_ranks();
+    Scratch const folder(ranks);
+    HostSample const sample({.ranks = ranks});
+    sample.fill();
+    io::save(folder / "run.h5", sample.state());
+    if (st::is_root()) {
+        auto bytes = bytes_of(folder / "run.h5");
+        double const last = 2.25 + 16 * 4.5 + 256 * 1.75;
+        bytes.at(bytes.find(std::string(reinterpret_cast<char const*>(&last), sizeof last))) ^= 1;
+        write_file(folder / "run.h5", bytes);
+    }
+    HostSample const own({.ranks = ranks});
+    auto const zeros = own.values();
+    CHECK_ERROR(io::load(folder / "run.h5", own.state()), "run.h5", "checksum");
+    CHECK(own.values() == zeros);
+    CHECK_ERROR(io::save(folder / "none/run.h5", own.state()), "No such file");
+    CHECK_ERROR(io::save(folder / std::to_string(st::rank_number()), own.state()), "disagree");
+    CHECK_ERROR(io::Frames(folder / "run").write(io::snapshot(own.T)), "snapshot_on_root");
+    CHECK_ERROR(io::read_config(folder / "run.h5", {}), "no text");
+
+    st::assign(sample.T, [](double x, double, double z) { return x > 2 && z > 1.5 ? 0.5 : 1; });
+    io::write_npy(folder / "T.npy", sample.T);
+    CHECK_ERROR(io::read_array(folder / "T.npy", own.mask), "0.5", "on rank");
+    CHECK(own.values() == zeros);
+}
+
+TEST_CASE("a signal to one rank stops the loops of all at one step") {
+    auto const ranks = st::all_ranks();
+    Scratch const folder(ranks);
+    HostSample const sample({.ranks = ranks});
+    int calls = 0;
+    auto const step = [&] {
+        if (++calls == 2 && st::rank_number() == 5)
+            std::raise(SIGTERM);
+    };
+    auto const result = io::run_loop(sample.state(), step, {.steps = 99, .checkpoint = folder / "a.h5", .progress = false});
+    CHECK(result.ending == io::Ending::signal);
+    CHECK(result.steps_done == 2);
+    CHECK(fs::exists(folder / "a.h5"));
+}
+
+} // namespace test
