@@ -44,6 +44,7 @@ int main(int argc, char** argv) {
                                "the Pencil Code's shock tube, and an Alfven wave",
                                400,
                                100,
-"--spectrum", "Write the kinetic energy's spectrum along x as rows of a CSV file"};
+                               "--spectrum",
+                               "Write the kinetic energy's spectrum along x as rows of a CSV file"};
     return example::main<example::StencilRun>(argc, argv, about, simulate);
 }

@@ -68,8 +68,7 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
 
     double const dt = std::min(h, 1.0) / 25;
     auto relax = st::make_step(st::stage(Relax{}, P, change, phi, h));
-    auto compact =
-        st::make_step(st::stage(Compact{}, phi, last, P, dt, st::current_time), st::tick(grid, dt));
+    auto compact = st::make_step(st::stage(Compact{}, phi, last, P, dt, st::current_time), st::tick(grid, dt));
 
     auto iterations = st::make_scalar(grid, "iterations");
     run.watch("iterations", [&] { return value(iterations); });

@@ -28,7 +28,8 @@ void check_dome(auto const& device, example::StencilRun& run, suri::Index points
     double const volume = st::sum(H);
 
     st::set_clock(grid, halfar_start);
-    auto step = ice::make_step(grid, H, st::make_field<double>(grid, "bed", st::even()), st::make_scalar(grid, "dt"), {0, 0, 0}, end, end);
+    auto step = ice::make_step(grid, H, st::make_field<double>(grid, "bed", st::even()), st::make_scalar(grid, "dt"),
+                               {0, 0, 0}, end, end);
     example::iterations_of(
         st::iterate(step, {.limit = run.steps, .every = 100}, [&] { return end - st::current_time(grid); }));
     run.report(prefix + "dome_height", st::max(H));
@@ -74,6 +75,7 @@ int main(int argc, char** argv) {
                                "Halfar's dome, at 20 km and at 40 km",
                                121,
                                100'000,
-"--bed", "Read the bed's heights in metres, indexed [y, x], from a .npy, HDF5 or NetCDF-4 file"};
+                               "--bed",
+                               "Read the bed's heights in metres, indexed [y, x], from a .npy, HDF5 or NetCDF-4 file"};
     return example::main<example::StencilRun>(argc, argv, about, simulate);
 }

@@ -75,10 +75,9 @@ std::unique_ptr<ArrayFile> open_array(std::string const& path, FieldPart const& 
         cannot_read(path, {"it is a zip archive, as .npz files are; unpack it, or use numpy.save"});
     if (start.empty() || !looks_like_hdf5(path))
         cannot_read(path, {start.empty() ? "it is empty" : "it is no .npy, HDF5 or NetCDF-4 file"});
-    return open_hdf5_array(path, options.dataset, field->name, wanted_shape(field, options.x_first),
-                           [&](ArrayFile const& array) {
-                               return fit_axes(array, field.region.extents(), options.x_first).has_value();
-                           });
+    return open_hdf5_array(
+        path, options.dataset, field->name, wanted_shape(field, options.x_first),
+        [&](ArrayFile const& array) { return fit_axes(array, field.region.extents(), options.x_first).has_value(); });
 }
 
 template <class T>

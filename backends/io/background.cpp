@@ -9,7 +9,8 @@
 
 namespace suri::io {
 
-/// Finished tasks are destroyed by the thread that submits: one may hold the last handle of a grid, whose end calls MPI.
+/// Finished tasks are destroyed by the thread that submits: one may hold the last handle of a grid, whose end calls
+/// MPI.
 struct Background::Worker {
     using Tasks = std::list<std::function<void()>>;
 

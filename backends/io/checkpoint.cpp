@@ -19,7 +19,8 @@ std::string describe_axis(stencil::Axis const& axis) {
 class Loader {
 public:
     /// Checks all that needs no other rank, and changes nothing.
-    Loader(std::string const& path, StateParts const& parts) : path_(path), parts_(parts), file_(open_checkpoint(path)) {
+    Loader(std::string const& path, StateParts const& parts)
+        : path_(path), parts_(parts), file_(open_checkpoint(path)) {
         check_grid();
         for (auto const& field : parts.fields)
             check_field(*field);
@@ -70,7 +71,8 @@ private:
         auto const entry = file_->entry(Kind::field, field.name);
         int const rank = field.grid->rank;
         auto const describe = [](ElementType type, std::string const& location, Vec<3> const& points, int axes) {
-            return join({AnyVec(with_rank<4>(points), axes), " points of ", type_name(type), " at ", excerpt(location)});
+            return join(
+                {AnyVec(with_rank<4>(points), axes), " points of ", type_name(type), " at ", excerpt(location)});
         };
         auto const saved = describe(entry.type, entry.location, entry.points, entry.rank);
         if (auto const own = describe(field.type, location_name(field.location, rank), field.points(), rank);

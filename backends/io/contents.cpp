@@ -61,9 +61,8 @@ Dataset dataset_of(Kernels const& kernels, FieldPart const& field) {
     auto const& grid = *field->grid;
     fill_wall_faces(kernels, field);
     grid.queue->wait();
-    Dataset dataset{Dataset::Kind::field,   field->name,
-                    field->type,            field->location,
-                    grid.rank,              field.region.extents(),
+    Dataset dataset{Dataset::Kind::field,      field->name, field->type,
+                    field->location,           grid.rank,   field.region.extents(),
                     spans_all(field->location)};
     if (auto const held = intersection(field.region, field->held()); !held.empty()) {
         dataset.held = {held.lo - field.region.lo, held.hi - field.region.lo};

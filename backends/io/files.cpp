@@ -45,7 +45,7 @@ std::string draft_stem(fs::path const& destination) {
 std::string checked_destination(std::string const& path) {
     if (path.empty())
         cannot_write(path, {"the file has no name"});
-    if (struct stat old {}; stat(path.c_str(), &old) == 0) {
+    if (struct stat old{}; stat(path.c_str(), &old) == 0) {
         if (!S_ISREG(old.st_mode))
             cannot_write(path, {S_ISDIR(old.st_mode) ? "it is a folder" : "it is not a regular file"});
         if (access(path.c_str(), W_OK) != 0)
@@ -134,7 +134,7 @@ OpenFile::~OpenFile() {
 }
 
 Index OpenFile::size() const {
-    struct stat status {};
+    struct stat status{};
     if (fstat(descriptor_, &status) != 0)
         cannot_read(shown_, {last_error()});
     if (!S_ISREG(status.st_mode))
@@ -187,7 +187,7 @@ void OpenFile::reserve(Index bytes) const {
         return;
     if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)
         cannot_write(shown_, {last_error(), "; it needs ", bytes, " bytes"});
-    if (struct statvfs disk {}; fstatvfs(descriptor_, &disk) == 0 && disk.f_blocks > 0)
+    if (struct statvfs disk{}; fstatvfs(descriptor_, &disk) == 0 && disk.f_blocks > 0)
         if (auto const free = static_cast<Index>(disk.f_bavail * disk.f_frsize); free < bytes - size())
             cannot_write(shown_, {"it needs ", bytes, " bytes, but the disk has only ", free, " left"});
 }
@@ -204,7 +204,7 @@ void OpenFile::sync() const {
 Draft::Draft(std::string const& path)
     : path_(path), destination_(checked_destination(path)), name_(new_draft_name(destination_)),
       file_(name_, O_RDWR | O_CREAT | O_EXCL, path) {
-    if (struct stat old {}; stat(destination_.c_str(), &old) == 0)
+    if (struct stat old{}; stat(destination_.c_str(), &old) == 0)
         fchmod(file_.descriptor(), (old.st_mode & 0777) | S_IRUSR | S_IWUSR);
 }
 

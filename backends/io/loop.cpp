@@ -92,7 +92,8 @@ public:
             bool const saves =
                 !options_.checkpoint.empty() && (is_last || next.saves || is_multiple(options_.checkpoint_steps));
             // Output comes first, since a restart from this step will not repeat it.
-            if (clock.advance_to(time_of(state_), count) || is_multiple(options_.output_steps) || done_ == options_.steps)
+            if (clock.advance_to(time_of(state_), count) || is_multiple(options_.output_steps) ||
+                done_ == options_.steps)
                 write_output();
             if (next.checks || saves || is_last)
                 look_for_nan();

@@ -30,7 +30,8 @@ struct Cut {
 };
 
 /// `corner` is the index of the dataset's first point.
-Cut choose_cut(std::string const& path, Dataset const& values, Vec<3> const& corner, io::PictureOptions const& options) {
+Cut choose_cut(std::string const& path, Dataset const& values, Vec<3> const& corner,
+               io::PictureOptions const& options) {
     if (holds_nothing(values.points))
         cannot_write(path, {"there are no points to draw"});
     int thin = 2;
@@ -42,8 +43,8 @@ Cut choose_cut(std::string const& path, Dataset const& values, Vec<3> const& cor
     Index const first = corner[across];
     Index const at = options.at.value_or(first + values.points[across] / 2);
     if (at < first || at >= first + values.points[across])
-        cannot_write(path, {"the slice is at ", axis_name(across), " = ", at, ", but the points go from ", first, " to ",
-                            first + values.points[across] - 1});
+        cannot_write(path, {"the slice is at ", axis_name(across), " = ", at, ", but the points go from ", first,
+                            " to ", first + values.points[across] - 1});
     double const low = options.low.value_or(-DBL_MAX);
     if (double const high = options.high.value_or(DBL_MAX); !std::isfinite(low) || !std::isfinite(high) || low >= high)
         cannot_write(path, {"the colour bar's ends must be finite, and low below high"});
@@ -53,7 +54,8 @@ Cut choose_cut(std::string const& path, Dataset const& values, Vec<3> const& cor
 /// A slice in at most as many cells as it gets pixels. A cell shows its first point, unless any is not finite.
 class Canvas {
 public:
-    Canvas(Dataset const& values, Cut const& cut) : cut_(cut), points_(values.points[cut.right], values.points[cut.up]) {
+    Canvas(Dataset const& values, Cut const& cut)
+        : cut_(cut), points_(values.points[cut.right], values.points[cut.up]) {
         for (int axis = 0; axis < 2; ++axis)
             pixels_[axis] = greater(points_[axis] * drawing::side / greater(points_[0], points_[1]), 16);
         cells_ = min(points_, pixels_);
@@ -66,7 +68,8 @@ public:
         for_values(dataset, share, [&](Box<3> const& piece, std::byte const* values) {
             Vec<3> at;
             for (Index i = 0; i < product(piece.extents()); ++i, advance(at, piece.extents()))
-                add_point({(piece.lo + at)[cut_.right], (piece.lo + at)[cut_.up]}, load_element(dataset.type, values, i));
+                add_point({(piece.lo + at)[cut_.right], (piece.lo + at)[cut_.up]},
+                          load_element(dataset.type, values, i));
         });
     }
 
@@ -91,7 +94,9 @@ public:
     std::vector<std::uint64_t> words;
 
 private:
-    std::size_t word_of(Vec<2> const& cell) const { return static_cast<std::size_t>(2 + cell[0] + cells_[0] * cell[1]); }
+    std::size_t word_of(Vec<2> const& cell) const {
+        return static_cast<std::size_t>(2 + cell[0] + cells_[0] * cell[1]);
+    }
 
     void add_point(Vec<2> const& point, double value) {
         auto const raise = [&](std::size_t word, double to) { words[word] = std::max(words[word], ordered_bits(to)); };

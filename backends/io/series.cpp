@@ -48,7 +48,8 @@ struct Series::File {
                                         ", and not ", detail::excerpt(header), "; remove it, or choose another name"});
         text.remove_prefix(header.size() + newline.size());
         // A last line with no end was cut short too.
-        for (std::size_t length = 0; (length = text.find('\n')) != std::string_view::npos; text.remove_prefix(length + 1))
+        for (std::size_t length = 0; (length = text.find('\n')) != std::string_view::npos;
+             text.remove_prefix(length + 1))
             if (text.find_first_not_of(" \t\r") < length)
                 note_row(text.substr(0, length), text.data() - all.data());
         end = text.data() - all.data();

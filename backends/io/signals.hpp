@@ -12,7 +12,7 @@ class StopSignals {
 public:
     StopSignals() {
         noted = false;
-        struct sigaction action {};
+        struct sigaction action{};
         action.sa_handler = [](int) { noted = true; };
         for (std::size_t i = 0; i < std::size(numbers); ++i) {
             action.sa_flags = static_cast<int>(numbers[i] == SIGINT ? SA_RESTART | SA_RESETHAND : SA_RESTART);
@@ -33,7 +33,7 @@ private:
     static constexpr int numbers[] = {SIGTERM, SIGINT, SIGUSR1};
     static inline std::atomic<bool> noted = false;
 
-    struct sigaction before_[std::size(numbers)] {};
+    struct sigaction before_[std::size(numbers)]{};
 };
 
 } // namespace suri::detail

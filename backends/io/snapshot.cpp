@@ -60,7 +60,8 @@ Shared<SnapshotState> begin_snapshot(StateParts const& parts, char const* call) 
 
 Dataset const& find_copy(SnapshotState const& snapshot, Dataset::Kind kind, std::string const& name) {
     auto const& datasets = snapshot.contents.datasets;
-    auto const found = std::ranges::find_if(datasets, [&](auto const& it) { return it.kind == kind && it.name == name; });
+    auto const found =
+        std::ranges::find_if(datasets, [&](auto const& it) { return it.kind == kind && it.name == name; });
     if (found == datasets.end())
         fail({"the snapshot has no ", kind == Dataset::Kind::field ? "field" : "scalar", " \"", name,
               "\"; add it to the state"});

@@ -14,7 +14,7 @@ struct SnapshotState {
     SnapshotState& operator=(SnapshotState const&) = delete;
     ~SnapshotState();
 
-    Contents contents; ///< of no ranks
+    Contents contents;         ///< of no ranks
     bool is_elsewhere = false; ///< whether the root has this rank's points
     std::vector<std::shared_ptr<Allocation>> staging;
     Event arrived;

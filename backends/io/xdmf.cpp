@@ -61,8 +61,8 @@ std::string mesh(Dataset const& first, Contents const& contents, std::string con
                      "    <Geometry GeometryType=\"VXVYVZ\">\n"});
     for (int axis = 0; axis < 3; ++axis) {
         auto const path = path_in_file(Dataset::Kind::coordinates, coordinates_name(first.location, rank, axis));
-        xml += join(
-            {"     ", data_item(join({first.points[axis]}), ElementType::float64, join({file, ":", path})), "\n"});
+        xml +=
+            join({"     ", data_item(join({first.points[axis]}), ElementType::float64, join({file, ":", path})), "\n"});
     }
     xml += "    </Geometry>\n";
     for (auto const& field : contents.datasets)

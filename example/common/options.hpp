@@ -48,8 +48,8 @@ struct Options {
     double wall_time = std::numeric_limits<double>::infinity();
 };
 
-/// Calls `body` with the options of the command line and its config file, and returns the exit code: 2 for a bad option,
-/// 1 if `body` throws. The first of the backends is the default.
+/// Calls `body` with the options of the command line and its config file, and returns the exit code: 2 for a bad
+/// option, 1 if `body` throws. The first of the backends is the default.
 int with_options(int argc, char** argv, About const& about, std::vector<std::string> const& backends,
                  std::function<void(Options const&)> const& body);
 

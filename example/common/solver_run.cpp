@@ -48,7 +48,8 @@ double run_solver(Options const& options, io::State const& state, Watched const&
         if (frames && suri::stencil::rank_count() > 1)
             frames->write(state); // so that no rank needs room for the whole grid
         else if (frames)
-            background.submit([series_of_frames = *frames, copy = io::snapshot(state)] { series_of_frames.write(copy); });
+            background.submit(
+                [series_of_frames = *frames, copy = io::snapshot(state)] { series_of_frames.write(copy); });
         if (!options.output.empty() && (options.every > 0 || options.every_time > 0))
             watched.picture(numbered(options.output, step));
         if (watched.own_output)

@@ -19,8 +19,8 @@ struct Watched {
 using RunLoop = std::function<suri::io::LoopResult(suri::io::LoopOptions, suri::io::Output const&)>;
 
 /// Calls `loop` with what the options ask for, and reports how it has ended. Returns the seconds per step.
-double run_solver(Options const& options, suri::io::State const& state,
-                  Watched const& watched, Report& report, RunLoop const& loop);
+double run_solver(Options const& options, suri::io::State const& state, Watched const& watched, Report& report,
+                  RunLoop const& loop);
 
 /// Reports the watched results and the state's checksum, and writes the picture.
 void report_end(Options const& options, suri::io::State const& state, Watched const& watched, Report& report);

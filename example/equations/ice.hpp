@@ -33,7 +33,8 @@ struct ChooseStep {
 };
 
 /// Steps stop at the time `end`. Each sets `dt` for the next, so a first one of no length only finds D.
-auto make_step(auto const& grid, auto const& H, auto const& bed, auto const& dt, Climate<> const& climate, double longest, double end) {
+auto make_step(auto const& grid, auto const& H, auto const& bed, auto const& dt, Climate<> const& climate,
+               double longest, double end) {
     namespace st = suri::stencil;
     auto const fastest = st::make_scalar(grid, "fastest");
     return st::make_step(st::stage(Flow{}, H, st::max_over(grid, st::node).into(fastest), bed, climate, dt),

@@ -27,7 +27,8 @@ TEST_CASE("a loop's output comes at the same steps, with or without a restart") 
     HostSample const second;
     whole.fill();
     first.fill();
-    CHECK(output_steps(whole.state(), whole.step(), {.steps = 25, .output_steps = 10}) == std::vector<Index>{0, 10, 20, 25});
+    CHECK(output_steps(whole.state(), whole.step(), {.steps = 25, .output_steps = 10}) ==
+          std::vector<Index>{0, 10, 20, 25});
     CHECK(output_steps(first.state(), first.step(), {.steps = 10, .checkpoint = path}) == std::vector<Index>{0, 10});
     CHECK(output_steps(second.state(), second.step(), {.steps = 25, .output_steps = 10, .restart = path}) ==
           std::vector<Index>{20, 25});
@@ -41,7 +42,8 @@ TEST_CASE("output by time comes at the first step that reaches each multiple") {
         HostSample const sample;
         std::vector<Index> expected{0};
         for (Index n = 1; n <= steps; ++n)
-            if (n == steps || std::floor(time_after(n) / interval + 1e-9) > std::floor(time_after(n - 1) / interval + 1e-9))
+            if (n == steps ||
+                std::floor(time_after(n) / interval + 1e-9) > std::floor(time_after(n - 1) / interval + 1e-9))
                 expected.push_back(n);
         Index done = 0;
         auto const step = [&] { st::set_clock(sample.grid, time_after(++done)); };
@@ -55,7 +57,8 @@ TEST_CASE("output by time comes at the first step that reaches each multiple") {
 
     HostSample const still;
     CHECK_ERROR(output_steps(still.T, [] {}, {.steps = 99, .output_time = 1}), "tick");
-    CHECK(output_steps(HostSample().T, [] {}, {.steps = 7, .dt = 0.1, .output_time = 0.3}) == std::vector<Index>{0, 3, 6, 7});
+    CHECK(output_steps(HostSample().T, [] {}, {.steps = 7, .dt = 0.1, .output_time = 0.3}) ==
+          std::vector<Index>{0, 3, 6, 7});
 }
 
 TEST_CASE("a loop stops with a checkpoint at a signal, or when its time is up") {
@@ -137,7 +140,8 @@ TEST_CASE("progress is a bar at a terminal, and plain lines in a log") {
     for (char c = 0; read(screen, &c, 1) == 1;)
         shown += c;
     close(screen);
-    check_message(shown, {"\r[....................] step 1 of 40, T_eff ", ", ETA 0:00:", "\r[####################] step 40"});
+    check_message(shown,
+                  {"\r[....................] step 1 of 40, T_eff ", ", ETA 0:00:", "\r[####################] step 40"});
 }
 
 } // namespace test

@@ -31,7 +31,8 @@ struct Picture {
 
 Picture picture_of(std::vector<double> const& values, Index width, io::PictureOptions const& options = {}) {
     Scratch const folder;
-    io::write_png(folder / "a.png", suri::View(values.data(), suri::Vec<2>(width, std::ssize(values) / width)), options);
+    io::write_png(folder / "a.png", suri::View(values.data(), suri::Vec<2>(width, std::ssize(values) / width)),
+                  options);
     return Picture(folder / "a.png");
 }
 

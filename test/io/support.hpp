@@ -19,8 +19,8 @@ namespace io = suri::io;
 class Scratch {
 public:
     explicit Scratch(st::Ranks const& ranks = st::this_rank())
-        : ranks_(ranks),
-          folder_(fs::temp_directory_path() / ("suri-" + std::to_string(st::from_root(std::random_device()(), ranks)))) {
+        : ranks_(ranks), folder_(fs::temp_directory_path() /
+                                 ("suri-" + std::to_string(st::from_root(std::random_device()(), ranks)))) {
         fs::create_directories(folder_);
     }
     Scratch(Scratch const&) = delete;

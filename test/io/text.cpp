@@ -55,7 +55,8 @@ TEST_CASE("a config file works as people save it") {
     CHECK_ERROR(settings_in(path, std::string("s\0i\0", 4)), "no text");
     CHECK_ERROR(io::read_config(folder / "none.cfg", {}), "none.cfg", "No such file");
     CHECK_ERROR(io::read_config(folder / "", {}), "directory");
-    fuzz(path, "\xef\xbb\xbf# a run\r\nsize = 12 # cells\nname = \"a b\"\n", [&] { io::read_config(path, {"size", "name"}); });
+    fuzz(path, "\xef\xbb\xbf# a run\r\nsize = 12 # cells\nname = \"a b\"\n",
+         [&] { io::read_config(path, {"size", "name"}); });
 }
 
 TEST_CASE("a series goes on after a restart as if there had been none") {
@@ -122,7 +123,8 @@ TEST_CASE("a .npy file that does not suit is refused, and the field keeps its va
         write_file(path, npy_with("{'descr': " + type + ", 'fortran_order': False, 'shape': " + shape + "}\n", bytes));
         io::read_array(path, bed);
     };
-    CHECK_ERROR(read("'|u1'", "(3, 2)", 6), "bed.npy", "shape (3, 2)", "needs shape (2, 3), indexed [y, x]", "transpose");
+    CHECK_ERROR(read("'|u1'", "(3, 2)", 6), "bed.npy", "shape (3, 2)", "needs shape (2, 3), indexed [y, x]",
+                "transpose");
     CHECK_ERROR(read("'|u1'", "(2, 3)", 5), "truncated");
     CHECK_ERROR(read("'<f8'", "(4611686018427387904, 4)", 0), "claims shape");
     CHECK_ERROR(read("'|u1'", "(99999999999999999999,)", 0), "damaged");

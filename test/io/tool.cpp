@@ -40,7 +40,8 @@ void frames(Words const& words, Grid const& grid) {
 
 /// save FILE, or load FILE
 void checkpoint(Words const& words) {
-    auto const grid = st::make_grid<suri::AccDefault>(st::Axis{.cells = 5, .length = 5}, st::Axis{.cells = 3, .length = 3});
+    auto const grid =
+        st::make_grid<suri::AccDefault>(st::Axis{.cells = 5, .length = 5}, st::Axis{.cells = 3, .length = 3});
     auto const T = st::make_field<float>(grid, "T/1");
     auto const listen = st::receivers(T, {{0.5, 0.5}});
     io::State const state(T, st::make_scalar(grid, "dt", 0.25), listen);

@@ -83,7 +83,8 @@ TEST_CASE("a signal to one rank stops the loops of all at one step") {
         if (++calls == 2 && st::rank_number() == 5)
             std::raise(SIGTERM);
     };
-    auto const result = io::run_loop(sample.state(), step, {.steps = 99, .checkpoint = folder / "a.h5", .progress = false});
+    auto const result =
+        io::run_loop(sample.state(), step, {.steps = 99, .checkpoint = folder / "a.h5", .progress = false});
     CHECK(result.ending == io::Ending::signal);
     CHECK(result.steps_done == 2);
     CHECK(fs::exists(folder / "a.h5"));

@@ -137,7 +137,7 @@ std::string list_with_shapes(std::string const& path, std::vector<std::string> c
 } // namespace hdf5
 
 std::unique_ptr<ArrayFile> open_hdf5_array(std::string const& path, std::string const& dataset, std::string const& name,
- std::string const& need, std::function<bool(ArrayFile const&)> const& fits) {
+                                           std::string const& need, std::function<bool(ArrayFile const&)> const& fits) {
     using namespace hdf5;
     auto const choose = [&] {
         Lock const lock(path, Lock::Use::reading);
@@ -148,12 +148,14 @@ std::unique_ptr<ArrayFile> open_hdf5_array(std::string const& path, std::string 
         if (!dataset.empty())
             cannot_read(path, {"it has no dataset ", excerpt(dataset), "; it has ", list_with_shapes(path, all)});
         auto found = all;
-        std::erase_if(found, [&](auto const& it) { return last_name(it) != name && last_name(it) != escaped_name(name); });
+        std::erase_if(found,
+                      [&](auto const& it) { return last_name(it) != name && last_name(it) != escaped_name(name); });
         found = found.empty() ? all : found;
         if (found.size() > 1)
             std::erase_if(found, [&](auto const& it) { return !fits(ForeignArray(path, it)); });
         if (found.size() > 1)
-            cannot_read(path, {"several datasets could be \"", name, "\"; name one of ", list_with_shapes(path, found)});
+            cannot_read(path,
+                        {"several datasets could be \"", name, "\"; name one of ", list_with_shapes(path, found)});
         if (found.empty())
             cannot_read(path, {need, ", but the file has ", list_with_shapes(path, all)});
         return found[0];

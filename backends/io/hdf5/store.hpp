@@ -45,6 +45,6 @@ bool looks_like_hdf5(std::string const& path);
 
 /// With no `dataset`, the one that has `name`, or else the only one that `fits` accepts. `need` says what that is.
 std::unique_ptr<ArrayFile> open_hdf5_array(std::string const& path, std::string const& dataset, std::string const& name,
- std::string const& need, std::function<bool(ArrayFile const&)> const& fits);
+                                           std::string const& need, std::function<bool(ArrayFile const&)> const& fits);
 
 } // namespace suri::detail

@@ -138,8 +138,8 @@ std::vector<std::uint64_t> write_through_root(SharedDraft const& draft, std::vec
                 sum += checksum_share(dataset.type, dataset.points, chunk, reinterpret_cast<std::byte*>(words.data()));
                 auto target = open_dataset(*file, dataset);
                 Selection const block(target, chunk, dataset.rank);
-                check(H5Dwrite(target, type_of(dataset.type), block.in_memory, block.in_file, H5P_DEFAULT,
-                               words.data()));
+                check(
+                    H5Dwrite(target, type_of(dataset.type), block.in_memory, block.in_file, H5P_DEFAULT, words.data()));
                 target.close();
             });
         });

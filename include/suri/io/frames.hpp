@@ -15,7 +15,8 @@ struct FrameOptions {
 /// series, which one thread at a time may write.
 class Frames {
 public:
-    /// All ranks call it. It goes on with an index that is there; ".xmf" is added unless the path ends so, or in ".xdmf".
+    /// All ranks call it. It goes on with an index that is there; ".xmf" is added unless the path ends so, or in
+    /// ".xdmf".
     explicit Frames(std::string const& path, FrameOptions const& options = {},
                     stencil::Ranks const& ranks = stencil::all_ranks());
 

@@ -64,12 +64,12 @@ io::LoopResult run_loop(io::State const& state, std::function<void(Index)> const
 namespace suri::io {
 
 /// Runs the step until `options.steps` are done, or until SIGTERM, SIGINT or SIGUSR1 reaches any rank, or the wall time
-/// is up. All ranks call it, and all stop at the same step. `state` is all that a restart needs and set-up does not make.
+/// is up. All ranks call it, and all stop at the same step. `state` is all that a restart needs and set-up does not
+/// make.
 template <Backend Acc, class... Signatures>
 LoopResult run_loop(State const& state, stencil::Step<Acc, Signatures...> const& step, LoopOptions const& options,
                     Output const& output = {}) {
-    return detail::run_loop(
-        state, [&](Index count) { stencil::run(step, count, options.run); }, options, output);
+    return detail::run_loop(state, [&](Index count) { stencil::run(step, count, options.run); }, options, output);
 }
 
 /// Likewise, where one step of the loop is a call of `step()`.
