@@ -12,8 +12,8 @@ target_compile_definitions(benchmark_main PRIVATE
 # Where a short loop happens to lie in a cache line of code is worth 5% on some processors, to either side.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-falign-loops=64> $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-falign-jumps=64>)
 
-add_executable(diffusion_512 programs/diffusion_512.cpp)
-target_link_libraries(diffusion_512 PRIVATE suri::openmp)
+add_executable(diffusion_cube programs/diffusion_cube.cpp)
+target_link_libraries(diffusion_cube PRIVATE suri::openmp)
 add_executable(plain_axpy programs/plain_axpy.cpp)
 target_link_libraries(plain_axpy PRIVATE suri::openmp)
 
@@ -25,6 +25,10 @@ target_link_libraries(cpu_benchmarks PRIVATE benchmark_main)
 if(TARGET suri::tbb)
     target_sources(cpu_benchmarks PRIVATE sort.cpp)
     target_link_libraries(cpu_benchmarks PRIVATE suri::tbb)
+endif()
+if(TARGET suri::io)
+    target_sources(cpu_benchmarks PRIVATE files.cpp)
+    target_link_libraries(cpu_benchmarks PRIVATE suri::io)
 endif()
 find_package(OpenBLAS CONFIG QUIET)
 if(OpenBLAS_FOUND)
@@ -38,7 +42,7 @@ target_compile_definitions(cpu_benchmarks PRIVATE
     SURI_COMPILER="${CMAKE_CXX_COMPILER}"
     SURI_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
     SURI_BINARY_DIR="${CMAKE_CURRENT_BINARY_DIR}")
-add_dependencies(cpu_benchmarks diffusion_512)
+add_dependencies(cpu_benchmarks diffusion_cube)
 
 # What a user's Release build passes to the compiler, for the compile times.
 set(flags "-std=c++20\n-O3\n-DNDEBUG\n${OpenMP_CXX_FLAGS}\n")
@@ -96,6 +100,6 @@ if(TARGET suri::mpi)
     suri_move_to_toolchains(rank_benchmarks)
 endif()
 
-foreach(target benchmark_main diffusion_512 plain_axpy cpu_benchmarks devito_side projection)
+foreach(target benchmark_main diffusion_cube plain_axpy cpu_benchmarks devito_side projection)
     suri_move_to_toolchains(${target})
 endforeach()

@@ -1,6 +1,7 @@
 // Costs that belong to a whole process: compile time and peak memory.
-#include "compare.hpp"
+#include "memory.hpp"
 
+#include <cmath>
 #include <fstream>
 
 #include <spawn.h>
@@ -61,22 +62,35 @@ void compile_mhd(benchmark::State& state) {
     bench::require(state, built, "a program did not compile");
 }
 
-void peak_memory(benchmark::State& state) {
-    // A child's peak starts from its parent's, which earlier benchmarks have raised.
-    if (!bench::require(state, static_cast<bool>(std::ofstream("/proc/self/clear_refs") << "5" << std::flush),
-                        "cannot reset this process's peak memory"))
+/// The peaks of `diffusion_cube` with two sets of arguments, each divided by its points.
+void compare_peaks(benchmark::State& state, double limit, std::vector<std::string> const& ours,
+                   std::vector<std::string> const& baseline) {
+    auto const peak = [](std::vector<std::string> words) {
+        double const points = std::pow(std::stod(words[0]), 3);
+        words.insert(words.begin(), SURI_BINARY_DIR "/diffusion_cube");
+        return execute(words) / points;
+    };
+    if (!bench::reset_peak_memory(state))
         return;
-    double ours = 0;
+    double own = 0;
     for ([[maybe_unused]] auto iteration : state)
-        state.SetIterationTime(bench::seconds([&] { ours = execute({SURI_BINARY_DIR "/diffusion_512"}); }));
-    double const bare = execute({SURI_BINARY_DIR "/diffusion_512", "plain"});
-    if (bench::require(state, ours > 0 && bare > 0, "a program failed")) {
-        bench::report(state, ours / bare, bench::at_most(1.15));
-        state.counters["MB"] = ours / 1e6;
+        state.SetIterationTime(bench::seconds([&] { own = peak(ours); }));
+    if (double const other = peak(baseline); bench::require(state, own > 0 && other > 0, "a program failed")) {
+        bench::report(state, own / other, bench::at_most(limit));
+        state.counters["bytes_per_point"] = own;
     }
 }
 
+void peak_memory(benchmark::State& state) {
+    compare_peaks(state, 1.15, {"512"}, {"512", "plain"});
+}
+
+void fused_flat_memory(benchmark::State& state) {
+    compare_peaks(state, 1.1, {std::to_string(state.range())}, {"128"});
+}
+
 SURI_COMPARISON(peak_memory, 1);
+SURI_COMPARISON(fused_flat_memory, 1)->Arg(276)->Arg(512);
 SURI_COMPARISON(compile_axpy, 21);
 SURI_COMPARISON(compile_diffusion, 11);
 SURI_COMPARISON(compile_mhd, 3);

@@ -18,7 +18,7 @@ inline void add_spectrum(suri::View<double const, 3> const& u, std::vector<doubl
             wave[x] = std::polar(1 / n, -2 * std::numbers::pi * static_cast<double>(k * x) / n);
         double const share = (2 * k % wave.size() == 0 ? 0.5 : 1) / static_cast<double>(ny * nz);
         for (suri::Index row = 0; row < ny * nz; ++row) {
-            double const* value = &u[{0, row % ny, row / ny}];
+            double const* value = &u(0, row % ny, row / ny);
             std::complex<double> amplitude;
             for (auto const& phase : wave)
                 amplitude += *value++ * phase;

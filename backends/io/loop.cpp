@@ -33,14 +33,14 @@ class OutputClock {
 public:
     OutputClock(double interval, double time) : interval_(interval), time_(time) {}
 
-    /// While the time step changes, it goes only half the way at once.
+    /// While the time step changes, it goes only half the way at once, and no further than the step changes by a tenth.
     Index longest_batch() const {
         if (interval_ == 0)
             return overflow;
         if (dt_ <= 0)
             return 1;
         double const steps = ((period(time_) + 1) * interval_ - time_) / dt_;
-        double const safe = is_steady_ ? steps + 1e-6 : steps / 2;
+        double const safe = is_steady_ ? steps + 1e-6 : std::min(steps / 2, 0.1 / drift_);
         return static_cast<Index>(std::clamp(safe, 1.0, std::min(4 * static_cast<double>(last_batch_), 1e9)));
     }
 
@@ -50,6 +50,7 @@ public:
             return false;
         double const dt = (time - time_) / static_cast<double>(steps);
         is_steady_ = std::abs(dt - dt_) < 1e-6 * dt;
+        drift_ = std::abs(dt - dt_) / (std::abs(dt) + 1e-300) / static_cast<double>(lesser(steps, last_batch_));
         last_batch_ = is_steady_ ? greater(last_batch_, steps) : steps;
         dt_ = dt;
         has_moved_ |= dt != 0;
@@ -66,6 +67,7 @@ private:
     double interval_;
     double time_;
     double dt_ = 0;
+    double drift_ = 0; ///< the time step's relative change in a step
     bool is_steady_ = false;
     Index last_batch_ = 1;
     bool has_moved_ = false;

@@ -25,7 +25,7 @@ double time_of(std::string const& command) {
 }
 
 void fused_example(benchmark::State& state, char const* arguments) {
-    std::string const command = "'" SURI_BINARY_DIR "'/../example/" + std::string(arguments) + " --json 2>/dev/null";
+    std::string const command = "'" SURI_BINARY_DIR "'/../example/" + std::string(arguments) + " --bandwidth 1 --json 2>/dev/null";
     std::vector<double> ratios;
     for ([[maybe_unused]] auto iteration : state) {
         double times[2];

@@ -47,6 +47,8 @@ void add_solver_options(CLI::App& app, About const& about, Options& to) {
     add_file(app, "--output", to.output, "Write a PNG of the middle slice to this file, or into this folder")
         ->type_name("PATH");
     add_file(app, "--timeline", to.timeline, "Write when each rank computes, packs and waits, as a Chrome trace");
+    add_number(app, "--bandwidth", to.bandwidth, 0, "Compare T_eff with so many GB/s, and do not measure the memory's")
+        ->envname("SURI_BANDWIDTH");
     if (about.reference != nullptr)
         app.add_flag("--reference", to.reference, std::string("Run a case with a known answer: ") + about.reference);
 

@@ -30,6 +30,7 @@ struct Options {
     std::string backend{};
     bool json = false;
     bool reference = false;
+    double bandwidth = 0; ///< in GB/s; zero has it measured
 
     std::string output{}; ///< a PNG file that can be written
     std::string timeline{};

@@ -38,8 +38,10 @@ class StencilRun : public Run {
 public:
     /// Measures the bandwidth now, while the fields leave room for it. Ranks may share theirs, so they do not.
     StencilRun(Options const& options, Report& given, auto const& queue)
-        : Run(options, given, queue),
-          bandwidth_(reference || suri::stencil::rank_count() > 1 ? NAN : measure_bandwidth(queue)) {}
+        : Run(options, given, queue) {
+        if (bandwidth == 0)
+            bandwidth = reference || suri::stencil::rank_count() > 1 ? NAN : measure_bandwidth(queue) / 1e9;
+    }
 
     /// A result for the end of the run, and for each row of `--series`.
     void watch(std::string const& name, std::function<double()> const& result) {
@@ -57,7 +59,7 @@ public:
     /// Runs all steps and reports their speed and results. `state` is what they change, and one has to move `bytes`.
     /// A step that has no tick gives its `dt`.
     void advance(suri::io::State const& state, auto const& step, double bytes, double dt = 0) {
-        results.add_speed(seconds_per_step(state, step, bytes, dt), bytes, bandwidth_);
+        results.add_speed(seconds_per_step(state, step, bytes, dt), bytes, bandwidth * 1e9);
         finish(state);
     }
 
@@ -79,7 +81,6 @@ private:
         });
     }
 
-    double bandwidth_;
     Watched watched_;
 };
 

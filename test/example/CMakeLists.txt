@@ -11,7 +11,8 @@ endforeach()
 function(add_example_test script)
     add_test(NAME example_${script}
         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh $<TARGET_FILE_DIR:diffusion3d> ${ARGN})
-    set_tests_properties(example_${script} PROPERTIES LABELS "${SURI_EXAMPLE_BACKEND}" ENVIRONMENT OMP_WAIT_POLICY=passive)
+    set_tests_properties(example_${script} PROPERTIES LABELS "${SURI_EXAMPLE_BACKEND}"
+        ENVIRONMENT "OMP_WAIT_POLICY=passive;SURI_BANDWIDTH=10")
 endfunction()
 
 add_example_test(kernels ${backends})

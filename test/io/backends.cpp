@@ -14,7 +14,7 @@ TEMPLATE_LIST_TEST_CASE("a run goes on from a checkpoint of another backend", "[
     CHECK(host.values() == first.values());
     CHECK(io::checksum(host.state()) == io::checksum(first.state()));
     io::save(folder / "host.h5", host.state());
-    CHECK(bytes_of(folder / "host.h5") == bytes_of(folder / "run.h5"));
+    CHECK((bytes_of(folder / "host.h5") == bytes_of(folder / "run.h5")));
 
     Sample<TestType> const second;
     st::assign(second.dt, 0.001);
@@ -45,7 +45,7 @@ TEMPLATE_LIST_TEST_CASE("a snapshot keeps the values of its moment while steps g
     CHECK(found == expected);
 
     auto const copy = io::snapshot({sample.flux, sample.dt});
-    CHECK(copy.view(sample.flux)[{7, 1, 1}] == 9);
+    CHECK(copy.view(sample.flux)(7, 1, 1) == 9);
     CHECK(copy.is_ready());
     CHECK(copy.box(sample.flux) == suri::Box<3>{{}, {8, 5, 4}});
     CHECK(copy.value(sample.dt) == 1.0 / 64);
@@ -64,9 +64,9 @@ TEMPLATE_LIST_TEST_CASE("frames, arrays and pictures are the same from any backe
                bytes_of(folder / (name + ".png"));
     };
     Sample<TestType> const sample;
-    CHECK(write(sample, "device") == write(HostSample(), "host"));
+    CHECK((write(sample, "device") == write(HostSample(), "host")));
     io::Frames(folder / "copy", {.stride = 3}).write(io::snapshot(sample.state()));
-    CHECK(bytes_of(folder / "copy.000040.h5") == bytes_of(folder / "host.000040.h5"));
+    CHECK((bytes_of(folder / "copy.000040.h5") == bytes_of(folder / "host.000040.h5")));
 
     Sample<TestType> const target;
     io::read_array(folder / "host.npy", inner(target.flux));

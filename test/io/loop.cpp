@@ -92,7 +92,7 @@ TEST_CASE("a loop that meets a NaN says where, and keeps its last sound checkpoi
         if (value(sample.dt) == 25)
             st::assign(within(sample.flux, {{3, 2, 1}, {4, 3, 2}}), NAN);
     };
-    CHECK_ERROR(io::run_loop(sample.state(), step, options), "a/b", "NaN at (3, 2, 1)", "has step 20");
+    CHECK_ERROR(io::run_loop(sample.state(), step, options), "a/b", "NaN at {3, 2, 1}", "has step 20");
     CHECK_ERROR(io::run_loop(sample.state(), step, options), "before the run's first step");
     io::load(options.checkpoint, sample.state());
     CHECK(value(sample.dt) == 20);

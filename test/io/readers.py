@@ -78,7 +78,7 @@ class Input(InFolder):
             with open("a.npy", "wb") as stream:
                 np.lib.format.write_array(stream, VALUES > 50, version)
             self.reads("a.npy", (VALUES > 50) * 1.0)
-        with h5py.File("a.h5", "w", libver="latest", userblock_size=1024) as file:
+        with h5py.File("a.h5", "w", libver=("v110", "v110"), userblock_size=1024) as file:
             file.update({"bed": VALUES > 50, "other": VALUES, "text": "no"})
         self.reads("a.h5", (VALUES > 50) * 1.0)
         self.reads("a.h5", VALUES, "/other")

@@ -5,7 +5,7 @@ function(use_ranks test)
     set_property(TEST ${test} PROPERTY ENVIRONMENT
         OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
         PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
-        OMPI_MCA_odls_base_sigkill_timeout=0 OMP_WAIT_POLICY=passive ${ARGN})
+        OMPI_MCA_odls_base_sigkill_timeout=0 OMP_WAIT_POLICY=passive SURI_BANDWIDTH=10 ${ARGN})
     set_tests_properties(${test} PROPERTIES LABELS ranks PROCESSORS 2)
 endfunction()
 

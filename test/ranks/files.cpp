@@ -7,8 +7,8 @@
 namespace test {
 
 TEST_CASE("files have the same bytes whatever ranks write them, and any ranks can read them") {
-    std::mt19937 random(3);
     for (int const size : {8, 7, 6, 4, 3, 2}) {
+        std::mt19937 random(static_cast<unsigned>(size));
         auto const group = group_of(size);
         Scratch const folder(group);
         // A transport that is not MPI's shows what a serial HDF5 does.

@@ -49,3 +49,16 @@ endforeach()
 foreach(tag InFloat InDouble OnPlane)
     require_no_spills(7Overlap ${tag})
 endforeach()
+
+# Nothing in it is newer than the A100, so the same text serves for that.
+file(READ ${PTX} ptx)
+string(REPLACE ".target sm_90" ".target sm_80" ptx "${ptx}")
+file(WRITE ${PTX}.sm_80.ptx "${ptx}")
+string(REGEX MATCHALL "\\.entry [^(]*7Overlap[^(]*" fused "${ptx}")
+list(TRANSFORM fused REPLACE "^\\.entry " "")
+list(JOIN fused , fused)
+execute_process(COMMAND ${PTXAS} -v -arch=sm_80 -e ${fused} ${PTX}.sm_80.ptx -o ${PTX}.cubin
+                ERROR_VARIABLE usage COMMAND_ERROR_IS_FATAL ANY)
+foreach(tag InFloat InDouble OnPlane)
+    require_no_spills(7Overlap ${tag})
+endforeach()

@@ -50,6 +50,9 @@ void Lock::report_failure() {
         cannot_write(path, {without_details(cause)});
     if (cause.find("truncated") != std::string::npos)
         cannot_read(path, {"it is truncated (HDF5: ", without_details(cause), ")"});
+    if (cause.find("version") != std::string::npos)
+        cannot_read(path, {"it is damaged, or needs a later HDF5 than this build's ", H5_VERS_MAJOR, ".", H5_VERS_MINOR,
+                           " (", without_details(cause), "); in h5py, save it with the default libver"});
     cannot_read(path, {"it is damaged (HDF5: ", without_details(cause), ")"});
 }
 

@@ -54,10 +54,20 @@ Vec<3> chunk_of(Dataset const& dataset) {
     return chunk;
 }
 
+/// One that HDF5 made by itself would hold the time of day, and equal states would give different files.
+void create_group_for(hid_t file, std::string const& path) {
+    auto const group = path.substr(0, path.rfind('/'));
+    if (has_path(file, group))
+        return;
+    Id const creation(H5Pcreate(H5P_GROUP_CREATE));
+    check(H5Pset_obj_track_times(creation, false));
+    Id const created(H5Gcreate2(file, group.c_str(), H5P_DEFAULT, creation, H5P_DEFAULT));
+}
+
 /// Returns where its values begin, unless they are compressed.
 Index create_dataset(hid_t file, Dataset const& dataset, int grid_rank, int compression) {
-    Id const links(H5Pcreate(H5P_LINK_CREATE));
-    check(H5Pset_create_intermediate_group(links, 1));
+    auto const path = path_in_file(dataset.kind, dataset.name);
+    create_group_for(file, path);
     Id const storage(H5Pcreate(H5P_DATASET_CREATE));
     check(H5Pset_fill_time(storage, H5D_FILL_TIME_NEVER));
     check(H5Pset_obj_track_times(storage, false));
@@ -68,8 +78,8 @@ Index create_dataset(hid_t file, Dataset const& dataset, int grid_rank, int comp
     } else {
         check(H5Pset_alloc_time(storage, H5D_ALLOC_TIME_EARLY));
     }
-    Id const created(H5Dcreate2(file, path_in_file(dataset.kind, dataset.name).c_str(), type_of(dataset.type),
-                                space_of(slowest_first(dataset.points, dataset.rank)), links, storage, H5P_DEFAULT));
+    Id const created(H5Dcreate2(file, path.c_str(), type_of(dataset.type),
+                                space_of(slowest_first(dataset.points, dataset.rank)), H5P_DEFAULT, storage, H5P_DEFAULT));
     if (dataset.kind == Dataset::Kind::field)
         write_attribute(created, "location", location_name(dataset.location, grid_rank));
     std::uint64_t const unknown = 0;
