@@ -194,6 +194,7 @@ void OpenFile::reserve(Index bytes) const {
 
 void OpenFile::start_sync() const {
     sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+    posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);
 }
 
 void OpenFile::sync() const {

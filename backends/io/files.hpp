@@ -49,7 +49,7 @@ public:
     void truncate(Index bytes) const;
     /// Throws unless the disk has room for that size, and claims the room where the file system can.
     void reserve(Index bytes) const;
-    /// Starts writing what has changed to the disk.
+    /// Starts writing what has changed to the disk, and frees the cached pages that have got there.
     void start_sync() const;
     void sync() const;
 
