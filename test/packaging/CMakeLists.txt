@@ -11,7 +11,8 @@ function(add_packaging_test case)
         string(JOIN _ name ${case} ${suffix})
         add_test(NAME ${name}
             COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/use_suri.sh ${case} ${CMAKE_CURRENT_BINARY_DIR}/${name} ${backends})
-        set_tests_properties(${name} PROPERTIES LABELS toolchains COST 100 ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER}")
+        set_tests_properties(${name} PROPERTIES LABELS toolchains COST 100
+            ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};HAS_HDF5=$<BOOL:${has_hdf5}>")
     endif()
 endfunction()
 
@@ -29,6 +30,6 @@ add_packaging_test(toy_backend)
 # For the warnings and clang-tidy.
 add_library(user_programs OBJECT
     ../front_door/axpy.cpp ../front_door/block_sum.cpp ../front_door/diffusion.cpp ../front_door/acoustic.cpp
-    parent/main.cpp parent/solver.cpp plugins/main.cpp plugins/plugin.cpp)
+    parent/main.cpp parent/solver.cpp plugins/main.cpp plugins/plugin.cpp files/main.cpp)
 target_link_libraries(user_programs PRIVATE suri::fibers)
 suri_move_to_toolchains(user_programs)

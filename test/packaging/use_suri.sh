@@ -16,7 +16,7 @@ fail() {
 
 # What a user need not have.
 without=()
-for package in Catch2 CLI11 benchmark PNG; do
+for package in Catch2 CLI11 benchmark PNG HDF5; do
     without+=("-DCMAKE_DISABLE_FIND_PACKAGE_$package=ON")
 done
 
@@ -48,7 +48,7 @@ add_subdirectory)
     for backend in "$@"; do front_door "$backend" -DSURI_SOURCE="$root"; done
     ;;
 find_package)
-    cmake -S "$root" -B suri --no-warn-unused-cli "${without[@]}"
+    cmake -S "$root" -B suri --no-warn-unused-cli "${without[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_HDF5=OFF
     cmake --build suri -j 1
     cmake --install suri --prefix first
     rm -rf suri
@@ -60,6 +60,11 @@ find_package)
     with_mpi=OFF
     if compgen -G 'moved/lib*/cmake/suri/suri-mpi.cmake' >/dev/null; then with_mpi=ON; fi
     for backend in "$@"; do front_door "$backend" -DCMAKE_PREFIX_PATH="$work/moved" -DWITH_MPI=$with_mpi; done
+    if [[ ${HAS_HDF5:-} == 1 ]]; then
+        cmake -S "$root/test/packaging/files" -B files -DCMAKE_PREFIX_PATH="$work/moved"
+        cmake --build files
+        [[ $(files/files) == '42 42' ]] || fail "$(files/files)"
+    fi
     refused 'needs OpenMP' -DCMAKE_PREFIX_PATH="$work/moved" -DBACKEND=openmp -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON
     ;;
 ranks)
@@ -95,11 +100,12 @@ fetch_content)
     [[ ! -e installed ]] || fail "the parent installs our files"
     ;;
 plugins)
-    # Also without Boost.Context, so that the barrier runs on the C library's contexts.
-    cmake -S "$root/test/packaging/plugins" -B plugins -DSURI_SOURCE="$root" -DCMAKE_DISABLE_FIND_PACKAGE_boost_context=ON
+    # Also without Boost.Context, so that the barrier runs on the C library's contexts, and without HDF5.
+    cmake -S "$root/test/packaging/plugins" -B plugins -DSURI_SOURCE="$root" -DCMAKE_DISABLE_FIND_PACKAGE_{boost_context,HDF5}=ON
     cmake --build plugins -j 1
     hits=$(plugins/main)
     [[ $hits == '0 1' ]] || fail "the second library did not get the first one's memory: $hits"
+    [[ $(plugins/files) == '42 "two.h5" needs HDF5'* ]] || fail "$(plugins/files)"
     ;;
 toy_backend)
     cmake -S "$root/test/packaging/toy" -B toy -DSURI_SOURCE="$root"

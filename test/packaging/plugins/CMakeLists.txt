@@ -12,3 +12,6 @@ foreach(name first second)
     target_link_libraries(${name} PRIVATE suri::fibers)
     target_link_libraries(main PRIVATE ${name})
 endforeach()
+
+add_executable(files ../files/main.cpp)
+target_link_libraries(files PRIVATE suri::io suri::serial)
