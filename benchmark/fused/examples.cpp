@@ -40,7 +40,7 @@ void fused_example(benchmark::State& state, char const* arguments) {
 }
 
 #define SURI_EXAMPLE(name, arguments)                                                                                  \
-    BENCHMARK_CAPTURE(fused_example, name, arguments)->UseManualTime()->Iterations(7)->Unit(benchmark::kMillisecond)
+    BENCHMARK_CAPTURE(fused_example, name, arguments)->UseManualTime()->Iterations(15)->Unit(benchmark::kMillisecond)
 
 SURI_EXAMPLE(diffusion3d_32, "diffusion3d --size 32 --steps 5000");
 SURI_EXAMPLE(diffusion3d_128, "diffusion3d --size 128 --steps 300");

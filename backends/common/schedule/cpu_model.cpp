@@ -1,5 +1,6 @@
 // On a CPU, a step costs its arithmetic, its traffic through the caches, and what it moves to and from memory.
 #include <suri/schedule/model.hpp>
+#include <suri/schedule/tiling.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -17,6 +18,11 @@ double held_bytes(Plan const& plan, bool only_written) {
 /// The share of so many bytes that has left the cache by the next sweep. Other programs and conflicts take some of it.
 double missing_share(double bytes, Machine const& machine) {
     return std::clamp(2 * bytes / machine.cache_bytes - 0.9, 0.0, 1.0);
+}
+
+/// Likewise for a core's own cache, which loses them more gradually.
+double far_share(double bytes, Machine const& machine) {
+    return std::clamp(1 - 0.6 * machine.private_bytes / bytes, 0.0, 1.0);
 }
 
 /// The columns along one axis. From the first call to the last, they move by `lag`, and a deep `halo` shrinks to
@@ -52,11 +58,19 @@ struct Columns {
 
 } // namespace
 
-Machine::Machine(DeviceProperties const& device, Index ranks_on_node) : cores(real(device.processors)) {
+Machine::Machine(DeviceProperties const& device, Index ranks_on_node) 
+    : cores(real(device.processors)), private_bytes(real(device.private_cache_bytes)) {
     constexpr double cores_per_cache = 8; // large processors have several last-level caches
     double const ranks = real(ranks_on_node);
     cache_bytes = real(device.shared_cache_bytes) * std::ceil(ranks * cores / cores_per_cache) / ranks;
     memory_bandwidth = std::min(20e9 * ranks * cores, 35e9 + 3e9 * ranks * cores) / ranks;
+    if (has_far_cache(device)) {
+        cache_bytes *= 0.6;
+        cache_bandwidth = 180e9;
+        far_seconds = 0.03e-9;
+        operation_seconds = 0.16e-9; // their packs are twice as wide, and hardly faster
+        cut_seconds = 40e-9;
+    }
 }
 
 bool stays_in_cache(Plan const& plan, Machine const& machine) {
@@ -100,7 +114,8 @@ CpuModel::CpuModel(Plan const& of, Machine const& machine)
 }
 
 Prediction CpuModel::step_by_step() const {
-    double const computing = (seconds_ + moved_bytes_ / machine_.cache_bandwidth) * points_ / machine_.cores;
+    double const far = far_share(held_bytes_ * points_ / machine_.cores, machine_) * machine_.far_seconds;
+    double const computing = (seconds_ + moved_bytes_ * (1 / machine_.cache_bandwidth + far)) * points_ / machine_.cores;
     double const missing = missing_share(held_bytes_ * points_, machine_);
     double const moving = missing * moved_bytes_ * points_ / machine_.memory_bandwidth;
     double const waiting = plan.grid->ranks ? stencils_ * machine_.message_seconds : 0;
@@ -117,11 +132,15 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
     double const steps = tiles.steps;
     Vec<3> const given{tiles.x, tiles.y, tiles.z};
     int const march = march_axis(grid, tiles);
+    int const last = grid.rank - 1;
     bool const in_slabs = march >= grid.rank; // the next thread then takes over what lies in the skew, from the cache
 
     double points = 1;  // that a step computes, on average
     double stored = 1;  // with the deep halo
     double tile = 1;    // the points of one call
+    double handed = 1;  // from one call to the next, with their rim
+    double layers = 1;  // that its sweep reads at once
+    double kept = 1;    // the share of those that the call before has touched
     double live = 1;    // that a column keeps in cache
     double rereads = 1; // of the rims between tiles, from the cache
     double reloads = 1; // of the skewed sides of columns, from memory
@@ -136,6 +155,9 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
         points *= extent;
         stored *= extents_[axis] + halo;
         tile *= size;
+        handed *= size + rim_[axis];
+        layers *= axis == last ? rim_[axis] + 2 : size;
+        kept *= given[axis] > 0 ? size / (size + lag_[axis]) : 1;
         live *= size + rim_[axis] + (axis == march ? lag : in_slabs ? lag / machine_.cores : 0);
         rereads += axis > 0 && given[axis] > 0 ? rim_[axis] / size / 2 : 0;
         if (axis != march && given[axis] > 0) {
@@ -152,7 +174,11 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
     double const used = std::min({machine_.cores, columns, in_slabs ? std::ceil(steps * stencils_ / 2) : HUGE_VAL});
 
     double const pressure = live * held_bytes_ * used / (0.75 * machine_.cache_bytes);
+    // A sweep whose layers do not fit the core's cache fetches each of them again and again.
+    double const far = 1 - kept * (1 - 1 / steps) * (1 - far_share(handed * held_bytes_, machine_)) +
+                       rim_[last] / 2 * far_share(layers * moved_bytes_ / stencils_, machine_);
     double const per_point = seconds_ + moved_bytes_ * rereads / machine_.cache_bandwidth +
+                             moved_bytes_ * far * machine_.far_seconds +
                              stencils_ * machine_.call_seconds / tile +
                              (tiles.x > 0 ? arrays_ * machine_.cut_seconds / real(tiles.x) : 0);
     double const computing = per_point * points * std::max(longest, 1 / used) * (1 + 0.04 * std::min(pressure, 1.0));

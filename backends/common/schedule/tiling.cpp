@@ -2,6 +2,10 @@
 
 namespace suri::detail {
 
+bool has_far_cache(DeviceProperties const& device) {
+    return std::string_view(device.name).find("Xeon") != std::string_view::npos;
+}
+
 int slowest_axis(Vec<3> const& extents, int limit) {
     int axis = limit - 1;
     while (axis > 0 && extents[axis] <= 1)
@@ -22,8 +26,9 @@ WorkDiv<3> choose_tiles(Vec<3> const& extents, Index bytes_per_point, DeviceProp
     constexpr Index tiles_for_balance = 8;    // per thread
     constexpr Index line = 64;                // elements: cuts along x keep packs and cache lines whole
     // Long rows stream best, so tiles may spill from the private cache into a thread's share of the last level.
-    Index const cache = greater(device.private_cache_bytes,
-                                lesser(device.shared_cache_bytes / (2 * device.processors), Index{3} << 19));
+    Index const share = lesser(device.shared_cache_bytes / (2 * device.processors), Index{3} << 19);
+    Index const cache = has_far_cache(device) ? greater(device.private_cache_bytes / 2, Index{1} << 18)
+                                              : greater(device.private_cache_bytes, share);
     Index const threads = lesser(device.processors, ceil_div(product(extents), points_per_thread));
 
     auto tile = extents;

@@ -13,7 +13,9 @@ struct Machine {
     double cores;
     double cache_bytes;                 ///< of the last level, for all of them
     double memory_bandwidth;            ///< likewise, in bytes a second
+    double private_bytes;               ///< of one core's own cache
     double cache_bandwidth = 100e9;     ///< of one core
+    double far_seconds = 0;             ///< what a byte takes more if it comes from the last level
     double operation_seconds = 0.08e-9; ///< for an operation on a pack, or a read of one
     double call_seconds = 0.3e-6;       ///< to begin a call in a tile
     double cut_seconds = 60e-9;         ///< for each array's row that another core continues

@@ -6,6 +6,9 @@
 
 namespace suri::detail {
 
+/// Whether a core reaches the last cache over a mesh, at a fraction of its own cache's bandwidth.
+bool has_far_cache(DeviceProperties const& device);
+
 /// The last axis below `limit` that has more than one point, or else x.
 int slowest_axis(Vec<3> const& extents, int limit = 3);
 
