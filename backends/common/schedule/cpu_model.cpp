@@ -65,7 +65,7 @@ Machine::Machine(DeviceProperties const& device, Index ranks_on_node)
     cache_bytes = real(device.shared_cache_bytes) * std::ceil(ranks * cores / cores_per_cache) / ranks;
     memory_bandwidth = std::min(20e9 * ranks * cores, 35e9 + 3e9 * ranks * cores) / ranks;
     if (has_far_cache(device)) {
-        cache_bytes *= 0.6;
+        cache_bytes *= 0.35; // dozens of cores share it
         cache_bandwidth = 180e9;
         far_seconds = 0.03e-9;
         operation_seconds = 0.16e-9; // their packs are twice as wide, and hardly faster
@@ -157,7 +157,8 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
         tile *= size;
         handed *= size + rim_[axis];
         layers *= axis == last ? rim_[axis] + 2 : size;
-        kept *= given[axis] > 0 ? size / (size + lag_[axis]) : 1;
+        // What another core has touched costs twice as much.
+        kept *= given[axis] > 0 ? size / (size + lag_[axis] * (axis == march || in_slabs ? 1 : 2)) : 1;
         live *= size + rim_[axis] + (axis == march ? lag : in_slabs ? lag / machine_.cores : 0);
         rereads += axis > 0 && given[axis] > 0 ? rim_[axis] / size / 2 : 0;
         if (axis != march && given[axis] > 0) {
