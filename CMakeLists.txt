@@ -12,6 +12,7 @@ option(SURI_INSTALL "Install Suri and its CMake package" ${PROJECT_IS_TOP_LEVEL}
 include(GNUInstallDirs)
 include(cmake/SuriBoost.cmake)
 include(cmake/SuriDependencies.cmake)
+include(cmake/SuriFortran.cmake)
 include(cmake/SuriLibrary.cmake)
 include(cmake/SuriUseBackend.cmake)
 

@@ -13,14 +13,25 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+# The sanitizers are clang's, which gfortran cannot link with.
+if((SURI_TESTS OR SURI_EXAMPLES) AND SURI_IO AND NOT CMAKE_CXX_FLAGS MATCHES sanitize)
+    include(CheckLanguage)
+    check_language(Fortran)
+    if(CMAKE_Fortran_COMPILER)
+        enable_language(Fortran)
+    else()
+        message(STATUS "Suri: leaving out the Fortran example and tests, since there is no such compiler")
+    endif()
+endif()
+
 function(suri_add_host_flags)
     list(JOIN ARGN "," joined)
-    add_compile_options("$<$<COMPILE_LANGUAGE:CXX,HIP>:${ARGN}>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${joined}>")
+    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX,Fortran,HIP>:${ARGN}>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${joined}>")
 endfunction()
 
 if(SURI_WARNINGS)
     suri_add_host_flags(-Wall -Wextra -Wconversion -Werror)
-    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wpedantic;-Wshadow>"
+    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wpedantic;-Wshadow>" $<$<COMPILE_LANGUAGE:Fortran>:-std=f2018>
                         "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xptxas=--warn-on-spills>")
 endif()
 if(SURI_NATIVE)

@@ -14,6 +14,7 @@ install(FILES
     cmake/SuriDependencies.cmake
     cmake/SuriEnableCUDA.cmake
     cmake/SuriEnableHIP.cmake
+    cmake/SuriFortran.cmake
     cmake/SuriUseBackend.cmake
     ${CMAKE_CURRENT_BINARY_DIR}/suriConfigVersion.cmake
     DESTINATION ${package_dir})

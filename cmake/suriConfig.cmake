@@ -58,6 +58,11 @@ if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/suri-mpi.cmake")
 endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/suri-io.cmake" OPTIONAL)
+if(TARGET suri::c)
+    include("${CMAKE_CURRENT_LIST_DIR}/SuriFortran.cmake")
+    get_target_property(_suri_headers suri::c INTERFACE_INCLUDE_DIRECTORIES)
+    suri_add_fortran_module("${_suri_headers}/suri/suri.f90")
+endif()
 
 foreach(_suri_component IN LISTS suri_FIND_COMPONENTS)
     if(TARGET suri::${_suri_component})

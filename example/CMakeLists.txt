@@ -39,3 +39,7 @@ foreach(name ${solvers} vector_add dgemm histogram monte_carlo_pi charge_deposit
         endif()
     endforeach()
 endforeach()
+
+if(TARGET suri::fortran AND TARGET suri::mpi)
+    add_subdirectory(fortran_host fortran)
+endif()

@@ -23,14 +23,18 @@ suri_add_library(common
         memory/copy.cpp
         memory/pool.cpp
         algorithm/operand.cpp
+        ranks/adopt.cpp
         ranks/collective.cpp
+        ranks/on_all.cpp
         ranks/partition.cpp
         ranks/ranks.cpp
+        grid/boxes.cpp
         grid/field_state.cpp
         grid/grid_state.cpp
         grid/layout.cpp
         grid/scalar.cpp
         grid/storage.cpp
+        grid/wrapped.cpp
         stencil/stage_builder.cpp
         stencil/stage_state.cpp
         halo/box_fill.cpp
@@ -47,6 +51,7 @@ suri_add_library(common
         schedule/tiling.cpp
         run/access.cpp
         run/accumulator.cpp
+        run/array_ends.cpp
         run/assign.cpp
         run/batch.cpp
         run/deep_exchange.cpp
@@ -67,7 +72,8 @@ suri_add_library(common
         run/stage.cpp
         run/sweep.cpp
         run/timeline.cpp
-        run/totals.cpp)
+        run/totals.cpp
+        run/wrap.cpp)
 
 # Its sums are exact only if they are computed as written.
 set_source_files_properties(run/accumulator.cpp PROPERTIES COMPILE_OPTIONS -fno-fast-math)

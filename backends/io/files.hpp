@@ -1,18 +1,12 @@
 // Files, with errors that name them and that all ranks share.
 #pragma once
 
-#include <suri/ranks/collective.hpp>
+#include "../common/ranks/on_all.hpp"
 
 #include <functional>
 #include <string>
 
 namespace suri::detail {
-
-/// Runs work that involves no other rank. If it throws on any, all throw the first one's message.
-void on_all(Shared<Transport> const& ranks, std::function<void()> const& work);
-
-/// Likewise, but only the root works.
-void on_root(Shared<Transport> const& ranks, std::function<void()> const& work);
 
 /// Begins a collective call on a file.
 void agree_on_file(Shared<Transport> const& ranks, char const* call, std::string const& path,

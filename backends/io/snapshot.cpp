@@ -58,6 +58,15 @@ Shared<SnapshotState> begin_snapshot(StateParts const& parts, char const* call) 
     return snapshot;
 }
 
+void count_transfers(StateParts const& parts) {
+    for (auto const& field : parts.fields) {
+        if (field->wrapped && field->wrapped->is_far && !field->held().empty()) {
+            ++field->wrapped->transfers.from_device;
+            field->wrapped->transfers.bytes_from_device += product(field->held().extents()) * field->element_bytes;
+        }
+    }
+}
+
 Dataset const& find_copy(SnapshotState const& snapshot, Dataset::Kind kind, std::string const& name) {
     auto const& datasets = snapshot.contents.datasets;
     auto const found =
@@ -126,6 +135,7 @@ Snapshot snapshot(State const& state) {
         throw;
     }
     mark_end();
+    count_transfers(parts);
     return Snapshot(copy);
 }
 
@@ -146,6 +156,7 @@ Snapshot snapshot_on_root(State const& state) {
         on_root(ranks, [&] { values = all.empty() ? nullptr : move_to_host(field, parts.grid->queue->heap()).data(); });
         gather_points(parts.kernels, {parts.fields[i], all}, values);
     }
+    count_transfers(parts);
     return Snapshot(copy);
 }
 

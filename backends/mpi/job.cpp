@@ -134,6 +134,16 @@ void suri_mpi_world(suri::detail::Shared<suri::detail::Transport>* world) {
     *world = suri::detail::mpi::world();
 }
 
+/// From a handle of Fortran's.
+void suri_mpi_ranks_of(int communicator, suri::detail::Shared<suri::detail::Transport>* ranks) {
+    if (!suri::detail::mpi::is_running())
+        suri::detail::fail({"a communicator was given, but MPI is not running; call MPI_Init first"});
+    MPI_Comm const found = MPI_Comm_f2c(communicator);
+    if (found == MPI_Comm{})
+        suri::detail::fail({communicator, " is no communicator's handle; in C, pass the result of MPI_Comm_c2f"});
+    *ranks = state_of(suri::stencil::ranks_of(found));
+}
+
 int suri_mpi_world_rank() {
     return suri::detail::mpi::place_in_job().rank;
 }

@@ -24,7 +24,7 @@ def draw_roofline(rows: list[Row], path: Path) -> None:
     bandwidth = max(rate(row) / intensity(row) for row in plain.values())
     peak = max(rate(row) for row in rows)
     figure, axes = plt.subplots(figsize=(7, 4.2), layout="constrained")
-    axes.plot([0.15, peak / bandwidth, 50], [0.15 * bandwidth, peak, peak], color="grey")
+    axes.plot([0.15, peak / bandwidth, 150], [0.15 * bandwidth, peak, peak], color="grey")
     for name, row in plain.items():
         pair = (row, chosen[row["case"]])
         (line,) = axes.plot([*map(intensity, pair)], [*map(rate, pair)], "o-", label=name)

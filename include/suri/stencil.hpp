@@ -12,6 +12,7 @@
 #include <suri/run/points.hpp>
 #include <suri/run/reduce.hpp>
 #include <suri/run/timeline.hpp>
+#include <suri/run/wrap.hpp>
 #include <suri/stencil/conditions.hpp>
 #include <suri/stencil/transport.hpp>
 #include <suri/suri.hpp>

@@ -10,7 +10,7 @@ function(use_ranks test)
 endfunction()
 
 set(openmp $<TARGET_NAME_IF_EXISTS:suri::openmp>)
-add_test_program(ranks same_bits.cpp collectives.cpp messages.cpp random_steps.cpp fusing.cpp
+add_test_program(ranks same_bits.cpp collectives.cpp messages.cpp random_steps.cpp fusing.cpp adopt.cpp
     LINK suri::mpi suri::fibers ${openmp} LAUNCHER ${MPIEXEC_EXECUTABLE} -n 8)
 target_compile_options(ranks PRIVATE -O1)
 if(has_hdf5 AND has_png)
@@ -37,4 +37,12 @@ if(TARGET acoustic3d AND has_hdf5)
     add_test(NAME ranks_survival
         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/survival.sh $<TARGET_FILE:acoustic3d> ${MPIEXEC_EXECUTABLE})
     use_ranks(ranks_survival)
+endif()
+if(TARGET fortran_host)
+    find_package(MPI QUIET COMPONENTS Fortran)
+    list(TRANSFORM MPI_Fortran_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
+    add_test(NAME ranks_fortran_host
+        COMMAND bash ${PROJECT_SOURCE_DIR}/test/example/fortran_host.sh $<TARGET_FILE_DIR:fortran_host> ${MPIEXEC_EXECUTABLE}
+                ${PROJECT_SOURCE_DIR}/example/fortran_host/solver.f90 ${CMAKE_Fortran_COMPILER} ${includes})
+    use_ranks(ranks_fortran_host OMP_NUM_THREADS=2)
 endif()

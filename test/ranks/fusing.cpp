@@ -11,16 +11,20 @@ struct Diffuse {
     SURI_FN constexpr void operator()(auto T) const { next(T) = T + 0.125 * laplace(T); }
 };
 
+rich::Home home_for(unsigned seed) {
+    return seed % 7 < 3 ? rich::Home::host : rich::Home::suri;
+}
+
 } // namespace
 
 TEST_CASE("fused steps on random splits give the bits of single steps in one process") {
-    for (unsigned seed = 0; seed < 30; ++seed) {
+    for (unsigned seed = 0; seed < 50; ++seed) {
         auto const ranks = group_of(8 - static_cast<int>(seed % 5));
         std::mt19937 random(seed);
         auto const simulate = seed % 4 == 3 ? rich::simulate<suri::AccDefault, 3> : rich::simulate<suri::AccDefault, 2>;
         auto const found =
-            simulate(seed, random_split(ranks, seed % 4 == 3 ? 3 : 2, random), {.tiles = rich::random_tiles(seed)});
-        auto const alone = simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1});
+            simulate(seed, random_split(ranks, seed % 4 == 3 ? 3 : 2, random), {.tiles = rich::random_tiles(seed)}, home_for(seed));
+        auto const alone = simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}, rich::Home::suri);
         CAPTURE(seed);
         CHECK((found.first == on_root(ranks, alone.first)));
         CHECK(found.second == alone.second);
@@ -28,15 +32,15 @@ TEST_CASE("fused steps on random splits give the bits of single steps in one pro
 }
 
 TEST_CASE("so do a GPU's overlapped tiles") {
-    for (unsigned seed = 0; seed < 12; ++seed) {
+    for (unsigned seed = 0; seed < 14; ++seed) {
         auto const ranks = group_of(8 - static_cast<int>(seed % 5));
         std::mt19937 random(seed);
         auto const simulate =
             seed % 4 == 3 ? rich::simulate_light<suri::AccFibers, 3> : rich::simulate_light<suri::AccFibers, 2>;
         auto const found =
-            simulate(seed, random_split(ranks, seed % 4 == 3 ? 3 : 2, random), {.tiles = rich::random_tiles(seed)});
+            simulate(seed, random_split(ranks, seed % 4 == 3 ? 3 : 2, random), {.tiles = rich::random_tiles(seed)}, home_for(seed));
         CAPTURE(seed);
-        CHECK((found == on_root(ranks, simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}))));
+        CHECK((found == on_root(ranks, simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}, rich::Home::suri))));
     }
 }
 

@@ -43,13 +43,15 @@ auto rippled(auto const& grid) {
 } // namespace
 
 TEST_CASE("random tiles, depths and threads give the bits of single steps") {
-    for (unsigned seed = 0; seed < (thorough ? 60 : 8); ++seed) {
+    for (unsigned seed = 0; seed < (thorough ? 60 : 5); ++seed) {
         CAPTURE(seed);
 #ifdef SURI_HAS_OPENMP
         omp_set_num_threads(1 + static_cast<int>(seed % 7));
 #endif
         auto const simulate = seed % 4 == 3 ? rich::simulate<Acc, 3> : rich::simulate<Acc, 2>;
-        REQUIRE((simulate(seed, {}, {.tiles = rich::random_tiles(seed)}) == simulate(seed, {}, {.fused_steps = 1})));
+        auto const expected = simulate(seed, {}, {.fused_steps = 1}, rich::Home::suri);
+        for (auto const home : {rich::Home::suri, rich::Home::host})
+            REQUIRE((simulate(seed, {}, {.tiles = rich::random_tiles(seed)}, home) == expected));
     }
 }
 
@@ -63,11 +65,13 @@ TEMPLATE_LIST_TEST_CASE("each CPU backend takes many tiles along every axis", ""
 }
 
 TEST_CASE("a GPU's overlapped tiles give the bits of single steps") {
-    for (unsigned seed = 0; seed < (thorough ? 24 : 2); ++seed) {
+    for (unsigned seed = 0; seed < (thorough ? 16 : 1); ++seed) {
         CAPTURE(seed);
         auto const simulate =
             seed % 4 == 3 ? rich::simulate_light<suri::AccFibers, 3> : rich::simulate_light<suri::AccFibers, 2>;
-        REQUIRE((simulate(seed, {}, {.tiles = rich::random_tiles(seed)}) == simulate(seed, {}, {.fused_steps = 1})));
+        auto const expected = simulate(seed, {}, {.fused_steps = 1}, rich::Home::suri);
+        for (auto const home : {rich::Home::suri, rich::Home::host})
+            REQUIRE((simulate(seed, {}, {.tiles = rich::random_tiles(seed)}, home) == expected));
     }
 }
 

@@ -1,8 +1,7 @@
 // A step with all that can be fused, on a random grid, for comparing schedules and splits bit for bit.
 #pragma once
 
-#include <support/catch.hpp>
-#include <support/model.hpp>
+#include <support/host_arrays.hpp>
 
 #include <cmath>
 
@@ -51,17 +50,22 @@ struct Ping {
     SURI_FN constexpr auto operator()(auto t, auto number) const { return t + number.x; }
 };
 
+/// Whose split and memory the fields have.
+enum class Home : bool { suri, host };
+
 /// A random grid, with random walls and regions for its fields.
 template <class Acc, int N>
 struct Problem {
-    Problem(unsigned seed, st::Split const& split, bool with_functors)
-        : random(seed), grid([&]<std::size_t... A>(std::index_sequence<A...>) {
+    Problem(unsigned seed, st::Split const& split, bool with_functors, Home its_home)
+        : home(its_home), arrays(seed), random(seed), grid([&]<std::size_t... A>(std::index_sequence<A...>) {
               st::Axis axes[std::size_t{N}];
               for (auto& along : axes) {
                   along = axis(5 + draw((N == 2 ? 110 : 28) / (Acc::shape == suri::Shape::gpu ? N : 1)));
                   along.periodic = draw(3) == 0;
               }
-              return st::make_grid<Acc>(split, axes[A]...);
+              if (home == Home::suri)
+                  return st::make_grid<Acc>(split, axes[A]...);
+              return st::adopt_grid<Acc>(split.ranks, arrays.own_cells(split, suri::Vec<N>(axes[A].cells...)), axes[A]...);
           }(std::make_index_sequence<std::size_t{N}>{})) {
         if (with_functors)
             kinds[4] = st::dirichlet(grid, Wall{}, st::position, st::current_time);
@@ -70,6 +74,12 @@ struct Problem {
     Index draw(Index count) { return static_cast<Index>(random()) % count; }
 
     st::Walls walls() { return {.x_low = kinds[draw(5)], .y_high = kinds[draw(5)], .others = kinds[draw(5)]}; }
+
+    template <class T, st::Location L>
+    auto field(char const* name, st::At<L> at, st::Walls const& its_walls) {
+        return home == Home::host && !arrays.leaves_to_suri() ? arrays.wrap<T>(grid, name, at, its_walls)
+                                                              : st::make_field<T>(grid, name, at, its_walls);
+    }
 
     auto region(auto const& field) {
         suri::Box<N> box{{}, extents(field)};
@@ -80,6 +90,8 @@ struct Problem {
         return within(field, box);
     }
 
+    Home home;
+    HostArrays arrays;
     std::mt19937 random;
     st::Grid<Acc, N> grid;
     st::Boundary kinds[5]{st::even(), st::odd(), st::neumann(0.25), st::outside(1), st::dirichlet(0.5)};
@@ -95,11 +107,11 @@ struct Push {
 
 /// All that a GPU fuses.
 template <class Acc, int N>
-auto simulate_light(unsigned seed, st::Split const& split, st::RunOptions const& options) {
-    Problem<Acc, N> problem(seed, split, false);
-    auto const T = st::make_field<double>(problem.grid, "T", problem.walls());
-    auto const Q = st::make_field<float>(problem.grid, "Q", st::node, problem.walls());
-    auto const mask = st::make_field<std::uint8_t>(problem.grid, "mask", st::outside(1));
+auto simulate_light(unsigned seed, st::Split const& split, st::RunOptions const& options, Home home) {
+    Problem<Acc, N> problem(seed, split, false, home);
+    auto const T = problem.template field<double>("T", st::cell, problem.walls());
+    auto const Q = problem.template field<float>("Q", st::node, problem.walls());
+    auto const mask = problem.template field<std::uint8_t>("mask", st::cell, {.others = st::outside(1)});
     auto const profile = st::make_field<double>(problem.grid, "profile", st::along_y, st::even());
     st::assign(T, [](auto... x) { return std::sin((x * ...)); });
     st::assign(mask, [](auto... x) { return std::sin((x + ...)) > -0.5; });
@@ -111,6 +123,7 @@ auto simulate_light(unsigned seed, st::Split const& split, st::RunOptions const&
     st::run(step, 4, options);
     st::run(step, 1, {.fused_steps = 1});
     st::run(step, 2, options);
+    problem.arrays.reload();
     auto result = st::gather(T);
     std::ranges::copy(st::gather(Q), std::back_inserter(result));
     return result;
@@ -118,12 +131,12 @@ auto simulate_light(unsigned seed, st::Split const& split, st::RunOptions const&
 
 /// Returns the fields, which only a root gets, and then all else. The seed alone sets the problem.
 template <class Acc, int N>
-auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& options) {
-    Problem<Acc, N> problem(seed, split, true);
+auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& options, Home home) {
+    Problem<Acc, N> problem(seed, split, true, home);
     auto const& grid = problem.grid;
-    auto const T = st::make_field<double>(grid, "T", problem.walls());
-    auto const U = st::make_field<float>(grid, "U", st::face_y, problem.walls());
-    auto const Q = st::make_field<double>(grid, "Q", st::node, problem.walls());
+    auto const T = problem.template field<double>("T", st::cell, problem.walls());
+    auto const U = problem.template field<float>("U", st::face_y, problem.walls());
+    auto const Q = problem.template field<double>("Q", st::node, problem.walls());
     auto const profile = st::make_field<double>(grid, "profile", st::along_y, st::even());
     st::assign(T, [](auto... x) { return std::sin((x * ...)); });
     st::assign(profile, [](double y) { return std::cos(y); });
@@ -145,11 +158,12 @@ auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& optio
         st::make_step(st::sources(T, points, Ping{}, st::current_time, st::point_index), integrator,
                       st::sources(U, points, std::vector<double>(24, 0.3)), listen,
                       st::stage(Damp{}, problem.region(U), st::sum_over(U).into(total), dt), st::stage(Shrink{}, dt));
-    REQUIRE((options.tiles.steps == 0 || grid.rank == 3 || cells(grid)[0] < 16 || cells(grid)[1] < 16 ||
+    REQUIRE((options.tiles.steps == 0 || home == Home::host || grid.rank == 3 || cells(grid)[0] < 16 || cells(grid)[1] < 16 ||
              st::explanation(step, options).find(" in a pass") != std::string::npos));
     st::run(step, 5, options);
     st::run(step, 1, {.fused_steps = 1});
     st::run(step, 2, options);
+    problem.arrays.reload();
 
     std::pair result{st::gather(T), st::traces(listen)};
     std::ranges::copy(st::gather(U), std::back_inserter(result.first));

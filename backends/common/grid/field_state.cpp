@@ -87,7 +87,7 @@ Box<3> FieldState::stored() const {
     for (int axis = 0; axis < 3; ++axis) {
         bool const has_axis = axis < grid->rank && spans(location, axis);
         box.lo[axis] = has_axis ? box.lo[axis] - layout.halo[axis] : 0;
-        box.hi[axis] = has_axis ? box.hi[axis] + layout.halo[axis] + 1 : 1;
+        box.hi[axis] = has_axis ? box.hi[axis] + layout.halo[axis] + layout.top[axis] : 1;
     }
     return box;
 }
@@ -109,8 +109,8 @@ Layout FieldState::wall_layout(int axis) const {
     return values;
 }
 
-FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
-                           ElementType type, stencil::Walls const& walls) {
+Shared<FieldState> field_without_storage(Shared<GridState> const& grid, std::string_view name,
+                                         stencil::Location location, ElementType type, stencil::Walls const& walls) {
     Shared<FieldState> const field(std::in_place, grid, std::string(name), location, type, bytes_of(type));
     stencil::Boundary const* const given[3][3] = {{&walls.x_low, &walls.x_high, &walls.x},
                                                   {&walls.y_low, &walls.y_high, &walls.y},
@@ -126,6 +126,16 @@ FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name,
                                    : is_given(*sides[2])  ? *sides[2]
                                                           : walls.others));
     }
+    Room faces;
+    for (int axis = 0; axis < grid->rank && spans_all(location); ++axis)
+        faces.above_cells[axis] = field->has_wall_faces(axis) ? 1 : 0;
+    Widening(*grid, {}, faces).keep();
+    return field;
+}
+
+FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
+                           ElementType type, stencil::Walls const& walls) {
+    auto const field = field_without_storage(grid, name, location, type, walls);
     lay_out(*field);
     return {field, {{}, field->points()}};
 }

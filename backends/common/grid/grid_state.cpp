@@ -16,8 +16,7 @@ void check_axis(int index, stencil::Axis const& axis) {
         fail({"make_grid: axis ", name, " has origin ", axis.origin, "; origin must be finite"});
 }
 
-void agree_on_grid(Transport& ranks, Vec<3> const& parts, std::initializer_list<stencil::Axis> axes) {
-    std::string call = join({"make_grid with a split of ", parts, "\n"});
+void agree_on_grid(Transport& ranks, std::string call, std::initializer_list<stencil::Axis> axes) {
     int index = 0;
     for (auto const& axis : axes)
         call += join({"a grid whose ", axis.periodic ? "periodic" : "walled", " axis ", axis_name(index++), " has ",
@@ -38,12 +37,19 @@ void share_out(GridState& grid, Vec<3> parts) {
     grid.own_cells = grid.partition.cells_of(grid.place);
 }
 
+void adopt_split(GridState& grid, Box<3> const& own) {
+    grid.partition = adopt_partition(grid.ranks, grid.cells(), grid.rank, own);
+    grid.own_cells = grid.partition.cells_of_rank(grid.ranks ? grid.ranks->rank : 0);
+    for (int axis = 0; axis < 3 && !grid.own_cells.empty(); ++axis)
+        grid.place[axis] = grid.partition.part_of(axis, own.lo[axis]);
+}
+
 } // namespace
 
 Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transport> const& ranks, Vec<3> const& parts,
-                                  std::initializer_list<stencil::Axis> axes) {
+                                  std::initializer_list<stencil::Axis> axes, Box<3> const* own) {
     if (ranks)
-        agree_on_grid(*ranks, parts, axes);
+        agree_on_grid(*ranks, own != nullptr ? "adopt_grid\n" : join({"make_grid with a split of ", parts, "\n"}), axes);
     GridState grid{queue, 0, {{.cells = 1}, {.cells = 1}, {.cells = 1}}, {}};
     for (auto const& axis : axes) {
         check_axis(grid.rank, axis);
@@ -56,7 +62,10 @@ Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transpor
         fail({"make_grid: ", AnyVec(with_rank<4>(grid.cells()), grid.rank),
               " cells overflow 64-bit offsets; use fewer cells"});
     grid.ranks = ranks;
-    share_out(grid, parts);
+    if (own != nullptr)
+        adopt_split(grid, *own);
+    else
+        share_out(grid, parts);
     return Shared<GridState>(std::in_place, grid);
 }
 

@@ -41,6 +41,8 @@ Allocation::Allocation(Heap const& heap, Index bytes, Pieces purpose, AllocOptio
 }
 
 Allocation::~Allocation() {
+    if (!state_)
+        return;
     Traced const traced(state_->activity(Activity::Kind::release));
     if (state_->pooled)
         return_to_pool(state_->heap, std::move(state_->chunk), std::move(state_->work));

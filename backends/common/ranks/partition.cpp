@@ -6,6 +6,24 @@
 
 namespace suri::detail {
 
+Index Partition::start(int axis, Index part) const {
+    return given ? given->starts[axis][static_cast<std::size_t>(part)]
+                 : static_cast<Index>(__int128_t{cells[axis]} * part / parts[axis]);
+}
+
+Index Partition::part_of(int axis, Index cell) const {
+    return given ? std::ranges::upper_bound(given->starts[axis], cell) - given->starts[axis].begin() - 1
+                 : static_cast<Index>((__int128_t{cell + 1} * parts[axis] - 1) / cells[axis]);
+}
+
+int Partition::rank_at(Vec<3> const& place) const {
+    return given ? given->ranks[static_cast<std::size_t>(number_of(place))] : static_cast<int>(number_of(place));
+}
+
+Box<3> Partition::cells_of_rank(int rank) const {
+    return given ? given->boxes[static_cast<std::size_t>(rank)] : cells_of(unflatten(Index{rank}, parts));
+}
+
 Box<3> Partition::cells_of(Vec<3> const& place) const {
     Box<3> box;
     for (int axis = 0; axis < 3; ++axis) {

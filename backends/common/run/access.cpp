@@ -1,4 +1,7 @@
+#include <suri/grid/wrapped.hpp>
 #include <suri/run/access.hpp>
+
+#include <cstdio>
 
 namespace suri::detail {
 namespace {
@@ -52,8 +55,14 @@ OpenViews::~OpenViews() {
         --argument.field->open_views;
         --stage_.grid->open_views;
         argument.field->open_writers -= argument.written ? 1 : 0;
-        if (argument.written)
-            argument.field->mark_changed();
+        if (!argument.written)
+            continue;
+        argument.field->mark_changed();
+        try {
+            note_written(*argument.field, argument.field->held());
+        } catch (std::exception const& error) {
+            std::fprintf(stderr, "suri: at the end of an access to \"%s\": %s\n", argument.field->name.c_str(), error.what());
+        }
     }
 }
 

@@ -62,6 +62,7 @@ void assign_points(FieldPart const& part, PointFunction const& function) {
     } else if (!own.empty()) {
         field.grid->queue->wait();
         function(*field.grid, own, field.bytes(own));
+        note_written(field, own);
     }
     field.mark_changed(); // the function may have read the field, and so filled it
 }

@@ -1,6 +1,8 @@
 // What the sources of this folder share.
 #pragma once
 
+#include <suri/grid/boxes.hpp>
+#include <suri/grid/wrapped.hpp>
 #include <suri/run/pass.hpp>
 #include <suri/schedule/batch.hpp>
 #include <suri/stencil/formula.hpp>
@@ -30,9 +32,6 @@ void run_batch(Kernels const& kernels, Plan const& plan, stencil::Tiles const& t
 /// Likewise on a GPU. Each field that is written must have a second buffer.
 void run_overlapped(Kernels const& kernels, Plan const& plan, stencil::Tiles const& tiles, bool hide_exchanges);
 
-/// `box` without `hole`, as at most six boxes, none of them empty.
-std::vector<Box<3>> boxes_around(Box<3> box, Box<3> const& hole);
-
 /// Runs or queues moves that do not touch each other.
 void apply_moves(Kernels const& kernels, GridState const& grid, std::vector<Move> const& moves);
 
@@ -45,7 +44,10 @@ void evaluate_walls(Kernels const& kernels, FieldState const& field, Ghosts cons
 /// Brings the field's wall faces, and its ghosts to `depth`, up to date with the points that this rank stores.
 void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth = {});
 
-/// Brings the wall faces of the region up to date. All ranks call it.
+/// Of the field, and of those that its walls read.
+void update_mirrors(FieldState& field);
+
+/// Begins a call that reads the region: brings a mirror and the wall faces up to date. All ranks call it.
 void fill_wall_faces(Kernels const& kernels, FieldPart const& field);
 
 /// Gives the plan's fields their storage, and checks that all ranks make this `call` with this plan.
@@ -68,9 +70,6 @@ void merge_over_ranks(Shared<Transport> const& ranks, std::vector<Tally>& totals
 
 /// Sets the scalars of a stage's reductions: on a CPU from `totals`, and on a GPU from the grid's tallies.
 void finish_reductions(Kernels const& kernels, StageState const& stage, std::vector<Tally>& totals);
-
-/// Cuts a box into pieces of at most 2^20 points, in the order of its points.
-void for_pieces(Box<3> const& box, std::function<void(Box<3> const&)> const& use);
 
 /// Sets this rank's points in `box` from dense values of the whole box, in host memory.
 void store_held(FieldState const& field, Box<3> const& box, std::byte* values);

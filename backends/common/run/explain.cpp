@@ -1,6 +1,7 @@
 #include "execute.hpp"
 #include "scheduler.hpp"
 
+#include <suri/grid/storage.hpp>
 #include <suri/run/explain.hpp>
 #include <suri/schedule/exchanges.hpp>
 
@@ -64,6 +65,16 @@ void describe_traffic(std::string& text, PlannedStage const& planned, Traffic co
         text += join({"  sends ", messages_of(traffic),
                       planned.interior.empty() ? ", and waits" : ", and meanwhile computes ",
                       planned.interior.empty() ? "" : span_of(*planned.stage->grid, planned.interior), "\n"});
+}
+
+std::string describe_array(Wrapped const& array, bool is_buffer) {
+    if (is_buffer)
+        return "  works in the caller's array\n";
+    auto const& [to, from, bytes_to, bytes_from] = array.transfers;
+    return join({"  mirrors the caller's array",
+                 array.is_far ? " on the device" : " at every call, since the grid's fields need other strides or more ghosts",
+                 "\n  transfers so far: ", to, " to the device, of ", bytes_to, " bytes; ", from, " from it, of ",
+                 bytes_from, " bytes\n"});
 }
 
 std::string timing_of(Prediction const& prediction) {
@@ -139,13 +150,16 @@ std::string describe(Plan const& plan, stencil::RunOptions const& options) {
             if (output.fills_as_written)
                 text += join({"  fills \"", output.field->name, "\" as it goes\n"});
     }
-    for (auto const& [field, buffers, written] : plan.fields)
-        text += join(
-            {"field \"", field->name, "\": ", name_of(field->type), " on ", place_of(*field), ", ", buffers,
-             buffers == 1 ? " buffer of " : " buffers of ",
-             saturating_mul(make_layout(grid, field->held_cells(), halo, field->location, field->element_bytes).size,
-                            field->element_bytes),
-             " bytes\n"});
+    for (auto const& [field, buffers, written] : plan.fields) {
+        auto const storage = storage_for(*field, halo, wider(grid.room, plan.room));
+        text += join({"field \"", field->name, "\": ", name_of(field->type), " on ", place_of(*field), ", ", buffers,
+                      buffers == 1 ? " buffer of " : " buffers of ",
+                      saturating_mul(storage.layout.size, field->element_bytes), " bytes\n"});
+        if (field->wrapped)
+            text += describe_array(*field->wrapped, storage.is_array);
+    }
+    if (auto const most = deepest_halo(plan); most[0] != overflow)
+        text += join({"the caller's arrays limit the halo of fused steps to ", on_grid(grid, most), "\n"});
     if (grid.ranks)
         text += join({"this rank sends ", messages_of(all), " in each step\n"});
     return text + join({"in all: ", bytes, " bytes and ", operations, " operations per point\n"}) +

@@ -85,7 +85,20 @@ void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth)
     field.filled_depth = depth;
 }
 
+void update_mirrors(FieldState& field) {
+    if (field.grid->wrapped.empty())
+        return;
+    update_from_array(field);
+    for (auto const& sides : field.walls)
+        for (auto const& wall : sides)
+            for (std::size_t i = 0; wall.formula && i < wall.formula->arguments.size(); ++i)
+                if (auto const& other = wall.formula->arguments[i].field)
+                    update_mirrors(*other);
+}
+
 void fill_wall_faces(Kernels const& kernels, FieldPart const& field) {
+    expect_changes(*field->grid);
+    update_mirrors(*field);
     if (field.region.empty() || intersection(field.region, field->owned()) == field.region)
         return;
     if (!field->grid->ranks)

@@ -28,8 +28,7 @@ void pass_pieces(FieldState const& field, Box<3> const& box, std::byte* values, 
     bool const root = ranks.rank == 0;
     std::vector<std::byte> staging;
     for (int rank = root ? 1 : ranks.rank; rank < (root ? ranks.count : ranks.rank + 1); ++rank) {
-        auto const held =
-            grid.partition.points_of(grid.partition.cells_of(unflatten(Index{rank}, grid.partition.parts)));
+        auto const held = grid.partition.points_of(grid.partition.cells_of_rank(rank));
         for_pieces(spans_all(field.location) ? intersection(box, held) : box, [&](Box<3> const& piece) {
             staging.resize(static_cast<std::size_t>(product(piece.extents()) * field.element_bytes));
             View<std::byte, 3> const packed(staging.data(), piece.extents());
@@ -61,22 +60,10 @@ std::string call_on(char const* name, FieldState const& field, Box<3> const& box
                  on_grid(*field.grid, box.hi)});
 }
 
-void for_pieces(Box<3> const& box, std::function<void(Box<3> const&)> const& use) {
-    constexpr Index piece_points = Index{1} << 20;
-    if (box.empty())
-        return;
-    auto piece = Vec<3>::all(1);
-    for (int axis = 0; axis < 3; ++axis)
-        piece[axis] = lesser(box.extents()[axis], piece_points / product(piece));
-    Vec<3> at;
-    do
-        use({box.lo + at * piece, min(box.lo + at * piece + piece, box.hi)});
-    while (advance(at, ceil_div(box.extents(), piece)));
-}
-
 void store_held(FieldState const& field, Box<3> const& box, std::byte* values) {
     if (auto const part = intersection(box, field.held()); !part.empty())
         copy_and_wait(field, field.bytes(part), part_in(values, box, part, field.element_bytes));
+    note_written(field, intersection(box, field.held()));
 }
 
 void gather_points(Kernels const& kernels, FieldPart const& part, void* values) {
@@ -112,6 +99,8 @@ void scatter_points(FieldPart const& part, void const* values, Index count) {
             store_held(field, part.region, from);
         if (ranks)
             pass_pieces(field, part.region, from, false);
+        if (ranks && ranks->rank != 0)
+            note_written(field, intersection(part.region, field.held()));
     });
 }
 

@@ -79,6 +79,7 @@ void accumulate_halo(Kernels const& kernels, FieldPart const& field, Index depth
             Exchange(kernels, grid, {routes.data()}, Exchange::Direction::backwards).finish();
         zero_outside(kernels, *field, intersection(held, field->owned()));
         grid.queue->wait();
+        note_written(*field, held);
     });
 }
 

@@ -7,6 +7,7 @@
 #include <suri/run/run.hpp>
 #include <suri/schedule/tiling.hpp>
 
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 
@@ -41,7 +42,7 @@ private:
 
 void provide_storage(Kernels const& kernels, Plan const& plan, Vec<3> const& halo) {
     auto& grid = *plan.grid;
-    Widening widening(grid, halo);
+    Widening widening(grid, halo, plan.room);
     for (auto const& planned : plan.fields)
         lay_out(*planned.field);
     for (auto const& [field, buffers, written] : plan.fields)
@@ -52,6 +53,8 @@ void provide_storage(Kernels const& kernels, Plan const& plan, Vec<3> const& hal
             allocate_zeroed(grid, Index{max_reductions} * tally_copies * Index{sizeof(Tally)}, "scalar", "tally");
     provide_message_buffers(grid, plan.message_bytes);
     widening.keep();
+    for (auto const& planned : plan.fields)
+        update_mirrors(*planned.field);
 }
 
 /// Returns whether all ranks had room. If not, the fields are as single steps need them.
@@ -84,12 +87,30 @@ bool provide_for_passes(Kernels const& kernels, Plan const& plan, Scheduler cons
     return false;
 }
 
+/// Ghosts that the caller has filled go stale once the run has changed their field.
+void check_callers_ghosts(Plan const& plan, Index count) {
+    std::vector<FieldState const*> changed;
+    for (Index step = 0; step < lesser(count, 2); ++step) {
+        for (auto const& planned : plan.stages) {
+            for (auto const& argument : planned.stage->arguments)
+                if (argument.reads_callers_ghosts && std::ranges::count(changed, &*argument.field) > 0)
+                    fail({"run: stage \"", planned.stage->name, "\" would read ghosts of \"", argument.field->name,
+                          "\" after the run has changed that field, but only the caller fills them; ",
+                          step > 0 ? "run one step at a time" : "export each stage as a step", ", or let Suri fill them"});
+            for (auto const& output : planned.commits)
+                changed.push_back(output.field);
+        }
+    }
+}
+
 void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool counts_steps,
                 stencil::RunOptions const& options) {
     auto& grid = *plan.grid;
     for (auto const& [field, buffers, written] : plan.fields)
         if (written && field->open_views > 0)
             fail({"run: \"", field->name, "\" would be written while an access to it is open; let that end first"});
+    if (grid.wraps > 0)
+        check_callers_ghosts(plan, count);
     begin_run(kernels, plan,
               !grid.ranks ? ""
                           : join({"a run of ", count, count == 1 ? " step" : " steps", " from step ", grid.step,
@@ -101,6 +122,9 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
         if (!provide_for_passes(kernels, plan, scheduler))
             scheduler.give_up();
         Running const running(grid);
+        for (auto const& [field, buffers, written] : plan.fields)
+            if (written)
+                note_written(*field, field->held());
         if (options.check_nan)
             check_for_nan(plan);
         StageOptions const each{should_stream(plan, grid.queue->heap().properties), options.check_nan,
@@ -115,6 +139,29 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
         scheduler.run(std::ref(pass));
         grid.queue->wait();
     });
+}
+
+/// Leaves the results in the callers' arrays, with their wall faces; after an error, as far as the run has got.
+void run_for_caller(Kernels const& kernels, Plan const& plan, Index count, bool counts_steps,
+                    stencil::RunOptions const& options) {
+    try {
+        run_stages(kernels, plan, count, counts_steps, options);
+    } catch (...) {
+        hand_back(*plan.grid);
+        throw;
+    }
+    hand_back(*plan.grid);
+    for (auto const& planned : plan.stages) {
+        for (auto const& argument : planned.stage->arguments) {
+            auto const& field = argument.field;
+            if (!argument.written || !field || !field->wrapped || plan.grid->runs > 0 ||
+                field->owned().extents() == field->points() || (!counts_steps && planned.stage->kind == StageState::Kind::opaque))
+                continue;
+            fill_wall_faces(kernels, {field, {{}, field->points()}});
+            for (auto const& faces : boxes_around(field->held(), field->owned()))
+                note_written(*field, faces);
+        }
+    }
 }
 
 } // namespace
@@ -132,6 +179,7 @@ std::string describe_scalars(StageState const& stage, bool written) {
 // All that can fail happens here, before any value changes.
 void begin_run(Kernels const& kernels, Plan const& plan, std::string const& call) {
     auto& grid = *plan.grid;
+    expect_changes(grid);
     provide_storage(kernels, plan, plan.halo);
     if (!grid.ranks)
         return;
@@ -173,11 +221,11 @@ void run_plan(Kernels const& kernels, Plan const& plan, Index count, stencil::Ru
         fail({"run: ", count, " steps; the count must be 0 or more"});
     auto const chosen = effective_options(options);
     if (count > 0)
-        run_stages(kernels, plan, count, true, chosen);
+        run_for_caller(kernels, plan, count, true, chosen);
 }
 
 void run_once(Kernels const& kernels, Shared<StageState> const& stage, bool may_check_nan) {
-    run_stages(kernels, *make_plan({stage}), 1, false,
+    run_for_caller(kernels, *make_plan({stage}), 1, false,
                {.fused_steps = 1, .check_nan = may_check_nan && asked_to_check_nan()});
 }
 

@@ -49,10 +49,10 @@ void follow_root(GridState const& grid, std::vector<stencil::Tiles>& candidates)
     grid.ranks->broadcast(candidates.data(), static_cast<Index>(count * sizeof(stencil::Tiles)), 0);
 }
 
-/// The ranks' GPUs may differ, and so may their tiles, but not the steps of a pass.
+/// The ranks' GPUs and arrays may differ, and so may their tiles, but not the steps of a pass.
 stencil::Tiles fit_to_all(Plan const& plan, stencil::Tiles tiles) {
     tiles = fit_to_grid(plan, tiles);
-    if (plan.grid->ranks && is_on_gpu(plan)) {
+    if (plan.grid->ranks && (is_on_gpu(plan) || plan.grid->wraps > 0)) {
         auto fewest = ~static_cast<std::uint64_t>(tiles.steps);
         plan.grid->ranks->combine(&fewest, 1, Transport::Merge::max);
         tiles.steps = static_cast<int>(~fewest);
@@ -119,6 +119,8 @@ void Scheduler::choose(int limit, std::string const& given_file) {
     auto const& grid = *plan_.grid;
     // Ranks must not differ in when they choose again.
     Index const threads = grid.ranks ? 0 : grid.queue->heap().properties.processors;
+    if (std::exchange(plan_.wraps_at_choice, grid.wraps) != grid.wraps)
+        plan_.choices.clear();
     for (auto const& earlier : plan_.choices)
         if (earlier->limit == limit && earlier->threads == threads && earlier->given_file == given_file)
             choice_ = earlier;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "accumulator.hpp"
+#include "array_ends.hpp"
 
 #include <suri/stencil/stage_state.hpp>
 
@@ -42,19 +43,10 @@ public:
     }
 
     void sweep(Box<3> const& box) {
-        if (!memory_)
-            return stage_.code.sweep(stage_, box, options_);
-        Vec<3> const corner{aligned(box.lo[0]), box.lo[1], box.lo[2]};
-        Vec<3> at;
-        do {
-            auto const first = corner + at * chunk_;
-            auto const part = intersection(box, {first, first + chunk_});
-            options_.origin = -dot(first + rim_.lo, options_.pitches);
-            if (auto const& [lo, hi] = stage_.cached_offsets; stage_.cached > 0)
-                stage_.code.fill_cache(stage_, {part.lo + lo, part.hi + hi - 1}, options_);
-            stage_.code.sweep(stage_, part, options_);
-            accumulate(part);
-        } while (advance(at, ceil_div(box.hi - corner, chunk_)));
+        if (stage_.grid->wraps == 0)
+            return sweep_as(stage_, box);
+        sweep_within_arrays(stage_, box, options_.shift,
+                            [this](StageState const& stage, Box<3> const& part) { sweep_as(stage, part); });
     }
 
     void merge_into(std::vector<Tally>& totals) const {
@@ -66,6 +58,22 @@ private:
     static constexpr Index alignment = 16; ///< the lanes of the widest pack
 
     static Index aligned(Index x) { return x / alignment * alignment; }
+
+    void sweep_as(StageState const& stage, Box<3> const& box) {
+        if (!memory_)
+            return stage.code.sweep(stage, box, options_);
+        Vec<3> const corner{aligned(box.lo[0]), box.lo[1], box.lo[2]};
+        Vec<3> at;
+        do {
+            auto const first = corner + at * chunk_;
+            auto const part = intersection(box, {first, first + chunk_});
+            options_.origin = -dot(first + rim_.lo, options_.pitches);
+            if (auto const& [lo, hi] = stage_.cached_offsets; stage_.cached > 0)
+                stage.code.fill_cache(stage, {part.lo + lo, part.hi + hi - 1}, options_);
+            stage.code.sweep(stage, part, options_);
+            accumulate(part);
+        } while (advance(at, ceil_div(box.hi - corner, chunk_)));
+    }
 
     void accumulate(Box<3> const& part) {
         Index start = options_.origin;

@@ -1,3 +1,4 @@
+#include <suri/grid/storage.hpp>
 #include <suri/halo/ghosts.hpp>
 #include <suri/schedule/overlap.hpp>
 
@@ -176,7 +177,20 @@ bool is_on_gpu(Plan const& plan) {
                                [](PlannedStage const& planned) { return planned.stage->code.launch != nullptr; });
 }
 
+Vec<3> deepest_halo(Plan const& plan) {
+    auto most = Vec<3>::all(overflow);
+    for (std::size_t i = 0; i < plan.fields.size() && plan.grid->wraps > 0; ++i)
+        if (auto const layout = storage_for(*plan.fields[i].field, plan.halo, wider(plan.grid->room, plan.room)).layout;
+            layout.follows_pattern)
+            most = min(most, layout.halo);
+    return most;
+}
+
 std::string obstacle_to_fusing(Plan const& plan) {
+    for (auto const& planned : plan.stages)
+        for (auto const& argument : planned.stage->arguments)
+            if (argument.reads_callers_ghosts)
+                return join({"the caller fills the ghosts of \"", argument.field->name, "\""});
     if (is_on_gpu(plan))
         return obstacle_to_overlap(plan);
     for (auto const& planned : plan.stages) {
@@ -233,7 +247,11 @@ stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles) {
         return fit_overlap(plan, tiles);
     auto const& grid = *plan.grid;
     tiles.x = round_up(lesser(tiles.x, overflow / 4), tile_grain);
+    auto const most = deepest_halo(plan);
     auto const fits = [&](Batch const& batch) {
+        if (std::ranges::any_of(batch.calls, [&](Call const& call) { return max(call.growth.widest(), most) != most; }) ||
+            std::ranges::any_of(batch.needs, [&](Margin const& need) { return max(need.widest(), most) != most; }))
+            return false;
         for (int axis = 0; axis < grid.rank; ++axis)
             if ((batch.deep[axis] != 0 || grid.axes[axis].periodic) && batch.halo[axis] > grid.axes[axis].cells)
                 return false;

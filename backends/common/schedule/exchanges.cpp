@@ -150,9 +150,11 @@ void plan_exchanges(Plan& plan) {
             auto const& routes =
                 planned.routes.emplace_back(find_routes(*field, reaches_from(plan, reads, index, field)));
             bytes += message_bytes(routes);
-            for (auto const& reach : entry.second)
-                for (int axis = 0; axis < 3; ++axis)
-                    plan.halo[axis] = greater(plan.halo[axis], grid.is_split(axis) ? reach.depth()[axis] : 0);
+            for (auto const& reach : entry.second) {
+                auto const depth = reach.depth() * min(grid.partition.parts - 1, Vec<3>::all(1));
+                plan.halo = max(plan.halo, depth);
+                plan.room.ghosts = max(plan.room.ghosts, depth);
+            }
             if (std::ranges::count(plan.fields, field, &PlannedField::field) == 0)
                 plan.fields.push_back({field});
         }

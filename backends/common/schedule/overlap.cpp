@@ -213,11 +213,13 @@ stencil::Tiles fit_overlap(Plan const& plan, stencil::Tiles tiles) {
     Index const room = grid.queue->heap().properties.max_shared_bytes;
     for (tiles.steps = lesser(tiles.steps, Program::max_calls); tiles.steps > 0;) {
         auto const overlap = plan_overlap(plan, tiles);
-        bool wraps_once = overlap.has_value();
-        for (int axis = 0; axis < grid.rank && overlap; ++axis)
-            wraps_once &= !grid.axes[axis].periodic ||
-                          greater(overlap->program.below[axis], overlap->program.above[axis]) <= grid.axes[axis].cells;
-        if (!overlap || !wraps_once) {
+        bool fits = overlap.has_value();
+        for (int axis = 0; axis < grid.rank && overlap; ++axis) {
+            Index const rim = greater(overlap->program.below[axis], overlap->program.above[axis]);
+            fits &= (!grid.axes[axis].periodic || rim <= grid.axes[axis].cells) &&
+                    (!grid.is_split(axis) || rim <= deepest_halo(plan)[axis]);
+        }
+        if (!overlap || !fits) {
             --tiles.steps;
             continue;
         }

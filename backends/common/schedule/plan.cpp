@@ -57,6 +57,7 @@ Shared<Plan> plan_stages(Stages const& stages) {
             fail({"make_step: stages \"", stages[0]->name, "\" and \"", stage->name,
                   "\" work on different grids; make one step for each grid"});
         plan->halo = max(plan->halo, stage->halo);
+        plan->room = wider(plan->room, stage->room);
         auto& planned = plan->stages.emplace_back(PlannedStage{stage});
         for (auto const& argument : stage->arguments) {
             plan->reduces |= argument.role == Role::reduction;

@@ -1,6 +1,16 @@
 #include <suri/schedule/tiling.hpp>
 
 namespace suri::detail {
+namespace {
+
+bool has_aligned_rows(FieldState const& field) {
+    auto bits = reinterpret_cast<std::intptr_t>(field.data());
+    for (int axis = 1; axis < field.grid->rank; ++axis)
+        bits |= field.layout.pitches[axis] * field.element_bytes;
+    return bits % 64 == 0;
+}
+
+} // namespace
 
 bool has_far_cache(DeviceProperties const& device) {
     return std::string_view(device.name).find("Xeon") != std::string_view::npos;
@@ -52,8 +62,11 @@ WorkDiv<3> choose_tiles(Vec<3> const& extents, Index bytes_per_point, DeviceProp
 bool should_stream(Plan const& plan, DeviceProperties const& device) {
     constexpr Index cores_per_cache = 8; // large processors have several last-level caches
     Index working_set = 0;
-    for (auto const& [field, buffers, written] : plan.fields)
+    for (auto const& [field, buffers, written] : plan.fields) {
         working_set += buffers * field->layout.size * field->element_bytes;
+        if (written && field->layout.follows_pattern && !has_aligned_rows(*field))
+            return false;
+    }
     Index const ranks = plan.grid->ranks ? plan.grid->ranks->on_node : 1;
     return ranks * working_set > 2 * device.shared_cache_bytes * ceil_div(ranks * device.processors, cores_per_cache);
 }

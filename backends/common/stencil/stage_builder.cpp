@@ -55,6 +55,12 @@ Shared<StageState> StageBuilder::finish(Shared<Action> const& action) {
                   "\" twice; give it one use that writes"});
     for (auto& argument : stage_->arguments) {
         stage_->halo = max(stage_->halo, argument.zeroed_halo);
+        for (int axis = 0; axis < 3 && argument.field; ++axis) {
+            Index const layers = argument.zeroed_halo[axis];
+            add_room(*stage_, *argument.field, axis, layers);
+            if (argument.field->has_wall_faces(axis))
+                stage_->room.above_cells[axis] = greater(stage_->room.above_cells[axis], layers + 1);
+        }
         if (argument.offsets.empty() || argument.region.empty())
             continue;
         Reach reach{argument.region, argument.offsets};

@@ -1,4 +1,5 @@
 // Turns a footprint and the fields that it applies to into a stage's plain data, or into an error.
+#include <suri/grid/wrapped.hpp>
 #include <suri/stencil/stage_state.hpp>
 
 #include <algorithm>
@@ -135,11 +136,37 @@ bool add_once(std::vector<Reach>& reaches, Reach const& reach) {
     return is_new;
 }
 
+void add_room(StageState& stage, FieldState const& field, int axis, Index layers) {
+    if (!spans_all(field.location) || layers <= 0)
+        return;
+    if (field.wrapped && layers > field.wrapped->ghosts[axis])
+        fail({"stage \"", stage.name, "\" needs ", layers, layers == 1 ? " ghost of \"" : " ghosts of \"", field.name,
+              "\" along ", axis_name(axis), ", but its array has ", field.wrapped->ghosts[axis],
+              "; give it more, or use a narrower stencil"});
+    stage.room.ghosts[axis] = greater(stage.room.ghosts[axis], layers);
+}
+
 void add_reach(StageState& stage, Argument& input, Reach const& reach) {
     auto const& field = *input.field;
     auto const touched = reach.from(reach.region);
     auto const points = field.points();
     auto const owned = field.owned();
+    bool const caller_fills = field.wrapped && field.wrapped->caller_fills;
+    for (int axis = 0; axis < 3 && spans_all(field.location) && !touched.empty(); ++axis) {
+        Index const beyond = greater(-touched.lo[axis], touched.hi[axis] - points[axis]);
+        Index const layers = greater(beyond, stage.grid->is_split(axis) ? reach.depth()[axis] : 0);
+        add_room(stage, field, axis, layers);
+        input.reads_callers_ghosts |= caller_fills && layers > 0;
+        if (field.has_wall_faces(axis)) {
+            stage.room.above_cells[axis] = greater(stage.room.above_cells[axis], beyond + 1);
+            if (stage.grid->is_split(axis)) // a wall face may follow from another rank's point
+                stage.room.ghosts[axis] = greater(stage.room.ghosts[axis], 1);
+        }
+        if (caller_fills)
+            stage.halo[axis] = greater(stage.halo[axis], layers);
+    }
+    if (caller_fills)
+        return;
     if (stage.grid->ranks && spans_all(field.location) &&
         (reach.depth() != Vec<3>{} || intersection(touched, owned) != touched))
         add_once(input.reaches, reach);

@@ -32,6 +32,7 @@ struct FieldState {
     int open_writers = 0;                     ///< those of them through which it may change at any time
     Index open_halo = 0;                      ///< the layers that the last of those has
     bool open_halo_is_read = false;
+    Shared<Wrapped> wrapped{};                ///< if its values are a caller's array
 
     /// Whether the first and last points along `axis` lie on its walls.
     bool has_wall_faces(int axis) const { return staggered(location, axis) && !grid->axes[axis].periodic; }
@@ -77,6 +78,9 @@ struct FieldState {
 struct FieldPart : Shared<FieldState> {
     Box<3> region;
 };
+
+Shared<FieldState> field_without_storage(Shared<GridState> const& grid, std::string_view name,
+                                         stencil::Location location, ElementType type, stencil::Walls const& walls);
 
 FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
                            ElementType type, stencil::Walls const& walls);

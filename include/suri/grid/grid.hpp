@@ -46,6 +46,22 @@ Grid<Acc, sizeof...(Axes)> make_grid(Axes const&... axes) {
     return make_grid(Device<Acc>(), axes...);
 }
 
+/// A grid that is split as another code has split it: this rank has the cells in `own`, which may be none. All ranks
+/// call it, and all throw unless their boxes tile the grid, with cuts that cross the whole of it.
+template <Backend Acc, std::same_as<Axis>... Axes>
+Grid<Acc, sizeof...(Axes)> adopt_grid(Device<Acc> const& device, Ranks const& ranks,
+                                      std::type_identity_t<Box<sizeof...(Axes)>> const& own, Axes const&... axes) {
+    detail::Shared<detail::QueueOf<Acc>> const queue(std::in_place, device);
+    Box<3> const cells{detail::with_rank<3>(own.lo, 0), detail::with_rank<3>(own.hi, 1)};
+    return Grid<Acc, sizeof...(Axes)>(detail::make_grid_state(queue, detail::state_of(ranks), {}, {axes...}, &cells));
+}
+
+template <Backend Acc, std::same_as<Axis>... Axes>
+Grid<Acc, sizeof...(Axes)> adopt_grid(Ranks const& ranks, std::type_identity_t<Box<sizeof...(Axes)>> const& own,
+                                      Axes const&... axes) {
+    return adopt_grid(Device<Acc>(), ranks, own, axes...);
+}
+
 template <Backend Acc, int N>
 Ranks ranks_of(Grid<Acc, N> const& grid) {
     return Ranks(detail::state_of(grid)->ranks);

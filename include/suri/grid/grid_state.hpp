@@ -47,6 +47,26 @@ private:
     mutable Shared<Queue<Acc>> transfers_;
 };
 
+struct Wrapped;
+
+/// The layers around a rank's points that are really read or written. A halo may be wider, for loads that go unused.
+struct Room {
+    Vec<3> ghosts;
+    Vec<3> above_cells; ///< for fields that have a face on the high wall
+
+    bool operator==(Room const&) const = default;
+};
+
+inline Room wider(Room const& a, Room const& b) {
+    return {max(a.ghosts, b.ghosts), max(a.above_cells, b.above_cells)};
+}
+
+/// The shape of a caller's array. All whole fields of its element size take it, so that the array can be one of them.
+struct Pattern {
+    Vec<3> pitches; ///< zero if there is none
+    Vec<3> ghosts;
+};
+
 /// Everything below the public handles has three axes; those beyond `rank` have one cell and no halo.
 struct GridState {
     Shared<AnyQueue> queue;
@@ -71,14 +91,19 @@ struct GridState {
     Shared<Allocation> staged_messages{}; ///< in pinned memory, if the transport cannot reach the device's
     Index message_bytes = 0;
 
+    std::vector<Wrapped*> wrapped{};
+    int wraps = 0; ///< so far
+    Pattern patterns[3]{}; ///< by the element's bytes over four
+    Room room{};           ///< what its steps have needed
+
     bool is_split(int axis) const { return partition.parts[axis] > 1; }
     Box<3> own_points() const { return partition.points_of(own_cells); }
     Vec<3> cells() const { return {axes[0].cells, axes[1].cells, axes[2].cells}; }
 };
 
-/// A part of zero is chosen.
+/// A part of zero is chosen. If there is an `own` box of cells, the ranks' boxes give the parts instead.
 Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transport> const& ranks, Vec<3> const& parts,
-                                  std::initializer_list<stencil::Axis> axes);
+                                  std::initializer_list<stencil::Axis> axes, Box<3> const* own = nullptr);
 
 /// `Acc` must be the backend that the grid was made for.
 template <Backend Acc>

@@ -6,13 +6,18 @@
 namespace suri::detail {
 
 /// Where a field's points lie in its storage, in elements. Every axis that it spans has room for the indices from
-/// `lo - halo` to `hi + halo` of the cells that it holds, staggered or not. Each row begins at an aligned index and
-/// address; its low ghosts end the row before. A whole pack can be read from any of these points.
+/// `lo - halo` below `hi + halo + top` of the cells that it holds. Unless it follows a pattern, each row begins at an
+/// aligned index and address, and its low ghosts end the row before. In Suri's own memory, a whole pack can be read from
+/// any of these points.
 struct Layout {
     Vec<3> halo;
     Vec<3> pitches;
     Index origin = 0; ///< where point (0, 0, 0) would lie
     Index size = 0;   ///< may be `overflow`
+    Vec<3> top = Vec<3>::all(1);
+    bool follows_pattern = false; ///< so that its halo cannot grow
+
+    bool operator==(Layout const&) const = default;
 };
 
 Layout make_layout(GridState const& grid, Box<3> const& cells, Vec<3> const& halo, stencil::Location location,

@@ -1,9 +1,20 @@
 // Allocating a grid's memory, and widening its fields' halos.
 #pragma once
 
-#include <suri/grid/field_state.hpp>
+#include <suri/grid/wrapped.hpp>
 
 namespace suri::detail {
+
+struct Storage {
+    Layout layout;
+    bool is_array = false; ///< whether its first buffer is the caller's array
+};
+
+/// What the field would get on a grid with this halo and room. It follows the pattern for as long as that has the room.
+Storage storage_for(FieldState const& field, Vec<3> const& halo, Room const& room);
+
+/// Makes the array's shape its grid's pattern, if sweeps can work on it, and it has more ghosts than the present one.
+void offer_pattern(Wrapped const& array);
 
 /// Gives the field storage with its grid's present halo. If that fails, the field keeps its values.
 void lay_out(FieldState& field);
@@ -16,20 +27,30 @@ void provide_wall_values(FieldState& field);
 /// Widens a grid's halo, and takes that back unless `keep` is called: steps that fitted in memory before still do.
 class Widening {
 public:
-    Widening(GridState& grid, Vec<3> const& halo);
+    Widening(GridState& grid, Vec<3> const& halo, Room const& room);
     Widening(Widening const&) = delete;
     Widening& operator=(Widening const&) = delete;
-    ~Widening() { grid_.halo = kept_; }
+    ~Widening() {
+        grid_.halo = kept_;
+        grid_.room = kept_room_;
+    }
 
-    void keep() { kept_ = grid_.halo; }
+    void keep() {
+        kept_ = grid_.halo;
+        kept_room_ = grid_.room;
+    }
 
 private:
     GridState& grid_;
     Vec<3> kept_;
+    Room kept_room_;
 };
 
 /// `bytes` is a multiple of 8. `kind` and `name` begin the message if they are not there.
 Shared<Allocation> allocate_zeroed(GridState const& grid, Index bytes, char const* kind, std::string_view name);
+
+/// A buffer that owns nothing, and would begin so many bytes from `memory`.
+Shared<Allocation> borrowed_buffer(std::byte* memory, Index bytes);
 
 /// Copies between the host and the grid's device, in either direction, and waits for that.
 void copy_now(GridState const& grid, void* to, void const* from, Index bytes);

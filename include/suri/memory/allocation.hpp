@@ -36,6 +36,8 @@ public:
     /// Throws if they are not there; `purpose` begins the message. `queue`, if there is one, is the first user.
     Allocation(Heap const& heap, Index bytes, Pieces purpose, AllocOptions const& options,
                QueueState const* queue = nullptr);
+    /// Stands for memory that another owns. Only `data` may be called.
+    explicit Allocation(void* foreign) : data_(foreign) {}
     Allocation(Allocation const&) = delete;
     Allocation& operator=(Allocation const&) = delete;
     ~Allocation();

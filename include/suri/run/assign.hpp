@@ -1,6 +1,7 @@
 #pragma once
 
 #include <suri/grid/vector_field.hpp>
+#include <suri/grid/wrapped.hpp>
 
 namespace suri {
 namespace detail {
@@ -75,8 +76,10 @@ void assign(Field<T, N, Acc, L> const& field, Number auto value) {
     auto const& queue = detail::queue_of<Acc>(*state->grid);
     detail::check_fits(*state, static_cast<double>(value));
     state->mark_changed();
-    if (auto const own = intersection(state.region, state->held()); !own.empty())
+    if (auto const own = intersection(state.region, state->held()); !own.empty()) {
         fill(queue, subview(state->template view<T>(), own), static_cast<T>(value));
+        detail::note_written(*state, own);
+    }
 }
 
 /// Sets every component of a vector or tensor field to `value`.

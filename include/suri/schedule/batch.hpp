@@ -73,7 +73,10 @@ bool is_on_gpu(Plan const& plan);
 /// The halo that the fields need for a pass, on either kind of device.
 Vec<3> halo_for(Plan const& plan, stencil::Tiles const& tiles);
 
-/// Lowers the steps until no halo is longer than its axis, and on a GPU, until a block has room.
+/// The ghosts of the callers' arrays, which cannot grow. It may differ between ranks.
+Vec<3> deepest_halo(Plan const& plan);
+
+/// Lowers the steps until no halo is longer than its axis or deeper than that, and on a GPU, until a block has room.
 stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles);
 
 /// The points that a call covers on this rank. Along a periodic axis they may lie beyond the ends.

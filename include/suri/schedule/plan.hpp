@@ -42,11 +42,13 @@ struct Plan {
     std::vector<PlannedStage> stages{};
     std::vector<PlannedField> fields{}; ///< each once
     Vec<3> halo{};
+    Room room{};
     bool reduces = false;
     Index message_bytes = 0; ///< the most that one stage sends and receives
     std::string call{};      ///< what the ranks must agree on
     OverlapCode overlap{};
     mutable std::vector<Shared<Choice>> choices{}; ///< for runs of each length
+    mutable int wraps_at_choice = 0;
 };
 
 /// A stage, or all those of a step.

@@ -39,6 +39,7 @@ struct Argument {
     bool reads_ghosts = false; ///< including the wall faces that a condition sets
     Vec<3> ghost_depth{};
     std::vector<Reach> reaches{}; ///< the reads that may need another rank's points
+    bool reads_callers_ghosts = false;
     bool stops_at_walls = false;  ///< it reads no ghosts where there is no condition
     Vec<3> zeroed_halo{};         ///< layers that are set to zero before the stage
 
@@ -111,6 +112,7 @@ struct StageState {
     Box<3> box{};  ///< where any output is written
     Box<3> core{}; ///< where all of them are
     Vec<3> halo{}; ///< the storage that its reads need around the grid
+    Room room{};
     bool in_float = false;
     int operations = 0;      ///< for each point
     int reads = 0;           ///< likewise
@@ -149,6 +151,9 @@ private:
     Shared<StageState> stage_;
     std::string grid_owner_;
 };
+
+/// Notes that the stage touches so many layers around this rank's points. Throws if the field's array has fewer.
+void add_room(StageState& stage, FieldState const& field, int axis, Index layers);
 
 /// Notes that the stage reads `input` so. Throws if nothing defines some of those points.
 void add_reach(StageState& stage, Argument& input, Reach const& reach);

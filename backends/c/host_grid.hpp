@@ -1,0 +1,53 @@
+// What stands behind a suri_grid.
+#pragma once
+
+#include <suri/export.hpp>
+#include <suri/io/background.hpp>
+#include <suri/suri.h>
+
+#include <map>
+
+namespace suri::detail {
+
+class HostGrid {
+public:
+    explicit HostGrid(suri_grid_options const& options);
+
+    void wrap(std::string_view name, suri_array const& array);
+    FieldPart const& field(std::string_view name) const;
+    /// With no name, all.
+    std::vector<FieldPart> fields(std::string_view name) const;
+
+    /// If there is none, it is made with an `initial` value, and without one that is an error.
+    Shared<ScalarState> const& scalar(std::string_view name, double const* initial);
+
+    Plan const& step(std::string_view name);
+
+    suri_view open(std::string_view name, int mode);
+    void close(std::string_view name);
+
+    void with_snapshot(std::vector<FieldPart> const& copied, suri_task* task, void* context);
+    void wait() { background_.wait(); }
+
+    ExportedBackend const& backend;
+    Shared<GridState> const grid;
+
+private:
+    struct Opened {
+        explicit Opened(Shared<StageState> const& access) : stage(access), views(*stage) {}
+
+        Shared<StageState> stage;
+        OpenViews views;
+    };
+
+    template <class T>
+    using Named = std::map<std::string, T, std::less<>>;
+
+    Named<FieldPart> fields_;
+    Named<Shared<ScalarState>> scalars_;
+    Named<Shared<Plan>> steps_;
+    Named<Opened> opened_;
+    io::Background background_;
+};
+
+} // namespace suri::detail

@@ -1,0 +1,25 @@
+add_test_program(host_wrap wrap.cpp LINK suri::fibers suri::io)
+target_compile_options(host_wrap PRIVATE $<$<CONFIG:Release>:-O1>)
+
+if(NOT CMAKE_C_COMPILER)
+    return()
+endif()
+enable_language(C)
+add_library(host_stages OBJECT stages.cpp)
+target_link_libraries(host_stages PUBLIC suri::c suri::fibers)
+target_compile_options(host_stages PRIVATE $<$<CONFIG:Release>:-O1>)
+
+add_executable(host_c host.c)
+target_link_libraries(host_c PRIVATE host_stages)
+add_test(NAME host_c COMMAND host_c)
+find_package(OpenMP QUIET COMPONENTS C)
+if(TARGET OpenMP::OpenMP_C AND CMAKE_C_COMPILER_ID STREQUAL GNU) # clang's offloading needs a library of its own
+    target_link_libraries(host_c PRIVATE OpenMP::OpenMP_C)
+endif()
+
+if(TARGET suri::fortran)
+    add_executable(host_fortran host.f90)
+    target_link_libraries(host_fortran PRIVATE host_stages suri::fortran)
+    target_compile_options(host_fortran PRIVATE -fcheck=all -Wno-compare-reals)
+    add_test(NAME host_fortran COMMAND host_fortran)
+endif()
