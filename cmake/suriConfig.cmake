@@ -61,7 +61,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/suri-io.cmake" OPTIONAL)
 if(TARGET suri::c)
     include("${CMAKE_CURRENT_LIST_DIR}/SuriFortran.cmake")
     get_target_property(_suri_headers suri::c INTERFACE_INCLUDE_DIRECTORIES)
-    suri_add_fortran_module("${_suri_headers}/suri/suri.f90")
+    suri_add_fortran_module("${_suri_headers}/suri")
 endif()
 
 foreach(_suri_component IN LISTS suri_FIND_COMPONENTS)

@@ -3,6 +3,7 @@
 #include "equations/ice.hpp"
 
 #include <cmath>
+#include <filesystem>
 
 namespace st = suri::stencil;
 
@@ -54,7 +55,9 @@ constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
         double const valleys = std::cos(x / 7e3 + 2 * std::sin(y / 23e3)) * std::cos(y / 11e3);
         return (3000 + 500 * valleys) * std::exp(-(x * x + 2 * y * y) / 80e3 / 80e3);
     });
-    if (!run.file.empty())
+    if (auto const colon = run.file.rfind(':'); colon != std::string::npos && !std::filesystem::exists(run.file))
+        suri::io::read_array(run.file.substr(0, colon), bed, {.dataset = run.file.substr(colon + 1)});
+    else if (!run.file.empty())
         suri::io::read_array(run.file, bed);
 
     auto dt = st::make_scalar(grid, "dt");

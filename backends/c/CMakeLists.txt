@@ -3,4 +3,4 @@ if(NOT TARGET suri::io)
 endif()
 
 suri_add_library(c SOURCES api.cpp exports.cpp host_grid.cpp LINK suri::io suri::serial EXPORT io)
-suri_add_fortran_module(${CMAKE_CURRENT_SOURCE_DIR}/include/suri/suri.f90)
+suri_add_fortran_module(${CMAKE_CURRENT_SOURCE_DIR}/include/suri)

@@ -36,8 +36,12 @@ std::optional<AxisMap> fit_axes(ArrayFile const& file, Vec<3> const& extents, bo
             named.push_back(axis_called(dimension.name).value_or(-1));
     if (named.size() != axes.size())
         return {};
-    if (std::ranges::is_permutation(named, axes))
-        axes = named;
+    // The axes that the file does not name take the places that are left.
+    auto rest = axes;
+    for (int& axis : named)
+        axis = std::erase(rest, axis) > 0 ? axis : -1;
+    for (std::size_t i = 0, used = 0; i < named.size(); ++i)
+        axes[i] = named[i] >= 0 ? named[i] : rest[used++];
 
     AxisMap map;
     auto next = axes.begin();

@@ -156,13 +156,13 @@ private:
             set_clock(grid_, static_cast<double>(done_) * options_.dt, grid_->step);
     }
 
-    /// Enough steps to fuse, unless a signal would have to wait too long for them.
+    /// Enough steps to fuse, unless a signal would have to wait too long for them. Early steps may be quicker than the rest.
     Index batch_size() const {
         if (made_ < 2)
             return 1;
-        double const seconds = std::max(progress_.batch_seconds(), std::min(16 * recent_seconds_, 4.0));
+        double const seconds = std::max(progress_.batch_seconds(), std::min(16 * recent_seconds_, 1.0));
         double const steps = std::min(seconds, options_.wall_seconds - elapsed()) / recent_seconds_ + 0.5;
-        return static_cast<Index>(std::clamp(steps, 1.0, 1e9));
+        return static_cast<Index>(std::clamp(steps, 1.0, 2 * static_cast<double>(made_)));
     }
 
     Decision decide() const {
@@ -183,13 +183,32 @@ private:
 
     void write_output() {
         if (output_)
-            output_(done_, background_);
+            with_rescue([&] { output_(done_, background_); });
     }
 
     void finish_output() {
         if (ranks_)
             agree(*ranks_, "the wait for a run loop's output");
-        on_all(ranks_, [&] { background_.wait(); });
+        with_rescue([&] { on_all(ranks_, [&] { background_.wait(); }); });
+    }
+
+    /// If output fails on all ranks, the steps so far go into a file beside the checkpoint, whose own output is whole.
+    void with_rescue(std::function<void()> const& output) {
+        try {
+            output();
+        } catch (std::exception const& error) {
+            if (options_.checkpoint.empty() || made_ == 0 || saved_step_ == done_ ||
+                (ranks_ && dynamic_cast<CommonError const*>(&error) == nullptr))
+                throw;
+            auto const path = options_.checkpoint + ".rescue";
+            std::string outcome = join({"; step ", done_, " is saved in \"", path, "\""});
+            try {
+                io::save(path, state_);
+            } catch (Error const&) {
+                outcome = "";
+            }
+            throw CommonError(error.what() + outcome);
+        }
     }
 
     void save() {

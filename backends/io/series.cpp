@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include <fcntl.h>
 
@@ -44,15 +45,20 @@ struct Series::File {
         if (text.starts_with(header + "\r\n"))
             newline = "\r\n";
         if (!text.starts_with(header + newline))
-            detail::cannot_write(path, {"its columns are ", detail::excerpt(text.substr(0, text.find_first_of("\r\n"))),
+            detail::cannot_write(path, {"its columns are ", detail::excerpt(text.substr(0, text.find('\n'))),
                                         ", and not ", detail::excerpt(header), "; remove it, or choose another name"});
         text.remove_prefix(header.size() + newline.size());
-        // A last line with no end was cut short too.
         for (std::size_t length = 0; (length = text.find('\n')) != std::string_view::npos;
              text.remove_prefix(length + 1))
             if (text.find_first_not_of(" \t\r") < length)
                 note_row(text.substr(0, length), text.data() - all.data());
         end = text.data() - all.data();
+        // A last line with no end was cut short too, unless it has all columns: an editor may have saved it.
+        if (std::cmp_equal(std::ranges::count(text, ','), columns + 1) && !text.ends_with(',') && !text.ends_with('\r')) {
+            note_row(text, end);
+            end += std::ssize(text);
+            lacks_newline = true;
+        }
     }
 
     void note_row(std::string_view line, Index offset) {
@@ -64,9 +70,9 @@ struct Series::File {
     }
 
     void add(Index step, std::string const& line) {
-        for (; !rows.empty() && rows.back().step >= step; rows.pop_back())
+        for (; !rows.empty() && rows.back().step >= step; rows.pop_back(), lacks_newline = false)
             end = rows.back().offset;
-        auto const start = end == 0 ? header + newline : "";
+        auto const start = end == 0 ? header + newline : lacks_newline ? newline : "";
         auto const text = start + line + newline;
         detail::OpenFile const file(path, O_WRONLY | O_CREAT);
         if (file.size() < end)
@@ -76,6 +82,7 @@ struct Series::File {
         file.write(text.data(), std::ssize(text), end);
         rows.push_back({step, end + std::ssize(start)});
         end += std::ssize(text);
+        lacks_newline = false;
     }
 
     std::string path;
@@ -85,6 +92,7 @@ struct Series::File {
     std::string newline = "\n";
     std::vector<Row> rows{};
     Index end = 0;
+    bool lacks_newline = false;
 };
 
 Series::Series(std::string const& path, std::vector<std::string> const& columns, stencil::Ranks const& ranks)

@@ -108,7 +108,10 @@ void check_combinations(CLI::App const& app, About const& about, Options const& 
         if (option->count() == 0 || (!option->get_type_name().starts_with("FILE") && option->get_name() != "--output"))
             continue;
         std::error_code unreachable; // whoever uses the file reports that
-        auto const file = fs::weakly_canonical(fs::absolute(option->results().back()), unreachable);
+        auto name = option->results().back();
+        if (option->get_name() == "--snapshots" && !name.ends_with(".xmf") && !name.ends_with(".xdmf"))
+            name += ".xmf";
+        auto const file = fs::weakly_canonical(fs::absolute(name), unreachable);
         for (auto const& [other, its] : files)
             if (its == file && !unreachable && !(other == "--checkpoint" && option->get_name() == "--restart"))
                 throw CLI::ValidationError(option->get_name(), "it names the same file as " + other);

@@ -95,6 +95,7 @@ contains
     integer :: i, line
     use_suri = .true.
     backend = ''
+    value = ''
     i = 0
     do while (i < command_argument_count())
       i = i + 1

@@ -58,6 +58,7 @@ run shallow_ice --size 30 --steps 12
 thickest=$(value thickest)
 run shallow_ice --size 30 --steps 12 --bed shallow_ice/run.000002.h5
 near thickest "$thickest" 0
+refuses 'no dataset "topg"' shallow_ice --size 30 --bed shallow_ice/run.000002.h5:topg
 run shallow_ice --size 9 --steps 0 --snapshots flat
 refuses 'needs shape (30, 30), indexed [y, x]' shallow_ice --size 30 --bed flat.000000.h5
 

@@ -40,7 +40,8 @@ contains
   subroutine refused(status, phrase)
     integer, intent(in) :: status
     character(*), intent(in) :: phrase
-    call check(status == 1 .and. index(suri_message(), phrase) > 0, phrase)
+    call check(status == 1, phrase)
+    call check(index(suri_message(), phrase) > 0, phrase)
   end subroutine
 
   ! Periodic along x; along y, a mirror below and 3 beyond the wall above.

@@ -159,7 +159,7 @@ TEST_CASE("a device works in an array in its own memory") {
     auto const buffer = uploaded(queue_of(grid), suri::Vec<2>(14, 7), plane.values);
     auto options = mirrored;
     options.on_device = true;
-    auto const T = st::wrap(grid, "T", View<double, 2>(buffer), options);
+    auto const T = st::wrap(grid, "T", buffer.view(), options);
     run(st::make_step(st::stage(Smooth{}, T)), 5, {.tiles = {.steps = 2}});
     plane.values = download(queue_of(grid), buffer);
     CHECK((plane.cells() == expected && transfers(T).to_device + transfers(T).from_device == 0));

@@ -83,6 +83,13 @@ TEST_CASE("a loop stops with a checkpoint at a signal, or when its time is up") 
     }
 }
 
+TEST_CASE("a few quick steps do not commit a loop to many slow ones") {
+    int calls = 0;
+    auto const step = [&] { std::this_thread::sleep_for(std::chrono::milliseconds(++calls > 4 ? 20 : 0)); };
+    io::run_loop(HostSample().T, step, {.steps = 500, .wall_seconds = 0.05, .progress = false});
+    CHECK(calls < 30);
+}
+
 TEST_CASE("a loop that meets a NaN says where, and keeps its last sound checkpoint") {
     Scratch const folder;
     HostSample const sample;
@@ -117,7 +124,9 @@ TEST_CASE("a loop saves by the clock, but only once the output before has been w
                 throw suri::Error("the picture is lost");
         });
     };
-    CHECK_ERROR(io::run_loop(sample.state(), [&] { st::assign(sample.dt, ++calls); }, options, output), "picture");
+    CHECK_ERROR(io::run_loop(sample.state(), [&] { st::assign(sample.dt, ++calls); }, options, output), "picture", "step 2 is saved in");
+    io::load(options.checkpoint + ".rescue", sample.state());
+    CHECK(value(sample.dt) == 2);
     io::load(options.checkpoint, sample.state());
     CHECK(value(sample.dt) == 1);
 }

@@ -104,6 +104,36 @@ class Input(InFolder):
                 form.to_netcdf("a.nc", engine=engine, encoding={"elevation": encoding})
                 self.reads("a.nc", holed)
 
+    def test_masks_that_netcdf_implies(self) -> None:
+        masked = np.ma.masked_equal(VALUES, 4)
+        for kind, attributes, values in (
+            ("f4", {}, masked),
+            ("i2", {}, masked),
+            ("i2", {"missing_value": np.array([4, 9], "i2")}, VALUES),
+            ("i1", {"_Unsigned": "true"}, VALUES + 100),
+        ):
+            with netCDF4.Dataset("a.nc", "w") as file:
+                axes = [file.createDimension(a, n) for a, n in zip("zyx", (2, 3, 4), strict=True)]
+                variable = file.createVariable("bed", kind, axes)
+                variable.setncatts(attributes)
+                variable[:] = values
+                expected = np.ma.filled(variable[:].astype(float), np.nan)
+            self.reads("a.nc", expected)
+
+    def test_names_of_a_squares_axes(self) -> None:
+        square = VALUES[:1, :, :3]
+        with h5py.File("a.h5", "w") as file:
+            file["bed"] = square[0].T
+            file["bed"].dims[0].label = "x"
+        self.reads("a.h5", square)
+        with h5py.File("link.h5", "w") as file:
+            file.update({"bed": h5py.ExternalLink("a.h5", "bed"), "other": square[0] * 0})
+        self.reads("link.h5", square)
+        for engine in "netcdf4", "h5netcdf":
+            along = {"rlon": ("rlon", [1, 2, 3], {"axis": "X"})}
+            xr.DataArray(square[0].T, along, ("rlon", "row")).to_netcdf("a.nc", engine=engine)
+            self.reads("a.nc", square)
+
     def test_refusals(self) -> None:
         with h5py.File("a.h5", "w") as file:
             file.update({"one": VALUES, "two": VALUES, "complex": VALUES * 1j, "flat": [1, 2]})

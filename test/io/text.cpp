@@ -83,6 +83,9 @@ TEST_CASE("a series goes on after a restart as if there had been none") {
     write_file(path, "\xef\xbb\xbfstep,time,a\r\n1,0,0\r\n2,0,0\r\n\r\n");
     io::Series(path, {"a"}).add(2, 1, {1});
     CHECK(bytes_of(path) == "\xef\xbb\xbfstep,time,a\r\n1,0,0\r\n2,1,1\r\n");
+    write_file(path, "step,time,a\n1,0,0");
+    io::Series(path, {"a"}).add(2, 1, {1});
+    CHECK(bytes_of(path) == "step,time,a\n1,0,0\n2,1,1\n");
     write_file(path, "step,ti");
     io::Series(path, {"a"}).add(2, 1, {1});
     CHECK(bytes_of(path) == "step,time,a\n2,1,1\n");

@@ -43,7 +43,7 @@ public:
         suri::Vec<N> pitches = suri::Vec<N>::all(kind == 0 ? 2 : 1);
         for (int axis = 1; axis < N; ++axis)
             pitches[axis] = pitches[axis - 1] * (kind < 3 ? extents : cells + 2 * ghosts_ + 1)[axis - 1];
-        auto const values = std::make_shared<std::vector<T>>(dot(extents - 1, pitches) + 1, blank<T>());
+        auto const values = std::make_shared<std::vector<T>>(suri::detail::dot(extents - 1, pitches) + 1, blank<T>());
         auto const field = st::wrap(grid, name, suri::View<T, N>(values->data(), extents, pitches),
                                     {.ghosts = ghosts_, .walls = walls}, at);
         st::assign(field, 0);
@@ -54,7 +54,7 @@ public:
             std::ranges::copy(kept, values->begin());
             st::mark_changed(field);
             for (suri::Vec<N> at_point; product(points) > 0;) {
-                kept[static_cast<std::size_t>(dot(at_point, pitches))] = blank<T>();
+                kept[static_cast<std::size_t>(suri::detail::dot(at_point, pitches))] = blank<T>();
                 if (!suri::detail::advance(at_point, extents))
                     break;
             }

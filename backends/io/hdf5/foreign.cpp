@@ -34,11 +34,13 @@ public:
             cannot_read(path, {"its ", description, " holds no real numbers; save float32, float64 or integers"});
         for (Index const size : shape_of(dataset_))
             dimensions.push_back({size});
+        label_dimensions();
         name_dimensions();
         read_attribute(dataset_, "scale_factor", H5T_NATIVE_DOUBLE, &scale_);
         read_attribute(dataset_, "add_offset", H5T_NATIVE_DOUBLE, &offset_);
-        read_attribute(dataset_, "_FillValue", H5T_NATIVE_DOUBLE, &missing_[0]);
-        read_attribute(dataset_, "missing_value", H5T_NATIVE_DOUBLE, &missing_[1]);
+        find_missing_values();
+        if (Id const type(H5Dget_type(dataset_)); read_text(dataset_, "_Unsigned") == "true" && H5Tget_class(type) == H5T_INTEGER)
+            wrap_ = std::ldexp(1, 8 * static_cast<int>(H5Tget_size(type)));
     }
 
     void read(std::vector<Index> const& start, std::vector<Index> const& count, double* values) const override {
@@ -47,7 +49,9 @@ public:
         check(H5Dread(dataset_, H5T_NATIVE_DOUBLE, block.in_memory, block.in_file, H5P_DEFAULT, values));
         bool const is_packed = scale_ != 1 || offset_ != 0;
         std::for_each_n(values, H5Sget_simple_extent_npoints(block.in_memory), [&](double& value) {
-            value = value == missing_[0] || value == missing_[1] ? NAN : is_packed ? value * scale_ + offset_ : value;
+            bool const is_missing = std::ranges::find(missing_, value) != missing_.end();
+            value = value < 0 ? value + wrap_ : value;
+            value = is_missing ? NAN : is_packed ? value * scale_ + offset_ : value;
         });
     }
 
@@ -62,6 +66,26 @@ private:
                 cannot_read(path_, {"its ", description, " is compressed with ", excerpt(name), " (filter ", filter,
                                     "), which this HDF5 lacks; save it with gzip, or set HDF5_PLUGIN_PATH"});
         }
+    }
+
+    void find_missing_values() {
+        for (char const* name : {"_FillValue", "missing_value"}) {
+            double values[8] = {};
+            for (std::size_t count = 1; count <= std::size(values); ++count)
+                if (read_attribute(dataset_, name, H5T_NATIVE_DOUBLE, values, count))
+                    missing_.insert(missing_.end(), values, values + count);
+        }
+        // With no _FillValue, NetCDF masks with a default that lies at the end of the type's range.
+        double fill = 0;
+        if (check(H5Aexists(dataset_, "_FillValue")) == 0 && check(H5Aexists(dataset_, "DIMENSION_LIST")) > 0 &&
+            H5Pget_fill_value(Id(H5Dget_create_plist(dataset_)), H5T_NATIVE_DOUBLE, &fill) >= 0 && std::abs(fill) >= 32767)
+            missing_.push_back(fill);
+    }
+
+    void label_dimensions() {
+        if (auto const labels = read_texts(dataset_, "DIMENSION_LABELS"); labels.size() == dimensions.size())
+            for (std::size_t i = 0; i < labels.size(); ++i)
+                dimensions[i].name = labels[i];
     }
 
     void name_dimensions() {
@@ -85,7 +109,8 @@ private:
     static void describe(hid_t scale, Dimension& dimension) {
         char name[256] = {};
         H5Iget_name(scale, name, sizeof name);
-        dimension.name = last_name(name);
+        if (auto const axis = read_text(scale, "axis"); !axis.empty() || dimension.name.empty())
+            dimension.name = axis.empty() ? last_name(name) : axis;
         if (dimension.size < 2 || !holds_numbers(scale) || shape_of(scale) != std::vector{dimension.size})
             return;
         double first[2] = {};
@@ -100,7 +125,8 @@ private:
     Id dataset_;
     double scale_ = 1;
     double offset_ = 0;
-    double missing_[2] = {NAN, NAN};
+    double wrap_ = 0; ///< what turns a negative integer into the unsigned one that is meant
+    std::vector<double> missing_;
 };
 
 bool is_dataset(hid_t file, std::string const& name) {
@@ -108,20 +134,23 @@ bool is_dataset(hid_t file, std::string const& name) {
     return object >= 0 && H5Iget_type(Id(object)) == H5I_DATASET;
 }
 
-/// Those of numbers, without the coordinates.
-std::vector<std::string> list_arrays(hid_t file) {
-    std::vector<std::string> names;
+/// Those of numbers, without the coordinates. A link is only another name for one, so it counts only if it is `wanted`.
+std::vector<std::string> list_arrays(hid_t file, std::string const& wanted) {
+    using Links = std::vector<std::pair<std::string, bool>>;
+    Links links;
     auto const note = [](hid_t /*group*/, char const* name, H5L_info_t const* link, void* all) {
-        if (link->type == H5L_TYPE_HARD)
-            static_cast<std::vector<std::string>*>(all)->emplace_back(name);
+        static_cast<Links*>(all)->emplace_back(name, link->type == H5L_TYPE_HARD);
         return herr_t{0};
     };
-    check(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note, &names));
-    std::erase_if(names, [&](std::string const& name) {
-        Id const object(H5Oopen(file, name.c_str(), H5P_DEFAULT));
-        return H5Iget_type(object) != H5I_DATASET || !holds_numbers(object) ||
-               read_text(object, "CLASS") == "DIMENSION_SCALE";
-    });
+    check(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note, &links));
+    std::vector<std::string> names;
+    for (auto const& [name, is_hard] : links) {
+        if (!is_hard && last_name(name) != wanted)
+            continue;
+        if (Id const object(H5Oopen(file, name.c_str(), H5P_DEFAULT));
+            H5Iget_type(object) == H5I_DATASET && holds_numbers(object) && read_text(object, "CLASS") != "DIMENSION_SCALE")
+            names.push_back(name);
+    }
     return names;
 }
 
@@ -144,7 +173,7 @@ std::unique_ptr<ArrayFile> open_hdf5_array(std::string const& path, std::string 
         auto const file = open_to_read(path);
         if (!dataset.empty() && is_dataset(file, dataset))
             return dataset;
-        auto const all = list_arrays(file);
+        auto const all = list_arrays(file, name);
         if (!dataset.empty())
             cannot_read(path, {"it has no dataset ", excerpt(dataset), "; it has ", list_with_shapes(path, all)});
         auto found = all;

@@ -1,5 +1,6 @@
 #include "library.hpp"
 
+#include <cstdlib>
 #include <cstring>
 
 #include <fcntl.h>
@@ -43,6 +44,8 @@ Lock::~Lock() {
 }
 
 void Lock::report_failure() {
+    // A damaged file may leave objects that HDF5 cannot close, and it would list them all at exit.
+    [[maybe_unused]] static int const once = std::atexit([] { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); });
     std::string cause = "an unknown failure";
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_cause, &cause);
     auto const& path = innermost_lock->path_;
@@ -145,17 +148,36 @@ bool read_attribute(hid_t object, char const* name, hid_t type, void* values, st
     return true;
 }
 
-std::string read_text(hid_t object, char const* name) {
+std::vector<std::string> read_texts(hid_t object, char const* name) {
+    constexpr std::size_t most = 32;
     if (check(H5Aexists(object, name)) == 0)
-        return "";
+        return {};
     Id const attribute(H5Aopen(object, name, H5P_DEFAULT));
     Id const type(H5Aget_type(attribute));
-    char text[256] = {};
-    if (H5Tget_class(type) != H5T_STRING || H5Tis_variable_str(type) != 0 || H5Tget_size(type) >= sizeof text ||
-        H5Sget_simple_extent_npoints(Id(H5Aget_space(attribute))) != 1)
-        return "";
-    check(H5Aread(attribute, type, text));
-    return text;
+    Id const space(H5Aget_space(attribute));
+    auto const count = static_cast<std::size_t>(H5Sget_simple_extent_npoints(space));
+    auto const size = H5Tget_size(type);
+    if (H5Tget_class(type) != H5T_STRING || size > 255 || count > most)
+        return {};
+    std::vector<std::string> texts(count);
+    if (H5Tis_variable_str(type) > 0) {
+        char* pointers[most] = {};
+        check(H5Aread(attribute, type, static_cast<void*>(pointers)));
+        for (std::size_t i = 0; i < count; ++i)
+            texts[i] = pointers[i] == nullptr ? "" : pointers[i];
+        H5Dvlen_reclaim(type, space, H5P_DEFAULT, static_cast<void*>(pointers));
+    } else {
+        std::string all(count * size, '\0');
+        check(H5Aread(attribute, type, all.data()));
+        for (std::size_t i = 0; i < count; ++i)
+            texts[i].assign(&all[i * size], strnlen(&all[i * size], size));
+    }
+    return texts;
+}
+
+std::string read_text(hid_t object, char const* name) {
+    auto const texts = read_texts(object, name);
+    return texts.size() == 1 ? texts[0] : "";
 }
 
 } // namespace hdf5

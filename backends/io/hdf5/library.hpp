@@ -90,6 +90,9 @@ void write_attribute(hid_t object, char const* name, std::string_view text);
 /// Whether the object has the attribute, with exactly `count` numbers.
 bool read_attribute(hid_t object, char const* name, hid_t type, void* values, std::size_t count = 1);
 
+/// Empty unless the object has the attribute, with a few short texts.
+std::vector<std::string> read_texts(hid_t object, char const* name);
+
 /// Empty unless the object has the attribute, with one short text.
 std::string read_text(hid_t object, char const* name);
 

@@ -5,28 +5,25 @@
 module suri
   use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: error_unit, output_unit
+  use suri_detail
   implicit none
   private
 
   public :: suri_message, suri_create_grid, suri_release, suri_wrap, suri_set_scalar, suri_get_scalar
   public :: suri_set_clock, suri_get_clock, suri_run, suri_explain, suri_reduce, suri_fill_ghosts, suri_fetch
-  public :: suri_mark_changed, suri_count_transfers, suri_open, suri_close, suri_with_snapshot, suri_wait, suri_task
+  public :: suri_mark_changed, suri_count_transfers, suri_open, suri_close, suri_with_snapshot, suri_wait
+  public :: suri_wall, suri_task
 
   integer, parameter, public :: suri_cell = 0, suri_face_x = 1, suri_face_y = 2, suri_face_z = 4
   integer, parameter, public :: suri_no_wall = 0, suri_dirichlet = 1, suri_neumann = 2, suri_even = 3, suri_outside = 4
   integer, parameter, public :: suri_sum = 0, suri_min = 1, suri_max = 2
   integer, parameter, public :: suri_read = 1, suri_write = 2
-  integer, parameter :: i8 = c_int64_t, double_type = 0, float_type = 1, int32_type = 2
+  integer, parameter :: double_type = 0, float_type = 1, int32_type = 2
 
   type, public :: suri_grid
     private
     integer(i8) :: handle = 0
     integer :: axes = 0
-  end type
-
-  type, bind(c), public :: suri_wall
-    integer(c_int) :: kind = suri_no_wall
-    real(c_double) :: value = 0
   end type
 
   type, bind(c), public :: suri_view
@@ -39,23 +36,6 @@ module suri
     integer(i8) :: to_device, from_device, bytes_to_device, bytes_from_device
   end type
 
-  type, bind(c) :: grid_options
-    integer(c_int) :: axes = 0
-    integer(i8) :: cells(3) = 0
-    real(c_double) :: length(3) = 0, origin(3) = 0
-    integer(c_int) :: periodic(3) = 0
-    integer(i8) :: first(3) = 0, count(3) = 0
-    type(c_ptr) :: communicator = c_null_ptr, backend = c_null_ptr
-  end type
-
-  type, bind(c) :: array_description
-    type(c_ptr) :: data = c_null_ptr
-    integer(c_int) :: type = 0, location = 0
-    integer(i8) :: ghosts(3) = 0, extents(3) = 0, strides(3) = 0
-    integer(c_int) :: caller_fills_ghosts = 0, on_device = 0
-    type(suri_wall) :: walls(2, 3)
-  end type
-
   abstract interface
     subroutine suri_task(values, step, time, context) bind(c)
       import
@@ -64,104 +44,6 @@ module suri
       real(c_double), value :: time
       type(c_ptr), value :: context
     end subroutine
-
-    integer(c_int) function on_grid(grid) bind(c)
-      import
-      integer(i8), value :: grid
-    end function
-
-    integer(c_int) function on_name(grid, name) bind(c)
-      import
-      integer(i8), value :: grid
-      character(kind=c_char), intent(in) :: name(*)
-    end function
-
-    integer(c_int) function on_box(grid, name, first, count) bind(c)
-      import
-      integer(i8), value :: grid
-      character(kind=c_char), intent(in) :: name(*)
-      type(c_ptr), value :: first, count
-    end function
-
-    integer(c_int) function on_address(grid, name, address) bind(c)
-      import
-      integer(i8), value :: grid
-      character(kind=c_char), intent(in) :: name(*)
-      type(c_ptr), value :: address
-    end function
-
-    integer(c_int) function on_choice(grid, name, choice, address) bind(c)
-      import
-      integer(i8), value :: grid
-      character(kind=c_char), intent(in) :: name(*)
-      integer(c_int), value :: choice
-      type(c_ptr), value :: address
-    end function
-  end interface
-
-  procedure(on_grid), bind(c, name='suri_release') :: c_release
-  procedure(on_grid), bind(c, name='suri_wait') :: c_wait
-  procedure(on_name), bind(c, name='suri_explain') :: c_explain
-  procedure(on_name), bind(c, name='suri_fill_ghosts') :: c_fill_ghosts
-  procedure(on_name), bind(c, name='suri_close') :: c_close
-  procedure(on_box), bind(c, name='suri_fetch') :: c_fetch
-  procedure(on_box), bind(c, name='suri_mark_changed') :: c_mark_changed
-  procedure(on_address), bind(c, name='suri_wrap') :: c_wrap
-  procedure(on_address), bind(c, name='suri_get_scalar') :: c_get_scalar
-  procedure(on_address), bind(c, name='suri_count_transfers') :: c_count_transfers
-  procedure(on_choice), bind(c, name='suri_reduce') :: c_reduce
-  procedure(on_choice), bind(c, name='suri_open') :: c_open
-
-  interface
-    type(c_ptr) function c_message() bind(c, name='suri_message')
-      import
-    end function
-
-    integer(c_size_t) function c_strlen(text) bind(c, name='strlen')
-      import
-      type(c_ptr), value :: text
-    end function
-
-    integer(c_int) function c_create_grid(options, grid) bind(c, name='suri_create_grid')
-      import
-      type(grid_options), intent(in) :: options
-      integer(i8), intent(out) :: grid
-    end function
-
-    integer(c_int) function c_set_scalar(grid, name, value) bind(c, name='suri_set_scalar')
-      import
-      integer(i8), value :: grid
-      character(kind=c_char), intent(in) :: name(*)
-      real(c_double), value :: value
-    end function
-
-    integer(c_int) function c_set_clock(grid, time, step) bind(c, name='suri_set_clock')
-      import
-      integer(i8), value :: grid, step
-      real(c_double), value :: time
-    end function
-
-    integer(c_int) function c_get_clock(grid, time, step) bind(c, name='suri_get_clock')
-      import
-      integer(i8), value :: grid
-      real(c_double), intent(out) :: time
-      integer(i8), intent(out) :: step
-    end function
-
-    integer(c_int) function c_run(grid, name, count) bind(c, name='suri_run')
-      import
-      integer(i8), value :: grid, count
-      character(kind=c_char), intent(in) :: name(*)
-    end function
-
-    integer(c_int) function c_with_snapshot(grid, names, count, task, context) bind(c, name='suri_with_snapshot')
-      import
-      integer(i8), value :: grid
-      type(c_ptr), intent(in) :: names(*)
-      integer(c_int), value :: count
-      type(c_funptr), value :: task
-      type(c_ptr), value :: context
-    end function
   end interface
 
   ! The array, or the section, holds this rank's points and their ghosts. It needs the `target` attribute, and must stay
@@ -413,7 +295,7 @@ contains
   end subroutine
 
   subroutine with_box(work, routine, grid, name, first, count, status)
-    procedure(on_box) :: work
+    procedure(c_fetch) :: work
     character(*), intent(in) :: routine
     type(suri_grid), intent(in) :: grid
     character(*), intent(in), optional :: name
