@@ -6,7 +6,8 @@
 
 namespace bench {
 
-/// Lowers this process's peak, which earlier benchmarks have raised and from which a child's starts, to what it has now.
+/// Lowers this process's peak, which earlier benchmarks have raised and from which a child's starts, to what it has
+/// now.
 inline bool reset_peak_memory(benchmark::State& state) {
     return require(state, static_cast<bool>(std::ofstream("/proc/self/clear_refs") << "5" << std::flush),
                    "cannot reset this process's peak memory");

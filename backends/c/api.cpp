@@ -124,7 +124,8 @@ int suri_set_scalar(suri_grid grid, char const* scalar, double value) {
 
 int suri_get_scalar(suri_grid grid, char const* scalar, double* value) {
     return on_host_grid(__func__, grid, [&](HostGrid& host) {
-        *given(value, "the place for the value") = read_scalar(*host.scalar(given(scalar, "the scalar's name"), nullptr));
+        *given(value, "the place for the value") =
+            read_scalar(*host.scalar(given(scalar, "the scalar's name"), nullptr));
     });
 }
 

@@ -64,7 +64,9 @@ View<std::byte, 3> view_of(suri_array const& array, GridState const& grid) {
     auto const held = intersection({{}, points_at(grid, location_of(array.location))}, grid.own_points());
     auto extents = Vec<3>::all(1);
     Vec<3> strides;
-    auto const none = [&](std::int64_t const* values) { return std::count(values, values + grid.rank, 0) == grid.rank; };
+    auto const none = [&](std::int64_t const* values) {
+        return std::count(values, values + grid.rank, 0) == grid.rank;
+    };
     for (int a = 0; a < grid.rank; ++a) {
         extents[a] = none(array.extents) ? held.extents()[a] + 2 * std::clamp<Index>(array.ghosts[a], 0, 1 << 20)
                                          : array.extents[a];
@@ -84,7 +86,8 @@ std::string names_in(auto const& named) {
 
 } // namespace
 
-HostGrid::HostGrid(suri_grid_options const& options) : backend(backend_for(options)), grid(grid_for(options, backend)) {}
+HostGrid::HostGrid(suri_grid_options const& options)
+    : backend(backend_for(options)), grid(grid_for(options, backend)) {}
 
 void HostGrid::wrap(std::string_view name, suri_array const& array) {
     static_assert(SURI_FLOAT == int(ElementType::float32) && SURI_INT32 == int(ElementType::int32));

@@ -156,7 +156,8 @@ private:
             set_clock(grid_, static_cast<double>(done_) * options_.dt, grid_->step);
     }
 
-    /// Enough steps to fuse, unless a signal would have to wait too long for them. Early steps may be quicker than the rest.
+    /// Enough steps to fuse, unless a signal would have to wait too long for them. Early steps may be quicker than the
+    /// rest.
     Index batch_size() const {
         if (made_ < 2)
             return 1;

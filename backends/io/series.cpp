@@ -54,7 +54,8 @@ struct Series::File {
                 note_row(text.substr(0, length), text.data() - all.data());
         end = text.data() - all.data();
         // A last line with no end was cut short too, unless it has all columns: an editor may have saved it.
-        if (std::cmp_equal(std::ranges::count(text, ','), columns + 1) && !text.ends_with(',') && !text.ends_with('\r')) {
+        if (std::cmp_equal(std::ranges::count(text, ','), columns + 1) && !text.ends_with(',') &&
+            !text.ends_with('\r')) {
             note_row(text, end);
             end += std::ssize(text);
             lacks_newline = true;

@@ -1,31 +1,19 @@
 // Each solver with the model's schedule, against itself step by step.
 #include "../compare.hpp"
-
-#include <cstdio>
-#include <cstdlib>
+#include "../json.hpp"
 
 namespace {
 
 /// Its own time for a step if it reports one, or else that of the process; 0 if it fails.
 double time_of(std::string const& command) {
-    std::string output;
-    int status = -1;
-    double const whole = bench::seconds([&] {
-        if (auto* const pipe = popen(command.c_str(), "r")) { // NOLINT(cert-env33-c)
-            for (char line[4096]; std::fgets(line, sizeof line, pipe) != nullptr;)
-                output = line;
-            status = pclose(pipe);
-        }
-    });
-    std::string const key = "\"seconds_per_step\": ";
-    double const step = output.find(key) == std::string::npos
-                            ? 0
-                            : std::strtod(output.c_str() + output.find(key) + key.size(), nullptr);
-    return status != 0 ? 0 : step > 0 ? step : whole;
+    std::optional<std::string> json;
+    double const whole = bench::seconds([&] { json = bench::last_line_of(command); });
+    return json ? bench::number_in(*json, "seconds_per_step").value_or(whole) : 0;
 }
 
 void fused_example(benchmark::State& state, char const* arguments) {
-    std::string const command = "'" SURI_BINARY_DIR "'/../example/" + std::string(arguments) + " --bandwidth 1 --json 2>/dev/null";
+    std::string const command =
+        "'" SURI_BINARY_DIR "'/../example/" + std::string(arguments) + " --bandwidth 1 --json 2>/dev/null";
     std::vector<double> ratios;
     for ([[maybe_unused]] auto iteration : state) {
         double times[2];

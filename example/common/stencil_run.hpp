@@ -37,8 +37,7 @@ inline double iterations_of(suri::stencil::Convergence const& result) {
 class StencilRun : public Run {
 public:
     /// Measures the bandwidth now, while the fields leave room for it. Ranks may share theirs, so they do not.
-    StencilRun(Options const& options, Report& given, auto const& queue)
-        : Run(options, given, queue) {
+    StencilRun(Options const& options, Report& given, auto const& queue) : Run(options, given, queue) {
         if (bandwidth == 0)
             bandwidth = reference || suri::stencil::rank_count() > 1 ? NAN : measure_bandwidth(queue) / 1e9;
     }

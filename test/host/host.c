@@ -31,7 +31,7 @@ static Plane after_steps(int steps) {
         for (int i = 0; i < nx + 2; ++i)
             now.at[j][i] = i % (nx + 1) == 0 || j % (ny + 1) == 0 ? 1 : i * j % 7;
     for (; steps > 0; --steps) {
-        const Plane old = now;
+        Plane const old = now;
         for (int j = 1; j <= ny; ++j)
             for (int i = 1; i <= nx; ++i)
                 now.at[j][i] +=
@@ -40,8 +40,8 @@ static Plane after_steps(int steps) {
     return now;
 }
 
-static int is_after(const Plane* plane, int steps) {
-    const Plane expected = after_steps(steps);
+static int is_after(Plane const* plane, int steps) {
+    Plane const expected = after_steps(steps);
     int same = 1;
     for (int j = 0; j < ny + 2; ++j)
         for (int i = 0; i < nx + 2; ++i)
@@ -49,17 +49,17 @@ static int is_after(const Plane* plane, int steps) {
     return same;
 }
 
-static suri_grid_options options_for(const char* backend) {
+static suri_grid_options options_for(char const* backend) {
     return (suri_grid_options){.axes = 2, .cells = {nx, ny}, .length = {nx, ny}, .count = {nx, ny}, .backend = backend};
 }
 
 static suri_array array_at(void* data) {
-    const suri_wall one = {SURI_OUTSIDE, 1};
+    suri_wall const one = {SURI_OUTSIDE, 1};
     return (suri_array){.data = data, .ghosts = {1, 1}, .walls = {{one, one}, {one, one}}};
 }
 
-static suri_grid adopt(const char* backend, suri_array array) {
-    const suri_grid_options options = options_for(backend);
+static suri_grid adopt(char const* backend, suri_array array) {
+    suri_grid_options const options = options_for(backend);
     suri_grid grid = 0;
     OK(suri_create_grid(&options, &grid));
     OK(suri_wrap(grid, "T", &array));
@@ -67,23 +67,23 @@ static suri_grid adopt(const char* backend, suri_array array) {
     return grid;
 }
 
-static void keep_corner(const void* const* values, int64_t step, double time, void* corners) {
-    ((double*)corners)[step] = ((const double*)values[0])[nx * ny - 1] + time;
+static void keep_corner(void const* const* values, int64_t step, double time, void* corners) {
+    ((double*)corners)[step] = ((double const*)values[0])[nx * ny - 1] + time;
 }
 
-static void steps_and_results(const char* backend) {
+static void steps_and_results(char const* backend) {
     Plane plane = after_steps(0);
-    const suri_grid grid = adopt(backend, array_at(&plane));
+    suri_grid const grid = adopt(backend, array_at(&plane));
     double corners[3] = {0};
     for (int step = 0; step < 3; ++step) {
-        OK(suri_with_snapshot(grid, (const char*[]){"T"}, 1, keep_corner, corners));
+        OK(suri_with_snapshot(grid, (char const*[]){"T"}, 1, keep_corner, corners));
         OK(suri_run(grid, "diffuse", 1));
     }
     OK(suri_wait(grid));
     for (int step = 0; step < 3; ++step)
         CHECK(corners[step] == after_steps(step).at[ny][nx] + step / 8.0);
 
-    const int has_mirror = strcmp(backend, "fibers") == 0;
+    int const has_mirror = strcmp(backend, "fibers") == 0;
     CHECK(is_after(&plane, has_mirror ? 0 : 3));
     OK(suri_fetch(grid, NULL, NULL, NULL));
     CHECK(is_after(&plane, 3));
@@ -102,7 +102,7 @@ static void steps_and_results(const char* backend) {
     OK(suri_release(grid));
 }
 
-static void bad_input(const char* backend) {
+static void bad_input(char const* backend) {
     Plane plane = after_steps(0);
     suri_grid grid = 0;
     suri_grid_options options = options_for("abacus");
@@ -141,12 +141,12 @@ static void bad_input(const char* backend) {
 #ifdef _OPENMP
 /* With no accelerator, OpenMP runs these regions on the host, whose memory a CPU's backend shares. */
 static void target_loops(void) {
-    const int device = omp_get_initial_device();
+    int const device = omp_get_initial_device();
     Plane* const plane = omp_target_alloc(sizeof *plane, device);
     *plane = after_steps(0);
     suri_array array = array_at(plane);
     array.on_device = 1;
-    const suri_grid grid = adopt("serial", array);
+    suri_grid const grid = adopt("serial", array);
     OK(suri_run(grid, "diffuse", 3));
 
     suri_view view;

@@ -22,7 +22,9 @@ struct Rate {
 
 /// 12 by 5 cells inside a layer of ghosts.
 struct Plane {
-    Plane() { std::ranges::generate(values, [random = std::mt19937(1)]() mutable { return random() % 64; }); }
+    Plane() {
+        std::ranges::generate(values, [random = std::mt19937(1)]() mutable { return random() % 64; });
+    }
 
     View<double, 2> view() { return {values.data(), {14, 7}}; }
     double& operator()(Index x, Index y) { return view()(x + 1, y + 1); }
@@ -88,7 +90,8 @@ TEST_CASE("no load passes either end of an array") {
             auto const T = st::wrap(st::make_grid<Cpu>(axis(size)), "T", array);
             run(st::stage(Smooth{}, inner(T)));
             CHECK(transfers(T).to_device == 0);
-            CHECK(st::sum(T) == static_cast<double>((size - 1) * size * (2 * size - 1)) / 6 + static_cast<double>(size - 2) / 4);
+            CHECK(st::sum(T) ==
+                  static_cast<double>((size - 1) * size * (2 * size - 1)) / 6 + static_cast<double>(size - 2) / 4);
         }
     }
     munmap(pages, 3 * page);
@@ -197,7 +200,8 @@ TEMPLATE_TEST_CASE("an array of faces gets its walls' values", "", Cpu, Gpu) {
                             {.ghosts = 1, .walls = {.y = st::neumann(2)}}, st::face_y);
     run(st::stage(Smooth{}, V));
     st::fetch(V);
-    CHECK(std::vector{faces[14 + 1], faces[28 + 1], faces[70 + 1], faces[84 + 1]} == std::vector{-1.25, 0.75, 1.25, 3.25});
+    CHECK(std::vector{faces[14 + 1], faces[28 + 1], faces[70 + 1], faces[84 + 1]} ==
+          std::vector{-1.25, 0.75, 1.25, 3.25});
 }
 
 TEST_CASE("an array that does not suit is refused") {
@@ -215,7 +219,8 @@ TEST_CASE("an array that does not suit is refused") {
     CHECK_ERROR(wrap(0, {0, 12}), "strides {0, 12}");
     CHECK_ERROR(st::fetch(st::make_field<double>(grid, "own")), "\"own\" wraps no array");
 
-    auto const T = st::wrap(grid, "T", View<double, 2>(plane.values.data(), {12, 5}, {1, 14}), {.walls = mirrored.walls});
+    auto const T =
+        st::wrap(grid, "T", View<double, 2>(plane.values.data(), {12, 5}, {1, 14}), {.walls = mirrored.walls});
     CHECK_ERROR(wrap(11, {1, 14}), "overlaps that of \"T\"");
     CHECK_ERROR(wrap(13, {1, 14}), "overlaps that of \"T\"");
     CHECK_ERROR(st::stage(Smooth{}, T), "needs 1 ghost of \"T\"", "has 0");

@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -17,7 +18,9 @@ std::atomic<long> writes_left = LONG_MAX;
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" ssize_t pwrite(int file, void const* data, size_t bytes, off_t offset) {
-    if (test::writes_left-- > 0)
+    struct stat status{};
+    bool const is_on_disk = fstat(file, &status) == 0 && status.st_nlink > 0;
+    if (!is_on_disk || test::writes_left-- > 0)
         return syscall(SYS_pwrite64, file, data, bytes, offset);
     errno = ENOSPC;
     return -1;
@@ -137,6 +140,18 @@ TEST_CASE("a save that fails leaves the earlier checkpoint whole, and nothing el
         HostSample const found;
         io::load(path, found.state());
         CHECK(found.values() == sample.values());
+    }
+    SECTION("or at any write of a compressed frame") {
+        Scratch const others;
+        io::Frames const frames(others / "run", {.compression = 1});
+        for (long allowed = 0;; ++allowed) {
+            writes_left = allowed;
+            auto const error = error_of([&] { frames.write(sample.state()); });
+            if (writes_left.exchange(LONG_MAX) >= 0)
+                break;
+            check_message(error, {"run.", "No space left"});
+        }
+        CHECK(others.files() == 2);
     }
     SECTION("files have a limit on their size") {
         rlimit before{};

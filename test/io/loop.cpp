@@ -124,7 +124,9 @@ TEST_CASE("a loop saves by the clock, but only once the output before has been w
                 throw suri::Error("the picture is lost");
         });
     };
-    CHECK_ERROR(io::run_loop(sample.state(), [&] { st::assign(sample.dt, ++calls); }, options, output), "picture", "step 2 is saved in");
+    CHECK_ERROR(io::run_loop(
+                    sample.state(), [&] { st::assign(sample.dt, ++calls); }, options, output),
+                "picture", "step 2 is saved in");
     io::load(options.checkpoint + ".rescue", sample.state());
     CHECK(value(sample.dt) == 2);
     io::load(options.checkpoint, sample.state());

@@ -65,8 +65,12 @@ class Input(InFolder):
                 self.reads("a.npy", expected)
                 with h5py.File("a.h5", "w") as file:
                     file.create_dataset(
-                        "run/any", data=expected[None].astype(kind), chunks=(1, 1, 2, 3),
-                        compression="gzip", shuffle=True, fletcher32=True,
+                        "run/any",
+                        data=expected[None].astype(kind),
+                        chunks=(1, 1, 2, 3),
+                        compression="gzip",
+                        shuffle=True,
+                        fletcher32=True,
                     )
                 self.reads("a.h5", expected)
 
@@ -161,7 +165,9 @@ class Output(InFolder):
             reader = vtkXdmfReader()
             reader.SetFileName(index)
             reader.UpdateInformation()
-            times = reader.GetOutputInformation(0).Get(vtkStreamingDemandDrivenPipeline.TIME_STEPS())
+            times = reader.GetOutputInformation(0).Get(
+                vtkStreamingDemandDrivenPipeline.TIME_STEPS()
+            )
             self.assertEqual(times, (0, 2, 5))
             for time in times:
                 reader.UpdateTimeStep(time)
@@ -197,13 +203,23 @@ class Output(InFolder):
             self.assertEqual(
                 {key: np.asarray(value).tolist() for key, value in file.attrs.items()},
                 {
-                    "format": b"suri checkpoint", "version": 1, "cells": [5, 3], "length": [5, 3],
-                    "origin": [0, 0], "periodic": [0, 0], "time": 3, "step": 2, "loop_steps": -1,
+                    "format": b"suri checkpoint",
+                    "version": 1,
+                    "cells": [5, 3],
+                    "length": [5, 3],
+                    "origin": [0, 0],
+                    "periodic": [0, 0],
+                    "time": 3,
+                    "step": 2,
+                    "loop_steps": -1,
                 },
             )
             self.assertEqual(file["fields/T%2F1"].attrs["location"], b"cell")
             for path, expected in (
-                ("fields/T%2F1", np.array(np.arange(5) + [[5.5], [15.5], [25.5]] * np.ones(1), "f4")),
+                (
+                    "fields/T%2F1",
+                    np.array(np.arange(5) + [[5.5], [15.5], [25.5]] * np.ones(1), "f4"),
+                ),
                 ("scalars/dt", np.array(0.25)),
                 ("traces/T%2F1", np.array([[5.5], [5.5]])),
             ):

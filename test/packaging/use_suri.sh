@@ -65,6 +65,11 @@ find_package)
         cmake --build files
         [[ $(files/files) == '42 42' ]] || fail "$(files/files)"
     fi
+    if [[ ${HAS_FORTRAN:-} == 1 ]]; then
+        cmake -S "$root/test/packaging/fortran" -B fortran -DCMAKE_PREFIX_PATH="$work/moved"
+        cmake --build fortran -j 1
+        fortran/host
+    fi
     refused 'needs OpenMP' -DCMAKE_PREFIX_PATH="$work/moved" -DBACKEND=openmp -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON
     ;;
 ranks)

@@ -22,8 +22,8 @@ TEST_CASE("fused steps on random splits give the bits of single steps in one pro
         auto const ranks = group_of(8 - static_cast<int>(seed % 5));
         std::mt19937 random(seed);
         auto const simulate = seed % 4 == 3 ? rich::simulate<suri::AccDefault, 3> : rich::simulate<suri::AccDefault, 2>;
-        auto const found =
-            simulate(seed, random_split(ranks, seed % 4 == 3 ? 3 : 2, random), {.tiles = rich::random_tiles(seed)}, home_for(seed));
+        auto const found = simulate(seed, random_split(ranks, seed % 4 == 3 ? 3 : 2, random),
+                                    {.tiles = rich::random_tiles(seed)}, home_for(seed));
         auto const alone = simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}, rich::Home::suri);
         CAPTURE(seed);
         CHECK((found.first == on_root(ranks, alone.first)));
@@ -37,10 +37,11 @@ TEST_CASE("so do a GPU's overlapped tiles") {
         std::mt19937 random(seed);
         auto const simulate =
             seed % 4 == 3 ? rich::simulate_light<suri::AccFibers, 3> : rich::simulate_light<suri::AccFibers, 2>;
-        auto const found =
-            simulate(seed, random_split(ranks, seed % 4 == 3 ? 3 : 2, random), {.tiles = rich::random_tiles(seed)}, home_for(seed));
+        auto const found = simulate(seed, random_split(ranks, seed % 4 == 3 ? 3 : 2, random),
+                                    {.tiles = rich::random_tiles(seed)}, home_for(seed));
         CAPTURE(seed);
-        CHECK((found == on_root(ranks, simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}, rich::Home::suri))));
+        CHECK((found ==
+               on_root(ranks, simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}, rich::Home::suri))));
     }
 }
 

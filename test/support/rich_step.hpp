@@ -65,7 +65,8 @@ struct Problem {
               }
               if (home == Home::suri)
                   return st::make_grid<Acc>(split, axes[A]...);
-              return st::adopt_grid<Acc>(split.ranks, arrays.own_cells(split, suri::Vec<N>(axes[A].cells...)), axes[A]...);
+              return st::adopt_grid<Acc>(split.ranks, arrays.own_cells(split, suri::Vec<N>(axes[A].cells...)),
+                                         axes[A]...);
           }(std::make_index_sequence<std::size_t{N}>{})) {
         if (with_functors)
             kinds[4] = st::dirichlet(grid, Wall{}, st::position, st::current_time);
@@ -158,8 +159,8 @@ auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& optio
         st::make_step(st::sources(T, points, Ping{}, st::current_time, st::point_index), integrator,
                       st::sources(U, points, std::vector<double>(24, 0.3)), listen,
                       st::stage(Damp{}, problem.region(U), st::sum_over(U).into(total), dt), st::stage(Shrink{}, dt));
-    REQUIRE((options.tiles.steps == 0 || home == Home::host || grid.rank == 3 || cells(grid)[0] < 16 || cells(grid)[1] < 16 ||
-             st::explanation(step, options).find(" in a pass") != std::string::npos));
+    REQUIRE((options.tiles.steps == 0 || home == Home::host || grid.rank == 3 || cells(grid)[0] < 16 ||
+             cells(grid)[1] < 16 || st::explanation(step, options).find(" in a pass") != std::string::npos));
     st::run(step, 5, options);
     st::run(step, 1, {.fused_steps = 1});
     st::run(step, 2, options);

@@ -49,7 +49,8 @@ void adopt_split(GridState& grid, Box<3> const& own) {
 Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transport> const& ranks, Vec<3> const& parts,
                                   std::initializer_list<stencil::Axis> axes, Box<3> const* own) {
     if (ranks)
-        agree_on_grid(*ranks, own != nullptr ? "adopt_grid\n" : join({"make_grid with a split of ", parts, "\n"}), axes);
+        agree_on_grid(*ranks, own != nullptr ? "adopt_grid\n" : join({"make_grid with a split of ", parts, "\n"}),
+                      axes);
     GridState grid{queue, 0, {{.cells = 1}, {.cells = 1}, {.cells = 1}}, {}};
     for (auto const& axis : axes) {
         check_axis(grid.rank, axis);

@@ -11,10 +11,10 @@ namespace {
 Vec<3> top_of(GridState const& grid, Pattern const& pattern) {
     auto top = Vec<3>::all(1);
     for (int axis = 0; axis + 1 < grid.rank; ++axis)
-        top[axis] =
-            pattern.pitches[axis + 1] / pattern.pitches[axis] > grid.own_cells.extents()[axis] + 2 * pattern.ghosts[axis]
-                ? 1
-                : 0;
+        top[axis] = pattern.pitches[axis + 1] / pattern.pitches[axis] >
+                            grid.own_cells.extents()[axis] + 2 * pattern.ghosts[axis]
+                        ? 1
+                        : 0;
     return top;
 }
 
@@ -69,7 +69,8 @@ Storage storage_for(FieldState const& field, Vec<3> const& halo, Room const& roo
     for (int axis = 0; axis < grid.rank && is_array; ++axis)
         is_array = array->pitches[axis] == pattern.pitches[axis];
     if (is_array)
-        return {patterned_layout(grid, {pattern.pitches, array->ghosts}, field.held().hi - grid.own_cells.hi, halo), true};
+        return {patterned_layout(grid, {pattern.pitches, array->ghosts}, field.held().hi - grid.own_cells.hi, halo),
+                true};
     return {patterned_layout(grid, pattern, top_of(grid, pattern), halo)};
 }
 

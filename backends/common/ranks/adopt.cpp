@@ -50,8 +50,12 @@ private:
     }
 
     AnyVec shown(Vec<3> const& v) const { return {with_rank<4>(v), axes_}; }
-    std::string cells_in(Box<3> const& box) const { return join({"the cells from ", shown(box.lo), " below ", shown(box.hi)}); }
-    std::string owner(Box<3> const& box) const { return join({"rank ", &box - given_->boxes.data(), " has ", cells_in(box)}); }
+    std::string cells_in(Box<3> const& box) const {
+        return join({"the cells from ", shown(box.lo), " below ", shown(box.hi)});
+    }
+    std::string owner(Box<3> const& box) const {
+        return join({"rank ", &box - given_->boxes.data(), " has ", cells_in(box)});
+    }
 
     void cut(int axis) {
         auto& starts = given_->starts[axis];

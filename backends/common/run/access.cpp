@@ -61,7 +61,8 @@ OpenViews::~OpenViews() {
         try {
             note_written(*argument.field, argument.field->held());
         } catch (std::exception const& error) {
-            std::fprintf(stderr, "suri: at the end of an access to \"%s\": %s\n", argument.field->name.c_str(), error.what());
+            std::fprintf(stderr, "suri: at the end of an access to \"%s\": %s\n", argument.field->name.c_str(),
+                         error.what());
         }
     }
 }

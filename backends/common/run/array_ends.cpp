@@ -63,9 +63,9 @@ void sweep_on_copies(StageState const& stage, Box<3> const& box, Vec<3> const& s
         auto const index = static_cast<int>(std::ranges::find(field.buffers, array.as_buffer) - field.buffers);
         auto* const copy = copies.emplace_back(copy_rows(stage, array, stored)).get();
         Shared<FieldState> const copied(std::in_place, field);
-        copied->buffers[index] = borrowed_buffer(
-            copy, (array.offset({}) - loaded_at(stage, array, stored.lo).first - field.layout.origin) *
-                      field.element_bytes);
+        copied->buffers[index] =
+            borrowed_buffer(copy, (array.offset({}) - loaded_at(stage, array, stored.lo).first - field.layout.origin) *
+                                      field.element_bytes);
         auto const part = intersection(box, argument.region);
         if (bool const third = argument.evolves && stage.substep.updates_third && index == 2;
             argument.written && (argument.target == index || third) && !part.empty())

@@ -71,10 +71,11 @@ std::string describe_array(Wrapped const& array, bool is_buffer) {
     if (is_buffer)
         return "  works in the caller's array\n";
     auto const& [to, from, bytes_to, bytes_from] = array.transfers;
-    return join({"  mirrors the caller's array",
-                 array.is_far ? " on the device" : " at every call, since the grid's fields need other strides or more ghosts",
-                 "\n  transfers so far: ", to, " to the device, of ", bytes_to, " bytes; ", from, " from it, of ",
-                 bytes_from, " bytes\n"});
+    return join(
+        {"  mirrors the caller's array",
+         array.is_far ? " on the device" : " at every call, since the grid's fields need other strides or more ghosts",
+         "\n  transfers so far: ", to, " to the device, of ", bytes_to, " bytes; ", from, " from it, of ", bytes_from,
+         " bytes\n"});
 }
 
 std::string timing_of(Prediction const& prediction) {

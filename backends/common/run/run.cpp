@@ -96,7 +96,8 @@ void check_callers_ghosts(Plan const& plan, Index count) {
                 if (argument.reads_callers_ghosts && std::ranges::count(changed, &*argument.field) > 0)
                     fail({"run: stage \"", planned.stage->name, "\" would read ghosts of \"", argument.field->name,
                           "\" after the run has changed that field, but only the caller fills them; ",
-                          step > 0 ? "run one step at a time" : "export each stage as a step", ", or let Suri fill them"});
+                          step > 0 ? "run one step at a time" : "export each stage as a step",
+                          ", or let Suri fill them"});
             for (auto const& output : planned.commits)
                 changed.push_back(output.field);
         }
@@ -155,7 +156,8 @@ void run_for_caller(Kernels const& kernels, Plan const& plan, Index count, bool 
         for (auto const& argument : planned.stage->arguments) {
             auto const& field = argument.field;
             if (!argument.written || !field || !field->wrapped || plan.grid->runs > 0 ||
-                field->owned().extents() == field->points() || (!counts_steps && planned.stage->kind == StageState::Kind::opaque))
+                field->owned().extents() == field->points() ||
+                (!counts_steps && planned.stage->kind == StageState::Kind::opaque))
                 continue;
             fill_wall_faces(kernels, {field, {{}, field->points()}});
             for (auto const& faces : boxes_around(field->held(), field->owned()))
@@ -226,7 +228,7 @@ void run_plan(Kernels const& kernels, Plan const& plan, Index count, stencil::Ru
 
 void run_once(Kernels const& kernels, Shared<StageState> const& stage, bool may_check_nan) {
     run_for_caller(kernels, *make_plan({stage}), 1, false,
-               {.fused_steps = 1, .check_nan = may_check_nan && asked_to_check_nan()});
+                   {.fused_steps = 1, .check_nan = may_check_nan && asked_to_check_nan()});
 }
 
 } // namespace suri::detail

@@ -46,7 +46,11 @@ public:
 
     WrappedArray run(View<std::byte, 3> const& view, stencil::WrapOptions const& options) const {
         bool const is_on_host = grid_.queue->heap().memory == HostMemory::name;
-        WrappedArray array{view.data(), view.pitches(),           {}, ghosts_of(options), options.caller_fills_ghosts,
+        WrappedArray array{view.data(),
+                           view.pitches(),
+                           {},
+                           ghosts_of(options),
+                           options.caller_fills_ghosts,
                            !is_on_host && !options.on_device};
         auto const held = field_.held();
         if (held.empty())
@@ -57,9 +61,9 @@ public:
         if (reinterpret_cast<std::intptr_t>(view.data()) % field_.element_bytes != 0)
             refuse({"does not begin at a multiple of its elements' ", field_.element_bytes, " bytes"});
         if (view.extents() != array.box.extents())
-            refuse({"has extents ", on_grid(grid_, view.extents()), ", but this rank's ", on_grid(grid_, held.extents()),
-                    " points and ", on_grid(grid_, array.ghosts), " ghosts on each side make ",
-                    on_grid(grid_, array.box.extents())});
+            refuse({"has extents ", on_grid(grid_, view.extents()), ", but this rank's ",
+                    on_grid(grid_, held.extents()), " points and ", on_grid(grid_, array.ghosts),
+                    " ghosts on each side make ", on_grid(grid_, array.box.extents())});
         check_pitches(array);
         if (!is_on_host && options.on_device && !array.is_plain())
             refuse({"lies on the device, so x must have stride 1, and z the longest"});
@@ -118,8 +122,8 @@ Box<3> part_of_array(FieldPart const& field, Wrapped const& array, Box<3> const*
 
 } // namespace
 
-FieldPart wrap_array(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
-                     ElementType type, View<std::byte, 3> const& array, stencil::WrapOptions const& options) {
+FieldPart wrap_array(Shared<GridState> const& grid, std::string_view name, stencil::Location location, ElementType type,
+                     View<std::byte, 3> const& array, stencil::WrapOptions const& options) {
     if (grid->ranks)
         agree(*grid->ranks, join({"wrap of \"", name, "\" with ", options.ghosts.layers, " ghosts that ",
                                   options.caller_fills_ghosts ? "the caller" : "Suri", " fills, on the ",
@@ -153,7 +157,8 @@ void fetch_array(FieldPart const& field, Box<3> const* box) {
 void mark_array_changed(FieldPart const& field, Box<3> const* box) {
     auto& array = wrapped_by(*field, "mark_changed");
     if (field->grid->runs > 0 || field->open_views > 0)
-        fail({"mark_changed of \"", field->name, "\" while a run or an access to it is in progress; let that end first"});
+        fail({"mark_changed of \"", field->name,
+              "\" while a run or an access to it is in progress; let that end first"});
     note_array_changed(array, part_of_array(field, array, box, "mark_changed"));
 }
 

@@ -249,7 +249,8 @@ stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles) {
     tiles.x = round_up(lesser(tiles.x, overflow / 4), tile_grain);
     auto const most = deepest_halo(plan);
     auto const fits = [&](Batch const& batch) {
-        if (std::ranges::any_of(batch.calls, [&](Call const& call) { return max(call.growth.widest(), most) != most; }) ||
+        if (std::ranges::any_of(batch.calls,
+                                [&](Call const& call) { return max(call.growth.widest(), most) != most; }) ||
             std::ranges::any_of(batch.needs, [&](Margin const& need) { return max(need.widest(), most) != most; }))
             return false;
         for (int axis = 0; axis < grid.rank; ++axis)

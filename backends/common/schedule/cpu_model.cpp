@@ -58,7 +58,7 @@ struct Columns {
 
 } // namespace
 
-Machine::Machine(DeviceProperties const& device, Index ranks_on_node) 
+Machine::Machine(DeviceProperties const& device, Index ranks_on_node)
     : cores(real(device.processors)), private_bytes(real(device.private_cache_bytes)) {
     constexpr double cores_per_cache = 8; // large processors have several last-level caches
     double const ranks = real(ranks_on_node);
@@ -115,7 +115,8 @@ CpuModel::CpuModel(Plan const& of, Machine const& machine)
 
 Prediction CpuModel::step_by_step() const {
     double const far = far_share(held_bytes_ * points_ / machine_.cores, machine_) * machine_.far_seconds;
-    double const computing = (seconds_ + moved_bytes_ * (1 / machine_.cache_bandwidth + far)) * points_ / machine_.cores;
+    double const computing =
+        (seconds_ + moved_bytes_ * (1 / machine_.cache_bandwidth + far)) * points_ / machine_.cores;
     double const missing = missing_share(held_bytes_ * points_, machine_);
     double const moving = missing * moved_bytes_ * points_ / machine_.memory_bandwidth;
     double const waiting = plan.grid->ranks ? stencils_ * machine_.message_seconds : 0;
@@ -179,8 +180,7 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
     double const far = 1 - kept * (1 - 1 / steps) * (1 - far_share(handed * held_bytes_, machine_)) +
                        rim_[last] / 2 * far_share(layers * moved_bytes_ / stencils_, machine_);
     double const per_point = seconds_ + moved_bytes_ * rereads / machine_.cache_bandwidth +
-                             moved_bytes_ * far * machine_.far_seconds +
-                             stencils_ * machine_.call_seconds / tile +
+                             moved_bytes_ * far * machine_.far_seconds + stencils_ * machine_.call_seconds / tile +
                              (tiles.x > 0 ? arrays_ * machine_.cut_seconds / real(tiles.x) : 0);
     double const computing = per_point * points * std::max(longest, 1 / used) * (1 + 0.04 * std::min(pressure, 1.0));
     double const missing = missing_share(held_bytes_ * points_, machine_);

@@ -39,7 +39,8 @@ public:
         read_attribute(dataset_, "scale_factor", H5T_NATIVE_DOUBLE, &scale_);
         read_attribute(dataset_, "add_offset", H5T_NATIVE_DOUBLE, &offset_);
         find_missing_values();
-        if (Id const type(H5Dget_type(dataset_)); read_text(dataset_, "_Unsigned") == "true" && H5Tget_class(type) == H5T_INTEGER)
+        if (Id const type(H5Dget_type(dataset_));
+            read_text(dataset_, "_Unsigned") == "true" && H5Tget_class(type) == H5T_INTEGER)
             wrap_ = std::ldexp(1, 8 * static_cast<int>(H5Tget_size(type)));
     }
 
@@ -78,7 +79,8 @@ private:
         // With no _FillValue, NetCDF masks with a default that lies at the end of the type's range.
         double fill = 0;
         if (check(H5Aexists(dataset_, "_FillValue")) == 0 && check(H5Aexists(dataset_, "DIMENSION_LIST")) > 0 &&
-            H5Pget_fill_value(Id(H5Dget_create_plist(dataset_)), H5T_NATIVE_DOUBLE, &fill) >= 0 && std::abs(fill) >= 32767)
+            H5Pget_fill_value(Id(H5Dget_create_plist(dataset_)), H5T_NATIVE_DOUBLE, &fill) >= 0 &&
+            std::abs(fill) >= 32767)
             missing_.push_back(fill);
     }
 
@@ -147,8 +149,9 @@ std::vector<std::string> list_arrays(hid_t file, std::string const& wanted) {
     for (auto const& [name, is_hard] : links) {
         if (!is_hard && last_name(name) != wanted)
             continue;
-        if (Id const object(H5Oopen(file, name.c_str(), H5P_DEFAULT));
-            H5Iget_type(object) == H5I_DATASET && holds_numbers(object) && read_text(object, "CLASS") != "DIMENSION_SCALE")
+        if (Id const object(H5Oopen(file, name.c_str(), H5P_DEFAULT)); H5Iget_type(object) == H5I_DATASET &&
+                                                                       holds_numbers(object) &&
+                                                                       read_text(object, "CLASS") != "DIMENSION_SCALE")
             names.push_back(name);
     }
     return names;

@@ -6,6 +6,8 @@
 #include <cstring>
 
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 namespace suri::detail {
 namespace hdf5 {
@@ -17,10 +19,38 @@ Id open_dataset(hid_t file, Dataset const& dataset) {
     return Id(H5Dopen2(file, path_in_file(dataset.kind, dataset.name).c_str(), H5P_DEFAULT));
 }
 
-/// From that version of the format on, every header carries a checksum.
+/// HDF5 1.10 crashes at exit if closing a file has failed. So `flush` completes the file, and what closing writes goes
+/// to memory.
+class WrittenFile {
+public:
+    explicit WrittenFile(hid_t id) : id_(id) { check(H5Fget_vfd_handle(id_, H5P_DEFAULT, &descriptor_)); }
+    WrittenFile(WrittenFile const&) = delete;
+    WrittenFile& operator=(WrittenFile const&) = delete;
+
+    ~WrittenFile() {
+        if (int const memory = memfd_create("closed", MFD_CLOEXEC); memory >= 0) {
+            dup2(memory, *static_cast<int*>(descriptor_));
+            close(memory);
+            H5Fflush(id_, H5F_SCOPE_LOCAL); // after one that has failed, only this puts its cache in order
+        }
+    }
+
+    operator hid_t() const { return id_; }
+    void flush() const { check(H5Fflush(id_, H5F_SCOPE_LOCAL)); }
+
+private:
+    Id id_;
+    void* descriptor_ = nullptr;
+};
+
+/// From that version of the format on, every header carries a checksum. With no caches, closing a dataset writes
+/// nothing.
 Id writing_access() {
     auto list = file_access();
     check(H5Pset_libver_bounds(list, H5F_LIBVER_V18, H5F_LIBVER_V18));
+    check(H5Pset_fapl_sec2(list));
+    check(H5Pset_cache(list, 0, 0, 0, 0));
+    check(H5Pset_sieve_buf_size(list, 0));
     return list;
 }
 
@@ -79,7 +109,8 @@ Index create_dataset(hid_t file, Dataset const& dataset, int grid_rank, int comp
         check(H5Pset_alloc_time(storage, H5D_ALLOC_TIME_EARLY));
     }
     Id const created(H5Dcreate2(file, path.c_str(), type_of(dataset.type),
-                                space_of(slowest_first(dataset.points, dataset.rank)), H5P_DEFAULT, storage, H5P_DEFAULT));
+                                space_of(slowest_first(dataset.points, dataset.rank)), H5P_DEFAULT, storage,
+                                H5P_DEFAULT));
     if (dataset.kind == Dataset::Kind::field)
         write_attribute(created, "location", location_name(dataset.location, grid_rank));
     std::uint64_t const unknown = 0;
@@ -101,12 +132,12 @@ std::vector<Index> lay_out(SharedDraft const& draft, std::string_view format, Co
         Lock const lock(draft.path(), writing);
         Id const creation(H5Pcreate(H5P_FILE_CREATE));
         check(H5Pset_obj_track_times(creation, false));
-        Id file(H5Fcreate(draft.name().c_str(), H5F_ACC_TRUNC, creation, writing_access()));
+        WrittenFile const file(H5Fcreate(draft.name().c_str(), H5F_ACC_TRUNC, creation, writing_access()));
         write_header(file, format, contents);
         for (std::size_t i = 0; i < offsets.size(); ++i)
             offsets[i] =
                 create_dataset(file, contents.datasets[i], static_cast<int>(contents.axes.size()), compression);
-        file.close();
+        file.flush();
         raw.reserve(raw.size());
     });
     if (contents.ranks)
@@ -131,8 +162,10 @@ void place_share(Dataset const& dataset, Box<3> const& share, Box<3> const& box,
 std::vector<std::uint64_t> write_through_root(SharedDraft const& draft, std::vector<Dataset> const& datasets) {
     auto const& ranks = draft.ranks();
     Lock const lock(draft.path(), writing);
-    std::unique_ptr<Id> file;
-    on_root(ranks, [&] { file = std::make_unique<Id>(H5Fopen(draft.name().c_str(), H5F_ACC_RDWR, writing_access())); });
+    std::unique_ptr<WrittenFile> file;
+    on_root(ranks, [&] {
+        file = std::make_unique<WrittenFile>(H5Fopen(draft.name().c_str(), H5F_ACC_RDWR, writing_access()));
+    });
     std::vector<std::uint64_t> sums;
     std::vector<std::uint64_t> words;
     for (auto const& dataset : datasets) {
@@ -154,7 +187,7 @@ std::vector<std::uint64_t> write_through_root(SharedDraft const& draft, std::vec
             });
         });
     }
-    on_root(ranks, [&] { file->close(); });
+    on_root(ranks, [&] { file->flush(); });
     return sums;
 }
 
@@ -233,10 +266,10 @@ void write_hdf5(std::string const& path, std::string_view format, Contents const
         contents.ranks->combine(sums.data(), std::ssize(sums), Transport::Merge::sum);
     on_root(contents.ranks, [&] {
         Lock const lock(path, writing);
-        Id file(H5Fopen(draft.name().c_str(), H5F_ACC_RDWR, writing_access()));
+        WrittenFile const file(H5Fopen(draft.name().c_str(), H5F_ACC_RDWR, writing_access()));
         for (std::size_t i = 0; i < sums.size(); ++i)
             write_attribute(open_dataset(file, contents.datasets[i]), "checksum", H5T_STD_U64LE, &sums[i]);
-        file.close();
+        file.flush();
     });
     draft.commit();
 }

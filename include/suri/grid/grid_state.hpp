@@ -92,7 +92,7 @@ struct GridState {
     Index message_bytes = 0;
 
     std::vector<Wrapped*> wrapped{};
-    int wraps = 0; ///< so far
+    int wraps = 0;         ///< so far
     Pattern patterns[3]{}; ///< by the element's bytes over four
     Room room{};           ///< what its steps have needed
 

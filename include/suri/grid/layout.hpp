@@ -7,8 +7,8 @@ namespace suri::detail {
 
 /// Where a field's points lie in its storage, in elements. Every axis that it spans has room for the indices from
 /// `lo - halo` below `hi + halo + top` of the cells that it holds. Unless it follows a pattern, each row begins at an
-/// aligned index and address, and its low ghosts end the row before. In Suri's own memory, a whole pack can be read from
-/// any of these points.
+/// aligned index and address, and its low ghosts end the row before. In Suri's own memory, a whole pack can be read
+/// from any of these points.
 struct Layout {
     Vec<3> halo;
     Vec<3> pitches;

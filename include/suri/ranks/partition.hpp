@@ -1,4 +1,5 @@
-// Which rank owns which cells. Unless another code has chosen that, it is arithmetic, so no rank keeps a table of the others.
+// Which rank owns which cells. Unless another code has chosen that, it is arithmetic, so no rank keeps a table of the
+// others.
 #pragma once
 
 #include <suri/core/box.hpp>

@@ -30,8 +30,8 @@ struct WrapOptions {
 namespace detail {
 
 /// `array` only carries an address: its extents and pitches count the field's elements.
-FieldPart wrap_array(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
-                     ElementType type, View<std::byte, 3> const& array, stencil::WrapOptions const& options);
+FieldPart wrap_array(Shared<GridState> const& grid, std::string_view name, stencil::Location location, ElementType type,
+                     View<std::byte, 3> const& array, stencil::WrapOptions const& options);
 
 /// With a null `box`, these take the handle's region, or for a whole field all of the array.
 void fetch_array(FieldPart const& field, Box<3> const* box);

@@ -40,8 +40,8 @@ struct Argument {
     Vec<3> ghost_depth{};
     std::vector<Reach> reaches{}; ///< the reads that may need another rank's points
     bool reads_callers_ghosts = false;
-    bool stops_at_walls = false;  ///< it reads no ghosts where there is no condition
-    Vec<3> zeroed_halo{};         ///< layers that are set to zero before the stage
+    bool stops_at_walls = false; ///< it reads no ghosts where there is no condition
+    Vec<3> zeroed_halo{};        ///< layers that are set to zero before the stage
 
     bool written = false;
     bool evolves = false;

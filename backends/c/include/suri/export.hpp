@@ -127,7 +127,8 @@ struct AddExport {
 
 namespace stencil {
 
-/// Declared at namespace scope, it offers a step to C and Fortran, for grids of `N` axes on every backend that is linked.
+/// Declared at namespace scope, it offers a step to C and Fortran, for grids of `N` axes on every backend that is
+/// linked.
 template <int N>
     requires(N >= 1 && N <= 3)
 class Export {

@@ -31,8 +31,8 @@ typedef struct {
     int periodic[3];
     int64_t first[3]; /* this rank's cells */
     int64_t count[3];
-    const int* communicator; /* from MPI_Comm_c2f; null for this process alone */
-    const char* backend;     /* null or empty for the default of the exporting file */
+    int const* communicator; /* from MPI_Comm_c2f; null for this process alone */
+    char const* backend;     /* null or empty for the default of the exporting file */
 } suri_grid_options;
 
 typedef struct {
@@ -68,41 +68,41 @@ typedef struct {
 } suri_transfers;
 
 /* values[i] is this rank's points of the i-th field, dense and without ghosts, until the task returns. */
-typedef void suri_task(const void* const* values, int64_t step, double time, void* context);
+typedef void suri_task(void const* const* values, int64_t step, double time, void* context);
 
 /* The cause of this thread's last failure, until its next. */
-const char* suri_message(void);
+char const* suri_message(void);
 
-int suri_create_grid(const suri_grid_options* options, suri_grid* grid);
+int suri_create_grid(suri_grid_options const* options, suri_grid* grid);
 /* Waits for the grid's tasks. It fetches nothing, and after it no array is touched. */
 int suri_release(suri_grid grid);
 
-int suri_wrap(suri_grid grid, const char* field, const suri_array* array);
-int suri_set_scalar(suri_grid grid, const char* scalar, double value);
+int suri_wrap(suri_grid grid, char const* field, suri_array const* array);
+int suri_set_scalar(suri_grid grid, char const* scalar, double value);
 int suri_set_clock(suri_grid grid, double time, int64_t step);
-int suri_run(suri_grid grid, const char* step, int64_t count);
-int suri_reduce(suri_grid grid, const char* field, int reduction, double* result);
-int suri_fill_ghosts(suri_grid grid, const char* field);
+int suri_run(suri_grid grid, char const* step, int64_t count);
+int suri_reduce(suri_grid grid, char const* field, int reduction, double* result);
+int suri_fill_ghosts(suri_grid grid, char const* field);
 
 /* Local. A null or empty name stands for all fields, and a null `first` and `count` for whole arrays. */
-int suri_fetch(suri_grid grid, const char* field, const int64_t* first, const int64_t* count);
-int suri_mark_changed(suri_grid grid, const char* field, const int64_t* first, const int64_t* count);
-int suri_count_transfers(suri_grid grid, const char* field, suri_transfers* transfers);
+int suri_fetch(suri_grid grid, char const* field, int64_t const* first, int64_t const* count);
+int suri_mark_changed(suri_grid grid, char const* field, int64_t const* first, int64_t const* count);
+int suri_count_transfers(suri_grid grid, char const* field, suri_transfers* transfers);
 
 /* Local. */
-int suri_get_scalar(suri_grid grid, const char* scalar, double* value);
+int suri_get_scalar(suri_grid grid, char const* scalar, double* value);
 int suri_get_clock(suri_grid grid, double* time, int64_t* step);
 /* Prints what a step does. */
-int suri_explain(suri_grid grid, const char* step);
+int suri_explain(suri_grid grid, char const* step);
 
 /* Lends the field's memory to the caller's own kernels, for SURI_READ, SURI_WRITE or their sum. No step may write the
  * field until it is closed. */
-int suri_open(suri_grid grid, const char* field, int mode, suri_view* view);
-int suri_close(suri_grid grid, const char* field);
+int suri_open(suri_grid grid, char const* field, int mode, suri_view* view);
+int suri_close(suri_grid grid, char const* field);
 
 /* Copies the fields, and returns while another thread calls `task` with the copy. It waits if two are unfinished. The
  * task must not call Suri or MPI. */
-int suri_with_snapshot(suri_grid grid, const char* const* fields, int count, suri_task* task, void* context);
+int suri_with_snapshot(suri_grid grid, char const* const* fields, int count, suri_task* task, void* context);
 /* Local: returns when all tasks have. */
 int suri_wait(suri_grid grid);
 
