@@ -49,6 +49,7 @@ include(conformance/suite.cmake)
 add_test_program(conformance ${conformance_sources} LINK ${cpus})
 set_target_properties(conformance PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
 target_compile_options(conformance PRIVATE $<$<CONFIG:Release>:-O1>) # a third of the time of -O3
+suri_lint_together(conformance)
 foreach(gpu IN LISTS gpus)
     add_gpu_test_program(${gpu} conformance ${whole_conformance} NEEDS ${gpu})
 endforeach()

@@ -168,8 +168,10 @@ int suri_reduce(suri_grid grid, char const* field, int reduction, double* result
 
 int suri_fill_ghosts(suri_grid grid, char const* field) {
     return on_host_grid(__func__, grid, [&](HostGrid& host) {
-        for (auto const& part : host.fields(field == nullptr ? "" : field))
-            fill_array_ghosts(host.backend.kernels, part);
+        std::string_view const name = field == nullptr ? "" : field;
+        for (auto const& part : host.fields(name))
+            if (!name.empty() || !part->wrapped->caller_fills)
+                fill_array_ghosts(host.backend.kernels, part);
     });
 }
 

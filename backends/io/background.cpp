@@ -49,7 +49,7 @@ struct Background::Worker {
     std::condition_variable changed{};
     Tasks waiting{}; ///< the first is running
     Tasks finished{};
-    std::exception_ptr failure{};
+    std::exception_ptr failure = nullptr;
     bool ending = false;
     std::thread thread{};
 };

@@ -18,7 +18,8 @@ Progress::~Progress() {
 }
 
 void Progress::show(Index done, double elapsed, double seconds_per_step, double pace, bool is_last) {
-    if (!shown_ || (elapsed < next_line_ && !is_last && !(terminal_ && !line_is_open_)))
+    bool const is_due = elapsed >= next_line_ || is_last || (terminal_ && !line_is_open_);
+    if (!shown_ || !is_due)
         return;
     next_line_ = elapsed + (terminal_ ? 0.1 : std::clamp(elapsed / 4, 0.9, 60.0));
 

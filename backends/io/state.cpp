@@ -48,7 +48,7 @@ void StateParts::add_all(StateParts const& others) {
         add_receivers(stage);
 }
 
-StateParts const& checked_parts(StateParts const& parts) {
+StateParts checked_parts(StateParts const& parts) {
     if (!parts.grid)
         fail({"a state needs at least one field, scalar or set of receivers"});
     return parts;

@@ -7,6 +7,9 @@ endif()
 
 add_library(fortran_solver OBJECT solver.f90 main.f90)
 target_link_libraries(fortran_solver PUBLIC suri::fortran MPI::MPI_Fortran OpenMP::OpenMP_Fortran)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64) # as wide as Suri's packs
+    target_compile_options(fortran_solver PRIVATE -mprefer-vector-width=512)
+endif()
 
 add_executable(fortran_host stages.cpp)
 target_link_libraries(fortran_host PRIVATE fortran_solver suri::mpi suri::fibers $<TARGET_NAME_IF_EXISTS:suri::tbb>)

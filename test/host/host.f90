@@ -26,6 +26,7 @@ program host
 
   call try('serial')
   call try('fibers')
+  call try_components()
 
 contains
 
@@ -51,6 +52,35 @@ contains
     T(:, 0) = T(:, 1)
     T(:, 5) = 3
     T(1:9, 1:4) = T(1:9, 1:4)/2 + (T(0:8, 1:4) + T(2:10, 1:4) + T(1:9, 0:3) + T(1:9, 2:5))/8
+  end subroutine
+
+  subroutine try_components()
+    type :: cell
+      real(dp) :: others(2), T
+    end type
+    type(cell), allocatable, target :: cells(:, :)
+    real(dp), pointer :: T(:, :)
+    type(suri_grid) :: grid
+    real(dp) :: found
+    integer :: status, way
+    allocate (cells(-2:6, 4), source=cell([50, 50], 1))
+    do way = 1, 2
+      call suri_create_grid(grid, [9, 4], [9.0_dp, 4.0_dp], backend='serial')
+      T => cells%T
+      if (way == 1) call suri_wrap(grid, 'T', cells%T, status=status)
+      if (way == 2) call suri_wrap(grid, 'T', T, status=status)
+      if (status == 0) then
+        cells(6, 4)%T = 1 + way
+        call suri_reduce(grid, 'T', suri_sum, found)
+        call check(found == 36 + way, 'wrapping a component')
+      else
+        call refused(status, 'a component of a derived type')
+      end if
+      nullify (T)
+      call suri_wrap(grid, 'U', T, status=status)
+      call refused(status, 'null pointer')
+      call suri_release(grid)
+    end do
   end subroutine
 
   subroutine try(backend)

@@ -72,6 +72,15 @@ TEST_CASE("a CPU works in the caller's array, which it may change between any tw
     CHECK(transfers(T).bytes_to_device + transfers(T).bytes_from_device == 0);
     check_message(st::explanation(step), {"works in the caller's array", "limit the halo of fused steps to {1, 1}"});
 
+    {
+        auto const change = st::make_field<double>(grid, "change");
+        auto const open = st::access(T, st::read);
+        run(st::stage(Rate{}, change, T));
+        for (Index y = 0; y < 5; ++y)
+            std::fill_n(&plane(0, y), 12, y);
+        run(st::stage(Rate{}, change, T));
+        CHECK(st::max(change) == 1);
+    }
     auto const expected = smoothed(plane.cells(), 1);
     auto const fail = st::opaque("fail", [](auto const&, auto) { throw suri::Error("no"); }, st::uses(T, st::read));
     CHECK_ERROR(run(st::make_step(step, fail)), "no");
@@ -142,7 +151,7 @@ TEST_CASE("a mirror moves only what is stale, and only when it is needed") {
     CHECK(plane.cells() == expected);
     run(step);
     CHECK(transfers(T).bytes_from_device == 59L * 8);
-    check_message(st::explanation(step), {"on the device", "2 to the device, of 488 bytes", "of 472 bytes"});
+    check_message(st::explanation(step), {"on the device", "2 to the device, of 792 bytes", "of 472 bytes"});
     CHECK(gather(T) == smoothed(expected, 1));
 
     Scratch const folder;
@@ -181,7 +190,13 @@ TEMPLATE_TEST_CASE("either side can fill the ghosts", "", Cpu, Gpu) {
         st::fetch(T);
         CHECK((plane(0, 0) == expected && plane(-1, 0) == 16 * round));
     }
+    double const unmarked = plane(11, 4) / 2 + (plane(10, 4) + plane(12, 4) + plane(11, 3) + plane(11, 5)) / 8;
+    run(step);
+    st::fetch(T);
+    CHECK(plane(11, 4) == unmarked);
     auto const before = plane.values;
+    CHECK_ERROR(st::access(T, st::write, 1), "would clear ghosts");
+    CHECK_ERROR(st::accumulate_halo(1, T), "the caller's to fill");
     CHECK_ERROR(run(step, 2), "ghosts of \"T\"", "one step at a time");
     CHECK_ERROR(st::fill_ghosts(T), "the caller fills");
     CHECK(plane.values == before);
@@ -190,8 +205,18 @@ TEMPLATE_TEST_CASE("either side can fill the ghosts", "", Cpu, Gpu) {
     double const undefined = other(3, 5);
     auto const U = st::wrap(grid, "U", other.view(), {.ghosts = 1, .walls = {.y_low = st::odd()}});
     st::fill_ghosts(U);
+    (void)st::access(st::make_field<double>(grid, "wide", st::even()), st::read, 2);
+    st::sum(U); // which moves a mirror
     st::fetch(U);
     CHECK((other(-1, -1) == -other(11, 0) && other(12, 4) == other(0, 4) && other(3, 5) == undefined));
+}
+
+TEMPLATE_TEST_CASE("what the caller has put into its ghosts can be added up", "", Cpu, Gpu) {
+    std::vector<double> line{10, 0, 1, 2, 3, 4, 20, 0};
+    auto const T = st::wrap(st::make_grid<TestType>(axis(4, true)), "T", View<double>(line.data(), 8), {.ghosts = 2});
+    st::accumulate_halo(2, T);
+    st::fetch(T);
+    CHECK(line == std::vector<double>{0, 0, 21, 2, 13, 4, 0, 0});
 }
 
 TEMPLATE_TEST_CASE("an array of faces gets its walls' values", "", Cpu, Gpu) {

@@ -17,7 +17,7 @@ from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline
 from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
 
 TOOL = os.path.abspath(sys.argv.pop(1))
-VALUES = np.arange(24.0).reshape(2, 3, 4) ** 2 % 127
+VALUES: Any = np.arange(24.0).reshape(2, 3, 4) ** 2 % 127
 
 
 def run(*words: object) -> str:
@@ -60,7 +60,7 @@ class Input(InFolder):
         types = ["<f8", ">f8", "<f4", ">f4", "i1", "u1", ">i2", "<u2", "<i4", ">u4", ">i8", "<u8"]
         for i, kind in enumerate(types):
             with self.subTest(kind):
-                expected = VALUES - (0 if "u" in kind else 60)
+                expected: Any = VALUES - (0 if "u" in kind else 60)
                 np.save("a.npy", np.asarray(expected, kind, "F" if i % 3 else "C"))
                 self.reads("a.npy", expected)
                 with h5py.File("a.h5", "w") as file:
@@ -174,7 +174,7 @@ class Output(InFolder):
                 blocks = reader.GetOutputDataObject(0)
                 cells, faces, nodes = (blocks.GetBlock(i) for i in range(3))
                 x, y, z = np.arange(-4, 11, 2), np.arange(1, 7), np.arange(0, 2, 0.5)
-                centres = [x[:-1] + 1, y[:-1] + 0.5, z + 0.25]
+                centres: list[Any] = [x[:-1] + 1, y[:-1] + 0.5, z + 0.25]
                 for mesh, name, lines in (
                     (cells, "T", centres),
                     (faces, "a/b <&\"'>, ρ:%FF", [x, *centres[1:]]),

@@ -50,11 +50,8 @@ void restart_mirror(Wrapped& array, bool is_array, bool blank) {
     array.as_buffer = is_array ? field.buffers[0] : Shared<Allocation>();
     if (is_array)
         array.newer_in_array.clear();
-    for (auto& box : array.newer_in_field)
-        box = intersection(box, field.held());
     for (auto const& box : boxes_around(array.box, blank ? Box<3>{} : field.held()))
-        if (blank || array.caller_fills)
-            note_array_changed(array, box);
+        note_array_changed(array, box);
 }
 
 } // namespace
@@ -110,6 +107,9 @@ void lay_out(FieldState& field) {
         return;
     if (field.open_views > 0)
         fail({"\"", field.name, "\" needs a wider halo, but an access to it is open; let that end first"});
+    if (field.wrapped) // only the points move along
+        for (auto const& ghosts : boxes_around(field.wrapped->box, field.held()))
+            update_array(*field.wrapped, ghosts);
     field.buffers[1] = field.buffers[2] = {}; // first, so that there are never more than before
 
     auto wider = field;

@@ -96,7 +96,7 @@ Wrapped::~Wrapped() {
 
 void expect_changes(GridState& grid) {
     for (auto* const array : grid.wrapped)
-        if (grid.runs == 0 && !array->is_far && array->field->open_views == 0)
+        if (grid.runs == 0 && !array->is_far && array->field->open_writers == 0)
             note_array_changed(*array, array->box);
 }
 
@@ -105,7 +105,7 @@ void update_from_array(FieldState& field) {
         return;
     auto& array = *field.wrapped;
     for (auto const& box : array.newer_in_array)
-        transfer(array, intersection(box, array.caller_fills ? field.stored() : field.held()), true);
+        transfer(array, intersection(box, field.stored()), true);
     field.grid->queue->wait(); // the caller may change the array as soon as this call has ended
     array.newer_in_array.clear();
 }
@@ -117,6 +117,9 @@ void note_written(FieldState const& field, Box<3> const& box) {
     if (!array.as_buffer) {
         remove_box(array.newer_in_array, box);
         add_box(array.newer_in_field, intersection(box, array.box));
+        if (array.caller_fills) // the values may now lie in another buffer, which lacks them
+            for (auto const& ghosts : boxes_around(array.box, field.held()))
+                add_box(array.newer_in_array, ghosts);
     }
     if (!array.is_far && field.grid->runs == 0)
         update_array(array, array.box);

@@ -12,7 +12,7 @@ std::vector<Box<3>> boxes_of_all(Shared<Transport> const& ranks, Box<3> const& o
         return {own};
     std::vector<std::uint64_t> words(6 * static_cast<std::size_t>(ranks->count));
     for (int axis = 0; axis < 3; ++axis) {
-        auto const at = static_cast<std::size_t>(6 * ranks->rank + axis);
+        auto const at = static_cast<std::size_t>(Index{6} * ranks->rank + axis);
         words[at] = static_cast<std::uint64_t>(own.lo[axis]);
         words[at + 3] = static_cast<std::uint64_t>(own.hi[axis]);
     }

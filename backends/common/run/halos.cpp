@@ -63,6 +63,8 @@ void accumulate_halo(Kernels const& kernels, FieldPart const& field, Index depth
     if (field->open_writers > 0 && depth < field->open_halo)
         fail({"accumulate_halo: a depth of ", depth, " would drop some of the ", field->open_halo, " layers that \"",
               field->name, "\" was opened with; pass that number"});
+    if (field->wrapped && field->wrapped->caller_fills)
+        fail({"accumulate_halo: the ghosts of \"", field->name, "\" are the caller's to fill, and to add up"});
     auto const stage = reader_of("accumulate_halo", {field}, depth);
     auto const plan = make_plan({stage});
     auto& grid = *field->grid;
@@ -79,7 +81,7 @@ void accumulate_halo(Kernels const& kernels, FieldPart const& field, Index depth
             Exchange(kernels, grid, {routes.data()}, Exchange::Direction::backwards).finish();
         zero_outside(kernels, *field, intersection(held, field->owned()));
         grid.queue->wait();
-        note_written(*field, held);
+        note_written(*field, field->stored());
     });
 }
 

@@ -1,3 +1,4 @@
+#include <suri/grid/wrapped.hpp>
 #include <suri/stencil/stage_state.hpp>
 
 #include <algorithm>
@@ -57,6 +58,9 @@ Shared<StageState> StageBuilder::finish(Shared<Action> const& action) {
         stage_->halo = max(stage_->halo, argument.zeroed_halo);
         for (int axis = 0; axis < 3 && argument.field; ++axis) {
             Index const layers = argument.zeroed_halo[axis];
+            if (layers > 0 && argument.field->wrapped && argument.field->wrapped->caller_fills)
+                fail({"stage \"", stage_->name, "\" would clear ghosts of \"", argument.field->name,
+                      "\", which the caller fills; open it with read | write, or with no halo"});
             add_room(*stage_, *argument.field, axis, layers);
             if (argument.field->has_wall_faces(axis))
                 stage_->room.above_cells[axis] = greater(stage_->room.above_cells[axis], layers + 1);

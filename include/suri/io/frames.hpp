@@ -18,7 +18,7 @@ public:
     /// All ranks call it. It goes on with an index that is there; ".xmf" is added unless the path ends so, or in
     /// ".xdmf".
     explicit Frames(std::string const& path, FrameOptions const& options = {},
-                    stencil::Ranks const& ranks = stencil::all_ranks());
+                    stencil::Ranks const& group = stencil::all_ranks());
 
     /// Adds the state's fields and scalars, in place of any frames of this step or later ones. All ranks call it, and
     /// each writes its own part.

@@ -66,7 +66,7 @@ void add_parts(StateParts& parts, Part const& part) {
 }
 
 /// Throws if there are none.
-StateParts const& checked_parts(StateParts const& parts);
+StateParts checked_parts(StateParts const& parts);
 
 template <class... Parts>
 StateParts parts_of(Parts const&... given) {

@@ -114,19 +114,22 @@ contains
   end subroutine
 
   subroutine wrap_double(grid, name, array, ghosts, walls, location, caller_fills_ghosts, on_device, status)
-    real(c_double), target, intent(inout) :: array(..)
+    real(c_double), pointer, intent(in) :: array(..)
+    real(c_double), pointer :: line(:), plane(:, :), cube(:, :, :)
     integer, parameter :: element = double_type
     include 'wrap.inc'
   end subroutine
 
   subroutine wrap_float(grid, name, array, ghosts, walls, location, caller_fills_ghosts, on_device, status)
-    real(c_float), target, intent(inout) :: array(..)
+    real(c_float), pointer, intent(in) :: array(..)
+    real(c_float), pointer :: line(:), plane(:, :), cube(:, :, :)
     integer, parameter :: element = float_type
     include 'wrap.inc'
   end subroutine
 
   subroutine wrap_int32(grid, name, array, ghosts, walls, location, caller_fills_ghosts, on_device, status)
-    integer(c_int32_t), target, intent(inout) :: array(..)
+    integer(c_int32_t), pointer, intent(in) :: array(..)
+    integer(c_int32_t), pointer :: line(:), plane(:, :), cube(:, :, :)
     integer, parameter :: element = int32_type
     include 'wrap.inc'
   end subroutine

@@ -7,7 +7,9 @@ logical, intent(in), optional :: caller_fills_ghosts, on_device
 integer, intent(out), optional :: status
 type(array_description), target :: description
 type(c_ptr) :: next(3) ! the first element's neighbour along each axis
-integer :: last(3), n, axis
+type(c_ptr) :: again ! its neighbour along all of them, found through a pointer of fixed rank
+integer :: a(3), b(3), n, axis
+logical :: exists
 
 n = rank(array)
 if (grid%handle /= 0 .and. n /= grid%axes) then
@@ -18,23 +20,38 @@ if (.not. set_sides(description, grid%axes, ghosts, walls)) then
   call refuse('suri_wrap: "'//trim(name)//'" needs ghosts of shape (axes) and walls of shape (2, axes), or scalars', status)
   return
 end if
-if (size(array) > 0 .and. n == grid%axes) then
-  last(:n) = min(shape(array), 2)
+exists = associated(array)
+if (exists) exists = size(array) > 0
+if (exists .and. n == grid%axes) then
+  a(:n) = lbound(array)
+  b(:n) = min(a(:n) + 1, ubound(array))
   select rank (array)
   rank (1)
-    description%data = c_loc(array(1))
-    next(1) = c_loc(array(last(1)))
+    description%data = c_loc(array(a(1)))
+    next(1) = c_loc(array(b(1)))
+    line => array
+    again = c_loc(line(b(1)))
   rank (2)
-    description%data = c_loc(array(1, 1))
-    next(:2) = [c_loc(array(last(1), 1)), c_loc(array(1, last(2)))]
+    description%data = c_loc(array(a(1), a(2)))
+    next(:2) = [c_loc(array(b(1), a(2))), c_loc(array(a(1), b(2)))]
+    plane => array
+    again = c_loc(plane(b(1), b(2)))
   rank (3)
-    description%data = c_loc(array(1, 1, 1))
-    next = [c_loc(array(last(1), 1, 1)), c_loc(array(1, last(2), 1)), c_loc(array(1, 1, last(3)))]
+    description%data = c_loc(array(a(1), a(2), a(3)))
+    next = [c_loc(array(b(1), a(2), a(3))), c_loc(array(a(1), b(2), a(3))), c_loc(array(a(1), a(2), b(3)))]
+    cube => array
+    again = c_loc(cube(b(1), b(2), b(3)))
   end select
   description%extents(:n) = shape(array, i8)
   do axis = 1, n
     description%strides(axis) = (transfer(next(axis), 0_i8) - transfer(description%data, 0_i8))/(storage_size(array)/8)
   end do
+  ! gfortran 12 passes a component with the wrong strides, and at times the wrong address.
+  if (transfer(again, 0_i8) - transfer(description%data, 0_i8) /= sum(description%strides)*storage_size(array)/8) then
+    call refuse('suri_wrap: this compiler cannot pass "'//trim(name)//'", a component of a derived type; '// &
+                'use an array of numbers', status)
+    return
+  end if
 end if
 description%type = element
 if (present(location)) description%location = location
