@@ -28,6 +28,9 @@ foreach(name ${solvers} vector_add dgemm histogram monte_carlo_pi charge_deposit
         example_common ${mpi} suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp> $<TARGET_NAME_IF_EXISTS:suri::tbb>)
     suri_use_backend(${name} ${backend})
     add_dependencies(examples ${name})
+    if(name IN_LIST solvers AND NOT name STREQUAL diffusion3d AND CMAKE_CXX_FLAGS MATCHES sanitize) # no test runs them there
+        set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
 
     # Wherever a GPU's compiler is, the examples also build for it.
     foreach(gpu cuda hip)

@@ -19,6 +19,7 @@ struct alignas(64) Mailbox {
 };
 
 /// Runs tasks one at a time, in order: on the threads that bring them, or on one of its own.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the mailbox has cache lines of its own
 class HostQueue::Sequence {
 public:
     explicit Sequence(QueueKind kind);

@@ -20,7 +20,7 @@ public:
     void combine(std::uint64_t* words, Index size, Merge merge) override;
     void broadcast(void* data, Index bytes, int from) override;
     bool reaches(std::string_view memory) const override;
-    void const* native() const override { return &communicator_; }
+    void const* native() const override { return static_cast<void const*>(&communicator_); }
     [[noreturn]] void stop(std::string const& message) override;
 
     /// Tells the others that this rank will make no more calls, and returns at once.

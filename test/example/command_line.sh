@@ -33,6 +33,7 @@ holds() {
     awk "BEGIN { exit !($1) }" || fail "$1"
 }
 
+export SURI_BANDWIDTH=10
 help=$("$example" --help)
 for option in --size --steps --backend --output --json; do
     [[ $help == *"$option"* ]] || fail "--help lacks $option"
@@ -52,7 +53,7 @@ refuses overflow --size 9000000000
 refuses --output --output missing/picture.png
 
 # Until it feels the walls, the hot spot is a Gaussian whose peak falls as (1 + 4t)^-3/2. An odd size has a cell on it.
-"$example" --size 063 --steps 40 --json >out
+SURI_BANDWIDTH=0 "$example" --size 063 --steps 40 --json >out
 [[ $(json size) == 63 && $(json steps) == 40 ]] || fail "size or steps in $(cat last)"
 holds "($(json peak) / (100 * (1 + 4 * 40 * (10 / 63)^2 / 8)^-1.5) - 1)^2 < 0.01^2"
 holds "($(json heat_drift))^2 < 1e-24"

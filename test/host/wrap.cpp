@@ -7,7 +7,6 @@
 namespace test {
 namespace {
 
-using suri::Box;
 using suri::View;
 using Cpu = suri::AccSerial;
 using Gpu = suri::AccFibers;

@@ -40,7 +40,7 @@ struct Light {
 
 template <class Acc, class T, int N, st::Location L>
 void check_random_steps(st::At<L> location, int face) {
-    for (unsigned seed = 0; seed < 24; ++seed) {
+    for (unsigned seed = 0; seed < (thorough ? 24 : 8); ++seed) {
         CAPTURE(N, face, seed);
         std::mt19937 random(seed);
         auto const draw = [&](unsigned count) { return static_cast<Index>(random() % count); };

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int block_size = 1024;
 constexpr int headroom = 11; ///< bits above a value, for the sum of a block and its sign
-constexpr int group = 8;     ///< values for each turn of a loop
+constexpr int per_turn = 8;  ///< values for each turn of a loop
 constexpr int prefetch_bytes = 2048;
 
 struct Scan {
@@ -43,7 +43,7 @@ struct Scanner {
     using Lanes = typename VectorOf<double, W>::Type;
     using Bits = typename VectorOf<std::int64_t, W>::Type;
     using Halves = typename VectorOf<std::uint32_t, 2 * W>::Type;
-    static constexpr int packs = group / W;
+    static constexpr int packs = per_turn / W;
 
     [[gnu::always_inline]] static Scan scan(T const* values, ScanRequest const& request) {
         return request.kind == Reduction::sum ? sum(values, request) : extreme(values, request);
@@ -80,7 +80,7 @@ private:
             high[p] = Lanes{} + high_base;
             low[p] = Lanes{} + low_base;
         }
-        for (int i = 0; i < request.count; i += group) {
+        for (int i = 0; i < request.count; i += per_turn) {
             if (request.prefetch)
                 prefetch(values + i, prefetch_bytes);
 #pragma GCC unroll 4
@@ -119,7 +119,7 @@ private:
         Bits nans{};
         for (auto& lanes : greatest)
             lanes = Lanes{} - HUGE_VAL;
-        for (int i = 0; i < request.count; i += group) {
+        for (int i = 0; i < request.count; i += per_turn) {
             if (request.prefetch)
                 prefetch(values + i, prefetch_bytes);
 #pragma GCC unroll 4
@@ -204,13 +204,13 @@ void Accumulator::add(ElementType type, void const* values, Index count, bool pr
         auto const* next = static_cast<T const*>(values);
         for (Index left = count; left > 0;) {
             auto size = static_cast<int>(lesser(left, block_size));
-            if (Real<T> && size >= group) {
-                size -= size % group;
+            if (Real<T> && size >= per_turn) {
+                size -= size % per_turn;
                 if constexpr (Real<T>)
                     add_block(next, size, prefetch);
             } else {
                 double padded[block_size];
-                auto const whole = static_cast<int>(round_up(size, group));
+                auto const whole = static_cast<int>(round_up(size, per_turn));
                 std::copy_n(next, size, padded);
                 std::fill(padded + size, padded + whole, kind_ == Reduction::sum ? 0 : padded[0]);
                 add_block(padded, whole, false);

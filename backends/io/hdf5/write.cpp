@@ -209,6 +209,7 @@ std::vector<std::uint64_t> write_collectively(SharedDraft const& draft, std::vec
     on_all(ranks, [&] { OpenFile const within_reach(draft.name(), O_WRONLY, draft.path()); });
     Lock const lock(draft.path(), writing);
     auto const access = writing_access();
+    // NOLINTNEXTLINE(bugprone-casting-through-void): in MPI's macro
     check(H5Pset_fapl_mpio(access, *static_cast<MPI_Comm const*>(ranks->native()), MPI_INFO_NULL));
     Id const transfer(H5Pcreate(H5P_DATASET_XFER));
     check(H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE));

@@ -23,6 +23,7 @@ end if
 exists = associated(array)
 if (exists) exists = size(array) > 0
 if (exists .and. n == grid%axes) then
+  again = c_null_ptr
   a(:n) = lbound(array)
   b(:n) = min(a(:n) + 1, ubound(array))
   select rank (array)
