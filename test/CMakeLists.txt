@@ -29,7 +29,7 @@ function(add_test_program name)
     set_tests_properties(${name} PROPERTIES
         SKIP_RETURN_CODE 77 LABELS "${arg_LABELS}" ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
     set_property(TEST ${name} APPEND PROPERTY
-        ENVIRONMENT LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/test/backends/openmp.leaks)
+        ENVIRONMENT LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/test/support/libraries.leaks)
 endfunction()
 
 macro(add_gpu_test_program gpu name)
