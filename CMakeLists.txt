@@ -7,6 +7,7 @@ option(SURI_CUDA "Offer the CUDA backend, if the CUDA Toolkit is found" ON)
 option(SURI_HIP "Offer the HIP backend, if ROCm is found" ON)
 option(SURI_MPI "Offer suri::mpi, if MPI is found" ON)
 option(SURI_IO "Offer suri::io, with HDF5 and libpng if they are found" ON)
+option(SURI_JIT "Offer suri::jit, which finds its compilers at run time" ON)
 option(SURI_INSTALL "Install Suri and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)

@@ -87,7 +87,7 @@ endforeach()
 
 # Numbers that depend on no backend, and take too long under a sanitizer.
 if(CMAKE_BUILD_TYPE STREQUAL Release)
-    add_test_program(numerics stencil/orders.cpp stencil/algebra.cpp halo/wall_orders.cpp run/references.cpp run/large.cpp
+    add_test_program(numerics stencil/orders.cpp stencil/algebra.cpp stencil/indices.cpp halo/wall_orders.cpp run/references.cpp run/large.cpp
                      LINK $<TARGET_NAME_IF_EXISTS:suri::openmp>)
     target_compile_definitions(numerics PRIVATE REFERENCE_DIR="${PROJECT_SOURCE_DIR}/../shared/reference")
     target_sources(fusing PRIVATE schedule/model.cpp schedule/tuning.cpp)
@@ -105,6 +105,9 @@ if(has_hdf5 AND has_png)
 endif()
 if(TARGET suri::c)
     add_subdirectory(host)
+endif()
+if(TARGET suri::jit)
+    add_subdirectory(jit)
 endif()
 add_subdirectory(backends)
 add_subdirectory(runtime)

@@ -70,7 +70,8 @@ public:
                            .max_blocks = {found.maxGridSize[0], found.maxGridSize[1], found.maxGridSize[2]},
                            .max_shared_bytes = static_cast<Index>(found.sharedMemPerBlockOptin),
                            .warp_size = found.warpSize},
-            .max_copy_pitch = static_cast<Index>(found.memPitch)};
+            .max_copy_pitch = static_cast<Index>(found.memPitch),
+            .architecture = join({"sm_", found.major, found.minor})};
         return status;
     }
 
@@ -151,15 +152,39 @@ public:
                                 arguments, shared_bytes, as_stream(stream));
     }
 
+    Status load_module(void** module, void const* image) override {
+        return call_driver("cuModuleLoadData", module, image);
+    }
+
+    Status find_kernel(void** kernel, void* module, char const* name) override {
+        return call_driver("cuModuleGetFunction", kernel, module, name);
+    }
+
+    Status launch_loaded(void* stream, void* kernel, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
+                         void** arguments) override {
+        return call_driver("cuLaunchKernel", kernel, blocks[0], blocks[1], blocks[2], threads[0], threads[1],
+                           threads[2], 0U, stream, arguments, static_cast<void**>(nullptr));
+    }
+
     gpu::Driver driver{*this};
 
 private:
-    /// Only the driver can tell. The runtime has loaded it, so programs need not link it.
+    /// The runtime has loaded the driver, so programs need not link it.
+    static void* driver_symbol(char const* name) {
+        static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+        return driver == nullptr ? nullptr : dlsym(driver, name);
+    }
+
+    /// The driver numbers its errors as the runtime does.
+    template <class... Args>
+    static Status call_driver(char const* name, Args... args) {
+        auto* const function = reinterpret_cast<int (*)(Args...)>(driver_symbol(name));
+        return function == nullptr ? cudaErrorInsufficientDriver : function(args...);
+    }
+
+    /// Only the driver can tell.
     static bool has_context() {
-        static auto* const get = [] {
-            void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-            return reinterpret_cast<int (*)(void**)>(driver == nullptr ? nullptr : dlsym(driver, "cuCtxGetCurrent"));
-        }();
+        static auto* const get = reinterpret_cast<int (*)(void**)>(driver_symbol("cuCtxGetCurrent"));
         void* context = nullptr;
         return get == nullptr || get(&context) != 0 || context != nullptr;
     }

@@ -61,6 +61,16 @@ void Driver::allow_dynamic_shared(int device, void const* entry, std::string_vie
     }
 }
 
+void* Driver::load_kernel(int device, std::string const& image, std::string const& name) {
+    std::lock_guard const lock(mutex_);
+    void*& module = modules_[{image, device}];
+    if (module == nullptr)
+        check(runtime.load_module(&module, image.data()), {"loading generated code"});
+    void* kernel = nullptr;
+    check(runtime.find_kernel(&kernel, module, name.c_str()), {"finding the generated kernel ", name});
+    return kernel;
+}
+
 DeviceScope::DeviceScope(Driver& driver, int device) : DeviceScope(driver, device, std::nothrow) {
     if (in_device_callback())
         fail({"a host task on a GPU's queue cannot use a GPU, whose runtime is waiting for the task; "

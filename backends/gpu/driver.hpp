@@ -30,6 +30,9 @@ public:
     /// Opts the kernel in to all the dynamic shared memory that the current device has.
     void allow_dynamic_shared(int device, void const* entry, std::string_view label);
 
+    /// Loads each image once for the current device.
+    void* load_kernel(int device, std::string const& image, std::string const& name);
+
     Runtime& runtime;
 
 private:
@@ -42,6 +45,7 @@ private:
     std::vector<DeviceDescription> devices_;
     std::mutex mutex_;
     std::map<std::pair<void const*, int>, Kernel> kernels_;
+    std::map<std::pair<std::string, int>, void*> modules_;
 };
 
 /// Makes a device current for a scope. The current device belongs to the thread, and the program may rely on its own.

@@ -74,6 +74,23 @@ void Stream::submit(std::string_view label, void const* entry, WorkDiv<4> const&
     submitted();
 }
 
+std::string Stream::architecture() const {
+    return driver_.description(device_).architecture;
+}
+
+void const* Stream::load_kernel(std::string const& image, std::string const& name) {
+    DeviceScope const scope(driver_, device_);
+    return driver_.load_kernel(device_, image, name);
+}
+
+void Stream::launch_loaded(std::string_view label, void const* kernel, WorkDiv<3> const& division, void* argument) {
+    DeviceScope const scope(driver_, device_);
+    driver_.check(driver_.runtime.launch_loaded(handle_, const_cast<void*>(kernel), Vec<3, unsigned>(division.blocks),
+                                                Vec<3, unsigned>(division.threads), &argument),
+                  {"launch of the generated \"", label, "\""});
+    submitted();
+}
+
 void Stream::call_on_device(char const* purpose, int (*call)(void const* data, void* stream), void const* data) {
     DeviceScope const scope(driver_, device_);
     driver_.runtime.clear_error(); // the library would report an earlier call's failure as its own

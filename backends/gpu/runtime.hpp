@@ -13,6 +13,7 @@ struct DeviceDescription {
     std::string name;
     DeviceProperties properties; ///< without the name
     Index max_copy_pitch = 0;
+    std::string architecture{}; ///< as the vendor's compiler names it
 };
 
 class Runtime {
@@ -61,6 +62,12 @@ public:
     virtual Status allow_dynamic_shared(void const* entry, int bytes) = 0;
     virtual Status launch(void* stream, void const* entry, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
                           std::size_t shared_bytes, void** arguments) = 0;
+
+    /// Machine code that was compiled at run time. It stays loaded.
+    virtual Status load_module(void** module, void const* image) = 0;
+    virtual Status find_kernel(void** kernel, void* module, char const* name) = 0;
+    virtual Status launch_loaded(void* stream, void* kernel, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
+                                 void** arguments) = 0;
 
 protected:
     ~Runtime() = default;

@@ -59,7 +59,8 @@ public:
                            .max_threads_per_axis = UINT32_MAX,
                            .max_shared_bytes = static_cast<Index>(found.sharedMemPerBlock),
                            .warp_size = found.warpSize},
-            .max_copy_pitch = static_cast<Index>(found.memPitch)};
+            .max_copy_pitch = static_cast<Index>(found.memPitch),
+            .architecture = found.gcnArchName};
         return status;
     }
 
@@ -144,6 +145,20 @@ public:
                   std::size_t shared_bytes, void** arguments) override {
         return hipLaunchKernel(entry, dim3(blocks[0], blocks[1], blocks[2]), dim3(threads[0], threads[1], threads[2]),
                                arguments, shared_bytes, as_stream(stream));
+    }
+
+    Status load_module(void** module, void const* image) override {
+        return hipModuleLoadData(reinterpret_cast<hipModule_t*>(module), image);
+    }
+
+    Status find_kernel(void** kernel, void* module, char const* name) override {
+        return hipModuleGetFunction(reinterpret_cast<hipFunction_t*>(kernel), static_cast<hipModule_t>(module), name);
+    }
+
+    Status launch_loaded(void* stream, void* kernel, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
+                         void** arguments) override {
+        return hipModuleLaunchKernel(static_cast<hipFunction_t>(kernel), blocks[0], blocks[1], blocks[2], threads[0],
+                                     threads[1], threads[2], 0, as_stream(stream), arguments, nullptr);
     }
 
     gpu::Driver driver{*this};

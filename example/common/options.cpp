@@ -89,7 +89,7 @@ void check_combinations(CLI::App const& app, About const& about, Options const& 
     auto const given = [&](char const* name) { return name != nullptr && app.count(name) > 0; };
     for (auto const* option : app.get_options())
         if (auto const name = option->get_name(); options.reference && option->count() > 0)
-            if (name == "--size" || name == "--steps" || option->get_group() == long_runs)
+            if (name == "--size" || name == "--steps" || name == "--order" || option->get_group() == long_runs)
                 throw CLI::ExcludesError("--reference", name);
     for (auto const& [option, needed] : {std::pair("--checkpoint-every", "--checkpoint"),
                                          {"--checkpoint-seconds", "--checkpoint"},
@@ -151,6 +151,8 @@ int with_options(int argc, char** argv, About const& about, std::vector<std::str
     app.add_option("--backend", options.backend, "Where to run")->check(CLI::IsMember(backends))->capture_default_str();
     add_file(app, "--config", config, "Read options from lines such as \"size = 64\"; the command line comes first");
     app.add_flag("--json", options.json, "End the output with one line of JSON");
+    if (about.has_order)
+        add_number(app, "--order", options.order, 4, "The order of the differences")->check(CLI::IsMember({"4", "8"}));
     if (about.is_solver)
         add_solver_options(app, about, options);
     try {

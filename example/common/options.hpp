@@ -21,12 +21,14 @@ struct About {
     std::int64_t reference_steps = 0;
     char const* file_option = nullptr; ///< one of the example's own, if it has one
     char const* file_help = nullptr;
+    bool has_order = false; ///< whether it takes `--order`
 };
 
 /// Paths are empty unless they were given.
 struct Options {
     std::int64_t size = 0;
     std::int64_t steps = 0;
+    std::int64_t order = 4;
     std::string backend{};
     bool json = false;
     bool reference = false;

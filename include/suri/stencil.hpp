@@ -14,5 +14,6 @@
 #include <suri/run/timeline.hpp>
 #include <suri/run/wrap.hpp>
 #include <suri/stencil/conditions.hpp>
+#include <suri/stencil/indices.hpp>
 #include <suri/stencil/transport.hpp>
 #include <suri/suri.hpp>

@@ -93,6 +93,7 @@ public:
 
     Status describe_device(int device, suri::detail::gpu::DeviceDescription* description) override {
         description->name = "mock GPU";
+        description->architecture = "sm_90";
         description->max_copy_pitch = device == 0 ? 0x7fffffff : 64;
         auto& properties = description->properties;
         properties.memory_bytes = MockApi::state.capacity;
@@ -229,6 +230,22 @@ public:
         std::lock_guard const lock(mutex_);
         opted_in_.insert(entry);
         return bytes + 1024 > description().properties.max_shared_bytes ? invalid : ok;
+    }
+
+    Status load_module(void** module, void const* image) override {
+        *module = this;
+        return std::memcmp(image, "\177ELF", 4) == 0 ? ok : invalid;
+    }
+
+    Status find_kernel(void** kernel, void* module, char const* /*name*/) override {
+        *kernel = module;
+        return ok;
+    }
+
+    Status launch_loaded(void* /*stream*/, void* kernel, MockApi::Counts grid, MockApi::Counts /*size*/,
+                         void** /*arguments*/) override {
+        MockApi::state.loaded_blocks += product(grid);
+        return kernel == this && grid[0] <= description().properties.max_blocks[0] ? ok : invalid;
     }
 
     Status launch(void* stream, void const* entry, MockApi::Counts grid, MockApi::Counts size, std::size_t shared_bytes,

@@ -25,6 +25,7 @@ struct MockApi {
         std::atomic<Status> next_launch = ok;
         std::atomic<Status> next_wait = ok;
         std::atomic<int> calls_from_callbacks = 0;
+        std::atomic<suri::Index> loaded_blocks = 0; ///< of generated kernels, which are counted but not run
     };
     static State state;
     static thread_local int current_device;

@@ -138,6 +138,8 @@ std::string describe(Plan const& plan, stencil::RunOptions const& options) {
                           operations_per_point(stage), " operations per point"});
         }
         text += '\n';
+        if (stage.generator)
+            text += stage.generator->describe(stage);
         auto const& sent = traffic[static_cast<std::size_t>(&planned - plan.stages.data())];
         describe_traffic(text, planned, sent);
         all.messages += sent.messages;

@@ -122,6 +122,9 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
         Scheduler scheduler(plan, count, options);
         if (!provide_for_passes(kernels, plan, scheduler))
             scheduler.give_up();
+        for (auto const& planned : plan.stages)
+            if (planned.stage->generator)
+                planned.stage->generator->prepare(*planned.stage);
         Running const running(grid);
         for (auto const& [field, buffers, written] : plan.fields)
             if (written)

@@ -5,22 +5,29 @@ namespace {
 
 // The SXM forms, and one of the MI250X's two dies, which is a device of its own.
 constexpr GpuDescription descriptions[] = {
-    {"A100", 108, 1.41e9, 2039e9, 164 << 10, 65536, 2048, 32, 32, 128},
-    {"H100", 132, 1.98e9, 3350e9, 228 << 10, 65536, 2048, 32, 64, 128},
-    {"H200", 132, 1.98e9, 4800e9, 228 << 10, 65536, 2048, 32, 64, 128},
-    {"MI250", 110, 1.70e9, 1638e9, 64 << 10, 131072, 2048, 16, 64, 64},
+    {"A100", 108, 1.41e9, 2039e9, 164 << 10, 65536, 2048, 32, 32, 128, "sm_80"},
+    {"H100", 132, 1.98e9, 3350e9, 228 << 10, 65536, 2048, 32, 64, 128, "sm_90"},
+    {"H200", 132, 1.98e9, 4800e9, 228 << 10, 65536, 2048, 32, 64, 128, "sm_90"},
+    {"MI250", 110, 1.70e9, 1638e9, 64 << 10, 131072, 2048, 16, 64, 64, "gfx90a", 256, 64},
 };
 
 } // namespace
 
-Index GpuDescription::resident_threads(Index block_threads, Index block_bytes, Index thread_registers) const {
+Index GpuDescription::resident_threads(Index block_threads, Index block_bytes, Index used_registers) const {
     Index const whole_warps = round_up(block_threads, 32);
     Index count = lesser(blocks, threads / whole_warps);
-    if (thread_registers > 0)
-        count = lesser(count, registers / (whole_warps * round_up(thread_registers, 8)));
+    if (used_registers > 0)
+        count = lesser(count, registers / (whole_warps * round_up(used_registers, 8)));
     if (block_bytes > 0)
         count = lesser(count, shared_bytes / block_bytes);
     return count * block_threads;
+}
+
+GpuDescription const* description_named(std::string_view name) {
+    for (auto const& description : descriptions)
+        if (description.name == name)
+            return &description;
+    return nullptr;
 }
 
 GpuDescription const* description_of(DeviceProperties const& device) {

@@ -191,6 +191,9 @@ std::string obstacle_to_fusing(Plan const& plan) {
         for (auto const& argument : planned.stage->arguments)
             if (argument.reads_callers_ghosts)
                 return join({"the caller fills the ghosts of \"", argument.field->name, "\""});
+    for (auto const& planned : plan.stages)
+        if (auto const& stage = *planned.stage; stage.code.launch && stage.generator && !stage.generator->is_exact())
+            return join({"a GPU fuses the compiled-in form of \"", stage.name, "\", which rounds differently"});
     if (is_on_gpu(plan))
         return obstacle_to_overlap(plan);
     for (auto const& planned : plan.stages) {

@@ -35,6 +35,7 @@ struct Piece {
     template <class T>
     Piece(T const& given) : value(&given), print(&append_to<T>) {}
     Piece(char const* text) : value(text), print(&append_text) {}
+    Piece(char* text) : value(text), print(&append_text) {}
 
     void const* value;
     void (*print)(std::string& message, void const* value);

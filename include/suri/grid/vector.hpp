@@ -17,6 +17,9 @@ struct Vector;
 template <class... Components>
 struct Tensor;
 
+template <int Number>
+struct Letter;
+
 } // namespace stencil
 
 namespace detail {
@@ -30,6 +33,13 @@ constexpr bool check_alike() {
 
 } // namespace detail
 
+// Index notation, which <suri/stencil/indices.hpp> defines.
+#define SURI_INDEXED                                                                                                   \
+    template <int First, int... Rest>                                                                                  \
+    SURI_FN constexpr auto operator()(Letter<First> first, Letter<Rest>... rest) const {                               \
+        return indexed(*this, first, rest...);                                                                         \
+    }
+
 namespace stencil {
 
 template <class X>
@@ -38,6 +48,9 @@ struct Vector<X> {
 
     SURI_FN constexpr X const& operator[](int /*axis*/) const { return x; }
     SURI_FN constexpr X& operator[](int /*axis*/) { return x; }
+
+    SURI_INDEXED
+
     SURI_FN constexpr auto operator()(Integer auto... offsets) const {
         return Vector<decltype(x(offsets...))>{x(offsets...)};
     }
@@ -54,6 +67,8 @@ struct Vector<X, Y> {
     }
 
     SURI_FN constexpr X& operator[](int axis) { return const_cast<X&>(std::as_const(*this)[axis]); }
+
+    SURI_INDEXED
 
     SURI_FN constexpr auto operator()(Integer auto... offsets) const {
         return Vector<decltype(x(offsets...)), decltype(y(offsets...))>{x(offsets...), y(offsets...)};
@@ -73,6 +88,8 @@ struct Vector<X, Y, Z> {
 
     SURI_FN constexpr X& operator[](int axis) { return const_cast<X&>(std::as_const(*this)[axis]); }
 
+    SURI_INDEXED
+
     SURI_FN constexpr auto operator()(Integer auto... offsets) const {
         return Vector<decltype(x(offsets...)), decltype(y(offsets...)), decltype(z(offsets...))>{
             x(offsets...), y(offsets...), z(offsets...)};
@@ -89,6 +106,8 @@ template <class XX>
 struct Tensor<XX> {
     XX xx;
 
+    SURI_INDEXED
+
     SURI_FN constexpr auto operator()(Integer auto... offsets) const { return stencil::Tensor{xx(offsets...)}; }
 };
 
@@ -97,6 +116,8 @@ struct Tensor<XX, YY, XY> {
     XX xx;
     YY yy;
     XY xy;
+
+    SURI_INDEXED
 
     SURI_FN constexpr auto operator()(Integer auto... offsets) const {
         return stencil::Tensor{xx(offsets...), yy(offsets...), xy(offsets...)};
@@ -112,11 +133,15 @@ struct Tensor<XX, YY, ZZ, XY, XZ, YZ> {
     XZ xz;
     YZ yz;
 
+    SURI_INDEXED
+
     SURI_FN constexpr auto operator()(Integer auto... offsets) const {
         return stencil::Tensor{xx(offsets...), yy(offsets...), zz(offsets...),
                                xy(offsets...), xz(offsets...), yz(offsets...)};
     }
 };
+
+#undef SURI_INDEXED
 
 } // namespace stencil
 

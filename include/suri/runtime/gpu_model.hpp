@@ -18,9 +18,17 @@ struct GpuDescription {
     double double_lanes; ///< operations in a cycle
     double lanes;        ///< instructions of threads that start in a cycle
 
+    std::string_view architecture = "sm_80"; ///< as its compiler names it
+    Index thread_registers = 255;
+    double cache_rate = 128;  ///< bytes in a cycle, from the first level
+    double shared_rate = 128; ///< likewise
+
     /// The threads that a multiprocessor holds at once, in such blocks.
-    Index resident_threads(Index block_threads, Index block_bytes, Index thread_registers) const;
+    Index resident_threads(Index block_threads, Index block_bytes, Index used_registers) const;
 };
+
+/// Null unless one has exactly this name.
+GpuDescription const* description_named(std::string_view name);
 
 /// Null unless one has this name and as many multiprocessors.
 GpuDescription const* description_of(DeviceProperties const& device);

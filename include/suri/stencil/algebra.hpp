@@ -137,6 +137,29 @@ SURI_FN constexpr auto add_diagonal(T const& t, X x) {
         return Tensor{t.xx + x, t.yy + x, t.zz + x, t.xy, t.xz, t.yz};
 }
 
+/// The tensor of cofactors: the inverse times the determinant.
+template <detail::AnyTensor T>
+    requires(detail::Operands<T> && detail::side_of<T> >= 2)
+SURI_FN constexpr auto adjugate(T const& t) {
+    if constexpr (detail::side_of<T> == 2)
+        return Tensor{t.yy, t.xx, -t.xy};
+    else
+        return Tensor{t.yy * t.zz - t.yz * t.yz, t.xx * t.zz - t.xz * t.xz, t.xx * t.yy - t.xy * t.xy,
+                      t.xz * t.yz - t.xy * t.zz, t.xy * t.yz - t.xz * t.yy, t.xy * t.xz - t.xx * t.yz};
+}
+
+template <detail::AnyTensor T>
+    requires(detail::Operands<T> && detail::side_of<T> >= 2)
+SURI_FN constexpr auto determinant(T const& t) {
+    return dot(detail::row<0>(t, detail::SidesOf<T>{}), detail::row<0>(adjugate(t), detail::SidesOf<T>{}));
+}
+
+template <detail::AnyTensor T>
+    requires(detail::Operands<T> && detail::side_of<T> >= 2)
+SURI_FN constexpr auto inverse(T const& t) {
+    return adjugate(t) * (1 / determinant(t));
+}
+
 /// The sum of the products of all entries, a : b.
 template <detail::AnyTensor A, detail::AnyTensor B>
     requires(detail::Operands<A, B> && detail::side_of<A> == detail::side_of<B>)

@@ -87,6 +87,25 @@ struct Laplace {
     }
 };
 
+template <int Order>
+struct Hessian {
+    template <class F>
+    SURI_FN static constexpr auto of(F const& f) {
+        if constexpr (rank_of<F>() == 1)
+            return stencil::Tensor{d<0, 0>(f)};
+        else if constexpr (rank_of<F>() == 2)
+            return stencil::Tensor{d<0, 0>(f), d<1, 1>(f), d<0, 1>(f)};
+        else
+            return stencil::Tensor{d<0, 0>(f), d<1, 1>(f), d<2, 2>(f), d<0, 1>(f), d<0, 2>(f), d<1, 2>(f)};
+    }
+
+private:
+    template <int A, int B, class F>
+    SURI_FN static constexpr auto d(F const& f) {
+        return SecondDerivative<A, B, Order>::of(f);
+    }
+};
+
 template <int Order, int I, class V, int... Axis>
 SURI_FN constexpr auto derivative_of_divergence(V const& v, std::integer_sequence<int, Axis...>) {
     return (... + SecondDerivative<I, Axis, Order>::of(component<Axis>(v)));
@@ -181,6 +200,12 @@ SURI_FN constexpr auto ccurl(detail::Operands auto const& v) {
 template <int Order = 2>
 SURI_FN constexpr auto laplace(detail::Operands auto const& f) {
     return detail::each<detail::Laplace<Order>>(f);
+}
+
+/// The `Tensor` of all second derivatives, where `f` lies.
+template <int Order = 2>
+SURI_FN constexpr auto hessian(detail::Operands auto const& f) {
+    return detail::each<detail::Hessian<Order>>(f);
 }
 
 /// ∇(∇·v) of a vector at one location, from second derivatives. It reaches half as far as `cgrad(cdiv(v))`.

@@ -44,7 +44,7 @@ struct Choice : Arithmetic {
 };
 
 /// The integer that is in all lanes.
-SURI_FN Index whole(auto pack) {
+SURI_FN Index integer_in(auto pack) {
     return static_cast<Index>(pack[0]);
 }
 
@@ -105,7 +105,7 @@ SURI_OPERATION(Sin,          Arithmetic, sin(a),                auto a)
 SURI_OPERATION(Cos,          Arithmetic, cos(a),                auto a)
 SURI_OPERATION(Tanh,         Arithmetic, tanh(a),               auto a)
 SURI_OPERATION(Pow,          Arithmetic, pow(a, b),             auto a, auto b)
-SURI_OPERATION(WholePow,     Arithmetic, pow(a, whole(b)),      auto a, auto b)
+SURI_OPERATION(WholePow,     Arithmetic, pow(a, integer_in(b)), auto a, auto b)
 SURI_OPERATION(Remainder,    Bits,       b == 0 ? 0 : a % b,    auto a, auto b)
 SURI_OPERATION(BitAnd,       Bits,       a & b,                 auto a, auto b)
 SURI_OPERATION(BitOr,        Bits,       a | b,                 auto a, auto b)

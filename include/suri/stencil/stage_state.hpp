@@ -34,6 +34,7 @@ struct Argument {
     Shared<ScalarState> scalar{}; ///< also a reduction's result
     double number = 0;
     Reduction reduction = Reduction::none;
+    bool is_fixed = false; ///< whether generated code may take its number for a literal
 
     Box<3> offsets{};          ///< the hull of the offsets that are read
     bool reads_ghosts = false; ///< including the wall faces that a condition sets
@@ -97,6 +98,20 @@ struct StageCode {
     int lanes = 1; ///< of the packs of `sweep`
 };
 
+/// The maker of a stage's code at run time.
+class Generator {
+public:
+    /// Makes the code for the present layout of the stage's fields.
+    virtual void prepare(StageState const& stage) = 0;
+    /// Lines for `explain`.
+    virtual std::string describe(StageState const& stage) = 0;
+    /// Whether its code gives the bits of the compiled-in form.
+    virtual bool is_exact() const = 0;
+
+protected:
+    ~Generator() = default;
+};
+
 /// A stage as plain data, for the planner. The formula of a wall or a source is described in the same way.
 struct StageState {
     enum class Kind : std::uint8_t { stencil, scalars, source, receivers, opaque };
@@ -106,6 +121,7 @@ struct StageState {
     std::string details{}; ///< what ranks must agree on, beyond the arguments
     StageCode code{};
     Shared<Action> action{}; ///< what sources, receivers and opaque stages do
+    Shared<Generator> generator{};
     std::vector<Argument> arguments{};
     Shared<GridState> grid{};
 
@@ -132,6 +148,8 @@ public:
     StageBuilder(StageBuilder const&) = delete;
     StageBuilder& operator=(StageBuilder const&) = delete;
     ~StageBuilder();
+
+    StageState const& so_far() const { return *stage_; }
 
     void on_grid(Shared<GridState> const& grid, std::string_view owner = "its grid");
     Argument& add(Role role, double number = 0);

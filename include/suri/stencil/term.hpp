@@ -11,6 +11,18 @@ namespace detail {
 template <class>
 inline constexpr bool never = false;
 
+template <class P>
+concept KeepsCalls = requires { P::keeps_calls; };
+
+/// `Part::at(args...)`, inlined unless the point prefers a call.
+template <class P, class Part, class... Args>
+SURI_FN constexpr auto evaluate(Args&&... args) {
+    if constexpr (KeepsCalls<P>)
+        return P::template out_of_line<Part>(args...);
+    else
+        return Part::at(args...);
+}
+
 /// Gives `if (T > 0)` an error that says what to do.
 template <class P>
 struct NoBranch {
@@ -77,7 +89,7 @@ struct Term : detail::NoBranch<P> {
 
 private:
     SURI_FN constexpr Value<P, condition> at(int x = 0, int y = 0, int z = 0) const {
-        return Value<P, condition>(Node::at(*point, numbers, x, y, z));
+        return Value<P, condition>(detail::evaluate<P, Node>(*point, numbers, x, y, z));
     }
 };
 
@@ -144,7 +156,7 @@ SURI_FN constexpr auto lanes_of(X const& x) {
     else if constexpr (is_whole<X>)
         return P::to_lanes(x.lanes);
     else if constexpr (is_term<X>)
-        return X::Formula::at(*x.point, x.numbers, 0, 0, 0);
+        return evaluate<P, typename X::Formula>(*x.point, x.numbers, 0, 0, 0);
     else
         return typename P::Lanes(x);
 }

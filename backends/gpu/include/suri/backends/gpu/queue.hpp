@@ -31,6 +31,11 @@ public:
     void finish() override;
     void select_device() override;
 
+    // For kernels that are compiled at run time. Each takes one argument, and only static shared memory.
+    std::string architecture() const;
+    void const* load_kernel(std::string const& image, std::string const& name);
+    void launch_loaded(std::string_view label, void const* kernel, WorkDiv<3> const& division, void* argument);
+
 protected:
     void submit(std::string_view label, void const* entry, WorkDiv<4> const& division, void** arguments);
     void call_on_device(char const* purpose, int (*call)(void const* data, void* stream), void const* data);

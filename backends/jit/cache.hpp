@@ -1,0 +1,35 @@
+// Results on disk, under all that they were made from.
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace suri::detail::jit {
+
+/// What `make` returned for this key before, in any of this user's processes, or else what it returns now. Of processes
+/// that ask at the same time, one calls it.
+std::string cached(std::string const& key, std::function<std::string()> const& make);
+
+/// Prints a line on the standard error, unless this process has already.
+void say_once(std::string const& line);
+
+/// Closes its file.
+class Descriptor {
+public:
+    explicit Descriptor(int number) : number_(number) {}
+    Descriptor(Descriptor const&) = delete;
+    Descriptor& operator=(Descriptor const&) = delete;
+    ~Descriptor();
+
+    explicit operator bool() const { return number_ >= 0; }
+    int number() const { return number_; }
+    void leave_open() { number_ = -1; }
+
+    std::string read_all() const;
+    bool write_all(std::string const& bytes) const;
+
+private:
+    int number_;
+};
+
+} // namespace suri::detail::jit

@@ -1,0 +1,50 @@
+// What a generated stage's code is, and what a GPU's compiler makes of it.
+#pragma once
+
+#include <suri/jit/options.hpp>
+#include <suri/stencil/stage.hpp>
+
+namespace suri {
+namespace jit {
+
+struct KernelReport {
+    Index operations = 0;
+    Index shared_bytes = 0;
+    Index estimated_registers = 0;
+    Index registers = 0;   ///< by the compiler
+    Index spill_bytes = 0; ///< likewise: what a thread stores for lack of registers
+};
+
+struct Report {
+    std::string source;
+    std::vector<KernelReport> kernels;
+    Index stored_values = 0;      ///< that a point hands from one kernel to later ones
+    Index spill_bytes = 0;        ///< of all kernels
+    double predicted_seconds = 0; ///< for each point
+};
+
+} // namespace jit
+
+namespace detail::jit {
+
+std::string source_of(StageState const& stage);
+suri::jit::Report compile_for(StageState const& stage, GpuDescription const& gpu);
+
+} // namespace detail::jit
+
+namespace jit {
+
+/// The text that the model would choose for the stage's own backend. Throws unless the stage is a generated one.
+template <Backend Acc, class Signature>
+std::string source(stencil::Stage<Acc, Signature> const& stage) {
+    return detail::jit::source_of(*detail::state_of(stage));
+}
+
+/// Compiles a generated stage of any backend for a GPU, which need not be there. Throws if its compiler is not.
+template <Backend Acc, class Signature>
+Report compile_for(stencil::Stage<Acc, Signature> const& stage, Gpu const& target) {
+    return detail::jit::compile_for(*detail::state_of(stage), target);
+}
+
+} // namespace jit
+} // namespace suri

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <suri/jit/launcher.hpp>
+#include <suri/jit/options.hpp>
+#include <suri/jit/trace.hpp>
+#include <suri/stencil/stage.hpp>
+
+namespace suri {
+namespace detail::jit {
+
+/// How the calling file's compiled-in stencils compute. Generated code does the same, and so gives the same bits.
+struct Arithmetic {
+    bool in_float;
+    bool uniform_in_float;
+    bool has_fma;
+    int lanes; ///< 1 on a GPU
+};
+
+struct Recipe {
+    void (*trace)();
+    Arithmetic arithmetic;
+    Launcher launcher;
+    suri::jit::Options options;
+};
+
+Shared<StageState> generate_stage(StageState const& compiled_in, Recipe const& recipe);
+Shared<StageState> generate_stage(StageBuilder& builder, Recipe const& recipe);
+
+template <class Acc, class S>
+Recipe recipe_for(suri::jit::Options const& options) {
+    static_assert(S::template having<Role::field> > 0, "only a stage with fields has code worth generating");
+    static_assert(S::template having<Role::reduction> == 0,
+                  "a generated stage has no reductions; write the values to a field, and reduce that");
+    using T = typename S::Precision;
+    return {&call_with_symbols<S>,
+            {sizeof(T) == 4, sizeof(typename S::Uniform) == 4, LoadsKernels<Acc> || has_fma,
+             Acc::shape == Shape::cpu ? native_width<T> : 1},
+            launcher_of<Acc>(),
+            options};
+}
+
+template <class Acc, int N, class Functor, class... Parameters>
+Recipe recipe_for(suri::jit::Options const& options, ParameterList<Parameters...> /*parameters*/) {
+    using S = Signature<Functor, N, Parameters...>;
+    static_assert(S::count <= max_slots, "a stencil takes at most 128 fields and numbers; split it");
+    static_assert(std::is_invocable_v<Functor const&, decltype(Parameters::template term<0, false>(
+                                                          std::declval<TracePoint<N>&>()))...>,
+                  "the stencil cannot be called with these arguments; it needs a const operator() with one auto "
+                  "parameter for each argument of stage");
+    return recipe_for<Acc, S>(options);
+}
+
+} // namespace detail::jit
+
+namespace jit {
+
+/// The same stage, with code that is generated when it first runs. Without a compiler, it runs as it was compiled in,
+/// and says so once.
+template <Backend Acc, class Signature>
+    requires(!std::is_void_v<Signature>)
+stencil::Stage<Acc, Signature> generate(stencil::Stage<Acc, Signature> const& stage, Options const& options = {}) {
+    return stencil::Stage<Acc, Signature>(
+        detail::jit::generate_stage(*detail::state_of(stage), detail::jit::recipe_for<Acc, Signature>(options)));
+}
+
+/// As `generate(stencil::stage(functor, args...), options)`, but with no compiled-in form, which a large functor takes
+/// minutes to build. Without a compiler, running it throws.
+template <std::copy_constructible Functor, std::copy_constructible... Args>
+auto stage(Options const& options, Functor const& /*functor*/, Args const&... args) {
+    static_assert(sizeof(detail::Stateless<Functor>) != 0);
+    using Given = detail::ParametersOf<detail::Use::stencil, Args...>;
+    using Home = detail::HomeOf<typename Given::Homes>;
+    using Acc = typename Home::Acc;
+    detail::StageBuilder builder(detail::StageState::Kind::stencil, detail::type_name<Functor>());
+    Given::add(builder, args...);
+    return stencil::Stage<Acc>(detail::jit::generate_stage(
+        builder, detail::jit::recipe_for<Acc, Home::rank, Functor>(options, typename Given::List{})));
+}
+
+template <std::copy_constructible Functor, std::copy_constructible... Args>
+    requires(!std::same_as<Functor, Options>)
+auto stage(Functor const& functor, Args const&... args) {
+    return jit::stage(Options{}, functor, args...);
+}
+
+} // namespace jit
+} // namespace suri

@@ -1,0 +1,377 @@
+// Index notation for vectors, tensors and nests of them, with Einstein's sum over a letter that stands twice.
+//
+// An expression has
+//   free                  a bit for each letter that it depends on
+//   side                  how many values a letter takes, or 0 if it does not tell
+//   at(values)            its value, or a plain number
+//   added_to(sum, values) `sum` plus that, with products fused
+#pragma once
+
+#include <suri/stencil/algebra.hpp>
+
+#include <boost/mp11/algorithm.hpp>
+
+namespace suri {
+namespace stencil {
+
+/// An index. `letters` has six.
+template <int Number>
+struct Letter {
+    static_assert(Number >= 0 && Number < 16, "letters are numbered from 0 to 15");
+};
+
+/// Two letters that a result is symmetric in.
+template <int First, int Second>
+struct Symmetric {};
+
+} // namespace stencil
+
+namespace detail::indices {
+
+/// Two bits for each letter.
+using Values = unsigned;
+
+template <int Number>
+SURI_FN constexpr int value_of(Values values) {
+    return static_cast<int>(values >> 2 * Number & 3U);
+}
+
+SURI_FN constexpr Values with_value(Values values, int number, int value) {
+    return (values & ~(3U << 2 * number)) | static_cast<unsigned>(value) << 2 * number;
+}
+
+struct Base {};
+
+template <class X>
+concept Expression = std::derived_from<X, Base>;
+
+template <class X>
+concept Scalar = is_operand<X> && !AnyCompound<X>;
+
+template <class A, class B>
+concept Combinable = (Expression<A> || Expression<B>) && (Expression<A> || Scalar<A>) && (Expression<B> || Scalar<B>);
+
+template <class X>
+SURI_FN constexpr auto value_of(X const& x) {
+    if constexpr (is_term<X>)
+        return x();
+    else
+        return x;
+}
+
+template <class A, class B, class Sum>
+SURI_FN constexpr auto fused(A a, B b, Sum sum) {
+    if constexpr (Number<A> && Number<B> && Number<Sum>)
+        return a * b + sum;
+    else
+        return mul_add(a, b, sum);
+}
+
+/// The sum over the `Summed` letters of a summand that has `at` and `added_to`, added to `start` if there is one.
+template <unsigned Summed, int Side, class Summand, class... Start>
+SURI_FN constexpr auto sum_over(Summand const& summand, Values values, Start... start) {
+    if constexpr (Summed == 0 && sizeof...(Start) == 0) {
+        return summand.at(values);
+    } else if constexpr (Summed == 0) {
+        return summand.added_to(start..., values);
+    } else {
+        static_assert(Side > 0, "nothing in this sum tells how far its letter runs; multiply by a vector first");
+        constexpr int number = __builtin_ctz(Summed);
+        constexpr unsigned rest = Summed & (Summed - 1);
+        auto sum = sum_over<rest, Side>(summand, with_value(values, number, 0), start...);
+        for (int value = 1; value < Side; ++value)
+            sum = sum_over<rest, Side>(summand, with_value(values, number, value), sum);
+        return sum;
+    }
+}
+
+template <class X>
+SURI_FN constexpr auto entry_of(X const& x, Values /*values*/) {
+    static_assert(!AnyCompound<X>, "too few letters; a Vector takes one and a Tensor two, and then come its entries'");
+    return value_of(x);
+}
+
+template <class X, int I, int... Rest>
+SURI_FN constexpr auto entry_of(X const& x, Values values, stencil::Letter<I>, stencil::Letter<Rest>... rest);
+
+template <class X, int J, int... Rest>
+SURI_FN constexpr auto entry_in_row(X const& x, int i, Values values, stencil::Letter<J>,
+                                    stencil::Letter<Rest>... rest) {
+    int const j = value_of<J>(values);
+    if constexpr (side_of<X> == 1)
+        return entry_of(x.xx, values, rest...);
+    else if constexpr (side_of<X> == 2)
+        return entry_of(i != j ? x.xy : i == 0 ? x.xx : x.yy, values, rest...);
+    else
+        return entry_of(i == j ? (i == 0 ? x.xx : (i == 1 ? x.yy : x.zz))
+                               : (i + j == 1 ? x.xy : (i + j == 2 ? x.xz : x.yz)),
+                        values, rest...);
+}
+
+template <class X, int I, int... Rest>
+SURI_FN constexpr auto entry_of(X const& x, Values values, stencil::Letter<I>, stencil::Letter<Rest>... rest) {
+    static_assert(AnyVector<X> || (AnyTensor<X> && sizeof...(Rest) > 0),
+                  "the letters do not fit; a Vector takes one and a Tensor two, and then come its entries'");
+    if constexpr (AnyVector<X>)
+        return entry_of(x[value_of<I>(values)], values, rest...);
+    else
+        return entry_in_row(x, value_of<I>(values), values, rest...);
+}
+
+template <class X, int... Letters>
+struct Entry : Base {
+    static constexpr unsigned all = ((1U << Letters) | ...);
+    static constexpr unsigned free = ((1U << Letters) ^ ...);
+    static constexpr int side = side_of<X>;
+    static_assert(2 * __builtin_popcount(all) - __builtin_popcount(free) == sizeof...(Letters),
+                  "a letter stands once, or twice for a sum");
+
+    struct One {
+        SURI_FN constexpr auto at(Values values) const { return entry_of(*x, values, stencil::Letter<Letters>{}...); }
+        SURI_FN constexpr auto added_to(auto sum, Values values) const { return sum + at(values); }
+
+        X const* x;
+    };
+
+    SURI_FN constexpr auto at(Values values) const { return sum_over<all & ~free, side>(one, values); }
+    SURI_FN constexpr auto added_to(auto sum, Values values) const { return sum + at(values); }
+
+    One one;
+};
+
+template <class X>
+struct Constant : Base {
+    static constexpr unsigned free = 0;
+    static constexpr int side = 0;
+
+    SURI_FN constexpr X at(Values /*values*/) const { return x; }
+    SURI_FN constexpr auto added_to(auto sum, Values /*values*/) const { return sum + x; }
+
+    X x;
+};
+
+template <class X>
+SURI_FN constexpr auto expression(X const& x) {
+    if constexpr (Expression<X>)
+        return x;
+    else
+        return Constant<decltype(value_of(x))>{{}, value_of(x)};
+}
+
+template <class X>
+using ExpressionOf = decltype(expression(std::declval<X>()));
+
+template <class A, class B>
+constexpr int common_side() {
+    static_assert(A::side == B::side || A::side == 0 || B::side == 0, "these vectors and tensors differ in size");
+    return greater(A::side, B::side);
+}
+
+template <class A, class B>
+struct Product : Base {
+    static constexpr unsigned free = A::free ^ B::free;
+    static constexpr int side = common_side<A, B>();
+
+    struct One {
+        SURI_FN constexpr auto at(Values values) const {
+            auto left = a.at(values);
+            return left * b.at(values);
+        }
+
+        SURI_FN constexpr auto added_to(auto sum, Values values) const {
+            auto left = a.at(values);
+            return fused(left, b.at(values), sum);
+        }
+
+        A a;
+        B b;
+    };
+
+    SURI_FN constexpr auto at(Values values) const { return sum_over<A::free & B::free, side>(one, values); }
+
+    SURI_FN constexpr auto added_to(auto sum, Values values) const {
+        return sum_over<A::free & B::free, side>(one, values, sum);
+    }
+
+    One one;
+};
+
+template <class A, class B, bool Subtracts>
+struct Sum : Base {
+    static_assert(A::free == B::free, "the parts of a sum must have the same free letters");
+    static constexpr unsigned free = A::free;
+    static constexpr int side = common_side<A, B>();
+
+    SURI_FN constexpr auto at(Values values) const {
+        auto left = a.at(values);
+        if constexpr (Subtracts)
+            return left - b.at(values);
+        else
+            return b.added_to(left, values);
+    }
+
+    SURI_FN constexpr auto added_to(auto sum, Values values) const { return sum + at(values); }
+
+    A a;
+    B b;
+};
+
+/// 1 if two letters are equal, or the sign of the permutation that three are.
+template <int... Letters>
+struct Symbol : Base {
+    static constexpr unsigned free = ((1U << Letters) | ...);
+    static constexpr int side = sizeof...(Letters) == 3 ? 3 : 0;
+    static_assert(__builtin_popcount(free) == sizeof...(Letters), "delta and epsilon take different letters");
+
+    SURI_FN constexpr int at(Values values) const { return of(value_of<Letters>(values)...); }
+    SURI_FN constexpr auto added_to(auto sum, Values values) const { return sum + at(values); }
+
+private:
+    SURI_FN static constexpr int of(int i, int j) { return i == j ? 1 : 0; }
+    SURI_FN static constexpr int of(int i, int j, int k) { return (i - j) * (j - k) * (k - i) / 2; }
+};
+
+template <class Shape>
+inline constexpr unsigned letters_of = 0;
+template <int I>
+inline constexpr unsigned letters_of<stencil::Letter<I>> = 1U << I;
+template <int I, int J>
+inline constexpr unsigned letters_of<stencil::Symmetric<I, J>> = (1U << I) ^ (1U << J);
+
+template <class... Shapes>
+struct Build {
+    SURI_FN static constexpr auto at(Expression auto const& x, Values values) { return x.at(values); }
+
+    SURI_FN static constexpr auto of(Expression auto const& x, Values values) {
+        using Result = decltype(x.at(values));
+        if constexpr (Number<Result>)
+            return at(x, values);
+        else
+            return evaluate<typename Result::Point, Build>(x, values);
+    }
+};
+
+template <int I, class... Rest>
+struct Build<stencil::Letter<I>, Rest...> {
+    template <Expression X>
+    SURI_FN static constexpr auto of(X const& x, Values values) {
+        using Component = boost::mp11::mp_list<decltype(Build<Rest...>::of(x, 0))>;
+        boost::mp11::mp_apply<stencil::Vector, boost::mp11::mp_repeat_c<Component, std::size_t{X::side}>> result{};
+        for (int i = 0; i < X::side; ++i)
+            result[i] = Build<Rest...>::of(x, with_value(values, I, i));
+        return result;
+    }
+};
+
+template <int I, int J, class... Rest>
+struct Build<stencil::Symmetric<I, J>, Rest...> {
+    template <Expression X>
+    SURI_FN static constexpr auto of(X const& x, Values values) {
+        constexpr int count = X::side * (X::side + 1) / 2;
+        decltype(Build<Rest...>::of(x, 0)) parts[std::size_t{count}]{};
+        for (int place = 0; place < count; ++place) {
+            int const above = place - X::side; // xy, xz, yz
+            int const i = above < 0 ? place : above / 2;
+            int const j = above < 0 ? place : lesser(above + 1, 2);
+            parts[place] = Build<Rest...>::of(x, with_value(with_value(values, I, i), J, j));
+        }
+        if constexpr (X::side == 1)
+            return stencil::Tensor{parts[0]};
+        else if constexpr (X::side == 2)
+            return stencil::Tensor{parts[0], parts[1], parts[2]};
+        else
+            return stencil::Tensor{parts[0], parts[1], parts[2], parts[3], parts[4], parts[5]};
+    }
+};
+
+template <class... Shapes>
+struct Builder {
+    template <Expression X>
+    SURI_FN constexpr auto operator()(X const& x) const {
+        static_assert((letters_of<Shapes> + ... + 0) == X::free && (letters_of<Shapes> | ... | 0) == X::free,
+                      "tensor needs each free letter of the expression once, and no other");
+        static_assert(X::side > 0, "nothing in this expression tells how far its letters run");
+        return Build<Shapes...>::of(x, 0);
+    }
+};
+
+template <class A, class B>
+    requires Combinable<A, B>
+SURI_FN constexpr Product<ExpressionOf<A>, ExpressionOf<B>> operator*(A a, B b) {
+    return {{}, {expression(a), expression(b)}};
+}
+
+template <class A, class B>
+    requires Combinable<A, B>
+SURI_FN constexpr Sum<ExpressionOf<A>, ExpressionOf<B>, false> operator+(A a, B b) {
+    return {{}, expression(a), expression(b)};
+}
+
+template <class A, class B>
+    requires Combinable<A, B>
+SURI_FN constexpr Sum<ExpressionOf<A>, ExpressionOf<B>, true> operator-(A a, B b) {
+    return {{}, expression(a), expression(b)};
+}
+
+SURI_FN constexpr auto operator-(Expression auto a) {
+    return -1 * a;
+}
+
+/// Multiplies by the reciprocal, which is computed once.
+SURI_FN constexpr auto operator/(Expression auto a, Scalar auto b) {
+    return 1.0 / b * a;
+}
+
+} // namespace detail::indices
+
+namespace stencil {
+
+/// What `x(letters...)` gives. It refers to `x`, so use it within the statement.
+template <detail::AnyCompound X, int... Letters>
+SURI_FN constexpr detail::indices::Entry<X, Letters...> indexed(X const& x, Letter<Letters>... /*letters*/) {
+    return {{}, {&x}};
+}
+
+/// For `using namespace stencil::letters;`.
+namespace letters {
+inline constexpr Letter<0> i;
+inline constexpr Letter<1> j;
+inline constexpr Letter<2> k;
+inline constexpr Letter<3> l;
+inline constexpr Letter<4> m;
+inline constexpr Letter<5> n;
+} // namespace letters
+
+template <int I, int J>
+SURI_FN constexpr Symmetric<I, J> sym(Letter<I>, Letter<J>) {
+    return {};
+}
+
+/// Kronecker's and Levi-Civita's symbols.
+template <int I, int J>
+SURI_FN constexpr detail::indices::Symbol<I, J> delta(Letter<I>, Letter<J>) {
+    return {};
+}
+
+template <int I, int J, int K>
+SURI_FN constexpr detail::indices::Symbol<I, J, K> epsilon(Letter<I>, Letter<J>, Letter<K>) {
+    return {};
+}
+
+/// The value of an expression that has no free letters.
+template <detail::indices::Expression X>
+SURI_FN constexpr auto scalar(X const& x) {
+    static_assert(X::free == 0, "this expression has free letters; write tensor(letters)(expression)");
+    return detail::indices::Build<>::of(x, 0);
+}
+
+/// `tensor(k, sym(i, j))(x)` is the values of `x`, as a `Vector` for each letter and a `Tensor` for each symmetric pair,
+/// from the outside in. Of a pair, only the entries with i ≤ j are computed.
+template <class... Shapes>
+    requires((detail::indices::letters_of<Shapes> != 0) && ...)
+SURI_FN constexpr detail::indices::Builder<Shapes...> tensor(Shapes... /*shapes*/) {
+    return {};
+}
+
+} // namespace stencil
+} // namespace suri

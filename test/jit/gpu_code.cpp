@@ -1,0 +1,126 @@
+// What the GPUs' own compilers make of generated code. They need no GPU.
+#include "../../example/bssn_step.hpp"
+#include "../../example/equations/acoustic.hpp"
+#include "../../example/equations/mhd.hpp"
+#include "support.hpp"
+
+#include <cstdio>
+
+namespace test {
+namespace {
+
+using Acc = suri::AccSerial;
+using enum jit::Split;
+
+bssn::Gauge<jit::Fixed> const punctures{jit::fixed(1), 2, 0.3};
+
+template <class On = Acc>
+auto cube(Index cells = 32) {
+    st::Axis const axis{.cells = cells, .periodic = true};
+    return st::make_grid<On>(axis, axis, axis);
+}
+
+template <int Order>
+struct Burgers {
+    SURI_FN constexpr void operator()(auto u, auto nu) const { rate(u) = nu * laplace<Order>(u) - upwind<Order - 1>(u, u); }
+};
+
+template <int Order>
+struct Heat {
+    SURI_FN constexpr void operator()(auto T, auto k) const { next(T) = T + k * laplace<Order>(T); }
+};
+
+} // namespace
+
+TEST_CASE("the split BSSN rates spill nothing, though the whole do", "[jit]") {
+    auto const f = bssn::make_state(cube());
+    for (int const order : {4, 8}) {
+        CAPTURE(order);
+        auto const whole = jit::compile_for(bssn::rates(order, f, punctures, {.split = none}), jit::gpu("H100"));
+        auto const split = jit::compile_for(bssn::rates(order, f, punctures), jit::gpu("H100"));
+        CHECK(whole.spill_bytes > 0);
+        CHECK(split.spill_bytes == 0);
+        CHECK(split.predicted_seconds < whole.predicted_seconds);
+    }
+}
+
+TEST_CASE("a description with fewer registers gets smaller kernels", "[jit]") {
+    auto small = jit::gpu("H100");
+    small.thread_registers = 64;
+    auto const stage = jit::stage(mhd::Rates{}, mhd::make_state(cube()), mhd::Plasma<>{});
+    CHECK(jit::compile_for(stage, jit::gpu("H100")).kernels.size() == 1);
+    CHECK(jit::compile_for(stage, small).kernels.size() > 1);
+}
+
+TEST_CASE("the estimate of registers is within 15% of the compiler's for most kernels", "[jit]") {
+    std::vector<double> errors;
+    auto const add = [&](char const* name, auto const& stage) {
+        for (auto const& kernel : jit::compile_for(stage, jit::gpu("H100")).kernels) {
+            if (std::getenv("SURI_TEST_VERBOSE") != nullptr)
+                std::printf("%s: %ld for %ld\n", name, kernel.estimated_registers, kernel.registers);
+            if (kernel.spill_bytes == 0) // at the limit, any large estimate is right
+                errors.push_back(std::abs(static_cast<double>(kernel.estimated_registers) / static_cast<double>(kernel.registers) - 1));
+        }
+    };
+    auto const grid = cube();
+    auto const f = bssn::make_state(grid);
+    for (auto const split : {automatic, derivatives}) {
+        add("bssn 4", bssn::rates(4, f, punctures, {.split = split}));
+        add("mhd", jit::stage({.split = split}, mhd::Rates{}, mhd::make_state(grid), mhd::Plasma<>{}));
+        add("burgers 2", jit::stage({.split = split}, Burgers<2>{}, f.beta, 0.1));
+        add("burgers 8", jit::stage({.split = split}, Burgers<8>{}, f.beta, 0.1));
+    }
+    add("bssn 8", bssn::rates(8, f, punctures));
+    add("constraints 4", bssn::Monitor(4, grid, f).stage);
+    add("constraints 8", bssn::Monitor(8, grid, f).stage);
+    add("normalise", jit::stage(bssn::Normalise{}, f.g, f.A));
+    add("heat 2", jit::stage(Heat<2>{}, f.K, 0.1));
+    add("heat 12", jit::stage(Heat<12>{}, f.K, 0.1));
+    auto const P = st::make_field<float>(grid, "P");
+    auto const V = st::make_vector_field<float>(grid, "V", st::faces);
+    st::Vector const keep{st::make_field<float>(grid, "x", st::along_x), st::make_field<float>(grid, "y", st::along_y),
+                          st::make_field<float>(grid, "z", st::along_z)};
+    add("accelerate", jit::stage(acoustic::Accelerate{}, V, P, keep, 0.1));
+    add("compress", jit::stage(acoustic::Compress{}, P, V, st::make_field<float>(grid, "c"), keep, 0.1));
+    add("everything", jit::generate(Sample<Acc>().stage()));
+
+    std::ranges::sort(errors);
+    std::printf("the median error over %zu kernels is %.3f\n", errors.size(), errors[errors.size() / 2]);
+    CHECK(errors.size() >= 20);
+    CHECK(errors[errors.size() / 2] <= 0.15);
+}
+
+TEST_CASE("a GPU loads the compiler's code and launches each piece, or falls back", "[jit]") {
+    auto const run = [](int device) {
+        st::Axis const axis{.cells = 8, .length = 8, .periodic = true};
+        auto const u = st::make_vector_field<double>(st::make_grid(suri::Device<AccMockGpu>(device), axis, axis, axis), "u", st::cell);
+        st::assign(u.x, 1);
+        MockApi::state.loaded_blocks = 0;
+        st::run(st::euler(0.1, jit::generate(st::stage(Burgers<2>{}, u, 0.1), {.split = derivatives})));
+        return st::sum(u.x);
+    };
+    for (int const device : {0, 1}) {
+        run(device);
+        CHECK(MockApi::state.loaded_blocks == 2 * 8); // the derivatives, and the rest
+    }
+    Setting const missing("SURI_JIT_NVRTC", "/no/such/library.so");
+    CHECK(run(0) == 512);
+    CHECK(MockApi::state.loaded_blocks == 0);
+    CHECK_ERROR(jit::compile_for(jit::generate(Sample<Acc>().stage()), jit::gpu("H100")), "no NVRTC", "SURI_JIT_NVRTC");
+}
+
+#ifdef HAS_HIPRTC
+TEST_CASE("hipRTC compiles the same text, with tiles for an MI250X's narrow cache", "[jit]") {
+    auto const everything = jit::compile_for(jit::generate(Sample<Acc>().stage()), jit::gpu("MI250"));
+    CHECK(everything.kernels.at(0).registers > 16);
+    auto const rates = jit::compile_for(bssn::rates(4, bssn::make_state(cube()), punctures), jit::gpu("MI250"));
+    CHECK(rates.spill_bytes == 0);
+
+    st::Axis const axis{.cells = 64, .periodic = true};
+    auto const heat = jit::stage(Heat<4>{}, st::make_field<double>(st::make_grid<Acc>(axis, axis), "T"), 0.1);
+    CHECK(jit::compile_for(heat, jit::gpu("MI250")).kernels.at(0).shared_bytes == 36 * 12 * 8);
+    CHECK(jit::compile_for(heat, jit::gpu("H100")).kernels.at(0).shared_bytes == 0);
+}
+#endif
+
+} // namespace test
