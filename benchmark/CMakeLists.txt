@@ -83,6 +83,18 @@ if(TARGET suri::cuda)
     suri_move_to_toolchains(gpu_benchmarks)
 endif()
 
+# Its compiled-in baselines take minutes to build, so only `./dev bench` and `./dev gpu` do that.
+if(TARGET suri::jit)
+    add_executable(jit_benchmarks EXCLUDE_FROM_ALL jit.cpp)
+    target_link_libraries(jit_benchmarks PRIVATE benchmark_main suri::jit)
+    target_compile_definitions(jit_benchmarks PRIVATE SURI_BINARY_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+    target_compile_options(jit_benchmarks PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fconstexpr-steps=100000000>)
+    if(SURI_EXAMPLE_BACKEND STREQUAL cuda)
+        suri_use_backend(jit_benchmarks cuda)
+        target_compile_options(jit_benchmarks PRIVATE -Xcompiler=${OpenMP_CXX_FLAGS} -Xptxas=--disable-warnings)
+    endif()
+endif()
+
 # The peers are optional.
 add_executable(devito_side fused/devito_side.cpp)
 target_link_libraries(devito_side PRIVATE suri::openmp)

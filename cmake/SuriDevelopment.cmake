@@ -46,6 +46,12 @@ function(suri_move_to_toolchains target)
     add_dependencies(toolchains ${target})
 endfunction()
 
+# For a GPU's program whose host code only has to build, or to launch and check.
+function(suri_optimise_kernels_only target)
+    target_compile_options(${target} PRIVATE
+        $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O0> "$<$<COMPILE_LANGUAGE:HIP>:SHELL:-Xarch_host -O0>")
+endfunction()
+
 # Gives clang-tidy a host compile command for a source that only a GPU's compiler builds. The other arguments are its libraries.
 function(suri_lint_as_host_code source)
     string(MAKE_C_IDENTIFIER lint_${source} target)

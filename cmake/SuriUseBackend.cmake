@@ -16,6 +16,7 @@ set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_tbb "oneTBB, 2021 or later (and SUR
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_hip "ROCm's HIP, 5.2 or later (and SURI_HIP=ON)")
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_mpi "MPI 3 (and SURI_MPI=ON)")
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_io "SURI_IO=ON")
+set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_jit "SURI_JIT=ON, and Linux")
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_c "SURI_IO=ON")
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_fortran "SURI_IO=ON, and a project that has enabled Fortran")
 

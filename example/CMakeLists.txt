@@ -43,6 +43,7 @@ foreach(name ${solvers} vector_add dgemm histogram monte_carlo_pi charge_deposit
             target_link_libraries(${name}_${gpu} PRIVATE ${libraries})
             suri_use_backend(${name}_${gpu} ${gpu})
             suri_move_to_toolchains(${name}_${gpu})
+            suri_optimise_kernels_only(${name}_${gpu})
         endif()
     endforeach()
 endforeach()

@@ -14,20 +14,20 @@ struct InShell {
 constexpr auto simulate = [](auto const& queue, example::StencilRun& run) {
     if (run.reference)
         return bssn::run_references(queue.device(), run);
-    auto const axis = st::Axis{.cells = run.size, .length = std::atof(getenv("LL"))};
+    auto const axis = st::Axis{.cells = run.size, .length = 12};
     auto grid = st::make_grid(queue.device(), axis, axis, axis);
     auto f = bssn::make_state(grid);
     // Brill and Lindquist's data: W = 1 / ψ², with ψ = 1 + M / 2r.
     st::assign(f.W, [](double x, double y, double z) { return std::pow(1 + 0.5 / std::hypot(x, y, z), -2); });
 
-    bssn::Gauge<suri::jit::Fixed> const gauge{.punctures = suri::jit::fixed(1), .eta = 2, .dissipation = std::atof(getenv("KO"))};
+    bssn::Gauge<suri::jit::Fixed> const gauge{.punctures = suri::jit::fixed(1), .eta = 2, .dissipation = 0.1};
     auto step = bssn::make_step(bssn::rates(run.order, f, gauge), f, st::spacing(grid)[0] / 3);
 
     bssn::Monitor const monitor(run.order, grid, f);
     run.watch("least_lapse", [&] { return st::min(f.alpha); });
     run.watch("hamiltonian", [&] { return st::max_of(InShell{}, monitor.update().hamiltonian, st::position); });
     run.watch("momentum", [&] { return st::max_of(InShell{}, monitor.update().momentum, st::position); });
-    run.show(f.alpha);
+    run.show(within(f.alpha, {{}, {run.size, run.size, 1}}));
     run.advance(f, step, 4 * 24 * example::updated(f.K));
     run.report("time", st::current_time(grid));
 };

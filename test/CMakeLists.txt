@@ -36,9 +36,8 @@ macro(add_gpu_test_program gpu name)
     add_test_program(${gpu}_${name} ${ARGN} LABELS toolchains ${gpu})
     suri_use_backend(${gpu}_${name} ${gpu})
     suri_move_to_toolchains(${gpu}_${name})
-    if(NOT ${name} STREQUAL coexistence) # the others' host code only launches and checks
-        target_compile_options(${gpu}_${name} PRIVATE
-            $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O0> "$<$<COMPILE_LANGUAGE:HIP>:SHELL:-Xarch_host -O0>")
+    if(NOT ${name} STREQUAL coexistence)
+        suri_optimise_kernels_only(${gpu}_${name})
     endif()
 endmacro()
 

@@ -25,3 +25,4 @@ agree thickest 1e-10 shallow_ice --size 14 --steps 6
 agree vrms 1e-10 convection --size 4 --steps 1
 agree peak 1e-10 porosity_waves --size 10 --steps 2
 agree urms 1e-10 mhd --size 7 --steps 2
+if [[ -x $folder/bssn ]]; then agree hamiltonian 1e-10 bssn --size 6 --steps 2; fi

@@ -47,7 +47,8 @@ TEMPLATE_LIST_TEST_CASE("a snapshot keeps the values of its moment while steps g
     auto const copy = io::snapshot({sample.flux, sample.dt});
     CHECK(copy.view(sample.flux)(7, 1, 1) == 9);
     CHECK(copy.is_ready());
-    CHECK(copy.box(sample.flux) == suri::Box<3>{{}, {8, 5, 4}});
+    CHECK(copy.box(sample.flux).lo == suri::Vec<3>());
+    CHECK(copy.box(sample.flux).hi == suri::Vec<3>(8, 5, 4));
     CHECK(copy.value(sample.dt) == 1.0 / 64);
     CHECK(copy.step() == 48);
     CHECK_ERROR(copy.view(sample.T), "no field \"T\"");

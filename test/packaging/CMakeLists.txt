@@ -30,6 +30,6 @@ add_packaging_test(toy_backend)
 # For the warnings and clang-tidy.
 add_library(user_programs OBJECT
     ../front_door/axpy.cpp ../front_door/block_sum.cpp ../front_door/diffusion.cpp ../front_door/acoustic.cpp
-    parent/main.cpp parent/solver.cpp plugins/main.cpp plugins/plugin.cpp files/main.cpp)
+    parent/main.cpp parent/solver.cpp plugins/main.cpp plugins/plugin.cpp files/main.cpp files/generated.cpp)
 target_link_libraries(user_programs PRIVATE suri::fibers)
 suri_move_to_toolchains(user_programs)

@@ -64,6 +64,7 @@ find_package)
         cmake -S "$root/test/packaging/files" -B files -DCMAKE_PREFIX_PATH="$work/moved"
         cmake --build files
         [[ $(files/files) == '42 42' ]] || fail "$(files/files)"
+        [[ $(SURI_JIT_CACHE='' files/generated) == 42 ]] || fail "$(files/generated)"
     fi
     if [[ ${HAS_FORTRAN:-} == 1 ]]; then
         cmake -S "$root/test/packaging/fortran" -B fortran -DCMAKE_PREFIX_PATH="$work/moved"

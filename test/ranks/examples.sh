@@ -39,6 +39,7 @@ same "$counts" convection --size 6 --steps 2
 same "$counts" porosity_waves --size 20 --steps 3
 same "$counts 27" mhd --size 10 --steps 2
 same 3 mhd --size 6 --steps 1 --backend fibers
+if [[ -x $folder/bssn ]]; then same "2 7" bssn --size 14 --steps 2; fi
 
 "$mpiexec" -n 2 "$folder/diffusion3d" --size 16 --steps 2 --timeline timeline.json >out 2>&1 || fail "$(cat out)"
 # shellcheck disable=SC2016
