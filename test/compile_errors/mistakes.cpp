@@ -53,6 +53,10 @@ struct Stencil {
         next(T) += 1;
 #elif defined(remainder_of_real)        // write whole(x)
         next(T) = T % 2;
+#elif defined(unequal_letters)          // must have the same free letters
+        next(T) = scalar(cgrad(T)()(st::letters::i) + 1);
+#elif defined(letter_left_free)         // has free letters
+        next(T) = scalar(cgrad(T)()(st::letters::i));
 #endif
     }
 };
