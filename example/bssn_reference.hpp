@@ -12,8 +12,8 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
 
 inline Gauge<jit::Fixed> const harmonic{.punctures = jit::fixed(0), .eta = 0, .dissipation = 0};
 
-/// The gauge wave of the Apples with Apples tests: ds² = H (−dt² + dn²) + the flat rest, where n is the distance along x
-/// or along the diagonal of x and y, and H = 1 − A sin k(n − t). Returns the largest error of g_xx after one period.
+/// The gauge wave of the Apples with Apples tests: ds² = H (−dt² + dn²) + the flat rest, where n is the distance along
+/// x or along the diagonal of x and y, and H = 1 − A sin k(n − t). Returns the largest error of g_xx after one period.
 double gauge_wave_error(auto const& device, suri::Index cells, bool diagonal) {
     constexpr double amplitude = 0.01;
     auto const axis = st::Axis{.cells = cells, .periodic = true};
@@ -79,7 +79,8 @@ double spill_bytes(auto const& device, jit::Split split) {
     auto const f = make_state(st::make_grid(device, axis, axis, axis));
     suri::Index bytes = 0;
     for (int const order : {4, 8})
-        bytes += jit::compile_for(rates(order, f, {jit::fixed(1), 2, 0.3}, {.split = split}), jit::gpu("H100")).spill_bytes;
+        bytes +=
+            jit::compile_for(rates(order, f, {jit::fixed(1), 2, 0.3}, {.split = split}), jit::gpu("H100")).spill_bytes;
     return static_cast<double>(bytes);
 }
 

@@ -8,7 +8,7 @@
 namespace suri::detail::jit {
 namespace {
 
-/// The most that a GPU's launch takes. A CPU's argument may be larger.
+/// The most that a GPU's launch takes.
 constexpr std::size_t launch_bytes = 4096;
 
 std::vector<std::string> kernel_names(Source const& source) {
@@ -48,7 +48,8 @@ std::uint64_t value_of(Word const& word, StageState const& stage, Vec<3> const& 
                        : word.meaning == earlier                              ? stage.substep.earlier
                        : word.meaning == third && stage.substep.updates_third ? 2
                                                                               : 0;
-    return put(field.data(buffer) + (spans_all(field.location) ? dot(shift, field.layout.pitches) * field.element_bytes : 0));
+    return put(field.data(buffer) +
+               (spans_all(field.location) ? dot(shift, field.layout.pitches) * field.element_bytes : 0));
 }
 
 } // namespace
@@ -67,10 +68,13 @@ GpuBuild build_for_gpu(Problem const& problem, Pitches const& pitches, Options c
         return build(split_for_gpu(problem, options, gpu, gpu.thread_registers));
 
     // The search takes a good part of the compiler's time, so the cache keeps its result too.
-    auto key = join({"split\n", gpu_compiler_identity(architecture), architecture, " ", static_cast<int>(options.reads)});
-    for (Index const count : {gpu.processors, gpu.shared_bytes, gpu.registers, gpu.threads, gpu.blocks, gpu.thread_registers})
+    auto key =
+        join({"split\n", gpu_compiler_identity(architecture), architecture, " ", static_cast<int>(options.reads)});
+    for (Index const count :
+         {gpu.processors, gpu.shared_bytes, gpu.registers, gpu.threads, gpu.blocks, gpu.thread_registers})
         key += join({" ", count});
-    for (double const rate : {gpu.clock, gpu.memory_bandwidth, gpu.double_lanes, gpu.lanes, gpu.cache_rate, gpu.shared_rate})
+    for (double const rate :
+         {gpu.clock, gpu.memory_bandwidth, gpu.double_lanes, gpu.lanes, gpu.cache_rate, gpu.shared_rate})
         key += join({" ", rate});
     key += write_for_gpu(problem, {unsplit(problem)}, pitches, gpu, options.reads).text;
     auto const search = [&] {
@@ -139,42 +143,35 @@ Build::Build(Problem const& problem, Pitches const& pitches, Recipe const& recip
         auto const box = grid.own_points();
         Index const most = product(ceil_div(box.hi - first_corner(box, grid.rank), block_of(grid.rank)));
         blocks_at_once_ = greater(lesser(lesser(blocks_at_once_, most), blocks_per_processor * device.processors), 1);
-        scratch_ = allocate_zeroed(grid, blocks_at_once_ * gpu_block_threads * source_.stored_values * (problem.arithmetic.in_float ? 4 : 8),
-                                   "the values that are stored by stage", problem.stage.name);
+        scratch_ = allocate_zeroed(
+            grid, blocks_at_once_ * gpu_block_threads * source_.stored_values * (problem.arithmetic.in_float ? 4 : 8),
+            "the values that are stored by stage", problem.stage.name);
     }
 }
 
 void Build::run(StageState const& stage, Box<3> const& box, Vec<3> const& shift) const {
-    struct Call {
-        CallHeader header;
-        std::uint64_t words[launch_bytes / 8];
-    };
-    // Few stages need the heap.
-    Call small;
-    std::vector<Call> large(source_.words.size() > std::size(small.words) ? 1 + source_.words.size() / std::size(small.words) : 0);
-    auto& call = large.empty() ? small : large[0];
     auto const& substep = stage.substep;
-    call.header = {.lo = box.lo,
-                   .hi = box.hi,
-                   .corner = first_corner(box, stage.grid->rank),
-                   .blocks = {},
-                   .first_block = 0,
-                   .scratch = scratch_ ? scratch_->data() : nullptr,
-                   .step = stage.grid->step,
-                   .updates_third = substep.updates_third ? 1 : 0,
-                   .pull = substep.pull,
-                   .weight = substep.weight,
-                   .dt = substep.dt,
-                   .dt_scalar = substep.dt_scalar ? substep.dt_scalar->data : nullptr};
-    auto* to = reinterpret_cast<std::byte*>(&call) + sizeof(CallHeader);
-    for (auto const& word : source_.words) {
-        auto const value = value_of(word, stage, shift);
-        to = static_cast<std::byte*>(std::memcpy(to, &value, sizeof value)) + sizeof value;
-    }
+    std::vector<std::uint64_t> call(sizeof(CallHeader) / 8);
+    call.reserve(call.size() + source_.words.size());
+    for (auto const& word : source_.words)
+        call.push_back(value_of(word, stage, shift));
+    auto* const header =
+        new (call.data()) CallHeader{.lo = box.lo,
+                                     .hi = box.hi,
+                                     .corner = first_corner(box, stage.grid->rank),
+                                     .blocks = {},
+                                     .first_block = 0,
+                                     .scratch = scratch_ ? scratch_->data() : nullptr,
+                                     .step = stage.grid->step,
+                                     .updates_third = substep.updates_third ? 1 : 0,
+                                     .pull = substep.pull,
+                                     .weight = substep.weight,
+                                     .dt = substep.dt,
+                                     .dt_scalar = substep.dt_scalar ? substep.dt_scalar->data : nullptr};
     if (sweep_ != nullptr)
-        sweep_(&call);
+        sweep_(header);
     else
-        launch(stage, call.header);
+        launch(stage, *header);
 }
 
 void Build::launch(StageState const& stage, CallHeader& header) const {

@@ -49,7 +49,7 @@ std::string cache_path() {
 
 /// What is in the cache is run as code, so nobody else may have been able to write it.
 bool is_private(Descriptor const& file, mode_t type) {
-    struct stat status {};
+    struct stat status{};
     return file && fstat(file.number(), &status) == 0 && (status.st_mode & S_IFMT) == type &&
            status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
@@ -93,8 +93,8 @@ std::string cached(std::string const& key, std::function<std::string()> const& m
         return make();
     Descriptor const folder(open_folder(path));
     if (!is_private(folder, S_IFDIR)) {
-        say_once(join({"generated code is not cached in \"", path, "\": ",
-                       folder ? "it must be yours, and writable by nobody else" : std::strerror(errno)}));
+        say_once(join({"generated code is not cached in \"", path,
+                       "\": ", folder ? "it must be yours, and writable by nobody else" : std::strerror(errno)}));
         return make();
     }
     auto const head = join({"suri jit 1\n", static_cast<Index>(key.size()), "\n", key});
@@ -105,7 +105,8 @@ std::string cached(std::string const& key, std::function<std::string()> const& m
     // Where a file system has no locks, each process makes its own.
     auto const lock_name = name + ".lock";
     Descriptor const lock(open_entry(folder, lock_name, O_RDWR | O_CREAT));
-    while (lock && flock(lock.number(), LOCK_EX) != 0 && errno == EINTR) {}
+    while (lock && flock(lock.number(), LOCK_EX) != 0 && errno == EINTR) {
+    }
     auto result = read_entry(folder, name, head);
     if (!result) {
         result = make();

@@ -1,4 +1,4 @@
-// Each piece is a loop over the packs of a short stretch of a row, whose stored values stay in the first cache.
+// Each piece is a loop over the packs of a short stretch of a row, whose stored values stay in cache.
 #include "writer.hpp"
 
 #include <algorithm>
@@ -6,7 +6,9 @@
 namespace suri::detail::jit {
 namespace {
 
-int knob2(char const* name, int otherwise) { auto* v = std::getenv(name); return v ? std::atoi(v) : otherwise; }
+constexpr int prefetch_bytes = 256;
+constexpr int most_packs = 16;               // in a stretch
+constexpr int most_scratch_bytes = 96 << 10; // on a thread's stack
 
 class CpuWriter final : Writer {
 public:
@@ -32,11 +34,15 @@ private:
         auto const type = join({in_float ? "ps" : "pd", pack_bytes() == 16 ? "" : join({8 * pack_bytes()})});
         bool const masked = pack_bytes() == 64;
         if (problem.arithmetic.has_fma)
-            text += join({"#define GCC_FUSED __builtin_ia32_vfmadd", type, masked ? "_mask(a, b, c, -1, 4)\n" : "(a, b, c)\n"});
+            text += join(
+                {"#define GCC_FUSED __builtin_ia32_vfmadd", type, masked ? "_mask(a, b, c, -1, 4)\n" : "(a, b, c)\n"});
         text += join({"#define GCC_SQRT __builtin_ia32_sqrt", type, masked ? "_mask(a, a, -1, 4)\n" : "(a)\n"});
 #if defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 222
-        text += join({"#define VECTOR_PREFIX \"_ZGV", masked ? "e" : pack_bytes() == 32 ? "d" : "b", "N",
-                      problem.arithmetic.lanes, "\"\n#define VECTOR_SUFFIX \"", in_float ? "f" : "", "\"\n"});
+        text += join({"#define VECTOR_PREFIX \"_ZGV",
+                      masked               ? "e"
+                      : pack_bytes() == 32 ? "d"
+                                           : "b",
+                      "N", problem.arithmetic.lanes, "\"\n#define VECTOR_SUFFIX \"", in_float ? "f" : "", "\"\n"});
 #endif
 #elif defined(__aarch64__)
         text += join({"#define GCC_FUSED __builtin_aarch64_fma", in_float ? "v4sf" : "v2df",
@@ -78,19 +84,21 @@ private:
             auto const& [slot, node, is_rate] = graph.outputs[number];
             auto const& region = argument_at(problem.stage, slot).region;
             auto const row = in_region(slot, 1);
-            auto const lanes = join({slot, ", greater(a.lo[0], ", region.lo[0], ") - x, lesser(a.hi[0], ", region.hi[0], ") - x);"});
+            auto const lanes =
+                join({slot, ", greater(a.lo[0], ", region.lo[0], ") - x, lesser(a.hi[0], ", region.hi[0], ") - x);"});
             if (is_rate)
                 line({"if (a.updates_third", row.empty() ? "" : " && ", row, ") copy_lanes(", address(third, slot),
                       ", spare_third", lanes});
-            line({row.empty() ? "" : join({"if (", row, ") "}), "copy_lanes(", address(output, slot), ", spare", lanes});
+            line(
+                {row.empty() ? "" : join({"if (", row, ") "}), "copy_lanes(", address(output, slot), ", spare", lanes});
         }
     }
 
     /// The processor cannot follow so many streams. The first piece that reads a field asks for its leading row.
     void write_prefetches(Piece const& piece) {
-        int const ahead = knob2("K_AHEAD", 512);
-        if (ahead == 0) return;
-        auto const prefetch = [&](std::string const& at) { line({"__builtin_prefetch((char const*)(", at, ") + ", ahead, ");"}); };
+        auto const prefetch = [&](std::string const& at) {
+            line({"__builtin_prefetch((char const*)(", at, ") + ", prefetch_bytes, ");"});
+        };
         for (int const step : piece.steps) {
             auto const& node = graph[step];
             if (node.code != Code::read || !spans_all(argument_at(problem.stage, node.slot).field->location) ||
@@ -101,7 +109,7 @@ private:
         }
         for (int const number : piece.outputs) {
             prefetch(address(output, graph.outputs[number].slot));
-            if (graph.outputs[number].is_rate && knob2("K_EARLIER", 1))
+            if (graph.outputs[number].is_rate)
                 prefetch(address(earlier, graph.outputs[number].slot));
         }
     }
@@ -109,8 +117,9 @@ private:
     Vec<3, int> leading_read(int slot) const {
         auto best = Vec<3, int>::all(INT32_MIN);
         for (int number = 0; number < graph.size(); ++number)
-            if (auto const& node = graph[number]; node.code == Code::read && node.slot == slot &&
-                                                  std::pair(node.offset[2], node.offset[1]) > std::pair(best[2], best[1]))
+            if (auto const& node = graph[number];
+                node.code == Code::read && node.slot == slot &&
+                std::pair(node.offset[2], node.offset[1]) > std::pair(best[2], best[1]))
                 best = {0, node.offset[1], node.offset[2]};
         return best;
     }
@@ -126,7 +135,8 @@ private:
         write_steps(piece, Steps::uniform);
         for (int const out : piece.outputs) {
             auto const& [slot, node, is_rate] = graph.outputs[out];
-            line({element_of(slot), " spare", slot, "[lanes]", is_rate ? join({", spare_third", slot, "[lanes];"}) : ";"});
+            line({element_of(slot), " spare", slot, "[lanes]",
+                  is_rate ? join({", spare_third", slot, "[lanes];"}) : ";"});
         }
         line({"for (long long x = row.first; x < row.last; x += lanes, s += ", scratch.size, ") {"});
         ++depth;
@@ -145,14 +155,15 @@ private:
 
     void write_sweep() {
         auto const& [lo, hi] = problem.stage.core;
-        int const packs = greater(1, lesser(knob2("K_PACKS", 8), knob2("K_BYTES", 65536) / greater(scratch.size * pack_bytes(), 1)));
+        int const packs = greater(1, lesser(most_packs, most_scratch_bytes / greater(scratch.size * pack_bytes(), 1)));
         body = join({R"(
 FN long long lesser(long long a, long long b) { return b < a ? b : a; }
 FN long long greater(long long a, long long b) { return a < b ? b : a; }
 
 // The packs that begin from first_full to last_full are written whole.
 struct Stretch { long long first, last, first_full, last_full, y, z; };
-)", body});
+)",
+                     body});
         line({});
         line({"extern \"C\" void sweep(Arguments const& given) {"});
         line({"    Arguments const a = given;"});

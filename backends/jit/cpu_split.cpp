@@ -1,31 +1,41 @@
+// A CPU has few registers, and its compiler spills cheaply to the first cache. What costs is a loop that follows more
+// rows than that cache and the prefetcher can, or has more instructions than the cache of decoded ones holds.
 #include "split.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <numeric>
 
 namespace suri::detail::jit {
 namespace {
 
-int knob(char const* name, int otherwise) { auto* v = std::getenv(name); return v ? std::atoi(v) : otherwise; }
+constexpr std::size_t longest_loop = 160; // steps; from 100 to 250 does about as well
+constexpr std::size_t longest_alone = 256;
 
-Pieces cut_into_loops(Problem const& problem, Piece const& whole) {
-    std::size_t const longest = static_cast<std::size_t>(knob("K_LONG", 400));
-    // The reads that are still needed after each step.
+/// For each count of steps, the stores and loads that a cut after them would add. A neighbour is read again, and its
+/// row becomes a stream of both loops.
+std::vector<int> costs_of_cuts(Problem const& problem, Piece const& whole) {
     Table<std::size_t> step_of(problem.graph.size());
     for (std::size_t step = 0; step < whole.steps.size(); ++step)
         step_of[whole.steps[step]] = step;
-    std::vector<int> cost(whole.steps.size() + 1);
+    std::vector<int> costs(whole.steps.size() + 1);
     for (int const node : whole.steps) {
         std::size_t last = step_of[node];
         for (int const user : problem.users[node])
             last = greater(last, step_of[user]);
-        for (std::size_t step = step_of[node] + 1; step <= last; ++step)
-            cost[step] += problem.graph[node].is_beside() ? 4 : 1;
+        int const cost = problem.graph[node].is_beside() ? 4 : 1;
+        costs[step_of[node] + 1] += cost;
+        costs[last + 1] -= cost;
     }
+    std::partial_sum(costs.begin(), costs.end(), costs.begin());
+    return costs;
+}
+
+Pieces cut_into_loops(Problem const& problem, Piece const& whole) {
+    auto const costs = costs_of_cuts(problem, whole);
     std::vector<std::size_t> ends;
-    for (std::size_t start = 0; whole.steps.size() - start > longest; start = ends.back()) {
-        auto const range = std::span(cost).subspan(start + longest / 2, longest / 2);
-        ends.push_back(static_cast<std::size_t>(&*std::ranges::min_element(range) - cost.data()));
+    for (std::size_t start = 0; whole.steps.size() - start > longest_loop; start = ends.back()) {
+        auto const allowed = std::span(costs).subspan(start + longest_loop / 2, longest_loop / 2);
+        ends.push_back(static_cast<std::size_t>(&*std::ranges::min_element(allowed) - costs.data()));
     }
     return cut(problem, whole, ends);
 }
@@ -43,18 +53,12 @@ Pieces split_for_cpu(Problem const& problem, Options const& options) {
             pieces.push_back({{output}});
     } else if (options.split == derivatives) {
         for (int family = -1; int const node : problem.derivatives) {
-            if (std::exchange(family, problem.family[node]) != problem.family[node] && (pieces.empty() || std::ssize(pieces.back().stores) >= knob("K_DER", 6)))
+            if (std::exchange(family, problem.family[node]) != problem.family[node])
                 pieces.emplace_back();
             pieces.back().stores.push_back(node);
         }
         pieces.push_back({whole.outputs});
-        pieces = complete(problem, pieces);
-        if (knob("K_CUT", 0) && pieces.back().steps.size() > 100) {
-            auto last = pieces.back();
-            pieces.pop_back();
-            for (auto& p : cut_into_loops(problem, last)) pieces.push_back(p);
-        }
-    } else if (options.split == automatic) {
+    } else if (options.split == automatic && whole.steps.size() > longest_alone) {
         pieces = cut_into_loops(problem, whole);
     }
     return pieces.size() <= 1 ? Pieces{whole} : complete(problem, pieces);

@@ -57,7 +57,9 @@ public:
     bool is_amd;
 
 private:
-    void* symbol(std::string const& name) const { return dlsym(library_, join({is_amd ? "hiprtc" : "nvrtc", name}).c_str()); }
+    void* symbol(std::string const& name) const {
+        return dlsym(library_, join({is_amd ? "hiprtc" : "nvrtc", name}).c_str());
+    }
 
     template <class... Args>
     int call(std::string const& name, Args... args) const {

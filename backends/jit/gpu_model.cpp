@@ -53,8 +53,8 @@ KernelPlan plan_kernel(Problem const& problem, Piece const& piece, GpuDescriptio
     auto const& stage = problem.stage;
     KernelPlan plan{reads_of(problem, piece)};
     plan.registers = estimate_registers(problem, piece, plan.fields);
-    Index const resident = greater(gpu.resident_threads(gpu_block_threads, 0, lesser(plan.registers, gpu.thread_registers)),
-                                   gpu_block_threads);
+    Index const resident = greater(
+        gpu.resident_threads(gpu_block_threads, 0, lesser(plan.registers, gpu.thread_registers)), gpu_block_threads);
     double const number_bytes = problem.arithmetic.in_float ? 4 : 8;
 
     double memory_bytes = number_bytes * real(std::ssize(piece.loads) + std::ssize(piece.stores));
@@ -79,7 +79,8 @@ KernelPlan plan_kernel(Problem const& problem, Piece const& piece, GpuDescriptio
         double const direct = (field.count + 0.5 * field.unaligned) * bytes / gpu.cache_rate;
         double const tiled = real(tile_bytes) / gpu_block_threads * (1.5 / gpu.cache_rate + 1 / gpu.shared_rate) +
                              field.count * bytes / gpu.shared_rate;
-        bool const wants_tile = reads == suri::jit::Reads::automatic ? tiled < direct : reads == suri::jit::Reads::shared;
+        bool const wants_tile =
+            reads == suri::jit::Reads::automatic ? tiled < direct : reads == suri::jit::Reads::shared;
         if (wants_tile && field.path == FieldRead::Path::read_only && spans_all(state.location) &&
             plan.shared_bytes + tile_bytes <= room) {
             field.path = FieldRead::Path::shared;

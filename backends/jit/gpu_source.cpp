@@ -65,7 +65,9 @@ private:
     std::string stored(int node) const override { return join({"s[", scratch.place[node], " * threads]"}); }
 
     void write(Output const& out, std::string const& value) override {
-        auto const at = [&](Word::Meaning meaning) { return join({member(meaning, out.slot), " + ", offset_of(out.slot)}); };
+        auto const at = [&](Word::Meaning meaning) {
+            return join({member(meaning, out.slot), " + ", offset_of(out.slot)});
+        };
         auto const region = in_region(out.slot, 0);
         auto const guard = region.empty() ? "" : join({"if (", region, ") "});
         if (!out.is_rate)
@@ -80,9 +82,11 @@ private:
         auto const size = field.tile(rank());
         auto const& [lo, hi] = field.offsets;
         auto const rows = join({")[", size[1], "][", size[0], "]"});
-        line({"auto const tile", field.slot, " = (", element_of(field.slot), "(*", rows, ")(tiles + ", field.start / 8, ");"});
+        line({"auto const tile", field.slot, " = (", element_of(field.slot), "(*", rows, ")(tiles + ", field.start / 8,
+              ");"});
         line({"for (int n = thread; n < ", product(size), "; n += threads) {"});
-        line({"    int const i = n % ", size[0], ", j = n / ", size[0], " % ", size[1], ", k = n / ", size[0] * size[1], ";"});
+        line({"    int const i = n % ", size[0], ", j = n / ", size[0], " % ", size[1], ", k = n / ", size[0] * size[1],
+              ";"});
         std::string inside;
         std::string offset;
         for (int axis = 0; axis < 3; ++axis) {

@@ -34,8 +34,9 @@ public:
                 order(problem_, is_stored_, both);
                 auto const before = plan(group);
                 // A kernel that has to be cut anyway still takes the outputs that share its work.
-                if (auto const after = plan(both); after.seconds - before.seconds < least &&
-                                                   (after.registers <= registers_ || (may_cut && before.registers > registers_))) {
+                if (auto const after = plan(both);
+                    after.seconds - before.seconds < least &&
+                    (after.registers <= registers_ || (may_cut && before.registers > registers_))) {
                     least = after.seconds - before.seconds;
                     best = std::move(both);
                     joined = &group;

@@ -98,7 +98,8 @@ bool run_program(std::vector<std::string> words, std::string const& log) {
     if (error != 0)
         fail({"\"", words[0], "\" does not start: ", std::strerror(error)});
     int status = 0; // it stays so in a program that ignores its children
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {}
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
     return status == 0;
 }
 
@@ -113,9 +114,8 @@ std::string compile_for_host(std::string const& text) {
     char const* const target = "-mcpu=native";
 #endif
     auto const compiler = find_host_compiler();
-    std::vector<std::string> words{compiler, "-std=c++17",      "-O2", target,    "-ffp-contract=off",
-                                   "-fno-math-errno", "-w", "-fPIC", "-shared"};
-    if (char const* k = std::getenv("K_FLAGS")) { std::string all = k; for (char* t = std::strtok(all.data(), " "); t; t = std::strtok(nullptr, " ")) words.push_back(t); }
+    std::vector<std::string> words{compiler,          "-std=c++17", "-O2",   target,   "-ffp-contract=off",
+                                   "-fno-math-errno", "-w",         "-fPIC", "-shared"};
     auto key = identity_of_file(compiler) + processor_identity();
     for (auto const& word : words)
         key += word + '\n';
@@ -139,7 +139,7 @@ std::string compile_for_host(std::string const& text) {
 std::string identity_of_file(std::string const& path) {
     std::error_code missing;
     auto const file = std::filesystem::canonical(path, missing).string();
-    struct stat status {};
+    struct stat status{};
     stat(file.c_str(), &status);
     return join({file, " ", Index{status.st_size}, " ", Index{status.st_mtime}, "\n"});
 }

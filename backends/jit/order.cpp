@@ -125,8 +125,8 @@ private:
         auto operands = graph_[node].operands;
         auto const count = std::ssize(inputs(node));
         for (auto next = operands.begin(); next != operands.begin() + count; ++next) {
-            std::iter_swap(next, std::min_element(next, operands.begin() + count,
-                                                  [&](int a, int b) { return key(a) < key(b); }));
+            std::iter_swap(
+                next, std::min_element(next, operands.begin() + count, [&](int a, int b) { return key(a) < key(b); }));
             visit(*next);
         }
         if (state_[node] == State::waiting)
@@ -208,7 +208,8 @@ Problem::Problem(Graph const& of, StageState const& for_stage, Arithmetic const&
 
 int Problem::words(int node) const {
     auto const kind = graph[node].kind;
-    bool const is_float = kind == Kind::real ? arithmetic.in_float : kind == Kind::uniform && arithmetic.uniform_in_float;
+    bool const is_float =
+        kind == Kind::real ? arithmetic.in_float : kind == Kind::uniform && arithmetic.uniform_in_float;
     return kind == Kind::condition ? 0 : is_float ? 1 : 2;
 }
 

@@ -9,9 +9,9 @@ namespace suri::detail::jit {
 struct CallHeader {
     Vec<3> lo;
     Vec<3> hi;
-    Vec<3> corner;      ///< on a GPU: the first thread's point
-    Index blocks[2];    ///< along x and y
-    Index first_block;  ///< of this launch
+    Vec<3> corner;     ///< on a GPU: the first thread's point
+    Index blocks[2];   ///< along x and y
+    Index first_block; ///< of this launch
     void* scratch;
     Index step;
     Index updates_third;

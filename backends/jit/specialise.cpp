@@ -40,7 +40,9 @@ int Builder::normalised(Code code, Kind kind, int a, int b, int c) {
 
 int Builder::simplified(Code code, Kind kind, int a, int b, int c) {
     using enum Code;
-    auto const adds_nothing = [&](int node) { return is_dropped(node) || (is(node, 0) && std::signbit(graph[node].value)); };
+    auto const adds_nothing = [&](int node) {
+        return is_dropped(node) || (is(node, 0) && std::signbit(graph[node].value));
+    };
     switch (code) {
     case negate:
         return graph[a].code == negate ? graph[a].operands[0] : -1;

@@ -16,10 +16,12 @@ Pitches coming_pitches(StageState const& stage) {
     auto const& grid = *stage.grid;
     Pitches pitches;
     for (auto const& argument : stage.arguments)
-        pitches.push_back(!argument.field
-                              ? Vec<3>::all(-1)
-                              : spread_pitches(storage_for(*argument.field, max(grid.halo, stage.halo), wider(grid.room, stage.room)).layout,
-                                               argument.field->location));
+        pitches.push_back(
+            !argument.field
+                ? Vec<3>::all(-1)
+                : spread_pitches(
+                      storage_for(*argument.field, max(grid.halo, stage.halo), wider(grid.room, stage.room)).layout,
+                      argument.field->location));
     return pitches;
 }
 
@@ -50,15 +52,17 @@ public:
             return join({"  runs as it was compiled in: ", failure_, "\n"});
         auto const source = write_source({graph, stage, recipe.arithmetic}, coming_pitches(stage), recipe);
         auto const count = std::ssize(source.operations);
-        auto text = join({"  is generated as ", Index{count}, source.kernels.empty() ? " loop" : " kernel",
-                          count == 1 ? "\n" : join({"s, with room for ", source.stored_values, " values between them\n"})});
+        auto text =
+            join({"  is generated as ", Index{count}, source.kernels.empty() ? " loop" : " kernel",
+                  count == 1 ? "\n" : join({"s, with room for ", source.stored_values, " values between them\n"})});
         for (std::size_t i = 0; i < source.kernels.size(); ++i) {
             auto const& fields = source.kernels[i].fields;
-            auto const through = [&](FieldRead::Path path) { return Index{std::ranges::count(fields, path, &FieldRead::path)}; };
+            auto const through = [&](FieldRead::Path path) {
+                return Index{std::ranges::count(fields, path, &FieldRead::path)};
+            };
             text += join({"    ", source.operations[i], " instructions in about ", source.kernels[i].registers,
-                          " registers; fields in registers: ", through(FieldRead::Path::registers),
-                          ", read-only: ", through(FieldRead::Path::read_only),
-                          ", shared: ", through(FieldRead::Path::shared), "\n"});
+                          " registers; fields in registers: ", through(FieldRead::Path::registers), ", read-only: ",
+                          through(FieldRead::Path::read_only), ", shared: ", through(FieldRead::Path::shared), "\n"});
         }
         return text;
     }
@@ -119,8 +123,9 @@ void launch_generated(StageState const& stage, Box<3> const& box) {
 }
 
 void check_description(GpuDescription const& gpu) {
-    bool const has_counts = gpu.processors > 0 && gpu.shared_bytes >= 0 && gpu.blocks > 0 && gpu.thread_registers >= 32 &&
-                            gpu.threads >= gpu_block_threads && gpu.registers >= 64 * gpu_block_threads;
+    bool const has_counts = gpu.processors > 0 && gpu.shared_bytes >= 0 && gpu.blocks > 0 &&
+                            gpu.thread_registers >= 32 && gpu.threads >= gpu_block_threads &&
+                            gpu.registers >= 64 * gpu_block_threads;
     if (!has_counts || !(gpu.clock > 0 && gpu.memory_bandwidth > 0 && gpu.double_lanes > 0 && gpu.lanes > 0 &&
                          gpu.cache_rate > 0 && gpu.shared_rate > 0))
         fail({"the description of the GPU \"", gpu.name, "\" needs positive rates, and room for a block of ",
@@ -170,7 +175,8 @@ Shared<StageState> generate_stage(StageBuilder& builder, Recipe const& recipe) {
 
 std::string source_of(StageState const& stage) {
     auto const& generator = StageGenerator::of(stage);
-    return write_source({generator.graph, stage, generator.recipe.arithmetic}, coming_pitches(stage), generator.recipe).text;
+    return write_source({generator.graph, stage, generator.recipe.arithmetic}, coming_pitches(stage), generator.recipe)
+        .text;
 }
 
 suri::jit::Report compile_for(StageState const& stage, GpuDescription const& gpu) {
@@ -180,7 +186,8 @@ suri::jit::Report compile_for(StageState const& stage, GpuDescription const& gpu
     arithmetic.has_fma = true;
     arithmetic.lanes = 1;
     auto const graph = specialise(generator.traced, stage, arithmetic, generator.recipe.options);
-    auto const [source, image] = build_for_gpu({graph, stage, arithmetic}, coming_pitches(stage), generator.recipe.options, gpu);
+    auto const [source, image] =
+        build_for_gpu({graph, stage, arithmetic}, coming_pitches(stage), generator.recipe.options, gpu);
 
     suri::jit::Report report{.source = source.text, .kernels = {}, .stored_values = source.stored_values};
     for (std::size_t i = 0; i < source.kernels.size(); ++i) {
@@ -198,6 +205,7 @@ suri::jit::Report compile_for(StageState const& stage, GpuDescription const& gpu
 suri::jit::Gpu suri::jit::gpu(std::string_view name) {
     auto const* const known = detail::description_named(name);
     if (known == nullptr)
-        detail::fail({"there is no description of a GPU \"", name, "\"; take A100, H100, H200 or MI250, and change its members"});
+        detail::fail({"there is no description of a GPU \"", name,
+                      "\"; take A100, H100, H200 or MI250, and change its members"});
     return *known;
 }

@@ -30,8 +30,8 @@ struct State {
     Vector<Field> B;
 };
 
-/// With punctures, the slicing is 1+log and the shift follows the Gamma driver, damped by `eta`. Without, the slicing is
-/// harmonic and the shift is only carried along.
+/// With punctures, the slicing is 1+log and the shift follows the Gamma driver, damped by `eta`. Without, the slicing
+/// is harmonic and the shift is only carried along.
 template <class Switch = double, class T = double>
 struct Gauge {
     Switch punctures;
@@ -51,10 +51,10 @@ SURI_FN constexpr auto curvature(auto const& f, auto const& gu) {
     auto const ddg = hessian<Order>(f.g)();
     auto const dGamma = cgrad<Order>(f.Gamma)();
     auto const raised = tensor(k, i, l)(gu(l, m) * up(k, i, m));
-    auto const half = tensor(i, j)(g(k, i) * dGamma(k, j) / 2 + contracted(k) * low(i, j, k) / 2 +
-                                   raised(k, i, l) * low(j, k, l));
-    auto const conformal =
-        tensor(sym(i, j))(-0.5 * (gu(l, m) * ddg(i, j, l, m)) + half(i, j) + half(j, i) + raised(k, i, l) * low(k, l, j));
+    auto const half =
+        tensor(i, j)(g(k, i) * dGamma(k, j) / 2 + contracted(k) * low(i, j, k) / 2 + raised(k, i, l) * low(j, k, l));
+    auto const conformal = tensor(sym(i, j))(-0.5 * (gu(l, m) * ddg(i, j, l, m)) + half(i, j) + half(j, i) +
+                                             raised(k, i, l) * low(k, l, j));
 
     auto const W = f.W();
     auto const dW = cgrad<Order>(f.W)();
@@ -100,10 +100,10 @@ struct Rates {
         auto const Gamma = tensor(k)(gu(i, j) * up(k, i, j));
         auto const ddbeta = hessian<Order>(f.beta)();
         auto const dK = cgrad<Order>(f.K)();
-        auto const drive = tensor(i)(
-            gu(j, k) * ddbeta(i, j, k) + gu(i, j) * (ddbeta(k, k, j) / 3 - 4.0 / 3 * alpha * dK(j)) +
-            2.0 / 3 * div_beta * Gamma(i) - Gamma(j) * dbeta(i, j) + 2 * alpha * (up(i, j, k) * Au(j, k)) -
-            Au(i, j) * (2 * dalpha(j) + 6 * alpha / max(W, 1e-4) * dW(j)));
+        auto const drive =
+            tensor(i)(gu(j, k) * ddbeta(i, j, k) + gu(i, j) * (ddbeta(k, k, j) / 3 - 4.0 / 3 * alpha * dK(j)) +
+                      2.0 / 3 * div_beta * Gamma(i) - Gamma(j) * dbeta(i, j) + 2 * alpha * (up(i, j, k) * Au(j, k)) -
+                      Au(i, j) * (2 * dalpha(j) + 6 * alpha / max(W, 1e-4) * dW(j)));
         rate(f.Gamma) = carried(f.Gamma) + drive;
 
         auto const punctures = (gauge.punctures != 0)();
@@ -147,7 +147,9 @@ template <class Acc>
 State<st::Field<double, 3, Acc>> make_state(st::Grid<Acc, 3> const& grid) {
     // A component changes sign in a mirror once for each of its indices that points across it.
     auto const field = [&](std::string const& name, std::string const& indices, double value = 0) {
-        auto const mirror = [&](char axis) { return std::count(indices.begin(), indices.end(), axis) == 1 ? st::odd() : st::even(); };
+        auto const mirror = [&](char axis) {
+            return std::count(indices.begin(), indices.end(), axis) == 1 ? st::odd() : st::even();
+        };
         auto const made = st::make_field<double>(
             grid, indices.empty() ? name : name + '.' + indices,
             st::Walls{.x_low = mirror('x'), .y_low = mirror('y'), .z_low = mirror('z'), .others = st::even()});
@@ -161,8 +163,8 @@ State<st::Field<double, 3, Acc>> make_state(st::Grid<Acc, 3> const& grid) {
         return st::Tensor{field(name, "xx", diagonal), field(name, "yy", diagonal), field(name, "zz", diagonal),
                           field(name, "xy"),           field(name, "xz"),           field(name, "yz")};
     };
-    return {field("W", "", 1),     tensor("g", 1), field("K", ""), tensor("A", 0), vector("Gamma"),
-            field("alpha", "", 1), vector("beta"), vector("B")};
+    return {field("W", "", 1), tensor("g", 1),        field("K", ""), tensor("A", 0),
+            vector("Gamma"),   field("alpha", "", 1), vector("beta"), vector("B")};
 }
 
 } // namespace bssn

@@ -82,8 +82,7 @@ TEST_CASE("a damaged or misplaced entry is made again", "[jit]") {
     auto const entry = shop.entries().at(0);
     auto const size = fs::file_size(entry);
     std::function<void()> const harms[] = {
-        [&] { fs::resize_file(entry, size - 100); },
-        [&] { fs::resize_file(entry, 0); },
+        [&] { fs::resize_file(entry, size - 100); }, [&] { fs::resize_file(entry, 0); },
         [&] { std::fstream(entry).seekp(static_cast<std::streamoff>(size - 2000)) << "harm"; },
         [&] { fs::copy_file(other, entry, fs::copy_options::overwrite_existing); },
         [&] { fs::permissions(entry, fs::perms::others_write, fs::perm_options::add); }};
@@ -125,7 +124,8 @@ TEST_CASE("of processes that start together, one compiles", "[jit]") {
 TEST_CASE("without a compiler, a stage runs as it was compiled in, and says so once", "[jit]") {
     Workshop const shop;
     auto const output = [] {
-        return in_child_process([] { std::fprintf(stderr, "sum %g", scaled(2.0) + scaled<suri::AccFibers>(3.0)); }).output;
+        return in_child_process([] { std::fprintf(stderr, "sum %g", scaled(2.0) + scaled<suri::AccFibers>(3.0)); })
+            .output;
     };
     shop.set_compiler("echo out of order; exit 1");
     check_message(output(), {"as they were compiled in", "out of order", "sum 40"});

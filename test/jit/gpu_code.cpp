@@ -22,7 +22,9 @@ auto cube(Index cells = 32) {
 
 template <int Order>
 struct Burgers {
-    SURI_FN constexpr void operator()(auto u, auto nu) const { rate(u) = nu * laplace<Order>(u) - upwind<Order - 1>(u, u); }
+    SURI_FN constexpr void operator()(auto u, auto nu) const {
+        rate(u) = nu * laplace<Order>(u) - upwind<Order - 1>(u, u);
+    }
 };
 
 template <int Order>
@@ -59,7 +61,8 @@ TEST_CASE("the estimate of registers is within 15% of the compiler's for most ke
             if (std::getenv("SURI_TEST_VERBOSE") != nullptr)
                 std::printf("%s: %ld for %ld\n", name, kernel.estimated_registers, kernel.registers);
             if (kernel.spill_bytes == 0) // at the limit, any large estimate is right
-                errors.push_back(std::abs(static_cast<double>(kernel.estimated_registers) / static_cast<double>(kernel.registers) - 1));
+                errors.push_back(std::abs(
+                    static_cast<double>(kernel.estimated_registers) / static_cast<double>(kernel.registers) - 1));
         }
     };
     auto const grid = cube();
@@ -93,7 +96,8 @@ TEST_CASE("the estimate of registers is within 15% of the compiler's for most ke
 TEST_CASE("a GPU loads the compiler's code and launches each piece, or falls back", "[jit]") {
     auto const run = [](int device) {
         st::Axis const axis{.cells = 8, .length = 8, .periodic = true};
-        auto const u = st::make_vector_field<double>(st::make_grid(suri::Device<AccMockGpu>(device), axis, axis, axis), "u", st::cell);
+        auto const u = st::make_vector_field<double>(st::make_grid(suri::Device<AccMockGpu>(device), axis, axis, axis),
+                                                     "u", st::cell);
         st::assign(u.x, 1);
         MockApi::state.loaded_blocks = 0;
         st::run(st::euler(0.1, jit::generate(st::stage(Burgers<2>{}, u, 0.1), {.split = derivatives})));

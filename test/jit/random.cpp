@@ -37,7 +37,9 @@ struct Follow {
     template <class Value>
     static Value value_of(Instruction const& it, Value const* pool, auto const& fields) {
         auto const a = pool[it.a], b = pool[it.b], c = pool[it.c];
-        auto const read = [&](int sign) { return fields[static_cast<std::size_t>(it.a % 2)](sign * it.x, sign * it.y, sign * it.z); };
+        auto const read = [&](int sign) {
+            return fields[static_cast<std::size_t>(it.a % 2)](sign * it.x, sign * it.y, sign * it.z);
+        };
         // clang-format off
         switch (it.code) {
         case 0:  return a + b;
@@ -67,7 +69,8 @@ void draw_instructions(std::mt19937& random) {
     auto const below = [&](int count) { return static_cast<int>(random() % static_cast<unsigned>(count)); };
     instructions.resize(static_cast<std::size_t>(10 + below(90)));
     for (auto& it : instructions)
-        it = {below(codes), below(pool_size), below(pool_size), below(pool_size), below(5) - 2, below(3) - 1, below(3) - 1, literals[below(7)]};
+        it = {below(codes), below(pool_size), below(pool_size), below(pool_size),
+              below(5) - 2, below(3) - 1,     below(3) - 1,     literals[below(7)]};
 }
 
 template <class Acc, class T>
@@ -76,7 +79,8 @@ std::vector<std::uint64_t> follow(Form const& form) {
     auto const grid = st::make_grid<Acc>(st::Axis{.cells = 35, .periodic = true}, thin, thin);
     std::array const fields{noisy(st::make_field<T>(grid, "a"), 1), noisy(st::make_field<T>(grid, "b"), 2)};
     auto const in_place = noisy(st::make_field<T>(grid, "c"), 3);
-    auto const step = st::make_step(form(st::stage(Follow{}, fields, in_place, 0.3, jit::fixed(-0.7), st::make_scalar(grid, "s", 0.9))));
+    auto const step = st::make_step(
+        form(st::stage(Follow{}, fields, in_place, 0.3, jit::fixed(-0.7), st::make_scalar(grid, "s", 0.9))));
     st::run(step, 1, {.fused_steps = 1});
     form.check(step);
     return bits_of(fields[0], fields[1], in_place);

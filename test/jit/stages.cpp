@@ -68,12 +68,14 @@ TEMPLATE_LIST_TEST_CASE("generated code has all of the language", "[jit][languag
 
 TEMPLATE_LIST_TEST_CASE("generated rates go into every integrator", "[jit][language]", Shapes) {
     auto const results = [](Form const& form) {
-        auto const grid = st::make_grid<TestType>(st::Axis{.cells = 21, .length = 21}, st::Axis{.cells = 6, .length = 5},
-                                                  st::Axis{.cells = 5, .length = 4, .periodic = true});
+        auto const grid =
+            st::make_grid<TestType>(st::Axis{.cells = 21, .length = 21}, st::Axis{.cells = 6, .length = 5},
+                                    st::Axis{.cells = 5, .length = 4, .periodic = true});
         auto const u = noisy(st::make_field<float>(grid, "u", st::even()), 1);
         auto const v = noisy(st::make_field<float>(grid, "v", st::odd()), 2);
         auto const rates = form(st::stage(Waves{}, inner(u), v, 0.9));
-        auto const step = st::make_step(st::euler(0.01, rates), st::rk3(st::make_scalar(grid, "dt", 0.1), rates), st::rk4(0.1, rates));
+        auto const step = st::make_step(st::euler(0.01, rates), st::rk3(st::make_scalar(grid, "dt", 0.1), rates),
+                                        st::rk4(0.1, rates));
         st::run(step, 2, {.fused_steps = 1});
         form.check(step);
         return bits_of(u, v);
@@ -145,7 +147,8 @@ TEST_CASE("reassociation saves operations, and changes only the rounding", "[jit
         auto const xs = st::gather(x);
         auto const ys = st::gather(y);
         for (std::size_t i = 0; i < 50; ++i)
-            CHECK(std::abs(ys[i] - (xs[i] * 1.2 / 7 + 3.4 - xs[(i + 1) % 50] * xs[(i + 49) % 50] - 0.3 * xs[i] * xs[i])) < 2e-15);
+            CHECK(std::abs(ys[i] - (xs[i] * 1.2 / 7 + 3.4 - xs[(i + 1) % 50] * xs[(i + 49) % 50] -
+                                    0.3 * xs[i] * xs[i])) < 2e-15);
         return suri::detail::state_of(stage)->operations;
     };
     CHECK(operations({.reassociate = true}) < operations({}));
@@ -154,8 +157,8 @@ TEST_CASE("reassociation saves operations, and changes only the rounding", "[jit
 TEST_CASE("a field's name is no part of the generated text", "[jit]") {
     auto const text = [](char const* name) {
         auto const grid = st::make_grid<suri::AccDefault>(st::Axis{.cells = 8, .periodic = true});
-        return jit::source(jit::stage(Polynomial{}, st::make_field<double>(grid, name), st::make_field<double>(grid, name),
-                                      st::make_scalar(grid, name)));
+        return jit::source(jit::stage(Polynomial{}, st::make_field<double>(grid, name),
+                                      st::make_field<double>(grid, name), st::make_scalar(grid, name)));
     };
     CHECK(text("T") == text("*/\n#error \"$(x)\""));
 }

@@ -61,9 +61,13 @@ struct Form {
         return options ? jit::generate(stage, *options) : stage;
     }
 
-    void check(auto const& step) const { REQUIRE(mentions(st::explanation(step), "is generated as") == options.has_value()); }
+    void check(auto const& step) const {
+        REQUIRE(mentions(st::explanation(step), "is generated as") == options.has_value());
+    }
 
-    static bool mentions(std::string const& text, std::string_view part) { return text.find(part) != std::string::npos; }
+    static bool mentions(std::string const& text, std::string_view part) {
+        return text.find(part) != std::string::npos;
+    }
 };
 
 /// Between them, these use every kind of argument, and every operation.
@@ -85,15 +89,18 @@ struct Everything {
 
 template <class Acc>
 struct Sample {
-    st::Grid<Acc, 2> grid = st::make_grid<Acc>(st::Axis{.cells = 37, .periodic = true}, st::Axis{.cells = 11, .origin = -1});
+    st::Grid<Acc, 2> grid =
+        st::make_grid<Acc>(st::Axis{.cells = 37, .periodic = true}, st::Axis{.cells = 11, .origin = -1});
     st::Field<double, 2, Acc> T = noisy(st::make_field<double>(grid, "T", st::neumann(0.5)), 1);
     st::Field<float, 2, Acc> wet = noisy(st::make_field<float>(grid, "wet"), 2);
     st::Field<std::int32_t, 2, Acc> label = st::make_field<std::int32_t>(grid, "label");
     st::Field<std::uint8_t, 2, Acc> mask = noisy(st::make_field<std::uint8_t>(grid, "mask"), 3, 0, 255);
-    decltype(st::make_vector_field<double>(grid, "", st::faces)) V = st::make_vector_field<double>(grid, "V", st::faces, st::odd());
+    decltype(st::make_vector_field<double>(grid, "", st::faces)) V =
+        st::make_vector_field<double>(grid, "V", st::faces, st::odd());
 
     auto stage() const {
-        return st::stage(Everything{}, T, inner(wet, 2), label, mask, V, noisy(st::make_field<double>(grid, "depth", st::along_y), 4),
+        return st::stage(Everything{}, T, inner(wet, 2), label, mask, V,
+                         noisy(st::make_field<double>(grid, "depth", st::along_y), 4),
                          noisy(st::make_field<double>(grid, "across", st::along_x), 5), st::position, st::point_index,
                          st::step_number, st::current_time, st::make_scalar(grid, "gain", 0.01), 1.7);
     }

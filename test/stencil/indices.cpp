@@ -38,7 +38,9 @@ struct InAPlane {
 TEST_CASE("a letter that stands twice is summed over", "[stencil]") {
     namespace st = suri::stencil;
     // All is linear or quadratic around the middle point, so the differences are exact.
-    auto const metric = [](int a, int b, double const* x) { return (a == b ? 3 + a : 0.5) + 0.1 * ((a + 1) * (b + 1) * x[0] + (a + b) * x[1] - x[2]); };
+    auto const metric = [](int a, int b, double const* x) {
+        return (a == b ? 3 + a : 0.5) + 0.1 * ((a + 1) * (b + 1) * x[0] + (a + b) * x[1] - x[2]);
+    };
     auto const flow = [](int a, double const* x) { return 1 + a + x[(a + 1) % 3] * (a + 2) - x[a]; };
     st::Axis const axis{.cells = 3, .length = 3, .origin = -1.5};
     auto const grid = st::make_grid<suri::AccSerial>(axis, axis, axis);
@@ -50,7 +52,8 @@ TEST_CASE("a letter that stands twice is summed over", "[stencil]") {
     auto const g = [&](int a, int b) { return field([&](double const* x) { return metric(a, b, x); }); };
     auto const v = [&](int a) { return field([&](double const* x) { return flow(a, x); }); };
     std::array const out{v(0), v(0), v(0), v(0), v(0), v(0)};
-    st::run(st::stage(InIndices{}, out, st::Tensor{g(0, 0), g(1, 1), g(2, 2), g(0, 1), g(0, 2), g(1, 2)}, st::Vector{v(0), v(1), v(2)},
+    st::run(st::stage(InIndices{}, out, st::Tensor{g(0, 0), g(1, 1), g(2, 2), g(0, 1), g(0, 2), g(1, 2)},
+                      st::Vector{v(0), v(1), v(2)},
                       field([](double const* x) { return 2 + 4 * x[2] * x[2] + 7 * x[1] * x[2]; })));
 
     double const centre[3]{};
@@ -59,7 +62,8 @@ TEST_CASE("a letter that stands twice is summed over", "[stencil]") {
         double const x[] = {step * along[0], step * along[1], step * along[2]};
         double sum = 0;
         for (int a = 0; a < 3; ++a)
-            sum += metric(0, a, x) * (metric(1, (a + 1) % 3, x) * metric(2, (a + 2) % 3, x) - metric(1, (a + 2) % 3, x) * metric(2, (a + 1) % 3, x));
+            sum += metric(0, a, x) * (metric(1, (a + 1) % 3, x) * metric(2, (a + 2) % 3, x) -
+                                      metric(1, (a + 2) % 3, x) * metric(2, (a + 1) % 3, x));
         return sum;
     };
     auto const dv = [&](int a, int b) { return flow(a, unit[b]) - flow(a, centre); };

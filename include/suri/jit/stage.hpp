@@ -43,8 +43,8 @@ template <class Acc, int N, class Functor, class... Parameters>
 Recipe recipe_for(suri::jit::Options const& options, ParameterList<Parameters...> /*parameters*/) {
     using S = Signature<Functor, N, Parameters...>;
     static_assert(S::count <= max_slots, "a stencil takes at most 128 fields and numbers; split it");
-    static_assert(std::is_invocable_v<Functor const&, decltype(Parameters::template term<0, false>(
-                                                          std::declval<TracePoint<N>&>()))...>,
+    static_assert(std::is_invocable_v<Functor const&,
+                                      decltype(Parameters::template term<0, false>(std::declval<TracePoint<N>&>()))...>,
                   "the stencil cannot be called with these arguments; it needs a const operator() with one auto "
                   "parameter for each argument of stage");
     return recipe_for<Acc, S>(options);

@@ -133,7 +133,7 @@ struct Entry : Base {
         X const* x;
     };
 
-    SURI_FN constexpr auto at(Values values) const { return sum_over<all & ~free, side>(one, values); }
+    SURI_FN constexpr auto at(Values values) const { return sum_over < all & ~free, side > (one, values); }
     SURI_FN constexpr auto added_to(auto sum, Values values) const { return sum + at(values); }
 
     One one;
@@ -187,10 +187,10 @@ struct Product : Base {
         B b;
     };
 
-    SURI_FN constexpr auto at(Values values) const { return sum_over<A::free & B::free, side>(one, values); }
+    SURI_FN constexpr auto at(Values values) const { return sum_over < A::free & B::free, side > (one, values); }
 
     SURI_FN constexpr auto added_to(auto sum, Values values) const {
-        return sum_over<A::free & B::free, side>(one, values, sum);
+        return sum_over < A::free & B::free, side > (one, values, sum);
     }
 
     One one;
@@ -365,8 +365,8 @@ SURI_FN constexpr auto scalar(X const& x) {
     return detail::indices::Build<>::of(x, 0);
 }
 
-/// `tensor(k, sym(i, j))(x)` is the values of `x`, as a `Vector` for each letter and a `Tensor` for each symmetric pair,
-/// from the outside in. Of a pair, only the entries with i ≤ j are computed.
+/// `tensor(k, sym(i, j))(x)` is the values of `x`, as a `Vector` for each letter and a `Tensor` for each symmetric
+/// pair, from the outside in. Of a pair, only the entries with i ≤ j are computed.
 template <class... Shapes>
     requires((detail::indices::letters_of<Shapes> != 0) && ...)
 SURI_FN constexpr detail::indices::Builder<Shapes...> tensor(Shapes... /*shapes*/) {
