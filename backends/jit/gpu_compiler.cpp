@@ -87,7 +87,8 @@ std::string_view after(std::string_view text, std::string const& mark) {
 /// "Function properties for piece_0\n 8 bytes stack frame, 4 bytes spill stores, ... Used 255 registers"
 GpuImage::Kernel read_ptxas_log(std::string_view log, std::string const& name) {
     auto const rest = after(log, join({"Function properties for ", name, "\n"}));
-    return {std::atol(after(rest, "Used ").data()), std::atol(after(rest, "stack frame, ").data())};
+    auto const number = [&](char const* mark) { return std::stol(std::string(after(rest, mark).substr(0, 16))); };
+    return {number("Used "), number("stack frame, ")};
 }
 
 /// A code object's notes are MessagePack, with each kernel's keys in alphabetical order.

@@ -71,7 +71,7 @@ private:
             auto const [a, b, c] = from_[factor].operands;
             if (!is_varying_real(factor)) {
                 uniform = times(uniform, make(factor));
-            } else if (!is_product(factor) || (uses_[factor] > 1 && !(i == 0 && opens_first))) {
+            } else if (!is_product(factor) || (uses_[factor] > 1 && (i > 0 || !opens_first))) {
                 varying.push_back(make(factor));
             } else {
                 factors.push_back(a);

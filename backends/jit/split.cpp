@@ -19,12 +19,13 @@ Pieces complete(Problem const& problem, Pieces pieces) {
     for (auto& piece : pieces)
         std::erase_if(piece.stores, [&](int node) { return std::exchange(is_stored[node], 1) != 0; });
     Table<char> is_loaded(problem.graph.size());
-    for (auto piece = pieces.rbegin(); piece != pieces.rend(); ++piece) {
-        for (int const node : piece->stores)
+    for (std::size_t left = pieces.size(); left > 0; --left) {
+        auto& piece = pieces[left - 1];
+        for (int const node : piece.stores)
             is_stored[node] = 0;
-        std::erase_if(piece->stores, [&](int node) { return is_loaded[node] == 0; });
-        order(problem, is_stored, *piece);
-        for (int const node : piece->loads)
+        std::erase_if(piece.stores, [&](int node) { return is_loaded[node] == 0; });
+        order(problem, is_stored, piece);
+        for (int const node : piece.loads)
             is_loaded[node] = 1;
     }
     std::erase_if(pieces, [](Piece const& piece) { return piece.outputs.empty() && piece.stores.empty(); });
@@ -51,7 +52,8 @@ Pieces cut(Problem const& problem, Piece const& piece, std::vector<std::size_t> 
     for (int const output : piece.outputs) {
         int const node = problem.graph.outputs[output].node;
         part(node).outputs.push_back(output);
-        is_kept[node] |= problem.in_place[output];
+        if (problem.in_place[output] != 0)
+            is_kept[node] = 1;
     }
     for (int const node : piece.steps)
         if (problem.is_storable(node) && std::ranges::count(piece.loads, node) == 0 &&

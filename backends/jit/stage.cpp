@@ -126,8 +126,9 @@ void check_description(GpuDescription const& gpu) {
     bool const has_counts = gpu.processors > 0 && gpu.shared_bytes >= 0 && gpu.blocks > 0 &&
                             gpu.thread_registers >= 32 && gpu.threads >= gpu_block_threads &&
                             gpu.registers >= 64 * gpu_block_threads;
-    if (!has_counts || !(gpu.clock > 0 && gpu.memory_bandwidth > 0 && gpu.double_lanes > 0 && gpu.lanes > 0 &&
-                         gpu.cache_rate > 0 && gpu.shared_rate > 0))
+    bool const has_rates = gpu.clock > 0 && gpu.memory_bandwidth > 0 && gpu.double_lanes > 0 && gpu.lanes > 0 &&
+                           gpu.cache_rate > 0 && gpu.shared_rate > 0;
+    if (!has_counts || !has_rates)
         fail({"the description of the GPU \"", gpu.name, "\" needs positive rates, and room for a block of ",
               gpu_block_threads, " threads; start from jit::gpu(\"H100\")"});
 }

@@ -53,7 +53,7 @@ protected:
     int depth = 0;
 
 private:
-    std::string name(int node);
+    std::string name(int number);
     std::string formula(Node const& node);
     std::string leaf(Node const& node);
     int layout_of(int slot) const;

@@ -44,7 +44,7 @@ TEMPLATE_LIST_TEST_CASE("a snapshot keeps the values of its moment while steps g
     background.wait();
     CHECK(found == expected);
 
-    auto const copy = io::snapshot({sample.flux, sample.dt});
+    auto const copy = io::snapshot(io::State{sample.flux, sample.dt});
     CHECK(copy.view(sample.flux)(7, 1, 1) == 9);
     CHECK(copy.is_ready());
     CHECK(copy.box(sample.flux).lo == suri::Vec<3>());

@@ -105,7 +105,7 @@ TEST_CASE("a GPU loads the compiler's code and launches each piece, or falls bac
     };
     for (int const device : {0, 1}) {
         run(device);
-        CHECK(MockApi::state.loaded_blocks == 2 * 8); // the derivatives, and the rest
+        CHECK(MockApi::state.loaded_blocks == 16); // eight each for the derivatives and the rest
     }
     Setting const missing("SURI_JIT_NVRTC", "/no/such/library.so");
     CHECK(run(0) == 512);
@@ -122,7 +122,7 @@ TEST_CASE("hipRTC compiles the same text, with tiles for an MI250X's narrow cach
 
     st::Axis const axis{.cells = 64, .periodic = true};
     auto const heat = jit::stage(Heat<4>{}, st::make_field<double>(st::make_grid<Acc>(axis, axis), "T"), 0.1);
-    CHECK(jit::compile_for(heat, jit::gpu("MI250")).kernels.at(0).shared_bytes == 36 * 12 * 8);
+    CHECK(jit::compile_for(heat, jit::gpu("MI250")).kernels.at(0).shared_bytes == Index{36} * 12 * 8);
     CHECK(jit::compile_for(heat, jit::gpu("H100")).kernels.at(0).shared_bytes == 0);
 }
 #endif

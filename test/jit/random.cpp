@@ -67,7 +67,7 @@ struct Follow {
 void draw_instructions(std::mt19937& random) {
     constexpr double literals[] = {0, -0.0, 1, -1, 0.1, 2, 1e-3};
     auto const below = [&](int count) { return static_cast<int>(random() % static_cast<unsigned>(count)); };
-    instructions.resize(static_cast<std::size_t>(10 + below(90)));
+    instructions.resize(10 + random() % 90);
     for (auto& it : instructions)
         it = {below(codes), below(pool_size), below(pool_size), below(pool_size),
               below(5) - 2, below(3) - 1,     below(3) - 1,     literals[below(7)]};

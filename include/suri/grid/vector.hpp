@@ -31,6 +31,12 @@ constexpr bool check_alike() {
     return true;
 }
 
+/// Within a `Tensor`, nvcc takes that name for the class itself, and deduces nothing.
+template <class... Components>
+SURI_FN constexpr stencil::Tensor<Components...> tensor_of(Components const&... components) {
+    return {components...};
+}
+
 } // namespace detail
 
 // Index notation, which <suri/stencil/indices.hpp> defines.
@@ -108,7 +114,7 @@ struct Tensor<XX> {
 
     SURI_INDEXED
 
-    SURI_FN constexpr auto operator()(Integer auto... offsets) const { return stencil::Tensor{xx(offsets...)}; }
+    SURI_FN constexpr auto operator()(Integer auto... offsets) const { return detail::tensor_of(xx(offsets...)); }
 };
 
 template <class XX, class YY, class XY>
@@ -120,7 +126,7 @@ struct Tensor<XX, YY, XY> {
     SURI_INDEXED
 
     SURI_FN constexpr auto operator()(Integer auto... offsets) const {
-        return stencil::Tensor{xx(offsets...), yy(offsets...), xy(offsets...)};
+        return detail::tensor_of(xx(offsets...), yy(offsets...), xy(offsets...));
     }
 };
 
@@ -136,8 +142,8 @@ struct Tensor<XX, YY, ZZ, XY, XZ, YZ> {
     SURI_INDEXED
 
     SURI_FN constexpr auto operator()(Integer auto... offsets) const {
-        return stencil::Tensor{xx(offsets...), yy(offsets...), zz(offsets...),
-                               xy(offsets...), xz(offsets...), yz(offsets...)};
+        return detail::tensor_of(xx(offsets...), yy(offsets...), zz(offsets...), xy(offsets...), xz(offsets...),
+                                 yz(offsets...));
     }
 };
 
