@@ -31,6 +31,9 @@ public:
     /// Computes the box on the calling thread of a CPU, and queues it on a GPU.
     void run(StageState const& stage, Box<3> const& box, Vec<3> const& shift) const;
 
+    /// Without its text.
+    Source const& source() const { return source_; }
+
 private:
     void launch(StageState const& stage, CallHeader& header) const;
 

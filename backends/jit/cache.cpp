@@ -76,14 +76,50 @@ std::optional<std::string> read_entry(Descriptor const& folder, std::string cons
 }
 
 /// Readers see all of it or nothing. Writers that share the draft despite the lock can only spoil its digest.
-void write_entry(Descriptor const& folder, std::string const& name, std::string const& bytes) {
+bool write_entry(Descriptor const& folder, std::string const& name, std::string const& bytes) {
     auto const draft = name + ".new";
     unlinkat(folder.number(), draft.c_str(), 0);
     Descriptor const file(open_entry(folder, draft, O_WRONLY | O_CREAT | O_EXCL));
-    if (!file || !file.write_all(bytes + hexadecimal_digest(bytes)) ||
-        renameat(folder.number(), draft.c_str(), folder.number(), name.c_str()) != 0)
-        unlinkat(folder.number(), draft.c_str(), 0);
+    if (file && file.write_all(bytes + hexadecimal_digest(bytes)) &&
+        renameat(folder.number(), draft.c_str(), folder.number(), name.c_str()) == 0)
+        return true;
+    int const cause = errno;
+    unlinkat(folder.number(), draft.c_str(), 0);
+    errno = cause;
+    return false;
 }
+
+/// The right to make an entry. A process that finds it taken waits for that one attempt to end, and then goes on
+/// without it, so that attempts which fail do not follow each other. Where a file system has no locks, all have the
+/// right.
+class Turn {
+public:
+    Turn(Descriptor const& folder, std::string const& entry)
+        : folder_(folder), name_(entry + ".lock"), lock_(open_entry(folder, name_, O_RDWR | O_CREAT)),
+          is_mine_(!lock_ || flock(lock_.number(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) {
+        if (is_mine_)
+            return;
+        while (flock(lock_.number(), LOCK_SH) != 0 && errno == EINTR) {
+        }
+        flock(lock_.number(), LOCK_UN);
+    }
+
+    Turn(Turn const&) = delete;
+    Turn& operator=(Turn const&) = delete;
+
+    ~Turn() {
+        if (is_mine_)
+            unlinkat(folder_.number(), name_.c_str(), 0);
+    }
+
+    bool is_mine() const { return is_mine_; }
+
+private:
+    Descriptor const& folder_;
+    std::string name_;
+    Descriptor lock_;
+    bool is_mine_;
+};
 
 } // namespace
 
@@ -91,10 +127,10 @@ std::string cached(std::string const& key, std::function<std::string()> const& m
     auto const path = cache_path();
     if (path.empty())
         return make();
+    auto const not_cached = join({"generated code is not cached in \"", path, "\""});
     Descriptor const folder(open_folder(path));
     if (!is_private(folder, S_IFDIR)) {
-        say_once(join({"generated code is not cached in \"", path,
-                       "\": ", folder ? "it must be yours, and writable by nobody else" : std::strerror(errno)}));
+        say_once(not_cached, folder ? "it must be yours, and writable by nobody else" : std::strerror(errno));
         return make();
     }
     auto const head = join({"suri jit 1\n", static_cast<Index>(key.size()), "\n", key});
@@ -102,25 +138,20 @@ std::string cached(std::string const& key, std::function<std::string()> const& m
     if (auto const found = read_entry(folder, name, head))
         return *found;
 
-    // Where a file system has no locks, each process makes its own.
-    auto const lock_name = name + ".lock";
-    Descriptor const lock(open_entry(folder, lock_name, O_RDWR | O_CREAT));
-    while (lock && flock(lock.number(), LOCK_EX) != 0 && errno == EINTR) {
-    }
-    auto result = read_entry(folder, name, head);
-    if (!result) {
-        result = make();
-        write_entry(folder, name, head + *result);
-    }
-    unlinkat(folder.number(), lock_name.c_str(), 0);
-    return *result;
+    Turn const turn(folder, name);
+    if (auto const found = read_entry(folder, name, head))
+        return *found;
+    auto result = make();
+    if (turn.is_mine() && !write_entry(folder, name, head + result))
+        say_once(not_cached, std::strerror(errno));
+    return result;
 }
 
-void say_once(std::string const& line) {
+void say_once(std::string const& what, std::string_view cause) {
     auto& said = process_wide<SaidLines>();
     std::lock_guard const lock(said.mutex);
-    if (said.lines.insert(line).second)
-        std::fprintf(stderr, "suri: %s\n", line.c_str());
+    if (said.lines.insert(what).second)
+        std::fputs(join({"suri: ", what, ": ", cause, "\n"}).c_str(), stderr);
 }
 
 Descriptor::~Descriptor() {

@@ -10,8 +10,8 @@ namespace suri::detail::jit {
 /// that ask at the same time, one calls it.
 std::string cached(std::string const& key, std::function<std::string()> const& make);
 
-/// Prints a line on the standard error, unless this process has already.
-void say_once(std::string const& line);
+/// Prints a line on the standard error, unless this process has already said `what`, for any cause.
+void say_once(std::string const& what, std::string_view cause);
 
 /// Closes its file.
 class Descriptor {

@@ -115,7 +115,7 @@ GpuImage compile_for_gpu(std::string const& text, std::string const& architectur
     if (compiler.is_amd)
         options.insert(options.end(), {"-O3", "-ffp-contract=off", "-w"});
     else
-        options.insert(options.end(), {"--fmad=false", "--ptxas-options=-v", "-w"});
+        options.insert(options.end(), {"--ptxas-options=-v", "-w"});
     auto key = compiler.identity();
     for (auto const& option : options)
         key += option + '\n';

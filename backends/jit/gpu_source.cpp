@@ -41,6 +41,8 @@ private:
         return join({"table[", Index{std::ranges::find(table_, node.value) - table_.begin()}, "]"});
     }
 
+    char const* product_pattern() const override { return "times($0, $1)"; }
+
     bool is_overwritten(int slot) const {
         return std::ranges::any_of(problem.stage.arguments, [&](Argument const& other) {
             return other.written && !other.evolves && other.target == 0 &&

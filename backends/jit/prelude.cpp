@@ -133,6 +133,14 @@ FN double fused(double a, double b, double c) { return has_fma ? __builtin_fma(a
 FN float fused(float a, float b, float c) { return has_fma ? __builtin_fmaf(a, b, c) : a * b + c; }
 #endif
 
+// NVIDIA's compiler may contract, since its pow gives other bits otherwise. These products are never fused.
+#if defined(__CUDACC__) && !defined(__HIP__)
+FN double times(double a, double b) { return __dmul_rn(a, b); }
+FN float times(float a, float b) { return __fmul_rn(a, b); }
+#else
+template <class T> FN T times(T a, T b) { return a * b; }
+#endif
+
 #define LIBRARIES(name, symbol) LIBRARY(double, name, symbol) LIBRARY(float, name, symbol##f)
 LIBRARIES(exp, exp) LIBRARIES(log, log) LIBRARIES(sin, sin) LIBRARIES(cos, cos) LIBRARIES(tanh, tanh)
 LIBRARIES(sqrt, sqrt) LIBRARIES(abs, fabs)

@@ -3,6 +3,7 @@
 
 #include <suri/grid/storage.hpp>
 #include <suri/jit/inspect.hpp>
+#include <suri/ranks/collective.hpp>
 
 #include <algorithm>
 #include <list>
@@ -44,16 +45,39 @@ public:
         return static_cast<StageGenerator&>(*stage.generator);
     }
 
-    void prepare(StageState const& stage) override { build_for(stage); }
+    /// If one rank has no code, all fall back, so that they round alike.
+    void prepare(StageState const& stage) override {
+        if (have_all_fallen_back_)
+            return;
+        auto const& ranks = stage.grid->ranks;
+        int const rank = ranks ? ranks->rank : 0;
+        int const count = ranks ? ranks->count : 1;
+        auto failed = static_cast<std::uint64_t>(build_for(stage) == nullptr ? count - rank : 0);
+        if (ranks)
+            ranks->combine(&failed, 1, Transport::Merge::max);
+        if (failed == 0)
+            return;
+        have_all_fallen_back_ = true;
+        std::lock_guard const lock(mutex_);
+        if (int const first = count - static_cast<int>(failed); ranks)
+            failure_ = join({"on rank ", first, ", ", text_from(*ranks, failure_, first)});
+        if (rank == 0)
+            say_once("generated stages run as they were compiled in", failure_);
+    }
+
     bool is_exact() const override { return !recipe.options.reassociate && !recipe.options.drop_zero_terms; }
 
     std::string describe(StageState const& stage) override {
-        if (std::lock_guard const lock(mutex_); !failure_.empty())
+        std::lock_guard const lock(mutex_);
+        if (!failure_.empty())
             return join({"  runs as it was compiled in: ", failure_, "\n"});
-        auto const source = write_source({graph, stage, recipe.arithmetic}, coming_pitches(stage), recipe);
+        auto const source = builds_.empty()
+                                ? write_source({graph, stage, recipe.arithmetic}, coming_pitches(stage), recipe)
+                                : builds_.back().second.source();
         auto const count = std::ssize(source.operations);
         auto text =
-            join({"  is generated as ", Index{count}, source.kernels.empty() ? " loop" : " kernel",
+            join({builds_.empty() ? "  is to be" : "  is", " generated as ", Index{count},
+                  source.kernels.empty() ? " loop" : " kernel",
                   count == 1 ? "\n" : join({"s, with room for ", source.stored_values, " values between them\n"})});
         for (std::size_t i = 0; i < source.kernels.size(); ++i) {
             auto const& fields = source.kernels[i].fields;
@@ -84,8 +108,6 @@ public:
                 fail({"stage \"", stage.name, "\" cannot be generated, and has no compiled-in form: ", error.what()});
             failure_ = error.what();
         }
-        if (!stage.grid->ranks || stage.grid->ranks->rank == 0)
-            say_once(join({"generated stages run as they were compiled in: ", failure_}));
         return nullptr;
     }
 
@@ -98,6 +120,7 @@ private:
     std::mutex mutex_;
     std::list<std::pair<Pitches, Build>> builds_;
     std::string failure_;
+    bool have_all_fallen_back_ = false;
 };
 
 void sweep_generated(StageState const& stage, Box<3> const& box, SweepOptions const& options) {
@@ -123,6 +146,8 @@ void launch_generated(StageState const& stage, Box<3> const& box) {
 }
 
 void check_description(GpuDescription const& gpu) {
+    if (gpu.name.empty())
+        fail({"the description of a GPU needs a name; start from jit::gpu(\"H100\")"});
     bool const has_counts = gpu.processors > 0 && gpu.shared_bytes >= 0 && gpu.blocks > 0 &&
                             gpu.thread_registers >= 32 && gpu.threads >= gpu_block_threads &&
                             gpu.registers >= 64 * gpu_block_threads;
@@ -134,7 +159,7 @@ void check_description(GpuDescription const& gpu) {
 }
 
 Shared<StageGenerator> make_generator(StageState const& stage, Recipe const& recipe) {
-    if (!recipe.options.gpu.name.empty())
+    if (recipe.options.gpu != GpuDescription{})
         check_description(recipe.options.gpu);
     Shared<StageGenerator> generator(std::in_place, trace(recipe.trace), stage, recipe);
     if (generator->graph.outputs.empty())

@@ -20,6 +20,9 @@ protected:
     /// A number of the precision of `kind`.
     virtual std::string literal(Node const& node);
 
+    /// The text of a product of two real numbers, `$0` and `$1`.
+    virtual char const* product_pattern() const { return "$0 * $1"; }
+
     void line(detail::Pieces parts);
 
     /// The definitions of those steps that differ from point to point, or of the others, or of all.

@@ -57,6 +57,8 @@ struct Stencil {
         next(T) = scalar(cgrad(T)()(st::letters::i) + 1);
 #elif defined(letter_left_free)         // has free letters
         next(T) = scalar(cgrad(T)()(st::letters::i));
+#elif defined(uneven_nest)              // levels of this nest differ in size
+        next(T) = scalar(cgrad(st::Vector{T, T, T})()(st::letters::i, st::letters::i));
 #endif
     }
 };

@@ -55,6 +55,20 @@ double scaled(auto factor) {
     return st::sum(T);
 }
 
+void scale_in_processes(std::size_t count) {
+    std::vector<pid_t> children(count);
+    for (auto& child : children) {
+        child = fork();
+        if (child == 0)
+            _exit(scaled(2.0) == 16 ? 0 : 1);
+    }
+    for (pid_t const child : children) {
+        int status = -1;
+        waitpid(child, &status, 0);
+        CHECK(status == 0);
+    }
+}
+
 } // namespace
 
 TEST_CASE("code is compiled once for its content and its compiler", "[jit]") {
@@ -106,18 +120,33 @@ TEST_CASE("a folder that others can write is not used", "[jit]") {
 
 TEST_CASE("of processes that start together, one compiles", "[jit]") {
     Workshop const shop;
-    std::vector<pid_t> children(6);
-    for (auto& child : children) {
-        child = fork();
-        if (child == 0)
-            _exit(scaled(2.0) == 16 ? 0 : 1);
-    }
-    for (pid_t const child : children) {
-        int status = -1;
-        waitpid(child, &status, 0);
-        CHECK(status == 0);
-    }
+    scale_in_processes(6);
     CHECK(shop.calls() == 1);
+    CHECK(shop.entries().size() == 1);
+}
+
+TEST_CASE("if an entry cannot be written, a line says so, and processes do not take turns", "[jit]") {
+    Workshop const shop;
+    // While there is a meeting, each call but the first waits for the fourth, and leaves a mark if that never comes.
+    shop.set_compiler(R"sh(calls() { wc -c < "$0.calls"; }
+        if [ -e "$0.meeting" ]; then
+            if mkdir "$0.first"; then sleep 2; else
+                for try in $(seq 100); do [ "$(calls)" -ge 4 ] || sleep 0.1; done
+                [ "$(calls)" -ge 4 ] || touch "$0.alone"
+            fi
+        fi
+        exec c++ "$@")sh");
+    scaled(2.0);
+    auto const entry = shop.entries().at(0);
+    fs::remove(entry);
+    fs::create_directory(entry);
+    check_message(in_child_process([] { std::fprintf(stderr, "sum %g", scaled(2.0)); }).output,
+                  {"not cached in", "sum 16"});
+
+    fs::rename(shop.compiler + ".calls", shop.compiler + ".meeting");
+    scale_in_processes(4);
+    CHECK(shop.calls() == 4);
+    CHECK(!fs::exists(shop.compiler + ".alone"));
     CHECK(shop.entries().size() == 1);
 }
 
@@ -127,11 +156,14 @@ TEST_CASE("without a compiler, a stage runs as it was compiled in, and says so o
         return in_child_process([] { std::fprintf(stderr, "sum %g", scaled(2.0) + scaled<suri::AccFibers>(3.0)); })
             .output;
     };
-    shop.set_compiler("echo out of order; exit 1");
-    check_message(output(), {"as they were compiled in", "out of order", "sum 40"});
+    shop.set_compiler(R"(printf '%s is out of order' "$*"; exit 1)");
+    auto said = output();
+    check_message(said, {"as they were compiled in", "out of order", "sum 40"});
+    CHECK(std::ranges::count(said, '\n') == 1);
+    CHECK(shop.entries().empty());
 
     fs::remove(shop.compiler);
-    auto const said = output();
+    said = output();
     check_message(said, {"as they were compiled in", "SURI_JIT_CXX", "sum 40"});
     CHECK(std::ranges::count(said, '\n') == 1);
 
@@ -140,6 +172,7 @@ TEST_CASE("without a compiler, a stage runs as it was compiled in, and says so o
     CHECK_ERROR(st::run(jit::stage(Scale{}, T, 2)), "\"Scale\" cannot be generated", "SURI_JIT_CXX");
     CHECK(st::sum(T) == 8);
     auto const step = st::make_step(jit::generate(st::stage(Scale{}, T, 2)));
+    check_message(st::explanation(step), {"is to be generated"});
     st::run(step);
     check_message(st::explanation(step), {"runs as it was compiled in"});
 }

@@ -173,6 +173,8 @@ TEST_CASE("what cannot be generated is named", "[jit]") {
     auto gpu = jit::gpu("A100");
     gpu.clock = 0;
     CHECK_ERROR(jit::stage({.gpu = gpu}, Polynomial{}, T, T, 1), "\"A100\" needs positive rates");
+    gpu.name = {};
+    CHECK_ERROR(jit::stage({.gpu = gpu}, Polynomial{}, T, T, 1), "a GPU needs a name");
 }
 
 } // namespace test

@@ -41,12 +41,14 @@ Field noisy(Field const& field, unsigned seed, double low = -1, double high = 1)
     return field;
 }
 
+inline constexpr auto bits_of_nan = ~std::uint64_t{0};
+
 /// The values of all, one after another. A NaN equals a NaN, and the two zeros differ.
 std::vector<std::uint64_t> bits_of(auto const&... fields) {
     std::vector<std::uint64_t> bits;
     auto const add = [&](auto const& values) {
         for (double const value : values)
-            bits.push_back(std::isnan(value) ? ~std::uint64_t{0} : std::bit_cast<std::uint64_t>(value));
+            bits.push_back(std::isnan(value) ? bits_of_nan : std::bit_cast<std::uint64_t>(value));
     };
     (add(st::gather(fields)), ...);
     return bits;

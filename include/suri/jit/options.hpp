@@ -33,7 +33,7 @@ struct Options {
     /// Reorders sums, merges constant factors and fuses products. That changes the rounding.
     bool reassociate = false;
     std::uint64_t seed = 0;
-    /// If it has a name, it replaces Suri's own description of the device.
+    /// If it is given, it replaces Suri's own description of the device.
     Gpu gpu{};
 };
 

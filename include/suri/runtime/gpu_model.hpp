@@ -25,6 +25,8 @@ struct GpuDescription {
 
     /// The threads that a multiprocessor holds at once, in such blocks.
     Index resident_threads(Index block_threads, Index block_bytes, Index used_registers) const;
+
+    bool operator==(GpuDescription const&) const = default;
 };
 
 /// Null unless one has exactly this name.

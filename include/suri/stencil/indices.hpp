@@ -112,6 +112,9 @@ template <class X, int I, int... Rest>
 SURI_FN constexpr auto entry_of(X const& x, Values values, stencil::Letter<I>, stencil::Letter<Rest>... rest) {
     static_assert(AnyVector<X> || (AnyTensor<X> && sizeof...(Rest) > 0),
                   "the letters do not fit; a Vector takes one and a Tensor two, and then come its entries'");
+    if constexpr (AnyCompound<FirstComponent<X>>)
+        static_assert(side_of<FirstComponent<X>> == side_of<X>,
+                      "the levels of this nest differ in size, but all letters run equally far; index one component");
     if constexpr (AnyVector<X>)
         return entry_of(x[value_of<I>(values)], values, rest...);
     else

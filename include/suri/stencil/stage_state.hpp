@@ -101,7 +101,7 @@ struct StageCode {
 /// The maker of a stage's code at run time.
 class Generator {
 public:
-    /// Makes the code for the present layout of the stage's fields.
+    /// Makes the code for the present layout of the stage's fields. All of the grid's ranks call it.
     virtual void prepare(StageState const& stage) = 0;
     /// Lines for `explain`.
     virtual std::string describe(StageState const& stage) = 0;
