@@ -10,7 +10,7 @@ namespace bench {
 
 /// The last line of a shell command's output, unless it fails.
 inline std::optional<std::string> last_line_of(std::string const& command) {
-    auto* const pipe = popen(command.c_str(), "r"); // NOLINT(cert-env33-c)
+    auto* const pipe = popen(command.c_str(), "r"); // NOLINT(bugprone-command-processor)
     if (pipe == nullptr)
         return {};
     std::string last;

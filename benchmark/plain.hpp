@@ -25,7 +25,7 @@ public:
         if (!memory_)
             throw std::bad_alloc();
         madvise(memory_.get(), pages * huge_page, MADV_HUGEPAGE);
-        data_ = static_cast<T*>(memory_.get()) + stagger / sizeof(T);
+        data_ = reinterpret_cast<T*>(static_cast<char*>(memory_.get()) + stagger);
 #pragma omp parallel for
         for (long i = 0; i < size; ++i)
             data_[i] = value;

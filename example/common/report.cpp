@@ -30,6 +30,7 @@ std::string to_json(std::string_view text) {
     return quoted + '"';
 }
 
+// NOLINTNEXTLINE(modernize-avoid-variadic-functions): only so does the compiler check the format
 [[gnu::format(printf, 1, 2)]] void say(char const* format, ...) {
     std::va_list arguments;
     va_start(arguments, format);

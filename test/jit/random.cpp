@@ -109,7 +109,7 @@ void compare_at_random(unsigned first_seed, unsigned seeds) {
 
 TEST_CASE("generated code agrees with the functor on random expressions and splits", "[jit]") {
     char const* const asked = std::getenv("SURI_TEST_SEEDS");
-    auto const seeds = static_cast<unsigned>(asked != nullptr ? std::atoi(asked) : 12);
+    auto const seeds = static_cast<unsigned>(asked != nullptr ? std::stoi(asked) : 12);
     compare_at_random<suri::AccDefault, double>(0, seeds);
     compare_at_random<suri::AccDefault, float>(1000, seeds / 2);
     compare_at_random<suri::AccFibers, double>(2000, seeds);

@@ -19,7 +19,7 @@ bool can_run();
 
 } // namespace test
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): that fails the test
     constexpr int skipped = 77;
     return test::can_run() ? Catch::Session().run(argc, argv) : skipped;
 }
