@@ -165,7 +165,7 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
         if (axis != march && given[axis] > 0) {
             // Columns along x fill the cores first.
             Columns const along{extents_[axis], size, lag, halo};
-            bool const outermost = in_slabs || axis == march - 1 || given[march - 1] == 0;
+            bool const outermost = in_slabs || axis == march - 1 || tiles.y == 0;
             double const together = outermost ? std::max(std::floor(machine_.cores / columns), 1.0) : along.count();
             longest *= along.longest_chain(together) / extent * std::ceil(outermost ? columns / machine_.cores : 1);
             columns *= along.count();
