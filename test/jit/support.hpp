@@ -74,8 +74,10 @@ struct Form {
 
 /// Between them, these use every kind of argument, and every operation.
 struct Everything {
+    // nvcc crashes on a tenth `auto` parameter.
+    template <class Step, class Time, class Gain, class Number>
     SURI_FN constexpr void operator()(auto T, auto wet, auto label, auto mask, auto V, auto depth, auto across, auto r,
-                                      auto at, auto step, auto time, auto gain, auto k) const {
+                                      auto at, Step step, Time time, Gain gain, Number k) const {
         auto const code = (whole(mask) & 6) | (at.x * at.y - step) % 3;
         auto const ratio = max(abs(-code), whole(k)) / min(at.y, 2) + whole(3 * T);
         auto const waves = sin(k * time) * cos(r.x(1, 0)) + tanh(r.y) * exp(-gain) + log(2 + T) * pow(2 + T, k);
