@@ -20,6 +20,8 @@ MockApi::State MockApi::state;
 thread_local int MockApi::current_device = 0;
 
 struct MockStream {
+    ~MockStream() { queue.finish(); }
+
     void push(std::function<void()> const& work) {
         std::lock_guard const lock(mutex);
         deferred.push_back(work);
@@ -28,13 +30,14 @@ struct MockStream {
     void start() {
         std::lock_guard const lock(mutex);
         for (auto const& work : std::exchange(deferred, {}))
-            enqueue(queue, work);
+            queue.enqueue(suri::detail::Shared<suri::detail::FunctionTask<std::function<void()>>>(std::in_place, work));
     }
 
     int device = MockApi::current_device;
     std::mutex mutex;
     std::vector<std::function<void()>> deferred;
-    suri::Queue<suri::AccSerial> queue = suri::make_queue<suri::AccSerial>(suri::QueueKind::asynchronous);
+    // No `suri::Queue`, whose end takes a lock that Suri holds while it polls an event. A poll may be the last owner.
+    suri::AccSerial::Queue queue{0, suri::QueueKind::asynchronous};
 };
 
 namespace {
@@ -151,7 +154,7 @@ public:
 
     Status query_stream(void* stream) override {
         stream_of(stream).start();
-        return is_done(stream_of(stream).queue) ? ok : not_ready;
+        return stream_of(stream).queue.done() ? ok : not_ready;
     }
 
     Status wait_for_stream(void* stream) override {
@@ -289,7 +292,7 @@ private:
 
     static void drain(MockStream& stream) {
         stream.start();
-        stream.queue.model().wait();
+        stream.queue.wait();
     }
 
     static Status push(void* stream, std::function<void()> const& work) {
