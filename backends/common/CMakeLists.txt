@@ -35,8 +35,10 @@ suri_add_library(common
         grid/scalar.cpp
         grid/storage.cpp
         grid/wrapped.cpp
+        stencil/graph.cpp
         stencil/stage_builder.cpp
         stencil/stage_state.cpp
+        stencil/trace.cpp
         halo/box_fill.cpp
         halo/ghosts.cpp
         halo/moves.cpp

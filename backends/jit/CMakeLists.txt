@@ -14,7 +14,6 @@ suri_add_library(jit
         gpu_model.cpp
         gpu_source.cpp
         gpu_split.cpp
-        graph.cpp
         host_compiler.cpp
         order.cpp
         prelude.cpp
@@ -22,7 +21,6 @@ suri_add_library(jit
         specialise.cpp
         split.cpp
         stage.cpp
-        trace.cpp
         writer.cpp)
 
 # Where to look first at run time.

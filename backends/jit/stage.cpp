@@ -158,10 +158,10 @@ void check_description(GpuDescription const& gpu) {
               gpu_block_threads, " threads; start from jit::gpu(\"H100\")"});
 }
 
-Shared<StageGenerator> make_generator(StageState const& stage, Recipe const& recipe) {
+Shared<StageGenerator> make_generator(StageState const& stage, Graph const& graph, Recipe const& recipe) {
     if (recipe.options.gpu != GpuDescription{})
         check_description(recipe.options.gpu);
-    Shared<StageGenerator> generator(std::in_place, trace(recipe.trace), stage, recipe);
+    Shared<StageGenerator> generator(std::in_place, graph, stage, recipe);
     if (generator->graph.outputs.empty())
         fail({"stage \"", stage.name, "\" writes nothing; assign to next(F) for a field F"});
     return generator;
@@ -182,21 +182,27 @@ Shared<StageState> with_generator(Shared<StageState> const& stage, Shared<StageG
 } // namespace
 
 Shared<StageState> generate_stage(StageState const& compiled_in, Recipe const& recipe) {
+    return generate_stage(compiled_in, trace(recipe.trace), recipe);
+}
+
+Shared<StageState> generate_stage(StageState const& compiled_in, Graph const& graph, Recipe const& recipe) {
     Shared<StageState> const stage(std::in_place, compiled_in);
     stage->code = generated_code(recipe);
     if (compiled_in.code.fill_cache != nullptr)
         stage->code.fill_cache = &fill_cache_unless_generated;
-    return with_generator(stage, make_generator(compiled_in, recipe));
+    return with_generator(stage, make_generator(compiled_in, graph, recipe));
 }
 
 Shared<StageState> generate_stage(StageBuilder& builder, Recipe const& recipe) {
-    auto const generator = make_generator(builder.so_far(), recipe);
+    auto const generator = make_generator(builder.so_far(), trace(recipe.trace), recipe);
     std::vector<Read> reads;
     auto footprint = summarise(generator->graph, reads);
     for (int node = 0; node < generator->traced.size(); ++node)
         if (generator->traced[node].code == Code::inverse_spacing)
             footprint.derivative_axes |= 1U << generator->traced[node].slot;
-    return with_generator(builder.finish(generated_code(recipe), footprint, reads.data()), generator);
+    auto const stage = builder.finish(generated_code(recipe), footprint, reads.data());
+    stage->trace = recipe.trace;
+    return with_generator(stage, generator);
 }
 
 std::string source_of(StageState const& stage) {

@@ -2,7 +2,7 @@
 # A folder includes only itself and those before it, and none names a backend.
 cmake_minimum_required(VERSION 3.25)
 
-set(order core simd kernel runtime memory algorithm ranks grid stencil halo schedule run io jit)
+set(order core simd kernel runtime memory algorithm ranks grid stencil halo schedule run io jit autodiff)
 
 file(GLOB files RELATIVE ${ROOT} ${ROOT}/include/suri/*/* ${ROOT}/backends/common/*/*)
 if(NOT files)

@@ -53,6 +53,18 @@ void fill_wall_faces(Kernels const& kernels, FieldPart const& field);
 /// Gives the plan's fields their storage, and checks that all ranks make this `call` with this plan.
 void begin_run(Kernels const& kernels, Plan const& plan, std::string const& call);
 
+/// Counts as a run in progress, during which no halo can grow.
+class Running {
+public:
+    explicit Running(GridState& grid) : grid_(grid) { ++grid_.runs; }
+    Running(Running const&) = delete;
+    Running& operator=(Running const&) = delete;
+    ~Running() { --grid_.runs; }
+
+private:
+    GridState& grid_;
+};
+
 struct StageOptions {
     bool streaming;
     bool check_nan;

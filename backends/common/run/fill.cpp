@@ -47,7 +47,9 @@ void evaluate_wall(Kernels const& kernels, FieldState const& field, Ghosts const
     slots[0] = {.data = side == 0 ? along.low_values : along.high_values, .pitches = along.value_pitches};
     for (std::size_t slot = 1; slot < slots.size(); ++slot) {
         auto const& argument = formula.arguments[slot];
-        if (argument.field) {
+        if (argument.as_itself) {
+            slots[slot] = read_from_wall(*argument.field, argument.field->owned(), axis, side, layer);
+        } else if (argument.field) {
             // A condition is made before its field, so this cannot lead back here.
             if (argument.field->owned().extents() != argument.field->points())
                 fill_ghosts(kernels, *argument.field);

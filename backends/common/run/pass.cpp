@@ -90,11 +90,11 @@ std::vector<SiteArgument> bind_scalars(StageState const& formula) {
 void evaluate_formula(Kernels const& kernels, StageState const& formula, std::vector<SiteArgument> const& slots,
                       Sites const& sites) {
     if (kernels.launch_tiles == nullptr)
-        return formula.code.evaluate(*formula.grid, slots.data(), sites);
+        return formula.code.evaluate(formula, slots.data(), sites);
     for_tiles(kernels, *formula.grid, sites.box, 0, [&](Box<3> const& tile) {
         auto part = sites;
         part.box = tile;
-        formula.code.evaluate(*formula.grid, slots.data(), part);
+        formula.code.evaluate(formula, slots.data(), part);
     });
 }
 

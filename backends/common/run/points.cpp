@@ -21,11 +21,16 @@ Shared<Allocation> upload(FieldState const& field, std::vector<T> const& values)
 
 /// What sources and receivers share.
 class TapAction : public Action {
+public:
+    PointOrigin origin;
+
 protected:
     TapAction(PointSet const& points, bool injects)
-        : sites(static_cast<Index>(points.positions.size())), launch_(points.launch), injects_(injects) {
+        : origin{points}, sites(static_cast<Index>(points.positions.size())), injects_(injects) {
         for (Index site = 0; site < sites; ++site)
             add_taps(*points.field, site, points.positions[static_cast<std::size_t>(site)], all_taps);
+        for (auto const& tap : all_taps)
+            origin.box = hull(origin.box, {tap.point, tap.point + 1});
         auto taps = all_taps;
         for (std::size_t i = 0; i < taps.size() && !injects; ++i)
             taps[i] = {taps[i].point, static_cast<Index>(i), 1};
@@ -49,7 +54,8 @@ protected:
 
     /// `values` has one for each site.
     void apply(FieldState const& field, double* values) const {
-        launch_(*field.grid, {static_cast<Tap const*>(taps_->data()), static_cast<Index const*>(starts_->data()),
+        origin.points.launch(*field.grid,
+                             {static_cast<Tap const*>(taps_->data()), static_cast<Index const*>(starts_->data()),
                               groups_, injects_, values, field.data(), field.type, field.layout.pitches});
     }
 
@@ -99,7 +105,6 @@ private:
         } while (advance(corner, Vec<3>::all(2)));
     }
 
-    void (*launch_)(GridState const&, TapGroups const&);
     bool injects_;
     Index groups_ = 0;
     Shared<Allocation> taps_;
@@ -109,8 +114,10 @@ private:
 class FormulaSource final : public TapAction {
 public:
     FormulaSource(PointSet const& points, Shared<StageState> const& formula)
-        : TapAction(points, true), formula_(formula), positions_(upload(*points.field, points.positions)),
-          values_(upload(*points.field, std::vector<double>(points.positions.size()))) {}
+        : TapAction(points, true), positions_(upload(*points.field, points.positions)),
+          values_(upload(*points.field, std::vector<double>(points.positions.size()))) {
+        origin.formula = formula;
+    }
 
     void run(Kernels const& kernels, StageState const& stage) override {
         apply(*stage.arguments[0].field, evaluate(kernels, *stage.grid));
@@ -126,13 +133,12 @@ private:
         where.box.hi[0] = sites;
         where.periods = {};
         where.positions = static_cast<Vec<3, double> const*>(positions_->data());
-        auto slots = bind_scalars(*formula_);
+        auto slots = bind_scalars(*origin.formula);
         slots[0] = {.data = values_->data(), .pitches = {1, 0, 0}};
-        evaluate_formula(kernels, *formula_, slots, where);
+        evaluate_formula(kernels, *origin.formula, slots, where);
         return static_cast<double*>(values_->data());
     }
 
-    Shared<StageState> formula_;
     Shared<Allocation> positions_;
     Shared<Allocation> values_;
 };
@@ -162,6 +168,25 @@ public:
 private:
     Shared<Allocation> samples_;
     Index steps_ = 0;
+};
+
+class Feeder final : public TapAction {
+public:
+    explicit Feeder(PointSet const& points) : TapAction(points, true) {}
+
+    void feed(std::vector<double> const& samples) {
+        samples_ = upload(*origin.points.field, samples);
+        left_ = std::ssize(samples);
+    }
+
+    void run(Kernels const& /*kernels*/, StageState const& stage) override {
+        if (left_ > 0)
+            apply(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + (left_ -= sites));
+    }
+
+private:
+    Shared<Allocation> samples_;
+    Index left_ = 0;
 };
 
 /// Rows of the taps' values wait on the device, so that few steps need a trip to the host or to other ranks. They are
@@ -280,6 +305,20 @@ void replace_recorded(StageState const& receivers, std::vector<double> const& sa
 
 Index receiver_count(StageState const& receivers) {
     return static_cast<Recorder const&>(*receivers.action).sites;
+}
+
+PointOrigin const& origin_of(StageState const& stage) {
+    return static_cast<TapAction const&>(*stage.action).origin;
+}
+
+Shared<StageState> make_feeder(PointSet const& points) {
+    StageBuilder builder(StageState::Kind::source, "adjoint of receivers");
+    builder.add(points.field).written = true;
+    return point_stage(builder, points, Shared<Feeder>(std::in_place, points));
+}
+
+void feed(StageState const& feeder, std::vector<double> const& samples) {
+    static_cast<Feeder&>(*feeder.action).feed(samples);
 }
 
 } // namespace suri::detail

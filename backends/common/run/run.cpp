@@ -29,17 +29,6 @@ int fused_steps_asked_for() {
     return steps;
 }
 
-class Running {
-public:
-    explicit Running(GridState& grid) : grid_(grid) { ++grid_.runs; }
-    Running(Running const&) = delete;
-    Running& operator=(Running const&) = delete;
-    ~Running() { --grid_.runs; }
-
-private:
-    GridState& grid_;
-};
-
 void provide_storage(Kernels const& kernels, Plan const& plan, Vec<3> const& halo) {
     auto& grid = *plan.grid;
     Widening widening(grid, halo, plan.room);

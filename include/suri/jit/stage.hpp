@@ -2,11 +2,12 @@
 
 #include <suri/jit/launcher.hpp>
 #include <suri/jit/options.hpp>
-#include <suri/jit/trace.hpp>
 #include <suri/stencil/stage.hpp>
 
 namespace suri {
 namespace detail::jit {
+
+using namespace symbolic;
 
 /// How the calling file's compiled-in stencils compute. Generated code does the same, and so gives the same bits.
 struct Arithmetic {

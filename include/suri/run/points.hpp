@@ -82,6 +82,19 @@ void forget_recorded(StageState const& receivers);
 void replace_recorded(StageState const& receivers, std::vector<double> const& samples);
 Index receiver_count(StageState const& receivers);
 
+/// What a source or receivers were made from.
+struct PointOrigin {
+    PointSet points;
+    Shared<StageState> formula{};
+    Box<3> box{}; ///< the hull of the taps
+};
+
+PointOrigin const& origin_of(StageState const& stage);
+
+/// The transpose of receivers: a source that adds a row of the samples that it was fed at each run, the last row first.
+Shared<StageState> make_feeder(PointSet const& points);
+void feed(StageState const& feeder, std::vector<double> const& samples);
+
 } // namespace detail
 
 namespace stencil {

@@ -39,6 +39,46 @@ struct SiteArguments {
     SiteArgument slots[static_cast<std::size_t>(S::count)];
 };
 
+/// One of the sites, and what can be read from there.
+class SitePlace {
+public:
+    SURI_FN SitePlace(Sites const& sites, Vec<3> const& at, int rank)
+        : sites_(sites), rank_(rank), given_(at), at_(wrapped(at)) {}
+
+    SURI_FN double load(SiteArgument const& from, Vec<3> const& offset) const {
+        auto at = given_ + offset;
+        auto const image = wrapped(at);
+        for (int axis = 0; axis < rank_; ++axis)
+            at[axis] = from.has_halo[axis] ? at[axis] : image[axis];
+        return load_element(from.type, from.data, dot(max(from.points.lo, min(at, from.points.hi - 1)), from.pitches));
+    }
+
+    SURI_FN static double number(SiteArgument const& from) {
+        return from.data != nullptr ? *static_cast<double const*>(from.data) : from.number;
+    }
+
+    SURI_FN Pack<double, 1> position(int axis, int offset) const {
+        if (sites_.positions != nullptr)
+            return sites_.positions[at_[0]][axis];
+        return mul_add(Pack<double, 1>(wrapped(at_ + offset)[axis]), sites_.spacing[axis], sites_.origin[axis]);
+    }
+
+    SURI_FN Index index(int axis) const { return at_[axis]; }
+
+private:
+    SURI_FN Vec<3> wrapped(Vec<3> at) const {
+        for (int axis = 0; axis < rank_; ++axis)
+            if (Index const period = sites_.periods[axis]; period > 0 && (at[axis] < 0 || at[axis] >= period))
+                at[axis] = (at[axis] % period + period) % period;
+        return at;
+    }
+
+    Sites const& sites_;
+    int rank_;
+    Vec<3> given_;
+    Vec<3> at_;
+};
+
 template <class S>
 class Site : public PackArithmetic<double, 1> {
 public:
@@ -51,18 +91,11 @@ public:
     }
 
     template <class Leaf>
-    SURI_FN Lanes read(int slot, int x, int y, int z) const {
-        auto const& from = slots_[slot];
-        if constexpr (Leaf::role != Role::field) {
+    SURI_FN Lanes read(int slot, [[maybe_unused]] int x, [[maybe_unused]] int y, [[maybe_unused]] int z) const {
+        if constexpr (Leaf::role != Role::field)
             return number(slot);
-        } else {
-            auto at = given_ + Vec<3>(x, y, z);
-            auto const image = wrapped(at);
-            for (int axis = 0; axis < rank; ++axis)
-                at[axis] = from.has_halo[axis] ? at[axis] : image[axis];
-            return load_element(from.type, from.data,
-                                dot(max(from.points.lo, min(at, from.points.hi - 1)), from.pitches));
-        }
+        else
+            return place_.load(slots_[slot], Vec<3>(x, y, z));
     }
 
     template <class Leaf>
@@ -85,9 +118,7 @@ public:
         return Node::at(*this, numbers, x, y, z);
     }
 
-    SURI_FN double number(int slot) const {
-        return slots_[slot].data != nullptr ? *static_cast<double const*>(slots_[slot].data) : slots_[slot].number;
-    }
+    SURI_FN double number(int slot) const { return SitePlace::number(slots_[slot]); }
 
     template <int Axis, int Power>
     SURI_FN double inverse_spacing() const {
@@ -96,28 +127,19 @@ public:
 
     template <int Axis, bool Staggered>
     SURI_FN Lanes position(int offset) const {
-        if (sites_.positions != nullptr)
-            return sites_.positions[at_[0]][Axis];
-        return mul_add(Lanes(wrapped(at_ + offset)[Axis]), sites_.spacing[Axis], sites_.origin[Axis]);
+        return place_.position(Axis, offset);
     }
 
     template <int Axis>
     SURI_FN Integers index() const {
-        return to_integers(at_[Axis]);
+        return to_integers(place_.index(Axis));
     }
 
     SURI_FN Integers step_number() const { return to_integers(sites_.step_number); }
 
 private:
     SURI_FN Site(SiteArgument const* slots, Sites const& sites, Vec<3> const& at)
-        : slots_(slots), sites_(sites), given_(at), at_(wrapped(at)) {}
-
-    SURI_FN Vec<3> wrapped(Vec<3> at) const {
-        for (int axis = 0; axis < rank; ++axis)
-            if (Index const period = sites_.periods[axis]; period > 0 && (at[axis] < 0 || at[axis] >= period))
-                at[axis] = (at[axis] % period + period) % period;
-        return at;
-    }
+        : slots_(slots), sites_(sites), place_(sites, at, rank) {}
 
     template <int... Slot>
     SURI_FN void store(Vec<3> const& at, std::integer_sequence<int, Slot...>) const {
@@ -132,8 +154,7 @@ private:
 
     SiteArgument const* slots_;
     Sites const& sites_;
-    Vec<3> given_;
-    Vec<3> at_;
+    SitePlace place_;
     double results_[static_cast<std::size_t>(S::count)]{};
 };
 
@@ -145,7 +166,7 @@ struct EvaluateSites {
             Site<S>::evaluate(arguments.slots, sites, sites.box.lo + unflatten(number, sites.box.extents()));
     }
 
-    static void on_host(GridState const& /*grid*/, SiteArgument const* slots, Sites const& sites) {
+    static void on_host(StageState const& /*formula*/, SiteArgument const* slots, Sites const& sites) {
         Vec<3> at;
         do
             Site<S>::evaluate(slots, sites, sites.box.lo + at);
@@ -153,11 +174,11 @@ struct EvaluateSites {
     }
 
     template <Backend Acc>
-    static void on_device(GridState const& grid, SiteArgument const* slots, Sites const& sites) {
+    static void on_device(StageState const& formula, SiteArgument const* slots, Sites const& sites) {
         SiteArguments<S> arguments;
         for (int slot = 0; slot < S::count; ++slot)
             arguments.slots[slot] = slots[slot];
-        launch(queue_of<Acc>(grid), product(sites.box.extents()), EvaluateSites{}, arguments, sites);
+        launch(queue_of<Acc>(*formula.grid), product(sites.box.extents()), EvaluateSites{}, arguments, sites);
     }
 };
 

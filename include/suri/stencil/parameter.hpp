@@ -29,6 +29,11 @@ struct Leaf {
     static constexpr bool can_evolve = false;
 };
 
+/// Where a leaf's offsets count. `itself` may stand for a field at any location.
+template <class Leaf>
+inline constexpr auto place_of_reads =
+    Leaf::role == Role::field && Leaf::location == anywhere ? stencil::Location::cell : Leaf::location;
+
 /// One that is read or written through the point.
 template <class Self, Role R, class T, stencil::Location L>
 struct MemoryLeaf : Leaf<Self, R, T, L> {

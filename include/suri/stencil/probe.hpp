@@ -107,9 +107,7 @@ struct ProbePoint {
         static_assert(Leaf::role != Role::reduction, "a reduction cannot be read in its own stage; give it a Scalar, "
                                                      "and pass that to a later stage");
         ++tape.reads;
-        // `itself` may stand for a field at any location.
-        constexpr auto place =
-            Leaf::role == Role::field && Leaf::location == anywhere ? stencil::Location::cell : Leaf::location;
+        constexpr auto place = place_of_reads<Leaf>;
         return record({slot, spans(place, 0) ? x : 0, spans(place, 1) ? y : 0, spans(place, 2) ? z : 0}, slot);
     }
 

@@ -4,6 +4,7 @@
 #include <suri/stencil/formula.hpp>
 #include <suri/stencil/march_sweep.hpp>
 #include <suri/stencil/row_sweep.hpp>
+#include <suri/stencil/trace.hpp>
 
 namespace suri {
 namespace stencil {
@@ -73,7 +74,11 @@ auto compile(StageBuilder& builder, ParameterList<Parameters...> /*parameters*/)
             code.merge_tallies = &merge_tallies<Acc>;
         if constexpr (on_grid && Acc::shape == Shape::cpu && !footprint_of<S>.cached_offsets.empty())
             code.fill_cache = &RowSweep<S>::fill_cache;
-        return stencil::Stage<Acc, S>(builder.finish(code, footprint_of<S>, footprint_of<S>.reads));
+        auto const stage = builder.finish(code, footprint_of<S>, footprint_of<S>.reads);
+        stage->signature = &symbolic::signature_tag<S>;
+        if constexpr (U == Use::wall || U == Use::source)
+            stage->trace = &symbolic::call_with_symbols<S>;
+        return stencil::Stage<Acc, S>(stage);
     }
 }
 

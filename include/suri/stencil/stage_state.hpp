@@ -34,7 +34,8 @@ struct Argument {
     Shared<ScalarState> scalar{}; ///< also a reduction's result
     double number = 0;
     Reduction reduction = Reduction::none;
-    bool is_fixed = false; ///< whether generated code may take its number for a literal
+    bool is_fixed = false;  ///< whether generated code may take its number for a literal
+    bool as_itself = false; ///< whether a wall reads the field's owned points only, as it does those of `itself`
 
     Box<3> offsets{};          ///< the hull of the offsets that are read
     bool reads_ghosts = false; ///< including the wall faces that a condition sets
@@ -83,6 +84,11 @@ struct Sites;
 struct SiteArgument;
 class Action;
 
+namespace autodiff {
+class Program;
+struct Rules;
+} // namespace autodiff
+
 /// What is compiled from a stage's functor. A stencil has `sweep` or `launch`, by the backend's shape.
 struct StageCode {
     /// Computes a box on the calling thread.
@@ -94,7 +100,7 @@ struct StageCode {
     /// Queues the merging of each reduction's tallies into its first, and if asked to, of that into its scalar.
     void (*merge_tallies)(StageState const&, bool takes_results) = nullptr;
     /// A formula's. It works on the calling thread on a CPU, and is queued on a GPU.
-    void (*evaluate)(GridState const&, SiteArgument const*, Sites const&) = nullptr;
+    void (*evaluate)(StageState const&, SiteArgument const*, Sites const&) = nullptr;
     int lanes = 1; ///< of the packs of `sweep`
 };
 
@@ -122,6 +128,11 @@ struct StageState {
     StageCode code{};
     Shared<Action> action{}; ///< what sources, receivers and opaque stages do
     Shared<Generator> generator{};
+    /// Calls the functor with symbols. To save compile time, a stage whose handle has a signature only names that.
+    void (*trace)() = nullptr;
+    void const* signature = nullptr;
+    Shared<autodiff::Program> program{}; ///< what a derived stage has in place of a functor
+    Shared<autodiff::Rules> rules{};     ///< what the user has said of its derivatives
     std::vector<Argument> arguments{};
     Shared<GridState> grid{};
 

@@ -1,8 +1,9 @@
 #include "graph.hpp"
 
 #include <suri/kernel/bits.hpp>
+#include <suri/stencil/pack_arithmetic.hpp>
 
-namespace suri::detail::jit {
+namespace suri::detail::symbolic {
 
 Graph::Graph() {
     for (auto const kind : {Kind::real, Kind::uniform, Kind::condition, Kind::whole})
@@ -76,4 +77,4 @@ Summary summarise(Graph const& graph, std::vector<Read>& reads) {
     return summary;
 }
 
-} // namespace suri::detail::jit
+} // namespace suri::detail::symbolic

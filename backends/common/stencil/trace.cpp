@@ -1,6 +1,6 @@
 #include "graph.hpp"
 
-namespace suri::detail::jit {
+namespace suri::detail::symbolic {
 namespace {
 
 thread_local Graph* being_traced = nullptr;
@@ -39,4 +39,4 @@ void trace_write(int slot, bool is_rate, int value) noexcept {
     being_traced->outputs.push_back({slot, value, is_rate});
 }
 
-} // namespace suri::detail::jit
+} // namespace suri::detail::symbolic

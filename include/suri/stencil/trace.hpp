@@ -3,7 +3,7 @@
 
 #include <suri/stencil/signature.hpp>
 
-namespace suri::detail::jit {
+namespace suri::detail::symbolic {
 
 enum class Kind : std::uint8_t { real, uniform, condition, whole };
 
@@ -93,8 +93,9 @@ struct TracePoint {
 
     template <class Leaf>
     SURI_FN Lanes read(int slot, int x, int y, int z) const {
-        return leaf<Kind::real>(Code::read, slot, spans(Leaf::location, 0) ? x : 0, spans(Leaf::location, 1) ? y : 0,
-                                spans(Leaf::location, 2) ? z : 0);
+        constexpr auto place = place_of_reads<Leaf>;
+        return leaf<Kind::real>(Code::read, slot, spans(place, 0) ? x : 0, spans(place, 1) ? y : 0,
+                                spans(place, 2) ? z : 0);
     }
 
     template <class Leaf>
@@ -149,10 +150,14 @@ private:
     }
 };
 
+/// Its address stands for the signature.
+template <class S>
+inline char signature_tag = 0;
+
 template <class S>
 void call_with_symbols() {
     TracePoint<S::rank> point;
     S::call(point);
 }
 
-} // namespace suri::detail::jit
+} // namespace suri::detail::symbolic

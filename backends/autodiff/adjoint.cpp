@@ -1,0 +1,261 @@
+#include "adjoint.hpp"
+
+#include "scatter.hpp"
+#include "utilities.hpp"
+
+#include <suri/autodiff/linearised.hpp>
+
+#include <algorithm>
+
+namespace suri::detail::autodiff {
+namespace {
+
+/// Writes the adjoint of one operation.
+class AdjointWriter {
+public:
+    AdjointWriter(Derivation& derivation, StageState const& stage, Algebra& algebra, Stages& stages)
+        : derivation_(derivation), algebra_(algebra), stages_(stages), name_("adjoint of " + stage.name),
+          in_float_(stage.in_float) {
+        derivation.temporaries.release_all();
+    }
+
+    void of_scalars(std::vector<Assignment> const& assignments) {
+        std::vector<Seed> seeds;
+        std::vector<Result> results;
+        for (auto const& assignment : assignments) {
+            if (!derivation_.is_active(assignment.to))
+                continue;
+            seeds.push_back({assignment.value, algebra_.read({derivation_.derivative(assignment.to)})});
+            results.push_back({derivation_.derivative(assignment.to), Algebra::zero});
+        }
+        for (auto const& [node, value] : pull_back(algebra_, seeds, std::cref(derivation_.is_active))) {
+            auto const to = derivation_.derivative(algebra_.variable(node).of);
+            auto result = std::ranges::find(results, to, &Result::to);
+            if (result == results.end())
+                result = results.insert(result, {to, algebra_.read({to})});
+            result->value = algebra_.apply(Code::add, result->value, value);
+        }
+        if (!results.empty())
+            stages_.push_back(derivation_.target.formula(name_, algebra_, results));
+    }
+
+    void of_stencil(std::vector<Assignment> const& assignments) {
+        std::vector<Seed> seeds;
+        std::vector<Result> totals;
+        for (auto const& assignment : assignments) {
+            if (!derivation_.is_active(assignment.to))
+                continue;
+            auto const derivative = derivation_.derivative(assignment.to, assignment.buffer);
+            if (derivative.scalar)
+                totals.push_back({derivative, Algebra::zero});
+            if (assignment.region.empty())
+                continue;
+            int seed = masked(derivative.field, assignment.region);
+            if (derivative.field) {
+                overwritten_.push_back({derivative.field, assignment.region, Algebra::zero});
+            } else if (has_active_source(assignment.value)) {
+                int each = algebra_.read({derivative});
+                if (assignment.reduction != Reduction::sum)
+                    each = where(derivation_.share_in(assignment, algebra_, in_float_, stages_), each);
+                seed = where(seed, each);
+            }
+            seeds.push_back({assignment.value, seed});
+        }
+        gather(seeds);
+        if (!totals.empty())
+            stages_.push_back(derivation_.target.formula(name_, algebra_, totals));
+    }
+
+    /// The derivative with respect to a scalar is that with respect to the field, times the source's own.
+    void of_source(PointOrigin const& origin, int value) {
+        auto const& field = origin.points.field;
+        auto const box = intersection(origin.box, intersection(field.region, field->owned()));
+        if (!derivation_.is_active(Quantity{field}) || box.empty())
+            return;
+        for (auto const& [node, slope] :
+             pull_back(algebra_, {{value, algebra_.number(1)}}, std::cref(derivation_.is_active))) {
+            auto points = origin.points;
+            points.field = {derivation_.blank(field), box};
+            stages_.push_back(make_source(points, derivation_.target.formula(name_, algebra_, {{{}, slope}})));
+            int const part =
+                algebra_.apply(Code::multiply, old(points.field), old(derivation_.derivative({field}).field));
+            auto const spread = derivation_.spread(algebra_.variable(node).of);
+            write(name_, {added({spread, box, part}), {{points.field}, Algebra::zero, box}});
+        }
+    }
+
+    /// What falls on wall faces goes on through their conditions.
+    void of_receivers(StageState const& stage) {
+        auto const& origin = origin_of(stage);
+        Shared<FieldState> const field = origin.points.field;
+        bool const is_inside = encloses(field->owned(), origin.box) || origin.box.empty();
+        auto points = origin.points;
+        points.field = whole(is_inside ? derivation_.derivative({field}).field : derivation_.blank(field));
+        auto& feeder = derivation_.of_receivers[&*stage.action];
+        stages_.push_back(feeder ? feeder : feeder = make_feeder(points));
+        if (is_inside)
+            return;
+        gather({{algebra_.read({{field}, 0, origin.box}), masked(points.field, origin.box)}});
+        write(name_, {{{points.field}, Algebra::zero, origin.box}});
+    }
+
+private:
+    bool has_active_source(int value) const {
+        return std::ranges::any_of(sources_of(algebra_, value), std::cref(derivation_.is_active));
+    }
+
+    int masked(Shared<FieldState> const& field, Box<3> const& region) {
+        return algebra_.read({{field}, 0, region, Variable::Outside::masked});
+    }
+
+    /// Their product, which is zero wherever the first is.
+    int where(int weight, int value) {
+        return algebra_.apply(Code::select, algebra_.apply(Code::not_equal, weight, Algebra::zero),
+                              algebra_.apply(Code::multiply, weight, value), Algebra::zero);
+    }
+
+    int old(Shared<FieldState> const& field) { return algebra_.read({{field}, 0, field->owned()}); }
+
+    Result added(Addition const& addition) {
+        return {{addition.to}, algebra_.apply(Code::add, old(addition.to), addition.value), addition.region};
+    }
+
+    void write(std::string const& name, std::vector<Result> const& results) {
+        if (!results.empty())
+            stages_.push_back(derivation_.target.stencil(name, algebra_, results, in_float_));
+    }
+
+    // The patches need the derivatives that the inner stage overwrites, so they go first, and what they add to those
+    // waits in another field.
+    void gather(std::vector<Seed> const& of_outputs) {
+        auto seeds = pull_back(algebra_, of_outputs, std::cref(derivation_.is_active));
+        std::vector<int> values(seeds.size());
+        std::ranges::transform(seeds, values.begin(), &Seed::derivative);
+        derivation_.store_shared(name_, algebra_, values, in_float_, stages_);
+        for (std::size_t i = 0; i < seeds.size(); ++i)
+            seeds[i].derivative = values[i];
+
+        auto scattered = scatter(derivation_, algebra_, seeds);
+        std::vector<Addition> waiting;
+        for (auto& patch : scattered.patches) {
+            if (std::ranges::count(overwritten_, patch.to, &Addition::to) == 0)
+                continue;
+            auto const blank = derivation_.blank(patch.to);
+            auto const holds = [&](Addition const& a, Addition const& b) {
+                return a.to == b.to && encloses(a.region, b.region);
+            };
+            Addition const later{patch.to, patch.region, old(blank)};
+            if (std::ranges::none_of(waiting, [&](Addition const& other) { return holds(other, later); })) {
+                std::erase_if(waiting, [&](Addition const& other) { return holds(later, other); });
+                waiting.push_back(later);
+            }
+            patch.to = blank;
+        }
+        write_patches(scattered.patches);
+        write_inner(scattered.inner);
+        for (auto const& addition : waiting)
+            write(name_ + ", from a wall",
+                  {added(addition), {{derivation_.blank(addition.to)}, Algebra::zero, addition.region}});
+    }
+
+    void write_patches(std::vector<Addition> const& patches) {
+        std::vector<std::vector<Result>> by_region;
+        for (auto const& patch : patches) {
+            auto group =
+                std::ranges::find(by_region, patch.region, [](auto const& results) { return results[0].region; });
+            if (group == by_region.end())
+                group = by_region.emplace(group);
+            if (auto const same = std::ranges::find(*group, Quantity{patch.to}, &Result::to); same != group->end())
+                same->value = algebra_.apply(Code::add, same->value, patch.value);
+            else
+                group->push_back(added(patch));
+        }
+        for (auto const& results : by_region)
+            write(name_ + ", at a wall", results);
+    }
+
+    void write_inner(std::vector<Addition> const& additions) {
+        std::vector<Result> results;
+        for (auto const& [to, region, value] : overwritten_)
+            results.push_back({{to}, algebra_.apply(Code::select, algebra_.inside(region), value, old(to)), region});
+        for (auto const& addition : additions) {
+            auto const same = std::ranges::find(results, Quantity{addition.to}, &Result::to);
+            if (same == results.end()) {
+                results.push_back(added(addition));
+            } else {
+                same->value = algebra_.apply(Code::add, same->value, addition.value);
+                same->region = hull(same->region, addition.region);
+            }
+        }
+        write(name_, results);
+    }
+
+    Derivation& derivation_;
+    Algebra& algebra_;
+    Stages& stages_;
+    std::string name_;
+    bool in_float_;
+    std::vector<Addition> overwritten_;
+};
+
+Stages adjoint_of(Shared<Derivation> const& derivation, TracedStage& traced, std::set<Action const*> const& fed) {
+    auto const& stage = *traced.stage;
+    Stages stages;
+    for (auto const& [field, buffer] : traced.swaps)
+        if (derivation->is_active(Quantity{field}))
+            stages.push_back(
+                swap_values(derivation->derivative({field}).field, derivation->derivative({field}, buffer).field));
+    if (auto const given = derivation->by_rule(derivation, stage))
+        return *given;
+    if (stage.kind == StageState::Kind::receivers && fed.contains(&*stage.action) &&
+        derivation->is_active(quantity_of(stage.arguments[0]))) {
+        Algebra algebra(stage.grid);
+        AdjointWriter(*derivation, stage, algebra, stages).of_receivers(stage);
+    }
+    for (auto& operation : traced.operations) {
+        AdjointWriter writer(*derivation, stage, operation.algebra, stages);
+        if (stage.kind == StageState::Kind::source)
+            writer.of_source(origin_of(stage), operation.assignments[0].value);
+        else if (operation.is_on_grid)
+            writer.of_stencil(operation.assignments);
+        else
+            writer.of_scalars(operation.assignments);
+    }
+    return stages;
+}
+
+} // namespace
+
+std::vector<Stages> adjoints_of(Shared<Derivation> const& derivation, std::set<Action const*> const& fed) {
+    std::vector<Stages> all;
+    for (auto& traced : derivation->stages)
+        all.push_back(adjoint_of(derivation, traced, fed));
+    // Only now is it known what is spread.
+    for (auto stages = all.begin(); auto const& traced : derivation->stages) {
+        Stages first;
+        for (auto const& argument : traced.stage->arguments)
+            if (argument.written)
+                extend(first, derivation->collect(quantity_of(argument)));
+        stages->insert(stages->begin(), first.begin(), first.end());
+        ++stages;
+    }
+    return all;
+}
+
+Linearisation make_adjoint(Toolkit const& toolkit, Traceable const& part, std::vector<Quantity> const& inputs,
+                           suri::autodiff::Code code) {
+    Shared<Derivation> const derivation(std::in_place, Direction::reverse, toolkit, code, part, inputs);
+    auto const each = adjoints_of(derivation, {});
+    Stages stages;
+    for (auto its = each.rbegin(); its != each.rend(); ++its)
+        extend(stages, *its);
+    extend(stages, derivation->collect_all());
+    if (stages.empty())
+        fail({"adjoint: nothing that stage \"", part.stages[0]->name, "\"",
+              part.stages.size() > 1 ? " or a later one" : "", " writes depends on \"", inputs[0].name(), "\"",
+              inputs.size() > 1 ? " or the other inputs" : ""});
+    derivation->close();
+    return {plan_stages(stages), derivation};
+}
+
+} // namespace suri::detail::autodiff

@@ -1,0 +1,234 @@
+#include "algebra.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace suri::detail::autodiff {
+
+Box<3> unbounded(GridState const& grid, Box<3> box) {
+    for (int axis = 0; axis < 3 && !box.empty(); ++axis) {
+        if (grid.axes[axis].periodic) {
+            box.lo[axis] = everywhere.lo[axis];
+            box.hi[axis] = everywhere.hi[axis];
+        }
+    }
+    return box;
+}
+
+Algebra::Algebra(Shared<GridState> const& its_grid) : grid(its_grid) {
+    for (int node = 0; node < graph_.size(); ++node)
+        noted(node);
+}
+
+int Algebra::literal(Kind kind, double value) {
+    return noted(graph_.literal(kind, value == 0 ? 0 : value));
+}
+
+int Algebra::integer(Index value) {
+    return noted(graph_.integer(value));
+}
+
+int Algebra::read(Variable const& variable, Vec<3, int> const& offset, Kind kind) {
+    auto found = std::ranges::find_if(variables_, [&](Variable const& other) {
+        return other.of == variable.of && other.buffer == variable.buffer && other.box == variable.box &&
+               other.outside == variable.outside && other.is_frozen == variable.is_frozen &&
+               other.as_itself == variable.as_itself;
+    });
+    if (found == variables_.end())
+        found = variables_.insert(found, variable);
+    Node node{.code = variable.of.scalar ? Code::number : Code::read,
+              .kind = kind,
+              .slot = static_cast<int>(found - variables_.begin())};
+    for (int axis = 0; axis < 3 && !variable.of.scalar; ++axis)
+        node.offset[axis] = !variable.of.field || spans(variable.of.field->location, axis) ? offset[axis] : 0;
+    return add(node);
+}
+
+int Algebra::place(Node const& leaf) {
+    return add({.code = leaf.code, .kind = leaf.kind, .slot = leaf.slot, .offset = leaf.offset});
+}
+
+int Algebra::convert(Kind kind, int value) {
+    return graph_[value].kind == kind ? value : folded({Code::convert, kind, {value, -1, -1}});
+}
+
+int Algebra::apply(Code code, int a, int b, int c) {
+    if (int const simpler = simplified(code, a, b, c); simpler >= 0)
+        return simpler;
+    auto const kind = code == Code::select ? Kind::real : code >= Code::less ? Kind::condition : graph_[a].kind;
+    return folded({code, kind, {a, b, c}});
+}
+
+int Algebra::inside(Box<3> const& box) {
+    return apply(Code::not_equal, read({.box = box, .outside = Variable::Outside::masked}), zero);
+}
+
+int Algebra::simplified(Code code, int a, int b, int c) {
+    using enum Code;
+    switch (code) {
+    case negate:
+        return graph_[a].code == negate ? graph_[a].operands[0] : -1;
+    case Code::add:
+        return is(a, 0) ? b : is(b, 0) ? a : -1;
+    case subtract:
+        return is(b, 0) ? a : is(a, 0) ? apply(negate, b) : -1;
+    case multiply:
+        return is(a, 1) || is(b, 0) ? b : is(b, 1) || is(a, 0) ? a : -1;
+    case divide:
+        return is(a, 0) || is(b, 1) ? a : -1;
+    case mul_add:
+        return is(a, 0) || is(b, 0) ? c : is(c, 0) ? apply(multiply, a, b) : -1;
+    case whole_pow:
+        return is(b, 1) ? a : is(b, 0) ? this->number(1) : -1;
+    case logical_and:
+        return is(a, 1) || is(b, 0) ? b : is(b, 1) || is(a, 0) ? a : -1;
+    case logical_or:
+        return is(a, 0) || is(b, 1) ? b : is(b, 0) || is(a, 1) ? a : -1;
+    case select:
+        return is(a, 1) || b == c ? b : is(a, 0) ? c : -1;
+    default:
+        return -1;
+    }
+}
+
+int Algebra::folded(Node const& node) {
+    double values[3]{};
+    for (int i = 0; int const operand : node.inputs()) {
+        if (graph_[operand].code != Code::literal)
+            return add(node);
+        values[i++] = bit_cast<double>(graph_[operand].bits);
+    }
+    Instruction instruction{};
+    instruction.code = node.code;
+    instruction.kind = node.kind;
+    instruction.takes = graph_[node.operands[0]].kind;
+    double result = 0;
+    operate<1>(instruction, {&result, {values, values + 1, values + 2}, 1}, symbolic::Operations{});
+    return node.kind == Kind::whole ? integer(bit_cast<Index>(result)) : literal(node.kind, result);
+}
+
+int Algebra::add(Node const& node) {
+    return noted(graph_.add(node));
+}
+
+Traits Algebra::traits_of_leaf(Node const& node) const {
+    Traits traits;
+    if (node.code == Code::literal && node.kind == Kind::real && node.value == 0)
+        return {.vanishes = true, .box = {}};
+    if (node.code == Code::position || node.code == Code::index) {
+        traits.axes = 1U << node.slot;
+        traits.anchor[node.slot] = node.offset[0];
+    } else if (node.code == Code::read) {
+        auto const& variable = variables_[node.slot];
+        traits.axes = variable.of.field ? ~static_cast<unsigned>(bits_of(variable.of.field->location)) >> 3U & 7U : 7U;
+        traits.anchor = node.offset;
+        traits.vanishes = variable.outside != Variable::Outside::unused;
+        traits.box = unbounded(*grid, moved(variable.box, 0 - Vec<3>(node.offset)));
+    }
+    return traits;
+}
+
+void Algebra::bound(Node const& node, Traits& traits) const {
+    using enum Code;
+    auto const at = [&](std::size_t i) { return traits_[node.operands[i]]; };
+    auto const product = [](Traits const& a, Traits const& b) { return a.vanishes ? a : b; };
+    auto const sum = [](Traits const& a, Traits const& b) {
+        return Traits{.vanishes = a.vanishes && b.vanishes, .box = hull(a.box, b.box)};
+    };
+    Traits known;
+    if (node.code == negate || node.code == divide)
+        known = at(0);
+    else if (node.code == multiply)
+        known = product(at(0), at(1));
+    else if (node.code == Code::add || node.code == subtract)
+        known = sum(at(0), at(1));
+    else if (node.code == mul_add)
+        known = sum(product(at(0), at(1)), at(2));
+    else if (node.code == select)
+        known = sum(at(1), at(2));
+    traits.vanishes = known.vanishes;
+    if (known.vanishes)
+        traits.box = known.box;
+    for (int const operand : node.inputs())
+        if (!known.vanishes && !traits_[operand].vanishes)
+            traits.box = intersection(traits.box, traits_[operand].box);
+}
+
+int Algebra::noted(int number) {
+    if (number < traits_.count())
+        return number;
+    auto const& node = graph_[number];
+    auto traits = traits_of_leaf(node);
+    std::array<Index, 14> key{static_cast<int>(node.code) * 4 + static_cast<int>(node.kind), node.slot, node.bits,
+                              node.code == Code::position ? node.offset[1] : 0};
+    for (std::size_t i = 0; int const operand : node.inputs()) {
+        auto const& its = traits_[operand];
+        key[2 + 4 * i] = its.family;
+        for (int axis = 0; axis < 3; ++axis) {
+            if (contains(its.axes, axis) && !contains(traits.axes, axis))
+                traits.anchor[axis] = its.anchor[axis];
+            key[3 + 4 * i + static_cast<std::size_t>(axis)] =
+                contains(its.axes, axis) ? its.anchor[axis] - traits.anchor[axis] : 0;
+        }
+        traits.axes |= its.axes;
+        ++i;
+    }
+    if (!node.inputs().empty())
+        bound(node, traits);
+    auto const [family, is_new] = families_.try_emplace(key, families());
+    if (is_new)
+        founders_.push_back(number);
+    traits.family = family->second;
+    traits_.push_back(traits);
+    return number;
+}
+
+int Algebra::shift(int node, Vec<3, int> const& by) {
+    if (by == Vec<3, int>{})
+        return node;
+    auto const replace = [&](int number) {
+        auto leaf = graph_[number];
+        if (traits_[number].axes == 0)
+            return number;
+        if (leaf.code == Code::read)
+            return read(variable(number), leaf.offset + by, leaf.kind);
+        if (!leaf.inputs().empty())
+            return -1;
+        leaf.offset[0] += by[leaf.slot];
+        return add(leaf);
+    };
+    return rewrite(node, replace, shifted_[{by[0], by[1], by[2]}]);
+}
+
+int Algebra::rewrite(int node, std::function<int(int)> const& replace, std::unordered_map<int, int>& made) {
+    if (node < 0)
+        return node;
+    if (auto const found = made.find(node); found != made.end())
+        return found->second;
+    int result = replace(node);
+    if (auto const old = graph_[node]; result < 0 && !old.inputs().empty()) {
+        int const a = rewrite(old.operands[0], replace, made);
+        int const b = rewrite(old.operands[1], replace, made);
+        int const c = rewrite(old.operands[2], replace, made);
+        result = old.code == Code::convert ? convert(old.kind, a) : apply(old.code, a, b, c);
+    }
+    return made[node] = result < 0 ? node : result;
+}
+
+std::vector<int> Algebra::needed_by(std::vector<int> const& roots, std::function<bool(int)> const& stops) const {
+    std::vector<int> order;
+    std::unordered_set<int> seen;
+    auto const visit = [&](auto const& self, int node) -> void {
+        if (!seen.insert(node).second)
+            return;
+        if (!stops || !stops(node))
+            for (int const operand : graph_[node].inputs())
+                self(self, operand);
+        order.push_back(node);
+    };
+    for (int const root : roots)
+        visit(visit, root);
+    return order;
+}
+
+} // namespace suri::detail::autodiff

@@ -1,0 +1,205 @@
+#include "chain_rule.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_set>
+
+namespace suri::detail::autodiff {
+namespace {
+
+/// Constant factors wait outside, where they merge and need no guard.
+struct Scaled {
+    double factor = 1;
+    int node = Algebra::zero;
+};
+
+class ChainRule {
+public:
+    explicit ChainRule(Algebra& algebra) : algebra_(algebra) {}
+
+    int plain(Scaled t) {
+        return t.factor == -1 ? op(Code::negate, t.node) : op(Code::multiply, algebra_.number(t.factor), t.node);
+    }
+
+    Scaled sum(std::vector<Scaled> const& terms) {
+        std::vector<Scaled> groups;
+        for (auto const& term : terms) {
+            if (term.node == Algebra::zero)
+                continue;
+            auto const group =
+                std::ranges::find(groups, std::abs(term.factor), [](Scaled other) { return std::abs(other.factor); });
+            if (group == groups.end())
+                groups.push_back(term);
+            else
+                group->node = op(group->factor == term.factor ? Code::add : Code::subtract, group->node, term.node);
+        }
+        if (groups.size() == 1)
+            return groups[0];
+        int total = Algebra::zero;
+        for (auto const& [factor, node] : groups)
+            total = std::abs(factor) == 1 ? op(factor > 0 ? Code::add : Code::subtract, total, node)
+                                          : op(Code::mul_add, algebra_.number(factor), node, total);
+        return {1, total};
+    }
+
+    /// `t` times the derivative of node `y` with respect to its operand `i`.
+    Scaled partial(int y, int i, Scaled t) {
+        using enum Code;
+        auto const code = algebra_[y].code;
+        auto const [a, b, c] = algebra_[y].operands;
+        int const zero = Algebra::zero;
+        int const one = algebra_.number(1);
+        // clang-format off
+        switch (code) {
+        case add:          return t;
+        case negate:       return minus(t);
+        case subtract:     return i == 0 ? t : minus(t);
+        case multiply:     return times(t, i == 0 ? b : a);
+        case divide:       return i == 0 ? over(t, b) : minus(times(over(t, b), y));
+        case mul_add:      return i == 2 ? t : times(t, i == 0 ? b : a);
+        case mul_subtract: return i == 2 ? minus(t) : times(t, i == 0 ? b : a);
+        case add_mul:      return i == 0 ? t : times(t, i == 1 ? c : b);
+        case subtract_mul: return i == 0 ? t : minus(times(t, i == 1 ? c : b));
+        case Code::min:    return only(t, op(less, b, a), i == 1);
+        case Code::max:    return only(t, op(less, a, b), i == 1);
+        case Code::select: return only(t, a, i == 1);
+        case Code::abs:    return sum({only(t, op(less, zero, a), true), only(minus(t), op(less, a, zero), true)});
+        case Code::sqrt:   return times(over(only(t, op(equal, a, zero), false), y), algebra_.number(0.5));
+        case Code::exp:    return times(t, y);
+        case Code::log:    return over(t, a);
+        case Code::sin:    return times(t, op(Code::cos, a));
+        case Code::cos:    return minus(times(t, op(Code::sin, a)));
+        case Code::tanh:   return times(t, op(subtract_mul, one, y, y));
+        case whole_pow:    return times(times(t, b), op(whole_pow, a, op(subtract, b, one)));
+        default:           break;
+        }
+        // clang-format on
+        if (i == 1)
+            return times(only(t, op(less, zero, a), true), op(multiply, y, op(Code::log, a)));
+        return times(t, op(Code::select, op(equal, a, zero), op(Code::select, op(equal, b, one), one, zero),
+                           op(divide, op(multiply, b, y), a)));
+    }
+
+private:
+    int op(Code code, int a, int b = -1, int c = -1) { return algebra_.apply(code, a, b, c); }
+
+    static Scaled minus(Scaled t) { return {-t.factor, t.node}; }
+
+    Scaled only(Scaled t, int condition, bool holds) {
+        return {t.factor, op(Code::select, condition, holds ? t.node : Algebra::zero, holds ? Algebra::zero : t.node)};
+    }
+
+    /// Zero times anything is zero, so that neither a branch that is not taken nor a point that is not computed can
+    /// give a NaN.
+    Scaled guarded(Scaled t, int result) {
+        return only({t.factor, result}, op(Code::not_equal, t.node, Algebra::zero), true);
+    }
+
+    Scaled times(Scaled t, int p) {
+        if (algebra_[p].code != Code::literal || !std::isfinite(algebra_[p].value))
+            return guarded(t, op(Code::multiply, t.node, p));
+        if (p == Algebra::zero)
+            return {};
+        // Far from 1, a factor that waits could take the rest out of a float's range.
+        t.factor *= algebra_[p].value;
+        return std::abs(std::log10(std::abs(t.factor))) < 12 ? t : Scaled{1, plain(t)};
+    }
+
+    Scaled over(Scaled t, int p) {
+        return algebra_[p].code == Code::literal ? times(t, algebra_.number(1 / algebra_[p].value))
+                                                 : guarded(t, op(Code::divide, t.node, p));
+    }
+
+    Algebra& algebra_;
+};
+
+std::vector<int> real_parts_of(Algebra const& algebra, std::vector<int> const& roots) {
+    auto const is_flat = [&](int node) { return algebra[node].kind != Kind::real; };
+    auto nodes = algebra.needed_by(roots, is_flat);
+    std::erase_if(nodes, is_flat);
+    return nodes;
+}
+
+} // namespace
+
+std::vector<Variable> sources_of(Algebra const& algebra, int value) {
+    std::vector<Variable> sources;
+    std::unordered_set<int> seen;
+    for (int const node : real_parts_of(algebra, {value}))
+        if (algebra.is_variable(node) && seen.insert(algebra[node].slot).second)
+            sources.push_back(algebra.variable(node));
+    return sources;
+}
+
+std::vector<int> push_forward(Algebra& algebra, std::vector<int> const& values,
+                              std::function<int(int)> const& of_leaf) {
+    ChainRule rule(algebra);
+    std::unordered_map<int, Scaled> derivatives;
+    for (int const number : real_parts_of(algebra, values)) {
+        auto const node = algebra[number];
+        std::vector<Scaled> terms;
+        if (algebra.is_variable(number))
+            terms.push_back({1, of_leaf(number)});
+        for (int i = 0; int const operand : node.inputs()) {
+            if (auto const t = derivatives[operand]; t.node != Algebra::zero)
+                terms.push_back(rule.partial(number, i, t));
+            ++i;
+        }
+        derivatives[number] = rule.sum(terms);
+    }
+    std::vector<int> results;
+    results.reserve(values.size());
+    for (int const value : values)
+        results.push_back(rule.plain(derivatives[value]));
+    return results;
+}
+
+// An expression at a neighbour is that neighbour's own. So a family's seeds are gathered at one member, and go through
+// its operation once.
+std::vector<Seed> pull_back(Algebra& algebra, std::vector<Seed> const& seeds,
+                            std::function<bool(Variable const&)> const& wanted) {
+    ChainRule rule(algebra);
+    std::vector<int> roots(seeds.size());
+    std::ranges::transform(seeds, roots.begin(), &Seed::node);
+    std::unordered_set<int> varying;
+    for (int const node : real_parts_of(algebra, roots))
+        if (algebra.is_variable(node)
+                ? wanted(algebra.variable(node))
+                : std::ranges::any_of(algebra[node].inputs(), [&](int operand) { return varying.contains(operand); }))
+            varying.insert(node);
+
+    std::map<int, std::map<int, std::vector<Scaled>>, std::greater<>> waiting; // by family, then by member
+    for (auto const& [node, derivative] : seeds)
+        if (varying.contains(node))
+            waiting[algebra.traits(node).family][node].push_back({1, derivative});
+
+    std::vector<Seed> results;
+    while (!waiting.empty()) {
+        auto const members = std::move(waiting.extract(waiting.begin()).mapped());
+        int chosen = members.begin()->first;
+        if (algebra.is_variable(chosen))
+            chosen = algebra.read(algebra.variable(chosen));
+        std::vector<Scaled> terms;
+        for (auto const& [member, its_terms] : members) {
+            auto const t = rule.sum(its_terms);
+            terms.push_back(
+                {t.factor, algebra.shift(t.node, algebra.traits(chosen).anchor - algebra.traits(member).anchor)});
+        }
+        auto const total = rule.sum(terms);
+        if (total.node == Algebra::zero)
+            continue;
+        if (algebra.is_variable(chosen))
+            results.push_back({chosen, rule.plain(total)});
+        auto const node = algebra[chosen];
+        for (int i = 0; int const operand : node.inputs()) {
+            if (varying.contains(operand)) {
+                auto const term = rule.partial(chosen, i, total);
+                waiting[algebra.traits(operand).family][operand].push_back(term);
+            }
+            ++i;
+        }
+    }
+    return results;
+}
+
+} // namespace suri::detail::autodiff

@@ -1,0 +1,25 @@
+// Derivatives of expressions.
+#pragma once
+
+#include "algebra.hpp"
+
+namespace suri::detail::autodiff {
+
+/// For each value, its derivative in the direction that `of_leaf` gives for each read of a variable.
+std::vector<int> push_forward(Algebra& algebra, std::vector<int> const& values, std::function<int(int)> const& of_leaf);
+
+/// A derivative with respect to an expression, at each point.
+struct Seed {
+    int node;
+    int derivative;
+};
+
+/// From seeds that are zero wherever their nodes are not computed, the seeds of the variables that are `wanted`. Each
+/// is read at the point itself, and has gathered what all other points give it.
+std::vector<Seed> pull_back(Algebra& algebra, std::vector<Seed> const& seeds,
+                            std::function<bool(Variable const&)> const& wanted);
+
+/// The variables that a value has derivatives with respect to.
+std::vector<Variable> sources_of(Algebra const& algebra, int value);
+
+} // namespace suri::detail::autodiff

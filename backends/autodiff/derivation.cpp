@@ -1,0 +1,206 @@
+#include "derivation.hpp"
+
+#include "chain_rule.hpp"
+#include "utilities.hpp"
+
+#include <suri/autodiff/rules.hpp>
+#include <suri/grid/storage.hpp>
+
+#include <algorithm>
+
+namespace suri::detail::autodiff {
+namespace {
+
+Traceable const& checked(Direction direction, Traceable const& part, std::vector<Quantity> const& inputs) {
+    plan_stages(part.stages);
+    for (auto const& input : inputs) {
+        if (!holds_reals(input))
+            fail({"wrt: \"", input.name(),
+                  "\" holds integers, so nothing has a derivative with respect to it; make it ",
+                  "a field of doubles or floats"});
+        if (input.grid() != part.stages[0]->grid)
+            fail({"wrt: \"", input.name(), "\" belongs to another grid than stage \"", part.stages[0]->name, "\""});
+    }
+    bool const is_reverse = direction == Direction::reverse;
+    for (auto const& stage : part.stages) {
+        auto const& rules = stage->rules;
+        if (stage->kind == StageState::Kind::opaque && std::ranges::any_of(stage->arguments, &Argument::written) &&
+            !(rules && (rules->is_frozen || (is_reverse ? rules->adjoint : rules->tangent))))
+            fail({"stage \"", stage->name, "\" is opaque, and has no ", is_reverse ? "adjoint" : "tangent",
+                  "; give it one with autodiff::", is_reverse ? "with_adjoint" : "with_tangent",
+                  ", or call its results constants with autodiff::frozen"});
+        for (auto const& argument : stage->arguments)
+            if (argument.field && argument.field->wrapped)
+                fail({"stage \"", stage->name, "\" cannot be differentiated, since \"", argument.field->name,
+                      "\" is a caller's array; copy it to a field from make_field"});
+    }
+    return part;
+}
+
+} // namespace
+
+Derivation::Derivation(Direction its_direction, Toolkit const& toolkit, suri::autodiff::Code code,
+                       Traceable const& part, std::vector<Quantity> const& its_inputs)
+    : direction(its_direction), target{toolkit, code, part.stages[0]->grid},
+      stages(trace_stages(checked(direction, part, its_inputs))), inputs(its_inputs), is_active(stages, inputs),
+      temporaries(target.grid) {}
+
+Quantity const* Derivation::find(Purpose purpose, Quantity const& of, int buffer) const {
+    auto const found = std::ranges::find_if(
+        made_, [&](Made const& entry) { return entry.purpose == purpose && entry.of == of && entry.buffer == buffer; });
+    return found == made_.end() ? nullptr : &found->made;
+}
+
+Quantity Derivation::derivative(Quantity const& of, int buffer) {
+    if (auto const* const known = find(Purpose::derivative, of, buffer))
+        return *known;
+    auto const made = of.field ? Quantity{derivative_field(of.field, buffer)}
+                               : Quantity{.scalar = make_scalar_state(target.grid, "d_" + of.name(), 0)};
+    return made_.emplace_back(Purpose::derivative, of, buffer, made).made;
+}
+
+/// It owns the same points. A tangent's walls are the derivatives of the field's; an adjoint's wall faces are zero.
+Shared<FieldState> Derivation::derivative_field(Shared<FieldState> const& of, int buffer) {
+    auto const field = field_without_storage(
+        target.grid, buffer == 0 ? "d_" + of->name : join({"d_", of->name, "_", buffer}), of->location, of->type, {});
+    for (int axis = 0; axis < 3; ++axis) {
+        for (int side = 0; side < 2; ++side) {
+            auto& wall = field->walls[axis][side] = of->walls[axis][side];
+            wall.value = 0;
+            wall.formula = wall.formula && direction == Direction::forward && buffer == 0
+                               ? tangent_of_wall(of, *wall.formula)
+                               : Shared<StageState>();
+            if (direction == Direction::reverse && wall.kind == Wall::Kind::neumann && of->has_wall_faces(axis))
+                wall.kind = Wall::Kind::dirichlet;
+        }
+    }
+    return field;
+}
+
+Shared<StageState> Derivation::tangent_of_wall(Shared<FieldState> const& field, StageState const& formula) {
+    Algebra algebra(target.grid);
+    int const value = push_forward(algebra, {import_wall(algebra, field, formula)}, [&](int leaf) {
+        auto variable = algebra.variable(leaf);
+        if (!is_active(variable))
+            return Algebra::zero;
+        variable.of = variable.as_itself ? Quantity{} : derivative(variable.of);
+        return algebra.read(variable, algebra[leaf].offset);
+    })[0];
+    return value == Algebra::zero ? Shared<StageState>()
+                                  : target.formula("tangent of " + formula.name, algebra, {{{}, value}});
+}
+
+Shared<FieldState> Derivation::spread(Quantity const& of) {
+    if (auto const* const known = find(Purpose::spread, of))
+        return known->field;
+    auto const field = field_without_storage(target.grid, "the parts of d_" + of.name(),
+                                             location_of((1 << target.grid->rank) - 1), ElementType::float64, {});
+    return made_.emplace_back(Purpose::spread, of, 0, Quantity{field}).made.field;
+}
+
+Stages Derivation::collect(Quantity const& of) {
+    if (find(Purpose::spread, of) == nullptr)
+        return {};
+    auto const total = derivative(of);
+    if (of.field)
+        return {take_profile(spread(of), total.field)};
+    Quantity const sum{.scalar = make_scalar_state(target.grid, "the sum for " + total.name(), 0)};
+    Algebra algebra(target.grid);
+    return {take_sum(target, whole(spread(of)), sum.scalar),
+            target.formula(total.name(), algebra,
+                           {{total, algebra.apply(Code::add, algebra.read({total}), algebra.read({sum}))}})};
+}
+
+Stages Derivation::collect_all() {
+    Stages all;
+    for (auto const& quantity : is_active.all())
+        extend(all, collect(quantity));
+    return all;
+}
+
+Shared<FieldState> Derivation::blank(Shared<FieldState> const& like) {
+    if (auto const* const known = find(Purpose::blank, {like}))
+        return known->field;
+    auto const field = field_without_storage(target.grid, "more of d_" + like->name, like->location, like->type, {});
+    return made_.emplace_back(Purpose::blank, Quantity{like}, 0, Quantity{field}).made.field;
+}
+
+// The values are computed again, and compared only with each other, since their last bits may be new.
+int Derivation::share_in(Assignment const& reduction, Algebra& algebra, bool in_float, Stages& all) {
+    auto const& name = reduction.to.name();
+    std::vector<int> values{reduction.reduction == Reduction::max ? reduction.value
+                                                                  : algebra.apply(Code::negate, reduction.value)};
+    store_shared("the values for " + name, algebra, values, in_float, all);
+    Quantity const field{temporaries.take(reduction.region, ElementType::float64)};
+    Quantity const greatest{.scalar = make_scalar_state(target.grid, "the greatest for " + name, 0)};
+    Quantity const count{.scalar = make_scalar_state(target.grid, "the ties for " + name, 0)};
+    all.push_back(target.stencil("the values for " + name, algebra, {{field, values[0], reduction.region}}, in_float));
+    extend(all, find_ties(target, {field.field, reduction.region}, greatest.scalar, count.scalar));
+    return algebra.apply(
+        Code::select, algebra.apply(Code::equal, algebra.read({field, 0, reduction.region}), algebra.read({greatest})),
+        algebra.apply(Code::divide, algebra.number(1), algebra.read({count})), Algebra::zero);
+}
+
+void Derivation::store_shared(std::string const& name, Algebra& algebra, std::vector<int>& values, bool in_float,
+                              Stages& all) {
+    auto const type = in_float ? ElementType::float32 : ElementType::float64;
+    for (int pass = 0; auto const& results : store_shared_parts(algebra, values, temporaries, type))
+        all.push_back(target.stencil(join({name, ", pass ", ++pass}), algebra, results, in_float));
+}
+
+std::optional<Stages> Derivation::by_rule(Shared<Derivation> const& self, StageState const& stage) const {
+    if (!stage.rules)
+        return {};
+    auto const& rule = direction == Direction::reverse ? stage.rules->adjoint : stage.rules->tangent;
+    if (!rule)
+        return {};
+    bool const is_needed = std::ranges::any_of(stage.arguments, [&](Argument const& argument) {
+        return argument.written && is_active(quantity_of(argument));
+    });
+    return is_needed ? rule->stages(self) : Stages{};
+}
+
+void Derivation::close() {
+    for (auto const& quantities : {inputs, is_active.all()})
+        for (auto const& quantity : quantities)
+            if (auto const field = derivative(quantity).field)
+                lay_out(*field);
+    for (auto const& entry : made_)
+        if (entry.made.field)
+            lay_out(*entry.made.field);
+    for (auto& traced : stages)
+        traced.operations.clear();
+    is_closed_ = true;
+}
+
+Quantity Derivation::for_user(Quantity const& of) {
+    if (!holds_reals(of))
+        fail({"\"", of.name(), "\" holds integers, so it has no derivative"});
+    if (of.grid() != target.grid)
+        fail({"\"", of.name(), "\" has no derivative here, since it belongs to another grid"});
+    if (is_closed_ && !is_active(of) && std::ranges::count(inputs, of) == 0)
+        fail({"\"", of.name(), "\" has no derivative here; name it in wrt"});
+    auto const made = derivative(of);
+    if (made.field && !is_closed_)
+        lay_out(*made.field);
+    return made;
+}
+
+void Derivation::clear_all() const {
+    for (auto const& entry : made_)
+        clear(entry.made);
+}
+
+Quantity derivative_in(Derivation& derivation, Quantity const& of) {
+    return derivation.for_user(of);
+}
+
+Shared<StageState> derivative_in(Derivation& derivation, StageState const& receivers) {
+    auto const found = derivation.of_receivers.find(&*receivers.action);
+    if (derivation.direction == Direction::reverse || found == derivation.of_receivers.end())
+        fail({"the receivers of \"", receivers.arguments[0].field->name,
+              "\" have no derivative here; only those in the step of a tangent have"});
+    return found->second;
+}
+
+} // namespace suri::detail::autodiff

@@ -1,0 +1,95 @@
+#include "history.hpp"
+
+#include <suri/grid/storage.hpp>
+#include <suri/memory/copy.hpp>
+
+#include <algorithm>
+
+namespace suri::detail::autodiff {
+
+double* History::scalar_at(Index place) {
+    constexpr Index block = 512;
+    if (place / block == std::ssize(scalar_blocks_))
+        scalar_blocks_.push_back(allocate_zeroed(*grid_, block * 8, "earlier values of", "scalars"));
+    return static_cast<double*>(scalar_blocks_[static_cast<std::size_t>(place / block)]->data()) + place % block;
+}
+
+void History::copy(void* to, void const* from, Index bytes) const {
+    grid_->queue->copy(plan_copy(View(static_cast<std::byte*>(to), Vec<1>(bytes)),
+                                 View(static_cast<std::byte const*>(from), Vec<1>(bytes)), 1));
+}
+
+void History::push(std::vector<Quantity> const& quantities) {
+    for (Index i = 0; i < std::ssize(quantities); ++i) // all that can fail
+        scalar_at(scalars_ + i);
+    for (auto const& [field, scalar] : quantities) {
+        if (scalar)
+            copy(scalar_at(scalars_++), scalar->data, 8);
+        else
+            ++holders_[&*buffers_.emplace_back(field->buffers[0])];
+    }
+    records_.push_back({&quantities, grid_->step});
+}
+
+void History::restore() {
+    auto const& [quantities, step] = records_.back();
+    grid_->step = step;
+    auto kept = buffers_.rbegin();
+    Index place = scalars_;
+    for (auto next = quantities->rbegin(); next != quantities->rend(); ++next) {
+        if (next->scalar) {
+            copy(next->scalar->data, scalar_at(--place), 8);
+            continue;
+        }
+        auto& field = *next->field;
+        auto const& wanted = *kept++;
+        if (field.buffers[0] == wanted)
+            continue;
+        auto const present = std::exchange(field.buffers[0], wanted);
+        std::replace(field.buffers + 1, std::end(field.buffers), wanted, present);
+        retire(field, present);
+        field.mark_changed();
+    }
+}
+
+void History::pop() {
+    auto const& quantities = *records_.back().quantities;
+    for (auto next = quantities.rbegin(); next != quantities.rend(); ++next) {
+        if (next->scalar) {
+            --scalars_;
+            continue;
+        }
+        if (--holders_[&*buffers_.back()] == 0)
+            holders_.erase(&*buffers_.back());
+        retire(*next->field, buffers_.back());
+        buffers_.pop_back();
+    }
+    records_.pop_back();
+}
+
+void History::retire(FieldState& field, Shared<Allocation> const& buffer) {
+    if (holders_.contains(&*buffer) || std::ranges::count(field.buffers, buffer) > 0)
+        return;
+    spares_[&field].layout = field.layout;
+    spares_[&field].buffers.push_back(buffer);
+}
+
+void History::detach(FieldState& field, int buffer, bool keeps_values) {
+    if (!holds(field, buffer))
+        return;
+    Index const bytes = field.layout.size * field.element_bytes;
+    auto& spares = spares_[&field].buffers;
+    if (spares.empty())
+        spares.push_back(
+            allocate_zeroed(*grid_, bytes, "a state (autodiff::Options can limit them) of field", field.name));
+    if (keeps_values)
+        copy(spares.back()->data(), field.buffers[buffer]->data(), bytes);
+    field.buffers[buffer] = spares.back();
+    spares.pop_back();
+}
+
+void History::drop_misfits() {
+    std::erase_if(spares_, [](auto const& entry) { return entry.first->layout != entry.second.layout; });
+}
+
+} // namespace suri::detail::autodiff

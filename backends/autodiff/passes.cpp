@@ -1,0 +1,185 @@
+#include "passes.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+namespace suri::detail::autodiff {
+namespace {
+
+// In simple operations for each point.
+constexpr int cost_of_store = 10;
+constexpr int cost_of_stream = 3;
+constexpr int cost_of_pass = 6;
+
+int cost_of_node(Code code) {
+    return code == Code::divide || code == Code::sqrt || code == Code::whole_pow ? 4
+           : code >= Code::exp && code <= Code::pow                              ? 20
+                                                                                 : 1;
+}
+
+/// The shift that brings a node's box within the grid's points, if any does.
+std::optional<Vec<3, int>> shift_into_grid(Algebra const& algebra, int node) {
+    auto const& box = algebra.traits(node).box;
+    auto const points = all_points(*algebra.grid).hi;
+    Vec<3, int> by;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (algebra.grid->axes[axis].periodic)
+            continue;
+        if (box.empty() || box.extents()[axis] > points[axis])
+            return {};
+        by[axis] = static_cast<int>(lesser(box.lo[axis], 0) + greater(box.hi[axis] - points[axis], 0));
+    }
+    return by;
+}
+
+/// Begins by storing all that is needed at several points, then takes back each store that does not pay.
+class StoreChoice {
+public:
+    StoreChoice(Algebra& algebra, std::vector<int> const& roots) : algebra_(algebra), roots_(roots) {
+        std::set<int> reached;
+        for (int const node : algebra.needed_by(roots))
+            reached.insert(algebra.traits(node).family);
+        families_.assign(reached.begin(), reached.end());
+
+        std::map<int, std::set<int>> members;
+        for (int const family : families_)
+            for (int const operand : algebra[algebra.founder(family)].inputs())
+                members[algebra.traits(operand).family].insert(operand);
+        stored = Table<int>(algebra.families(), -1);
+        for (auto const& [family, used] : members) {
+            int const founder = algebra.founder(family);
+            if (auto const by = shift_into_grid(algebra, founder);
+                by && used.size() > 1 && algebra[founder].kind == Kind::real && !algebra[founder].inputs().empty())
+                stored[family] = algebra.shift(founder, *by);
+        }
+
+        Index least = plan();
+        for (bool has_changed = true; std::exchange(has_changed, false);) {
+            for (int const family : families_) {
+                int const member = std::exchange(stored[family], -1);
+                if (member < 0)
+                    continue;
+                Index const cost = plan();
+                has_changed |= cost <= least;
+                stored[family] = cost <= least ? -1 : member;
+                least = lesser(least, cost);
+            }
+        }
+        plan();
+    }
+
+    Table<int> stored;           ///< for each family, the member that is stored, or -1
+    Table<std::set<int>> passes; ///< the families that each stores
+
+private:
+    int family_of(int node) const { return algebra_.traits(node).family; }
+
+    /// Puts each store into the first pass that it can be in, and returns the cost of all.
+    Index plan() {
+        earlier_.resize(stored.size());
+        int count = 0;
+        for (int const family : families_) {
+            earlier_[family] = 0;
+            for (int const operand : algebra_[algebra_.founder(family)].inputs())
+                earlier_[family] =
+                    greater(earlier_[family], earlier_[family_of(operand)] + (stored[family_of(operand)] >= 0 ? 1 : 0));
+            count = greater(count, earlier_[family] + 1);
+        }
+        passes = Table<std::set<int>>(count);
+        visited_.resize(static_cast<std::size_t>(algebra_.size()));
+        streamed_.resize(stored.size());
+        cost_ = 0;
+        ++stamp_;
+        for (int const root : roots_)
+            visit(root, count);
+        for (int pass = count - 1; pass >= 0; --pass) {
+            ++stamp_;
+            cost_ += passes[pass].empty() ? 0 : cost_of_pass + cost_of_store * std::ssize(passes[pass]);
+            for (int const family : passes[pass])
+                visit(stored[family], pass);
+        }
+        return cost_;
+    }
+
+    void visit(int node, int pass) {
+        if (algebra_.traits(node).axes == 0 || std::exchange(visited_[node], stamp_) == stamp_)
+            return;
+        int const family = family_of(node);
+        bool const is_loaded = stored[family] >= 0 && earlier_[family] < pass;
+        if (is_loaded)
+            passes[earlier_[family]].insert(family);
+        if (is_loaded || algebra_[node].code == Code::read) {
+            cost_ += 1 + (std::exchange(streamed_[family], stamp_) != stamp_ ? cost_of_stream : 0);
+            return;
+        }
+        cost_ += cost_of_node(algebra_[node].code);
+        for (int const operand : algebra_[node].inputs())
+            visit(operand, pass);
+    }
+
+    Algebra const& algebra_;
+    std::vector<int> const& roots_;
+    std::vector<int> families_;
+    Table<int> earlier_; ///< how many passes each family waits for
+    Table<int> visited_;
+    Table<int> streamed_;
+    int stamp_ = 0;
+    Index cost_ = 0;
+};
+
+} // namespace
+
+Shared<FieldState> Temporaries::take(Box<3> const& box, ElementType type) {
+    auto found = std::ranges::find_if(
+        entries_, [&](Entry const& entry) { return !entry.is_taken && entry.box == box && entry.field->type == type; });
+    if (found == entries_.end())
+        found = entries_.insert(found, {field_without_storage(grid_, join({"temporary ", Index{std::ssize(entries_)}}),
+                                                              location_of((1 << grid_->rank) - 1), type, {}),
+                                        box, false});
+    found->is_taken = true;
+    return found->field;
+}
+
+void Temporaries::release_all() {
+    for (auto& entry : entries_)
+        entry.is_taken = false;
+}
+
+std::vector<std::vector<Result>> store_shared_parts(Algebra& algebra, std::vector<int>& values,
+                                                    Temporaries& temporaries, ElementType type) {
+    StoreChoice const choice(algebra, values);
+    std::map<int, Variable> variables; // by family, of the passes so far
+    auto const replace = [&](int node) {
+        auto const traits = algebra.traits(node);
+        auto const found = variables.find(traits.family);
+        return found == variables.end()
+                   ? -1
+                   : algebra.read(found->second, traits.anchor - algebra.traits(choice.stored[traits.family]).anchor);
+    };
+
+    std::vector<std::vector<Result>> passes;
+    for (auto const& families : choice.passes) {
+        std::vector<Result> results;
+        std::unordered_map<int, int> made;
+        for (int const family : families) {
+            auto const box = intersection(algebra.traits(choice.stored[family]).box, all_points(*algebra.grid));
+            results.push_back(
+                {{temporaries.take(box, type)}, algebra.rewrite(choice.stored[family], replace, made), box});
+        }
+        for (auto result = results.begin(); int const family : families) {
+            bool const vanishes = algebra.traits(choice.stored[family]).vanishes;
+            variables[family] = {.of = result->to,
+                                 .box = result->region,
+                                 .outside = vanishes ? Variable::Outside::zero : Variable::Outside::unused};
+            ++result;
+        }
+        if (!results.empty())
+            passes.push_back(results);
+    }
+    for (std::unordered_map<int, int> made; int& value : values)
+        value = algebra.rewrite(value, replace, made);
+    return passes;
+}
+
+} // namespace suri::detail::autodiff

@@ -1,0 +1,25 @@
+// Where the derivatives with respect to what a stage has read belong: those of ghosts, with what the walls made them
+// of.
+#pragma once
+
+#include "chain_rule.hpp"
+#include "derivation.hpp"
+
+namespace suri::detail::autodiff {
+
+/// What to add to a field that holds derivatives.
+struct Addition {
+    Shared<FieldState> to;
+    Box<3> region;
+    int value;
+};
+
+struct Scattered {
+    std::vector<Addition> inner; ///< at the points that were read
+    std::vector<Addition> patches;
+};
+
+/// Each seed is that of a variable, as `pull_back` returns them.
+Scattered scatter(Derivation& derivation, Algebra& algebra, std::vector<Seed> const& seeds);
+
+} // namespace suri::detail::autodiff

@@ -1,0 +1,49 @@
+// Jacobian-vector and vector-Jacobian products, as steps.
+#pragma once
+
+#include <suri/autodiff/derivatives.hpp>
+
+namespace suri {
+namespace detail::autodiff {
+
+struct Linearisation {
+    Shared<Plan> plan;
+    Shared<Derivation> derivation;
+};
+
+Linearisation make_tangent(Toolkit const& toolkit, Traceable const& part, std::vector<Quantity> const& inputs,
+                           suri::autodiff::Code code);
+Linearisation make_adjoint(Toolkit const& toolkit, Traceable const& part, std::vector<Quantity> const& inputs,
+                           suri::autodiff::Code code);
+
+} // namespace detail::autodiff
+
+namespace autodiff {
+
+/// A step that works on derivatives, which `step[x]` gives for a field or scalar `x`. They begin as zeros.
+template <Backend Acc>
+class Linearised : public stencil::Step<Acc, void>, public Derivatives<Acc> {
+public:
+    explicit Linearised(detail::autodiff::Linearisation const& made)
+        : stencil::Step<Acc, void>(made.plan), Derivatives<Acc>(made.derivation) {}
+};
+
+/// Forward mode: a step that does all that `part` does, and carries a derivative along with each input and with all
+/// that depends on one.
+template <Backend Acc, detail::autodiff::PartOn<Acc> Part>
+Linearised<Acc> tangent(Part const& part, Inputs<Acc> const& inputs, Code code = Code::automatic) {
+    using namespace detail::autodiff;
+    return Linearised<Acc>(make_tangent(toolkit_of<Acc>(), traceable(part), detail::state_of(inputs), code));
+}
+
+/// Reverse mode: a step that turns derivatives with respect to what `part` writes into those with respect to what it
+/// reads. It adds to those of what is only read, and changes nothing but derivatives. Every stage is linearised about
+/// the present values, so several are right together only at a steady state.
+template <Backend Acc, detail::autodiff::PartOn<Acc> Part>
+Linearised<Acc> adjoint(Part const& part, Inputs<Acc> const& inputs, Code code = Code::automatic) {
+    using namespace detail::autodiff;
+    return Linearised<Acc>(make_adjoint(toolkit_of<Acc>(), traceable(part), detail::state_of(inputs), code));
+}
+
+} // namespace autodiff
+} // namespace suri

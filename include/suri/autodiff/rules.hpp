@@ -1,0 +1,76 @@
+// Derivatives that the user gives: an opaque stage's, or better ones than those of a functor.
+#pragma once
+
+#include <suri/autodiff/derivatives.hpp>
+
+namespace suri {
+namespace detail::autodiff {
+
+class Rule {
+public:
+    virtual std::vector<Shared<StageState>> stages(Shared<Derivation> const& derivation) const = 0;
+
+protected:
+    ~Rule() = default;
+};
+
+struct Rules {
+    Shared<Rule> adjoint{};
+    Shared<Rule> tangent{};
+    bool is_frozen = false;
+};
+
+/// A copy of the stage, with these rules beside those that it has.
+Shared<StageState> with_rules(StageState const& stage, Rules const& rules);
+
+template <class Make, class Acc>
+concept MakesPart = std::copy_constructible<Make> &&
+                    PartOn<std::invoke_result_t<Make const&, suri::autodiff::Derivatives<Acc> const&>, Acc>;
+
+template <class Acc, class Make>
+class RuleOf final : public Rule {
+public:
+    explicit RuleOf(Make const& make) : make_(make) {}
+
+    std::vector<Shared<StageState>> stages(Shared<Derivation> const& derivation) const override {
+        Traceable made;
+        append(made, state_of(make_(suri::autodiff::Derivatives<Acc>(derivation))));
+        return made.stages;
+    }
+
+private:
+    Make make_;
+};
+
+} // namespace detail::autodiff
+
+namespace autodiff {
+
+/// The same stage, whose adjoint is the stage or step that `make(d)` returns. When that runs, fields and scalars are as
+/// they were before `stage`, and `d[x]` is the derivative with respect to `x` after it. It must make that the one with
+/// respect to `x` before it.
+template <Backend Acc, class Signature, detail::autodiff::MakesPart<Acc> Make>
+stencil::Stage<Acc, Signature> with_adjoint(stencil::Stage<Acc, Signature> const& stage, Make const& make) {
+    using namespace detail::autodiff;
+    detail::Shared<RuleOf<Acc, Make>> const rule(std::in_place, make);
+    return stencil::Stage<Acc, Signature>(with_rules(*detail::state_of(stage), Rules{.adjoint = rule}));
+}
+
+/// Likewise for forward mode. What `make(d)` returns runs just before `stage`, and sets `d[x]` for all that this
+/// writes.
+template <Backend Acc, class Signature, detail::autodiff::MakesPart<Acc> Make>
+stencil::Stage<Acc, Signature> with_tangent(stencil::Stage<Acc, Signature> const& stage, Make const& make) {
+    using namespace detail::autodiff;
+    detail::Shared<RuleOf<Acc, Make>> const rule(std::in_place, make);
+    return stencil::Stage<Acc, Signature>(with_rules(*detail::state_of(stage), Rules{.tangent = rule}));
+}
+
+/// The same stage, whose results are recorded and count as constants.
+template <Backend Acc, class Signature>
+stencil::Stage<Acc, Signature> frozen(stencil::Stage<Acc, Signature> const& stage) {
+    using namespace detail::autodiff;
+    return stencil::Stage<Acc, Signature>(with_rules(*detail::state_of(stage), Rules{.is_frozen = true}));
+}
+
+} // namespace autodiff
+} // namespace suri

@@ -1,0 +1,10 @@
+set(openmp $<TARGET_NAME_IF_EXISTS:suri::openmp>)
+add_test_program(autodiff dual.cpp stages.cpp walls.cpp steps.cpp gradients.cpp rules.cpp
+    LINK suri::autodiff suri::fibers ${openmp})
+target_include_directories(autodiff PRIVATE ${PROJECT_SOURCE_DIR}/example)
+target_compile_options(autodiff PRIVATE -O0) # the derived code is the library's, or generated
+set_target_properties(autodiff PROPERTIES UNITY_BUILD ON)
+suri_lint_together(autodiff)
+foreach(gpu IN LISTS gpus)
+    add_gpu_test_program(${gpu} autodiff on_gpu.cpp NEEDS ${gpu} LINK suri::autodiff)
+endforeach()
