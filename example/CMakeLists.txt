@@ -16,7 +16,8 @@ if(NOT backend)
     endif()
 endif()
 
-set(solvers diffusion3d acoustic3d stokes2d stokes3d shallow_ice convection porosity_waves mhd)
+set(solvers diffusion3d acoustic3d stokes2d stokes3d shallow_ice convection porosity_waves mhd ice_inversion
+    waveform_inversion)
 if(TARGET suri::jit)
     list(APPEND solvers bssn)
 endif()
@@ -27,6 +28,9 @@ foreach(name ${solvers} vector_add dgemm histogram monte_carlo_pi charge_deposit
         set(mpi $<TARGET_NAME_IF_EXISTS:suri::mpi>)
     endif()
     set(libraries example_common ${mpi} $<$<STREQUAL:${name},bssn>:suri::jit>)
+    if(name MATCHES inversion)
+        list(APPEND libraries suri::autodiff)
+    endif()
     add_executable(${name} ${name}.cpp)
     target_link_libraries(${name} PRIVATE
         ${libraries} suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp> $<TARGET_NAME_IF_EXISTS:suri::tbb>)

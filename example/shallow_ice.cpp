@@ -12,8 +12,7 @@ constexpr double halfar_start = 422.45;
 /// Halfar's exact solution: a dome that spreads on a flat bed.
 double halfar(double t, double x, double y) {
     double const s = t / halfar_start;
-    double const r = std::pow(s, -1.0 / 18) * std::hypot(x, y) / 750e3;
-    return 3600 * std::pow(s, -1.0 / 9) * std::pow(std::max(1 - std::pow(r, 4.0 / 3), 0.0), 3.0 / 7);
+    return ice::dome(3600 * std::pow(s, -1.0 / 9), 750e3 * std::pow(s, 1.0 / 18), x, y);
 }
 
 /// On ±1200 km, with a point on the dome.

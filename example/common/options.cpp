@@ -43,15 +43,17 @@ CLI::Option* add_file(CLI::App& app, std::string const& name, std::string& path,
     });
 }
 
-void add_solver_options(CLI::App& app, About const& about, Options& to) {
+void add_field_options(CLI::App& app, About const& about, Options& to) {
     add_file(app, "--output", to.output, "Write a PNG of the middle slice to this file, or into this folder")
         ->type_name("PATH");
     add_file(app, "--timeline", to.timeline, "Write when each rank computes, packs and waits, as a Chrome trace");
-    add_number(app, "--bandwidth", to.bandwidth, 0, "Compare T_eff with so many GB/s, and do not measure the memory's")
-        ->envname("SURI_BANDWIDTH");
     if (about.reference != nullptr)
         app.add_flag("--reference", to.reference, std::string("Run a case with a known answer: ") + about.reference);
+}
 
+void add_solver_options(CLI::App& app, About const& about, Options& to) {
+    add_number(app, "--bandwidth", to.bandwidth, 0, "Compare T_eff with so many GB/s, and do not measure the memory's")
+        ->envname("SURI_BANDWIDTH");
     app.option_defaults()->group(long_runs);
     if (about.file_option != nullptr)
         add_file(app, about.file_option, to.file, about.file_help);
@@ -86,7 +88,10 @@ void apply_config(CLI::App& app, std::string const& path) {
 
 /// CLI11's own rules would overlook the config file.
 void check_combinations(CLI::App const& app, About const& about, Options const& options) {
-    auto const given = [&](char const* name) { return name != nullptr && app.count(name) > 0; };
+    auto const given = [&](char const* name) {
+        auto const* const option = name != nullptr ? app.get_option_no_throw(name) : nullptr;
+        return option != nullptr && option->count() > 0;
+    };
     for (auto const* option : app.get_options())
         if (auto const name = option->get_name(); options.reference && option->count() > 0)
             if (name == "--size" || name == "--steps" || name == "--order" || option->get_group() == long_runs)
@@ -142,7 +147,7 @@ int complain(About const& about, char const* message, int exit_code) {
 
 int with_options(int argc, char** argv, About const& about, std::vector<std::string> const& backends,
                  std::function<void(Options const&)> const& body) {
-    Options options{.size = about.size, .steps = about.steps, .backend = backends.front()};
+    Options options{.size = about.size, .steps = about.steps, .iterations = about.iterations, .backend = backends.front()};
     bool const root = st::is_root(); // which also shares the cores out, before a report names this rank's
     std::string config;
     CLI::App app(about.description, about.name);
@@ -153,13 +158,17 @@ int with_options(int argc, char** argv, About const& about, std::vector<std::str
     app.add_flag("--json", options.json, "End the output with one line of JSON");
     if (about.has_order)
         add_number(app, "--order", options.order, 4, "The order of the differences")->check(CLI::IsMember({"4", "8"}));
+    if (about.iterations > 0)
+        add_number(app, "--iterations", options.iterations, 0, "The number of gradients that the descent takes");
+    if (about.is_solver || about.iterations > 0)
+        add_field_options(app, about, options);
     if (about.is_solver)
         add_solver_options(app, about, options);
     try {
         app.parse(argc, argv);
         if (!config.empty())
             apply_config(app, config);
-        if (about.is_solver)
+        if (about.is_solver || about.iterations > 0)
             check_combinations(app, about, options);
         if (options.reference) {
             options.size = about.reference_size;

@@ -22,6 +22,7 @@ struct About {
     char const* file_option = nullptr; ///< one of the example's own, if it has one
     char const* file_help = nullptr;
     bool has_order = false; ///< whether it takes `--order`
+    std::int64_t iterations = 0; ///< of its descent, if it is an inversion
 };
 
 /// Paths are empty unless they were given.
@@ -29,6 +30,7 @@ struct Options {
     std::int64_t size = 0;
     std::int64_t steps = 0;
     std::int64_t order = 4;
+    std::int64_t iterations = 0;
     std::string backend{};
     bool json = false;
     bool reference = false;

@@ -4,10 +4,17 @@
 
 #include <suri/stencil.hpp>
 
+#include <cmath>
+
 namespace ice {
 
 /// 2A (ρg)³ / 5, for Glen's law with A = 10⁻¹⁶ Pa⁻³ yr⁻¹.
 inline constexpr double gamma = 2e-16 * (910 * 9.81) * (910 * 9.81) * (910 * 9.81) / 5;
+
+/// The shape that a dome of ice on a flat bed takes (Halfar).
+inline double dome(double height, double radius, double x, double y) {
+    return height * std::pow(std::fmax(1 - std::pow(std::hypot(x, y) / radius, 4.0 / 3), 0.0), 3.0 / 7);
+}
 
 template <class T = double>
 struct Climate {
@@ -23,6 +30,17 @@ struct Flow {
         auto const M = min(climate.gradient * (S - climate.snow_line), climate.most);
         next(H) = max(H + dt * (div(avg_to(grad(S), D) * grad(S)) + M), 0);
         next(fastest) = D;
+    }
+};
+
+/// Likewise with a fixed step, and with Γ times a `softness` at the nodes.
+struct SoftFlow {
+    SURI_FN constexpr void operator()(auto H, auto softness, auto bed, auto climate, auto dt) const {
+        auto const S = bed + H;
+        auto const slope = avg_to(softness, grad(S));
+        auto const D = cached(softness * pow(avg_to(softness, H), 5) * (gamma * dot(slope, slope)));
+        auto const M = min(climate.gradient * (S - climate.snow_line), climate.most);
+        next(H) = max(H + dt * (div(avg_to(grad(S), D) * grad(S)) + M), 0);
     }
 };
 
