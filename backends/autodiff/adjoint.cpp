@@ -125,37 +125,54 @@ private:
             stages_.push_back(derivation_.target.stencil(name, algebra_, results, in_float_));
     }
 
-    // The patches need the derivatives that the inner stage overwrites, so they go first, and what they add to those
-    // waits in another field.
+    // The patches need the derivatives that the last stage overwrites, so they go before it.
     void gather(std::vector<Seed> const& of_outputs) {
-        auto seeds = pull_back(algebra_, of_outputs, std::cref(derivation_.is_active));
-        std::vector<int> values(seeds.size());
-        std::ranges::transform(seeds, values.begin(), &Seed::derivative);
-        derivation_.store_shared(name_, algebra_, values, in_float_, stages_);
-        for (std::size_t i = 0; i < seeds.size(); ++i)
-            seeds[i].derivative = values[i];
+        auto const seeds = pull_back(algebra_, of_outputs, std::cref(derivation_.is_active));
+        std::vector<Root> roots;
+        for (auto const& [node, value] : seeds) {
+            auto const variable = algebra_.variable(node);
+            roots.push_back({value, !is_overwritten(derivation_.derivative(variable.of, variable.buffer).field)});
+        }
+        auto passes = store_shared_parts(algebra_, roots, derivation_.temporaries, in_float_);
 
-        auto scattered = scatter(derivation_, algebra_, seeds);
+        std::vector<Addition> last;
+        std::vector<Addition> patches;
+        for (std::size_t i = 0; i < seeds.size(); ++i) {
+            auto const [inner, its_patches] = scatter(derivation_, algebra_, {seeds[i].node, roots[i].value});
+            patches.insert(patches.end(), its_patches.begin(), its_patches.end());
+            if (inner && roots[i].pass < passes.size())
+                passes[roots[i].pass].push_back(added(*inner));
+            else if (inner)
+                last.push_back(*inner);
+        }
+        derivation_.write_passes(name_, algebra_, passes, in_float_, stages_);
+        auto const waiting = set_aside(patches);
+        write_patches(patches);
+        write_last(last);
+        for (auto const& addition : waiting)
+            write(name_ + ", from a wall",
+                  {added(addition), {{derivation_.blank(addition.to)}, Algebra::zero, addition.region}});
+    }
+
+    bool is_overwritten(Shared<FieldState> const& field) const {
+        return std::ranges::count(overwritten_, field, &Addition::to) > 0;
+    }
+
+    /// Sends the patches of what will be overwritten to another field, and returns the additions that fetch them.
+    std::vector<Addition> set_aside(std::vector<Addition>& patches) {
+        auto const holds = [](Addition const& a, Addition const& b) { return a.to == b.to && encloses(a.region, b.region); };
         std::vector<Addition> waiting;
-        for (auto& patch : scattered.patches) {
-            if (std::ranges::count(overwritten_, patch.to, &Addition::to) == 0)
+        for (auto& patch : patches) {
+            if (!is_overwritten(patch.to))
                 continue;
-            auto const blank = derivation_.blank(patch.to);
-            auto const holds = [&](Addition const& a, Addition const& b) {
-                return a.to == b.to && encloses(a.region, b.region);
-            };
-            Addition const later{patch.to, patch.region, old(blank)};
+            Addition const later{patch.to, patch.region, old(derivation_.blank(patch.to))};
             if (std::ranges::none_of(waiting, [&](Addition const& other) { return holds(other, later); })) {
                 std::erase_if(waiting, [&](Addition const& other) { return holds(later, other); });
                 waiting.push_back(later);
             }
-            patch.to = blank;
+            patch.to = derivation_.blank(patch.to);
         }
-        write_patches(scattered.patches);
-        write_inner(scattered.inner);
-        for (auto const& addition : waiting)
-            write(name_ + ", from a wall",
-                  {added(addition), {{derivation_.blank(addition.to)}, Algebra::zero, addition.region}});
+        return waiting;
     }
 
     void write_patches(std::vector<Addition> const& patches) {
@@ -174,19 +191,21 @@ private:
             write(name_ + ", at a wall", results);
     }
 
-    void write_inner(std::vector<Addition> const& additions) {
+    void write_last(std::vector<Addition> additions) {
         std::vector<Result> results;
-        for (auto const& [to, region, value] : overwritten_)
-            results.push_back({{to}, algebra_.apply(Code::select, algebra_.inside(region), value, old(to)), region});
-        for (auto const& addition : additions) {
-            auto const same = std::ranges::find(results, Quantity{addition.to}, &Result::to);
-            if (same == results.end()) {
-                results.push_back(added(addition));
-            } else {
-                same->value = algebra_.apply(Code::add, same->value, addition.value);
-                same->region = hull(same->region, addition.region);
+        for (auto const& [to, region, zero] : overwritten_) {
+            Result result{{to}, zero, region};
+            if (auto const same = std::ranges::find(additions, to, &Addition::to); same != additions.end()) {
+                int const kept = encloses(region, same->region)
+                                     ? zero
+                                     : algebra_.apply(Code::select, algebra_.inside(region), zero, old(to));
+                result = {{to}, algebra_.apply(Code::add, kept, same->value), hull(region, same->region)};
+                additions.erase(same);
             }
+            results.push_back(result);
         }
+        for (auto const& addition : additions)
+            results.push_back(added(addition));
         write(name_, results);
     }
 

@@ -7,10 +7,12 @@
 namespace suri::detail::autodiff {
 namespace {
 
-/// Constant factors wait outside, where they merge and need no guard.
+/// A derivative of `factor` times `node`, where the `guard` holds, and of zero elsewhere. Both wait outside, where
+/// they merge.
 struct Scaled {
     double factor = 1;
     int node = Algebra::zero;
+    int guard = -1;
 };
 
 class ChainRule {
@@ -18,32 +20,50 @@ public:
     explicit ChainRule(Algebra& algebra) : algebra_(algebra) {}
 
     int plain(Scaled t) {
+        t = settled(t);
         return t.factor == -1 ? op(Code::negate, t.node) : op(Code::multiply, algebra_.number(t.factor), t.node);
     }
 
-    Scaled sum(std::vector<Scaled> const& terms) {
+    /// With no guard.
+    Scaled settled(Scaled t) { return t.guard < 0 ? t : Scaled{t.factor, op(Code::select, t.guard, t.node, Algebra::zero)}; }
+
+    Scaled sum(std::vector<Scaled> terms) {
+        std::erase_if(terms, [](Scaled term) { return term.node == Algebra::zero; });
+        bool const have_one_guard =
+            std::ranges::all_of(terms, [&](Scaled term) { return term.guard == terms[0].guard; });
         std::vector<Scaled> groups;
-        for (auto const& term : terms) {
-            if (term.node == Algebra::zero)
-                continue;
+        for (auto term : terms) {
+            term = have_one_guard ? term : settled(term);
             auto const group =
                 std::ranges::find(groups, std::abs(term.factor), [](Scaled other) { return std::abs(other.factor); });
             if (group == groups.end())
                 groups.push_back(term);
+            else if (group->node == term.node && group->factor == term.factor)
+                group->factor *= 2;
             else
                 group->node = op(group->factor == term.factor ? Code::add : Code::subtract, group->node, term.node);
         }
-        if (groups.size() == 1)
-            return groups[0];
+        if (groups.size() <= 1)
+            return groups.empty() ? Scaled{} : groups[0];
         int total = Algebra::zero;
-        for (auto const& [factor, node] : groups)
+        for (auto const& [factor, node, guard] : groups)
             total = std::abs(factor) == 1 ? op(factor > 0 ? Code::add : Code::subtract, total, node)
                                           : op(Code::mul_add, algebra_.number(factor), node, total);
-        return {1, total};
+        return {1, total, groups[0].guard};
     }
 
     /// `t` times the derivative of node `y` with respect to its operand `i`.
     Scaled partial(int y, int i, Scaled t) {
+        auto const& node = algebra_[y];
+        bool const is_polynomial =
+            node.code == Code::whole_pow ? algebra_[node.operands[1]].value > 0
+            : node.code == Code::divide  ? algebra_[node.operands[1]].code == Code::literal
+                                         : node.code <= Code::subtract_mul;
+        return is_polynomial ? slope(y, i, t) : settled(slope(y, i, settled(t)));
+    }
+
+private:
+    Scaled slope(int y, int i, Scaled t) {
         using enum Code;
         auto const code = algebra_[y].code;
         auto const [a, b, c] = algebra_[y].operands;
@@ -80,34 +100,35 @@ public:
                            op(divide, op(multiply, b, y), a)));
     }
 
-private:
     int op(Code code, int a, int b = -1, int c = -1) { return algebra_.apply(code, a, b, c); }
 
-    static Scaled minus(Scaled t) { return {-t.factor, t.node}; }
+    static Scaled minus(Scaled t) { return {-t.factor, t.node, t.guard}; }
 
     Scaled only(Scaled t, int condition, bool holds) {
+        t = settled(t);
         return {t.factor, op(Code::select, condition, holds ? t.node : Algebra::zero, holds ? Algebra::zero : t.node)};
     }
 
     /// Zero times anything is zero, so that neither a branch that is not taken nor a point that is not computed can
-    /// give a NaN.
-    Scaled guarded(Scaled t, int result) {
-        return only({t.factor, result}, op(Code::not_equal, t.node, Algebra::zero), true);
-    }
-
+    /// give a NaN. One guard serves a whole polynomial, whose value is finite only if all of its parts are.
     Scaled times(Scaled t, int p) {
         if (algebra_[p].code != Code::literal || !std::isfinite(algebra_[p].value))
-            return guarded(t, op(Code::multiply, t.node, p));
+            return {t.factor, op(Code::multiply, t.node, p),
+                    t.guard >= 0 ? t.guard : op(Code::not_equal, t.node, Algebra::zero)};
         if (p == Algebra::zero)
             return {};
         // Far from 1, a factor that waits could take the rest out of a float's range.
         t.factor *= algebra_[p].value;
-        return std::abs(std::log10(std::abs(t.factor))) < 12 ? t : Scaled{1, plain(t)};
+        return std::abs(std::log10(std::abs(t.factor))) < 15
+                   ? t
+                   : Scaled{1, op(Code::multiply, algebra_.number(t.factor), t.node), t.guard};
     }
 
     Scaled over(Scaled t, int p) {
-        return algebra_[p].code == Code::literal ? times(t, algebra_.number(1 / algebra_[p].value))
-                                                 : guarded(t, op(Code::divide, t.node, p));
+        if (algebra_[p].code == Code::literal)
+            return times(t, algebra_.number(1 / algebra_[p].value));
+        t = settled(t);
+        return {t.factor, op(Code::divide, t.node, p), op(Code::not_equal, t.node, Algebra::zero)};
     }
 
     Algebra& algebra_;
@@ -181,9 +202,9 @@ std::vector<Seed> pull_back(Algebra& algebra, std::vector<Seed> const& seeds,
             chosen = algebra.read(algebra.variable(chosen));
         std::vector<Scaled> terms;
         for (auto const& [member, its_terms] : members) {
-            auto const t = rule.sum(its_terms);
+            auto const t = members.size() == 1 && member == chosen ? rule.sum(its_terms) : rule.settled(rule.sum(its_terms));
             terms.push_back(
-                {t.factor, algebra.shift(t.node, algebra.traits(chosen).anchor - algebra.traits(member).anchor)});
+                {t.factor, algebra.shift(t.node, algebra.traits(chosen).anchor - algebra.traits(member).anchor), t.guard});
         }
         auto const total = rule.sum(terms);
         if (total.node == Algebra::zero)

@@ -128,24 +128,29 @@ Shared<FieldState> Derivation::blank(Shared<FieldState> const& like) {
 // The values are computed again, and compared only with each other, since their last bits may be new.
 int Derivation::share_in(Assignment const& reduction, Algebra& algebra, bool in_float, Stages& all) {
     auto const& name = reduction.to.name();
-    std::vector<int> values{reduction.reduction == Reduction::max ? reduction.value
-                                                                  : algebra.apply(Code::negate, reduction.value)};
-    store_shared("the values for " + name, algebra, values, in_float, all);
+    int const value = reduction.reduction == Reduction::max ? reduction.value : algebra.apply(Code::negate, reduction.value);
     Quantity const field{temporaries.take(reduction.region, ElementType::float64)};
     Quantity const greatest{.scalar = make_scalar_state(target.grid, "the greatest for " + name, 0)};
     Quantity const count{.scalar = make_scalar_state(target.grid, "the ties for " + name, 0)};
-    all.push_back(target.stencil("the values for " + name, algebra, {{field, values[0], reduction.region}}, in_float));
+    write("the values for " + name, algebra, {{field, value, reduction.region}}, in_float, all);
     extend(all, find_ties(target, {field.field, reduction.region}, greatest.scalar, count.scalar));
     return algebra.apply(
         Code::select, algebra.apply(Code::equal, algebra.read({field, 0, reduction.region}), algebra.read({greatest})),
         algebra.apply(Code::divide, algebra.number(1), algebra.read({count})), Algebra::zero);
 }
 
-void Derivation::store_shared(std::string const& name, Algebra& algebra, std::vector<int>& values, bool in_float,
-                              Stages& all) {
-    auto const type = in_float ? ElementType::float32 : ElementType::float64;
-    for (int pass = 0; auto const& results : store_shared_parts(algebra, values, temporaries, type))
-        all.push_back(target.stencil(join({name, ", pass ", ++pass}), algebra, results, in_float));
+void Derivation::write(std::string const& name, Algebra& algebra, std::vector<Result> results, bool in_float, Stages& to) {
+    std::vector<Root> roots(results.size());
+    std::ranges::transform(results, roots.begin(), [](Result const& result) { return Root{result.value}; });
+    write_passes(name, algebra, store_shared_parts(algebra, roots, temporaries, in_float), in_float, to);
+    for (std::size_t i = 0; i < results.size(); ++i)
+        results[i].value = roots[i].value;
+    to.push_back(target.stencil(name, algebra, results, in_float));
+}
+
+void Derivation::write_passes(std::string const& name, Algebra& algebra, Passes const& passes, bool in_float, Stages& to) const {
+    for (int pass = 0; auto const& results : passes)
+        to.push_back(target.stencil(join({name, ", pass ", ++pass}), algebra, results, in_float));
 }
 
 std::optional<Stages> Derivation::by_rule(Shared<Derivation> const& self, StageState const& stage) const {

@@ -32,9 +32,9 @@ public:
     /// Adds the stages that find where a minimum or maximum is taken. Returns each point's share in the result.
     int share_in(Assignment const& reduction, Algebra& algebra, bool in_float, Stages& stages);
 
-    /// Adds the passes that the values are better off with, and rewrites them.
-    void store_shared(std::string const& name, Algebra& algebra, std::vector<int>& values, bool in_float,
-                      Stages& stages);
+    /// Adds the stage that writes the results, after the passes that it is better off with.
+    void write(std::string const& name, Algebra& algebra, std::vector<Result> results, bool in_float, Stages& to);
+    void write_passes(std::string const& name, Algebra& algebra, Passes const& passes, bool in_float, Stages& to) const;
 
     /// The stages of the user's rule, if the stage has one and needs it.
     std::optional<Stages> by_rule(Shared<Derivation> const& self, StageState const& stage) const;

@@ -33,71 +33,91 @@ std::optional<Vec<3, int>> shift_into_grid(Algebra const& algebra, int node) {
     return by;
 }
 
-/// Begins by storing all that is needed at several points, then takes back each store that does not pay.
+/// Begins by storing all that is needed at more points than its users are, then takes back each store that does not pay, from either end.
 class StoreChoice {
 public:
-    StoreChoice(Algebra& algebra, std::vector<int> const& roots) : algebra_(algebra), roots_(roots) {
-        std::set<int> reached;
-        for (int const node : algebra.needed_by(roots))
-            reached.insert(algebra.traits(node).family);
-        families_.assign(reached.begin(), reached.end());
+    StoreChoice(Algebra& algebra, std::vector<Root> const& roots) : algebra_(algebra), roots_(roots) {
+        std::vector<int> values(roots.size());
+        std::ranges::transform(roots, values.begin(), &Root::value);
+        Table<int> members(algebra.families());
+        for (int const node : algebra.needed_by(values))
+            if (members[family_of(node)]++ == 0)
+                families_.push_back(family_of(node));
+        std::ranges::sort(families_);
 
-        std::map<int, std::set<int>> members;
+        Table<int> members_of_a_user(algebra.families());
         for (int const family : families_)
             for (int const operand : algebra[algebra.founder(family)].inputs())
-                members[algebra.traits(operand).family].insert(operand);
+                members_of_a_user[family_of(operand)] = greater(members_of_a_user[family_of(operand)], members[family]);
         stored = Table<int>(algebra.families(), -1);
-        for (auto const& [family, used] : members) {
+        for (int const family : families_) {
             int const founder = algebra.founder(family);
             if (auto const by = shift_into_grid(algebra, founder);
-                by && used.size() > 1 && algebra[founder].kind == Kind::real && !algebra[founder].inputs().empty())
+                by && members[family] > greater(members_of_a_user[family], 1) && algebra[founder].kind == Kind::real &&
+                !algebra[founder].inputs().empty())
                 stored[family] = algebra.shift(founder, *by);
         }
 
-        Index least = plan();
-        for (bool has_changed = true; std::exchange(has_changed, false);) {
-            for (int const family : families_) {
-                int const member = std::exchange(stored[family], -1);
-                if (member < 0)
-                    continue;
-                Index const cost = plan();
-                has_changed |= cost <= least;
-                stored[family] = cost <= least ? -1 : member;
-                least = lesser(least, cost);
-            }
-        }
+        auto const all = stored;
+        Index const cost_upwards = improve(all, families_);
+        auto const upwards = std::exchange(stored, all);
+        if (cost_upwards < improve(all, {families_.rbegin(), families_.rend()}))
+            stored = upwards;
         plan();
     }
 
+    int pass_of(Root const& root) const {
+        return root.may_be_early ? earlier_[family_of(root.value)] : passes.count() - 1;
+    }
+
     Table<int> stored;           ///< for each family, the member that is stored, or -1
-    Table<std::set<int>> passes; ///< the families that each stores
+    Table<std::set<int>> passes; ///< the families that each stores; the last has none
 
 private:
     int family_of(int node) const { return algebra_.traits(node).family; }
 
+    /// Changes its mind on one family after another, for as long as that pays. Returns the cost.
+    Index improve(Table<int> const& candidates, std::vector<int> const& order) {
+        Index least = plan();
+        for (bool has_changed = true; std::exchange(has_changed, false);) {
+            for (int const family : order) {
+                if (candidates[family] < 0)
+                    continue;
+                int const before = std::exchange(stored[family], stored[family] < 0 ? candidates[family] : -1);
+                if (Index const cost = plan(); cost < least || (cost == least && before >= 0)) {
+                    least = cost;
+                    has_changed = true;
+                } else {
+                    stored[family] = before;
+                }
+            }
+        }
+        return least;
+    }
+
     /// Puts each store into the first pass that it can be in, and returns the cost of all.
     Index plan() {
         earlier_.resize(stored.size());
-        int count = 0;
+        int count = 1;
         for (int const family : families_) {
             earlier_[family] = 0;
             for (int const operand : algebra_[algebra_.founder(family)].inputs())
                 earlier_[family] =
                     greater(earlier_[family], earlier_[family_of(operand)] + (stored[family_of(operand)] >= 0 ? 1 : 0));
-            count = greater(count, earlier_[family] + 1);
+            count = greater(count, earlier_[family] + (stored[family] >= 0 ? 2 : 1));
         }
         passes = Table<std::set<int>>(count);
         visited_.resize(static_cast<std::size_t>(algebra_.size()));
         streamed_.resize(stored.size());
         cost_ = 0;
-        ++stamp_;
-        for (int const root : roots_)
-            visit(root, count);
         for (int pass = count - 1; pass >= 0; --pass) {
             ++stamp_;
             cost_ += passes[pass].empty() ? 0 : cost_of_pass + cost_of_store * std::ssize(passes[pass]);
             for (int const family : passes[pass])
                 visit(stored[family], pass);
+            for (auto const& root : roots_)
+                if (pass_of(root) == pass)
+                    visit(root.value, pass);
         }
         return cost_;
     }
@@ -119,7 +139,7 @@ private:
     }
 
     Algebra const& algebra_;
-    std::vector<int> const& roots_;
+    std::vector<Root> const& roots_;
     std::vector<int> families_;
     Table<int> earlier_; ///< how many passes each family waits for
     Table<int> visited_;
@@ -146,9 +166,9 @@ void Temporaries::release_all() {
         entry.is_taken = false;
 }
 
-std::vector<std::vector<Result>> store_shared_parts(Algebra& algebra, std::vector<int>& values,
-                                                    Temporaries& temporaries, ElementType type) {
-    StoreChoice const choice(algebra, values);
+Passes store_shared_parts(Algebra& algebra, std::vector<Root>& roots, Temporaries& temporaries, bool in_float) {
+    auto const type = in_float ? ElementType::float32 : ElementType::float64;
+    StoreChoice const choice(algebra, roots);
     std::map<int, Variable> variables; // by family, of the passes so far
     auto const replace = [&](int node) {
         auto const traits = algebra.traits(node);
@@ -158,10 +178,15 @@ std::vector<std::vector<Result>> store_shared_parts(Algebra& algebra, std::vecto
                    : algebra.read(found->second, traits.anchor - algebra.traits(choice.stored[traits.family]).anchor);
     };
 
-    std::vector<std::vector<Result>> passes;
-    for (auto const& families : choice.passes) {
+    Passes passes;
+    auto const given = roots;
+    for (int pass = 0; pass < choice.passes.count(); ++pass) {
+        auto const& families = choice.passes[pass];
         std::vector<Result> results;
         std::unordered_map<int, int> made;
+        for (std::size_t i = 0; i < roots.size(); ++i)
+            if (choice.pass_of(given[i]) == pass)
+                roots[i] = {algebra.rewrite(given[i].value, replace, made), given[i].may_be_early, passes.size()};
         for (int const family : families) {
             auto const box = intersection(algebra.traits(choice.stored[family]).box, all_points(*algebra.grid));
             results.push_back(
@@ -177,8 +202,6 @@ std::vector<std::vector<Result>> store_shared_parts(Algebra& algebra, std::vecto
         if (!results.empty())
             passes.push_back(results);
     }
-    for (std::unordered_map<int, int> made; int& value : values)
-        value = algebra.rewrite(value, replace, made);
     return passes;
 }
 

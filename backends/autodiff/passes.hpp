@@ -24,8 +24,16 @@ private:
     std::vector<Entry> entries_;
 };
 
-/// Returns the passes in their order, and rewrites the values to read what those store.
-std::vector<std::vector<Result>> store_shared_parts(Algebra& algebra, std::vector<int>& values,
-                                                    Temporaries& temporaries, ElementType type);
+/// What is computed after the stores that it needs.
+struct Root {
+    int value;
+    bool may_be_early = false; ///< or else it waits for all of them
+    std::size_t pass = 0;      ///< the one that it goes with; or their count, if it comes after the last
+};
+
+using Passes = std::vector<std::vector<Result>>;
+
+/// Returns the passes in their order, and rewrites the roots to read what those store.
+Passes store_shared_parts(Algebra& algebra, std::vector<Root>& roots, Temporaries& temporaries, bool in_float);
 
 } // namespace suri::detail::autodiff

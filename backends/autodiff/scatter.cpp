@@ -38,9 +38,11 @@ public:
         for_boxes({layers_of(field, support, 0), layers_of(field, support, 1), layers_of(field, support, 2)},
                   [&](Box<3> const& box, Vec<3, int> const& to_anchor) {
                       int const value = through_walls(field, box, to_anchor, seed.derivative);
-                      if (value != Algebra::zero)
-                          (is_inner && to_anchor == Vec<3, int>{} ? result.inner : result.patches)
-                              .push_back({to, moved(box, Vec<3>(to_anchor)), algebra_.shift(value, 0 - to_anchor)});
+                      Addition const addition{to, moved(box, Vec<3>(to_anchor)), algebra_.shift(value, 0 - to_anchor)};
+                      if (is_inner && to_anchor == Vec<3, int>{})
+                          result.inner = addition;
+                      else if (value != Algebra::zero)
+                          result.patches.push_back(addition);
                   });
     }
 
@@ -170,10 +172,9 @@ private:
 
 } // namespace
 
-Scattered scatter(Derivation& derivation, Algebra& algebra, std::vector<Seed> const& seeds) {
+Scattered scatter(Derivation& derivation, Algebra& algebra, Seed const& seed) {
     Scatterer scatterer(derivation, algebra);
-    for (auto const& seed : seeds)
-        scatterer.add(seed, true);
+    scatterer.add(seed, true);
     return scatterer.result;
 }
 

@@ -15,11 +15,11 @@ struct Addition {
 };
 
 struct Scattered {
-    std::vector<Addition> inner; ///< at the points that were read
+    std::optional<Addition> inner; ///< at the points that were read
     std::vector<Addition> patches;
 };
 
-/// Each seed is that of a variable, as `pull_back` returns them.
-Scattered scatter(Derivation& derivation, Algebra& algebra, std::vector<Seed> const& seeds);
+/// The seed is that of a variable, as `pull_back` returns them.
+Scattered scatter(Derivation& derivation, Algebra& algebra, Seed const& seed);
 
 } // namespace suri::detail::autodiff

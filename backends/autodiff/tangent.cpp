@@ -23,7 +23,6 @@ void add_tangent(Derivation& derivation, StageState const& stage, Operation& ope
     auto const name = "tangent of " + stage.name;
     derivation.temporaries.release_all();
     std::vector<Result> results;
-    std::vector<int> values;
     Stages sums;
     for (auto const& assignment : operation.assignments) {
         if (!derivation.is_active(assignment.to))
@@ -46,16 +45,11 @@ void add_tangent(Derivation& derivation, StageState const& stage, Operation& ope
             to = {parts};
         }
         results.push_back({to, value, assignment.region});
-        values.push_back(value);
     }
-    if (!results.empty() && operation.is_on_grid) {
-        derivation.store_shared(name, algebra, values, stage.in_float, stages);
-        for (std::size_t i = 0; i < results.size(); ++i)
-            results[i].value = values[i];
-        stages.push_back(derivation.target.stencil(name, algebra, results, stage.in_float));
-    } else if (!results.empty()) {
+    if (!results.empty() && operation.is_on_grid)
+        derivation.write(name, algebra, results, stage.in_float, stages);
+    else if (!results.empty())
         stages.push_back(derivation.target.formula(name, algebra, results));
-    }
     extend(stages, sums);
 }
 

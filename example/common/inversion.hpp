@@ -30,7 +30,7 @@ struct Clamp {
 /// Recovers a field `x` that a misfit depends on.
 template <class Acc, class Field>
 struct Inversion {
-    /// Reports on the gradient at the first guess, descends from there, and draws the truth beside the result.
+    /// Reports on the gradient at the first guess, descends from there, and draws the truth above the result.
     void solve(Run& run) {
         double const first = gradient.misfit();
         double const first_error = distance(x, truth);
@@ -130,17 +130,11 @@ private:
     }
 
     void draw(std::string const& path) const {
-        auto const left = suri::stencil::gather(truth);
-        auto const right = suri::stencil::gather(x);
-        if (left.empty())
-            return;
-        auto const size = extents(x);
-        std::vector<double> both;
-        for (suri::Index row = 0; row < size[1]; ++row)
-            for (auto const* half : {&left, &right})
-                both.insert(both.end(), half->begin() + row * size[0], half->begin() + (row + 1) * size[0]);
-        suri::io::write_png(path, suri::View<double, 2>(both.data(), {2 * size[0], size[1]}),
-                            {.caption = "true and recovered"});
+        auto both = suri::stencil::gather(x);
+        std::ranges::copy(suri::stencil::gather(truth), std::back_inserter(both));
+        if (auto const size = extents(x); !both.empty())
+            suri::io::write_png(path, suri::View<double, 2>(both.data(), {size[0], 2 * size[1]}),
+                            {.caption = "true above found"});
     }
 };
 
