@@ -19,9 +19,9 @@ target_link_libraries(plain_axpy PRIVATE suri::openmp)
 
 add_executable(cpu_benchmarks
     stream.cpp launch.cpp block_sum.cpp pool.cpp vector_math.cpp diffusion.cpp large_term.cpp
-    acoustic.cpp stokes.cpp ice.cpp mhd.cpp sum.cpp processes.cpp ranks/plans.cpp
+    acoustic.cpp stokes.cpp ice.cpp mhd.cpp sum.cpp gradient.cpp processes.cpp ranks/plans.cpp
     fused/planes.cpp fused/examples.cpp fused/sweep.cpp)
-target_link_libraries(cpu_benchmarks PRIVATE benchmark_main)
+target_link_libraries(cpu_benchmarks PRIVATE benchmark_main suri::autodiff)
 if(TARGET suri::tbb)
     target_sources(cpu_benchmarks PRIVATE sort.cpp)
     target_link_libraries(cpu_benchmarks PRIVATE suri::tbb)

@@ -47,7 +47,9 @@ constexpr auto simulate = []<class Acc>(suri::Queue<Acc> const& queue, example::
     auto truth = at_cells();
     auto const layer = [&](auto along) {
         auto profile = st::make_field<double>(grid, "keep", along);
-        st::assign(profile, [&](double x) { return std::exp(-dt * 80 * std::pow(std::max(std::abs(x) - 0.38, 0.0) / 0.12, 2)); });
+        st::assign(profile, [&](double x) {
+            return std::exp(-dt * 80 * std::pow(std::max(std::abs(x) - 0.38, 0.0) / 0.12, 2));
+        });
         return profile;
     };
     st::Vector const keep{layer(st::along_x), layer(st::along_y)};
@@ -66,7 +68,8 @@ constexpr auto simulate = []<class Acc>(suri::Queue<Acc> const& queue, example::
 
     auto const bodies = [](double x, double y) {
         auto const disc = [](double r) { return (1 - std::tanh(r / 0.015)) / 2; };
-        return 1 + 0.08 * disc(std::hypot(x - 0.08, y - 0.06) - 0.09) - 0.06 * disc(std::hypot(x + 0.1, y + 0.1) - 0.06);
+        return 1 + 0.08 * disc(std::hypot(x - 0.08, y - 0.06) - 0.09) -
+               0.06 * disc(std::hypot(x + 0.1, y + 0.1) - 0.06);
     };
     st::assign(truth, bodies);
     st::assign(c, bodies);
@@ -83,8 +86,7 @@ constexpr auto simulate = []<class Acc>(suri::Queue<Acc> const& queue, example::
             sum += std::pow(sample - *wanted++, 2) / 2;
         return sum;
     };
-    example::Inversion<Acc, decltype(c)>{gradient, c, truth, 0.8, 1.25, at_cells, reset, advance, compare}.solve(
-        run);
+    example::Inversion<Acc, decltype(c)>{gradient, c, truth, 0.8, 1.25, at_cells, reset, advance, compare}.solve(run);
 };
 
 int main(int argc, char** argv) {

@@ -160,7 +160,9 @@ private:
 
     /// Sends the patches of what will be overwritten to another field, and returns the additions that fetch them.
     std::vector<Addition> set_aside(std::vector<Addition>& patches) {
-        auto const holds = [](Addition const& a, Addition const& b) { return a.to == b.to && encloses(a.region, b.region); };
+        auto const holds = [](Addition const& a, Addition const& b) {
+            return a.to == b.to && encloses(a.region, b.region);
+        };
         std::vector<Addition> waiting;
         for (auto& patch : patches) {
             if (!is_overwritten(patch.to))

@@ -25,7 +25,9 @@ public:
     }
 
     /// With no guard.
-    Scaled settled(Scaled t) { return t.guard < 0 ? t : Scaled{t.factor, op(Code::select, t.guard, t.node, Algebra::zero)}; }
+    Scaled settled(Scaled t) {
+        return t.guard < 0 ? t : Scaled{t.factor, op(Code::select, t.guard, t.node, Algebra::zero)};
+    }
 
     Scaled sum(std::vector<Scaled> terms) {
         std::erase_if(terms, [](Scaled term) { return term.node == Algebra::zero; });
@@ -55,10 +57,9 @@ public:
     /// `t` times the derivative of node `y` with respect to its operand `i`.
     Scaled partial(int y, int i, Scaled t) {
         auto const& node = algebra_[y];
-        bool const is_polynomial =
-            node.code == Code::whole_pow ? algebra_[node.operands[1]].value > 0
-            : node.code == Code::divide  ? algebra_[node.operands[1]].code == Code::literal
-                                         : node.code <= Code::subtract_mul;
+        bool const is_polynomial = node.code == Code::whole_pow ? algebra_[node.operands[1]].value > 0
+                                   : node.code == Code::divide  ? algebra_[node.operands[1]].code == Code::literal
+                                                                : node.code <= Code::subtract_mul;
         return is_polynomial ? slope(y, i, t) : settled(slope(y, i, settled(t)));
     }
 
@@ -202,9 +203,11 @@ std::vector<Seed> pull_back(Algebra& algebra, std::vector<Seed> const& seeds,
             chosen = algebra.read(algebra.variable(chosen));
         std::vector<Scaled> terms;
         for (auto const& [member, its_terms] : members) {
-            auto const t = members.size() == 1 && member == chosen ? rule.sum(its_terms) : rule.settled(rule.sum(its_terms));
-            terms.push_back(
-                {t.factor, algebra.shift(t.node, algebra.traits(chosen).anchor - algebra.traits(member).anchor), t.guard});
+            auto const t =
+                members.size() == 1 && member == chosen ? rule.sum(its_terms) : rule.settled(rule.sum(its_terms));
+            terms.push_back({t.factor,
+                             algebra.shift(t.node, algebra.traits(chosen).anchor - algebra.traits(member).anchor),
+                             t.guard});
         }
         auto const total = rule.sum(terms);
         if (total.node == Algebra::zero)

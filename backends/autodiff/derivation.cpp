@@ -128,7 +128,8 @@ Shared<FieldState> Derivation::blank(Shared<FieldState> const& like) {
 // The values are computed again, and compared only with each other, since their last bits may be new.
 int Derivation::share_in(Assignment const& reduction, Algebra& algebra, bool in_float, Stages& all) {
     auto const& name = reduction.to.name();
-    int const value = reduction.reduction == Reduction::max ? reduction.value : algebra.apply(Code::negate, reduction.value);
+    int const value =
+        reduction.reduction == Reduction::max ? reduction.value : algebra.apply(Code::negate, reduction.value);
     Quantity const field{temporaries.take(reduction.region, ElementType::float64)};
     Quantity const greatest{.scalar = make_scalar_state(target.grid, "the greatest for " + name, 0)};
     Quantity const count{.scalar = make_scalar_state(target.grid, "the ties for " + name, 0)};
@@ -139,7 +140,8 @@ int Derivation::share_in(Assignment const& reduction, Algebra& algebra, bool in_
         algebra.apply(Code::divide, algebra.number(1), algebra.read({count})), Algebra::zero);
 }
 
-void Derivation::write(std::string const& name, Algebra& algebra, std::vector<Result> results, bool in_float, Stages& to) {
+void Derivation::write(std::string const& name, Algebra& algebra, std::vector<Result> results, bool in_float,
+                       Stages& to) {
     std::vector<Root> roots(results.size());
     std::ranges::transform(results, roots.begin(), [](Result const& result) { return Root{result.value}; });
     write_passes(name, algebra, store_shared_parts(algebra, roots, temporaries, in_float), in_float, to);
@@ -148,7 +150,8 @@ void Derivation::write(std::string const& name, Algebra& algebra, std::vector<Re
     to.push_back(target.stencil(name, algebra, results, in_float));
 }
 
-void Derivation::write_passes(std::string const& name, Algebra& algebra, Passes const& passes, bool in_float, Stages& to) const {
+void Derivation::write_passes(std::string const& name, Algebra& algebra, Passes const& passes, bool in_float,
+                              Stages& to) const {
     for (int pass = 0; auto const& results : passes)
         to.push_back(target.stencil(join({name, ", pass ", ++pass}), algebra, results, in_float));
 }

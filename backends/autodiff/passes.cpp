@@ -33,7 +33,8 @@ std::optional<Vec<3, int>> shift_into_grid(Algebra const& algebra, int node) {
     return by;
 }
 
-/// Begins by storing all that is needed at more points than its users are, then takes back each store that does not pay, from either end.
+/// Begins by storing all that is needed at more points than its users are, then takes back each store that does not
+/// pay, from either end.
 class StoreChoice {
 public:
     StoreChoice(Algebra& algebra, std::vector<Root> const& roots) : algebra_(algebra), roots_(roots) {

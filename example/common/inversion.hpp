@@ -134,7 +134,7 @@ private:
         std::ranges::copy(suri::stencil::gather(truth), std::back_inserter(both));
         if (auto const size = extents(x); !both.empty())
             suri::io::write_png(path, suri::View<double, 2>(both.data(), {size[0], 2 * size[1]}),
-                            {.caption = "true above found"});
+                                {.caption = "true above found"});
     }
 };
 

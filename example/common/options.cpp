@@ -147,7 +147,8 @@ int complain(About const& about, char const* message, int exit_code) {
 
 int with_options(int argc, char** argv, About const& about, std::vector<std::string> const& backends,
                  std::function<void(Options const&)> const& body) {
-    Options options{.size = about.size, .steps = about.steps, .iterations = about.iterations, .backend = backends.front()};
+    Options options{
+        .size = about.size, .steps = about.steps, .iterations = about.iterations, .backend = backends.front()};
     bool const root = st::is_root(); // which also shares the cores out, before a report names this rank's
     std::string config;
     CLI::App app(about.description, about.name);

@@ -21,7 +21,7 @@ struct About {
     std::int64_t reference_steps = 0;
     char const* file_option = nullptr; ///< one of the example's own, if it has one
     char const* file_help = nullptr;
-    bool has_order = false; ///< whether it takes `--order`
+    bool has_order = false;      ///< whether it takes `--order`
     std::int64_t iterations = 0; ///< of its descent, if it is an inversion
 };
 
