@@ -1,23 +1,11 @@
 // Finds a fast and a slow body in a square of side 1, from what a ring of receivers hears of eight shots.
 #include "common/inversion.hpp"
+#include "equations/acoustic.hpp"
 
 #include <numbers>
 
 namespace st = suri::stencil;
 namespace ad = suri::autodiff;
-
-/// ∂V/∂t = −∇P and ∂P/∂t = −c² ∇·V. `keep` is 1 except in the absorbing layers along the walls.
-struct Accelerate {
-    SURI_FN constexpr void operator()(auto V, auto P, auto keep, auto dt) const {
-        next(V) = avg_to(V, keep.x) * avg_to(V, keep.y) * (V - dt * grad<4>(P));
-    }
-};
-
-struct Compress {
-    SURI_FN constexpr void operator()(auto P, auto V, auto c, auto keep, auto dt) const {
-        next(P) = keep.x * keep.y * (P - dt * c * c * div<4>(V));
-    }
-};
 
 /// The shots go off one after another, as derivatives of Gaussians.
 struct Shots {
@@ -55,9 +43,9 @@ constexpr auto simulate = []<class Acc>(suri::Queue<Acc> const& queue, example::
     st::Vector const keep{layer(st::along_x), layer(st::along_y)};
 
     auto listen = st::receivers(P, ring(48, 1, 0.33));
-    auto step = st::make_step(st::stage(Accelerate{}, V, P, keep, dt), st::stage(Compress{}, P, V, c, keep, dt),
-                              st::sources(P, ring(8, 3, 0.37), Shots{}, st::current_time, st::point_index), listen,
-                              st::tick(grid, dt));
+    auto step = st::make_step(
+        st::stage(acoustic::Accelerate{}, V, P, keep, dt), st::stage(acoustic::Compress{}, P, V, c, keep, dt),
+        st::sources(P, ring(8, 3, 0.37), Shots{}, st::current_time, st::point_index), listen, st::tick(grid, dt));
     auto const advance = [&] { st::run(step, run.steps, {.fused_steps = 1}); };
     auto const reset = [&] {
         st::assign(P, 0);

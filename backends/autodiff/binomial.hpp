@@ -1,4 +1,4 @@
-// Where to keep states, so that the fewest steps are repeated (Griewank and Walther, ACM TOMS 26, 2000).
+// Where to keep states, so that the fewest steps are repeated: binomial checkpointing.
 #pragma once
 
 #include <suri/core/integer.hpp>

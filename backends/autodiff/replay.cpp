@@ -1,5 +1,7 @@
 #include "replay.hpp"
 
+#include "../common/run/scheduler.hpp"
+
 #include <suri/schedule/tiling.hpp>
 
 #include <algorithm>
@@ -67,16 +69,16 @@ Replay::Replay(Kernels const& kernels, Stages const& stages, std::vector<Stages>
         for (auto& argument : aside.emplace_back(std::in_place, *stage)->arguments)
             if (stage->kind == StageState::Kind::stencil && argument.field && argument.written && argument.target == 0)
                 argument.target = 1;
-        auto const& adjoint = adjoints[needs_.size()];
+        auto const& adjoint = adjoints[adjoints_.size()];
         backward.insert(backward.begin(), adjoint.begin(), adjoint.end());
         std::vector<Quantity> needs;
         for (auto const& part : adjoint)
             for (auto const& argument : part->arguments)
                 list_read(needs, quantity_of(argument));
         std::erase_if(needs, [&](Quantity const& quantity) { return std::ranges::count(changing, quantity) == 0; });
-        last_with_needs_ = needs.empty() ? last_with_needs_ : needs_.size();
-        needs_.push_back(needs);
-        lengths_.push_back(adjoint.size());
+        last_with_needs_ = needs.empty() ? last_with_needs_ : adjoints_.size();
+        bool const may_tile = kernels.launch_tiles != nullptr && adjoint.size() > 1 && !stage->rules;
+        adjoints_.push_back({needs, adjoint.size(), may_tile ? plan_stages(adjoint) : Shared<Plan>()});
     }
     auto const device = stages[0]->grid->queue->heap().properties;
     forward_ = plan_stages(stages);
@@ -90,8 +92,23 @@ Replay::Replay(Kernels const& kernels, Stages const& stages, std::vector<Stages>
 
 std::vector<Shared<Plan>> Replay::plans() const {
     std::vector all{forward_, aside_, backward_};
+    for (auto const& adjoint : adjoints_)
+        if (adjoint.tiles.steps > 0)
+            all.push_back(adjoint.alone);
     std::erase(all, Shared<Plan>());
     return all;
+}
+
+Vec<3> Replay::choose_tiles() {
+    Vec<3> halo;
+    for (auto& adjoint : adjoints_) {
+        if (!adjoint.alone)
+            continue;
+        Scheduler scheduler(*adjoint.alone, 1, effective_options({}));
+        halo = max(halo, scheduler.halo());
+        adjoint.tiles = scheduler.first_choice();
+    }
+    return halo;
 }
 
 void Replay::run_planned(History& history, PlannedStage const& planned, StageOptions const& options) const {
@@ -120,16 +137,16 @@ void Replay::run(History& history, std::size_t stage, std::set<Action const*> co
 }
 
 void Replay::advance(History& history, std::set<Action const*> const& listening, bool records) const {
-    for (std::size_t stage = 0; stage < needs_.size(); ++stage) {
+    for (std::size_t stage = 0; stage < adjoints_.size(); ++stage) {
         if (records)
-            history.push(needs_[stage]);
+            history.push(adjoints_[stage].needs);
         run(history, stage, listening);
     }
 }
 
 bool Replay::record(History& history) const {
-    for (std::size_t stage = 0; stage < needs_.size(); ++stage) {
-        history.push(needs_[stage]);
+    for (std::size_t stage = 0; stage < adjoints_.size(); ++stage) {
+        history.push(adjoints_[stage].needs);
         if (stage < last_with_needs_)
             run(history, stage, {});
     }
@@ -138,11 +155,14 @@ bool Replay::record(History& history) const {
 
 void Replay::reverse(History& history) const {
     std::size_t next = 0;
-    for (auto length = lengths_.rbegin(); length != lengths_.rend(); ++length) {
+    for (auto adjoint = adjoints_.rbegin(); adjoint != adjoints_.rend(); next += adjoint++->length) {
         history.restore();
         history.pop();
-        for (std::size_t const end = next + *length; next < end; ++next)
-            run_planned(history, backward_->stages[next], backward_options_);
+        if (adjoint->tiles.steps > 0)
+            run_batch(kernels_, *adjoint->alone, adjoint->tiles, true);
+        else
+            for (std::size_t stage = next; stage < next + adjoint->length; ++stage)
+                run_planned(history, backward_->stages[stage], backward_options_);
     }
 }
 

@@ -24,6 +24,9 @@ public:
     /// All that must have storage and code.
     std::vector<Shared<Plan>> plans() const;
 
+    /// Lets the model choose which adjoints go through their passes tile by tile. Returns the halo that those need.
+    Vec<3> choose_tiles();
+
     /// Only the receivers that are `listening` record.
     void advance(History& history, std::set<Action const*> const& listening, bool records) const;
 
@@ -33,6 +36,13 @@ public:
     void reverse(History& history) const;
 
 private:
+    struct Adjoint {
+        std::vector<Quantity> needs;
+        std::size_t length; ///< its share of the stages of `backward_`
+        Shared<Plan> alone; ///< the same stages, if they may be tiled
+        stencil::Tiles tiles{};
+    };
+
     void run(History& history, std::size_t stage, std::set<Action const*> const& listening) const;
     void run_planned(History& history, PlannedStage const& planned, StageOptions const& options) const;
 
@@ -42,8 +52,7 @@ private:
     Shared<Plan> backward_;
     StageOptions forward_options_{};
     StageOptions backward_options_{};
-    std::vector<std::vector<Quantity>> needs_; ///< of each stage's adjoint
-    std::vector<std::size_t> lengths_;         ///< of each stage's adjoint
+    std::vector<Adjoint> adjoints_; ///< of each stage
     std::size_t last_with_needs_ = 0;
 };
 

@@ -102,10 +102,10 @@ private:
 
     /// All that can fail, short of memory for the states.
     void prepare() {
+        auto halo = step_->choose_tiles();
         std::vector<Shared<Plan>> plans;
         for (auto const* const replay : {&*step_, &*finish_, &*collect_})
             std::ranges::copy(replay->plans(), std::back_inserter(plans));
-        Vec<3> halo;
         Room room;
         for (auto const& plan : plans) {
             halo = max(halo, plan->halo);

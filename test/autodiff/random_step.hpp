@@ -188,4 +188,22 @@ void check_gradient(unsigned seed, ad::Options const& options) {
     check_close(2, std::log2(remainder(2e-5) / remainder(1e-5)), 0.01);
 }
 
+struct Spread {
+    SURI_FN constexpr void operator()(auto T, auto k) const {
+        next(T) = T + 0.05 * div(avg_to(grad(T), k * k / (1 + T * T)) * grad(T));
+    }
+};
+
+inline Values large_gradient(st::Split const& split) {
+    auto const grid =
+        st::make_grid<suri::AccDefault>(split, axis(1500), st::Axis{.cells = 900, .length = 900, .periodic = true});
+    auto const T = st::make_field<double>(grid, "T", st::neumann(0.1));
+    auto const k = st::make_field<double>(grid, "k", st::odd());
+    st::assign(T, [](double x, double y) { return std::sin(x * y); });
+    st::assign(k, [](double x, double y) { return std::cos(x + y * y); });
+    return Unknowns<suri::AccDefault>(T, k)
+        .in(ad::gradient(st::stage(Spread{}, T, k), 3, distance_of(grid, T, k), ad::wrt(T, k)))
+        .get();
+}
+
 } // namespace test::smooth

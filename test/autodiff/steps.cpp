@@ -1,16 +1,7 @@
+#include "../jit/support.hpp"
 #include "random_step.hpp"
 
 namespace test {
-namespace {
-
-struct Spread {
-    SURI_FN constexpr void operator()(auto T, auto k) const {
-        next(T) = T + 0.05 * div(avg_to(grad(T), k * k / (1 + T * T)) * grad(T));
-    }
-};
-
-} // namespace
-
 TEMPLATE_LIST_TEST_CASE(
     "a random step's gradient agrees with its tangent, and leaves a Taylor remainder of second order", "", CpuAndGpu) {
     unsigned const count = TestType::shape == suri::Shape::gpu ? 1 : thorough ? 40 : 3;
@@ -35,7 +26,7 @@ TEMPLATE_LIST_TEST_CASE("generated derivatives are those of the interpreter, in 
         auto const k = st::make_field<Real>(grid, "k", st::even());
         Unknowns<TestType> const x(T, k);
         x.randomise(1);
-        auto const stage = st::stage(Spread{}, T, k);
+        auto const stage = st::stage(smooth::Spread{}, T, k);
         CHECK((st::explanation(ad::adjoint(stage, ad::wrt(T), code)).find("generated as") != std::string::npos) ==
               (code == ad::Code::generated));
         return x.in(ad::gradient(stage, 4, distance_of(grid, T, k), ad::wrt(T, k), {.code = code})).get();
@@ -54,7 +45,7 @@ TEST_CASE("tangents and adjoints are tiled in time like any other step") {
         auto const T = st::make_field<double>(grid, "T", st::neumann(0.1));
         auto const k = st::make_field<double>(grid, "k", st::odd());
         Unknowns<suri::AccDefault> const x(T, k);
-        auto const stage = st::stage(Spread{}, T, k);
+        auto const stage = st::stage(smooth::Spread{}, T, k);
         for (auto const& step : {ad::tangent(stage, ad::wrt(T, k)), ad::adjoint(stage, ad::wrt(T, k))}) {
             auto const after = [&](st::RunOptions const& options) {
                 x.randomise(1);
@@ -67,6 +58,15 @@ TEST_CASE("tangents and adjoints are tiled in time like any other step") {
             CHECK((after(tiled) == after({.fused_steps = 1})));
         }
     }
+}
+
+TEST_CASE("so are the passes of a gradient on a grid that outgrows the caches") {
+    if (!thorough)
+        return;
+    auto const tiled = smooth::large_gradient({});
+    Setting const one_by_one("SURI_FUSED_STEPS", "1");
+    CHECK((smooth::large_gradient({}) == tiled));
+    CHECK(norm(tiled) > 0);
 }
 
 } // namespace test

@@ -41,6 +41,16 @@ run porosity_waves --reference
 near wave_error 0 0.01
 near melt_drift 0 1e-4
 
+run ice_inversion --reference
+near gradient_error 0 1e-6
+near misfit_ratio 0 0.01
+near error_ratio 0 0.3
+
+run waveform_inversion --size 64 --steps 480 --iterations 25
+near gradient_error 0 1e-6
+near misfit_ratio 0 0.01
+near error_ratio 0 0.4
+
 run stokes3d --size 32 --steps 600
 near residual 0 1e-5
 relative strain_rate_inside 1.25 0.03

@@ -25,4 +25,6 @@ agree thickest 1e-10 shallow_ice --size 14 --steps 6
 agree vrms 1e-10 convection --size 4 --steps 1
 agree peak 1e-10 porosity_waves --size 10 --steps 2
 agree urms 1e-10 mhd --size 7 --steps 2
+agree misfit_ratio 1e-8 ice_inversion --size 8 --steps 2 --iterations 1
+agree misfit_ratio 1e-8 waveform_inversion --size 6 --steps 4 --iterations 1
 if [[ -x $folder/bssn ]]; then agree hamiltonian 1e-10 bssn --size 6 --steps 2; fi

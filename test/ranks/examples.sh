@@ -15,7 +15,7 @@ fail() {
 results() {
     "$mpiexec" -n "$1" "$folder/$2" "${@:3}" --json --output picture.png 2>errors >out || fail "$*: $(cat errors)"
     [[ $(grep -c '^{' out) == 1 && $(grep -c "\"ranks\": $1," out) == 1 ]] || fail "$*: $(cat out)"
-    tail -n 1 out | sed -E 's/"(ranks|seconds_per_step|t_eff_gbs|bandwidth_gbs)": [^,]*, //g'
+    tail -n 1 out | sed -E 's/"(ranks|seconds_per_step|t_eff_gbs|bandwidth_gbs|cost_ratio)": [^,]*, //g'
     cksum picture.png
 }
 
@@ -38,6 +38,8 @@ same "$counts" shallow_ice --size 30 --steps 20
 same "$counts" convection --size 6 --steps 2
 same "$counts" porosity_waves --size 20 --steps 3
 same "$counts 27" mhd --size 10 --steps 2
+same "3 4" ice_inversion --size 20 --steps 5 --iterations 3
+same "3 4" waveform_inversion --size 16 --steps 30 --iterations 2
 same 3 mhd --size 6 --steps 1 --backend fibers
 if [[ -x $folder/bssn ]]; then same "2 7" bssn --size 14 --steps 2; fi
 

@@ -17,4 +17,11 @@ TEST_CASE("a gradient has the same bits on any split, under any budget") {
     }
 }
 
+TEST_CASE("so has one whose stages are generated and tiled") {
+    auto const ranks = group_of(4);
+    auto const found = smooth::large_gradient({.x = 2, .y = 2, .ranks = ranks});
+    if (st::is_root(ranks))
+        CHECK((found == smooth::large_gradient({.ranks = st::this_rank()})));
+}
+
 } // namespace test

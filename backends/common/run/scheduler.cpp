@@ -176,7 +176,7 @@ void Scheduler::run(std::function<void(stencil::Tiles const&, Index)> const& pas
             settle();
     }
 
-    auto tiles = choice_ ? choice_->candidates[0] : stencil::Tiles{};
+    auto tiles = first_choice();
     if (tiles.steps == 0)
         return pass(tiles, left_);
     for (Index passes = ceil_div(left_, Index{tiles.steps}); passes > 0; left_ -= tiles.steps, --passes) {

@@ -35,6 +35,9 @@ public:
 
     bool fuses() const;
 
+    /// What the model, or an earlier tuning, finds best.
+    stencil::Tiles first_choice() const { return choice_ ? choice_->candidates[0] : stencil::Tiles{}; }
+
     /// Takes single steps, in later runs too.
     void give_up();
 
