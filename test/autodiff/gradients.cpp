@@ -11,6 +11,10 @@ struct Decay {
     SURI_FN constexpr void operator()(auto T, auto k) const { next(T) = T - k * T * T; }
 };
 
+struct Relax {
+    SURI_FN constexpr void operator()(auto T, auto k) const { next(T) = T + (1 - k * T * T) / 2; }
+};
+
 struct Flooded {
     SURI_FN constexpr void operator()(auto wet, auto T) const { next(wet) = select(T > 0.8, 1, 0); }
 };
@@ -108,6 +112,17 @@ TEST_CASE("integer fields are recorded, and a misfit of traces may be any functi
     CHECK(gradient.misfit() == 0.125);
     CHECK(st::gather(gradient[it.T]) == Values{0, 0, 0.375, 0, 0, 0, 0, 0});
     CHECK(st::traces(listen) == Values{1});
+}
+
+TEST_CASE("an adjoint that is iterated at a steady state gives that state's gradient") {
+    Decaying const it;
+    st::assign(it.k, 0.25);
+    auto const relax = st::make_step(st::stage(Relax{}, it.T, it.k));
+    st::run(relax, 200);
+    auto const adjoint = ad::adjoint(relax, ad::wrt(it.k));
+    st::assign(adjoint[it.T], 1);
+    st::run(adjoint, 200);
+    check_close(st::max(adjoint[it.k]), -4, 1e-12); // T is 1 / sqrt(k)
 }
 
 TEST_CASE("ice of no thickness has a finite gradient, which is right where there is ice") {
