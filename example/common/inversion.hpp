@@ -86,21 +86,21 @@ private:
         return std::abs(dot(gradient[x], direction) / slope - 1);
     }
 
-    /// Each takes its best of five turns.
+    /// The two take turns, so that a machine whose speed drifts slows both alike.
     double cost_ratio() const {
         auto const seconds_for = [](auto const& work) {
             auto const start = std::chrono::steady_clock::now();
             work();
             return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
         };
-        double plain = HUGE_VAL;
-        double whole = HUGE_VAL;
-        for (int turn = 0; turn < 5; ++turn) {
-            plain = std::min(plain, seconds_for(advance));
+        double ratios[9];
+        for (double& ratio : ratios) {
+            double const plain = seconds_for(advance);
             reset();
-            whole = std::min(whole, seconds_for([&] { update(gradient); }));
+            ratio = seconds_for([&] { update(gradient); }) / plain;
         }
-        return whole / plain;
+        std::ranges::sort(ratios);
+        return ratios[std::size(ratios) / 2];
     }
 
     /// Steepest descent, with Barzilai and Borwein's lengths. The misfit may rise on the way, so it keeps the best.
