@@ -79,7 +79,7 @@ public:
             stages_.push_back(make_source(points, derivation_.target.formula(name_, algebra_, {{{}, slope}})));
             int const part =
                 algebra_.apply(Code::multiply, old(points.field), old(derivation_.derivative({field}).field));
-            auto const spread = derivation_.spread(algebra_.variable(node).of);
+            auto const spread = derivation_.spread(algebra_.variable(node).of, in_float_);
             write(name_, {added({spread, box, part}), {{points.field}, Algebra::zero, box}});
         }
     }
@@ -138,7 +138,8 @@ private:
         std::vector<Addition> last;
         std::vector<Addition> patches;
         for (std::size_t i = 0; i < seeds.size(); ++i) {
-            auto const [inner, its_patches] = scatter(derivation_, algebra_, {seeds[i].node, roots[i].value});
+            auto const [inner, its_patches] =
+                scatter(derivation_, algebra_, {seeds[i].node, roots[i].value}, in_float_);
             patches.insert(patches.end(), its_patches.begin(), its_patches.end());
             if (inner && roots[i].pass < passes.size())
                 passes[roots[i].pass].push_back(added(*inner));

@@ -21,7 +21,7 @@ Algebra::Algebra(Shared<GridState> const& its_grid) : grid(its_grid) {
 }
 
 int Algebra::literal(Kind kind, double value) {
-    return noted(graph_.literal(kind, value == 0 ? 0 : value));
+    return noted(graph_.literal(kind == Kind::uniform ? Kind::real : kind, value == 0 ? 0 : value));
 }
 
 int Algebra::integer(Index value) {
@@ -37,7 +37,7 @@ int Algebra::read(Variable const& variable, Vec<3, int> const& offset, Kind kind
     if (found == variables_.end())
         found = variables_.insert(found, variable);
     Node node{.code = variable.of.scalar ? Code::number : Code::read,
-              .kind = kind,
+              .kind = variable.of.scalar ? Kind::uniform : kind,
               .slot = static_cast<int>(found - variables_.begin())};
     for (int axis = 0; axis < 3 && !variable.of.scalar; ++axis)
         node.offset[axis] = !variable.of.field || spans(variable.of.field->location, axis) ? offset[axis] : 0;
@@ -53,10 +53,30 @@ int Algebra::convert(Kind kind, int value) {
 }
 
 int Algebra::apply(Code code, int a, int b, int c) {
+    for (int* const operand : {&a, &b, &c})
+        if (*operand >= 0 && graph_[*operand].code == Code::literal && graph_[*operand].kind == Kind::uniform)
+            *operand = number(graph_[*operand].value);
     if (int const simpler = simplified(code, a, b, c); simpler >= 0)
         return simpler;
-    auto const kind = code == Code::select ? Kind::real : code >= Code::less ? Kind::condition : graph_[a].kind;
-    return folded({code, kind, {a, b, c}});
+    Node node{code,
+              code == Code::select ? Kind::real
+              : code >= Code::less ? Kind::condition
+                                   : graph_[a].kind,
+              {a, b, c}};
+    auto const is_uniform = [&](int operand) { return graph_[operand].kind == Kind::uniform; };
+    if (code < Code::less && std::ranges::any_of(node.inputs(), is_uniform) &&
+        std::ranges::all_of(
+            node.inputs(), [&](int operand) { return is_uniform(operand) || graph_[operand].code == Code::literal; }))
+        return apply_uniform(code, a, b, c);
+    node.kind = node.kind == Kind::uniform ? Kind::real : node.kind;
+    for (int& operand : node.operands)
+        operand = operand >= 0 && is_uniform(operand) ? convert(Kind::real, operand) : operand;
+    return folded(node);
+}
+
+int Algebra::apply_uniform(Code code, int a, int b, int c) {
+    int const simpler = simplified(code, a, b, c);
+    return simpler >= 0 ? simpler : folded({code, Kind::uniform, {a, b, c}});
 }
 
 int Algebra::inside(Box<3> const& box) {
@@ -91,13 +111,17 @@ int Algebra::simplified(Code code, int a, int b, int c) {
     }
 }
 
-int Algebra::folded(Node const& node) {
-    double values[3]{};
-    for (int i = 0; int const operand : node.inputs()) {
-        if (graph_[operand].code != Code::literal)
-            return add(node);
-        values[i++] = bit_cast<double>(graph_[operand].bits);
+int Algebra::folded(Node node) {
+    auto const is_literal = [&](int operand) { return operand >= 0 && graph_[operand].code == Code::literal; };
+    if (!std::ranges::all_of(node.inputs(), is_literal)) {
+        for (int& operand : node.operands)
+            if (node.kind == Kind::uniform && is_literal(operand))
+                operand = noted(graph_.literal(Kind::uniform, graph_[operand].value));
+        return add(node);
     }
+    double values[3]{};
+    for (int i = 0; int const operand : node.inputs())
+        values[i++] = bit_cast<double>(graph_[operand].bits);
     Instruction instruction{};
     instruction.code = node.code;
     instruction.kind = node.kind;
@@ -206,7 +230,7 @@ int Algebra::rewrite(int node, std::function<int(int)> const& replace, std::unor
     if (auto const found = made.find(node); found != made.end())
         return found->second;
     int result = replace(node);
-    if (auto const old = graph_[node]; result < 0 && !old.inputs().empty()) {
+    if (auto const old = graph_[node]; result < 0 && !old.inputs().empty() && old.kind != Kind::uniform) {
         int const a = rewrite(old.operands[0], replace, made);
         int const b = rewrite(old.operands[1], replace, made);
         int const c = rewrite(old.operands[2], replace, made);

@@ -66,7 +66,10 @@ public:
     /// A position, an index or the step number. The first two have their offset along x.
     int place(Node const& leaf);
     int convert(Kind kind, int value);
+    /// Scalars are uniform, and compute in double until they meet something real. Literals go with either kind.
     int apply(Code code, int a, int b = -1, int c = -1);
+    /// Of uniform operands and literals. A comparison gives 0 or 1.
+    int apply_uniform(Code code, int a, int b, int c);
 
     /// Whether the point lies in the box.
     int inside(Box<3> const& box);
@@ -96,7 +99,7 @@ public:
 private:
     int add(Node const& node);
     int noted(int node);
-    int folded(Node const& node);
+    int folded(Node node);
     int simplified(Code code, int a, int b, int c);
     Traits traits_of_leaf(Node const& node) const;
     void bound(Node const& node, Traits& traits) const;

@@ -58,8 +58,9 @@ public:
     Scaled partial(int y, int i, Scaled t) {
         auto const& node = algebra_[y];
         bool const is_polynomial = node.code == Code::whole_pow ? algebra_[node.operands[1]].value > 0
-                                   : node.code == Code::divide  ? algebra_[node.operands[1]].code == Code::literal
-                                                                : node.code <= Code::subtract_mul;
+                                   : node.code == Code::divide
+                                       ? algebra_[node.operands[1]].code == Code::literal
+                                       : node.code <= Code::subtract_mul || node.code == Code::convert;
         return is_polynomial ? slope(y, i, t) : settled(slope(y, i, settled(t)));
     }
 
@@ -72,7 +73,8 @@ private:
         int const one = algebra_.number(1);
         // clang-format off
         switch (code) {
-        case add:          return t;
+        case add:
+        case convert:      return t;
         case negate:       return minus(t);
         case subtract:     return i == 0 ? t : minus(t);
         case multiply:     return times(t, i == 0 ? b : a);
@@ -136,7 +138,10 @@ private:
 };
 
 std::vector<int> real_parts_of(Algebra const& algebra, std::vector<int> const& roots) {
-    auto const is_flat = [&](int node) { return algebra[node].kind != Kind::real; };
+    auto const is_flat = [&](int node) {
+        auto const& it = algebra[node];
+        return it.kind == Kind::whole || (it.code >= Code::less && it.code < Code::select) || it.code == Code::literal;
+    };
     auto nodes = algebra.needed_by(roots, is_flat);
     std::erase_if(nodes, is_flat);
     return nodes;

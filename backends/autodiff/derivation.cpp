@@ -90,25 +90,31 @@ Shared<StageState> Derivation::tangent_of_wall(Shared<FieldState> const& field, 
                                   : target.formula("tangent of " + formula.name, algebra, {{{}, value}});
 }
 
-Shared<FieldState> Derivation::spread(Quantity const& of) {
-    if (auto const* const known = find(Purpose::spread, of))
+Shared<FieldState> Derivation::spread(Quantity const& of, bool in_float) {
+    if (auto const* const known = find(Purpose::spread, of, in_float ? 1 : 0))
         return known->field;
     auto const field = field_without_storage(target.grid, "the parts of d_" + of.name(),
                                              location_of((1 << target.grid->rank) - 1), ElementType::float64, {});
-    return made_.emplace_back(Purpose::spread, of, 0, Quantity{field}).made.field;
+    return made_.emplace_back(Purpose::spread, of, in_float ? 1 : 0, Quantity{field}).made.field;
 }
 
 Stages Derivation::collect(Quantity const& of) {
-    if (find(Purpose::spread, of) == nullptr)
-        return {};
-    auto const total = derivative(of);
-    if (of.field)
-        return {take_profile(spread(of), total.field)};
-    Quantity const sum{.scalar = make_scalar_state(target.grid, "the sum for " + total.name(), 0)};
-    Algebra algebra(target.grid);
-    return {take_sum(target, whole(spread(of)), sum.scalar),
-            target.formula(total.name(), algebra,
-                           {{total, algebra.apply(Code::add, algebra.read({total}), algebra.read({sum}))}})};
+    Stages all;
+    for (bool const in_float : {false, true}) {
+        if (find(Purpose::spread, of, in_float ? 1 : 0) == nullptr)
+            continue;
+        auto const total = derivative(of);
+        if (of.field) {
+            all.push_back(take_profile(spread(of, in_float), total.field));
+            continue;
+        }
+        Quantity const sum{.scalar = make_scalar_state(target.grid, "the sum for " + total.name(), 0)};
+        Algebra algebra(target.grid);
+        int const value = algebra.apply(Code::add, algebra.read({total}), algebra.read({sum}));
+        all.push_back(take_sum(target, whole(spread(of, in_float)), sum.scalar));
+        all.push_back(target.formula(total.name(), algebra, {{total, value}}));
+    }
+    return all;
 }
 
 Stages Derivation::collect_all() {

@@ -20,7 +20,8 @@ public:
     Quantity derivative(Quantity const& of, int buffer = 0);
 
     /// A whole field of doubles, whose points hold what they have yet to add to the derivative of a scalar or profile.
-    Shared<FieldState> spread(Quantity const& of);
+    /// Stages in float have their own, since they round what they add to.
+    Shared<FieldState> spread(Quantity const& of, bool in_float);
 
     /// The stages that add it up, if there is one.
     Stages collect(Quantity const& of);

@@ -89,9 +89,10 @@ private:
 /// Gives a stage its arguments, and the graph that numbers them as it does.
 class Assembly {
 public:
-    Assembly(StageState& stage, Algebra const& algebra, std::vector<Result> const& results) : stage_(stage) {
+    Assembly(StageState& stage, Algebra& algebra, std::vector<Result> results) : stage_(stage) {
         std::vector<int> roots;
-        for (auto const& result : results) {
+        for (auto& result : results) {
+            result.value = algebra.convert(Kind::real, result.value);
             auto& output = argument(slot_of({result.to}));
             output.written = true;
             output.region = result.region;
@@ -134,10 +135,8 @@ private:
 
     int read(Node node, Variable const& variable) {
         node.slot = slot_of(variable);
-        if (node.code == Code::number) {
-            node.kind = Kind::uniform;
-            return graph.add({Code::convert, Kind::real, {graph.add(node), -1, -1}});
-        }
+        if (node.code == Code::number)
+            return graph.add(node);
         auto& input = argument(node.slot);
         Box<3> const offset{Vec<3>(node.offset), Vec<3>(node.offset) + 1};
         input.offsets = hull(input.offsets, offset);

@@ -159,6 +159,7 @@ Shared<FieldState> Temporaries::take(Box<3> const& box, ElementType type) {
                                                               location_of((1 << grid_->rank) - 1), type, {}),
                                         box, false});
     found->is_taken = true;
+    found->field->may_hold_nan = true; // from a branch that is not taken
     return found->field;
 }
 

@@ -23,6 +23,14 @@ void list_read(std::vector<Quantity>& list, Quantity const& quantity) {
                 list_read(list, quantity_of(argument));
 }
 
+std::vector<Quantity> used_by(Stages const& stages) {
+    std::vector<Quantity> used;
+    for (auto const& stage : stages)
+        for (auto const& argument : stage->arguments)
+            list_read(used, quantity_of(argument));
+    return used;
+}
+
 bool replaces_all(StageState const& stage, Argument const& argument) {
     return stage.kind == StageState::Kind::stencil && argument.field && argument.written && !argument.evolves &&
            argument.region == argument.field->owned();
@@ -39,12 +47,12 @@ std::vector<Quantity> written_by(Stages const& stages) {
     return written;
 }
 
-std::vector<Quantity> carried_by(Stages const& stages) {
+std::vector<Quantity> carried_by(Stages const& stages, std::vector<Stages> const& adjoints) {
     std::vector<Quantity> carried;
     std::vector<Quantity> replaced;
     auto const written = written_by(stages);
-    for (auto const& stage : stages) {
-        std::vector<Quantity> read;
+    for (auto adjoint = adjoints.begin(); auto const& stage : stages) {
+        auto read = used_by(*adjoint++);
         for (auto const& argument : stage->arguments)
             if (!argument.offsets.empty() || !replaces_all(*stage, argument))
                 list_read(read, quantity_of(argument));
@@ -71,10 +79,7 @@ Replay::Replay(Kernels const& kernels, Stages const& stages, std::vector<Stages>
                 argument.target = 1;
         auto const& adjoint = adjoints[adjoints_.size()];
         backward.insert(backward.begin(), adjoint.begin(), adjoint.end());
-        std::vector<Quantity> needs;
-        for (auto const& part : adjoint)
-            for (auto const& argument : part->arguments)
-                list_read(needs, quantity_of(argument));
+        auto needs = used_by(adjoint);
         std::erase_if(needs, [&](Quantity const& quantity) { return std::ranges::count(changing, quantity) == 0; });
         last_with_needs_ = needs.empty() ? last_with_needs_ : adjoints_.size();
         bool const may_tile = kernels.launch_tiles != nullptr && adjoint.size() > 1 && !stage->rules;

@@ -12,8 +12,8 @@ namespace suri::detail::autodiff {
 /// The fields and scalars that the stages write.
 std::vector<Quantity> written_by(Stages const& stages);
 
-/// Those of them that the next run of the stages may depend on.
-std::vector<Quantity> carried_by(Stages const& stages);
+/// Those of them that the next run of the stages, or its adjoint, may depend on.
+std::vector<Quantity> carried_by(Stages const& stages, std::vector<Stages> const& adjoints);
 
 class Replay {
 public:

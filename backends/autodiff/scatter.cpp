@@ -24,8 +24,8 @@ void for_boxes(std::array<std::vector<Layers>, 3> const& axes, auto const& use) 
 
 class Scatterer {
 public:
-    Scatterer(Derivation& derivation, Algebra& algebra)
-        : derivation_(derivation), algebra_(algebra), grid_(*algebra.grid) {}
+    Scatterer(Derivation& derivation, Algebra& algebra, bool in_float)
+        : derivation_(derivation), algebra_(algebra), grid_(*algebra.grid), in_float_(in_float) {}
 
     void add(Seed const& seed, bool is_inner) {
         auto const variable = algebra_.variable(seed.node);
@@ -34,7 +34,7 @@ public:
         if (support.empty())
             return;
         auto const to = field && spans_all(field->location) ? derivation_.derivative(variable.of, variable.buffer).field
-                                                            : derivation_.spread(variable.of);
+                                                            : derivation_.spread(variable.of, in_float_);
         for_boxes({layers_of(field, support, 0), layers_of(field, support, 1), layers_of(field, support, 2)},
                   [&](Box<3> const& box, Vec<3, int> const& to_anchor) {
                       int const value = through_walls(field, box, to_anchor, seed.derivative);
@@ -168,12 +168,13 @@ private:
     Derivation& derivation_;
     Algebra& algebra_;
     GridState const& grid_;
+    bool in_float_;
 };
 
 } // namespace
 
-Scattered scatter(Derivation& derivation, Algebra& algebra, Seed const& seed) {
-    Scatterer scatterer(derivation, algebra);
+Scattered scatter(Derivation& derivation, Algebra& algebra, Seed const& seed, bool in_float) {
+    Scatterer scatterer(derivation, algebra, in_float);
     scatterer.add(seed, true);
     return scatterer.result;
 }

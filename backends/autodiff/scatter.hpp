@@ -20,6 +20,6 @@ struct Scattered {
 };
 
 /// The seed is that of a variable, as `pull_back` returns them.
-Scattered scatter(Derivation& derivation, Algebra& algebra, Seed const& seed);
+Scattered scatter(Derivation& derivation, Algebra& algebra, Seed const& seed, bool in_float);
 
 } // namespace suri::detail::autodiff

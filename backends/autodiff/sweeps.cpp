@@ -17,7 +17,7 @@ public:
     Sweeps(Toolkit const& toolkit, Traceable const& step, Index count, MisfitTerms const& terms,
            std::vector<Quantity> const& inputs, suri::autodiff::Options const& options)
         : kernels_(toolkit.kernels), grid_(step.stages[0]->grid), count_(count), terms_(terms), options_(options),
-          carried_(carried_by(step.stages)), history_(grid_) {
+          finished_(written_by(terms.finish.stages)), history_(grid_) {
         if (count < 0)
             fail({"gradient: ", count, " steps; the count must be 0 or more"});
         auto const all = add_misfits({step}, terms).finish;
@@ -26,6 +26,7 @@ public:
         derivation->is_active.keep_those_behind(check_terms(step.stages));
 
         auto const adjoints = adjoints_of(derivation, listening_);
+        carried_ = carried_by(step.stages, adjoints);
         auto const middle = adjoints.begin() + std::ssize(step.stages);
         step_.emplace(kernels_, step.stages, std::vector(adjoints.begin(), middle), changing_);
         finish_.emplace(kernels_, terms.finish.stages, std::vector(middle, adjoints.end()), changing_);
@@ -196,6 +197,7 @@ private:
 
     /// Works out the misfit, and its derivatives with respect to the last state.
     void turn() {
+        history_.push(finished_);
         finish_->advance(history_, listening_, true);
         misfit = 0;
         for (auto const& scalar : terms_.scalars) {
@@ -215,6 +217,8 @@ private:
         for (auto const& [action, feeder] : derivation->of_receivers)
             feed(*feeder, samples[action]);
         finish_->reverse(history_);
+        history_.restore();
+        history_.pop();
     }
 
     /// Adds to the misfit, and returns the derivatives with respect to the samples.
@@ -242,6 +246,7 @@ private:
     suri::autodiff::Options options_;
     std::vector<Quantity> carried_; ///< a state
     std::vector<Quantity> changing_;
+    std::vector<Quantity> finished_; ///< what the misfit's stages write
     std::set<Action const*> listening_;
     std::optional<Replay> step_;
     std::optional<Replay> finish_;

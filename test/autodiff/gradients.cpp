@@ -15,6 +15,16 @@ struct Relax {
     SURI_FN constexpr void operator()(auto T, auto k) const { next(T) = T + (1 - k * T * T) / 2; }
 };
 
+struct Drive {
+    SURI_FN constexpr void operator()(auto f, auto gain, auto t) const {
+        next(f) = f + select(t > 0.3, gain * (2 + sin(314 * t)), 0);
+    }
+};
+
+struct Total {
+    SURI_FN constexpr void operator()(auto total, auto f) const { next(total) = f; }
+};
+
 struct Flooded {
     SURI_FN constexpr void operator()(auto wet, auto T) const { next(wet) = select(T > 0.8, 1, 0); }
 };
@@ -112,6 +122,39 @@ TEST_CASE("integer fields are recorded, and a misfit of traces may be any functi
     CHECK(gradient.misfit() == 0.125);
     CHECK(st::gather(gradient[it.T]) == Values{0, 0, 0.375, 0, 0, 0, 0, 0});
     CHECK(st::traces(listen) == Values{1});
+}
+
+TEST_CASE("no budget changes a gradient whose misfit overwrites what the steps read") {
+    Decaying const it;
+    auto const total = st::make_scalar(it.grid, "total");
+    auto const misfit = ad::misfit(total, st::stage(Decay{}, it.k, it.T),
+                                   st::stage(SquaredDistance{}, st::sum_over(it.T).into(total), it.T, it.k));
+    auto const with = [&](ad::Options const& options) {
+        return st::gather(ad::gradient(st::stage(Decay{}, it.T, it.k), 6, misfit, ad::wrt(it.T), options)[it.T]);
+    };
+    CHECK(with({.states = 2}) == with({}));
+}
+
+TEST_CASE("a stage in float has the derivative of what it does with the time and with scalars, in double") {
+    Decaying const it;
+    auto const f = st::make_field<float>(it.grid, "f");
+    auto const gain = st::make_scalar(it.grid, "gain", 1);
+    auto const total = st::make_scalar(it.grid, "total");
+    auto const misfit = ad::misfit(total, st::stage(Total{}, st::sum_over(f).into(total), f));
+    auto const step = st::make_step(st::stage(Drive{}, f, gain, st::current_time), st::tick(it.grid, 0.1));
+    for (auto const code : {ad::Code::interpreted, ad::Code::generated}) {
+        for (double const start : {0.0, 1e7}) {
+            st::set_clock(it.grid, start);
+            auto const gradient = ad::gradient(step, 6, misfit, ad::wrt(gain), {.code = code});
+            check_close(gradient.misfit(), st::value(gradient[gain]), 1e-6); // it is linear
+        }
+    }
+
+    // Here its own part is zero.
+    st::assign(it.T, 1e-50);
+    auto const scale = st::make_step(st::stage(Decay{}, f, gain), st::stage(Decay{}, it.T, gain));
+    auto const both = misfit + distance_of(it.grid, it.T, it.k);
+    check_close(st::value(ad::gradient(scale, 1, both, ad::wrt(gain))[gain]), 8 * 0.001 * 1e-100, 1e-12);
 }
 
 TEST_CASE("an adjoint that is iterated at a steady state gives that state's gradient") {

@@ -31,6 +31,10 @@ struct AddScalar {
     SURI_FN constexpr void operator()(auto total, auto part) const { next(total) = total + part; }
 };
 
+struct Times {
+    SURI_FN constexpr void operator()(auto product, auto a, auto b) const { next(product) = a * b; }
+};
+
 struct Mix {
     SURI_FN constexpr void operator()(auto T, auto gain) const { next(T) = T + gain * laplace(T) / 4; }
 };
@@ -70,6 +74,21 @@ TEST_CASE("an opaque stage with the user's derivatives does what the same functo
     auto const wanted = gradient_with(st::stage(Cube{}, T, gain), {});
     CHECK(norm(plus(gradient_with(known, {}), -1, wanted)) < 1e-13 * norm(wanted));
     CHECK(gradient_with(known, {.states = 1}) == gradient_with(known, {}));
+}
+
+TEST_CASE("under any budget, a user's adjoint sees the old values of what its stage overwrites") {
+    auto const grid = st::make_grid<suri::AccDefault>(axis(8));
+    auto const T = st::make_field<double>(grid, "T");
+    auto const square = st::make_field<double>(grid, "square");
+    st::assign(T, 0.9);
+    auto const odd = ad::with_adjoint(st::stage(Times{}, square, T, T),
+                                      [&](auto const& d) { return st::stage(Times{}, d[T], d[T], square); });
+    auto const with = [&](ad::Options const& options) {
+        st::assign(square, 1);
+        return st::max(ad::gradient(st::make_step(odd, st::stage(Times{}, T, T, square)), 3,
+                                    distance_of(grid, T, square), ad::wrt(T), options)[T]);
+    };
+    CHECK(with({.states = 1}) == with({}));
 }
 
 TEST_CASE("what a frozen stage sets is recorded, and counts as a constant") {

@@ -80,6 +80,16 @@ struct Kinks {
     }
 };
 
+struct Harmonic {
+    SURI_FN constexpr void operator()(auto mean, auto k) const { next(mean) = harm_x(k); }
+};
+
+struct SafeRoot {
+    SURI_FN constexpr void operator()(auto f, auto gain) const {
+        next(f) = select(f > 0 && gain > 1, laplace(sqrt(f) * log(f) * gain) * f, f);
+    }
+};
+
 struct Greatest {
     SURI_FN constexpr void operator()(auto most, auto f) const { next(most) = f; }
 };
@@ -182,6 +192,33 @@ TEST_CASE("derivatives at kinks are those of the manual, and no branch that is n
             CHECK(inputs.get() == Values{by_x[i], by_y[i]});
         }
     }
+}
+
+TEST_CASE("a harmonic mean has a derivative at zero, and far from 1 in float") {
+    auto const grid = st::make_grid<suri::AccDefault>(axis(6));
+    auto const k = st::make_field<float>(grid, "k", st::even());
+    auto const mean = st::make_field<float>(grid, "mean", st::face_x);
+    st::scatter(k, {0, 0, 0x1p70F, 0x1p70F, 0x1p-80F, 0x1p-80F});
+    auto const tangent = ad::tangent(st::stage(Harmonic{}, mean, k), ad::wrt(k));
+    st::assign(tangent[k], 1);
+    st::run(tangent);
+    CHECK(st::gather(tangent[mean]) == std::vector<float>{0, 0, 2, 1, 2, 1, 1});
+    auto const adjoint = ad::adjoint(st::stage(Harmonic{}, mean, k), ad::wrt(k));
+    st::assign(adjoint[mean], 1);
+    st::run(adjoint);
+    CHECK(st::gather(adjoint[k]) == std::vector<float>{0, 2, 0.5, 0.5, 2.5, 1.5});
+}
+
+TEST_CASE("the check for NaN overlooks what an adjoint stores of a branch that is not taken") {
+    auto const grid = small_grid(true);
+    auto const f = st::make_field<double>(grid, "f", st::even());
+    st::assign(f, -1);
+    auto const adjoint =
+        ad::adjoint(st::stage(SafeRoot{}, f, st::make_scalar(grid, "gain", 2)), ad::wrt(f), ad::Code::generated);
+    st::assign(adjoint[f], 1);
+    st::run(adjoint, 2, {.check_nan = true});
+    CHECK(st::sum(adjoint[f]) == 9 * 7);
+    CHECK(st::explanation(adjoint).find("compiled in") == std::string::npos);
 }
 
 TEST_CASE("points that tie for a maximum share its derivative") {

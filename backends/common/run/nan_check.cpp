@@ -51,6 +51,8 @@ std::optional<Vec<3>> find_own_nan(FieldState const& field, int buffer, Box<3> c
 } // namespace
 
 std::optional<Vec<3>> find_nan(FieldState const& field, int buffer, Box<3> const& box) {
+    if (field.may_hold_nan)
+        return {};
     if (field.type != ElementType::float64 && field.type != ElementType::float32)
         return {};
     auto* const search = field.type == ElementType::float64 ? find_own_nan<double> : find_own_nan<float>;

@@ -32,6 +32,7 @@ struct FieldState {
     int open_writers = 0;                     ///< those of them through which it may change at any time
     Index open_halo = 0;                      ///< the layers that the last of those has
     bool open_halo_is_read = false;
+    bool may_hold_nan = false; ///< with no harm, so that no check looks at it
     Shared<Wrapped> wrapped{}; ///< if its values are a caller's array
 
     /// Whether the first and last points along `axis` lie on its walls.
