@@ -14,7 +14,9 @@ suri_add_library(autodiff
         derivation.cpp
         emit.cpp
         history.cpp
+        import.cpp
         operation.cpp
+        parts.cpp
         passes.cpp
         program.cpp
         replay.cpp

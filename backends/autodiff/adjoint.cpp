@@ -267,10 +267,9 @@ std::vector<Stages> adjoints_of(Shared<Derivation> const& derivation, std::set<A
 Linearisation make_adjoint(Toolkit const& toolkit, Traceable const& part, std::vector<Quantity> const& inputs,
                            suri::autodiff::Code code) {
     Shared<Derivation> const derivation(std::in_place, Direction::reverse, toolkit, code, part, inputs);
-    auto const each = adjoints_of(derivation, {});
     Stages stages;
-    for (auto its = each.rbegin(); its != each.rend(); ++its)
-        extend(stages, *its);
+    for (auto const& its : adjoints_of(derivation, {}))
+        stages.insert(stages.begin(), its.begin(), its.end());
     extend(stages, derivation->collect_all());
     if (stages.empty())
         fail({"adjoint: nothing that stage \"", part.stages[0]->name, "\"",

@@ -98,7 +98,7 @@ public:
 
 private:
     int add(Node const& node);
-    int noted(int node);
+    int noted(int number);
     int folded(Node node);
     int simplified(Code code, int a, int b, int c);
     Traits traits_of_leaf(Node const& node) const;

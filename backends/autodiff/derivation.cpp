@@ -1,6 +1,7 @@
 #include "derivation.hpp"
 
 #include "chain_rule.hpp"
+#include "import.hpp"
 #include "utilities.hpp"
 
 #include <suri/autodiff/rules.hpp>
@@ -11,7 +12,8 @@
 namespace suri::detail::autodiff {
 namespace {
 
-Traceable const& checked(Direction direction, Traceable const& part, std::vector<Quantity> const& inputs) {
+std::vector<TracedStage> check_and_trace(Direction direction, Traceable const& part,
+                                         std::vector<Quantity> const& inputs) {
     plan_stages(part.stages);
     for (auto const& input : inputs) {
         if (!holds_reals(input))
@@ -34,7 +36,7 @@ Traceable const& checked(Direction direction, Traceable const& part, std::vector
                 fail({"stage \"", stage->name, "\" cannot be differentiated, since \"", argument.field->name,
                       "\" is a caller's array; copy it to a field from make_field"});
     }
-    return part;
+    return trace_stages(part);
 }
 
 } // namespace
@@ -42,7 +44,7 @@ Traceable const& checked(Direction direction, Traceable const& part, std::vector
 Derivation::Derivation(Direction its_direction, Toolkit const& toolkit, suri::autodiff::Code code,
                        Traceable const& part, std::vector<Quantity> const& its_inputs)
     : direction(its_direction), target{toolkit, code, part.stages[0]->grid},
-      stages(trace_stages(checked(direction, part, its_inputs))), inputs(its_inputs), is_active(stages, inputs),
+      stages(check_and_trace(direction, part, its_inputs)), inputs(its_inputs), is_active(stages, inputs),
       temporaries(target.grid) {}
 
 Quantity const* Derivation::find(Purpose purpose, Quantity const& of, int buffer) const {

@@ -31,7 +31,7 @@ public:
     Shared<FieldState> blank(Shared<FieldState> const& like);
 
     /// Adds the stages that find where a minimum or maximum is taken. Returns each point's share in the result.
-    int share_in(Assignment const& reduction, Algebra& algebra, bool in_float, Stages& stages);
+    int share_in(Assignment const& reduction, Algebra& algebra, bool in_float, Stages& all);
 
     /// Adds the stage that writes the results, after the passes that it is better off with.
     void write(std::string const& name, Algebra& algebra, std::vector<Result> results, bool in_float, Stages& to);

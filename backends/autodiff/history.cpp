@@ -4,6 +4,7 @@
 #include <suri/memory/copy.hpp>
 
 #include <algorithm>
+#include <ranges>
 
 namespace suri::detail::autodiff {
 
@@ -36,12 +37,12 @@ void History::restore() {
     grid_->step = step;
     auto kept = buffers_.rbegin();
     Index place = scalars_;
-    for (auto next = quantities->rbegin(); next != quantities->rend(); ++next) {
-        if (next->scalar) {
-            copy(next->scalar->data, scalar_at(--place), 8);
+    for (auto const& next : std::views::reverse(*quantities)) {
+        if (next.scalar) {
+            copy(next.scalar->data, scalar_at(--place), 8);
             continue;
         }
-        auto& field = *next->field;
+        auto& field = *next.field;
         auto const& wanted = *kept++;
         if (field.buffers[0] == wanted)
             continue;
@@ -54,14 +55,14 @@ void History::restore() {
 
 void History::pop() {
     auto const& quantities = *records_.back().quantities;
-    for (auto next = quantities.rbegin(); next != quantities.rend(); ++next) {
-        if (next->scalar) {
+    for (auto const& next : std::views::reverse(quantities)) {
+        if (next.scalar) {
             --scalars_;
             continue;
         }
         if (--holders_[&*buffers_.back()] == 0)
             holders_.erase(&*buffers_.back());
-        retire(*next->field, buffers_.back());
+        retire(*next.field, buffers_.back());
         buffers_.pop_back();
     }
     records_.pop_back();

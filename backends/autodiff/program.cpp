@@ -135,17 +135,17 @@ double* host_registers(Index count) {
 Program::Program(Toolkit const& toolkit, Graph const& graph, StageState const& stage) : toolkit_(toolkit) {
     auto uses = graph.uses();
     Table<int> place(graph.size());
-    Table<char> varies(graph.size());
+    Table<bool> varies(graph.size());
     for (int node = 0; node < graph.size(); ++node)
         varies[node] = graph[node].code == Code::read || graph[node].code == Code::position ||
                        graph[node].code == Code::index ||
-                       std::ranges::any_of(graph[node].inputs(), [&](int operand) { return varies[operand] != 0; });
+                       std::ranges::any_of(graph[node].inputs(), [&](int operand) { return bool{varies[operand]}; });
 
     std::vector<int> spare;
     for (bool const varying : {false, true}) {
         invariants_ = instructions_.count();
         for (int node = 0; node < graph.size(); ++node) {
-            if (uses[node] == 0 || (varies[node] != 0) != varying)
+            if (uses[node] == 0 || varies[node] != varying)
                 continue;
             auto& made = instructions_.emplace_back(instruction_for(graph, graph[node], stage));
             if (spare.empty())
@@ -154,7 +154,7 @@ Program::Program(Toolkit const& toolkit, Graph const& graph, StageState const& s
             spare.pop_back();
             for (int i = 0; int const operand : graph[node].inputs()) {
                 made.operands[i++] = place[operand];
-                if (varies[operand] != 0 && --uses[operand] == 0)
+                if (varies[operand] && --uses[operand] == 0)
                     spare.push_back(place[operand]);
             }
         }

@@ -17,6 +17,8 @@ std::vector<Quantity> carried_by(Stages const& stages, std::vector<Stages> const
 
 class Replay {
 public:
+    Replay() = default;
+
     /// The adjoints are one list for each stage. `changing` is all that is written in the whole run.
     Replay(Kernels const& kernels, Stages const& stages, std::vector<Stages> const& adjoints,
            std::vector<Quantity> const& changing);

@@ -1,5 +1,7 @@
 #include "scatter.hpp"
 
+#include "import.hpp"
+
 #include <suri/halo/ghosts.hpp>
 
 #include <algorithm>

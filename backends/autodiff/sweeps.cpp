@@ -28,16 +28,17 @@ public:
         auto const adjoints = adjoints_of(derivation, listening_);
         carried_ = carried_by(step.stages, adjoints);
         auto const middle = adjoints.begin() + std::ssize(step.stages);
-        step_.emplace(kernels_, step.stages, std::vector(adjoints.begin(), middle), changing_);
-        finish_.emplace(kernels_, terms.finish.stages, std::vector(middle, adjoints.end()), changing_);
+        step_ = Replay(kernels_, step.stages, std::vector(adjoints.begin(), middle), changing_);
+        finish_ = Replay(kernels_, terms.finish.stages, std::vector(middle, adjoints.end()), changing_);
         auto const sums = derivation->collect_all();
-        collect_.emplace(kernels_, sums, std::vector<Stages>(sums.size()), changing_);
+        collect_ = Replay(kernels_, sums, std::vector<Stages>(sums.size()), changing_);
         derivation->close();
     }
 
     double run() {
         prepare();
         std::vector<std::vector<double>> earlier_traces;
+        earlier_traces.reserve(terms_.traces.size());
         for (auto const& term : terms_.traces)
             earlier_traces.push_back(recorded(*term.receivers));
         for (auto const& term : terms_.traces)
@@ -61,7 +62,7 @@ public:
                     sweep_with_all_states();
                 else
                     sweep_with_few_states();
-                collect_->advance(history_, {}, false);
+                collect_.advance(history_, {}, false);
             });
         } catch (...) {
             put_back();
@@ -103,9 +104,9 @@ private:
 
     /// All that can fail, short of memory for the states.
     void prepare() {
-        auto halo = step_->choose_tiles();
+        auto halo = step_.choose_tiles();
         std::vector<Shared<Plan>> plans;
-        for (auto const* const replay : {&*step_, &*finish_, &*collect_})
+        for (auto const* const replay : {&step_, &finish_, &collect_})
             std::ranges::copy(replay->plans(), std::back_inserter(plans));
         Room room;
         for (auto const& plan : plans) {
@@ -152,7 +153,7 @@ private:
     void advance(Index steps, bool is_first_time, bool records) {
         std::set<Action const*> const none;
         for (Index i = 0; i < steps; ++i, ++grid_->step)
-            step_->advance(history_, is_first_time ? listening_ : none, records);
+            step_.advance(history_, is_first_time ? listening_ : none, records);
         cost.forward_steps += steps;
     }
 
@@ -160,7 +161,7 @@ private:
         advance(count_, true, true);
         turn();
         for (Index step = 0; step < count_; ++step)
-            step_->reverse(history_);
+            step_.reverse(history_);
         cost.states = count_;
     }
 
@@ -185,9 +186,9 @@ private:
                 advance(1, true, true);
                 turn();
             } else {
-                cost.forward_steps += step_->record(history_) ? 1 : 0;
+                cost.forward_steps += step_.record(history_) ? 1 : 0;
             }
-            step_->reverse(history_);
+            step_.reverse(history_);
             if (kept.back() == end - 1) {
                 history_.pop();
                 kept.pop_back();
@@ -198,7 +199,7 @@ private:
     /// Works out the misfit, and its derivatives with respect to the last state.
     void turn() {
         history_.push(finished_);
-        finish_->advance(history_, listening_, true);
+        finish_.advance(history_, listening_, true);
         misfit = 0;
         for (auto const& scalar : terms_.scalars) {
             misfit += read_scalar(*scalar);
@@ -216,7 +217,7 @@ private:
         }
         for (auto const& [action, feeder] : derivation->of_receivers)
             feed(*feeder, samples[action]);
-        finish_->reverse(history_);
+        finish_.reverse(history_);
         history_.restore();
         history_.pop();
     }
@@ -248,9 +249,9 @@ private:
     std::vector<Quantity> changing_;
     std::vector<Quantity> finished_; ///< what the misfit's stages write
     std::set<Action const*> listening_;
-    std::optional<Replay> step_;
-    std::optional<Replay> finish_;
-    std::optional<Replay> collect_;
+    Replay step_;
+    Replay finish_;
+    Replay collect_;
     History history_;
     Index most_states_ = overflow;
 };

@@ -5,6 +5,7 @@ target_include_directories(autodiff PRIVATE ${PROJECT_SOURCE_DIR}/example)
 target_compile_options(autodiff PRIVATE -O0) # the derived code is the library's, or generated
 set_target_properties(autodiff PROPERTIES UNITY_BUILD ON)
 suri_lint_together(autodiff)
+suri_lint_as_host_code(on_gpu.cpp test_support suri::autodiff suri::fibers)
 foreach(gpu IN LISTS gpus)
     add_gpu_test_program(${gpu} autodiff on_gpu.cpp NEEDS ${gpu} LINK suri::autodiff)
 endforeach()

@@ -83,7 +83,7 @@ TEST_CASE("a thousand steps stay within room for twenty states") {
     std::set<void const*> buffers;
     auto const spy = st::opaque("spy", [&](auto const&, auto T) { buffers.insert(T.data()); }, uses(it.T, st::read));
     Index const state = it.gradient(1, {}).cost().state_bytes;
-    CHECK(state >= 8 * 8);
+    CHECK(state >= 64);
     auto const gradient =
         ad::gradient(st::make_step(spy, st::stage(Decay{}, it.T, it.k)), 1000, distance_of(it.grid, it.T, it.k),
                      ad::wrt(it.T, it.k), {.bytes = 21 * state - 1});

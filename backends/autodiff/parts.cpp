@@ -1,0 +1,41 @@
+// Stages, rules and misfits, as the user puts them together.
+#include <suri/autodiff/misfit.hpp>
+#include <suri/autodiff/rules.hpp>
+
+#include <algorithm>
+
+namespace suri::detail::autodiff {
+
+void append(Traceable& to, Part const& part) {
+    if (part.stage != nullptr)
+        to.stages.push_back(*part.stage);
+    else
+        for (auto const& planned : part.plan->stages)
+            to.stages.push_back(planned.stage);
+}
+
+Shared<StageState> with_rules(StageState const& stage, Rules const& rules) {
+    Shared<StageState> const copy(std::in_place, stage);
+    auto all = rules;
+    if (stage.rules && !rules.is_frozen) {
+        all.adjoint = all.adjoint ? all.adjoint : stage.rules->adjoint;
+        all.tangent = all.tangent ? all.tangent : stage.rules->tangent;
+    }
+    if (!rules.is_frozen && std::ranges::any_of(stage.arguments, &Argument::evolves))
+        fail({"stage \"", stage.name,
+              "\" gives rates, so it cannot take a derivative of yours; compute the rate into "
+              "a field in a stage of its own, and give that one the derivative"});
+    copy->rules = Shared<Rules>(std::in_place, all);
+    return copy;
+}
+
+MisfitTerms add_misfits(MisfitTerms first, MisfitTerms const& second) {
+    auto const add = [](auto& to, auto const& more) { to.insert(to.end(), more.begin(), more.end()); };
+    add(first.finish.stages, second.finish.stages);
+    add(first.finish.tracers, second.finish.tracers);
+    add(first.scalars, second.scalars);
+    add(first.traces, second.traces);
+    return first;
+}
+
+} // namespace suri::detail::autodiff
