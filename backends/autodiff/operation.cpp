@@ -45,11 +45,10 @@ Box<3> box_read(StageState const& stage, Shared<FieldState> const& field) {
 /// What an integrator makes of a rate.
 void add_substep(TracedStage& traced, Argument const& output, int rate) {
     auto const& substep = traced.stage->substep;
-    auto& [algebra, is_on_grid, assignments] = traced.operations[0];
+    auto& algebra = traced.operations[0].algebra;
+    auto& assignments = traced.operations[0].assignments;
     Quantity const field{output.field};
-    auto const state = [&, &algebra = algebra](int buffer) {
-        return algebra.read({field, buffer, box_read(*traced.stage, output.field)});
-    };
+    auto const state = [&](int buffer) { return algebra.read({field, buffer, box_read(*traced.stage, output.field)}); };
     int const now = state(0);
     int const earlier = state(substep.earlier);
     int const dt = substep.dt_scalar ? algebra.read({{.scalar = substep.dt_scalar}}) : algebra.number(substep.dt);

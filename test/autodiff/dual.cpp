@@ -11,7 +11,7 @@ SURI_FN X some_function(Index which, X x) {
     // clang-format off
     switch (which) {
     case 0:  return (x * x - 3) / (2 + x) - x;
-    case 1:  return sqrt(x) + 2 * cbrt(x) + 3 * rsqrt(x);
+    case 1:  return sqrt(x) + 2 * cbrt(x) + 3 * suri::rsqrt(x);
     case 2:  return exp(x) + 2 * exp2(x) + 3 * expm1(x);
     case 3:  return log(x) + 2 * log2(x) + 3 * log10(x) + 4 * log1p(x);
     case 4:  return sin(x) + 2 * cos(x) + 3 * tan(x);

@@ -16,7 +16,7 @@ if(SURI_CLANG AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
 endif()
 
 if(TARGET suri::cuda)
-    add_test_program(jit_gpu_code gpu_code.cpp LINK suri::jit LABELS toolchains)
+    add_test_program(jit_gpu_code gpu_code.cpp LINK suri::jit suri::autodiff LABELS toolchains)
     target_compile_options(jit_gpu_code PRIVATE -O0)
     target_compile_definitions(jit_gpu_code PRIVATE $<$<TARGET_EXISTS:suri::hip>:HAS_HIPRTC>)
     suri_move_to_toolchains(jit_gpu_code)

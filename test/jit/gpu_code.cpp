@@ -1,8 +1,11 @@
 // What the GPUs' own compilers make of generated code. They need no GPU.
 #include "../../example/bssn_step.hpp"
 #include "../../example/equations/acoustic.hpp"
+#include "../../example/equations/ice.hpp"
 #include "../../example/equations/mhd.hpp"
 #include "support.hpp"
+
+#include <suri/autodiff.hpp>
 
 #include <cstdio>
 
@@ -44,6 +47,30 @@ TEST_CASE("the split BSSN rates spill nothing, though the whole do", "[jit]") {
         CHECK(split.spill_bytes == 0);
         CHECK(split.predicted_seconds < whole.predicted_seconds);
     }
+}
+
+TEST_CASE("the passes of an adjoint compile for GPUs, with no spills and no atomics", "[jit]") {
+    st::Axis const axis{.cells = 128};
+    auto const grid = st::make_grid<Acc>(axis, axis);
+    auto const H = st::make_field<double>(grid, "H", st::even());
+    auto const bed = st::make_field<double>(grid, "bed", st::even());
+    auto const adjoint = suri::autodiff::adjoint(
+        ice::make_step(grid, H, bed, st::make_scalar(grid, "dt"), {1, 2, 3}, 1, 9), suri::autodiff::wrt(bed));
+    int generated = 0;
+    for (auto const& planned : suri::detail::state_of(adjoint)->stages) {
+        if (!planned.stage->generator)
+            continue;
+        ++generated;
+        auto const report = jit::compile_for(st::Stage<Acc>(planned.stage), jit::gpu("H100"));
+        CAPTURE(planned.stage->name);
+        CHECK(report.spill_bytes == 0);
+        CHECK(report.kernels[0].registers <= 64);
+        CHECK(report.source.find("atomic") == std::string::npos);
+#ifdef HAS_HIPRTC
+        CHECK(jit::compile_for(st::Stage<Acc>(planned.stage), jit::gpu("MI250")).spill_bytes == 0);
+#endif
+    }
+    CHECK(generated > 2);
 }
 
 TEST_CASE("a description with fewer registers gets smaller kernels", "[jit]") {
