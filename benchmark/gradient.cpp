@@ -58,6 +58,10 @@ void gradient_256(benchmark::State& state) {
     with_all_states<256, 200>(state);
 }
 
+void gradient_512(benchmark::State& state) {
+    with_all_states<512, 100>(state);
+}
+
 void gradient_2048(benchmark::State& state) {
     with_all_states<2048, 20>(state);
 }
@@ -93,6 +97,7 @@ void gradient_memory(benchmark::State& state) {
 }
 
 SURI_COMPARISON(gradient_256, 20);
+SURI_COMPARISON(gradient_512, 12);
 SURI_COMPARISON(gradient_2048, 6);
 SURI_COMPARISON(gradient_adaptive, 20);
 SURI_COMPARISON(gradient_budget, 6);

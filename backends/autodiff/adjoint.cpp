@@ -1,5 +1,6 @@
 #include "adjoint.hpp"
 
+#include "program.hpp"
 #include "scatter.hpp"
 #include "utilities.hpp"
 
@@ -125,7 +126,6 @@ private:
             stages_.push_back(derivation_.target.stencil(name, algebra_, results, in_float_));
     }
 
-    // The patches need the derivatives that the last stage overwrites, so they go before it.
     void gather(std::vector<Seed> const& of_outputs) {
         auto const seeds = pull_back(algebra_, of_outputs, std::cref(derivation_.is_active));
         std::vector<Root> roots;
@@ -147,9 +147,15 @@ private:
                 last.push_back(*inner);
         }
         derivation_.write_passes(name_, algebra_, passes, in_float_, stages_);
-        auto const waiting = set_aside(patches);
-        write_patches(patches);
-        write_last(last);
+        bool const patches_go_first =
+            std::ranges::any_of(patches, [&](Addition const& patch) { return reads_overwritten(patch.value); });
+        auto const waiting = patches_go_first ? set_aside(patches) : std::vector<Addition>();
+        if (patches_go_first)
+            write_patches(patches);
+        if (write_last(last) && passes.size() % 2 == 1)
+            Program::turn_round(*stages_.back());
+        if (!patches_go_first)
+            write_patches(patches);
         for (auto const& addition : waiting)
             write(name_ + ", from a wall",
                   {added(addition), {{derivation_.blank(addition.to)}, Algebra::zero, addition.region}});
@@ -157,6 +163,12 @@ private:
 
     bool is_overwritten(Shared<FieldState> const& field) const {
         return std::ranges::count(overwritten_, field, &Addition::to) > 0;
+    }
+
+    bool reads_overwritten(int value) const {
+        return std::ranges::any_of(algebra_.needed_by({value}), [&](int node) {
+            return algebra_.is_variable(node) && is_overwritten(algebra_.variable(node).of.field);
+        });
     }
 
     /// Sends the patches of what will be overwritten to another field, and returns the additions that fetch them.
@@ -194,7 +206,8 @@ private:
             write(name_ + ", at a wall", results);
     }
 
-    void write_last(std::vector<Addition> additions) {
+    /// Returns whether that takes a stage.
+    bool write_last(std::vector<Addition> additions) {
         std::vector<Result> results;
         for (auto const& [to, region, zero] : overwritten_) {
             Result result{{to}, zero, region};
@@ -210,6 +223,7 @@ private:
         for (auto const& addition : additions)
             results.push_back(added(addition));
         write(name_, results);
+        return !results.empty();
     }
 
     Derivation& derivation_;

@@ -2,6 +2,7 @@
 
 #include "chain_rule.hpp"
 #include "import.hpp"
+#include "program.hpp"
 #include "utilities.hpp"
 
 #include <suri/autodiff/rules.hpp>
@@ -160,8 +161,11 @@ void Derivation::write(std::string const& name, Algebra& algebra, std::vector<Re
 
 void Derivation::write_passes(std::string const& name, Algebra& algebra, Passes const& passes, bool in_float,
                               Stages& to) const {
-    for (int pass = 0; auto const& results : passes)
+    for (int pass = 0; auto const& results : passes) {
         to.push_back(target.stencil(join({name, ", pass ", ++pass}), algebra, results, in_float));
+        if (pass % 2 == 0)
+            Program::turn_round(*to.back());
+    }
 }
 
 std::optional<Stages> Derivation::by_rule(Shared<Derivation> const& self, StageState const& stage) const {

@@ -26,8 +26,9 @@ void History::push(std::vector<Quantity> const& quantities) {
     for (auto const& [field, scalar] : quantities) {
         if (scalar)
             copy(scalar_at(scalars_++), scalar->data, 8);
-        else
-            ++holders_[&*buffers_.emplace_back(field->buffers[0])];
+        else // other ranks' points may come into the halo later, and the ghosts that follow from them not
+            ++holders_[&*versions_.emplace_back(field->buffers[0], field->filled && !grid_->ranks, field->filled_depth)
+                             .buffer];
     }
     records_.push_back({&quantities, grid_->step});
 }
@@ -35,7 +36,7 @@ void History::push(std::vector<Quantity> const& quantities) {
 void History::restore() {
     auto const& [quantities, step] = records_.back();
     grid_->step = step;
-    auto kept = buffers_.rbegin();
+    auto kept = versions_.rbegin();
     Index place = scalars_;
     for (auto const& next : std::views::reverse(*quantities)) {
         if (next.scalar) {
@@ -43,13 +44,15 @@ void History::restore() {
             continue;
         }
         auto& field = *next.field;
-        auto const& wanted = *kept++;
+        auto const& [wanted, is_filled, filled_depth] = *kept++;
         if (field.buffers[0] == wanted)
             continue;
         auto const present = std::exchange(field.buffers[0], wanted);
         std::replace(field.buffers + 1, std::end(field.buffers), wanted, present);
         retire(field, present);
         field.mark_changed();
+        field.filled = is_filled;
+        field.filled_depth = filled_depth;
     }
 }
 
@@ -60,10 +63,10 @@ void History::pop() {
             --scalars_;
             continue;
         }
-        if (--holders_[&*buffers_.back()] == 0)
-            holders_.erase(&*buffers_.back());
-        retire(*next.field, buffers_.back());
-        buffers_.pop_back();
+        if (--holders_[&*versions_.back().buffer] == 0)
+            holders_.erase(&*versions_.back().buffer);
+        retire(*next.field, versions_.back().buffer);
+        versions_.pop_back();
     }
     records_.pop_back();
 }

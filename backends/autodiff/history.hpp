@@ -34,6 +34,12 @@ private:
         Index step;
     };
 
+    struct Version {
+        Shared<Allocation> buffer;
+        bool is_filled;
+        Vec<3> filled_depth;
+    };
+
     struct Spares {
         Layout layout;
         std::vector<Shared<Allocation>> buffers;
@@ -45,7 +51,7 @@ private:
 
     Shared<GridState> grid_;
     std::vector<Record> records_;
-    std::vector<Shared<Allocation>> buffers_;
+    std::vector<Version> versions_;
     std::vector<Shared<Allocation>> scalar_blocks_; ///< on the device, so that no record waits for it
     Index scalars_ = 0;
     std::unordered_map<Allocation const*, Index> holders_;

@@ -1,6 +1,7 @@
 #include "program.hpp"
 
 #include <suri/grid/storage.hpp>
+#include <suri/schedule/tiling.hpp>
 
 #include <algorithm>
 
@@ -174,6 +175,26 @@ StageCode Program::code_for(Toolkit const& toolkit, StageState::Kind kind) {
     if (kind != StageState::Kind::stencil)
         return {.evaluate = &evaluate};
     return toolkit.is_gpu() ? StageCode{.launch = &launch} : StageCode{.sweep = &sweep};
+}
+
+void Program::turn_round(StageState& stage) {
+    constexpr Index most_points = Index{1} << 18; // beyond them, too small a share stays in a core's cache
+    if (stage.code.sweep == nullptr || product(stage.grid->own_cells.extents()) > most_points)
+        return;
+    stage.program->from_start_ = stage.code;
+    stage.code.sweep = &sweep_from_end;
+}
+
+void Program::sweep_from_end(StageState const& stage, Box<3> const& box, SweepOptions const& options) {
+    constexpr Index slice_points = 4096;
+    if (box.empty())
+        return;
+    int const axis = slowest_axis(box.extents());
+    Index const thickness = ceil_div(slice_points, product(box.extents()) / box.extents()[axis]);
+    for (auto slice = box; slice.hi[axis] > box.lo[axis]; slice.hi[axis] = slice.lo[axis]) {
+        slice.lo[axis] = greater(slice.hi[axis] - thickness, box.lo[axis]);
+        stage.program->from_start_.sweep(stage, slice, options);
+    }
 }
 
 void Program::sweep(StageState const& stage, Box<3> const& box, SweepOptions const& options) {

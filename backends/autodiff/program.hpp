@@ -13,7 +13,11 @@ public:
     /// What runs a stage that has a program.
     static StageCode code_for(Toolkit const& toolkit, StageState::Kind kind);
 
+    /// Has a CPU go through the stage's boxes from their ends, where the stage before has left most in cache.
+    static void turn_round(StageState& stage);
+
 private:
+    static void sweep_from_end(StageState const& stage, Box<3> const& box, SweepOptions const& options);
     static void sweep(StageState const& stage, Box<3> const& box, SweepOptions const& options);
     static void launch(StageState const& stage, Box<3> const& box);
     static void evaluate(StageState const& stage, SiteArgument const* slots, Sites const& sites);
@@ -23,6 +27,7 @@ private:
     Listing on_device() const;
 
     Toolkit toolkit_;
+    StageCode from_start_{};
     Table<Instruction> instructions_;
     Table<Store> stores_;
     int invariants_ = 0; ///< the first so many instructions are the same at all points, and keep their registers

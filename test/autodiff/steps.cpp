@@ -9,6 +9,10 @@ TEMPLATE_LIST_TEST_CASE(
         smooth::check_gradient<TestType>(seed, {.states = 1 + seed % 6});
 }
 
+TEST_CASE("a gradient waits for all that it queues on a GPU") {
+    smooth::check_gradient<AccMockGpu>(0, {.states = 2});
+}
+
 TEST_CASE("a gradient has the same bits under any budget") {
     for (unsigned seed = 100; seed < (thorough ? 110 : 101); ++seed) {
         auto const with_all = smooth::gradient_of<suri::AccDefault>(seed, {}, {});
