@@ -57,8 +57,8 @@ public:
             } else if (has_active_source(assignment.value)) {
                 int each = algebra_.read({derivative});
                 if (assignment.reduction != Reduction::sum)
-                    each = where(derivation_.share_in(assignment, algebra_, in_float_, stages_), each);
-                seed = where(seed, each);
+                    each = algebra_.weighted(derivation_.share_in(assignment, algebra_, in_float_, stages_), each);
+                seed = algebra_.weighted(seed, each);
             }
             seeds.push_back({assignment.value, seed});
         }
@@ -107,12 +107,6 @@ private:
 
     int masked(Shared<FieldState> const& field, Box<3> const& region) {
         return algebra_.read({{field}, 0, region, Variable::Outside::masked});
-    }
-
-    /// Their product, which is zero wherever the first is.
-    int where(int weight, int value) {
-        return algebra_.apply(Code::select, algebra_.apply(Code::not_equal, weight, Algebra::zero),
-                              algebra_.apply(Code::multiply, weight, value), Algebra::zero);
     }
 
     int old(Shared<FieldState> const& field) { return algebra_.read({{field}, 0, field->owned()}); }
@@ -236,11 +230,7 @@ private:
 
 Stages adjoint_of(Shared<Derivation> const& derivation, TracedStage& traced, std::set<Action const*> const& fed) {
     auto const& stage = *traced.stage;
-    Stages stages;
-    for (auto const& [field, buffer] : traced.swaps)
-        if (derivation->is_active(Quantity{field}))
-            stages.push_back(
-                swap_values(derivation->derivative({field}).field, derivation->derivative({field}, buffer).field));
+    auto stages = derivation->swaps_after(traced);
     if (auto const given = derivation->by_rule(derivation, stage))
         return *given;
     if (stage.kind == StageState::Kind::receivers && fed.contains(&*stage.action) &&

@@ -79,6 +79,10 @@ int Algebra::apply_uniform(Code code, int a, int b, int c) {
     return simpler >= 0 ? simpler : folded({code, Kind::uniform, {a, b, c}});
 }
 
+int Algebra::weighted(int weight, int value) {
+    return apply(Code::select, apply(Code::not_equal, weight, zero), apply(Code::multiply, weight, value), zero);
+}
+
 int Algebra::inside(Box<3> const& box) {
     return apply(Code::not_equal, read({.box = box, .outside = Variable::Outside::masked}), zero);
 }
@@ -100,14 +104,8 @@ int Algebra::simplified(Code code, int a, int b, int c) {
         return is(a, 0) || is(b, 0) ? c : is(c, 0) ? apply(multiply, a, b) : -1;
     case whole_pow:
         return is(b, 1) ? a : is(b, 0) ? this->number(1) : -1;
-    case logical_and:
-        return is(a, 1) || is(b, 0) ? b : is(b, 1) || is(a, 0) ? a : -1;
-    case logical_or:
-        return is(a, 0) || is(b, 1) ? b : is(b, 0) || is(a, 1) ? a : -1;
-    case select:
-        return is(a, 1) || b == c ? b : is(a, 0) ? c : -1;
     default:
-        return -1;
+        return graph_.decided(code, a, b, c);
     }
 }
 

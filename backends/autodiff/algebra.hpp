@@ -71,6 +71,9 @@ public:
     /// Of uniform operands and literals. A comparison gives 0 or 1.
     int apply_uniform(Code code, int a, int b, int c);
 
+    /// Their product, which is zero wherever the first is.
+    int weighted(int weight, int value);
+
     /// Whether the point lies in the box.
     int inside(Box<3> const& box);
 
@@ -90,7 +93,7 @@ public:
     int founder(int family) const { return founders_[family]; }
     int families() const { return founders_.count(); }
     int size() const { return graph_.size(); }
-    bool is(int node, double value) const { return graph_[node].code == Code::literal && graph_[node].value == value; }
+    bool is(int node, double value) const { return graph_.is(node, value); }
     bool is_variable(int node) const { return graph_[node].code == Code::read || graph_[node].code == Code::number; }
     Variable variable(int node) const { return variables_[graph_[node].slot]; }
 
@@ -115,9 +118,13 @@ private:
 /// The box with no ends along periodic axes.
 Box<3> unbounded(GridState const& grid, Box<3> box);
 
+inline stencil::Location nodes_of(GridState const& grid) {
+    return location_of((1 << grid.rank) - 1);
+}
+
 /// All points that any field of the grid has.
 inline Box<3> all_points(GridState const& grid) {
-    return {{}, points_at(grid, location_of((1 << grid.rank) - 1))};
+    return {{}, points_at(grid, nodes_of(grid))};
 }
 
 } // namespace suri::detail::autodiff

@@ -158,11 +158,10 @@ std::vector<Variable> sources_of(Algebra const& algebra, int value) {
     return sources;
 }
 
-std::vector<int> push_forward(Algebra& algebra, std::vector<int> const& values,
-                              std::function<int(int)> const& of_leaf) {
+int push_forward(Algebra& algebra, int value, std::function<int(int)> const& of_leaf) {
     ChainRule rule(algebra);
     std::unordered_map<int, Scaled> derivatives;
-    for (int const number : real_parts_of(algebra, values)) {
+    for (int const number : real_parts_of(algebra, {value})) {
         auto const node = algebra[number];
         std::vector<Scaled> terms;
         if (algebra.is_variable(number))
@@ -174,11 +173,7 @@ std::vector<int> push_forward(Algebra& algebra, std::vector<int> const& values,
         }
         derivatives[number] = rule.sum(terms);
     }
-    std::vector<int> results;
-    results.reserve(values.size());
-    for (int const value : values)
-        results.push_back(rule.plain(derivatives[value]));
-    return results;
+    return rule.plain(derivatives[value]);
 }
 
 // An expression at a neighbour is that neighbour's own. So a family's seeds are gathered at one member, and go through

@@ -5,8 +5,8 @@
 
 namespace suri::detail::autodiff {
 
-/// For each value, its derivative in the direction that `of_leaf` gives for each read of a variable.
-std::vector<int> push_forward(Algebra& algebra, std::vector<int> const& values, std::function<int(int)> const& of_leaf);
+/// The value's derivative in the direction that `of_leaf` gives for each read of a variable.
+int push_forward(Algebra& algebra, int value, std::function<int(int)> const& of_leaf);
 
 /// A derivative with respect to an expression, at each point.
 struct Seed {

@@ -82,13 +82,13 @@ Shared<FieldState> Derivation::derivative_field(Shared<FieldState> const& of, in
 
 Shared<StageState> Derivation::tangent_of_wall(Shared<FieldState> const& field, StageState const& formula) {
     Algebra algebra(target.grid);
-    int const value = push_forward(algebra, {import_wall(algebra, field, formula)}, [&](int leaf) {
+    int const value = push_forward(algebra, import_wall(algebra, field, formula), [&](int leaf) {
         auto variable = algebra.variable(leaf);
         if (!is_active(variable))
             return Algebra::zero;
         variable.of = variable.as_itself ? Quantity{} : derivative(variable.of);
         return algebra.read(variable, algebra[leaf].offset);
-    })[0];
+    });
     return value == Algebra::zero ? Shared<StageState>()
                                   : target.formula("tangent of " + formula.name, algebra, {{{}, value}});
 }
@@ -96,8 +96,8 @@ Shared<StageState> Derivation::tangent_of_wall(Shared<FieldState> const& field, 
 Shared<FieldState> Derivation::spread(Quantity const& of, bool in_float) {
     if (auto const* const known = find(Purpose::spread, of, in_float ? 1 : 0))
         return known->field;
-    auto const field = field_without_storage(target.grid, "the parts of d_" + of.name(),
-                                             location_of((1 << target.grid->rank) - 1), ElementType::float64, {});
+    auto const field = field_without_storage(target.grid, "the parts of d_" + of.name(), nodes_of(*target.grid),
+                                             ElementType::float64, {});
     return made_.emplace_back(Purpose::spread, of, in_float ? 1 : 0, Quantity{field}).made.field;
 }
 
@@ -168,6 +168,14 @@ void Derivation::write_passes(std::string const& name, Algebra& algebra, Passes 
     }
 }
 
+Stages Derivation::swaps_after(TracedStage const& traced) {
+    Stages all;
+    for (auto const& [field, buffer] : traced.swaps)
+        if (is_active(Quantity{field}))
+            all.push_back(swap_values(derivative({field}).field, derivative({field}, buffer).field));
+    return all;
+}
+
 std::optional<Stages> Derivation::by_rule(Shared<Derivation> const& self, StageState const& stage) const {
     if (!stage.rules)
         return {};
@@ -183,8 +191,7 @@ std::optional<Stages> Derivation::by_rule(Shared<Derivation> const& self, StageS
 void Derivation::close() {
     for (auto const& quantities : {inputs, is_active.all()})
         for (auto const& quantity : quantities)
-            if (auto const field = derivative(quantity).field)
-                lay_out(*field);
+            derivative(quantity);
     for (auto const& entry : made_)
         if (entry.made.field)
             lay_out(*entry.made.field);

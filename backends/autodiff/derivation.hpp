@@ -37,6 +37,9 @@ public:
     void write(std::string const& name, Algebra& algebra, std::vector<Result> results, bool in_float, Stages& to);
     void write_passes(std::string const& name, Algebra& algebra, Passes const& passes, bool in_float, Stages& to) const;
 
+    /// What an integrator does to its buffers after the stage, for their derivatives. It is its own transpose.
+    Stages swaps_after(TracedStage const& traced);
+
     /// The stages of the user's rule, if the stage has one and needs it.
     std::optional<Stages> by_rule(Shared<Derivation> const& self, StageState const& stage) const;
 

@@ -31,13 +31,9 @@ Box<3> box_read(StageState const& stage, Shared<FieldState> const& field) {
         auto const reach = [&](int side) {
             return field->walls[axis][side].kind == Wall::Kind::none ? 0 : depth[axis];
         };
-        bool const has_axis = spans(field->location, axis);
-        box.lo[axis] = has_axis ? greater(box.lo[axis], -reach(0)) : everywhere.lo[axis];
-        box.hi[axis] = has_axis ? lesser(box.hi[axis], field->points()[axis] + reach(1)) : everywhere.hi[axis];
-        if (stage.grid->axes[axis].periodic) {
-            box.lo[axis] = everywhere.lo[axis];
-            box.hi[axis] = everywhere.hi[axis];
-        }
+        bool const has_ends = spans(field->location, axis) && !stage.grid->axes[axis].periodic;
+        box.lo[axis] = has_ends ? greater(box.lo[axis], -reach(0)) : everywhere.lo[axis];
+        box.hi[axis] = has_ends ? lesser(box.hi[axis], field->points()[axis] + reach(1)) : everywhere.hi[axis];
     }
     return box;
 }

@@ -156,7 +156,7 @@ Shared<FieldState> Temporaries::take(Box<3> const& box, ElementType type) {
         entries_, [&](Entry const& entry) { return !entry.is_taken && entry.box == box && entry.field->type == type; });
     if (found == entries_.end())
         found = entries_.insert(found, {field_without_storage(grid_, join({"temporary ", Index{std::ssize(entries_)}}),
-                                                              location_of((1 << grid_->rank) - 1), type, {}),
+                                                              nodes_of(*grid_), type, {}),
                                         box, false});
     found->is_taken = true;
     found->field->may_hold_nan = true; // from a branch that is not taken

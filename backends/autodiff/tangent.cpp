@@ -8,8 +8,8 @@
 namespace suri::detail::autodiff {
 namespace {
 
-std::vector<int> tangents_of(Derivation& derivation, Algebra& algebra, std::vector<int> const& values) {
-    return push_forward(algebra, values, [&](int leaf) {
+int tangent_of(Derivation& derivation, Algebra& algebra, int value) {
+    return push_forward(algebra, value, [&](int leaf) {
         auto const variable = algebra.variable(leaf);
         if (!derivation.is_active(variable))
             return Algebra::zero;
@@ -28,17 +28,14 @@ void add_tangent(Derivation& derivation, StageState const& stage, Operation& ope
         if (!derivation.is_active(assignment.to))
             continue;
         auto to = derivation.derivative(assignment.to, assignment.buffer);
-        int value = tangents_of(derivation, algebra, {assignment.value})[0];
+        int value = tangent_of(derivation, algebra, assignment.value);
         if (operation.is_on_grid && assignment.region.empty()) {
             if (to.scalar)
                 sums.push_back(derivation.target.formula(name, algebra, {{to, Algebra::zero}}));
             continue;
         }
-        if (assignment.reduction == Reduction::min || assignment.reduction == Reduction::max) {
-            int const share = derivation.share_in(assignment, algebra, stage.in_float, stages);
-            value = algebra.apply(Code::select, algebra.apply(Code::not_equal, share, Algebra::zero),
-                                  algebra.apply(Code::multiply, share, value), Algebra::zero);
-        }
+        if (assignment.reduction == Reduction::min || assignment.reduction == Reduction::max)
+            value = algebra.weighted(derivation.share_in(assignment, algebra, stage.in_float, stages), value);
         if (assignment.reduction != Reduction::none) {
             auto const parts = derivation.temporaries.take(assignment.region, ElementType::float64);
             sums.push_back(take_sum(derivation.target, {parts, assignment.region}, to.scalar));
@@ -65,7 +62,7 @@ void add_tangent_of_points(Derivation& derivation, TracedStage& traced, Stages& 
         stages.push_back(receivers ? receivers : receivers = make_receivers(points));
     }
     for (auto& operation : traced.operations) {
-        int const value = tangents_of(derivation, operation.algebra, {operation.assignments[0].value})[0];
+        int const value = tangent_of(derivation, operation.algebra, operation.assignments[0].value);
         if (value == Algebra::zero)
             continue;
         move_to_derivative();
@@ -90,10 +87,7 @@ Linearisation make_tangent(Toolkit const& toolkit, Traceable const& part, std::v
             for (auto& operation : traced.operations)
                 add_tangent(*derivation, stage, operation, stages);
         stages.push_back(traced.stage);
-        for (auto const& [field, buffer] : traced.swaps)
-            if (derivation->is_active(Quantity{field}))
-                stages.push_back(
-                    swap_values(derivation->derivative({field}).field, derivation->derivative({field}, buffer).field));
+        extend(stages, derivation->swaps_after(traced));
     }
     derivation->close();
     return {plan_stages(stages), derivation};

@@ -23,7 +23,7 @@ private:
         return kind == Kind::real ? arithmetic_.in_float : kind == Kind::uniform && arithmetic_.uniform_in_float;
     }
 
-    bool is(int node, double value) const { return graph[node].code == Code::literal && graph[node].value == value; }
+    bool is(int node, double value) const { return graph.is(node, value); }
     bool is_dropped(int node) const { return drops_zero_terms_ && is(node, 0); }
 
     // These give -1 if they have nothing better.

@@ -68,14 +68,8 @@ int Builder::simplified(Code code, Kind kind, int a, int b, int c) {
         if (is(b, 1) || is(c, 1) || is_dropped(a) || is_dropped(b) || is_dropped(c))
             return apply(subtract, kind, a, apply(multiply, kind, b, c));
         return -1;
-    case logical_and:
-        return is(a, 1) || is(b, 0) ? b : is(b, 1) || is(a, 0) ? a : -1;
-    case logical_or:
-        return is(a, 0) || is(b, 1) ? b : is(b, 0) || is(a, 1) ? a : -1;
-    case select:
-        return is(a, 1) || b == c ? b : is(a, 0) ? c : -1;
     default:
-        return -1;
+        return graph.decided(code, a, b, c);
     }
 }
 

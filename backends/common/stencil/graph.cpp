@@ -39,6 +39,19 @@ int Graph::integer(Index value) {
         {.kind = Kind::whole, .bits = value, .known = Known::when_generated, .value = static_cast<double>(value)});
 }
 
+int Graph::decided(Code code, int a, int b, int c) const {
+    switch (code) {
+    case Code::logical_and:
+        return is(a, 1) || is(b, 0) ? b : is(b, 1) || is(a, 0) ? a : -1;
+    case Code::logical_or:
+        return is(a, 0) || is(b, 1) ? b : is(b, 0) || is(a, 1) ? a : -1;
+    case Code::select:
+        return is(a, 1) || b == c ? b : is(a, 0) ? c : -1;
+    default:
+        return -1;
+    }
+}
+
 Table<int> Graph::uses() const {
     Table<int> counts(size());
     for (auto const& output : outputs)

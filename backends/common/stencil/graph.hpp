@@ -61,6 +61,10 @@ public:
 
     Node const& operator[](int node) const { return nodes_[node]; }
     int size() const { return nodes_.count(); }
+    bool is(int node, double value) const { return nodes_[node].code == Code::literal && nodes_[node].value == value; }
+
+    /// The operand that an "and", an "or" or a select comes to; or -1, as for any other operation.
+    int decided(Code code, int a, int b, int c) const;
 
     /// For each node, how many outputs, and nodes that outputs need, use it. Constants use none.
     Table<int> uses() const;
