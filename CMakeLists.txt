@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(suri VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Portable kernels and stencils for simulations")
+
+file(STRINGS include/suri/core/version.h version REGEX "^#define SURI_VERSION_(MAJOR|MINOR|PATCH) ")
+list(TRANSFORM version REPLACE "^.* " "")
+list(JOIN version . version)
+project(suri VERSION ${version} LANGUAGES CXX DESCRIPTION "Portable kernels and stencils for simulations")
 
 option(SURI_OPENMP "Offer the OpenMP backend, if OpenMP is found" ON)
 option(SURI_TBB "Offer the TBB backend, if oneTBB is found" ON)
@@ -11,11 +15,13 @@ option(SURI_JIT "Offer suri::jit, which finds its compilers at run time" ON)
 option(SURI_INSTALL "Install Suri and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
-include(cmake/SuriBoost.cmake)
 include(cmake/SuriDependencies.cmake)
+include(cmake/SuriBoost.cmake)
 include(cmake/SuriFortran.cmake)
 include(cmake/SuriLibrary.cmake)
+include(cmake/SuriParts.cmake)
 include(cmake/SuriUseBackend.cmake)
+include(cmake/SuriWarnings.cmake)
 
 if(NOT TARGET suri::boost)
     message(FATAL_ERROR "${SURI_BOOST_ADVICE}")
@@ -27,6 +33,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 add_subdirectory(backends)
+suri_explain_missing_parts()
 
 if(SURI_INSTALL)
     include(cmake/SuriInstall.cmake)

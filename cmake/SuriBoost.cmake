@@ -8,7 +8,7 @@ if(TARGET suri::boost)
 endif()
 
 if(NOT TARGET Boost::headers AND NOT TARGET Boost::mp11)
-    find_package(Boost 1.74 CONFIG QUIET)
+    suri_find_config(Boost 1.74)
 endif()
 
 if(TARGET Boost::mp11)

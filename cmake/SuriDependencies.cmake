@@ -1,9 +1,82 @@
 # Finding the optional libraries, for Suri's own build and for an installed copy.
 
+set(SURI_OLDEST_CUDA 12.2) # Earlier releases of nvcc crash on Suri's headers.
+
+# A failed search leaves entries in the cache that can keep a later one from finding what has since been installed. So a
+# search begins with suri_list_cache, and passes the list to suri_forget_since if it fails.
+macro(suri_list_cache variable)
+    get_property(${variable} DIRECTORY PROPERTY CACHE_VARIABLES)
+endmacro()
+
+function(suri_forget_since earlier_entries)
+    suri_list_cache(entries)
+    list(REMOVE_ITEM entries ${earlier_entries})
+    foreach(entry IN LISTS entries)
+        unset(${entry} CACHE)
+    endforeach()
+endfunction()
+
+# suri_find_package(<package> <argument>...): a quiet search. Test <package>_FOUND afterwards and not a target, since
+# FindMPI makes its target even when it finds nothing.
+macro(suri_find_package package)
+    suri_list_cache(_suri_earlier_entries)
+    find_package(${package} ${ARGN} QUIET)
+    if(NOT ${package}_FOUND)
+        suri_forget_since("${_suri_earlier_entries}")
+    endif()
+endmacro()
+
+# CMake silently replaces a <package>_DIR that does not suit. `given` is the value that it had before the search.
+function(suri_warn_if_ignored package given)
+    if(NOT given)
+        return()
+    endif()
+    get_filename_component(wanted "${given}" REALPATH)
+    get_filename_component(used "${${package}_DIR}" REALPATH)
+    cmake_path(IS_PREFIX wanted "${used}" is_honoured)
+    if(NOT is_honoured)
+        message(WARNING "Suri: ignoring ${package}_DIR=${given}, which has no CMake package of a ${package} that Suri can use")
+    endif()
+endfunction()
+
+# suri_find_config(<package> <argument>...): a quiet search for a package that brings its own CMake files.
+macro(suri_find_config package)
+    set(_suri_given_folder "${${package}_DIR}")
+    find_package(${package} ${ARGN} CONFIG QUIET)
+    suri_warn_if_ignored(${package} "${_suri_given_folder}")
+endmacro()
+
+# Sets `result` to whether the project has a compiler for the language. A missing one is looked for again next time.
+function(suri_has_compiler result language)
+    include(CheckLanguage)
+    if(NOT CMAKE_${language}_COMPILER)
+        unset(CMAKE_${language}_COMPILER CACHE)
+    endif()
+    check_language(${language})
+    set(${result} "${CMAKE_${language}_COMPILER}" PARENT_SCOPE)
+    if(NOT CMAKE_${language}_COMPILER)
+        unset(CMAKE_${language}_COMPILER CACHE)
+    endif()
+endfunction()
+
 macro(suri_find_boost_context)
     if(NOT TARGET Boost::context)
-        find_package(boost_context 1.74 CONFIG QUIET HINTS ${Boost_DIR}/..)
+        suri_find_config(boost_context 1.74 HINTS ${Boost_DIR}/..)
     endif()
+endmacro()
+
+macro(suri_find_tbb)
+    if(NOT TARGET TBB::tbb)
+        suri_find_config(TBB 2021)
+    endif()
+endmacro()
+
+# CMake 3.25.1 stops at a toolkit without nvToolsExt, such as CUDA 13, if the project requires CMake 3.25.
+macro(suri_find_cuda)
+    set(_suri_minimum_cmake ${CMAKE_MINIMUM_REQUIRED_VERSION})
+    set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
+    suri_find_package(CUDAToolkit ${ARGN})
+    set(CMAKE_MINIMUM_REQUIRED_VERSION ${_suri_minimum_cmake})
 endmacro()
 
 # Defines suri::hip_runtime. ROCm's own package would insist on a HIP compiler, which files that only copy do not need.
@@ -20,10 +93,25 @@ function(suri_find_hip)
     endif()
 endfunction()
 
-macro(suri_find_mpi)
-    if(NOT TARGET MPI::MPI_CXX)
+# Sets `result` to whether a program that calls MPI, and of whose <mpi.h> `condition` holds, links with MPI::MPI_CXX.
+function(suri_mpi_is result condition)
+    set(links FALSE)
+    if(TARGET MPI::MPI_CXX)
+        try_compile(links SOURCE_FROM_CONTENT mpi.cpp "#include <mpi.h>
+            #if ${condition}
+            int main() { return MPI_Init(nullptr, nullptr); }
+            #endif\n" NO_CACHE LINK_LIBRARIES MPI::MPI_CXX)
+    endif()
+    set(${result} ${links} PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to whether MPI::MPI_CXX works. The project may have made that target by itself, or by a search that failed.
+macro(suri_find_mpi result)
+    suri_mpi_is(${result} "MPI_VERSION >= 3")
+    if(NOT ${result})
         set(MPI_CXX_SKIP_MPICXX ON)
-        find_package(MPI 3 QUIET COMPONENTS CXX)
+        suri_find_package(MPI 3 COMPONENTS CXX)
         unset(MPI_CXX_SKIP_MPICXX)
+        set(${result} ${MPI_FOUND})
     endif()
 endmacro()

@@ -3,7 +3,9 @@
 option(SURI_TESTS "Build the tests (Catch2)" OFF)
 option(SURI_EXAMPLES "Build the examples (CLI11)" OFF)
 option(SURI_BENCHMARKS "Build the benchmarks (Google Benchmark)" OFF)
-option(SURI_WARNINGS "Turn warnings on, as errors" OFF)
+option(SURI_WARNINGS "Turn warnings on" OFF)
+option(SURI_WERROR "Make those warnings errors" OFF)
+option(SURI_SEPARATE_SOURCES "Compile a library's sources one by one, which is slower from cold and quicker after an edit" OFF)
 option(SURI_NATIVE "Compile for this machine's processor" OFF)
 set(SURI_EXAMPLE_BACKEND "" CACHE STRING "The examples' backend; by default, the best on the CPU")
 
@@ -15,12 +17,35 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 # The sanitizers are clang's, which gfortran cannot link with.
 if((SURI_TESTS OR SURI_EXAMPLES) AND SURI_IO AND NOT CMAKE_CXX_FLAGS MATCHES sanitize)
-    include(CheckLanguage)
-    check_language(Fortran)
-    if(CMAKE_Fortran_COMPILER)
+    suri_has_compiler(has_fortran Fortran)
+    if(has_fortran)
         enable_language(Fortran)
     else()
         message(STATUS "Suri: leaving out the Fortran example and tests, since there is no such compiler")
+    endif()
+endif()
+
+# The tests and benchmarks also build for each GPU whose runtime is found. A machine whose compiler for that GPU is missing
+# or does not work must still get those for the CPU. A compiler that the user has chosen is taken as it is.
+if((SURI_TESTS OR SURI_BENCHMARKS) AND NOT SURI_EXAMPLE_BACKEND MATCHES "cuda|hip")
+    if(SURI_CUDA AND "${CMAKE_CUDA_COMPILER}${CMAKE_CUDA_HOST_COMPILER}$ENV{CUDACXX}$ENV{CUDAHOSTCXX}" STREQUAL "")
+        suri_find_cuda(${SURI_OLDEST_CUDA})
+        if(CUDAToolkit_FOUND)
+            execute_process(COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -std=c++20 -E -x cu /dev/null
+                            RESULT_VARIABLE nvcc_fails OUTPUT_QUIET ERROR_QUIET)
+        endif()
+        if(nvcc_fails)
+            message(STATUS "Suri: no cuda backend, since nvcc is missing or does not accept the default host compiler")
+            set(SURI_CUDA OFF)
+        endif()
+    endif()
+    if(SURI_HIP AND "${CMAKE_HIP_COMPILER}$ENV{HIPCXX}" STREQUAL "")
+        suri_find_hip()
+        find_program(hipcc hipcc HINTS ${ROCM_PATH} $ENV{ROCM_PATH} /opt/rocm PATH_SUFFIXES bin NO_CACHE)
+        if(TARGET suri::hip_runtime AND NOT hipcc)
+            message(STATUS "Suri: no hip backend, since hipcc was not found")
+            set(SURI_HIP OFF)
+        endif()
     endif()
 endif()
 
@@ -30,9 +55,13 @@ function(suri_add_host_flags)
 endfunction()
 
 if(SURI_WARNINGS)
-    suri_add_host_flags(-Wall -Wextra -Wconversion -Werror)
+    suri_add_host_flags(-Wall -Wextra -Wconversion)
     add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wpedantic;-Wshadow>" $<$<COMPILE_LANGUAGE:Fortran>:-std=f2018>
-                        "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xptxas=--warn-on-spills>")
+                        $<$<COMPILE_LANGUAGE:CUDA>:-Xptxas=--warn-on-spills>)
+endif()
+if(SURI_WERROR)
+    suri_add_host_flags(-Werror)
+    add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()
 if(SURI_NATIVE)
     suri_add_host_flags(-march=native)
@@ -45,6 +74,9 @@ function(suri_move_to_toolchains target)
     set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
     add_dependencies(toolchains ${target})
 endfunction()
+
+# All that `./dev gpu` runs.
+add_custom_target(cuda_programs)
 
 # For a GPU's program whose host code only has to build, or to launch and check.
 function(suri_optimise_kernels_only target)
@@ -89,7 +121,7 @@ endfunction()
 
 # Leaves the calling directory out if `package` is missing, and says so.
 macro(suri_find_or_leave_out part package)
-    find_package(${package} QUIET ${ARGN})
+    suri_find_config(${package} ${ARGN})
     if(NOT ${package}_FOUND)
         message(STATUS "Suri: leaving out the ${part}, since ${package} was not found")
         return()

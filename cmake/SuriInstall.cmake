@@ -15,7 +15,9 @@ install(FILES
     cmake/SuriEnableCUDA.cmake
     cmake/SuriEnableHIP.cmake
     cmake/SuriFortran.cmake
+    cmake/SuriParts.cmake
     cmake/SuriUseBackend.cmake
+    cmake/SuriWarnings.cmake
     ${CMAKE_CURRENT_BINARY_DIR}/suriConfigVersion.cmake
     DESTINATION ${package_dir})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/suri)

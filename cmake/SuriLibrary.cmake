@@ -18,7 +18,8 @@ function(suri_add_library name)
         set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
         # Otherwise position-independent code inlines none of its own functions.
         target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
-        if(NOT suri_IS_TOP_LEVEL OR CMAKE_CROSSCOMPILING OR CMAKE_CXX_FLAGS MATCHES sanitize)
+        suri_silence_warnings(${target})
+        if(NOT SURI_SEPARATE_SOURCES)
             # One file compiles in a quarter of the time.
             set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
         elseif(name MATCHES "^(common|cpu|gpu|io|c|jit|autodiff)$")

@@ -10,16 +10,6 @@ macro(suri_use_backend target backend)
     unset(_suri_enable_script)
 endmacro()
 
-set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_openmp "OpenMP (and SURI_OPENMP=ON)")
-set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_cuda "the CUDA Toolkit, 12 or later (and SURI_CUDA=ON)")
-set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_tbb "oneTBB, 2021 or later (and SURI_TBB=ON)")
-set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_hip "ROCm's HIP, 5.2 or later (and SURI_HIP=ON)")
-set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_mpi "MPI 3 (and SURI_MPI=ON)")
-set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_io "SURI_IO=ON")
-set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_jit "SURI_JIT=ON, and Linux")
-set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_c "SURI_IO=ON")
-set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_fortran "SURI_IO=ON, and a project that has enabled Fortran")
-
 # suri_add_backend(<name> TARGET <library> HEADER <header> ACCELERATOR <type>)
 #
 # Makes a backend from outside Suri known as suri::<name>. The library provides the header, which defines the type.

@@ -22,6 +22,7 @@ if(TARGET suri::jit)
     list(APPEND solvers bssn)
 endif()
 add_custom_target(examples)
+add_dependencies(cuda_programs examples)
 foreach(name ${solvers} vector_add dgemm histogram monte_carlo_pi charge_deposit)
     set(mpi "")
     if(name IN_LIST solvers AND NOT CMAKE_CXX_FLAGS MATCHES sanitize) # MPI itself leaks

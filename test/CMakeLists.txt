@@ -25,6 +25,9 @@ function(add_test_program name)
     add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
     target_link_libraries(${name} PRIVATE test_support needs_${arg_NEEDS} ${arg_LINK})
     add_test(NAME ${name} COMMAND ${arg_LAUNCHER} ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${name}>)
+    if(cuda IN_LIST arg_LABELS)
+        add_dependencies(cuda_programs ${name})
+    endif()
     # More threads than most test grids divide by, which sleep when they outnumber the cores.
     set_tests_properties(${name} PROPERTIES
         SKIP_RETURN_CODE 77 LABELS "${arg_LABELS}" ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
@@ -41,8 +44,9 @@ macro(add_gpu_test_program gpu name)
     endif()
 endmacro()
 
-add_test_program(units core/vec.cpp core/error.cpp kernel/random.cpp backends/gpu.cpp halo/box_fill.cpp
+add_test_program(units core/vec.cpp core/error.cpp core/version.cpp kernel/random.cpp backends/gpu.cpp halo/box_fill.cpp
                  schedule/tiling.cpp stencil/footprint.cpp)
+target_compile_definitions(units PRIVATE PACKAGE_VERSION="${PROJECT_VERSION}")
 
 include(conformance/suite.cmake)
 add_test_program(conformance ${conformance_sources} LINK ${cpus})

@@ -45,10 +45,11 @@ void bind_slots(StencilSlots& bound, StageState const& stage, Vec<3> const& shif
         if (auto const& field = argument.field) {
             auto const pitches = spread_pitches(field->layout, field->location);
             Index const image = spans_all(field->location) ? dot(shift, pitches) * field->element_bytes : 0;
-            bound.slots[slot] = {field->data() + image, field->data(argument.target) + image, {pitches[1], pitches[2]}};
+            bound.by_slot[slot] = {
+                field->data() + image, field->data(argument.target) + image, {pitches[1], pitches[2]}};
             bound.spans_x[slot] = pitches[0] != 0;
         } else {
-            bound.slots[slot].from = argument.scalar->data;
+            bound.by_slot[slot].from = argument.scalar->data;
         }
         ++slot;
     }
@@ -58,7 +59,7 @@ void bind_slots(StencilSlots& bound, StageState const& stage, Vec<3> const& shif
 struct Line {
     double* in(int number) const { return registers + Index{number} * line_points; }
     Index stride(int slot) const {
-        return axis == 0 ? (bound.spans_x[slot] ? 1 : 0) : bound.slots[slot].pitches[axis - 1];
+        return axis == 0 ? (bound.spans_x[slot] ? 1 : 0) : bound.by_slot[slot].pitches[axis - 1];
     }
 
     void run(Instruction const& next) const {
@@ -78,7 +79,7 @@ struct Line {
     void load(Instruction const& next, double* to) const {
         Index const step = stride(next.slot);
         with_element(next.type, [&]<class T>(T) {
-            T const* const from = static_cast<T const*>(bound.slots[next.slot].from) +
+            T const* const from = static_cast<T const*>(bound.by_slot[next.slot].from) +
                                   bound.offset(next.slot, first + Vec<3>(next.offset));
             if (step == 1)
                 std::copy_n(from, count, to);
@@ -99,7 +100,7 @@ struct Line {
         } else {
             std::fill_n(to, count,
                         next.code == Code::literal  ? next.number
-                        : next.code == Code::number ? *static_cast<double const*>(bound.slots[next.slot].from)
+                        : next.code == Code::number ? *static_cast<double const*>(bound.by_slot[next.slot].from)
                                                     : bit_cast<double>(bound.step_number));
         }
     }
@@ -114,7 +115,7 @@ struct Line {
         Index const start = bound.offset(result.slot, points.lo);
         Index const step = stride(result.slot);
         for (Index i = 0; i < points.extents()[axis]; ++i)
-            store_real(result.type, bound.slots[result.slot].to, start + i * step, from[i]);
+            store_real(result.type, bound.by_slot[result.slot].to, start + i * step, from[i]);
     }
 
     StencilSlots const& bound;
@@ -256,7 +257,7 @@ void Program::evaluate(StageState const& stage, SiteArgument const* slots, Sites
         return;
     if (self.toolkit_.is_gpu()) {
         FormulaSlots bound{};
-        std::copy_n(slots, stage.arguments.size(), bound.slots);
+        std::copy_n(slots, stage.arguments.size(), bound.by_slot);
         Index const threads = self.provide_registers(*stage.grid, sites.box);
         return self.toolkit_.interpret_formula(*stage.grid, self.on_device(), bound, sites,
                                                static_cast<double*>(self.device_registers_->data()), threads);

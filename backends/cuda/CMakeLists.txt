@@ -1,9 +1,9 @@
 if(NOT SURI_CUDA)
     return()
 endif()
-find_package(CUDAToolkit 12 QUIET)
+suri_find_cuda(${SURI_OLDEST_CUDA})
 if(NOT CUDAToolkit_FOUND)
-    message(STATUS "Suri: no cuda backend, since the CUDA Toolkit, 12 or later, was not found")
+    message(STATUS "Suri: no cuda backend, since the CUDA Toolkit, ${SURI_OLDEST_CUDA} or later, was not found")
     return()
 endif()
 

@@ -96,9 +96,9 @@ struct Series::File {
     bool lacks_newline = false;
 };
 
-Series::Series(std::string const& path, std::vector<std::string> const& columns, stencil::Ranks const& ranks)
-    : file_(std::in_place, path, columns.size(), stencil::is_root(ranks)) {
-    for (auto const& column : columns)
+Series::Series(std::string const& path, std::vector<std::string> const& column_names, stencil::Ranks const& ranks)
+    : file_(std::in_place, path, column_names.size(), stencil::is_root(ranks)) {
+    for (auto const& column : column_names)
         file_->header += ',' + detail::csv_cell(column);
     detail::agree_on_file(detail::state_of(ranks), "Series", path, file_->header);
     detail::on_root(detail::state_of(ranks), [&] { file_->open(); });

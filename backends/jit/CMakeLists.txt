@@ -24,7 +24,7 @@ suri_add_library(jit
         writer.cpp)
 
 # Where to look first at run time.
-find_package(CUDAToolkit QUIET)
+suri_find_cuda()
 set(hip_folder "")
 if(SURI_HIP_LIBRARY)
     cmake_path(GET SURI_HIP_LIBRARY PARENT_PATH hip_folder)

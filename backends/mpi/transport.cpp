@@ -24,6 +24,27 @@ void in_chunks(T* data, Index size, auto const& transfer) {
         transfer(data + done, static_cast<int>(lesser(size - done, most)));
 }
 
+/// Some MPIs, such as MPICH 4.0, compare unsigned numbers as signed ones. With their top bit flipped, words have the
+/// same order as signed numbers, which every MPI compares rightly. A second call flips them back.
+void flip_top_bits(std::uint64_t* words, int count) {
+    for (int i = 0; i < count; ++i)
+        words[i] ^= std::uint64_t{1} << 63U;
+}
+
+/// Starts to replace each word by its largest value on any rank, with the top bit flipped.
+void start_maximum(std::uint64_t* words, int count, MPI_Comm communicator, MPI_Request& request) {
+    flip_top_bits(words, count);
+    MPI_Iallreduce(MPI_IN_PLACE, words, count, MPI_INT64_T, MPI_MAX, communicator, &request);
+}
+
+#ifdef MPIX_GPU_SUPPORT_CUDA
+/// Asks MPICH, or one of its descendants, whether it takes the memory of this kind of GPU.
+bool mpich_reaches(int kind) {
+    int supported = 0;
+    return MPIX_GPU_query_support(kind, &supported) == MPI_SUCCESS && supported != 0;
+}
+#endif
+
 struct Farewell {
     MPI_Comm communicator;
     MPI_Request request = MPI_REQUEST_NULL;
@@ -75,8 +96,7 @@ void MpiTransport::leave() {
     std::erase(registry().open, this);
     auto& farewell = registry().farewells.emplace_back(Farewell{std::exchange(communicator_, MPI_COMM_NULL)});
     farewell.ballot[ballot_words - 1] = static_cast<std::uint64_t>(count - rank);
-    MPI_Iallreduce(MPI_IN_PLACE, farewell.ballot, ballot_words, MPI_UINT64_T, MPI_MAX, farewell.communicator,
-                   &farewell.request);
+    start_maximum(farewell.ballot, ballot_words, farewell.communicator, farewell.request);
 }
 // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
@@ -111,11 +131,16 @@ void MpiTransport::wait() {
 }
 
 void MpiTransport::combine(std::uint64_t* words, Index size, Merge merge) {
-    MPI_Op operation = merge == Merge::sum ? MPI_SUM : merge == Merge::max ? MPI_MAX : MPI_BOR;
     in_chunks(words, size, [&](std::uint64_t* part, int length) {
         MPI_Request request = MPI_REQUEST_NULL; // a blocking one would not match a farewell
-        MPI_Iallreduce(MPI_IN_PLACE, part, length, MPI_UINT64_T, operation, communicator(), &request);
+        if (merge == Merge::max)
+            start_maximum(part, length, communicator(), request);
+        else
+            MPI_Iallreduce(MPI_IN_PLACE, part, length, MPI_UINT64_T, merge == Merge::sum ? MPI_SUM : MPI_BOR,
+                           communicator(), &request);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
+        if (merge == Merge::max)
+            flip_top_bits(part, length);
     });
 }
 
@@ -136,11 +161,13 @@ bool MpiTransport::reaches([[maybe_unused]] std::string_view memory) const {
     if (memory == "hip")
         return MPIX_Query_rocm_support() == 1;
 #endif
-#ifdef MPIX_GPU_SUPPORT_CUDA // MPICH and its descendants
-    if (int supported = 0; memory == "cuda" || memory == "hip")
-        return MPIX_GPU_query_support(memory == "cuda" ? MPIX_GPU_SUPPORT_CUDA : MPIX_GPU_SUPPORT_HIP, &supported) ==
-                   MPI_SUCCESS &&
-               supported != 0;
+#ifdef MPIX_GPU_SUPPORT_CUDA
+    if (memory == "cuda")
+        return mpich_reaches(MPIX_GPU_SUPPORT_CUDA);
+#endif
+#ifdef MPIX_GPU_SUPPORT_HIP // which Intel MPI and MPICH 3.4 lack
+    if (memory == "hip")
+        return mpich_reaches(MPIX_GPU_SUPPORT_HIP);
 #endif
     return false;
 }

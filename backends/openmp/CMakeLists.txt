@@ -1,7 +1,7 @@
 if(NOT SURI_OPENMP)
     return()
 endif()
-find_package(OpenMP QUIET COMPONENTS CXX)
+suri_find_package(OpenMP COMPONENTS CXX)
 if(NOT TARGET OpenMP::OpenMP_CXX)
     message(STATUS "Suri: no openmp backend, since OpenMP was not found")
     return()

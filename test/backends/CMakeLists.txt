@@ -34,6 +34,9 @@ foreach(backend serial ${gpus})
         LABELS "toolchains;${backend}" SKIP_REGULAR_EXPRESSION "no ${backend} device"
         PASS_REGULAR_EXPRESSION "thread 5 says hello.*thread:? [[{]7.*thread_number.acc. != 7")
 endforeach()
+if(TARGET cuda_assertion)
+    add_dependencies(cuda_programs cuda_assertion)
+endif()
 
 if(TARGET suri::cuda AND EXISTS ${CUDAToolkit_INCLUDE_DIRS}/nvtx3)
     add_library(nvtx_listener MODULE nvtx_listener.cpp)

@@ -12,7 +12,7 @@ target_compile_options(host_stages PRIVATE $<$<CONFIG:Release>:-O1>)
 add_executable(host_c host.c)
 target_link_libraries(host_c PRIVATE host_stages)
 add_test(NAME host_c COMMAND host_c)
-find_package(OpenMP QUIET COMPONENTS C)
+suri_find_package(OpenMP COMPONENTS C)
 if(TARGET OpenMP::OpenMP_C AND CMAKE_C_COMPILER_ID STREQUAL GNU) # clang's offloading needs a library of its own
     target_link_libraries(host_c PRIVATE OpenMP::OpenMP_C)
 endif()

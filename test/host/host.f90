@@ -27,6 +27,7 @@ program host
   call try('serial')
   call try('fibers')
   call try_components()
+  call try_other_components()
 
 contains
 
@@ -61,7 +62,6 @@ contains
     type(cell), allocatable, target :: cells(:, :)
     real(dp), pointer :: T(:, :)
     type(suri_grid) :: grid
-    real(dp) :: found
     integer :: status, way
     allocate (cells(-2:6, 4), source=cell([50, 50], 1))
     do way = 1, 2
@@ -69,18 +69,50 @@ contains
       T => cells%T
       if (way == 1) call suri_wrap(grid, 'T', cells%T, status=status)
       if (way == 2) call suri_wrap(grid, 'T', T, status=status)
-      if (status == 0) then
-        cells(6, 4)%T = 1 + way
-        call suri_reduce(grid, 'T', suri_sum, found)
-        call check(found == 36 + way, 'wrapping a component')
-      else
-        call refused(status, 'a component of a derived type')
-      end if
-      nullify (T)
-      call suri_wrap(grid, 'U', T, status=status)
-      call refused(status, 'null pointer')
-      call suri_release(grid)
+      cells(6, 4)%T = 1 + way
+      call right_or_refused(grid, status, 36 + way)
     end do
+    nullify (T)
+    call suri_create_grid(grid, [9, 4], [9.0_dp, 4.0_dp], backend='serial')
+    call suri_wrap(grid, 'U', T, status=status)
+    call refused(status, 'null pointer')
+    call suri_release(grid)
+  end subroutine
+
+  ! The field "T" was refused as a component, or else it has the given sum. This releases the grid.
+  subroutine right_or_refused(grid, status, total)
+    type(suri_grid), intent(inout) :: grid
+    integer, intent(in) :: status, total
+    real(dp) :: found
+    if (status == 0) then
+      call suri_reduce(grid, 'T', suri_sum, found)
+      call check(found == total, 'wrapping a component')
+    else
+      call refused(status, 'a component of a derived type')
+    end if
+    call suri_release(grid)
+  end subroutine
+
+  subroutine try_other_components()
+    type :: cell
+      real(c_float) :: first, pair(2)
+    end type
+    type(cell), target :: line(9), cube(6, 1, 3)
+    complex(dp), target :: waves(1, 4)
+    type(suri_grid) :: grid
+    integer :: status
+    line = cell(1, [20, 300])
+    cube = cell(1, [20, 300])
+    waves = (1, 20)
+    call suri_create_grid(grid, [9], [1.0_dp], backend='serial')
+    call suri_wrap(grid, 'T', line%first, status=status)
+    call right_or_refused(grid, status, 9)
+    call suri_create_grid(grid, [3, 1, 2], [1.0_dp, 1.0_dp, 1.0_dp], backend='serial')
+    call suri_wrap(grid, 'T', cube(::2, :, 2:)%pair(2), status=status)
+    call right_or_refused(grid, status, 6*300)
+    call suri_create_grid(grid, [1, 4], [1.0_dp, 1.0_dp], backend='serial')
+    call suri_wrap(grid, 'T', waves%im, status=status)
+    call right_or_refused(grid, status, 4*20)
   end subroutine
 
   subroutine try(backend)

@@ -25,11 +25,19 @@ if(TARGET suri::mpi)
 endif()
 add_packaging_test(missing_backend)
 add_packaging_test(plugins)
+if(has_hdf5)
+    get_target_property(hdf5_library suri_io LINK_LIBRARIES)
+    list(FILTER hdf5_library INCLUDE REGEX "libhdf5[^/]*$")
+    add_test(NAME choosing_hdf5
+        COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/choosing_hdf5.sh ${CMAKE_CURRENT_BINARY_DIR}/choosing_hdf5 ${hdf5_library})
+    set_tests_properties(choosing_hdf5 PROPERTIES LABELS toolchains)
+endif()
 add_packaging_test(toy_backend)
 
 # For the warnings and clang-tidy.
 add_library(user_programs OBJECT
     ../front_door/axpy.cpp ../front_door/block_sum.cpp ../front_door/diffusion.cpp ../front_door/acoustic.cpp
-    parent/main.cpp parent/solver.cpp plugins/main.cpp plugins/plugin.cpp files/main.cpp files/generated.cpp)
+    parent/main.cpp parent/solver.cpp plugins/main.cpp plugins/plugin.cpp files/main.cpp files/generated.cpp
+    ../matrix/ranks/extremes.cpp)
 target_link_libraries(user_programs PRIVATE suri::fibers)
 suri_move_to_toolchains(user_programs)

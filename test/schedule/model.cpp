@@ -45,7 +45,7 @@ Machine machine_with(Index cores) {
 double busy_share(Plan const& plan, st::Tiles const& tiles, Index cores) {
     auto const batch = plan_batch(plan, tiles);
     TileGrid const grid(*plan.grid, batch, tiles);
-    auto const columns = grid.columns();
+    auto const columns = grid.column_counts();
     std::vector<std::vector<Index>> ends; // of each call of each column
     std::priority_queue<Index, std::vector<Index>, std::greater<>> free_at(
         {}, std::vector<Index>(static_cast<std::size_t>(cores)));

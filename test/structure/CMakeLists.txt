@@ -11,11 +11,20 @@ foreach(backend openmp tbb cuda hip mpi c)
         list(FILTER headers EXCLUDE REGEX "/backends/${backend}/include/")
     endif()
 endforeach()
+list(TRANSFORM headers REPLACE ".*/include/(suri/)" "\\1")
 foreach(header IN LISTS headers)
-    string(REGEX REPLACE ".*/include/(suri/)" "\\1" header ${header})
     file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
     target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
 endforeach()
+
+# They all compile after common system headers too, or else say which macro is in the way.
+list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n" OUTPUT_VARIABLE includes)
+string(CONCAT includes ${includes})
+file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${includes}")
+add_test(NAME system_macros COMMAND_EXPAND_LISTS
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/system_macros.sh ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp ${CMAKE_CXX_COMPILER}
+            "-D$<JOIN:$<TARGET_PROPERTY:headers_alone,COMPILE_DEFINITIONS>,;-D>"
+            "-I$<JOIN:$<TARGET_PROPERTY:headers_alone,INCLUDE_DIRECTORIES>,;-I>")
 
 set(check ${CMAKE_CURRENT_SOURCE_DIR}/include_order.cmake)
 add_test(NAME include_order COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${check})

@@ -35,7 +35,7 @@ private:
 // A thread waits only for columns that were taken before its own, so any number of threads can make progress.
 void run_pipeline(Kernels const& kernels, GridState const& grid, TileGrid const& tiles, std::size_t calls,
                   std::function<void(Vec<3> const&, std::size_t)> const& work, std::function<void()> const& poll) {
-    auto const columns = tiles.columns();
+    auto const columns = tiles.column_counts();
     std::vector<Progress> progress(static_cast<std::size_t>(product(columns)));
     std::atomic<Index> next{0};
     auto const caller = std::this_thread::get_id();

@@ -104,7 +104,7 @@ private:
     static void for_fields(StageState const& stage, Program::Call& call, auto const& use) {
         for (std::size_t slot = 0; slot < stage.arguments.size(); ++slot)
             if (auto const& argument = stage.arguments[slot]; argument.field && spans_all(argument.field->location))
-                use(argument, call.slots[slot]);
+                use(argument, call.by_slot[slot]);
     }
 
     Plan const& plan_;

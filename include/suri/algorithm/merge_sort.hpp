@@ -7,14 +7,14 @@
 namespace suri::detail {
 
 /// The values of a sort that has only keys.
-struct NoValue {};
+struct KeysOnly {};
 
 /// Keys and their values.
 template <class K, class V>
 struct Pairs {
     SURI_FN void set(Index to, Pairs const& source, Index from) const {
         keys[to] = source.keys[from];
-        if constexpr (!std::same_as<V, NoValue>)
+        if constexpr (!std::same_as<V, KeysOnly>)
             values[to] = source.values[from];
     }
 

@@ -72,7 +72,7 @@ template <Backend Acc, ArrayOn<Acc> Keys, class Before = Less>
     requires detail::Writable<Keys> && detail::Flat<Keys> &&
              std::predicate<Before const&, detail::ElementOf<Keys> const&, detail::ElementOf<Keys> const&>
 void sort(Queue<Acc> const& queue, Keys&& keys, Before const& before = {}) {
-    detail::sort_arrays(queue, detail::operand(keys), View<detail::NoValue>(), before);
+    detail::sort_arrays(queue, detail::operand(keys), View<detail::KeysOnly>(), before);
 }
 
 /// Likewise, and moves each value with its key.

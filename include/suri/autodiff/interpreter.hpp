@@ -143,16 +143,16 @@ struct StencilSlots {
     };
 
     SURI_FN Index offset(int slot, Vec<3> const& at) const {
-        return (spans_x[slot] ? at[0] : 0) + at[1] * slots[slot].pitches[0] + at[2] * slots[slot].pitches[1];
+        return (spans_x[slot] ? at[0] : 0) + at[1] * by_slot[slot].pitches[0] + at[2] * by_slot[slot].pitches[1];
     }
 
-    Slot slots[max_derived_slots];
+    Slot by_slot[max_derived_slots];
     bool spans_x[max_derived_slots];
     Index step_number;
 };
 
 struct FormulaSlots {
-    SiteArgument slots[max_formula_slots];
+    SiteArgument by_slot[max_formula_slots];
 };
 
 SURI_FN void store_real(ElementType type, void* to, Index at, double value) {
@@ -166,34 +166,34 @@ SURI_FN void interpret(Listing const& listing, StencilSlots const& bound, Vec<3>
                        Index stride) {
     listing.run(registers, stride, [&](Instruction const& leaf) SURI_ALWAYS_INLINE {
         if (leaf.code == Code::read)
-            return as_kind(leaf.kind, load_element(leaf.type, bound.slots[leaf.slot].from,
+            return as_kind(leaf.kind, load_element(leaf.type, bound.by_slot[leaf.slot].from,
                                                    bound.offset(leaf.slot, at + Vec<3>(leaf.offset))));
         if (leaf.code == Code::number)
-            return *static_cast<double const*>(bound.slots[leaf.slot].from);
+            return *static_cast<double const*>(bound.by_slot[leaf.slot].from);
         if (leaf.code == Code::position)
             return coordinate_at(leaf, at[leaf.slot]);
         return bit_cast<double>(leaf.code == Code::index ? at[leaf.slot] : bound.step_number);
     });
     for (Store const* store = listing.stores; store != listing.stores + listing.store_count; ++store)
         if (store->region.contains(at))
-            store_real(store->type, bound.slots[store->slot].to, bound.offset(store->slot, at),
+            store_real(store->type, bound.by_slot[store->slot].to, bound.offset(store->slot, at),
                        registers[store->from * stride]);
 }
 
-SURI_FN void interpret(Listing const& listing, SiteArgument const* slots, Sites const& sites, Vec<3> const& at,
+SURI_FN void interpret(Listing const& listing, SiteArgument const* by_slot, Sites const& sites, Vec<3> const& at,
                        double* registers, Index stride) {
     SitePlace const place(sites, at, 3);
     listing.run(registers, stride, [&](Instruction const& leaf) SURI_ALWAYS_INLINE {
         if (leaf.code == Code::read)
-            return as_kind(leaf.kind, place.load(slots[leaf.slot], Vec<3>(leaf.offset)));
+            return as_kind(leaf.kind, place.load(by_slot[leaf.slot], Vec<3>(leaf.offset)));
         if (leaf.code == Code::number)
-            return SitePlace::number(slots[leaf.slot]);
+            return SitePlace::number(by_slot[leaf.slot]);
         if (leaf.code == Code::position)
             return place.position(leaf.slot, leaf.offset[0])[0];
         return bit_cast<double>(leaf.code == Code::index ? place.index(leaf.slot) : sites.step_number);
     });
     for (Store const* store = listing.stores; store != listing.stores + listing.store_count; ++store)
-        static_cast<double*>(slots[store->slot].data)[dot(at, slots[store->slot].pitches)] =
+        static_cast<double*>(by_slot[store->slot].data)[dot(at, by_slot[store->slot].pitches)] =
             registers[store->from * stride];
 }
 
@@ -213,7 +213,7 @@ struct Interpret {
                             double* registers, Index threads) const {
         for (Index const thread : elements(acc, threads))
             for (Index site = thread; site < product(sites.box.extents()); site += threads)
-                interpret(listing, bound.slots, sites, sites.box.lo + unflatten(site, sites.box.extents()),
+                interpret(listing, bound.by_slot, sites, sites.box.lo + unflatten(site, sites.box.extents()),
                           registers + thread, threads);
     }
 };

@@ -66,9 +66,9 @@ struct Toolkit {
 };
 
 template <Backend Acc, class Slots, class Points>
-void launch_interpreter(GridState const& grid, Listing const& listing, Slots const& slots, Points const& points,
+void launch_interpreter(GridState const& grid, Listing const& listing, Slots const& by_slot, Points const& points,
                         double* registers, Index threads) {
-    launch(queue_of<Acc>(grid), threads, Interpret{}, listing, slots, points, registers, threads);
+    launch(queue_of<Acc>(grid), threads, Interpret{}, listing, by_slot, points, registers, threads);
 }
 
 template <Backend Acc, class S>

@@ -1,6 +1,9 @@
 // What differs between compilers, and between the host and device passes of a GPU compiler.
 #pragma once
 
+#include <suri/core/name_clashes.hpp>
+#include <suri/core/version.h>
+
 // nvcc declares the device's maths and printf by itself.
 #ifdef __HIP__
 #include <hip/hip_runtime.h>

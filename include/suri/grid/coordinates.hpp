@@ -4,6 +4,11 @@
 #include <suri/grid/location.hpp>
 #include <suri/grid/scalar.hpp>
 
+#ifdef set_clock
+#error "set_clock is a macro, as after <term.h>, and hides suri::stencil::set_clock; #undef it before including Suri"
+#undef set_clock
+#endif
+
 namespace suri {
 namespace detail {
 
@@ -18,7 +23,7 @@ struct Position {
 
 struct PointIndex {};
 
-struct CurrentTime {
+struct GridTime {
     template <Backend Acc, int N>
     double operator()(stencil::Grid<Acc, N> const& grid) const {
         return read_scalar(*scalar_of(state_of(grid), GridScalar::time));
@@ -47,7 +52,7 @@ inline constexpr detail::Position<Location::cell> position;
 inline constexpr detail::PointIndex point_index;
 
 /// The grid's time, which `tick` and the integrators advance. The host reads it as `current_time(grid)`.
-inline constexpr detail::CurrentTime current_time;
+inline constexpr detail::GridTime current_time;
 
 /// How many steps the grid has finished, as a whole number. The host reads it as `step_number(grid)`.
 inline constexpr detail::StepNumber step_number;

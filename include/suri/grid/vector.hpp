@@ -191,26 +191,26 @@ concept AnyTensor = std::same_as<typename Compound<X>::Kind, stencil::Tensor<>>;
 template <class X>
 concept AnyCompound = Compound<X>::size != 0;
 
-/// Component `I`, or `x` itself if it has none.
-template <int I, class X>
+/// Component `Nth`, or `x` itself if it has none.
+template <int Nth, class X>
 SURI_FN constexpr auto const& component(X const& x) {
     if constexpr (!AnyCompound<X>)
         return x;
-    else if constexpr (AnyVector<X> && I == 0)
+    else if constexpr (AnyVector<X> && Nth == 0)
         return x.x;
-    else if constexpr (AnyVector<X> && I == 1)
+    else if constexpr (AnyVector<X> && Nth == 1)
         return x.y;
     else if constexpr (AnyVector<X>)
         return x.z;
-    else if constexpr (I == 0)
+    else if constexpr (Nth == 0)
         return x.xx;
-    else if constexpr (I == 1)
+    else if constexpr (Nth == 1)
         return x.yy;
-    else if constexpr (I == 2 && Compound<X>::size == 6)
+    else if constexpr (Nth == 2 && Compound<X>::size == 6)
         return x.zz;
-    else if constexpr (I <= 3)
+    else if constexpr (Nth <= 3)
         return x.xy;
-    else if constexpr (I == 4)
+    else if constexpr (Nth == 4)
         return x.xz;
     else
         return x.yz;
@@ -222,19 +222,19 @@ struct FirstCompound : std::conditional_t<AnyCompound<X>, std::type_identity<X>,
 template <class Function, class... Xs>
 SURI_FN constexpr auto each(Xs const&... xs);
 
-template <class Function, int I, class... Xs>
+template <class Function, int Nth, class... Xs>
 SURI_FN constexpr auto each_at(Xs const&... xs) {
-    return each<Function>(component<I>(xs)...);
+    return each<Function>(component<Nth>(xs)...);
 }
 
-template <class Function, class Result, int... I, class... Xs>
-SURI_FN constexpr auto each_of(std::integer_sequence<int, I...>, Xs const&... xs) {
+template <class Function, class Result, int... Nth, class... Xs>
+SURI_FN constexpr auto each_of(std::integer_sequence<int, Nth...>, Xs const&... xs) {
     static_assert(((!AnyCompound<Xs> || (Compound<Xs>::size == Result::size &&
                                          std::same_as<typename Compound<Xs>::Kind, typename Result::Kind>)) &&
                    ...),
                   "vectors and tensors combine component by component, so they need the same shape; for a product, "
                   "write dot(a, b)");
-    return Result::make(each_at<Function, I>(xs...)...);
+    return Result::make(each_at<Function, Nth>(xs...)...);
 }
 
 /// `Function::of` on matching components. What has none stands for itself in every one.

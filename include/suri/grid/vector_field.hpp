@@ -37,8 +37,8 @@ auto make_components(Grid const& grid, std::string_view name, Place place, stenc
 /// Like `each`, which device code may call, and which therefore cannot copy a handle.
 template <class Fields, class Function>
 Fields each_field(Fields const& fields, Function const& function) {
-    return [&]<int... I>(std::integer_sequence<int, I...>) {
-        return Fields{function(component<I>(fields))...};
+    return [&]<int... Nth>(std::integer_sequence<int, Nth...>) {
+        return Fields{function(component<Nth>(fields))...};
     }(std::make_integer_sequence<int, Compound<Fields>::size>{});
 }
 

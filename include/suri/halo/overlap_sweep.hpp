@@ -32,8 +32,8 @@ struct RingSlots {
     template <int... Slot>
     SURI_FN RingSlots(OverlapProgram const& program, OverlapProgram::Call const& call,
                       std::integer_sequence<int, Slot...>)
-        : reads{program.rings[call.slots[Slot].reads]...}, writes{program.rings[call.slots[Slot].writes]...},
-          is_last{call.slots[Slot].is_last...} {}
+        : reads{program.rings[call.by_slot[Slot].reads]...}, writes{program.rings[call.by_slot[Slot].writes]...},
+          is_last{call.by_slot[Slot].is_last...} {}
 
     OverlapProgram::Ring reads[OverlapProgram::max_slots];
     OverlapProgram::Ring writes[OverlapProgram::max_slots];
@@ -49,7 +49,7 @@ struct RingReader {
         if constexpr (NearWall) {
             Reflection reflection;
             auto const follow = [&](int axis) SURI_ALWAYS_INLINE {
-                auto const& along = rings.program.fields[call.slots[slot].field].axes[axis];
+                auto const& along = rings.program.fields[call.by_slot[slot].field].axes[axis];
                 int const ghost = point[axis];
                 if (ghost >= along.first && ghost < along.last)
                     return;
@@ -65,15 +65,15 @@ struct RingReader {
             follow(1);
             if constexpr (Rank == 3)
                 follow(2);
-            return reflection(rings.template at<E>(slots.reads[slot], point));
+            return reflection(rings.template at<E>(by_slot.reads[slot], point));
         } else {
-            return rings.template at<E>(slots.reads[slot], point);
+            return rings.template at<E>(by_slot.reads[slot], point);
         }
     }
 
     Rings<Rank> const& rings;
     OverlapProgram::Call const& call;
-    RingSlots const& slots;
+    RingSlots const& by_slot;
     OverlapProgram::Place centre;
 };
 
@@ -166,40 +166,40 @@ private:
         auto binding = given;
         binding.fetch_scalars();
         binding.step_number += call.step;
-        RingSlots const slots(program, call, typename Signature::Slots{});
+        RingSlots const by_slot(program, call, typename Signature::Slots{});
         auto const lo = max(share.lo - call.below, program.lo);
         auto const hi = min(share.hi + call.above, program.hi);
         auto const inner_lo = max(lo, program.inner_lo);
         auto const inner_hi = min(hi, program.inner_hi);
         for_points(share, inner_lo, inner_hi, plane, [&](Place const& point) SURI_ALWAYS_INLINE {
-            evaluate<false>(rings, share, call, slots, binding, point);
+            evaluate<false>(rings, share, call, by_slot, binding, point);
         });
         if (lies_in(Place(lo[0], Rank == 2 ? plane : lo[1], plane), inner_lo, inner_hi) && inner_hi[0] == hi[0] &&
             inner_hi[march - 1] == hi[march - 1])
             return;
         for_points(share, lo, hi, plane, [&](Place const& point) SURI_ALWAYS_INLINE {
             if (!lies_in(point, inner_lo, inner_hi))
-                evaluate<true>(rings, share, call, slots, binding, point);
+                evaluate<true>(rings, share, call, by_slot, binding, point);
         });
     }
 
     template <bool NearWall, class Signature>
     SURI_FN static void evaluate(Rings<Rank> const& rings, Share const& share, OverlapProgram::Call const& call,
-                                 RingSlots const& slots, Binding<Signature> const& binding, Place const& point) {
+                                 RingSlots const& by_slot, Binding<Signature> const& binding, Place const& point) {
         auto const& program = rings.program;
         auto const image = wrapped(point, program.periods);
         auto const keep = [&]<class E>(int slot, Box<3> const& region, E result) SURI_ALWAYS_INLINE {
-            auto const& output = call.slots[slot];
+            auto const& output = call.by_slot[slot];
             if (NearWall && output.is_partial && !lies_in(image, region.lo, region.hi))
-                result = rings.template at<E>(slots.reads[slot], point);
-            if (slots.writes[slot].planes > 0)
-                rings.template at<E>(slots.writes[slot], point) = result;
+                result = rings.template at<E>(by_slot.reads[slot], point);
+            if (by_slot.writes[slot].planes > 0)
+                rings.template at<E>(by_slot.writes[slot], point) = result;
             if (auto const& field = program.fields[output.field];
-                slots.is_last[slot] && lies_in(point, share.lo, share.hi))
+                by_slot.is_last[slot] && lies_in(point, share.lo, share.hi))
                 static_cast<E*>(field.to)[offset(field, point)] = result;
         };
         using Reader = RingReader<Rank, NearWall>;
-        Reader const reader{rings, call, slots, point};
+        Reader const reader{rings, call, by_slot, point};
         Point<Signature, 1, Caching::none, Reader>(binding, reader, image[0], image[1], image[2])
             .give_results(keep, typename Signature::Slots{});
     }

@@ -11,7 +11,7 @@ namespace suri::io {
 class Series {
 public:
     /// All ranks call it. It goes on with a file that has the same columns, and refuses any other.
-    Series(std::string const& path, std::vector<std::string> const& columns,
+    Series(std::string const& path, std::vector<std::string> const& column_names,
            stencil::Ranks const& ranks = stencil::all_ranks());
 
     /// Adds a row, in place of any of this step or later ones, which a run that was killed has left. On other ranks

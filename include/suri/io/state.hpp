@@ -57,8 +57,8 @@ void add_parts(StateParts& parts, Part const& part) {
         for (auto const& item : part)
             add_parts(parts, item);
     } else if constexpr (AnyCompound<Part>) {
-        [&]<int... I>(std::integer_sequence<int, I...>) {
-            (add_parts(parts, component<I>(part)), ...);
+        [&]<int... Nth>(std::integer_sequence<int, Nth...>) {
+            (add_parts(parts, component<Nth>(part)), ...);
         }(std::make_integer_sequence<int, Compound<Part>::size>{});
     } else if constexpr (AnyPart<Part>) {
         with_members(part, [&](auto const&... members) { (add_parts(parts, members), ...); });

@@ -9,17 +9,17 @@ namespace detail {
 [[noreturn]] void fail_out_of_range(AnyVec const& position, AnyVec const& extents);
 
 /// What a kernel receives for a view on a backend that checks.
-template <class T, int N, class I>
-class CheckedView : public View<T, N, I> {
+template <class T, int N, class Idx>
+class CheckedView : public View<T, N, Idx> {
 public:
-    using View<T, N, I>::View;
-    SURI_FN CheckedView(View<T, N, I> const& view) : View<T, N, I>(view) {}
+    using View<T, N, Idx>::View;
+    SURI_FN CheckedView(View<T, N, Idx> const& view) : View<T, N, Idx>(view) {}
 
     template <Integer J>
     SURI_FN T& operator[](Vec<N, J> const& position) const {
         if (!Box<N>{{}, this->extents()}.contains(Vec<N>(position)))
             SURI_ON_HOST(fail_out_of_range(Vec<N>(position), Vec<N>(this->extents())));
-        return View<T, N, I>::operator[](position);
+        return View<T, N, Idx>::operator[](position);
     }
 
     template <Integer J>
@@ -35,19 +35,19 @@ public:
     }
 };
 
-template <bool Checked, class T, int N, class I>
-using KernelView = std::conditional_t<Checked, CheckedView<T, N, I>, View<T, N, I>>;
+template <bool Checked, class T, int N, class Idx>
+using KernelView = std::conditional_t<Checked, CheckedView<T, N, Idx>, View<T, N, Idx>>;
 
 } // namespace detail
 
-template <Bitwise T, int N, std::signed_integral I>
-SURI_FN detail::CheckedView<T, N, I> subview(detail::CheckedView<T, N, I> const& view,
-                                             std::type_identity_t<Box<N>> const& box) {
+template <Bitwise T, int N, std::signed_integral Idx>
+SURI_FN detail::CheckedView<T, N, Idx> subview(detail::CheckedView<T, N, Idx> const& view,
+                                               std::type_identity_t<Box<N>> const& box) {
     if (!box.empty()) {
         static_cast<void>(view[box.lo]);
         static_cast<void>(view[box.hi - 1]);
     }
-    return subview(static_cast<View<T, N, I> const&>(view), box);
+    return subview(static_cast<View<T, N, Idx> const&>(view), box);
 }
 
 } // namespace suri

@@ -2,6 +2,11 @@
 
 #include <suri/kernel/math.hpp>
 
+#ifdef Complex
+#error "Complex is a macro, as after <X11/Xlib.h>, and hides suri::Complex; #undef it before including Suri"
+#undef Complex
+#endif
+
 namespace suri {
 
 /// A complex number for kernels, where `std::complex` does not work. It converts to and from that, and has its layout

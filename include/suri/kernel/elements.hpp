@@ -10,45 +10,45 @@ namespace suri {
 namespace detail {
 
 /// The positions `first`, `first + step`, ... below `last`, on each axis.
-template <int N, class I>
+template <int N, class Idx>
 struct Share {
-    Vec<N, I> first;
-    Vec<N, I> last;
-    Vec<N, I> step;
+    Vec<N, Idx> first;
+    Vec<N, Idx> last;
+    Vec<N, Idx> step;
 };
 
 template <Accelerator A, Integer J>
 SURI_FN auto share(A const& acc, Vec<A::rank, J> const& extents) {
     // Extents that launch has not checked against the kernel's index type get 64 bits.
-    using I = std::conditional_t<std::same_as<J, typename A::Index>, J, Index>;
-    using Position = Vec<A::rank, I>;
+    using Idx = std::conditional_t<std::same_as<J, typename A::Index>, J, Index>;
+    using Position = Vec<A::rank, Idx>;
     Position end(extents);
     Position thread(index<Grid, Threads>(acc));
     Position threads(extent<Grid, Threads>(acc));
     if constexpr (A::shape == Shape::gpu) {
-        return Share<A::rank, I>{thread, end, threads};
+        return Share<A::rank, Idx>{thread, end, threads};
     } else {
         Position each(acc.elements());
         for (int axis = 0; axis < A::rank; ++axis)
             if (each[axis] * threads[axis] < end[axis])
                 each[axis] = ceil_div(end[axis], threads[axis]);
-        return Share<A::rank, I>{thread * each, min(thread * each + each, end), Position::all(1)};
+        return Share<A::rank, Idx>{thread * each, min(thread * each + each, end), Position::all(1)};
     }
 }
 
-template <int N, class I>
+template <int N, class Idx>
 class ElementRange {
 public:
     struct End {};
 
-    SURI_FN explicit ElementRange(Share<N, I> const& share) : share_(share), at_(share.first) {
+    SURI_FN explicit ElementRange(Share<N, Idx> const& share) : share_(share), at_(share.first) {
         if (N > 1 && holds_nothing(share.last - share.first))
             at_ = share.last;
     }
 
     SURI_FN ElementRange begin() const { return *this; }
     SURI_FN End end() const { return {}; }
-    SURI_FN Vec<N, I> operator*() const { return at_; }
+    SURI_FN Vec<N, Idx> operator*() const { return at_; }
     SURI_FN bool operator!=(End) const { return at_[N - 1] < share_.last[N - 1]; }
 
     SURI_FN ElementRange& operator++() {
@@ -62,17 +62,17 @@ public:
     }
 
 private:
-    Share<N, I> share_;
-    Vec<N, I> at_;
+    Share<N, Idx> share_;
+    Vec<N, Idx> at_;
 };
 
 /// Nests a loop for each axis from `Axis` down to `Innermost`.
-template <int Axis, int Innermost, int N, class I, class Visit>
-SURI_FN void nest(Share<N, I> const& share, Vec<N, I> at, Visit& visit) {
+template <int Axis, int Innermost, int N, class Idx, class Visit>
+SURI_FN void nest(Share<N, Idx> const& share, Vec<N, Idx> at, Visit& visit) {
     if constexpr (Axis < Innermost) {
         visit(at);
     } else {
-        for (I i = share.first[Axis]; i < share.last[Axis]; i += share.step[Axis]) {
+        for (Idx i = share.first[Axis]; i < share.last[Axis]; i += share.step[Axis]) {
             at[Axis] = i;
             nest<Axis - 1, Innermost>(share, at, visit);
         }
@@ -139,8 +139,8 @@ SURI_FN auto elements(A const& acc, J count, Rest&&... rest) {
 
 namespace detail {
 
-template <class T, int N, class I, int W, bool Full>
-SURI_FN View<T, N, I> checked_for(CheckedView<T, N, I> const& view, Run<N, W, Full> const& run) {
+template <class T, int N, class Idx, int W, bool Full>
+SURI_FN View<T, N, Idx> checked_for(CheckedView<T, N, Idx> const& view, Run<N, W, Full> const& run) {
     static_cast<void>(subview(view, {run.first, run.first + with_rank<N>(Vec<1>(run.count))}));
     return view;
 }
@@ -148,30 +148,30 @@ SURI_FN View<T, N, I> checked_for(CheckedView<T, N, I> const& view, Run<N, W, Fu
 } // namespace detail
 
 /// The elements of `view` in `run`.
-template <Bitwise T, int N, std::signed_integral I, int W, bool Full>
-SURI_FN Pack<std::remove_const_t<T>, W> load(View<T, N, I> const& view, Run<N, W, Full> const& run) {
+template <Bitwise T, int N, std::signed_integral Idx, int W, bool Full>
+SURI_FN Pack<std::remove_const_t<T>, W> load(View<T, N, Idx> const& view, Run<N, W, Full> const& run) {
     if constexpr (Full)
         return Pack<std::remove_const_t<T>, W>::load(&view[run.first]);
     else
         return Pack<std::remove_const_t<T>, W>::load(&view[run.first], run.count);
 }
 
-template <Bitwise T, int N, std::signed_integral I, int W, bool Full>
-SURI_FN Pack<std::remove_const_t<T>, W> load(detail::CheckedView<T, N, I> const& view, Run<N, W, Full> const& run) {
+template <Bitwise T, int N, std::signed_integral Idx, int W, bool Full>
+SURI_FN Pack<std::remove_const_t<T>, W> load(detail::CheckedView<T, N, Idx> const& view, Run<N, W, Full> const& run) {
     return load(detail::checked_for(view, run), run);
 }
 
 /// Sets the elements of `view` in `run`.
-template <Number T, int N, std::signed_integral I, int W, bool Full>
-SURI_FN void store(View<T, N, I> const& view, Run<N, W, Full> const& run, std::type_identity_t<Pack<T, W>> values) {
+template <Number T, int N, std::signed_integral Idx, int W, bool Full>
+SURI_FN void store(View<T, N, Idx> const& view, Run<N, W, Full> const& run, std::type_identity_t<Pack<T, W>> values) {
     if constexpr (Full)
         values.store(&view[run.first]);
     else
         values.store(&view[run.first], 0, run.count);
 }
 
-template <Number T, int N, std::signed_integral I, int W, bool Full>
-SURI_FN void store(detail::CheckedView<T, N, I> const& view, Run<N, W, Full> const& run,
+template <Number T, int N, std::signed_integral Idx, int W, bool Full>
+SURI_FN void store(detail::CheckedView<T, N, Idx> const& view, Run<N, W, Full> const& run,
                    std::type_identity_t<Pack<T, W>> values) {
     store(detail::checked_for(view, run), run, values);
 }

@@ -24,11 +24,11 @@ SURI_FN void logical_threads(A const& acc, int count, Visit&& visit) {
 
 namespace detail {
 
-template <class T, int Slots>
+template <class T, int Copies>
 struct PerThread {
-    SURI_FN T& operator[](int thread) { return slots[Slots == 1 ? 0 : thread]; }
+    SURI_FN T& operator[](int thread) { return copies[Copies == 1 ? 0 : thread]; }
 
-    T slots[static_cast<std::size_t>(Slots)];
+    T copies[static_cast<std::size_t>(Copies)];
 };
 
 } // namespace detail
@@ -40,8 +40,8 @@ template <Bitwise T, int Count, Accelerator A>
 SURI_FN auto per_thread(A const& acc) {
     if constexpr (A::shape == Shape::gpu)
         SURI_ASSERT(acc, block_size(acc) >= Count);
-    constexpr int slots = A::shape == Shape::gpu ? 1 : Count;
-    return detail::PerThread<T, slots>{};
+    constexpr int copies = A::shape == Shape::gpu ? 1 : Count;
+    return detail::PerThread<T, copies>{};
 }
 
 } // namespace suri

@@ -5,7 +5,7 @@
 namespace suri {
 
 /// Memory seen as an array of `N` axes. A view owns nothing and checks nothing; kernels receive buffers as views.
-template <Bitwise T, int N = 1, std::signed_integral I = Index>
+template <Bitwise T, int N = 1, std::signed_integral Idx = Index>
     requires(N >= 1 && N <= 4)
 class View {
 public:
@@ -15,27 +15,27 @@ public:
     View() = default;
 
     /// Elements with no gaps between rows.
-    SURI_FN constexpr View(T* data, Vec<N, I> const& extents) : data_(data), extents_(extents) {
+    SURI_FN constexpr View(T* data, Vec<N, Idx> const& extents) : data_(data), extents_(extents) {
         for (int axis = 1; axis < N; ++axis)
             pitches_[axis] = pitches_[axis - 1] * extents[axis - 1];
     }
 
     /// `pitches[axis]` elements lie between neighbours along that axis. The first pitch must be 1.
-    SURI_FN constexpr View(T* data, Vec<N, I> const& extents, Vec<N, I> const& pitches)
+    SURI_FN constexpr View(T* data, Vec<N, Idx> const& extents, Vec<N, Idx> const& pitches)
         : data_(data), extents_(extents), pitches_(pitches) {}
 
     /// Any view converts to a read-only one.
     template <class U, class J>
-        requires(std::same_as<U const, T> || std::same_as<U, T>) && (sizeof(J) <= sizeof(I))
+        requires(std::same_as<U const, T> || std::same_as<U, T>) && (sizeof(J) <= sizeof(Idx))
     SURI_FN constexpr View(View<U, N, J> const& other) : View(other.data(), other.extents(), other.pitches()) {}
 
     SURI_FN constexpr T* data() const { return data_; }
-    SURI_FN constexpr Vec<N, I> extents() const { return extents_; }
-    SURI_FN constexpr Vec<N, I> pitches() const { return pitches_; }
+    SURI_FN constexpr Vec<N, Idx> extents() const { return extents_; }
+    SURI_FN constexpr Vec<N, Idx> pitches() const { return pitches_; }
 
     template <Integer J>
     SURI_FN constexpr T& operator[](Vec<N, J> const& position) const {
-        std::common_type_t<I, J> offset = position[0];
+        std::common_type_t<Idx, J> offset = position[0];
         for (int axis = 1; axis < N; ++axis)
             offset += position[axis] * pitches_[axis];
         return data_[offset];
@@ -50,19 +50,19 @@ public:
     template <Ordinal... Js>
         requires(sizeof...(Js) == N)
     SURI_FN constexpr T& operator()(Js... position) const {
-        return (*this)[Vec<N, I>(static_cast<I>(position)...)];
+        return (*this)[Vec<N, Idx>(static_cast<Idx>(position)...)];
     }
 
 private:
     T* data_ = nullptr;
-    Vec<N, I> extents_;
-    Vec<N, I> pitches_ = Vec<N, I>::all(1);
+    Vec<N, Idx> extents_;
+    Vec<N, Idx> pitches_ = Vec<N, Idx>::all(1);
 };
 
 /// The part of `view` in `box`, which must lie inside it. Positions in the result count from the box's corner.
-template <Bitwise T, int N, std::signed_integral I>
-SURI_FN constexpr View<T, N, I> subview(View<T, N, I> const& view, std::type_identity_t<Box<N>> const& box) {
-    return {box.empty() ? view.data() : &view[box.lo], Vec<N, I>(box.extents()), view.pitches()};
+template <Bitwise T, int N, std::signed_integral Idx>
+SURI_FN constexpr View<T, N, Idx> subview(View<T, N, Idx> const& view, std::type_identity_t<Box<N>> const& box) {
+    return {box.empty() ? view.data() : &view[box.lo], Vec<N, Idx>(box.extents()), view.pitches()};
 }
 
 } // namespace suri

@@ -23,8 +23,8 @@ void check_element_count(Index count, AnyVec const& extents);
 } // namespace detail
 
 /// The array's elements, without ownership.
-template <Bitwise T, int N, std::signed_integral I>
-View<T, N> make_view(View<T, N, I> const& view) {
+template <Bitwise T, int N, std::signed_integral Idx>
+View<T, N> make_view(View<T, N, Idx> const& view) {
     return view;
 }
 

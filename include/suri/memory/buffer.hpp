@@ -57,8 +57,8 @@ inline constexpr bool addressable = std::same_as<typename Home::Memory, typename
 
 template <class T, int N, class Home, Place P>
 struct KernelArgument<Buffer<T, N, Home, P>> {
-    template <class Acc, class I>
-    static Passed<Acc, I, View<T, N>> pass(LaunchSite<Acc, I> site, Buffer<T, N, Home, P> const& buffer) {
+    template <class Acc, class Idx>
+    static Passed<Acc, Idx, View<T, N>> pass(LaunchSite<Acc, Idx> site, Buffer<T, N, Home, P> const& buffer) {
         static_assert(addressable<Acc, Home, P>,
                       "this queue's device cannot reach the buffer's memory; copy it to a buffer of that device");
         if (auto const& owner = BufferAccess::owner(buffer))

@@ -32,7 +32,7 @@ template <class Acc, class First, class... Rest>
 auto integrate(Method method, auto const& dt, stencil::Stage<Acc, First> const& first,
                stencil::Stage<Acc, Rest> const&... rest) {
     stencil::Scalar<Acc> const start(scalar_of(state_of(first)->grid, GridScalar::step_start));
-    auto const tick = stencil::stage(SubstepTick{}, CurrentTime{}, start, dt, 0, 0);
+    auto const tick = stencil::stage(SubstepTick{}, GridTime{}, start, dt, 0, 0);
     return stencil::Step<Acc, First, Rest..., mp::mp_second<ContentsOf<decltype(tick)>>>(
         plan_integrator(method, state_of(tick), {state_of(first), state_of(rest)...}));
 }

@@ -6,15 +6,15 @@
 //   Acc::default_queue                   the kind that `make_queue` makes
 //   Acc::device_count()                  0 where the hardware or its driver is missing
 //   Acc::properties(device)              cheap enough to call at every launch
-//   Acc::kernel_properties<N, I, Kernel, Arguments...>(device)          likewise
+//   Acc::kernel_properties<N, Idx, Kernel, Arguments...>(device)          likewise
 //   Acc::enable_peer_access(device, peer)
 //   Acc::allocate(request)               aligned to `allocation_alignment`; null if the memory is not there
 //   Acc::deallocate(data, request)       never throws
 //   Acc::for_each_constant<Name>(device, visit)     calls `visit(address)` wherever the device keeps that constant
-//   Acc::Accelerator<N, I>               the handle that kernels receive
+//   Acc::Accelerator<N, Idx>               the handle that kernels receive
 //   Acc::reaches(pointer)                only if that is `checked`: whether kernels may touch the memory
 //   Acc::Queue queue(device, kind)       a `backend::QueueModel`, which also has
-//   queue.launch<N, I>(label, division, kernel, arguments...)     calls `kernel(acc, arguments...)` once for each
+//   queue.launch<N, Idx>(label, division, kernel, arguments...)     calls `kernel(acc, arguments...)` once for each
 //                                        thread of a WorkDiv<4>, whose axes from `N` on are 1
 //
 // Callers have checked every argument, and never pass empty work.

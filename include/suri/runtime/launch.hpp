@@ -36,7 +36,7 @@ private:
     Traced traced_;
 };
 
-template <Backend Acc, class I>
+template <Backend Acc, class Idx>
 struct LaunchSite {
     static constexpr bool checked = Acc::template Accelerator<1, Index>::checked;
     Launch const& launch;
@@ -54,9 +54,9 @@ struct KernelArgument {
 template <class T>
     requires std::is_object_v<T>
 struct KernelArgument<T*> {
-    template <class Acc, class I>
-    static T* pass([[maybe_unused]] LaunchSite<Acc, I> site, T* pointer) {
-        if constexpr (LaunchSite<Acc, I>::checked)
+    template <class Acc, class Idx>
+    static T* pass([[maybe_unused]] LaunchSite<Acc, Idx> site, T* pointer) {
+        if constexpr (LaunchSite<Acc, Idx>::checked)
             if (pointer != nullptr && !Acc::reaches(const_cast<std::remove_cv_t<T>*>(pointer)))
                 site.launch.reject_host_memory(Pieces{"a pointer's target"});
         return pointer;
@@ -65,20 +65,20 @@ struct KernelArgument<T*> {
 
 template <class T, int N>
 struct KernelArgument<View<T, N>> {
-    template <class Acc, class I>
-    static KernelView<LaunchSite<Acc, I>::checked, T, N, I> pass([[maybe_unused]] LaunchSite<Acc, I> site,
-                                                                 View<T, N> const& view) {
-        if constexpr (sizeof(I) < sizeof(Index))
+    template <class Acc, class Idx>
+    static KernelView<LaunchSite<Acc, Idx>::checked, T, N, Idx> pass([[maybe_unused]] LaunchSite<Acc, Idx> site,
+                                                                     View<T, N> const& view) {
+        if constexpr (sizeof(Idx) < sizeof(Index))
             site.launch.check_view(view.extents(), view.pitches());
-        if constexpr (LaunchSite<Acc, I>::checked)
+        if constexpr (LaunchSite<Acc, Idx>::checked)
             if (!holds_nothing(view.extents()) && !Acc::reaches(view.data()))
                 site.launch.reject_host_memory(Pieces{"a view of extents ", view.extents()});
-        return {view.data(), Vec<N, I>(view.extents()), Vec<N, I>(view.pitches())};
+        return {view.data(), Vec<N, Idx>(view.extents()), Vec<N, Idx>(view.pitches())};
     }
 };
 
-template <class Acc, class I, class Arg>
-using Passed = std::remove_cvref_t<decltype(KernelArgument<Arg>::pass(std::declval<LaunchSite<Acc, I>>(),
+template <class Acc, class Idx, class Arg>
+using Passed = std::remove_cvref_t<decltype(KernelArgument<Arg>::pass(std::declval<LaunchSite<Acc, Idx>>(),
                                                                       std::declval<Arg const&>()))>;
 
 } // namespace detail
@@ -86,17 +86,17 @@ using Passed = std::remove_cvref_t<decltype(KernelArgument<Arg>::pass(std::declv
 /// The registers, shared memory and largest block of `kernel`, when it is launched on `N` axes with such arguments.
 template <int N = 1, Backend Acc, std::copy_constructible Kernel, class... Args>
 KernelProperties kernel_properties(Device<Acc> const& device, Kernel const& /*kernel*/, Args const&... /*args*/) {
-    using I = typename detail::KernelIndex<Kernel>::type;
-    constexpr bool copyable = Bitwise<Kernel> && (Bitwise<detail::Passed<Acc, I, Args>> && ...);
-    constexpr bool callable = std::is_invocable_v<Kernel const&, typename Acc::template Accelerator<N, I> const&,
-                                                  detail::Passed<Acc, I, Args> const&...>;
+    using Idx = typename detail::KernelIndex<Kernel>::type;
+    constexpr bool copyable = Bitwise<Kernel> && (Bitwise<detail::Passed<Acc, Idx, Args>> && ...);
+    constexpr bool callable = std::is_invocable_v<Kernel const&, typename Acc::template Accelerator<N, Idx> const&,
+                                                  detail::Passed<Acc, Idx, Args> const&...>;
     static_assert(copyable, "a kernel and its arguments must be trivially copyable; "
                             "put a container's data into a suri::Buffer and pass that");
     static_assert(callable, "the kernel cannot be called with these arguments; it needs a const operator() that takes "
                             "the accelerator, then one parameter for each argument of launch");
     KernelProperties found;
     if constexpr (copyable && callable)
-        found = Acc::template kernel_properties<N, I, Kernel, detail::Passed<Acc, I, Args>...>(device.index());
+        found = Acc::template kernel_properties<N, Idx, Kernel, detail::Passed<Acc, Idx, Args>...>(device.index());
     found.max_threads_per_block = detail::lesser(found.max_threads_per_block, detail::thread_bound<Kernel>());
     return found;
 }
@@ -106,15 +106,15 @@ namespace detail {
 /// `work` and `more` are the last two arguments of either constructor of `Launch`.
 template <int N, class Acc, class First, class Second, class Kernel, class... Args>
 void submit(Queue<Acc> const& queue, First const& work, Second const& more, Kernel const& kernel, Args const&... args) {
-    using I = typename KernelIndex<Kernel>::type;
-    Launch const call(label_of<Kernel>(), *state_of(queue), 8 * sizeof(I), properties(queue.device()),
+    using Idx = typename KernelIndex<Kernel>::type;
+    Launch const call(label_of<Kernel>(), *state_of(queue), 8 * sizeof(Idx), properties(queue.device()),
                       kernel_properties<N>(queue.device(), kernel, args...), work, more);
     // Otherwise `kernel_properties` has said what is wrong, and more errors would bury that.
-    if constexpr (std::is_invocable_v<Kernel const&, typename Acc::template Accelerator<N, I> const&,
-                                      Passed<Acc, I, Args> const&...>)
+    if constexpr (std::is_invocable_v<Kernel const&, typename Acc::template Accelerator<N, Idx> const&,
+                                      Passed<Acc, Idx, Args> const&...>)
         if (!call.empty)
-            queue.model().template launch<N, I>(call.kernel, call.division, kernel,
-                                                KernelArgument<Args>::pass(LaunchSite<Acc, I>{call}, args)...);
+            queue.model().template launch<N, Idx>(call.kernel, call.division, kernel,
+                                                  KernelArgument<Args>::pass(LaunchSite<Acc, Idx>{call}, args)...);
 }
 
 } // namespace detail

@@ -100,7 +100,7 @@ struct TileGrid {
     }
 
     /// A column is the tiles along `march`. They are numbered x fastest.
-    Vec<3> columns() const {
+    Vec<3> column_counts() const {
         auto across = counts;
         across[march] = 1;
         return across;

@@ -25,17 +25,17 @@ concept Square = Operands<X> && (AnyTensor<X> || (AnyVector<X> && side_of<FirstC
 template <class X>
 concept VectorOperand = Operands<X> && AnyVector<X>;
 
-template <int I, int J, class M>
+template <int Row, int Column, class M>
 SURI_FN constexpr auto const& entry(M const& m) {
     if constexpr (AnyTensor<M>)
-        return component < I == J ? I : side_of<M> + I + J - 1 > (m);
+        return component < Row == Column ? Row : side_of<M> + Row + Column - 1 > (m);
     else
-        return component<J>(component<I>(m));
+        return component<Column>(component<Row>(m));
 }
 
-template <int I, class M, int... J>
-SURI_FN constexpr auto row(M const& m, std::integer_sequence<int, J...>) {
-    return stencil::Vector<std::remove_cvref_t<decltype(entry<I, J>(m))>...>{entry<I, J>(m)...};
+template <int Row, class M, int... Column>
+SURI_FN constexpr auto row(M const& m, std::integer_sequence<int, Column...>) {
+    return stencil::Vector<std::remove_cvref_t<decltype(entry<Row, Column>(m))>...>{entry<Row, Column>(m)...};
 }
 
 /// `sum + a * b`, fused for values too.
@@ -57,19 +57,19 @@ SURI_FN constexpr auto inner_product(A const& a, B const& b) {
         return add_product(a.z, b.z, add_product(a.y, b.y, a.x * b.x));
 }
 
-template <class M, class V, int... I>
-SURI_FN constexpr auto times_vector(M const& m, V const& v, std::integer_sequence<int, I...> sides) {
-    return stencil::Vector{inner_product(row<I>(m, sides), v)...};
+template <class M, class V, int... Row>
+SURI_FN constexpr auto times_vector(M const& m, V const& v, std::integer_sequence<int, Row...> sides) {
+    return stencil::Vector{inner_product(row<Row>(m, sides), v)...};
 }
 
-template <class M, int... I>
-SURI_FN constexpr auto diagonal(M const& m, std::integer_sequence<int, I...>) {
-    return stencil::Vector{entry<I, I>(m)...};
+template <class M, int... Row>
+SURI_FN constexpr auto diagonal(M const& m, std::integer_sequence<int, Row...>) {
+    return stencil::Vector{entry<Row, Row>(m)...};
 }
 
-template <int I, int J, class M>
+template <int Row, int Column, class M>
 SURI_FN constexpr auto symmetric_entry(M const& m) {
-    return 0.5 * (entry<I, J>(m) + entry<J, I>(m));
+    return 0.5 * (entry<Row, Column>(m) + entry<Column, Row>(m));
 }
 
 } // namespace detail

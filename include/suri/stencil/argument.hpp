@@ -65,7 +65,7 @@ struct Placeholder : Becomes<Parameter> {
 };
 
 template <Use U>
-struct ParameterOf<CurrentTime, U> : Placeholder<ScalarParameter<Role::time, U>, Role::time> {};
+struct ParameterOf<GridTime, U> : Placeholder<ScalarParameter<Role::time, U>, Role::time> {};
 
 template <Use U>
 struct ParameterOf<StepNumber, U> : Placeholder<StepParameter> {};

@@ -68,9 +68,9 @@ private:
         return (... + d<Axis>(component<Axis>(v)));
     }
 
-    template <class M, int... I>
-    SURI_FN static constexpr auto divergences(M const& m, std::integer_sequence<int, I...> sides) {
-        return stencil::Vector{divergence(row<I>(m, sides))...};
+    template <class M, int... Row>
+    SURI_FN static constexpr auto divergences(M const& m, std::integer_sequence<int, Row...> sides) {
+        return stencil::Vector{divergence(row<Row>(m, sides))...};
     }
 };
 
@@ -106,9 +106,9 @@ private:
     }
 };
 
-template <int Order, int I, class V, int... Axis>
+template <int Order, int Row, class V, int... Axis>
 SURI_FN constexpr auto derivative_of_divergence(V const& v, std::integer_sequence<int, Axis...>) {
-    return (... + SecondDerivative<I, Axis, Order>::of(component<Axis>(v)));
+    return (... + SecondDerivative<Row, Axis, Order>::of(component<Axis>(v)));
 }
 
 template <int Order, class V, int... Axis>

@@ -16,20 +16,20 @@ SURI_FN constexpr auto const& first_non_literal(X const& x, Rest const&... rest)
         return x;
 }
 
-template <int I, class P, class X>
+template <int Nth, class P, class X>
 SURI_FN constexpr typename P::Uniform number_of(X const& x) {
     if constexpr (Number<X>)
         return static_cast<typename P::Uniform>(x);
     else
-        return x.numbers[I];
+        return x.numbers[Nth];
 }
 
 // One assignment for each number: g++ would leave a long loop, and with it the whole term, in memory.
-template <class P, class X, int... I>
+template <class P, class X, int... Nth>
 SURI_FN constexpr typename P::Uniform* append_numbers(typename P::Uniform* to, [[maybe_unused]] X const& x,
-                                                      std::integer_sequence<int, I...>) {
-    ((to[I] = number_of<I, P>(x)), ...);
-    return to + sizeof...(I);
+                                                      std::integer_sequence<int, Nth...>) {
+    ((to[Nth] = number_of<Nth, P>(x)), ...);
+    return to + sizeof...(Nth);
 }
 
 /// The term with this location and formula, whose numbers are those of `xs`.

@@ -36,7 +36,7 @@ inline constexpr int max_formula_slots = 32;
 
 template <class S>
 struct SiteArguments {
-    SiteArgument slots[static_cast<std::size_t>(S::count)];
+    SiteArgument by_slot[static_cast<std::size_t>(S::count)];
 };
 
 /// One of the sites, and what can be read from there.
@@ -84,8 +84,8 @@ class Site : public PackArithmetic<double, 1> {
 public:
     static constexpr int rank = S::rank;
 
-    SURI_FN static void evaluate(SiteArgument const* slots, Sites const& sites, Vec<3> const& at) {
-        Site site(slots, sites, at);
+    SURI_FN static void evaluate(SiteArgument const* by_slot, Sites const& sites, Vec<3> const& at) {
+        Site site(by_slot, sites, at);
         S::call(site);
         site.store(at, typename S::Slots{});
     }
@@ -138,8 +138,8 @@ public:
     SURI_FN Integers step_number() const { return to_integers(sites_.step_number); }
 
 private:
-    SURI_FN Site(SiteArgument const* slots, Sites const& sites, Vec<3> const& at)
-        : slots_(slots), sites_(sites), place_(sites, at, rank) {}
+    SURI_FN Site(SiteArgument const* by_slot, Sites const& sites, Vec<3> const& at)
+        : slots_(by_slot), sites_(sites), place_(sites, at, rank) {}
 
     template <int... Slot>
     SURI_FN void store(Vec<3> const& at, std::integer_sequence<int, Slot...>) const {
@@ -163,21 +163,21 @@ struct EvaluateSites {
     template <Accelerator A>
     SURI_FN void operator()(A const& acc, SiteArguments<S> const& arguments, Sites const& sites) const {
         for (Index const number : elements(acc, product(sites.box.extents())))
-            Site<S>::evaluate(arguments.slots, sites, sites.box.lo + unflatten(number, sites.box.extents()));
+            Site<S>::evaluate(arguments.by_slot, sites, sites.box.lo + unflatten(number, sites.box.extents()));
     }
 
-    static void on_host(StageState const& /*formula*/, SiteArgument const* slots, Sites const& sites) {
+    static void on_host(StageState const& /*formula*/, SiteArgument const* by_slot, Sites const& sites) {
         Vec<3> at;
         do
-            Site<S>::evaluate(slots, sites, sites.box.lo + at);
+            Site<S>::evaluate(by_slot, sites, sites.box.lo + at);
         while (advance(at, sites.box.extents()));
     }
 
     template <Backend Acc>
-    static void on_device(StageState const& formula, SiteArgument const* slots, Sites const& sites) {
+    static void on_device(StageState const& formula, SiteArgument const* by_slot, Sites const& sites) {
         SiteArguments<S> arguments;
         for (int slot = 0; slot < S::count; ++slot)
-            arguments.slots[slot] = slots[slot];
+            arguments.by_slot[slot] = by_slot[slot];
         launch(queue_of<Acc>(*formula.grid), product(sites.box.extents()), EvaluateSites{}, arguments, sites);
     }
 };

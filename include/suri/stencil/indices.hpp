@@ -7,9 +7,8 @@
 //   added_to(sum, values) `sum` plus that, with products fused
 #pragma once
 
+#include <suri/core/mp11.hpp>
 #include <suri/stencil/algebra.hpp>
-
-#include <boost/mp11/algorithm.hpp>
 
 namespace suri {
 namespace stencil {
@@ -91,13 +90,13 @@ SURI_FN constexpr auto entry_of(X const& x, Values /*values*/) {
     return value_of(x);
 }
 
-template <class X, int I, int... Rest>
-SURI_FN constexpr auto entry_of(X const& x, Values values, stencil::Letter<I>, stencil::Letter<Rest>... rest);
+template <class X, int First, int... Rest>
+SURI_FN constexpr auto entry_of(X const& x, Values values, stencil::Letter<First>, stencil::Letter<Rest>... rest);
 
-template <class X, int J, int... Rest>
-SURI_FN constexpr auto entry_in_row(X const& x, int i, Values values, stencil::Letter<J>,
+template <class X, int Second, int... Rest>
+SURI_FN constexpr auto entry_in_row(X const& x, int i, Values values, stencil::Letter<Second>,
                                     stencil::Letter<Rest>... rest) {
-    int const j = value_of<J>(values);
+    int const j = value_of<Second>(values);
     if constexpr (side_of<X> == 1)
         return entry_of(x.xx, values, rest...);
     else if constexpr (side_of<X> == 2)
@@ -108,17 +107,17 @@ SURI_FN constexpr auto entry_in_row(X const& x, int i, Values values, stencil::L
                         values, rest...);
 }
 
-template <class X, int I, int... Rest>
-SURI_FN constexpr auto entry_of(X const& x, Values values, stencil::Letter<I>, stencil::Letter<Rest>... rest) {
+template <class X, int First, int... Rest>
+SURI_FN constexpr auto entry_of(X const& x, Values values, stencil::Letter<First>, stencil::Letter<Rest>... rest) {
     static_assert(AnyVector<X> || (AnyTensor<X> && sizeof...(Rest) > 0),
                   "the letters do not fit; a Vector takes one and a Tensor two, and then come its entries'");
     if constexpr (AnyCompound<FirstComponent<X>>)
         static_assert(side_of<FirstComponent<X>> == side_of<X>,
                       "the levels of this nest differ in size, but all letters run equally far; index one component");
     if constexpr (AnyVector<X>)
-        return entry_of(x[value_of<I>(values)], values, rest...);
+        return entry_of(x[value_of<First>(values)], values, rest...);
     else
-        return entry_in_row(x, value_of<I>(values), values, rest...);
+        return entry_in_row(x, value_of<First>(values), values, rest...);
 }
 
 template <class X, int... Letters>
@@ -236,10 +235,10 @@ private:
 
 template <class Shape>
 inline constexpr unsigned letters_of = 0;
-template <int I>
-inline constexpr unsigned letters_of<stencil::Letter<I>> = 1U << I;
-template <int I, int J>
-inline constexpr unsigned letters_of<stencil::Symmetric<I, J>> = (1U << I) ^ (1U << J);
+template <int First>
+inline constexpr unsigned letters_of<stencil::Letter<First>> = 1U << First;
+template <int First, int Second>
+inline constexpr unsigned letters_of<stencil::Symmetric<First, Second>> = (1U << First) ^ (1U << Second);
 
 template <class... Shapes>
 struct Build {
@@ -250,24 +249,24 @@ struct Build {
         if constexpr (Number<Result>)
             return at(x, values);
         else
-            return evaluate<typename Result::Point, Build>(x, values);
+            return evaluate<typename Result::Point, Build<Shapes...>>(x, values);
     }
 };
 
-template <int I, class... Rest>
-struct Build<stencil::Letter<I>, Rest...> {
+template <int First, class... Rest>
+struct Build<stencil::Letter<First>, Rest...> {
     template <Expression X>
     SURI_FN static constexpr auto of(X const& x, Values values) {
         using Component = boost::mp11::mp_list<decltype(Build<Rest...>::of(x, 0))>;
         boost::mp11::mp_apply<stencil::Vector, boost::mp11::mp_repeat_c<Component, std::size_t{X::side}>> result{};
         for (int i = 0; i < X::side; ++i)
-            result[i] = Build<Rest...>::of(x, with_value(values, I, i));
+            result[i] = Build<Rest...>::of(x, with_value(values, First, i));
         return result;
     }
 };
 
-template <int I, int J, class... Rest>
-struct Build<stencil::Symmetric<I, J>, Rest...> {
+template <int First, int Second, class... Rest>
+struct Build<stencil::Symmetric<First, Second>, Rest...> {
     template <Expression X>
     SURI_FN static constexpr auto of(X const& x, Values values) {
         constexpr int count = X::side * (X::side + 1) / 2;
@@ -276,7 +275,7 @@ struct Build<stencil::Symmetric<I, J>, Rest...> {
             int const above = place - X::side; // xy, xz, yz
             int const i = above < 0 ? place : above / 2;
             int const j = above < 0 ? place : lesser(above + 1, 2);
-            parts[place] = Build<Rest...>::of(x, with_value(with_value(values, I, i), J, j));
+            parts[place] = Build<Rest...>::of(x, with_value(with_value(values, First, i), Second, j));
         }
         if constexpr (X::side == 1)
             return stencil::Tensor{parts[0]};
@@ -345,19 +344,19 @@ inline constexpr Letter<4> m;
 inline constexpr Letter<5> n;
 } // namespace letters
 
-template <int I, int J>
-SURI_FN constexpr Symmetric<I, J> sym(Letter<I>, Letter<J>) {
+template <int First, int Second>
+SURI_FN constexpr Symmetric<First, Second> sym(Letter<First>, Letter<Second>) {
     return {};
 }
 
 /// Kronecker's and Levi-Civita's symbols.
-template <int I, int J>
-SURI_FN constexpr detail::indices::Symbol<I, J> delta(Letter<I>, Letter<J>) {
+template <int First, int Second>
+SURI_FN constexpr detail::indices::Symbol<First, Second> delta(Letter<First>, Letter<Second>) {
     return {};
 }
 
-template <int I, int J, int K>
-SURI_FN constexpr detail::indices::Symbol<I, J, K> epsilon(Letter<I>, Letter<J>, Letter<K>) {
+template <int First, int Second, int Third>
+SURI_FN constexpr detail::indices::Symbol<First, Second, Third> epsilon(Letter<First>, Letter<Second>, Letter<Third>) {
     return {};
 }
 

@@ -13,9 +13,9 @@ struct AnyMember {
     operator T() const;
 };
 
-template <class Struct, std::size_t... I>
-constexpr bool takes_members(std::index_sequence<I...>) {
-    return requires { Struct{AnyMember<I>{}...}; };
+template <class Struct, std::size_t... Member>
+constexpr bool takes_members(std::index_sequence<Member...>) {
+    return requires { Struct{AnyMember<Member>{}...}; };
 }
 
 /// Counts down, since fewer initialisers than members may do as well.

@@ -25,11 +25,11 @@ using InverseSpacing = node::Scale<0, (Axis == 0) * Power, (Axis == 1) * Power, 
 template <int Axis, class F>
 inline constexpr int below_half = staggered(F::location, Axis) ? 0 : -1;
 
-/// `Op` on the points at `Below + 1` and `Below` along `Axis`.
-template <int Axis, class Op, int Below>
+/// `Op` on the points at `Lower + 1` and `Lower` along `Axis`.
+template <int Axis, class Op, int Lower>
 struct Pair {
     template <class A>
-    using Of = node::Neighbours<Op, node::Shift<Axis, Below + 1, A>, node::Shift<Axis, Below, A>>;
+    using Of = node::Neighbours<Op, node::Shift<Axis, Lower + 1, A>, node::Shift<Axis, Lower, A>>;
 };
 
 /// Exactly zero on a constant field.

@@ -64,7 +64,7 @@ struct OverlapProgram {
         int lag = 0;   ///< in planes, behind the loads
         Place below{}; ///< what it computes around the block's tile
         Place above{};
-        Slot slots[max_slots]{};
+        Slot by_slot[max_slots]{};
     };
 
     Field fields[max_fields]{};

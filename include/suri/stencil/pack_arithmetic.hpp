@@ -63,12 +63,12 @@ struct PackArithmetic {
         return static_cast<int>(__builtin_bit_cast(Bits, number + U(sizeof(U) == 8 ? 0x1p52 : 0x1p23)) & 0xffffU);
     }
 
-    template <Integer I, Number X>
-    SURI_FN static I truncate(X x) {
+    template <Integer Int, Number X>
+    SURI_FN static Int truncate(X x) {
         if constexpr (Integer<X>)
-            return static_cast<I>(x);
+            return static_cast<Int>(x);
         else
-            return x > X(-0x1p63) && x < X(0x1p63) ? static_cast<I>(static_cast<Index>(x)) : I{0};
+            return x > X(-0x1p63) && x < X(0x1p63) ? static_cast<Int>(static_cast<Index>(x)) : Int{0};
     }
 
     template <class E>

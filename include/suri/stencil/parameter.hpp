@@ -4,9 +4,8 @@
 //   term<Slot, Member>(point)     what the stencil receives, given its first slot, and whether it is part of another
 #pragma once
 
+#include <suri/core/mp11.hpp>
 #include <suri/stencil/next.hpp>
-
-#include <boost/mp11/algorithm.hpp>
 
 #include <array>
 
@@ -126,9 +125,9 @@ struct ParameterList {
     template <int Place>
     static constexpr int offset = [] {
         int place = 0;
-        int slots = 0;
-        ((slots += place++ < Place ? int{mp::mp_size<typename Parameters::Leaves>::value} : 0), ...);
-        return slots;
+        int before = 0;
+        ((before += place++ < Place ? int{mp::mp_size<typename Parameters::Leaves>::value} : 0), ...);
+        return before;
     }();
 
     template <class Result, int Slot, class P, int... Place>

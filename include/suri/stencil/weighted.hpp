@@ -13,8 +13,8 @@ struct Shape {
     static constexpr int count = static_cast<int>(std::size(Table::weights));
     static constexpr bool of_differences = requires { typename Table::Differences; };
 
-    template <int I>
-    static constexpr double weight = Table::weights[std::size_t{I}];
+    template <int Nth>
+    static constexpr double weight = Table::weights[std::size_t{Nth}];
 
     static constexpr bool has_parity(double sign) {
         for (std::size_t i = 0; i < std::size_t{count}; ++i)

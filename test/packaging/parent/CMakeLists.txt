@@ -2,7 +2,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(parent CXX)
 include(CTest)
-add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
+# Suri's sources do compare floating-point numbers, so this stands for a warning that a later compiler will learn.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror;-Werror=float-equal>")
 
 include(FetchContent)
 FetchContent_Declare(suri GIT_REPOSITORY ${SURI_URL} GIT_TAG main)

@@ -114,22 +114,22 @@ contains
   end subroutine
 
   subroutine wrap_double(grid, name, array, ghosts, walls, location, caller_fills_ghosts, on_device, status)
+    implicit real(c_double) (v)
     real(c_double), pointer, intent(in) :: array(..)
-    real(c_double), pointer :: line(:), plane(:, :), cube(:, :, :)
     integer, parameter :: element = double_type
     include 'wrap.inc'
   end subroutine
 
   subroutine wrap_float(grid, name, array, ghosts, walls, location, caller_fills_ghosts, on_device, status)
+    implicit real(c_float) (v)
     real(c_float), pointer, intent(in) :: array(..)
-    real(c_float), pointer :: line(:), plane(:, :), cube(:, :, :)
     integer, parameter :: element = float_type
     include 'wrap.inc'
   end subroutine
 
   subroutine wrap_int32(grid, name, array, ghosts, walls, location, caller_fills_ghosts, on_device, status)
+    implicit integer(c_int32_t) (v)
     integer(c_int32_t), pointer, intent(in) :: array(..)
-    integer(c_int32_t), pointer :: line(:), plane(:, :), cube(:, :, :)
     integer, parameter :: element = int32_type
     include 'wrap.inc'
   end subroutine

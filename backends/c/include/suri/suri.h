@@ -6,6 +6,8 @@
 #ifndef SURI_SURI_H
 #define SURI_SURI_H
 
+#include <suri/core/version.h>
+
 /* NOLINTBEGIN(modernize-*,readability-identifier-naming,performance-enum-size): this is C */
 #include <stdint.h>
 

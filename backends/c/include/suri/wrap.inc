@@ -1,4 +1,4 @@
-! The body of suri.f90's suri_wrap, for an `array` of any type.
+! The body of suri.f90's suri_wrap, for an `array` of any type. Names that begin with v have that type too.
 type(suri_grid), intent(in) :: grid
 character(*), intent(in) :: name
 integer, intent(in), optional :: ghosts(..), location
@@ -7,7 +7,7 @@ logical, intent(in), optional :: caller_fills_ghosts, on_device
 integer, intent(out), optional :: status
 type(array_description), target :: description
 type(c_ptr) :: next(3) ! the first element's neighbour along each axis
-type(c_ptr) :: again ! its neighbour along all of them, found through a pointer of fixed rank
+type(c_ptr) :: again ! its neighbour along all of them, found through an argument of fixed rank
 integer :: a(3), b(3), n, axis
 logical :: exists
 
@@ -30,27 +30,25 @@ if (exists .and. n == grid%axes) then
   rank (1)
     description%data = c_loc(array(a(1)))
     next(1) = c_loc(array(b(1)))
-    line => array
-    again = c_loc(line(b(1)))
+    again = in_line(array)
   rank (2)
     description%data = c_loc(array(a(1), a(2)))
     next(:2) = [c_loc(array(b(1), a(2))), c_loc(array(a(1), b(2)))]
-    plane => array
-    again = c_loc(plane(b(1), b(2)))
+    again = in_plane(array)
   rank (3)
     description%data = c_loc(array(a(1), a(2), a(3)))
     next = [c_loc(array(b(1), a(2), a(3))), c_loc(array(a(1), b(2), a(3))), c_loc(array(a(1), a(2), b(3)))]
-    cube => array
-    again = c_loc(cube(b(1), b(2), b(3)))
+    again = in_cube(array)
   end select
   description%extents(:n) = shape(array, i8)
   do axis = 1, n
     description%strides(axis) = (transfer(next(axis), 0_i8) - transfer(description%data, 0_i8))/(storage_size(array)/8)
   end do
-  ! gfortran 12 passes a component with the wrong strides, and at times the wrong address.
+  ! gfortran passes a component of a derived type with the address of the whole. It also forgets the other components
+  ! in `select rank`, but not in an argument of fixed rank, which is how a component shows.
   if (transfer(again, 0_i8) - transfer(description%data, 0_i8) /= sum(description%strides)*storage_size(array)/8) then
-    call refuse('suri_wrap: this compiler cannot pass "'//trim(name)//'", a component of a derived type; '// &
-                'use an array of numbers', status)
+    call refuse('suri_wrap: this compiler cannot pass "'//trim(name)//'", a component of a derived type '// &
+                'or a part of a complex array; use an array of numbers', status)
     return
   end if
 end if
@@ -59,3 +57,23 @@ if (present(location)) description%location = location
 if (present(caller_fills_ghosts)) description%caller_fills_ghosts = merge(1, 0, caller_fills_ghosts)
 if (present(on_device)) description%on_device = merge(1, 0, on_device)
 call report(c_wrap(grid%handle, c_text(name), c_loc(description)), status)
+
+contains
+
+type(c_ptr) function in_line(values)
+  pointer :: values(:)
+  intent(in) :: values
+  in_line = c_loc(values(b(1)))
+end function
+
+type(c_ptr) function in_plane(values)
+  pointer :: values(:, :)
+  intent(in) :: values
+  in_plane = c_loc(values(b(1), b(2)))
+end function
+
+type(c_ptr) function in_cube(values)
+  pointer :: values(:, :, :)
+  intent(in) :: values
+  in_cube = c_loc(values(b(1), b(2), b(3)))
+end function

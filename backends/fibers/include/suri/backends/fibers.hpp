@@ -23,8 +23,8 @@ struct AccFibers {
     static constexpr QueueKind default_queue = QueueKind::blocking;
     using Memory = detail::fibers::DeviceMemory;
     using Queue = detail::fibers::Queue;
-    template <int N, class I>
-    using Accelerator = detail::cpu::Accelerator<N, I, true>;
+    template <int N, class Idx>
+    using Accelerator = detail::cpu::Accelerator<N, Idx, true>;
 
     /// Sets the order in which kernels that start from now on run their blocks and threads; 0 is ascending.
     /// It is first that of the environment variable SURI_FIBERS_SEED, or else 1.
@@ -34,7 +34,7 @@ struct AccFibers {
     static DeviceProperties properties(int device);
     static bool enable_peer_access(int /*device*/, int /*peer*/) { return true; }
 
-    template <int N, class I, class Kernel, class... Args>
+    template <int N, class Idx, class Kernel, class... Args>
     static KernelProperties kernel_properties(int /*device*/) {
         return {};
     }

@@ -18,18 +18,18 @@ template <class T, class Tag>
 inline char shared_key;
 
 /// A backend that checks stands in for a GPU, so it has a GPU's shape.
-template <int N, class I, bool Checked>
+template <int N, class Idx, bool Checked>
 struct Accelerator {
-    using Index = I;
+    using Index = Idx;
     static constexpr int rank = N;
     static constexpr Shape shape = Checked ? Shape::gpu : Shape::cpu;
     static constexpr bool checked = Checked;
 
-    SURI_FN Vec<N, I> block_index() const { return block; }
-    SURI_FN Vec<N, I> thread_index() const { return thread; }
-    SURI_FN Vec<N, I> blocks() const { return Vec<N, I>(division.blocks); }
-    SURI_FN Vec<N, I> threads() const { return Vec<N, I>(division.threads); }
-    SURI_FN Vec<N, I> elements() const { return Vec<N, I>(division.elements); }
+    SURI_FN Vec<N, Idx> block_index() const { return block; }
+    SURI_FN Vec<N, Idx> thread_index() const { return thread; }
+    SURI_FN Vec<N, Idx> blocks() const { return Vec<N, Idx>(division.blocks); }
+    SURI_FN Vec<N, Idx> threads() const { return Vec<N, Idx>(division.threads); }
+    SURI_FN Vec<N, Idx> elements() const { return Vec<N, Idx>(division.elements); }
 
     template <class T, class Tag>
     SURI_FN T& shared() const {
@@ -128,8 +128,8 @@ struct Accelerator {
     }
 
     WorkDiv<N> division;
-    Vec<N, I> block;
-    Vec<N, I> thread;
+    Vec<N, Idx> block;
+    Vec<N, Idx> thread;
     Caller caller;
     Context* context;
     /// A local of the loop over threads, which vanishes from a kernel that never waits.

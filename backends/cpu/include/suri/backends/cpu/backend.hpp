@@ -23,8 +23,8 @@ struct Cpu {
     static constexpr Shape shape = Shape::cpu;
     static constexpr QueueKind default_queue = QueueKind::blocking;
     using Memory = HostMemory;
-    template <int N, class I>
-    using Accelerator = detail::cpu::Accelerator<N, I, false>;
+    template <int N, class Idx>
+    using Accelerator = detail::cpu::Accelerator<N, Idx, false>;
 
     struct Queue : detail::cpu::Queue<false> {
         Queue(int /*device*/, QueueKind kind) : detail::cpu::Queue<false>(kind, &W::run) {}
@@ -39,7 +39,7 @@ struct Cpu {
         return properties;
     }
 
-    template <int N, class I, class Kernel, class... Args>
+    template <int N, class Idx, class Kernel, class... Args>
     static KernelProperties kernel_properties(int /*device*/) {
         return {};
     }

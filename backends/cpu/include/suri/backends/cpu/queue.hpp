@@ -60,9 +60,9 @@ class Queue : public HostQueue {
 public:
     using HostQueue::HostQueue;
 
-    template <int N, class I, class Kernel, class... Args>
+    template <int N, class Idx, class Kernel, class... Args>
     void launch(std::string_view label, WorkDiv<4> const& division, Kernel const& kernel, Args const&... args) {
-        using A = Accelerator<N, I, Checked>;
+        using A = Accelerator<N, Idx, Checked>;
         auto const body = [=](A const& acc) SURI_ALWAYS_INLINE { kernel(acc, args...); };
         submit(label, division, N, &run_threads<A, decltype(body)>, &body, sizeof body, alignof(decltype(body)));
     }

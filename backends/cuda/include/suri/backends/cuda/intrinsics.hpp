@@ -11,11 +11,18 @@ extern "C" __host__ __device__ void __assert_fail(char const*, char const*, unsi
 
 #define SURI_INTRINSIC __device__ __forceinline__ static
 
+// Before sm_60 every atomic has the device's scope, and none adds doubles. nvcc 12 compiles for sm_52 by default.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+#define SURI_SINCE_SM_60 false
+#define SURI_SCOPED(name, ...) name(__VA_ARGS__)
+#else
+#define SURI_SINCE_SM_60 true
 /// Calls the form of an atomic function for the scope `S`.
 #define SURI_SCOPED(name, ...)                                                                                         \
     (S == Scope::block    ? name##_block(__VA_ARGS__)                                                                  \
      : S == Scope::device ? name(__VA_ARGS__)                                                                          \
                           : name##_system(__VA_ARGS__))
+#endif
 
 namespace suri::detail::cuda {
 
@@ -54,11 +61,12 @@ struct Intrinsics {
 
     template <Atomic Op, Scope S, class T>
     static constexpr bool has_atomic =
-        Op == Atomic::add || Op == Atomic::exchange ||
+        (Op == Atomic::add && (SURI_SINCE_SM_60 || !std::same_as<T, double>)) || Op == Atomic::exchange ||
         (Op == Atomic::increment || Op == Atomic::decrement ? std::same_as<T, unsigned> : Integer<T>);
 
     template <Atomic Op, Scope S, class T>
     SURI_INTRINSIC T atomic(T* address, T value) {
+        check_scope<S>();
         // The functions take `long long` and not `long`, and only a comparison has a signed form.
         constexpr bool ordered = Op == Atomic::min || Op == Atomic::max;
         using Number = std::conditional_t<ordered && std::is_signed_v<T>, std::make_signed_t<Word<T>>, Word<T>>;
@@ -93,6 +101,7 @@ struct Intrinsics {
 
     template <Scope S, class T>
     SURI_INTRINSIC T compare_swap(T* address, T expected, T desired) {
+        check_scope<S>();
         return bit_cast<T>(SURI_SCOPED(atomicCAS, reinterpret_cast<Word<T>*>(address), bit_cast<Word<T>>(expected),
                                        bit_cast<Word<T>>(desired)));
     }
@@ -123,6 +132,12 @@ struct Intrinsics {
     }
 
 private:
+    template <Scope S>
+    SURI_INTRINSIC void check_scope() {
+        static_assert(SURI_SINCE_SM_60 || S != Scope::system,
+                      "atomics of the system's scope need sm_60 or later; set CMAKE_CUDA_ARCHITECTURES, or -arch");
+    }
+
     template <class T>
     using Word = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
 };
@@ -130,5 +145,6 @@ private:
 } // namespace suri::detail::cuda
 
 #undef SURI_SCOPED
+#undef SURI_SINCE_SM_60
 #undef SURI_INTRINSIC
 #endif

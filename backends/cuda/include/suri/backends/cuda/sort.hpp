@@ -19,9 +19,9 @@ struct RadixSort<AccCuda> {
         cub::DoubleBuffer<K> keys(sides.keys[0], sides.keys[1]);
         cub::DoubleBuffer<V> values(sides.values[0], sides.values[1]);
         queue.model().call_library("sort", [&](cudaStream_t stream) {
-            if constexpr (std::same_as<V, NoValue> && Descending)
+            if constexpr (std::same_as<V, KeysOnly> && Descending)
                 return Cub::SortKeysDescending(scratch, bytes, keys, sides.count, 0, bits, stream);
-            else if constexpr (std::same_as<V, NoValue>)
+            else if constexpr (std::same_as<V, KeysOnly>)
                 return Cub::SortKeys(scratch, bytes, keys, sides.count, 0, bits, stream);
             else if constexpr (Descending)
                 return Cub::SortPairsDescending(scratch, bytes, keys, values, sides.count, 0, bits, stream);

@@ -20,8 +20,8 @@ struct Backend {
     static constexpr QueueKind default_queue = QueueKind::asynchronous;
     using Memory = Api;
     using Queue = gpu::Queue<Api>;
-    template <int N, class I>
-    using Accelerator = gpu::Accelerator<Api, N, I>;
+    template <int N, class Idx>
+    using Accelerator = gpu::Accelerator<Api, N, Idx>;
 
     static int device_count() { return gpu::device_count(Api::driver()); }
     static DeviceProperties properties(int device) { return gpu::properties(Api::driver(), device); }
@@ -29,13 +29,13 @@ struct Backend {
         return gpu::enable_peer_access(Api::driver(), device, peer);
     }
 
-    template <int N, class I, class Kernel, class... Args>
+    template <int N, class Idx, class Kernel, class... Args>
     static KernelProperties kernel_properties([[maybe_unused]] int device) {
         static_assert(Api::compiles_kernels, "a GPU launch needs the GPU's compiler, but this file is compiled for the "
                                              "host alone; call suri_use_backend on its CMake target");
         if constexpr (Api::compiles_kernels)
             return gpu::kernel_properties(
-                Api::driver(), device, Api::template entry<Kernel, Accelerator<N, I>, Args...>(), label_of<Kernel>());
+                Api::driver(), device, Api::template entry<Kernel, Accelerator<N, Idx>, Args...>(), label_of<Kernel>());
         else
             return {};
     }

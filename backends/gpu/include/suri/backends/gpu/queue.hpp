@@ -71,14 +71,14 @@ public:
             &call);
     }
 
-    template <int N, class I, class Kernel, class... Args>
+    template <int N, class Idx, class Kernel, class... Args>
     void launch(std::string_view label, WorkDiv<4> const& division, Kernel kernel, Args... args) {
         if constexpr (Api::compiles_kernels) {
-            Accelerator<Api, N, I> acc{{},
-                                       Vec<N, I>(with_rank<N>(division.elements)),
-                                       static_cast<int>(division.blocks[2]),
-                                       static_cast<int>(division.threads[2]),
-                                       static_cast<int>(division.shared_bytes)};
+            Accelerator<Api, N, Idx> acc{{},
+                                         Vec<N, Idx>(with_rank<N>(division.elements)),
+                                         static_cast<int>(division.blocks[2]),
+                                         static_cast<int>(division.threads[2]),
+                                         static_cast<int>(division.shared_bytes)};
             void* arguments[] = {&kernel, &acc, static_cast<void*>(&args)...};
             submit(label, Api::template entry<Kernel, decltype(acc), Args...>(), division, arguments);
         }

@@ -21,9 +21,9 @@ struct RadixSort<AccHip> {
         rocprim::double_buffer<K> keys(sides.keys[0], sides.keys[1]);
         rocprim::double_buffer<V> values(sides.values[0], sides.values[1]);
         queue.model().call_library("sort", [&](hipStream_t stream) {
-            if constexpr (std::same_as<V, NoValue> && Descending)
+            if constexpr (std::same_as<V, KeysOnly> && Descending)
                 return rocprim::radix_sort_keys_desc(scratch, bytes, keys, count, 0, bits, stream);
-            else if constexpr (std::same_as<V, NoValue>)
+            else if constexpr (std::same_as<V, KeysOnly>)
                 return rocprim::radix_sort_keys(scratch, bytes, keys, count, 0, bits, stream);
             else if constexpr (Descending)
                 return rocprim::radix_sort_pairs_desc(scratch, bytes, keys, values, count, 0, bits, stream);

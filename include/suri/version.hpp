@@ -1,0 +1,4 @@
+// The version macros alone. Every other header defines them too.
+#pragma once
+
+#include <suri/core/version.h>
