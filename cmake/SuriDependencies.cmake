@@ -1,6 +1,8 @@
 # Finding the optional libraries, for Suri's own build and for an installed copy.
 
-set(SURI_OLDEST_CUDA 12.2) # Earlier releases of nvcc crash on Suri's headers.
+# Earlier releases of nvcc misread Suri's C++20. They still serve simple kernels, so they get a warning and no refusal.
+set(SURI_OLDEST_CUDA 12.6)
+set_property(GLOBAL PROPERTY SURI_OLDEST_CUDA ${SURI_OLDEST_CUDA})
 
 # A failed search leaves entries in the cache that can keep a later one from finding what has since been installed. So a
 # search begins with suri_list_cache, and passes the list to suri_forget_since if it fails.

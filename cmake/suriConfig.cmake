@@ -29,7 +29,7 @@ if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/suri-openmp.cmake")
 endif()
 
 if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/suri-cuda.cmake")
-    suri_find_cuda(${SURI_OLDEST_CUDA})
+    suri_find_cuda(12)
     if(CUDAToolkit_FOUND)
         include("${CMAKE_CURRENT_LIST_DIR}/suri-cuda.cmake")
     endif()

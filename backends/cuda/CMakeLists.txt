@@ -1,7 +1,7 @@
 if(NOT SURI_CUDA)
     return()
 endif()
-suri_find_cuda(${SURI_OLDEST_CUDA})
+suri_find_cuda(12)
 if(NOT CUDAToolkit_FOUND)
     message(STATUS "Suri: no cuda backend, since the CUDA Toolkit, ${SURI_OLDEST_CUDA} or later, was not found")
     return()

@@ -39,8 +39,8 @@ protected:
 
 /// Reads the command line, calls `simulate(queue, run)` on the chosen backend and prints its results. Any failure
 /// becomes one line and an exit code.
-template <std::derived_from<Run> R = Run>
-int main(int argc, char** argv, About const& about, auto const& simulate) {
+template <std::derived_from<Run> R = Run, class Simulate>
+int main(int argc, char** argv, About const& about, Simulate const& simulate) {
     std::vector<std::string> backends{std::string(suri::AccDefault::name)};
     suri::for_each_accelerator([&]<class Acc>(Acc) {
         if (Acc::name != suri::AccDefault::name)

@@ -1,6 +1,10 @@
 // The stencil library, and the portability layer beneath it.
 #pragma once
 
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ <= 4
+#error "this nvcc cannot compile Suri's stencils; use CUDA 12.6 or later"
+#endif
+
 #include <suri/grid/vector_field.hpp>
 #include <suri/run/access.hpp>
 #include <suri/run/assign.hpp>

@@ -6,7 +6,7 @@ source test/matrix/common.sh
 unset SURI_WERROR # These are users' builds.
 
 cases=(first_use debian12 debian13 mpich other_mpis newest libcxx nvcc_oldest nvcc_newest optional)
-oldest_cuda=$(grep -oP 'SURI_OLDEST_CUDA \K[0-9.]+' cmake/SuriDependencies.cmake)
+oldest_cuda=$(grep -oP '^set.SURI_OLDEST_CUDA \K[0-9.]+' cmake/SuriDependencies.cmake)
 
 # run_case CASE FOLDER
 run_case() {

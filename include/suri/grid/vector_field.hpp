@@ -20,6 +20,15 @@ constexpr auto place_of(stencil::At<L> location) {
     return location;
 }
 
+/// Where an entry of a tensor lies: at `staggered`, unless all lie at one location.
+template <class Place, class Staggered>
+constexpr auto place_of_entry([[maybe_unused]] Place place, [[maybe_unused]] Staggered staggered) {
+    if constexpr (std::same_as<Place, Staggering<7>>)
+        return staggered;
+    else
+        return place;
+}
+
 template <class Place>
 concept VectorPlace = requires(Place place) { place_of<0>(place); };
 
@@ -70,11 +79,8 @@ auto make_vector_field(Grid<Acc, N> const& grid, std::string_view name, Place pl
 template <FieldElement T, Backend Acc, int N, class Place>
     requires(std::same_as<Place, detail::Staggering<7>> || requires { At(Place()); })
 auto make_tensor_field(Grid<Acc, N> const& grid, std::string_view name, Place place, Boundary const& boundary = {}) {
-    auto const make = [&](char const* suffix, [[maybe_unused]] auto staggered) {
-        if constexpr (std::same_as<Place, detail::Staggering<7>>)
-            return make_field<T>(grid, detail::join({name, suffix}), staggered, boundary);
-        else
-            return make_field<T>(grid, detail::join({name, suffix}), place, boundary);
+    auto const make = [&](char const* suffix, auto staggered) {
+        return make_field<T>(grid, detail::join({name, suffix}), detail::place_of_entry(place, staggered), boundary);
     };
     if constexpr (N == 1)
         return Tensor{make(".xx", cell)};

@@ -249,7 +249,7 @@ struct Build {
         if constexpr (Number<Result>)
             return at(x, values);
         else
-            return evaluate<typename Result::Point, Build<Shapes...>>(x, values);
+            return evaluate<typename Result::Point, Build>(x, values);
     }
 };
 
