@@ -3,6 +3,8 @@
 #include <suri/algorithm.hpp>
 #include <suri/random.hpp>
 
+#include <algorithm>
+
 #include <oneapi/tbb/parallel_sort.h>
 
 namespace {

@@ -89,8 +89,9 @@ Shared<StageState> Derivation::tangent_of_wall(Shared<FieldState> const& field, 
         variable.of = variable.as_itself ? Quantity{} : derivative(variable.of);
         return algebra.read(variable, algebra[leaf].offset);
     });
-    return value == Algebra::zero ? Shared<StageState>()
-                                  : target.formula("tangent of " + formula.name, algebra, {{{}, value}});
+    if (value == Algebra::zero)
+        return {};
+    return target.formula("tangent of " + formula.name, algebra, {{{}, value}});
 }
 
 Shared<FieldState> Derivation::spread(Quantity const& of, bool in_float) {

@@ -18,6 +18,7 @@ suri_add_library(io
         image.cpp
         loop.cpp
         npy.cpp
+        number.cpp
         picture.cpp
         png.cpp
         progress.cpp
@@ -62,3 +63,16 @@ else()
     endif()
 endif()
 set_target_properties(suri_io PROPERTIES SURI_HAS_PNG "${PNG_FOUND}")
+
+# The C library has iconv. But the folder of another library's headers, such as conda's, may hold GNU libiconv's <iconv.h>.
+get_property(folders TARGET suri_io PROPERTY INCLUDE_DIRECTORIES)
+list(FILTER folders INCLUDE REGEX "^/")
+list(APPEND folders ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+find_file(iconv_header iconv.h PATHS ${folders} NO_DEFAULT_PATH NO_CACHE)
+if(iconv_header)
+    cmake_path(GET iconv_header PARENT_PATH folder)
+    find_library(iconv_library iconv PATHS ${folder}/../lib ${folder}/../lib64 NO_DEFAULT_PATH NO_CACHE)
+    if(iconv_library)
+        target_link_libraries(suri_io PRIVATE ${iconv_library})
+    endif()
+endif()

@@ -2,8 +2,9 @@
 // lists their coordinates, since readers differ on the order of the axes in an origin and a spacing.
 #include "xdmf.hpp"
 
+#include <suri/io/number.hpp>
+
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 namespace suri::detail {
@@ -87,7 +88,7 @@ FrameList parse_frame_list(std::string_view text, std::string const& path) {
         refuse();
     text.remove_prefix(start + list_mark.size());
     auto const take = [&](auto& number) {
-        auto const [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+        auto const [end, error] = read_number(text, number);
         text.remove_prefix(static_cast<std::size_t>(end - text.data()));
         if (error != std::errc{} || !(text.starts_with(' ') || text.starts_with('"')))
             refuse();

@@ -5,6 +5,8 @@
 #include <suri/mpi.hpp>
 #include <suri/stencil.hpp>
 
+#include <algorithm>
+
 #include <omp.h>
 
 namespace {

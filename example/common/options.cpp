@@ -1,14 +1,13 @@
 #include "options.hpp"
 
 #include <suri/io/config.hpp>
+#include <suri/io/number.hpp>
 #include <suri/io/picture.hpp>
 #include <suri/run/timeline.hpp>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 
-#include <charconv>
+#include <cmath>
 #include <cstdio>
 #include <filesystem>
 #include <optional>
@@ -26,7 +25,7 @@ template <class Number>
 CLI::Option* add_number(CLI::App& app, std::string const& name, Number& number, int least, std::string const& help) {
     constexpr bool whole = std::is_integral_v<Number>;
     auto const parse = [&number, name, least](std::string const& text) {
-        auto const [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+        auto const [end, error] = suri::detail::read_number(text, number);
         if (error == std::errc::result_out_of_range)
             throw CLI::ValidationError(name, text + " does not fit in 64 bits");
         if (error != std::errc{} || end != text.data() + text.size() || !(number >= least))

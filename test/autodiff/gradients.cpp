@@ -2,6 +2,7 @@
 
 #include <equations/ice.hpp>
 
+#include <algorithm>
 #include <set>
 
 namespace test {

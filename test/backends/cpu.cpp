@@ -5,7 +5,9 @@
 
 #include <suri/algorithm.hpp>
 
+#include <algorithm>
 #include <atomic>
+#include <future>
 #include <optional>
 
 namespace test {
@@ -110,7 +112,7 @@ TEST_CASE("a wait does not wait for what another thread queues later") {
     std::atomic<bool> stop = false;
     std::optional<Gate> held(std::in_place, queue);
     // The queue always has a closed gate at its end.
-    std::jthread producer([&] {
+    auto producer = std::async(std::launch::async, [&] {
         while (!stop)
             held = Gate(queue);
         held.reset();
@@ -118,6 +120,7 @@ TEST_CASE("a wait does not wait for what another thread queues later") {
     suri::wait(queue);
     CHECK_FALSE(suri::is_done(queue));
     stop = true;
+    producer.get();
 }
 
 TEST_CASE("a dropped buffer is released only when all the queues that used it are done") {

@@ -4,6 +4,8 @@
 #include <suri/grid/storage.hpp>
 #include <suri/halo/box_fill.hpp>
 
+#include <algorithm>
+
 namespace test {
 
 TEST_CASE("filling single points, in any order, writes every ghost") {

@@ -1,6 +1,8 @@
 // run/fusing.cpp and ranks/fusing.cpp also run their random steps on wrapped arrays.
 #include <io/support.hpp>
 
+#include <algorithm>
+
 #include <sys/mman.h>
 #include <unistd.h>
 

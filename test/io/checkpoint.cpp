@@ -1,6 +1,7 @@
 #include "support.hpp"
 
 #include <cerrno>
+#include <climits>
 
 #include <sys/resource.h>
 #include <sys/stat.h>

@@ -7,6 +7,7 @@
 
 #include <suri/autodiff.hpp>
 
+#include <algorithm>
 #include <cstdio>
 
 namespace test {

@@ -1,6 +1,8 @@
 // Random expressions under random splits. One compiled-in functor serves them all, since it follows a list.
 #include "support.hpp"
 
+#include <algorithm>
+
 namespace test {
 namespace {
 

@@ -1,6 +1,8 @@
 // A generated stage gives the bits of the compiled-in one, whatever is around it.
 #include "support.hpp"
 
+#include <algorithm>
+
 namespace test {
 namespace {
 

@@ -8,6 +8,8 @@
 
 #include <boost/mp11/list.hpp>
 
+#include <algorithm>
+
 namespace test {
 
 using BothShapes = boost::mp11::mp_list<suri::AccDefault, suri::AccFibers>;

@@ -3,7 +3,7 @@
 
 #include <suri/stencil.hpp>
 
-#include <thread>
+#include <future>
 
 namespace {
 
@@ -14,10 +14,10 @@ struct PlainThreads {
     static int count() { return 5; }
 
     static void run(suri::backend::Job const& job) {
-        std::vector<std::jthread> threads;
+        std::vector<std::future<void>> threads; // Each waits for its thread when it is destroyed.
         threads.reserve(static_cast<std::size_t>(job.count));
         for (suri::Index item = 0; item < job.count; ++item)
-            threads.emplace_back(job.run, job.data, item, item + 1);
+            threads.push_back(std::async(std::launch::async, job.run, job.data, item, item + 1));
     }
 };
 

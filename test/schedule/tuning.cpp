@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <thread>
+#include <future>
 
 namespace test {
 namespace {
@@ -117,10 +117,13 @@ TEST_CASE("a damaged entry is ignored, and writers that race spoil no other") {
         CHECK(read_tuning(path, "7").empty());
     }
     {
-        std::vector<std::jthread> writers;
+        std::vector<std::future<void>> writers;
         writers.reserve(8);
         for (int key = 0; key < 8; ++key)
-            writers.emplace_back([&, key] { write_tuning(path, std::to_string(key), tiles); });
+            writers.push_back(
+                std::async(std::launch::async, [&, key] { write_tuning(path, std::to_string(key), tiles); }));
+        for (auto& writer : writers)
+            writer.get();
     }
     for (int key = 0; key < 8; ++key)
         CHECK(read_tuning(path, std::to_string(key)) == tiles);

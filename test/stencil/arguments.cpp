@@ -1,6 +1,7 @@
 #include <support/accelerators.hpp>
 #include <support/model.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace test {

@@ -3,6 +3,7 @@
 
 #include <support/host_arrays.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace test::rich {
