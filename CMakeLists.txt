@@ -4,6 +4,7 @@ file(STRINGS include/suri/core/version.h version REGEX "^#define SURI_VERSION_(M
 list(TRANSFORM version REPLACE "^.* " "")
 list(JOIN version . version)
 project(suri VERSION ${version} LANGUAGES CXX DESCRIPTION "Portable kernels and stencils for simulations")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/suri/core/version.h)
 
 option(SURI_OPENMP "Offer the OpenMP backend, if OpenMP is found" ON)
 option(SURI_TBB "Offer the TBB backend, if oneTBB is found" ON)

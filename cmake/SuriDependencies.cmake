@@ -95,25 +95,24 @@ function(suri_find_hip)
     endif()
 endfunction()
 
-# Sets `result` to whether a program that calls MPI, and of whose <mpi.h> `condition` holds, links with MPI::MPI_CXX.
-function(suri_mpi_is result condition)
-    set(links FALSE)
+# Sets `result` to whether there is an MPI::MPI_CXX that works. A target that the project has made by itself is trusted.
+# FindMPI's counts only if its search succeeded, and is searched for again if that is not known here.
+function(suri_find_mpi result)
+    set(is_usable FALSE)
     if(TARGET MPI::MPI_CXX)
-        try_compile(links SOURCE_FROM_CONTENT mpi.cpp "#include <mpi.h>
-            #if ${condition}
-            int main() { return MPI_Init(nullptr, nullptr); }
-            #endif\n" NO_CACHE LINK_LIBRARIES MPI::MPI_CXX)
+        get_target_property(has_failed MPI::MPI_CXX SURI_SEARCH_FAILED)
+        get_target_property(is_alias MPI::MPI_CXX ALIASED_TARGET)
+        if(NOT has_failed AND (MPI_CXX_FOUND OR is_alias OR NOT DEFINED CACHE{MPI_CXX_LINK_FLAGS}))
+            set(is_usable TRUE)
+        endif()
     endif()
-    set(${result} ${links} PARENT_SCOPE)
-endfunction()
-
-# Sets `result` to whether MPI::MPI_CXX works. The project may have made that target by itself, or by a search that failed.
-macro(suri_find_mpi result)
-    suri_mpi_is(${result} "MPI_VERSION >= 3")
-    if(NOT ${result})
+    if(NOT is_usable)
         set(MPI_CXX_SKIP_MPICXX ON)
         suri_find_package(MPI 3 COMPONENTS CXX)
-        unset(MPI_CXX_SKIP_MPICXX)
-        set(${result} ${MPI_FOUND})
+        set(is_usable ${MPI_FOUND})
+        if(TARGET MPI::MPI_CXX AND NOT is_usable)
+            set_target_properties(MPI::MPI_CXX PROPERTIES SURI_SEARCH_FAILED TRUE)
+        endif()
     endif()
-endmacro()
+    set(${result} ${is_usable} PARENT_SCOPE)
+endfunction()

@@ -1,15 +1,15 @@
 # Enables CUDA with C++20 in the including directory.
 
 if(NOT CMAKE_CUDA_COMPILER_LOADED)
-    suri_find_cuda() # A vendored Suri found it in a directory of its own.
     if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX} AND CUDAToolkit_NVCC_EXECUTABLE)
         set(CMAKE_CUDA_COMPILER "${CUDAToolkit_NVCC_EXECUTABLE}")
     endif()
-    # nvcc 12 would choose sm_52, which adds doubles slowly and has no atomics of the system's scope.
-    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS} AND CUDAToolkit_VERSION VERSION_LESS 13)
-        set(CMAKE_CUDA_ARCHITECTURES 60 CACHE STRING "NVIDIA GPUs to compile for")
-    endif()
+    set(_suri_given_architectures "${CMAKE_CUDA_ARCHITECTURES}$ENV{CUDAARCHS}")
     enable_language(CUDA)
+    # nvcc 12 chooses sm_52, which adds doubles slowly and has no atomics of the system's scope.
+    if(_suri_given_architectures STREQUAL "" AND CMAKE_CUDA_ARCHITECTURES STREQUAL 52)
+        set(CMAKE_CUDA_ARCHITECTURES 60 CACHE STRING "NVIDIA GPUs to compile for" FORCE)
+    endif()
 endif()
 
 function(_suri_check_nvcc)

@@ -5,7 +5,14 @@
 #include <algorithm>
 
 #include <fcntl.h>
-#include <iconv.h>
+
+// The C library's conversion. <iconv.h> may be GNU libiconv's, from the folder of another library's headers, and would
+// then redirect these calls to a library that is not linked.
+extern "C" {
+void* iconv_open(char const* to, char const* from);
+std::size_t iconv(void* converter, char** from, std::size_t* from_left, char** to, std::size_t* to_left);
+int iconv_close(void* converter);
+}
 
 namespace suri::detail {
 namespace {

@@ -31,6 +31,8 @@ builds_and_runs /installed -DCMAKE_PREFIX_PATH="$HOME/.local"
 
 ./dev demo
 [[ -s build/diffusion3d.png ]] || fail "the demo drew no picture"
+built=$(find build/demo -type f -executable -not -path '*/CMakeFiles/*')
+[[ $built == build/demo/example/diffusion3d ]] || fail "the demo has built $built"
 
 if cmake -S test/matrix/ranks -B /ranks >/ranks.log 2>&1; then fail "suri::mpi exists without MPI"; fi
 says /ranks.log 'links suri::mpi, which is missing; it needs MPI'

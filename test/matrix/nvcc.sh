@@ -21,6 +21,7 @@ ctest --preset gpu --tests-regex 'presence|coexistence' --no-tests=error
 # Suri chooses the architecture if it enables CUDA. A project that has done so itself has nvcc's default.
 cmake -S test/front_door -B /users -DSURI_SOURCE="$PWD" -DBACKEND=cuda
 cmake --build /users --target block_sum diffusion
+if grep -q 'CMAKE_CUDA_ARCHITECTURES:STRING=52' /users/CMakeCache.txt; then fail "Suri has chosen sm_52"; fi
 echo 'enable_language(CUDA)' >/with_cuda.cmake
 cmake -S test/front_door -B /users --fresh -DSURI_SOURCE="$PWD" -DBACKEND=cuda \
     -DCMAKE_PROJECT_front_door_INCLUDE=/with_cuda.cmake

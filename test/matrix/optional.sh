@@ -9,6 +9,7 @@ dependencies=(
     'cuda|no cuda backend|'
     'tbb|no tbb backend|libtbb-dev'
     'hip|no hip backend|libamdhip64-dev hipcc rocm-device-libs'
+    'hipcc|no hip backend|hipcc'
     'mpi|no suri::mpi|libopenmpi-dev openmpi-bin'
     'hdf5|no checkpoints|libhdf5-dev'
     'png|no pictures|libpng-dev'

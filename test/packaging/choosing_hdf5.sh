@@ -45,8 +45,20 @@ configure -DHDF5_DIR="$work/2.1.0/cmake/"
 uses 2.1.0
 configure -DHDF5_DIR="$work/1.14.6"
 uses 1.14.6
+configure
+uses 1.14.6
 configure -DHDF5_DIR="$work/1.8.20/cmake"
 says "$work/log" 'cannot use the HDF5 that HDF5_DIR or HDF5_ROOT names: HDF5 1.8.20 is older'
 configure -DHDF5_DIR="$work/nowhere" -DSURI_TBB=ON -DTBB_DIR="$work/nowhere"
 says "$work/log" "ignoring HDF5_DIR=$work/nowhere"
 says "$work/log" "ignoring TBB_DIR=$work/nowhere"
+configure
+says "$work/log" "ignoring HDF5_DIR=$work/nowhere"
+
+# A prefix with no CMake package, after the system's HDF5 has been found in this folder; then from the environment.
+package 1.12.0
+rm -r "$work/1.12.0/cmake"
+configure -DHDF5_DIR="$work/1.12.0"
+uses 1.12.0
+HDF5_DIR=$work/1.12.0 configure --fresh
+uses 1.12.0

@@ -88,6 +88,15 @@ missing_backend)
     refused "needs ROCm's HIP" -DSURI_SOURCE="$root" -DBACKEND=hip -DSURI_HIP=OFF
     refused 'no backend "opnemp"' -DSURI_SOURCE="$root" -DBACKEND=opnemp
     ;;
+own_mpi)
+    # MPI::MPI_CXX is the project's own alias, and then what its own failed search has left.
+    printf 'add_library(own INTERFACE)\nadd_library(MPI::MPI_CXX ALIAS own)\n' >alias.cmake
+    options=(-DSURI_SOURCE="$root" -DBACKEND=serial -DWITH_MPI=ON -DCMAKE_PROJECT_front_door_INCLUDE="$work/alias.cmake")
+    cmake -S "$root/test/front_door" -B own "${options[@]}"
+    echo 'find_package(MPI)' >alias.cmake
+    refused 'links suri::mpi, which is missing; it needs MPI' "${options[@]}" -DMPI_SKIP_COMPILER_WRAPPER=ON \
+        -DMPI_SKIP_GUESSING=ON -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON
+    ;;
 fetch_content)
     backend=$1
     # A repository of the working tree, so that uncommitted changes count.
