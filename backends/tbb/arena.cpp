@@ -4,6 +4,9 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <atomic>
+#include <exception>
+
 namespace suri::detail {
 
 int TbbArena::count() {
@@ -15,7 +18,17 @@ void TbbArena::run(backend::Job const& job) {
     if (job.count == 1)
         return job.run(job.data, 0, 1);
     tbb::blocked_range<Index> const all(0, job.count);
-    auto const part = [job](tbb::blocked_range<Index> const& items) { job.run(job.data, items.begin(), items.end()); };
+    // TBB would carry an exception with the C++ library that it was built with, which need not be the program's.
+    std::exception_ptr failure;
+    std::atomic<bool> has_failed = false;
+    auto const part = [&, job](tbb::blocked_range<Index> const& items) {
+        try {
+            job.run(job.data, items.begin(), items.end());
+        } catch (...) {
+            if (!has_failed.exchange(true))
+                failure = std::current_exception();
+        }
+    };
     // While it holds its queue, the caller must not take up one of the program's other tasks.
     tbb::this_task_arena::isolate([&] {
         // With an item for each thread, this sends it where its memory was first touched.
@@ -24,6 +37,8 @@ void TbbArena::run(backend::Job const& job) {
         else
             tbb::parallel_for(all, part);
     });
+    if (failure)
+        std::rethrow_exception(failure);
 }
 
 } // namespace suri::detail

@@ -18,8 +18,8 @@ if(TARGET OpenMP::OpenMP_C AND CMAKE_C_COMPILER_ID STREQUAL GNU) # clang's offlo
 endif()
 
 if(TARGET suri::fortran)
-    add_executable(host_fortran host.f90)
+    add_executable(host_fortran host.f90 other_axes.cpp)
     target_link_libraries(host_fortran PRIVATE host_stages suri::fortran)
-    target_compile_options(host_fortran PRIVATE -fcheck=all -Wno-compare-reals)
+    target_compile_options(host_fortran PRIVATE "$<$<COMPILE_LANGUAGE:Fortran>:-fcheck=all;-Wno-compare-reals>" $<$<COMPILE_LANGUAGE:CXX>:-O0>)
     add_test(NAME host_fortran COMMAND host_fortran)
 endif()
