@@ -21,5 +21,11 @@ bool can_run();
 
 int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): that fails the test
     constexpr int skipped = 77;
-    return test::can_run() ? Catch::Session().run(argc, argv) : skipped;
+    if (!test::can_run())
+        return skipped;
+    // From release 3.9 on, Catch2 would shuffle the tests, and on each rank differently.
+    char const* const in_order[] = {argv[0], "--order", "decl"};
+    Catch::Session session;
+    session.applyCommandLine(3, in_order);
+    return session.run(argc, argv);
 }
