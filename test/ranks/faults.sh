@@ -12,9 +12,13 @@ fail() {
 # stops CASE PATTERN
 stops() {
     local output status
-    output=$(timeout 25 "$mpiexec" -n 4 "$program" "$1" 2>&1)
-    status=$?
-    ((status != 0 && status != 124)) || fail "$1 ended with $status: $output"
+    # Open MPI 4.1's launcher can deadlock after an abort, when all ranks have ended. It then needs SIGKILL, and another try.
+    for _ in 1 2; do
+        output=$(timeout --kill-after=5 25 "$mpiexec" -n 4 "$program" "$1" 2>&1)
+        status=$?
+        ((status == 137)) || break
+    done
+    ((status != 0 && status != 124 && status != 137)) || fail "$1 ended with $status: $output"
     [[ $(grep -c '^suri: ' <<<"$output") == 1 && $output =~ $2 ]] || fail "$1: $output"
 }
 

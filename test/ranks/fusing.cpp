@@ -71,7 +71,8 @@ TEST_CASE("fused steps share one exchange of a deep halo, and compute while it t
     auto const T = result(st::Ranks(spy));
     CHECK(spy->messages == 2 * 2);
     CHECK(spy->bytes == Index{2} * 2 * 5 * 20 * 8);
-    CHECK(spy->polls > 0);
+    // Only the calling thread polls, and on a busy machine a rank's other threads may take all its tiles.
+    CHECK(st::sum_over_ranks(spy->polls) > 0);
     CHECK((st::gather(T) == on_root(st::all_ranks(), st::gather(result(st::this_rank())))));
 }
 
