@@ -22,10 +22,12 @@ void OpenMpTeam::run(backend::Job const& job) {
     auto* const run = job.run;
     void const* const data = job.data;
     Index const count = job.count;
-#pragma omp parallel default(none) firstprivate(run, data, count) shared(failure)
-    {
-        Index const threads = omp_get_num_threads();
-        Index const thread = omp_get_thread_num();
+    // A program of clang's and gfortran's code has two OpenMP runtimes, and omp_get_thread_num may ask the one that did
+    // not start these threads. A loop construct always gets its iterations from the right one.
+    int const threads = omp_get_max_threads();
+#pragma omp parallel for schedule(static) num_threads(threads) default(none) firstprivate(run, data, count, threads)   \
+    shared(failure)
+    for (Index thread = 0; thread < threads; ++thread) {
         Index const each = count / threads;
         Index const spare = count % threads;
         Index const first = thread * each + std::min(thread, spare);

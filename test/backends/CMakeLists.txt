@@ -6,6 +6,11 @@ foreach(backend openmp tbb)
     endif()
 endforeach()
 
+# With gfortran's code in the program, GCC's OpenMP runtime can come before clang's.
+if(TARGET suri::openmp AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    add_test_program(two_openmp_runtimes two_openmp_runtimes.cpp LINK -l:libgomp.so.1 suri::openmp)
+endif()
+
 add_executable(race race.cpp)
 target_link_libraries(race PRIVATE suri::fibers)
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
