@@ -216,6 +216,8 @@ void leave_all() {
 void abort_job(std::string const& message) {
     std::fflush(stdout);
     std::fprintf(stderr, "suri: %s\n", message.c_str());
+    // MPICH's launcher drops any output that it has not passed on when it hears of the abort.
+    std::this_thread::sleep_for(std::chrono::milliseconds(250));
     MPI_Abort(MPI_COMM_WORLD, 1);
     std::_Exit(1);
 }

@@ -9,7 +9,8 @@ apt_get install g++ gfortran cmake ninja-build libboost-dev libboost-context-dev
 cmake --preset release -DSURI_SEPARATE_SOURCES=OFF
 has_tests build/release ranks ranks_survival ranks_fortran_host
 cmake --build build/release --target ranks faults examples
-ctest --preset release --label-regex ranks
+gcc -O2 -shared -fPIC test/matrix/yield_when_idle.c -o /yield.so
+LD_PRELOAD=/yield.so ctest --preset release --label-regex ranks
 
 apt_get remove libhdf5-mpich-dev
 apt_get install libhdf5-openmpi-dev

@@ -40,5 +40,9 @@ add_library(user_programs OBJECT
     ../front_door/axpy.cpp ../front_door/block_sum.cpp ../front_door/diffusion.cpp ../front_door/acoustic.cpp
     parent/main.cpp parent/solver.cpp plugins/main.cpp plugins/plugin.cpp files/main.cpp files/generated.cpp
     ../matrix/ranks/extremes.cpp)
+if(CMAKE_C_COMPILER)
+    enable_language(C)
+    target_sources(user_programs PRIVATE ../matrix/yield_when_idle.c)
+endif()
 target_link_libraries(user_programs PRIVATE suri::fibers)
 suri_move_to_toolchains(user_programs)

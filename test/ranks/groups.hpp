@@ -64,8 +64,9 @@ public:
     }
 
     void receive(void* data, Index size, int peer) override {
+        auto& values = arrivals_.emplace_back(data, static_cast<std::size_t>(size)).second;
         std::fill_n(static_cast<std::byte*>(data), size, std::byte{0xff});
-        real_->receive(arrivals_.emplace_back(data, size).second.data(), size, peer);
+        real_->receive(values.data(), size, peer);
     }
 
     bool poll() override { return ++polls > patience; }

@@ -4,13 +4,18 @@ set -euo pipefail
 example=$1 mpiexec=$2
 scratch=$(mktemp -d)
 job=
-trap '[[ -z $job ]] || pkill -KILL -P $job; rm -rf "$scratch"' EXIT
+trap '[[ -z $job ]] || ranks_of $job | xargs -r kill -KILL; rm -rf "$scratch"' EXIT
 cd "$scratch"
 RANDOM=7
 
 fail() {
     echo "FAILED: $*: $(cat out)" >&2
     exit 1
+}
+
+# ranks_of LAUNCHER: they are Open MPI's children, and MPICH's grandchildren.
+ranks_of() {
+    pgrep --exact "${example##*/}" --parent "$1,$(pgrep --delimiter , --parent "$1")"
 }
 
 options=(--size 24 --json --series run.csv --every 3 --checkpoint run.h5)
@@ -29,7 +34,7 @@ start() {
     "$mpiexec" -n 4 "$example" "${options[@]}" --steps 1000000 --checkpoint-every 1 "${restart[@]}" >out 2>&1 &
     job=$!
     await test run.h5 -nt started
-    mapfile -t ranks < <(pgrep -P $job)
+    mapfile -t ranks < <(ranks_of $job)
 }
 
 has_draft() {
