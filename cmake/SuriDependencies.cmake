@@ -37,7 +37,8 @@ function(suri_warn_if_ignored package given)
     get_filename_component(used "${${package}_DIR}" REALPATH)
     cmake_path(IS_PREFIX wanted "${used}" is_honoured)
     if(NOT is_honoured)
-        message(WARNING "Suri: ignoring ${package}_DIR=${given}, which has no CMake package of a ${package} that Suri can use")
+        message(WARNING "Suri: ignoring ${package}_DIR=${given} and looking elsewhere, since it holds no usable ${package}; "
+                        "name the folder of that package's *config.cmake file")
     endif()
 endfunction()
 

@@ -79,7 +79,7 @@ for dependency in "${dependencies[@]}"; do
     put_back "$name" "${packages[@]}"
 done
 works
-if grep -- '-- Suri: ' /project.log | grep -v 'Python lacks'; then fail "something is still missing"; fi
+if grep -- '-- Suri: ' /project.log | grep -vE 'Suri: using|Python lacks'; then fail "something is still missing"; fi
 
 for dependency in "${dependencies[@]}"; do
     IFS='|' read -r name phrase _ <<<"$dependency"

@@ -48,7 +48,7 @@ uses 1.14.6
 configure
 uses 1.14.6
 configure -DHDF5_DIR="$work/1.8.20/cmake"
-says "$work/log" 'cannot use the HDF5 that HDF5_DIR or HDF5_ROOT names: HDF5 1.8.20 is older'
+says "$work/log" "cannot use $work/1.8.20/cmake, which HDF5_DIR or HDF5_ROOT names: HDF5 1.8.20 is older"
 configure -DHDF5_DIR="$work/nowhere" -DSURI_TBB=ON -DTBB_DIR="$work/nowhere"
 says "$work/log" "ignoring HDF5_DIR=$work/nowhere"
 says "$work/log" "ignoring TBB_DIR=$work/nowhere"
