@@ -15,7 +15,9 @@ include("@libraries@/cmake/hip-lang/hip-lang-config.cmake")
 
     # The device library's bitcode suits only the clang that hipcc wraps.
     if(NOT CMAKE_HIP_COMPILER AND NOT DEFINED ENV{HIPCXX})
-        execute_process(COMMAND hipcc --offload-arch=gfx90a --version OUTPUT_VARIABLE version ERROR_QUIET)
+        # Beside nvcc, hipcc may take the machine for one of NVIDIA's.
+        execute_process(COMMAND ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd hipcc --offload-arch=gfx90a --version
+                        OUTPUT_VARIABLE version ERROR_QUIET)
         if(version MATCHES "clang version ([0-9]+)")
             find_program(CMAKE_HIP_COMPILER clang++-${CMAKE_MATCH_1})
         endif()
