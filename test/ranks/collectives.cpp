@@ -49,7 +49,7 @@ TEST_CASE("each rank takes its own device, and numbers pass between them") {
     // A launcher may number the ranks of a node in any order.
     int const devices = suri::device_count<suri::AccFibers>();
     for (int device = 0; device < devices; ++device)
-        CHECK(st::sum_over_ranks(suri::Device<suri::AccFibers>().index() == device ? 1 : 0) == 8 / devices);
+        CHECK(st::sum_over_ranks(suri::Device<suri::AccFibers>().index() == device ? 1 : 0) * devices == 8);
     CHECK(st::from_root(st::rank_number() + 7) == 7);
     CHECK(st::sum_over_ranks(st::rank_number()) == 28);
     CHECK(st::min_over_ranks(st::rank_number() - 2) == -2);
