@@ -11,6 +11,7 @@ endforeach()
 find_program(SURI_CLANG clang++-19)
 if(SURI_CLANG AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     add_test(NAME jit_with_clang COMMAND jit [language])
+    add_dependencies(toolchains jit)
     set_tests_properties(jit_with_clang PROPERTIES
         LABELS toolchains ENVIRONMENT "SURI_JIT_CXX=${SURI_CLANG};OMP_WAIT_POLICY=passive")
 endif()
