@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# run.sh [CASE...]: tries Suri on other systems and toolchains. docs/developing.md says what each case covers.
+# run.sh [CASE...]: tries Suri on other systems and toolchains. docs/machines.md says what each case covers.
 cd "$(dirname "$0")/../.." || exit
 # shellcheck source=test/matrix/common.sh
 source test/matrix/common.sh
