@@ -7,7 +7,6 @@ suri_add_library(io
     LINK suri::common
     EXPORT io
     SOURCES
-        arrays.cpp
         background.cpp
         checkpoint.cpp
         config.cpp
@@ -17,7 +16,6 @@ suri_add_library(io
         frames.cpp
         image.cpp
         loop.cpp
-        npy.cpp
         number.cpp
         picture.cpp
         png.cpp
@@ -53,7 +51,7 @@ if(hdf5_problem)
     target_sources(suri_io PRIVATE hdf5/absent.cpp)
     message(STATUS "Suri: suri::io will have no checkpoints or frames, since ${hdf5_problem}")
 else()
-    target_sources(suri_io PRIVATE hdf5/foreign.cpp hdf5/library.cpp hdf5/read.cpp hdf5/write.cpp)
+    target_sources(suri_io PRIVATE hdf5/library.cpp hdf5/read.cpp hdf5/write.cpp)
     target_include_directories(suri_io SYSTEM PRIVATE ${hdf5_includes})
     target_link_libraries(suri_io PRIVATE ${hdf5_libraries})
     target_compile_definitions(suri_io PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
@@ -63,3 +61,5 @@ else()
     endif()
 endif()
 set_target_properties(suri_io PROPERTIES SURI_HAS_PNG "${PNG_FOUND}")
+
+add_subdirectory(input)

@@ -7,6 +7,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <random>
 #include <sstream>
 
@@ -75,6 +76,24 @@ inline std::string mutated(std::string text, std::mt19937& random) {
         }
     }
     return text;
+}
+
+/// Each mutation must be taken, or be refused by the file's name, and both must happen.
+inline void fuzz(std::string const& path, std::string const& sound, std::function<void()> const& use) {
+    std::mt19937 random(1);
+    int const rounds = thorough ? 3000 : 600;
+    int taken = 0;
+    for (int round = 0; round < rounds; ++round) {
+        auto const text = mutated(sound, random);
+        write_file(path, text);
+        auto const error = error_of(use);
+        taken += error == "(no error)" ? 1 : 0;
+        CAPTURE(text, error);
+        REQUIRE((error == "(no error)" || (error.find(path) != std::string::npos && bytes_of(path) == text)));
+        REQUIRE(error.find('\n') == std::string::npos);
+    }
+    CHECK(taken > 0);
+    CHECK(taken < rounds);
 }
 
 struct Spread {

@@ -12,29 +12,6 @@ std::string settings_in(std::string const& path, std::string const& text) {
     return all;
 }
 
-/// Each mutation must be taken, or be refused by the file's name, and both must happen.
-void fuzz(std::string const& path, std::string const& sound, std::function<void()> const& use) {
-    std::mt19937 random(1);
-    int const rounds = thorough ? 3000 : 600;
-    int taken = 0;
-    for (int round = 0; round < rounds; ++round) {
-        auto const text = mutated(sound, random);
-        write_file(path, text);
-        auto const error = error_of(use);
-        taken += error == "(no error)" ? 1 : 0;
-        CAPTURE(text, error);
-        REQUIRE((error == "(no error)" || (error.find(path) != std::string::npos && bytes_of(path) == text)));
-        REQUIRE(error.find('\n') == std::string::npos);
-    }
-    CHECK(taken > 0);
-    CHECK(taken < rounds);
-}
-
-std::string npy_with(std::string const& dictionary, std::size_t value_bytes) {
-    return std::string("\x93NUMPY\1\0", 8) + static_cast<char>(dictionary.size()) + '\0' + dictionary +
-           std::string(value_bytes, '\1');
-}
-
 } // namespace
 
 TEST_CASE("a config file works as people save it") {
@@ -115,30 +92,6 @@ TEST_CASE("frames go on after a restart as if there had been none") {
     CHECK_ERROR(io::Frames(folder / "run", {.stride = 0}), "stride");
     CHECK_ERROR(io::Frames(folder / "run", {.compression = 10}), "compression");
     fuzz(folder / "run.xmf", whole.substr(0, whole.find("<Domain>")), [&] { io::Frames const frames(folder / "run"); });
-}
-
-TEST_CASE("a .npy file that does not suit is refused, and the field keeps its values") {
-    Scratch const folder;
-    auto const path = folder / "bed.npy";
-    auto const grid = st::make_grid<suri::AccSerial>(st::Axis{3}, st::Axis{2});
-    auto const bed = st::make_field<std::uint8_t>(grid, "bed");
-    auto const read = [&](std::string const& type, std::string const& shape, std::size_t bytes) {
-        write_file(path, npy_with("{'descr': " + type + ", 'fortran_order': False, 'shape': " + shape + "}\n", bytes));
-        io::read_array(path, bed);
-    };
-    CHECK_ERROR(read("'|u1'", "(3, 2)", 6), "bed.npy", "shape (3, 2)", "needs shape (2, 3), indexed [y, x]",
-                "transpose");
-    CHECK_ERROR(read("'|u1'", "(2, 3)", 5), "truncated");
-    CHECK_ERROR(read("'<f8'", "(4611686018427387904, 4)", 0), "claims shape");
-    CHECK_ERROR(read("'|u1'", "(99999999999999999999,)", 0), "damaged");
-    CHECK_ERROR(read("'<c16'", "(2, 3)", 96), "c16");
-    CHECK_ERROR(read("'|O'", "(2, 3)", 96), "|O");
-    CHECK_ERROR(read("[('a', '<f8')]", "(2, 3)", 48), "records");
-    CHECK_ERROR(read("'<i2'", "(2, 3)", 12), "257", "uint8");
-    CHECK(gather(bed) == std::vector<std::uint8_t>(6, 0));
-    read("'|i1'", "(1, 2L, 3L)", 6);
-    CHECK(gather(bed) == std::vector<std::uint8_t>(6, 1));
-    fuzz(path, bytes_of(path), [&] { io::read_array(path, bed); });
 }
 
 } // namespace test

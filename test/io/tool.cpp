@@ -10,14 +10,6 @@ namespace st = suri::stencil;
 
 using Words = std::vector<std::string>;
 
-/// convert FROM TO NX NY NZ DATASET ORDER
-void convert(Words const& words) {
-    auto const axis = [&](std::size_t i) { return st::Axis{.cells = std::stol(words.at(i))}; };
-    auto const bed = st::make_field<double>(st::make_grid<suri::AccDefault>(axis(3), axis(4), axis(5)), "bed");
-    io::read_array(words.at(1), bed, {.dataset = words.at(6), .x_first = words.at(7) == "x_first"});
-    io::write_npy(words.at(2), bed);
-}
-
 /// frames INDEX STRIDE COMPRESSION AXES: each field holds x + 10 y + 100 z + t.
 template <class Grid>
 void frames(Words const& words, Grid const& grid) {
@@ -57,9 +49,7 @@ int main(int argc, char** argv) try {
     st::Axis const x{.cells = 7, .length = 14, .origin = -4};
     st::Axis const y{.cells = 5, .length = 5, .origin = 1};
     st::Axis const z{.cells = 4, .length = 2, .periodic = true};
-    if (words.at(0) == "convert")
-        convert(words);
-    else if (words.at(0) != "frames")
+    if (words.at(0) != "frames")
         checkpoint(words);
     else if (words.at(4) == "2")
         frames(words, st::make_grid<suri::AccDefault>(x, y));

@@ -27,10 +27,4 @@ bool looks_like_hdf5(std::string const& path) {
     needs_hdf5(path);
 }
 
-std::unique_ptr<ArrayFile> open_hdf5_array(std::string const& path, std::string const& /*dataset*/,
-                                           std::string const& /*name*/, std::string const& /*need*/,
-                                           std::function<bool(ArrayFile const&)> const& /*fits*/) {
-    needs_hdf5(path);
-}
-
 } // namespace suri::detail

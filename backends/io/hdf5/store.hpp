@@ -1,8 +1,9 @@
 // All that the rest of suri::io needs of HDF5. Any thread may call it.
 #pragma once
 
-#include "../array_file.hpp"
 #include "../contents.hpp"
+
+#include <memory>
 
 namespace suri::detail {
 
@@ -42,9 +43,5 @@ std::unique_ptr<CheckpointFile> open_checkpoint(std::string const& path);
 
 /// Whether it begins as an HDF5 file does, or does so after a user's block.
 bool looks_like_hdf5(std::string const& path);
-
-/// With no `dataset`, the one that has `name`, or else the only one that `fits` accepts. `need` says what that is.
-std::unique_ptr<ArrayFile> open_hdf5_array(std::string const& path, std::string const& dataset, std::string const& name,
-                                           std::string const& need, std::function<bool(ArrayFile const&)> const& fits);
 
 } // namespace suri::detail

@@ -1,6 +1,6 @@
 // numpy's format: a magic word, a version, the header's length, a Python dictionary, and the values.
+#include "../raw.hpp"
 #include "array_file.hpp"
-#include "raw.hpp"
 
 #include <suri/io/arrays.hpp>
 

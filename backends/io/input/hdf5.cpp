@@ -1,5 +1,6 @@
 // Arrays in other programs' HDF5 files. A NetCDF-4 file is one, whose dimensions are datasets that others refer to.
-#include "library.hpp"
+#include "../hdf5/library.hpp"
+#include "array_file.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,6 +2,7 @@
 
 #include <suri/core/integer.hpp>
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -32,5 +33,9 @@ std::string shape_text(std::vector<ArrayFile::Dimension> const& dimensions);
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 std::unique_ptr<ArrayFile> open_npy(std::string const& path);
+
+/// With no `dataset`, the one that has `name`, or else the only one that `fits` accepts. `need` says what that is.
+std::unique_ptr<ArrayFile> open_hdf5_array(std::string const& path, std::string const& dataset, std::string const& name,
+                                           std::string const& need, std::function<bool(ArrayFile const&)> const& fits);
 
 } // namespace suri::detail

@@ -1,5 +1,6 @@
 // Fitting a file's array to a field.
-#include "hdf5/store.hpp"
+#include "../hdf5/store.hpp"
+#include "array_file.hpp"
 
 #include <suri/io/arrays.hpp>
 
@@ -79,9 +80,13 @@ std::unique_ptr<ArrayFile> open_array(std::string const& path, FieldPart const& 
         cannot_read(path, {"it is a zip archive, as .npz files are; unpack it, or use numpy.save"});
     if (start.empty() || !looks_like_hdf5(path))
         cannot_read(path, {start.empty() ? "it is empty" : "it is no .npy, HDF5 or NetCDF-4 file"});
+#ifdef SURI_HAS_HDF5
     return open_hdf5_array(
         path, options.dataset, field->name, wanted_shape(field, options.x_first),
         [&](ArrayFile const& array) { return fit_axes(array, field.region.extents(), options.x_first).has_value(); });
+#else
+    return nullptr; // `looks_like_hdf5` has thrown.
+#endif
 }
 
 template <class T>

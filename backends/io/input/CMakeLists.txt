@@ -1,0 +1,5 @@
+target_sources(suri_io PRIVATE arrays.cpp npy.cpp)
+if(NOT hdf5_problem)
+    target_sources(suri_io PRIVATE hdf5.cpp)
+    target_compile_definitions(suri_io PRIVATE SURI_HAS_HDF5)
+endif()

@@ -1,0 +1,10 @@
+target_sources(io PRIVATE arrays.cpp)
+
+add_executable(input_tool tool.cpp)
+target_link_libraries(input_tool PRIVATE suri::io suri::serial)
+target_compile_options(input_tool PRIVATE -O0)
+if(NOT lacks_readers)
+    add_test(NAME io_writers COMMAND ${SURI_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/writers.py $<TARGET_FILE:input_tool>)
+    set_tests_properties(io_writers PROPERTIES LABELS readers)
+    add_dependencies(toolchains input_tool)
+endif()
