@@ -130,7 +130,7 @@ int suri_get_scalar(suri_grid grid, char const* scalar, double* value) {
 }
 
 int suri_set_clock(suri_grid grid, double time, std::int64_t step) {
-    return on_host_grid(__func__, grid, [&](HostGrid& host) { detail::set_clock(host.grid, time, step); });
+    return on_host_grid(__func__, grid, [&](HostGrid& host) { detail::set_clock(host.grid, {time, 0}, step); });
 }
 
 int suri_get_clock(suri_grid grid, double* time, std::int64_t* step) {

@@ -29,6 +29,7 @@ suri_add_library(common
         ranks/partition.cpp
         ranks/ranks.cpp
         grid/boxes.cpp
+        grid/clock.cpp
         grid/field_state.cpp
         grid/grid_state.cpp
         grid/layout.cpp

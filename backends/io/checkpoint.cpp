@@ -51,7 +51,7 @@ public:
             write_scalar(*parts_.scalars[i], scalars_[i]);
         for (std::size_t i = 0; i < traces_.size(); ++i)
             replace_recorded(*parts_.receivers[i], traces_[i]);
-        set_clock(parts_.grid, file_->clock.time, file_->clock.step);
+        set_clock(parts_.grid, {file_->clock.time, 0}, file_->clock.step);
         parts_.grid->loop_steps = file_->clock.loop_steps;
     }
 

@@ -153,7 +153,7 @@ private:
         made_ += count;
         grid_->loop_steps = done_ += count;
         if (options_.dt > 0)
-            set_clock(grid_, static_cast<double>(done_) * options_.dt, grid_->step);
+            set_clock(grid_, {static_cast<double>(done_) * options_.dt, 0}, grid_->step);
     }
 
     /// Enough steps to fuse, unless a signal would have to wait too long for them. Early steps may be quicker than the

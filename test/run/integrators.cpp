@@ -98,6 +98,45 @@ TEST_CASE("Euler and RK3 take two arrays for a variable, and RK4 three") {
     CHECK(arrays_after(st::rk4(0.1, st::stage(Pull{}, x, x))) == 3);
 }
 
+struct Rewind {
+    SURI_FN constexpr void operator()(auto time, auto /*any_scalar*/) const { next(time) = 0; }
+};
+
+TEST_CASE("the clock does not drift, whatever advances it") {
+    auto const grid = st::make_grid<suri::AccSerial>(axis(1, true));
+    auto const x = st::make_field<double>(grid, "x");
+    auto const move = st::stage(Move{}, x, x);
+    constexpr Index steps = 2000;
+    for (double const start : {0.0, 1950.0, -1e9}) {
+        for (double const dt : {0.1, 1e-3 / 3, 1e-8}) { // the last is lost in any one sum with -1e9
+            auto const time_after = [&](auto const& step) {
+                st::set_clock(grid, start);
+                st::run(step, steps);
+                return st::current_time(grid);
+            };
+            suri::detail::Instant on_host{start, 0};
+            for (Index step = 0; step < steps; ++step)
+                on_host = after(on_host, dt);
+            double const exact = std::fma(double{steps}, dt, start);
+            CHECK(on_host.time == exact);
+            CHECK(time_after(st::make_step(st::tick(grid, dt))) == exact);
+            CHECK(time_after(st::rk3(dt, move)) == exact);
+            CHECK(time_after(st::rk4(dt, move)) == exact);
+        }
+    }
+
+    // Nothing of a large time is left once a stage has set another.
+    st::run(st::make_step(st::stage(Rewind{}, st::current_time, st::make_scalar(grid, "s")), st::tick(grid, 0.1)));
+    CHECK(st::current_time(grid) == 0.1);
+    for (int before = 1; before < 200; ++before) {
+        st::set_clock(grid, 0);
+        st::run(st::make_step(st::tick(grid, 0.1)), before);
+        double const end = st::current_time(grid) * 1.01;
+        st::run(st::tick(grid, end - st::current_time(grid)));
+        CHECK(st::current_time(grid) == end);
+    }
+}
+
 TEST_CASE("a misused rate names its stage and field") {
     auto const grid = st::make_grid<suri::AccSerial>(axis(4, true));
     auto const x = st::make_field<double>(grid, "x");

@@ -1,7 +1,5 @@
-#include <suri/grid/coordinates.hpp>
+#include <suri/grid/scalar.hpp>
 #include <suri/grid/storage.hpp>
-
-#include <cmath>
 
 namespace suri::detail {
 
@@ -17,10 +15,8 @@ Shared<ScalarState> scalar_of(Shared<GridState> const& grid, GridScalar which, i
     constexpr Index count = static_cast<int>(GridScalar::results) + max_reductions;
     if (!grid->scalars)
         grid->scalars = allocate_zeroed(*grid, count * 8, "scalar", "time");
-    char const* const name = which == GridScalar::time      ? "time"
-                             : which == GridScalar::results ? "result"
-                                                            : "step start";
-    return Shared<ScalarState>(std::in_place, grid, std::string(name), grid->scalars,
+    constexpr char const* names[] = {"time", "time's residue", "step start", "result"};
+    return Shared<ScalarState>(std::in_place, grid, std::string(names[static_cast<int>(which)]), grid->scalars,
                                static_cast<double*>(grid->scalars->data()) + static_cast<int>(which) + number);
 }
 
@@ -32,13 +28,6 @@ double read_scalar(ScalarState const& scalar) {
 
 void write_scalar(ScalarState const& scalar, double value) {
     copy_now(*scalar.grid, scalar.data, &value, sizeof value);
-}
-
-void set_clock(Shared<GridState> const& grid, double time, Index step) {
-    if (!std::isfinite(time) || step < 0)
-        fail({"set_clock: time ", time, " and step ", step, "; the time must be finite, and the step 0 or more"});
-    write_scalar(*scalar_of(grid, GridScalar::time), time);
-    grid->step = step;
 }
 
 } // namespace suri::detail

@@ -30,7 +30,7 @@ constexpr SchemeRow rk3_rows[] = {{0, 1, 0, 1.0 / 3, false, 1.0 / 3},
 constexpr SchemeRow rk4_rows[] = {
     {0, 1, 0, 0.5, false, 0.5}, {1, 2, 1, 0.5, false, 0.5}, {1, 1, 1, 1, true, 1}, {2, 2, 2.0 / 3, 1.0 / 6, false, 1}};
 
-enum TickSlot : std::uint8_t { time_slot, start_slot, dt_slot, fraction_slot, first_slot };
+enum TickSlot : std::uint8_t { time_slot, residue_slot, start_slot, dt_slot, fraction_slot, first_slot, last_slot };
 
 void check_stages(char const* method, StageState const& tick, std::span<Shared<StageState> const> stages) {
     auto const& dt = tick.arguments[dt_slot];
@@ -88,6 +88,7 @@ Shared<Plan> plan_integrator(Method method, Shared<StageState> const& tick,
         end.name = name;
         end.arguments[fraction_slot].number = row.fraction;
         end.arguments[first_slot].number = &row == rows.data() ? 1 : 0;
+        end.arguments[last_slot].number = &row == &rows.back() ? 1 : 0;
         end.ends_substep = true;
     }
     return plan_stages(all);

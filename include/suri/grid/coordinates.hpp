@@ -1,13 +1,8 @@
 // Arguments that tell a stencil where and when it is.
 #pragma once
 
+#include <suri/grid/clock.hpp>
 #include <suri/grid/location.hpp>
-#include <suri/grid/scalar.hpp>
-
-#ifdef set_clock
-#error "set_clock is a macro, as after <term.h>, and hides suri::stencil::set_clock; #undef it before including Suri"
-#undef set_clock
-#endif
 
 namespace suri {
 namespace detail {
@@ -39,8 +34,6 @@ struct StepNumber {
 
 struct Itself {};
 
-void set_clock(Shared<GridState> const& grid, double time, Index step);
-
 } // namespace detail
 
 namespace stencil {
@@ -62,7 +55,7 @@ inline constexpr detail::Itself itself;
 
 template <Backend Acc, int N>
 void set_clock(Grid<Acc, N> const& grid, double time, Index step = 0) {
-    detail::set_clock(detail::state_of(grid), time, step);
+    detail::set_clock(detail::state_of(grid), {time, 0}, step);
 }
 
 } // namespace stencil

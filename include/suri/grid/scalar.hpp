@@ -17,7 +17,7 @@ struct ScalarState {
 Shared<ScalarState> make_scalar_state(Shared<GridState> const& grid, std::string_view name, double value);
 
 /// The scalars that every grid has. Blocking reductions leave their results from `results` on.
-enum class GridScalar : std::uint8_t { time, step_start, results };
+enum class GridScalar : std::uint8_t { time, time_residue, step_start, results };
 inline constexpr int max_reductions = 16;
 
 Shared<ScalarState> scalar_of(Shared<GridState> const& grid, GridScalar which, int number = 0);

@@ -9,19 +9,31 @@ namespace detail {
 enum class Method : std::uint8_t { euler, rk3, rk4 };
 
 struct Tick {
-    SURI_FN constexpr void operator()(auto time, auto dt) const { next(time) = time + dt; }
+    SURI_FN constexpr void operator()(auto time, auto residue, auto dt) const {
+        auto const end = after(InstantOf<decltype(time())>{time(), residue()}, dt());
+        next(time) = end.time;
+        next(residue) = end.residue;
+    }
 };
 
 /// Counts from the step's start, so that a whole step adds exactly what `Tick` does.
 struct SubstepTick {
-    SURI_FN constexpr void operator()(auto time, auto start, auto dt, auto fraction, auto first) const {
-        auto const from = select(first != 0, time, start);
+    SURI_FN constexpr void operator()(auto time, auto residue, auto start, auto dt, auto fraction, auto first,
+                                      auto last) const {
+        auto const from = select(first != 0, time, start)();
+        auto const end = after(InstantOf<decltype(time())>{from, residue()}, fraction() * dt());
         next(start) = from;
-        next(time) = from + fraction * dt;
+        next(time) = end.time;
+        next(residue) = select(last != 0, end.residue, residue);
     }
 };
 
-/// `tick` is a `SubstepTick`, whose last two numbers this sets for each substep.
+template <class Acc>
+stencil::Scalar<Acc> grid_scalar(Shared<GridState> const& grid, GridScalar which) {
+    return stencil::Scalar<Acc>(scalar_of(grid, which));
+}
+
+/// `tick` is a `SubstepTick`, whose last three numbers this sets for each substep.
 Shared<Plan> plan_integrator(Method method, Shared<StageState> const& tick,
                              std::initializer_list<Shared<StageState>> stages);
 
@@ -31,8 +43,9 @@ concept TimeStep = Number<X> || std::same_as<X, stencil::Scalar<Acc>>;
 template <class Acc, class First, class... Rest>
 auto integrate(Method method, auto const& dt, stencil::Stage<Acc, First> const& first,
                stencil::Stage<Acc, Rest> const&... rest) {
-    stencil::Scalar<Acc> const start(scalar_of(state_of(first)->grid, GridScalar::step_start));
-    auto const tick = stencil::stage(SubstepTick{}, GridTime{}, start, dt, 0, 0);
+    auto const& grid = state_of(first)->grid;
+    auto const tick = stencil::stage(SubstepTick{}, GridTime{}, grid_scalar<Acc>(grid, GridScalar::time_residue),
+                                     grid_scalar<Acc>(grid, GridScalar::step_start), dt, 0, 0, 0);
     return stencil::Step<Acc, First, Rest..., mp::mp_second<ContentsOf<decltype(tick)>>>(
         plan_integrator(method, state_of(tick), {state_of(first), state_of(rest)...}));
 }
@@ -44,7 +57,8 @@ namespace stencil {
 /// A stage that adds `dt`, a number or a `Scalar`, to the grid's time.
 template <Backend Acc, int N, detail::TimeStep<Acc> Dt>
 auto tick(Grid<Acc, N> const& grid, Dt const& dt) {
-    return stage(detail::Tick{}, Scalar<Acc>(detail::scalar_of(detail::state_of(grid), detail::GridScalar::time)), dt);
+    return stage(detail::Tick{}, detail::GridTime{},
+                 detail::grid_scalar<Acc>(detail::state_of(grid), detail::GridScalar::time_residue), dt);
 }
 
 /// A step that advances the grid's time by `dt`, and with it every field that the stages give a `rate`. The stages run
