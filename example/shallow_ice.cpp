@@ -78,6 +78,6 @@ int main(int argc, char** argv) {
                                121,
                                100'000,
                                "--bed",
-                               "Read the bed's heights in metres, indexed [y, x], from a .npy, HDF5 or NetCDF-4 file"};
+                               "Read the bed's heights in metres, indexed [y, x], from a NetCDF, HDF5 or .npy file"};
     return example::main<example::StencilRun>(argc, argv, about, simulate);
 }

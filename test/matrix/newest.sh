@@ -4,7 +4,7 @@
 source test/matrix/common.sh
 work=$1
 
-conda_forge "$work/tools" gcc gxx gfortran cmake libboost-devel tbb-devel catch2 cli11 libpng zlib 'hdf5=*=nompi*' openmpi
+conda_forge "$work/tools" gcc gxx gfortran cmake libboost-devel tbb-devel catch2 cli11 libpng zlib 'hdf5=*=nompi*' libnetcdf openmpi
 export PATH=$work/tools/bin:$PATH CC=gcc CXX=g++ FC=gfortran LDFLAGS=-Wl,-rpath,$work/tools/lib
 g++ --version
 cmake --version

@@ -12,6 +12,7 @@ dependencies=(
     'hipcc|no hip backend|hipcc'
     'mpi|no suri::mpi|libopenmpi-dev openmpi-bin'
     'hdf5|no checkpoints|libhdf5-dev'
+    'netcdf|no classic NetCDF|libnetcdf-dev'
     'png|no pictures|libpng-dev'
     'context|barriers on a CPU will be slow|libboost-context1.74-dev'
     'fortran|leaving out the Fortran|gfortran'
@@ -47,11 +48,14 @@ works() {
     rm -rf /prefix
     cmake --install /libraries --prefix /prefix >/dev/null
     cmake -S test/packaging/files -B /user --fresh -DCMAKE_PREFIX_PATH=/prefix >/dev/null
-    cmake --build /user --target files
+    cmake --build /user --target files classic
     local answer
     answer=$(cd /user && ./files)
     [[ $answer == '42 42' ]] || { says /project.log 'no checkpoints' && [[ $answer == '42 "two.h5" needs HDF5'* ]]; } ||
         fail "the user's program prints $answer"
+    answer=$(cd /user && ./classic)
+    [[ $answer == 42 ]] || { says /project.log 'no classic NetCDF' && [[ $answer == *'lacks libnetcdf'* ]]; } ||
+        fail "the user's program that reads NetCDF prints $answer"
 }
 
 apt_get update

@@ -1,3 +1,7 @@
+if(TARGET suri::io)
+    get_target_property(has_netcdf suri_io SURI_HAS_NETCDF)
+endif()
+
 # add_packaging_test(<case> <backend>...)
 function(add_packaging_test case)
     set(backends "")
@@ -12,7 +16,7 @@ function(add_packaging_test case)
         add_test(NAME ${name}
             COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/use_suri.sh ${case} ${CMAKE_CURRENT_BINARY_DIR}/${name} ${backends})
         set_tests_properties(${name} PROPERTIES LABELS toolchains COST 100
-            ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};HAS_HDF5=$<BOOL:${has_hdf5}>;HAS_FORTRAN=$<TARGET_EXISTS:suri::fortran>")
+            ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};HAS_HDF5=$<BOOL:${has_hdf5}>;HAS_NETCDF=$<BOOL:${has_netcdf}>;HAS_FORTRAN=$<TARGET_EXISTS:suri::fortran>")
     endif()
 endfunction()
 
@@ -33,13 +37,14 @@ if(has_hdf5)
         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/choosing_hdf5.sh ${CMAKE_CURRENT_BINARY_DIR}/choosing_hdf5 ${hdf5_library})
     set_tests_properties(choosing_hdf5 PROPERTIES LABELS toolchains)
 endif()
+add_test(NAME choosing_netcdf COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/choosing_netcdf.cmake)
 add_packaging_test(toy_backend)
 
 # For the warnings and clang-tidy.
 add_library(user_programs OBJECT
     ../front_door/axpy.cpp ../front_door/block_sum.cpp ../front_door/diffusion.cpp ../front_door/acoustic.cpp
     parent/main.cpp parent/solver.cpp plugins/main.cpp plugins/plugin.cpp files/main.cpp files/generated.cpp
-    ../matrix/ranks/extremes.cpp)
+    files/classic.cpp ../matrix/ranks/extremes.cpp)
 if(CMAKE_C_COMPILER)
     enable_language(C)
     target_sources(user_programs PRIVATE ../matrix/yield_when_idle.c)

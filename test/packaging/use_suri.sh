@@ -16,7 +16,7 @@ fail() {
 
 # What a user need not have.
 without=()
-for package in Catch2 CLI11 benchmark PNG HDF5; do
+for package in Catch2 CLI11 benchmark PNG HDF5 netCDF; do
     without+=("-DCMAKE_DISABLE_FIND_PACKAGE_$package=ON")
 done
 
@@ -48,7 +48,7 @@ add_subdirectory)
     for backend in "$@"; do front_door "$backend" -DSURI_SOURCE="$root"; done
     ;;
 find_package)
-    cmake -S "$root" -B suri --no-warn-unused-cli "${without[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_HDF5=OFF
+    cmake -S "$root" -B suri --no-warn-unused-cli "${without[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_{HDF5,netCDF}=OFF
     cmake --build suri -j 1
     cmake --install suri --prefix first
     rm -rf suri
@@ -64,6 +64,7 @@ find_package)
         cmake -S "$root/test/packaging/files" -B files -DCMAKE_PREFIX_PATH="$work/moved"
         cmake --build files
         [[ $(files/files) == '42 42' ]] || fail "$(files/files)"
+        [[ ${HAS_NETCDF:-} != 1 || $(files/classic) == 42 ]] || fail "$(files/classic)"
         [[ $(SURI_JIT_CACHE='' files/generated) == 42 ]] || fail "$(files/generated)"
     fi
     if [[ ${HAS_FORTRAN:-} == 1 ]]; then

@@ -47,6 +47,31 @@ TEST_CASE("files have the same bytes whatever ranks write them, and any ranks ca
     }
 }
 
+TEST_CASE("any ranks read their parts of a transposed slice") {
+    auto const ranks = st::all_ranks();
+    std::mt19937 random(1);
+    Scratch const folder(ranks);
+    std::string bytes;
+    for (int i = 0; i < 7 * 2 * 5 * 4; ++i)
+        bytes += {static_cast<char>(i % 256), static_cast<char>(i / 256)};
+    auto const path = folder / "T.bin";
+    if (st::is_root())
+        write_file(path, bytes);
+    io::ReadOptions options{.x_first = true, .at = {{1, 1}}, .raw = {.type = "int16", .shape = {7, 2, 5, 4}}};
+    for (int round = 0; round < 3; ++round) {
+        auto const split = random_split(ranks, 3, random);
+        HostSample const sample(split);
+        HostSample const expected(split);
+        io::read_array(path, sample.T, options);
+        st::assign(expected.T, [](double x, double y, double z) {
+            return 40 * (2 * x + 1.5) + 20 + 4 * (y - 0.5) + (2 * z - 0.5);
+        });
+        CHECK(gather(sample.T) == gather(expected.T));
+    }
+    options.at[0].index = st::rank_number() % 2;
+    CHECK_ERROR(io::read_array(path, HostSample({.ranks = ranks}).T, options), "disagree");
+}
+
 TEST_CASE("what is wrong with a file on one rank is the same error on all") {
     auto const ranks = st::all_ranks();
     Scratch const folder(ranks);

@@ -1,41 +1,101 @@
+// Other programs' files as NetCDF sees them: variables that have dimensions and attributes. Each format supplies this,
+// and what the attributes mean is decided once, in cf.hpp.
 #pragma once
 
-#include <suri/core/integer.hpp>
+#include "../files.hpp"
+#include "number_type.hpp"
 
-#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-namespace suri::detail {
+namespace suri::detail::input {
 
-/// An array of numbers in another program's file. Its axes are in the order of numpy's indices.
-class ArrayFile {
+/// What the user should know about a read that has succeeded. The root prints them.
+using Warnings = std::vector<std::string>;
+
+/// Both its text and its numbers are empty if it is missing.
+struct Attribute {
+    std::string text{};
+    std::vector<double> numbers{};
+    NumberType type{};
+};
+
+/// The size of the hash table in HDF5's cache of chunks, which should be a prime.
+inline constexpr std::size_t chunk_cache_slots = 1009;
+
+/// A box of a variable's indices.
+struct Hyperslab {
+    std::vector<Index> start;
+    std::vector<Index> count;
+
+    Index size() const;
+};
+
+/// An array of numbers, whose dimensions are in the order of numpy's indices. It must end before its file does.
+class Variable {
 public:
     struct Dimension {
         Index size;
         std::string name{};
-        bool descends = false; ///< whether the file gives it coordinates, which fall
+        Index chunk = 1; ///< how many indices are stored together
+    };
+
+    virtual ~Variable() = default;
+
+    virtual Attribute attribute(char const* /*name*/) const { return {}; }
+
+    /// The dimension's coordinate variable or dimension scale, or null.
+    virtual std::unique_ptr<Variable> coordinate(std::size_t /*dimension*/) const { return nullptr; }
+
+    /// Comes before `read`. It makes room to keep so many unpacked chunks, and throws if values within `used` cannot be
+    /// had.
+    virtual void prepare(Hyperslab const& /*used*/, Index /*chunks*/, Warnings& /*warnings*/) {}
+
+    /// The numbers as they are stored. The last dimension is fastest in `values`.
+    virtual void read(Hyperslab const& slab, double* values) const = 0;
+
+    Hyperslab all() const;
+    Index chunk_bytes() const;
+
+    /// `dataset "bed"`, or `array` if the format has no names.
+    std::string description() const;
+    [[noreturn]] void refuse(Pieces cause) const;
+
+    std::string file_name;
+    std::string path; ///< within the file, with no slash before it
+    NumberType type;
+    std::vector<Dimension> dimensions;
+    bool fortran_order = false;         ///< whether the first dimension is fastest in the file
+    std::optional<double> default_fill; ///< what marks unwritten values if there is no `_FillValue`
+};
+
+/// A file of named variables.
+class ArrayFile {
+public:
+    struct Entry {
+        std::vector<std::string> paths; ///< all that lead to it
+        bool is_coordinate;             ///< of a dimension
     };
 
     virtual ~ArrayFile() = default;
 
-    /// The last axis is fastest in `values`.
-    virtual void read(std::vector<Index> const& start, std::vector<Index> const& count, double* values) const = 0;
+    /// The variables that hold numbers. A symbolic link is only another name, so it counts only if it is `wanted`.
+    virtual std::vector<Entry> list(std::string const& wanted) const = 0;
 
-    std::string description = "array";
-    std::vector<Dimension> dimensions;
+    /// Null if there is none. Its type is `none` if it holds anything but real numbers.
+    virtual std::unique_ptr<Variable> open(std::string const& path) const = 0;
+
+    /// The root group's path is empty.
+    virtual Attribute group_attribute(std::string const& group, char const* name) const = 0;
 };
 
-/// "(3, 4)", as numpy prints it.
-std::string shape_text(std::vector<ArrayFile::Dimension> const& dimensions);
+/// "b" and "a" for "a/b".
+std::string last_name(std::string const& path);
+std::string group_of(std::string const& path);
 
-inline constexpr std::string_view npy_magic = "\x93NUMPY";
+/// "(3, 4)", as numpy prints it, or "(lat: 3, lon: 4)".
+std::string shape_text(std::vector<Variable::Dimension> const& dimensions);
 
-std::unique_ptr<ArrayFile> open_npy(std::string const& path);
-
-/// With no `dataset`, the one that has `name`, or else the only one that `fits` accepts. `need` says what that is.
-std::unique_ptr<ArrayFile> open_hdf5_array(std::string const& path, std::string const& dataset, std::string const& name,
-                                           std::string const& need, std::function<bool(ArrayFile const&)> const& fits);
-
-} // namespace suri::detail
+} // namespace suri::detail::input

@@ -1,93 +1,42 @@
-// Fitting a file's array to a field.
-#include "../hdf5/store.hpp"
-#include "array_file.hpp"
+// Setting a field from a file's array.
+#include "../contents.hpp"
+#include "choice.hpp"
+#include "formats.hpp"
+#include "sampler.hpp"
 
-#include <suri/io/arrays.hpp>
-
-#include <algorithm>
 #include <cmath>
+#include <cstdio>
 #include <limits>
 
 #include <fcntl.h>
 
 namespace suri::detail {
+namespace input {
 namespace {
 
-/// For each of a file's axes, the grid's. Those of length one have none.
-using AxisMap = std::vector<std::optional<int>>;
-
-std::optional<int> axis_called(std::string name) {
-    std::ranges::transform(name, name.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-    constexpr std::pair<std::string_view, int> known[] = {{"x", 0},   {"lon", 0},      {"longitude", 0}, {"y", 1},
-                                                          {"lat", 1}, {"latitude", 1}, {"z", 2}};
-    for (auto const& [word, axis] : known)
-        if (name == word)
-            return axis;
-    return {};
-}
-
-std::optional<AxisMap> fit_axes(ArrayFile const& file, Vec<3> const& extents, bool x_first) {
-    std::vector<int> axes; // in the file's order
-    for (int axis = 0; axis < 3; ++axis)
-        if (extents[axis] != 1)
-            axes.insert(x_first ? axes.end() : axes.begin(), axis);
-    std::vector<int> named;
-    for (auto const& dimension : file.dimensions)
-        if (dimension.size != 1)
-            named.push_back(axis_called(dimension.name).value_or(-1));
-    if (named.size() != axes.size())
-        return {};
-    // The axes that the file does not name take the places that are left.
-    auto rest = axes;
-    for (int& axis : named)
-        axis = std::erase(rest, axis) > 0 ? axis : -1;
-    for (std::size_t i = 0, used = 0; i < named.size(); ++i)
-        axes[i] = named[i] >= 0 ? named[i] : rest[used++];
-
-    AxisMap map;
-    auto next = axes.begin();
-    for (auto const& dimension : file.dimensions) {
-        if (dimension.size != 1 && dimension.size != extents[*next])
-            return {};
-        map.push_back(dimension.size != 1 ? std::optional(*next++) : std::nullopt);
+/// The array that a read takes, and its file if that has several.
+struct ChosenArray {
+    ChosenArray(std::string const& path, FieldPart const& field, io::ReadOptions const& options) {
+        OpenFile const start(path, O_RDONLY | O_NONBLOCK);
+        bool const is_npy = start.read(lesser(start.size(), 8)).starts_with(npy_magic);
+        auto const& raw = options.raw;
+        bool const is_raw = !raw.type.empty() || !raw.shape.empty() || raw.header_bytes != 0 || raw.trailer_bytes != 0;
+        if ((is_raw || is_npy) && !options.dataset.empty())
+            cannot_read(path, {"it is a ", is_raw ? "raw" : ".npy", " file, which has one array and no dataset ",
+                               excerpt(options.dataset)});
+        if (is_raw) {
+            variable = open_raw(path, raw, dimensions_for(field, options.x_first));
+        } else if (is_npy) {
+            variable = open_npy(path);
+        } else {
+            file = open_array_file(path);
+            variable = choose_variable(*file, path, field, options);
+        }
     }
-    return map;
-}
 
-/// The shape that an array for the field must have, and the order of its axes.
-std::string wanted_shape(FieldPart const& field, bool x_first) {
-    std::vector<ArrayFile::Dimension> dimensions;
-    for (int axis = 0; axis < field->grid->rank; ++axis)
-        if (spans(field->location, axis))
-            dimensions.insert(x_first ? dimensions.end() : dimensions.begin(),
-                              {field.region.extents()[axis], axis_name(axis)});
-    std::string order;
-    for (auto& dimension : dimensions)
-        order += join({order.empty() ? "" : ", ", std::exchange(dimension.name, "")});
-    return join({"\"", field->name, "\" needs shape ", shape_text(dimensions), ", indexed [", order, "]"});
-}
-
-std::unique_ptr<ArrayFile> open_array(std::string const& path, FieldPart const& field, io::ReadOptions const& options) {
-    OpenFile const file(path, O_RDONLY | O_NONBLOCK);
-    auto const start = file.read(lesser(file.size(), 8));
-    if (start.starts_with(npy_magic) && !options.dataset.empty())
-        cannot_read(path, {"it is a .npy file, which has one array and no dataset ", excerpt(options.dataset)});
-    if (start.starts_with(npy_magic))
-        return open_npy(path);
-    if (start.starts_with("CDF"))
-        cannot_read(path, {"it is a classic NetCDF file; convert it with `nccopy -k nc4`, or save it as NETCDF4"});
-    if (start.starts_with("PK"))
-        cannot_read(path, {"it is a zip archive, as .npz files are; unpack it, or use numpy.save"});
-    if (start.empty() || !looks_like_hdf5(path))
-        cannot_read(path, {start.empty() ? "it is empty" : "it is no .npy, HDF5 or NetCDF-4 file"});
-#ifdef SURI_HAS_HDF5
-    return open_hdf5_array(
-        path, options.dataset, field->name, wanted_shape(field, options.x_first),
-        [&](ArrayFile const& array) { return fit_axes(array, field.region.extents(), options.x_first).has_value(); });
-#else
-    return nullptr; // `looks_like_hdf5` has thrown.
-#endif
-}
+    std::unique_ptr<ArrayFile> file;
+    std::unique_ptr<Variable> variable;
+};
 
 template <class T>
 bool can_hold(double value) {
@@ -98,97 +47,81 @@ bool can_hold(double value) {
         return !std::isfinite(value) || std::abs(value) <= std::numeric_limits<T>::max();
 }
 
-/// One rank's part in reading a field.
-class ArrayReader {
-public:
-    ArrayReader(std::string const& path, FieldPart const& field, io::ReadOptions const& options)
-        : path_(path), field_(field), file_(open_array(path, field, options)) {
-        auto const extents = field.region.extents();
-        auto const map = fit_axes(*file_, extents, options.x_first);
-        if (!map)
-            cannot_read(path, {"its ", file_->description, " has shape ", shape_text(file_->dimensions), ", but ",
-                               wanted_shape(field, options.x_first),
-                               fit_axes(*file_, extents, !options.x_first) ? "; its transpose would fit" : ""});
-        map_ = *map;
-    }
-
-    /// Throws at a value that the field cannot hold.
-    void pass(bool stores) {
-        for_pieces(intersection(field_.region, field_->held()), [&](Box<3> const& piece) {
-            with_element(field_->type, [&]<class T>(T) {
-                auto values = read_piece<T>(piece);
-                if (stores)
-                    store_held(*field_, piece, reinterpret_cast<std::byte*>(values.data()));
-            });
-        });
-    }
-
-private:
-    template <class T>
-    std::vector<T> read_piece(Box<3> const& piece) {
-        auto const extents = piece.extents();
-        std::vector<Index> start(map_.size(), 0);
-        std::vector<Index> count(map_.size(), 1);
-        Vec<3> pitches;
-        Index first = 0;
-        Index size = 1;
-        for (auto i = map_.size(); i-- > 0;) {
-            int const axis = map_[i].value_or(-1);
-            if (axis < 0)
-                continue;
-            bool const flips = file_->dimensions[i].descends;
-            start[i] = flips ? field_.region.hi[axis] - piece.hi[axis] : piece.lo[axis] - field_.region.lo[axis];
-            count[i] = extents[axis];
-            pitches[axis] = flips ? -size : size;
-            first += flips ? (count[i] - 1) * size : 0;
-            size *= count[i];
+template <class T>
+std::vector<T> as_elements(std::vector<double> const& values, Box<3> const& piece, Variable const& variable,
+                           FieldState const& field) {
+    std::vector<T> elements(values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        if (!can_hold<T>(values[i])) {
+            auto const n = static_cast<Index>(i);
+            auto const size = piece.extents();
+            Vec<3> const point = piece.lo + Vec<3>(n % size[0], n / size[0] % size[1], n / size[0] / size[1]);
+            variable.refuse({"has ", exactly(values[i]), " for point ", on_grid(*field.grid, point), ", which the ",
+                             type_name(field.type), " of \"", field.name, "\" cannot hold"});
         }
-        numbers_.resize(static_cast<std::size_t>(size));
-        file_->read(start, count, numbers_.data());
-
-        std::vector<T> values(numbers_.size());
-        Vec<3> at;
-        for (auto& value : values) {
-            double const number = numbers_[static_cast<std::size_t>(first + dot(at, pitches))];
-            if (!can_hold<T>(number))
-                cannot_read(path_, {"its ", file_->description, " has ", exactly(number), " for point ",
-                                    on_grid(*field_->grid, piece.lo + at), ", which the ", type_name(field_->type),
-                                    " of \"", field_->name, "\" cannot hold"});
-            value = static_cast<T>(number);
-            advance(at, extents);
-        }
-        return values;
+        elements[i] = static_cast<T>(values[i]);
     }
+    return elements;
+}
 
-    std::string path_;
-    FieldPart field_;
-    std::unique_ptr<ArrayFile> file_;
-    AxisMap map_;
-    std::vector<double> numbers_;
+struct ReadReport {
+    std::string dataset;
+    Warnings warnings;
 };
 
-} // namespace
-
-std::string shape_text(std::vector<ArrayFile::Dimension> const& dimensions) {
-    std::string text;
-    for (auto const& dimension : dimensions)
-        text += join({text.empty() ? "" : ", ", dimension.name.empty() ? "" : escaped_name(dimension.name) + ": ",
-                      dimension.size});
-    return join({"(", text, dimensions.size() == 1 ? ",)" : ")"});
+/// Reads this rank's part. The libraries' lock is held only meanwhile, and so never while ranks wait for each other.
+ReadReport read_share(std::string const& path, FieldPart const& field, io::ReadOptions const& options, bool stores) {
+    ChosenArray const chosen(path, field, options);
+    auto& variable = *chosen.variable;
+    auto const fit = fit_to_field(variable, chosen.file.get(), field, options);
+    if (!fit.problem.empty())
+        variable.refuse({fit.problem});
+    ReadReport report{variable.path, fit.warnings};
+    Sampler const sampler(variable, fit, field, options, report.warnings);
+    sampler.for_values(intersection(field.region, field->held()), [&](Box<3> const& piece, auto const& values) {
+        with_element(field->type, [&]<class T>(T) {
+            auto elements = as_elements<T>(values, piece, variable, *field);
+            if (stores)
+                store_held(*field, piece, reinterpret_cast<std::byte*>(elements.data()));
+        });
+    });
+    return report;
 }
+
+/// All that ranks must agree on about the options.
+std::string describe_options(io::ReadOptions const& options) {
+    auto text = join({"dataset \"", options.dataset, "\"", options.x_first ? ", x first" : ""});
+    for (auto const& [dimension, index] : options.at)
+        text += join({", ", dimension_text(dimension), " at ", index});
+    for (auto const& dimension : options.axes)
+        text += join({", axis ", dimension_text(dimension)});
+    if (options.interpolate)
+        text += join({", interpolated, outside ", static_cast<int>(options.outside)});
+    if (auto const& raw = options.raw; !raw.type.empty())
+        text += join({", raw ", raw.type, raw.byte_order == std::endian::big ? " big-endian" : "", " from byte ",
+                      raw.header_bytes});
+    for (Index const size : options.raw.shape)
+        text += join({", size ", size});
+    return text + "\n";
+}
+
+} // namespace
+} // namespace input
 
 void read_array(FieldPart const& field, std::string const& path, io::ReadOptions const& options) {
     auto const& ranks = field->grid->ranks;
     agree_on_file(ranks, "read_array", path,
-                  join({"dataset \"", options.dataset, options.x_first ? "\", x first\n" : "\"\n",
-                        call_on("the region", *field, field.region)}));
-    std::unique_ptr<ArrayReader> reader;
-    on_all(ranks, [&] {
-        reader = std::make_unique<ArrayReader>(path, field, options);
-        reader->pass(false);
-    });
+                  input::describe_options(options) + call_on("the region", *field, field.region));
+    // A trial that stores nothing finds every fault while the field still has its values, and needs no copy of them.
+    input::ReadReport trial;
+    on_all(ranks, [&] { trial = input::read_share(path, field, options, false); });
+    auto settled = options;
+    settled.dataset = trial.dataset;
     field->mark_changed();
-    on_all(ranks, [&] { reader->pass(true); });
+    on_all(ranks, [&] { input::read_share(path, field, settled, true); });
+    if (!ranks || ranks->rank == 0)
+        for (auto const& warning : trial.warnings)
+            std::fprintf(stderr, "suri: in \"%s\", %s\n", path.c_str(), warning.c_str());
 }
 
 } // namespace suri::detail

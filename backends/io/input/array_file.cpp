@@ -1,0 +1,53 @@
+#include "array_file.hpp"
+
+#include "../contents.hpp"
+
+namespace suri::detail::input {
+
+Index Hyperslab::size() const {
+    Index points = 1;
+    for (Index const length : count)
+        points = saturating_mul(points, length);
+    return points;
+}
+
+Hyperslab Variable::all() const {
+    Hyperslab slab{std::vector<Index>(dimensions.size(), 0), {}};
+    for (auto const& dimension : dimensions)
+        slab.count.push_back(dimension.size);
+    return slab;
+}
+
+Index Variable::chunk_bytes() const {
+    Index bytes = type.bytes;
+    for (auto const& dimension : dimensions)
+        bytes = saturating_mul(bytes, dimension.chunk);
+    return bytes;
+}
+
+std::string Variable::description() const {
+    return path.empty() ? "array" : "dataset " + excerpt(path);
+}
+
+void Variable::refuse(Pieces cause) const {
+    cannot_read(file_name, {"its ", description(), " ", join(cause)});
+}
+
+std::string last_name(std::string const& path) {
+    return path.substr(path.rfind('/') + 1);
+}
+
+std::string group_of(std::string const& path) {
+    auto const slash = path.rfind('/');
+    return slash == std::string::npos ? "" : path.substr(0, slash);
+}
+
+std::string shape_text(std::vector<Variable::Dimension> const& dimensions) {
+    std::string text;
+    for (auto const& dimension : dimensions)
+        text += join({text.empty() ? "" : ", ", dimension.name.empty() ? "" : escaped_name(dimension.name) + ": ",
+                      dimension.size});
+    return join({"(", text, dimensions.size() == 1 ? ",)" : ")"});
+}
+
+} // namespace suri::detail::input

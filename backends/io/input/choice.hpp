@@ -1,0 +1,13 @@
+#pragma once
+
+#include "array_file.hpp"
+
+#include <suri/io/arrays.hpp>
+
+namespace suri::detail::input {
+
+/// The variable that the options name; else the one with the field's name; else the only data variable that fits.
+std::unique_ptr<Variable> choose_variable(ArrayFile const& file, std::string const& file_name, FieldPart const& field,
+                                          io::ReadOptions const& options);
+
+} // namespace suri::detail::input

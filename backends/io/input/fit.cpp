@@ -1,0 +1,291 @@
+#include "fit.hpp"
+
+#include <algorithm>
+
+namespace suri::detail::input {
+namespace {
+
+/// The axes along which the field varies, in the order of an unnamed array's dimensions.
+std::vector<int> spanned_axes(FieldPart const& field, bool x_first) {
+    std::vector<int> axes;
+    for (int axis = 0; axis < field->grid->rank; ++axis)
+        if (spans(field->location, axis))
+            axes.insert(x_first ? axes.end() : axes.begin(), axis);
+    return axes;
+}
+
+class Fitter {
+public:
+    Fitter(Variable const& variable, FieldPart const& field, io::ReadOptions const& options, Fit& fit)
+        : variable_(variable), field_(field), options_(options), extents_(field.region.extents()), fit_(fit),
+          is_picked_(variable.dimensions.size()) {}
+
+    /// Returns the problem, if there is one.
+    std::string assign_roles() {
+        fit_.roles.resize(variable_.dimensions.size());
+        if (auto problem = apply_picks(); !problem.empty())
+            return problem;
+        for (std::size_t i = 0; i < is_picked_.size(); ++i)
+            if (!is_picked_[i] && size_of(i) != 1)
+                free_.push_back(i);
+        return options_.axes.empty() ? find_axes() : apply_given_axes();
+    }
+
+private:
+    /// For each of `free_`, the grid's axis.
+    using Order = std::vector<int>;
+
+    Index size_of(std::size_t dimension) const { return variable_.dimensions[dimension].size; }
+    Direction direction_of(std::size_t dimension) const { return fit_.meanings[dimension].direction; }
+    std::string has_shape() const { return "has shape " + shape_text(variable_.dimensions); }
+
+    std::string name_of(std::size_t dimension) const {
+        auto const& name = variable_.dimensions[dimension].name;
+        return dimension_text(name.empty() ? io::FileDimension(dimension) : name);
+    }
+
+    /// "x", "y", "z" and "time" also find the only dimension that has that direction.
+    std::optional<std::size_t> find(io::FileDimension const& wanted) const {
+        auto const rank = std::ssize(variable_.dimensions);
+        if (wanted.is_numbered && wanted.number >= -rank && wanted.number < rank)
+            return static_cast<std::size_t>((wanted.number + rank) % rank);
+        constexpr std::string_view directions[] = {"x", "y", "z", "time", ""};
+        std::vector<std::size_t> by_name;
+        std::vector<std::size_t> by_meaning;
+        for (std::size_t i = 0; i < variable_.dimensions.size() && !wanted.name.empty(); ++i) {
+            auto const& coordinate = fit_.meanings[i].coordinate;
+            if (variable_.dimensions[i].name == wanted.name)
+                by_name.push_back(i);
+            if ((coordinate && last_name(coordinate->path) == wanted.name) ||
+                directions[static_cast<int>(direction_of(i))] == wanted.name)
+                by_meaning.push_back(i);
+        }
+        auto const& found = by_name.empty() ? by_meaning : by_name;
+        return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
+    }
+
+    std::string lacks(io::FileDimension const& wanted, char const* option) const {
+        return join({has_shape(), ", with no single dimension ", dimension_text(wanted), " for ", option,
+                     "; give one of its dimensions by name, or by number from 0"});
+    }
+
+    std::string apply_picks() {
+        for (auto const& [wanted, index] : options_.at) {
+            auto const found = find(wanted);
+            if (!found)
+                return lacks(wanted, ".at");
+            Index const size = size_of(*found);
+            if (is_picked_[*found])
+                return join({"has its dimension ", name_of(*found), " twice in .at; pick one index"});
+            if (index < -size || index >= size)
+                return join({"has ", size, " indices along dimension ", name_of(*found), ", but .at asks for ", index,
+                             "; they count from 0"});
+            is_picked_[*found] = true;
+            fit_.roles[*found].index = index < 0 ? index + size : index;
+        }
+        return "";
+    }
+
+    std::string apply_given_axes() {
+        auto axes = spanned_axes(field_, true);
+        if (options_.axes.size() < axes.size())
+            std::erase_if(axes, [&](int axis) { return extents_[axis] == 1; });
+        if (options_.axes.size() != axes.size())
+            return join({"is given ", std::ssize(options_.axes), " dimensions in .axes, but \"", field_->name,
+                         "\" has ", std::ssize(axes), " axes; give one for each, x first"});
+        std::vector<int> given(variable_.dimensions.size(), -1);
+        for (std::size_t i = 0; i < axes.size(); ++i) {
+            auto const found = find(options_.axes[i]);
+            if (!found)
+                return lacks(options_.axes[i], ".axes");
+            if (is_picked_[*found] || given[*found] >= 0)
+                return join({"has its dimension ", name_of(*found), " twice in .at and .axes; give it once"});
+            given[*found] = axes[i];
+            if (size_of(*found) == 1 && extents_[axes[i]] != 1)
+                return mismatch("");
+        }
+        Order order;
+        for (auto const i : free_) {
+            if (given[i] < 0)
+                return mismatch(how_to_pick(i));
+            order.push_back(given[i]);
+        }
+        return has_sizes_for(order) ? adopt(order) : mismatch("; check .axes");
+    }
+
+    std::string find_axes() {
+        for (auto const i : free_)
+            if (direction_of(i) == Direction::time)
+                return join({has_shape(), ", whose dimension ", name_of(i), " is a time axis, and not one of space",
+                             how_to_pick(i), ", or lay it along an axis of the grid with .axes"});
+        auto const axes = axes_to_fill(options_.x_first);
+        if (free_.size() != axes.size())
+            return mismatch(free_.size() > axes.size() ? how_to_pick(first_spare(axes)) : "");
+
+        // A guess from a name gives way to `x_first` and to the array's shape.
+        auto const guessed = place(axes, true);
+        auto const order = !options_.x_first && has_sizes_for(guessed) ? guessed : place(axes, false);
+        if (!has_sizes_for(order))
+            return mismatch(advice_on_sizes());
+        if (order != guessed)
+            fit_.warnings.push_back(join({variable_.description(), " ", has_shape(), " and is read as ", text_of(order),
+                                          ", though its names suggest ", text_of(guessed), "; say which with .axes"}));
+        auto const doubt = doubt_about(order);
+        fit_.is_unclear = !doubt.empty();
+        return fit_.is_unclear ? doubt : adopt(order);
+    }
+
+    /// Interpolation can also take a region that is one point thick from a dimension that is longer.
+    std::vector<int> axes_to_fill(bool x_first) const {
+        auto axes = spanned_axes(field_, x_first);
+        if (options_.interpolate && axes.size() == free_.size())
+            return axes;
+        std::erase_if(axes, [&](int axis) {
+            auto const runs_along = [&](std::size_t i) { return direction_of(i) == static_cast<Direction>(axis); };
+            return extents_[axis] == 1 && !(options_.interpolate && std::ranges::any_of(free_, runs_along));
+        });
+        return axes;
+    }
+
+    /// The dimensions whose direction is not among the axes take the places that are left, in order.
+    Order place(std::vector<int> rest, bool with_guesses) const {
+        Order order(free_.size(), -1);
+        auto const claim = [&](auto const& axis_of) {
+            for (std::size_t k = 0; k < order.size(); ++k)
+                if (int const axis = axis_of(fit_.meanings[free_[k]]); order[k] < 0 && std::erase(rest, axis) > 0)
+                    order[k] = axis;
+        };
+        claim([](auto const& it) { return it.is_guess ? -1 : static_cast<int>(it.direction); });
+        if (with_guesses) {
+            claim([](auto const& it) { return static_cast<int>(it.direction); });
+            // The second axis of a vertical section is its y.
+            claim([&](auto const& it) { return it.direction == Direction::z && field_->grid->rank == 2 ? 1 : -1; });
+        }
+        auto next = rest.begin();
+        for (int& axis : order)
+            axis = axis < 0 ? *next++ : axis;
+        return order;
+    }
+
+    bool has_sizes_for(Order const& order) const {
+        for (std::size_t k = 0; k < order.size(); ++k)
+            if (options_.interpolate ? size_of(free_[k]) == 0 : size_of(free_[k]) != extents_[order[k]])
+                return false;
+        return true;
+    }
+
+    /// Where the shape does not tell two dimensions apart, their names must, unless they have none.
+    std::string doubt_about(Order const& order) const {
+        for (std::size_t k = 0; k < order.size(); ++k)
+            for (std::size_t l = k + 1; l < order.size(); ++l) {
+                auto const a = free_[k];
+                auto const b = free_[l];
+                if ((options_.interpolate || size_of(a) == size_of(b)) && !options_.x_first &&
+                    are_in_doubt(a, order[k], b, order[l]))
+                    return join({has_shape(), ", and neither that nor the names say which of the dimensions ",
+                                 name_of(a), " and ", name_of(b), " is ", axis_name(lesser(order[k], order[l])),
+                                 "; list them x first, as in ", axes_option(order), ", or give their coordinates CF's ",
+                                 "attribute axis"});
+            }
+        return "";
+    }
+
+    bool are_in_doubt(std::size_t a, int axis_of_a, std::size_t b, int axis_of_b) const {
+        auto const first = direction_of(a);
+        auto const second = direction_of(b);
+        if (name_of(a) == name_of(b))
+            return false;
+        if (first != Direction::unknown && second != Direction::unknown)
+            return first == second || (first < second) != (axis_of_a < axis_of_b);
+        auto const is_settled = [&](Direction direction, int axis) {
+            return direction == static_cast<Direction>(axis) ||
+                   (direction == Direction::z && axis == 1 && field_->grid->rank == 2);
+        };
+        return !is_settled(first, axis_of_a) && !is_settled(second, axis_of_b) &&
+               (fit_.meanings[a].is_named || fit_.meanings[b].is_named);
+    }
+
+    std::string adopt(Order const& order) {
+        for (std::size_t k = 0; k < order.size(); ++k)
+            fit_.roles[free_[k]].axis = order[k];
+        return "";
+    }
+
+    std::string mismatch(std::string const& advice) const {
+        return join({has_shape(), ", but ", wanted_shape(field_, options_), advice});
+    }
+
+    std::string how_to_pick(std::size_t dimension) const {
+        return join({"; pick one index with .at = {{", name_of(dimension), ", 0}}"});
+    }
+
+    /// The dimension that the user most likely wants one index of.
+    std::size_t first_spare(std::vector<int> const& axes) const {
+        auto const spare = std::ranges::find_if(
+            free_, [&](std::size_t i) { return std::ranges::count(axes, static_cast<int>(direction_of(i))) == 0; });
+        return spare == free_.end() ? free_[0] : *spare;
+    }
+
+    std::string advice_on_sizes() const {
+        if (has_sizes_for(place(axes_to_fill(!options_.x_first), false)))
+            return "; its transpose would fit";
+        bool const has_coordinates =
+            std::ranges::all_of(free_, [&](std::size_t i) { return fit_.meanings[i].coordinate != nullptr; });
+        return has_coordinates && !options_.interpolate ? "; change the grid, or set .interpolate" : "";
+    }
+
+    static std::string text_of(Order const& order) {
+        std::string text;
+        for (int const axis : order)
+            text += join({text.empty() ? "" : ", ", axis_name(axis)});
+        return "[" + text + "]";
+    }
+
+    std::string axes_option(Order const& order) const {
+        std::string text;
+        for (int axis = 0; axis < 3; ++axis)
+            for (std::size_t k = 0; k < order.size(); ++k)
+                text += order[k] == axis ? join({text.empty() ? "" : ", ", name_of(free_[k])}) : "";
+        return ".axes = {" + text + "}";
+    }
+
+    Variable const& variable_;
+    FieldPart const& field_;
+    io::ReadOptions const& options_;
+    Vec<3> extents_;
+    Fit& fit_;
+    std::vector<bool> is_picked_;
+    std::vector<std::size_t> free_; ///< the dimensions that are neither picked nor of length one
+};
+
+} // namespace
+
+Fit fit_to_field(Variable const& variable, ArrayFile const* file, FieldPart const& field,
+                 io::ReadOptions const& options) {
+    Fit fit{meanings_of(variable, file)};
+    fit.problem = Fitter(variable, field, options, fit).assign_roles();
+    return fit;
+}
+
+std::vector<Variable::Dimension> dimensions_for(FieldPart const& field, bool x_first) {
+    std::vector<Variable::Dimension> dimensions;
+    for (int const axis : spanned_axes(field, x_first))
+        dimensions.push_back({field.region.extents()[axis]});
+    return dimensions;
+}
+
+std::string wanted_shape(FieldPart const& field, io::ReadOptions const& options) {
+    std::string order;
+    for (int const axis : spanned_axes(field, options.x_first))
+        order += join({order.empty() ? "" : ", ", axis_name(axis)});
+    if (options.interpolate)
+        return join({"\"", field->name, "\" needs dimensions [", order, "] to interpolate in"});
+    return join({"\"", field->name, "\" needs shape ", shape_text(dimensions_for(field, options.x_first)),
+                 ", indexed [", order, "]"});
+}
+
+std::string dimension_text(io::FileDimension const& dimension) {
+    return dimension.is_numbered ? join({dimension.number}) : excerpt(dimension.name);
+}
+
+} // namespace suri::detail::input

@@ -1,0 +1,191 @@
+#include "placement.hpp"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+namespace suri::detail::input {
+namespace {
+
+/// Whether the field's points lie at the longitudes, give or take a cell and a half, if those begin with node `first`.
+bool lies_at_longitudes(AxisPair const& pair, std::vector<Node> const& nodes, std::size_t first) {
+    double const slack = 1.5 * spacing(pair.field->grid->axes[pair.axis]);
+    Index point = pair.field.region.lo[pair.axis];
+    for (std::size_t i = 0; i < nodes.size(); ++i)
+        if (std::abs(std::remainder(nodes[(first + i) % nodes.size()].position - pair.position(point++), full_circle)) >
+            slack)
+            return false;
+    return true;
+}
+
+/// A grid in degrees that begins elsewhere than the file's longitudes was hardly meant to take them in order.
+void warn_if_turned(AxisPair const& pair, std::vector<Node> const& nodes, Warnings& warnings) {
+    double const start = pair.position(pair.field.region.lo[pair.axis]);
+    auto const nearest = std::ranges::min_element(
+        nodes, {}, [&](Node const& node) { return std::abs(std::remainder(node.position - start, full_circle)); });
+    if (!lies_at_longitudes(pair, nodes, 0) &&
+        lies_at_longitudes(pair, nodes, static_cast<std::size_t>(nearest - nodes.begin())))
+        warnings.push_back(join({"the longitudes of ", pair.variable.description(), " begin at ", nodes[0].position,
+                                 " and the points of \"", pair.field->name, "\" at ", start, ", but the values are ",
+                                 "taken in order; set .interpolate to put them at their longitudes"}));
+}
+
+/// Longitudes that cross the seam stay in order. If they go all round the globe and have no repeated column, sorting
+/// leaves no jump either, so they are sorted unless the grid begins where the file does.
+std::vector<Node> ordered_nodes(AxisPair const& pair, Trend trend, Warnings& warnings) {
+    auto nodes = nodes_of(*pair.meaning.coordinate, pair.dimension.size);
+    // Only the shorter way round tells whether two longitudes fall or cross the seam.
+    if (trend == Trend::falling && (nodes.size() > 2 || nodes[0].position - nodes[1].position <= full_circle / 2))
+        return {nodes.rbegin(), nodes.rend()};
+    if (trend == Trend::rising)
+        return nodes;
+    auto sorted = nodes;
+    sort_nodes(sorted);
+    if (pair.meaning.is_longitude && unwrap_longitudes(nodes) &&
+        (!closes_circle(nodes) || nodes.back().position - nodes.front().position > full_circle - 1e-4 ||
+         lies_at_longitudes(pair, nodes, 0)))
+        return nodes;
+    warnings.push_back(join({"the coordinates ", excerpt(pair.meaning.coordinate->path), " are not in order, so ",
+                             pair.variable.description(), " is sorted by them"}));
+    return sorted;
+}
+
+/// Ascending longitudes of a region that lies on both sides of the seam have a wide gap within them. This moves the gap
+/// to their ends.
+void open_at_widest_gap(std::vector<Node>& nodes) {
+    if (nodes.size() < 2 || nodes.back().position - nodes.front().position >= full_circle)
+        return;
+    auto turned = nodes;
+    std::size_t after = 1;
+    for (std::size_t i = 2; i < nodes.size(); ++i)
+        if (nodes[i].position - nodes[i - 1].position > nodes[after].position - nodes[after - 1].position)
+            after = i;
+    for (std::size_t i = after; i < nodes.size(); ++i)
+        turned[i].position -= full_circle;
+    sort_nodes(turned);
+    if (closes_circle(nodes) && !closes_circle(turned))
+        nodes = turned;
+}
+
+class Interpolation {
+public:
+    Interpolation(AxisPair const& pair, io::Outside outside) : pair_(pair), outside_(outside) {
+        auto const& coordinate = pair.meaning.coordinate;
+        if (!coordinate)
+            pair.variable.refuse({"has no coordinates along ", axis_name(pair.axis),
+                                  " to interpolate from; it needs a ",
+                                  "NetCDF coordinate variable or an HDF5 dimension scale for each dimension"});
+        precision_ = coordinate->type.is_real() && coordinate->type.bytes <= 4 ? FLT_EPSILON : 4 * DBL_EPSILON;
+        nodes_ = nodes_of(*coordinate, pair.dimension.size);
+        turn_depths_to_heights();
+        put_in_order();
+        check_range();
+    }
+
+    Bracket operator()(Index point) const {
+        double const position = in_files_range(pair_.position(point));
+        auto const above =
+            std::ranges::upper_bound(nodes_.begin() + 1, nodes_.end() - 1, position, {}, &Node::position);
+        Node const& low = above[-1];
+        Node const& high = *above;
+        double const gap = high.position - low.position;
+        // A point that lies on a node but for rounding takes nothing from the next, which may be missing.
+        double const rounding =
+            std::clamp(precision_ * greater(std::abs(low.position), std::abs(high.position)), 1e-9 * gap, 1e-2 * gap);
+        if (position > low.position + rounding && position < high.position - rounding)
+            return {low.index, high.index, (position - low.position) / gap};
+        Index const nearest = position < low.position + gap / 2 ? low.index : high.index;
+        return {nearest, nearest, outside_ == io::Outside::nan && is_outside(position) ? NAN : 0};
+    }
+
+private:
+    /// A grid that lies wholly below zero has heights, where the file has depths.
+    void turn_depths_to_heights() {
+        auto const& axis = pair_.field->grid->axes[pair_.axis];
+        if (lower_text(*pair_.meaning.coordinate, "positive") == "down" &&
+            axis.origin + axis.length <= spacing(axis) * 0.51 && axis.origin + axis.length / 2 < 0 &&
+            std::ranges::all_of(nodes_, [](Node const& node) { return node.position >= 0; }))
+            for (auto& node : nodes_)
+                node.position = 0 - node.position;
+    }
+
+    void put_in_order() {
+        bool const is_longitude = pair_.meaning.is_longitude;
+        bool const is_monotonic = std::ranges::is_sorted(nodes_, {}, &Node::position) ||
+                                  std::ranges::is_sorted(nodes_, std::greater{}, &Node::position);
+        if (is_monotonic || !is_longitude || !unwrap_longitudes(nodes_))
+            sort_nodes(nodes_);
+        if (auto const twin = std::ranges::adjacent_find(nodes_, {}, &Node::position); twin != nodes_.end())
+            pair_.meaning.coordinate->refuse({"has the coordinate ", twin->position, " twice, so there is no one ",
+                                              "value to interpolate there; remove one, or save more digits"});
+        if (!is_longitude)
+            return;
+        open_at_widest_gap(nodes_);
+        if (Node const again{nodes_[0].position + full_circle, nodes_[0].index};
+            closes_circle(nodes_) && again.position > nodes_.back().position)
+            nodes_.push_back(again);
+    }
+
+    /// A longitude that lies outside moves by whole circles to where it is nearest to the file's.
+    double in_files_range(double position) const {
+        if (!pair_.meaning.is_longitude || !is_outside(position))
+            return position;
+        double const middle = (nodes_.front().position + nodes_.back().position) / 2;
+        return position - full_circle * std::round((position - middle) / full_circle);
+    }
+
+    /// Coordinates are often printed with few digits, so the ends reach a little further.
+    bool is_outside(double position) const {
+        auto const slack = [&](Node const& end, Node const& next) {
+            return greater(1e-3 * std::abs(next.position - end.position), precision_ * std::abs(end.position));
+        };
+        return position < nodes_[0].position - slack(nodes_[0], nodes_[1]) ||
+               position > nodes_.back().position + slack(nodes_.back(), nodes_[nodes_.size() - 2]);
+    }
+
+    void check_range() const {
+        auto const& region = pair_.field.region;
+        auto const& coordinate = *pair_.meaning.coordinate;
+        auto const units = coordinate.attribute("units").text;
+        for (Index i = region.lo[pair_.axis]; outside_ == io::Outside::refuse && i < region.hi[pair_.axis]; ++i)
+            if (is_outside(in_files_range(pair_.position(i))))
+                pair_.variable.refuse({"has coordinates ", excerpt(coordinate.path), " from ",
+                                       exactly(nodes_.front().position), " to ", exactly(nodes_.back().position),
+                                       units.empty() ? "" : " in " + excerpt(units), ", but \"", pair_.field->name,
+                                       "\" has a point at ", axis_name(pair_.axis), " = ", exactly(pair_.position(i)),
+                                       "; move the grid, or set .outside to io::Outside::nearest or io::Outside::nan"});
+    }
+
+    AxisPair pair_;
+    io::Outside outside_;
+    double precision_ = 0;    ///< of the coordinates, relative to their size
+    std::vector<Node> nodes_; ///< at least two, which ascend strictly
+};
+
+} // namespace
+
+Placement place_in_order(AxisPair const& pair, Warnings& warnings) {
+    Index const first = pair.field.region.lo[pair.axis];
+    Index const size = pair.dimension.size;
+    auto const& coordinate = pair.meaning.coordinate;
+    auto const [trend, has_gaps] = coordinate ? survey(*coordinate, size) : Survey{};
+    if (trend == Trend::mixed || (pair.meaning.is_longitude && !has_gaps && size > 1)) {
+        auto const nodes = ordered_nodes(pair, trend, warnings);
+        if (pair.meaning.is_longitude)
+            warn_if_turned(pair, nodes, warnings);
+        return [=](Index point) {
+            Index const index = nodes[static_cast<std::size_t>(point - first)].index;
+            return Bracket{index, index};
+        };
+    }
+    return [=](Index point) {
+        Index const index = trend == Trend::rising ? point - first : size - 1 - (point - first);
+        return Bracket{index, index};
+    };
+}
+
+Placement place_by_position(AxisPair const& pair, io::Outside outside) {
+    return Interpolation(pair, outside);
+}
+
+} // namespace suri::detail::input

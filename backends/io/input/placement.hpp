@@ -1,0 +1,37 @@
+// Where a field's points lie among a dimension's indices.
+#pragma once
+
+#include "coordinates.hpp"
+
+#include <suri/io/arrays.hpp>
+
+namespace suri::detail::input {
+
+/// The indices on both sides of a point. They are equal if it lies on one.
+struct Bracket {
+    Index low = 0;
+    Index high = 0;
+    double weight = 0; ///< of `high`; NaN if the point gets no value
+};
+
+/// Gives the bracket of a point of the grid, by its index along one axis.
+using Placement = std::function<Bracket(Index)>;
+
+/// A dimension of a variable, and the axis of a field that it runs along.
+struct AxisPair {
+    Variable const& variable;
+    Variable::Dimension const& dimension;
+    DimensionMeaning const& meaning;
+    FieldPart const& field;
+    int axis;
+
+    double position(Index point) const { return coordinate(*field->grid, field->location, axis, point); }
+};
+
+/// Point by point, in the order of ascending coordinates.
+Placement place_in_order(AxisPair const& pair, Warnings& warnings);
+
+/// For linear interpolation. The result refers to what `pair` does.
+Placement place_by_position(AxisPair const& pair, io::Outside outside);
+
+} // namespace suri::detail::input
