@@ -18,11 +18,11 @@ Hyperslab Variable::all() const {
     return slab;
 }
 
-Index Variable::chunk_bytes() const {
-    Index bytes = type.bytes;
+std::size_t Variable::cache_bytes(Index chunks) const {
+    Index bytes = chunks * type.bytes;
     for (auto const& dimension : dimensions)
         bytes = saturating_mul(bytes, dimension.chunk);
-    return bytes;
+    return static_cast<std::size_t>(is_filtered ? bytes : lesser(bytes, 4 << 20));
 }
 
 std::string Variable::description() const {

@@ -25,6 +25,9 @@ struct Attribute {
 /// The size of the hash table in HDF5's cache of chunks, which should be a prime.
 inline constexpr std::size_t chunk_cache_slots = 1009;
 
+/// The least recently used chunk goes first. At 1, chunks that were read only in part would stay beyond the limit.
+inline constexpr float chunk_cache_preemption = 0;
+
 /// A box of a variable's indices.
 struct Hyperslab {
     std::vector<Index> start;
@@ -57,7 +60,9 @@ public:
     virtual void read(Hyperslab const& slab, double* values) const = 0;
 
     Hyperslab all() const;
-    Index chunk_bytes() const;
+
+    /// The room for so many chunks. Of a large chunk without filters, HDF5 reads only what is asked for if it has none.
+    std::size_t cache_bytes(Index chunks) const;
 
     /// `dataset "bed"`, or `array` if the format has no names.
     std::string description() const;
@@ -67,6 +72,8 @@ public:
     std::string path; ///< within the file, with no slash before it
     NumberType type;
     std::vector<Dimension> dimensions;
+    bool is_chunked = false;
+    bool is_filtered = false;           ///< so that only whole chunks can be read
     bool fortran_order = false;         ///< whether the first dimension is fastest in the file
     std::optional<double> default_fill; ///< what marks unwritten values if there is no `_FillValue`
 };

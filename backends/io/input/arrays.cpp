@@ -48,9 +48,9 @@ bool can_hold(double value) {
 }
 
 template <class T>
-std::vector<T> as_elements(std::vector<double> const& values, Box<3> const& piece, Variable const& variable,
-                           FieldState const& field) {
-    std::vector<T> elements(values.size());
+void convert_piece(std::vector<double> const& values, std::vector<T>& elements, Box<3> const& piece,
+                   Variable const& variable, FieldState const& field) {
+    elements.resize(values.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (!can_hold<T>(values[i])) {
             auto const n = static_cast<Index>(i);
@@ -61,7 +61,6 @@ std::vector<T> as_elements(std::vector<double> const& values, Box<3> const& piec
         }
         elements[i] = static_cast<T>(values[i]);
     }
-    return elements;
 }
 
 struct ReadReport {
@@ -77,10 +76,11 @@ ReadReport read_share(std::string const& path, FieldPart const& field, io::ReadO
     if (!fit.problem.empty())
         variable.refuse({fit.problem});
     ReadReport report{variable.path, fit.warnings};
-    Sampler const sampler(variable, fit, field, options, report.warnings);
-    sampler.for_values(intersection(field.region, field->held()), [&](Box<3> const& piece, auto const& values) {
-        with_element(field->type, [&]<class T>(T) {
-            auto elements = as_elements<T>(values, piece, variable, *field);
+    Sampler sampler(variable, fit, field, options, report.warnings);
+    with_element(field->type, [&]<class T>(T) {
+        std::vector<T> elements;
+        sampler.for_values(intersection(field.region, field->held()), [&](Box<3> const& piece, auto const& values) {
+            convert_piece(values, elements, piece, variable, *field);
             if (stores)
                 store_held(*field, piece, reinterpret_cast<std::byte*>(elements.data()));
         });

@@ -96,8 +96,8 @@ std::unique_ptr<Variable> auxiliary_along(Variable const& variable, std::size_t 
         std::unique_ptr<Variable> other;
         for (auto const& place : places_of(name, group_of(variable.path)))
             other = other ? std::move(other) : file.open(place);
-        if (other && other->dimensions.size() == 1 && !along.name.empty() && other->dimensions[0].name == along.name &&
-            other->dimensions[0].size == along.size &&
+        if (other && other->type.is_number() && other->dimensions.size() == 1 && !along.name.empty() &&
+            other->dimensions[0].name == along.name && other->dimensions[0].size == along.size &&
             (direction_by_attributes(*other) != Direction::unknown || direction_called(name) != Direction::unknown))
             found.push_back(std::move(other));
     }
@@ -155,6 +155,12 @@ std::vector<DimensionMeaning> meanings_of(Variable const& variable, ArrayFile co
     meanings.reserve(variable.dimensions.size());
     for (std::size_t i = 0; i < variable.dimensions.size(); ++i)
         meanings.push_back(meaning_of(variable, i, file));
+    // Beside "lat", "eta" is not y, but a model's level.
+    for (auto& guess : meanings)
+        if (guess.is_guess && guess.direction != Direction::time && std::ranges::any_of(meanings, [&](auto const& it) {
+                return !it.is_guess && it.direction == guess.direction;
+            }))
+            guess.direction = Direction::unknown;
     return meanings;
 }
 
@@ -196,6 +202,9 @@ std::set<std::string> auxiliary_paths(ArrayFile const& file, std::vector<ArrayFi
         for (auto const& name : words_of(file.group_attribute(group_of(path), "coordinates").text))
             if (name == last_name(path))
                 auxiliary.insert(path);
+        // x(y, x) is a coordinate, though not that of a dimension.
+        if (std::ranges::count(variable->dimensions, last_name(path), &Variable::Dimension::name) > 0)
+            auxiliary.insert(path);
         if (is_geolocation(*variable))
             geolocation.insert(path);
     }

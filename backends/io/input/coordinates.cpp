@@ -40,7 +40,7 @@ Survey survey(Variable& coordinate, Index size) {
 }
 
 std::vector<Node> nodes_of(Variable& coordinate, Index size) {
-    constexpr Index most = 1 << 24;
+    constexpr Index most = 1 << 22;
     if (size > most)
         coordinate.refuse({"has ", size, " coordinates, but each rank would have to hold them, and at most ", most,
                            " are allowed; cut the file to the part that is needed"});

@@ -58,6 +58,8 @@ void name_other_format(std::string const& path, std::string_view start) {
         by_gdal("a GRIB file");
     if (begins("ncols"sv, "NCOLS"sv))
         by_gdal("an Esri ASCII grid");
+    if (begins("DSAA"sv, "DSBB"sv, "DSRB"sv))
+        by_gdal("a Surfer grid");
     if (looks_like_segy(start, path))
         refuse("a SEG-Y file",
                {"python3 -c \"import sys, numpy, segyio; numpy.save(sys.argv[2], ",

@@ -131,8 +131,8 @@ public:
         check_sources(used, warnings);
         Id const access(H5Pcreate(H5P_DATASET_ACCESS));
         // A virtual dataset hands this on to its sources, whose chunks are unknown here.
-        Index const bytes = is_stored_elsewhere(id()) ? Index{8} << 20 : chunks * chunk_bytes();
-        hdf5::check(H5Pset_chunk_cache(access, chunk_cache_slots, static_cast<std::size_t>(bytes), 1));
+        auto const bytes = is_stored_elsewhere(id()) ? std::size_t{8} << 20U : cache_bytes(chunks);
+        hdf5::check(H5Pset_chunk_cache(access, chunk_cache_slots, bytes, chunk_cache_preemption));
         dataset_.reset(); // An open dataset keeps the cache that it has.
         dataset_ = std::make_unique<Id>(H5Rdereference2(home_, access, H5R_OBJECT, &address_));
     }
@@ -160,7 +160,10 @@ private:
         auto const labels = hdf5::read_texts(id(), "DIMENSION_LABELS");
         scales_ = rank == 1 && is_scale(id()) ? std::vector{address_} : scales_of(id(), rank);
         hsize_t chunks[H5S_MAX_RANK] = {};
-        if (Id const storage(H5Dget_create_plist(id())); H5Pget_layout(storage) == H5D_CHUNKED)
+        Id const storage(H5Dget_create_plist(id()));
+        is_chunked = H5Pget_layout(storage) == H5D_CHUNKED;
+        is_filtered = H5Pget_nfilters(storage) > 0;
+        if (is_chunked)
             hdf5::check(H5Pget_chunk(storage, H5S_MAX_RANK, chunks));
         for (std::size_t i = 0; i < rank; ++i) {
             auto& dimension = dimensions.emplace_back(Dimension{stored_[i], labels.size() == rank ? labels[i] : "",

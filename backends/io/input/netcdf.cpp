@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include <netcdf.h>
+#include <netcdf_filter.h>
 
 namespace suri::detail::input {
 namespace {
@@ -122,12 +123,17 @@ public:
         group.check(nc_inq_vardimid(group.id, id, dimension_ids_.data()));
         std::vector<std::size_t> chunks(dimension_ids_.size(), 1);
         int storage = NC_CONTIGUOUS;
-        is_chunked_ = nc_inq_var_chunking(group.id, id, &storage, chunks.data()) == NC_NOERR && storage == NC_CHUNKED;
+        is_chunked = nc_inq_var_chunking(group.id, id, &storage, chunks.data()) == NC_NOERR && storage == NC_CHUNKED;
+        if (is_chunked) {
+            std::size_t filters = 0;
+            group.check(nc_inq_var_filter_ids(group.id, id, &filters, nullptr));
+            is_filtered = filters > 0;
+        }
         for (std::size_t i = 0; i < chunks.size(); ++i) {
             std::size_t size = 0;
             group.check(nc_inq_dim(group.id, dimension_ids_[i], name, &size));
             dimensions.push_back(
-                {static_cast<Index>(lesser(size, overflow)), name, is_chunked_ ? static_cast<Index>(chunks[i]) : 1});
+                {static_cast<Index>(lesser(size, overflow)), name, is_chunked ? static_cast<Index>(chunks[i]) : 1});
         }
     }
 
@@ -143,9 +149,9 @@ public:
     }
 
     void prepare(Hyperslab const& /*used*/, Index chunks, Warnings& /*warnings*/) override {
-        if (is_chunked_)
-            group_.check(nc_set_var_chunk_cache(group_.id, id_, static_cast<std::size_t>(chunks * chunk_bytes()),
-                                                chunk_cache_slots, 1));
+        if (is_chunked)
+            group_.check(
+                nc_set_var_chunk_cache(group_.id, id_, cache_bytes(chunks), chunk_cache_slots, chunk_cache_preemption));
     }
 
     void read(Hyperslab const& slab, double* values) const override {
@@ -161,7 +167,6 @@ private:
     NetcdfGroup group_;
     int id_;
     std::vector<int> dimension_ids_;
-    bool is_chunked_ = false;
 };
 
 class NetcdfFile final : public ArrayFile {

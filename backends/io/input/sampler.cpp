@@ -82,7 +82,7 @@ Sampler::Sampler(Variable& variable, Fit const& fit, FieldPart const& field, io:
     choose_blocks();
 }
 
-void Sampler::for_values(Box<3> const& box, Use const& use) const {
+void Sampler::for_values(Box<3> const& box, Use const& use) {
     if (!box.empty())
         split(box, chunks_,
               [&](Box<3> const& part) { split(part, block_, [&](Box<3> const& block) { sample(block, use); }); });
@@ -101,8 +101,10 @@ void Sampler::choose_blocks() {
     for (int const axis : axes)
         block_[axis] = lesser(chunks_[axis], block_points / product(block_));
     if (block_ == chunks_) {
+        // HDF5 needs some kilobytes for each chunk that one read touches.
+        Index const most = variable_.is_chunked ? lesser(block_points, 1024 * product(chunks_)) : block_points;
         for (int const axis : axes)
-            block_[axis] = lesser(sizes[axis], block_[axis] * (block_points / product(block_)));
+            block_[axis] = lesser(sizes[axis], block_[axis] * (most / product(block_)));
         chunks_ = block_;
     }
     fastest_axis_ = axes.empty() ? 0 : axes[0];
@@ -132,12 +134,10 @@ void Sampler::split(Box<3> const& box, Vec<3> const& block, std::function<void(B
     } while (advance(at, counts));
 }
 
-/// The decoded values that the supports need, x fastest.
-std::vector<double> Sampler::load(Support const (&supports)[3]) const {
+void Sampler::load(Support const (&supports)[3]) {
     Vec<3> const sizes(supports[0].size(), supports[1].size(), supports[2].size());
     Vec<3> const counts(std::ssize(supports[0].ranges), std::ssize(supports[1].ranges), std::ssize(supports[2].ranges));
-    std::vector<double> loaded(static_cast<std::size_t>(product(sizes)));
-    std::vector<double> values;
+    loaded_.resize(static_cast<std::size_t>(product(sizes)));
     auto slab = variable_.all();
     Vec<3> at;
     do {
@@ -155,27 +155,26 @@ std::vector<double> Sampler::load(Support const (&supports)[3]) const {
                 place[axis] = range.place;
             }
         }
-        values.resize(static_cast<std::size_t>(product(extents)));
-        variable_.read(slab, values.data());
-        decode_(values);
+        values_.resize(static_cast<std::size_t>(product(extents)));
+        variable_.read(slab, values_.data());
+        decode_(values_);
         for (Index z = 0; z < extents[2]; ++z)
             for (Index y = 0; y < extents[1]; ++y) {
-                double* const to = loaded.data() + place[0] + sizes[0] * (place[1] + y + sizes[1] * (place[2] + z));
-                double const* const from = values.data() + y * pitches[1] + z * pitches[2];
+                double* const to = loaded_.data() + place[0] + sizes[0] * (place[1] + y + sizes[1] * (place[2] + z));
+                double const* const from = values_.data() + y * pitches[1] + z * pitches[2];
                 for (Index x = 0, count = extents[0], pitch = pitches[0]; x < count; ++x)
                     to[x] = from[x * pitch];
             }
     } while (advance(at, counts));
-    return loaded;
 }
 
-void Sampler::sample(Box<3> const& box, Use const& use) const {
+void Sampler::sample(Box<3> const& box, Use const& use) {
     // One long read is faster than many short ones, but a coarse grid skips whole rows of a fine file.
     auto const support = [&](int axis) {
         return Support(placements_[axis], box.lo[axis], box.hi[axis], axis == fastest_axis_ ? 4096 : 0);
     };
     Support const supports[] = {support(0), support(1), support(2)};
-    auto const loaded = load(supports);
+    load(supports);
     Index const row = supports[0].size();
     Index const plane = row * supports[1].size();
     auto const along = [](Bracket const& bracket, auto const& value_at) {
@@ -183,20 +182,19 @@ void Sampler::sample(Box<3> const& box, Use const& use) const {
                : std::isnan(bracket.weight) ? bracket.weight
                                             : blend(value_at(bracket.low), value_at(bracket.high), bracket.weight);
     };
-    std::vector<double> values;
     for_pieces(box, [&](Box<3> const& piece) {
-        values.resize(static_cast<std::size_t>(product(piece.extents())));
-        double* value = values.data();
+        values_.resize(static_cast<std::size_t>(product(piece.extents())));
+        double* value = values_.data();
         for (Index z = piece.lo[2]; z < piece.hi[2]; ++z)
             for (Index y = piece.lo[1]; y < piece.hi[1]; ++y)
                 for (Index x = piece.lo[0], end = piece.hi[0]; x < end; ++x)
                     *value++ = along(supports[2][z], [&](Index k) {
                         return along(supports[1][y], [&](Index j) {
-                            double const* const line = loaded.data() + j * row + k * plane;
+                            double const* const line = loaded_.data() + j * row + k * plane;
                             return along(supports[0][x], [&](Index i) { return line[i]; });
                         });
                     });
-        use(piece, values);
+        use(piece, values_);
     });
 }
 

@@ -129,6 +129,8 @@ class Choice(Reading):
         ):
             for path in saved(data):
                 self.refuses(path, '"v"', "time", shape=(3, 4))
+        for path in saved(xr.Dataset({"v": (("y", "x"), VALUES[0])}, {"x": other, "y": other})):
+            self.reads(path, VALUES[0])
         for path in saved(xr.Dataset(coords={"other": other})):
             self.refuses(path, "no data variable", '"other"', shape=(3, 4))
 
@@ -192,6 +194,9 @@ class Axes(Reading):
     def test_a_guess_gives_way(self) -> None:
         for path in saved(xr.DataArray(VALUES[0], dims=("northing", "easting"))):
             self.reads(path, VALUES[0].T, "names suggest", x_first=True)
+        cube = VALUES[:, :2, :2]
+        for path in saved(xr.DataArray(cube, dims=("eta", "lat", "lon"))):
+            self.reads(path, cube)
 
     def test_coordinates_ascend(self) -> None:
         depth = ([50, 5], {"positive": "down"})
@@ -201,6 +206,9 @@ class Axes(Reading):
         packed = {"y": {"dtype": "i2", "scale_factor": -1.0, "_FillValue": 99}}
         for path in saved(on_axes(VALUES[0], y=[1.0, 2, 3], x=None), encoding=packed):
             self.reads(path, VALUES[0])
+        labelled = xr.DataArray(SQUARE, {"lat": ("y", ["c", "b", "a"])}, ("y", "x"))
+        for path in saved(labelled):
+            self.reads(path, SQUARE)
         auxiliary = xr.DataArray(SQUARE.T, {"lat": ("b", [3, 2, 1])}, ("a", "b"))
         for path in saved(auxiliary):
             self.reads(path, SQUARE[::-1])

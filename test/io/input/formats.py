@@ -12,7 +12,7 @@ import h5py
 import netCDF4
 import numpy as np
 import xarray as xr
-from harness import CLASSIC, VALUES, Reading, write_variable
+from harness import CLASSIC, TOOL, VALUES, Reading, write_variable
 
 TYPES = ["<f8", ">f8", "<f4", ">f4", "<f2", ">f2", "i1", "u1", ">i2", "<u2", "<i4", ">u4", ">i8"]
 
@@ -62,6 +62,24 @@ class Plain(Reading):
         for chunks in (500, 700), (33, 71):
             turned.to_netcdf("a.nc", encoding={"bed": {"chunksizes": chunks}})
             self.reads("a.nc", large)
+
+    def test_memory_does_not_grow_with_the_file(self) -> None:
+        def peak_megabytes() -> float:
+            status = Path(f"/proc/{self.tool.pid}/status").read_text()
+            return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+        if b"__asan_init" in Path(TOOL).read_bytes():
+            self.skipTest("a sanitizer keeps freed memory")
+        line = np.linspace(0, 1, 4000)
+        ones = xr.DataArray(np.ones((4000, 4000)), {"y": line, "x": line}, name="bed")
+        ones.to_netcdf("a.nc", encoding={"bed": {"zlib": True, "chunksizes": (200, 200)}})
+        np.save("a.npy", ones.values)
+        write_variable("small.nc", VALUES)
+        self.reads("small.nc", VALUES)
+        before = peak_megabytes()
+        self.reads("a.nc", np.ones((20, 20)), interpolate=True)
+        self.reads("a.npy", np.ones(4000), at=[1, 7])
+        self.assertLess(peak_megabytes() - before, ones.nbytes / 2**20 / 4)
 
     def test_raw(self) -> None:
         Path("a.bin").write_bytes(b"head" + VALUES.astype("f4").tobytes() + b"tail")
