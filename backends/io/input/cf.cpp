@@ -25,10 +25,12 @@ constexpr std::string_view units_of_time =
     "month months yr year years ka kyr";
 constexpr Vocabulary plain_names = {"x lon longitude", "y lat latitude", "z", "t"};
 constexpr Vocabulary parts_of_names = {
-    "x xc xt xu xh xq xi nx xdim lon lons long longitude longitudes nlon rlon xlong east easting eastings col cols "
-    "column columns ncols",
-    "y yc yt yv yh yq eta ny ydim lat lats latitude latitudes nlat rlat xlat north northing northings row rows nrows",
-    "z zc zt zw nz zdim depth deptht height altitude alt lev level levels plev layer pressure bottom",
+    "x xs xx xc xt xu xh xq xi nx xdim xaxis xcoord lon lons long longitude longitudes nlon rlon xlong east easting "
+    "eastings col cols column columns ncols",
+    "y ys yy yc yt yv yh yq eta ny ydim yaxis ycoord lat lats latitude latitudes nlat rlat xlat north northing "
+    "northings row rows nrows",
+    "z zs zz zc zt zw nz zdim zaxis zcoord depth deptht height altitude alt lev level levels plev layer pressure "
+    "bottom",
     "time times xtime ntime nt date datetime hour day dayofyear month months season year years"};
 
 bool is_among(std::string const& word, std::string_view words) {

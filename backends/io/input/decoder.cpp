@@ -127,7 +127,8 @@ void Decoder::find_valid_range(Variable const& variable, Warnings& warnings) {
     if (is_packed && are_real && is_in_unpacked_units(variable, bounds, warnings)) {
         // Bounds and offsets are often floats, whose rounding must not cut off the last valid integer.
         for (int const side : {0, 1})
-            bounds[side] += (side == 0 ? -2 : 2) * FLT_EPSILON * (std::abs(bounds[side]) + std::abs(offset_)) - offset_;
+            bounds[side] +=
+                (side == 0 ? -2.0 : 2.0) * FLT_EPSILON * (std::abs(bounds[side]) + std::abs(offset_)) - offset_;
         valid_min_ = bounds[scale_ < 0 ? 1 : 0] / scale_;
         valid_max_ = bounds[scale_ < 0 ? 0 : 1] / scale_;
     } else if (bounds[0] > bounds[1] || (count_ == 256 && least_ < 0 && bounds[1] == 255)) {

@@ -140,9 +140,9 @@ public:
     void read(Hyperslab const& slab, double* values) const override {
         // A dataset that is never filled leaves memory as it is where no chunk was written. h5py then shows zeros.
         std::fill_n(values, slab.size(), is_netcdf_ ? NAN : 0);
-        std::vector<hsize_t> count;
+        std::vector<hsize_t> count(stored_.size());
         for (std::size_t i = 0; i < stored_.size(); ++i)
-            count.push_back(static_cast<hsize_t>(std::clamp<Index>(stored_[i] - slab.start[i], 0, slab.count[i])));
+            count[i] = static_cast<hsize_t>(std::clamp<Index>(stored_[i] - slab.start[i], 0, slab.count[i]));
         if (std::ranges::count(count, 0) > 0)
             return;
         hdf5::Selection const block(id(), {slab.start.begin(), slab.start.end()}, count);

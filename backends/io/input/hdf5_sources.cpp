@@ -62,9 +62,10 @@ std::vector<std::filesystem::path> places_of_source(hid_t dataset, std::filesyst
 std::optional<std::string> plain_source_name(std::string const& name) {
     std::string plain;
     for (std::size_t i = 0; i < name.size(); ++i) {
-        if (name[i] == '%' && name[++i] == 'b')
+        if (name.compare(i, 2, "%b") == 0)
             return {};
         plain += name[i];
+        i += name[i] == '%' ? 1 : 0;
     }
     return plain;
 }
@@ -116,9 +117,12 @@ std::string missing_from_mapping(hid_t dataset, hid_t storage, std::size_t i, hi
     for (auto const& place : places_of_source(dataset, *file_name)) {
         if (std::error_code ignored; !std::filesystem::is_regular_file(place, ignored))
             continue;
-        hid_t const opened = H5Fopen(place.c_str(), H5F_ACC_RDONLY, hdf5::file_access());
+        // These are the properties with which HDF5 opens a source, so what fails there fails here.
+        Id const access(H5Fget_access_plist(Id(H5Iget_file_id(dataset))));
+        hid_t const opened =
+            *file_name == "." ? H5Iget_file_id(dataset) : H5Fopen(place.c_str(), H5F_ACC_RDONLY, access);
         if (opened < 0)
-            return source + ", which is damaged";
+            return source + ", which is damaged, or locked by a program that writes it";
         Id const file(opened);
         hid_t const found = H5Dopen2(file, name->c_str(), H5P_DEFAULT);
         if (found < 0)

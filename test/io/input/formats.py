@@ -166,6 +166,11 @@ class Hdf5(Reading):
             file.create_virtual_dataset("outer", outer)
         self.reads("run/a.h5", VALUES)
         self.reads("run/a.h5", VALUES, dataset="outer")
+        with h5py.File("run/1.h5", "a"):
+            if (answer := self.ask("run/a.h5", VALUES.shape)[0]) == "ok":
+                np.testing.assert_array_equal(np.load("out.npy"), VALUES)
+            else:
+                self.assertIn("locked", answer)
         write_source(1, VALUES[1, :2])
         self.refuses("run/a.h5", "1.h5", "too small")
         write_source(1, VALUES[1], "renamed")
@@ -175,6 +180,16 @@ class Hdf5(Reading):
         self.refuses("run/a.h5", "1.h5", "missing", dataset="outer")
         self.reads("run/a.h5", VALUES[0], at=[0, 0])
         self.reads("run/a.h5", VALUES * [[[1]], [[np.nan]]], "1.h5.*missing", dataset="marked")
+
+    def test_a_virtual_dataset_that_grows(self) -> None:
+        with h5py.File("source.h5", "w") as file:
+            file.create_dataset("v", data=VALUES[0], maxshape=(None, 4))
+        layout = h5py.VirtualLayout((3, 4), "f8", maxshape=(None, 4))
+        source = h5py.VirtualSource("source.h5", "v", (3, 4), maxshape=(None, 4))
+        layout[: h5py.h5s.UNLIMITED] = source[: h5py.h5s.UNLIMITED]
+        with h5py.File("a.h5", "w") as file:
+            file.create_virtual_dataset("bed", layout)
+        self.reads("a.h5", VALUES[0])
 
     def test_external_storage(self) -> None:
         with h5py.File("a.h5", "w") as file:
