@@ -142,6 +142,13 @@ int complain(About const& about, char const* message, int exit_code) {
     return exit_code;
 }
 
+/// The exit code of a run that has succeeded, unless its results have been lost on their way out.
+int check_printed(About const& about) {
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0)
+        return 0;
+    return complain(about, "cannot write the results to standard output; is the disk full, or the pipe closed?", 1);
+}
+
 } // namespace
 
 int with_options(int argc, char** argv, About const& about, std::vector<std::string> const& backends,
@@ -177,7 +184,9 @@ int with_options(int argc, char** argv, About const& about, std::vector<std::str
         if (!options.output.empty())
             prepare_picture(about, options.output);
     } catch (CLI::Success const& request) {
-        return root ? app.exit(request) : 0;
+        if (root)
+            app.exit(request);
+        return check_printed(about);
     } catch (std::exception const& error) {
         return complain(about, error.what(), 2);
     }
@@ -192,7 +201,7 @@ int with_options(int argc, char** argv, About const& about, std::vector<std::str
     } catch (std::exception const& error) {
         return complain(about, error.what(), 1);
     }
-    return 0;
+    return check_printed(about);
 }
 
 } // namespace example

@@ -54,7 +54,7 @@ struct Options {
 };
 
 /// Calls `body` with the options of the command line and its config file, and returns the exit code: 2 for a bad
-/// option, 1 if `body` throws. The first of the backends is the default.
+/// option, 1 if `body` throws or standard output fails. The first of the backends is the default.
 int with_options(int argc, char** argv, About const& about, std::vector<std::string> const& backends,
                  std::function<void(Options const&)> const& body);
 

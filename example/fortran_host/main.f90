@@ -1,10 +1,22 @@
 ! Runs the solver with its own loops or with Suri's, or with both to compare them.
 program fortran_host
+  use, intrinsic :: iso_c_binding, only: c_char, c_int, c_null_char, c_null_ptr, c_ptr
   use, intrinsic :: iso_fortran_env, only: error_unit
   use mpi_f08
   use solver
   use suri, only: suri_count_transfers, suri_transfers
   implicit none
+
+  interface
+    integer(c_int) function puts(text) bind(c)
+      import :: c_char, c_int
+      character(kind=c_char), intent(in) :: text(*)
+    end function
+    integer(c_int) function fflush(stream) bind(c)
+      import :: c_int, c_ptr
+      type(c_ptr), value :: stream
+    end function
+  end interface
 
   character(*), parameter :: help(*) = [character(100) :: &
     'Isothermal flow from a Fortran solver, with its own loops or with Suri', &
@@ -15,7 +27,7 @@ program fortran_host
     '  --backend NAME  Where Suri runs', &
     '  --json          Run both, and end with one line of JSON that compares them']
   integer :: cells = 128, steps = 30, every = 10, rank, ranks, provided
-  logical :: json = .false.
+  logical :: json = .false., lost_output = .false.
   real(dp) :: urms, mass, seconds
   type(suri_transfers) :: transfers
 
@@ -30,7 +42,7 @@ program fortran_host
     call simulate()
     call finish()
   end if
-  call MPI_Finalize()
+  call leave()
 
 contains
 
@@ -38,13 +50,15 @@ contains
   subroutine simulate()
     integer :: done, count
     real(dp) :: before
+    character(80) :: line
     call start()
     done = 0
     seconds = 0
     do
       if (mod(done, every) == 0 .or. done == steps) then
         call diagnose(urms, mass)
-        if (me == 0) print '(a, i6, 2(a, f15.12))', merge('suri', 'own ', use_suri), done, '  urms', urms, '  mass', mass
+        write (line, '(a, i6, 2(a, f15.12))') merge('suri', 'own ', use_suri), done, '  urms', urms, '  mass', mass
+        call say(line)
       end if
       if (done == steps) exit
       count = merge(1, min(every - mod(done, every), steps - done), done == 0)
@@ -61,6 +75,7 @@ contains
   subroutine compare()
     real(dp), allocatable :: own(:, :, :, :)
     real(dp) :: own_seconds, difference
+    character(600) :: line
     use_suri = .false.
     call simulate()
     allocate (own, source=f(1:nx, 1:ny, 1:nz, :))
@@ -72,11 +87,12 @@ contains
     difference = merge(maxval(own), huge(own), all(own <= huge(own))) ! maxval skips a NaN
     call MPI_Allreduce(MPI_IN_PLACE, difference, 1, MPI_DOUBLE_PRECISION, MPI_MAX, comm)
     call finish()
-    if (me == 0) print '(a, 5(a, i0), *(a))', '{"example": "fortran_host"', ', "ranks": ', ranks, ', "size": ', cells, &
+    write (line, '(a, 5(a, i0), *(a))') '{"example": "fortran_host"', ', "ranks": ', ranks, ', "size": ', cells, &
       ', "steps": ', steps, ', "transfers_to_device": ', transfers%to_device, ', "transfers_from_device": ', &
       transfers%from_device, ', "urms": ', number(urms, .true.), ', "own_seconds_per_step": ', &
       number(own_seconds, steps > 0), ', "seconds_per_step": ', number(seconds, steps > 0), ', "speedup": ', &
       number(own_seconds/max(seconds, tiny(seconds)), steps > 0), ', "largest_difference": ', number(difference, .true.), '}'
+    call say(line)
   end subroutine
 
   function number(value, exists) result(text)
@@ -101,9 +117,10 @@ contains
       i = i + 1
       option = argument(i)
       if (option == '--help' .or. option == '-h') then
-        if (rank == 0) print '(a)', (trim(help(line)), line=1, size(help))
-        call MPI_Finalize()
-        stop
+        do line = 1, size(help)
+          call say(help(line))
+        end do
+        call leave()
       else if (option == '--json') then
         json = .true.
         cycle
@@ -146,6 +163,21 @@ contains
     if (whole_number < least) call refuse(option//': "'//text//'" is not a whole number from '//achar(48 + least)// &
                                           ' to 999999999')
   end function
+
+  ! It prints through C, since gfortran's print reports no failure.
+  subroutine say(text)
+    character(*), intent(in) :: text
+    if (rank /= 0) return
+    if (puts(trim(text)//c_null_char) < 0) lost_output = .true.
+    if (fflush(c_null_ptr) /= 0) lost_output = .true.
+  end subroutine
+
+  subroutine leave()
+    call MPI_Finalize()
+    if (.not. lost_output) stop
+    write (error_unit, '(a)') 'fortran_host: cannot write the results to standard output; is the disk full, or the pipe closed?'
+    stop 1, quiet=.true.
+  end subroutine
 
   subroutine refuse(message)
     character(*), intent(in) :: message

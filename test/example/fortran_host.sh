@@ -34,6 +34,9 @@ for options in '--size 2' '--size many' --steps --bogus '--backend abacus'; do
     [[ $(wc -l <err) == 1 ]] || fail "$options: $(cat err)"
 done
 
+if "$folder/fortran_host" --size 7 --steps 1 >/dev/full 2>err; then fail "results were lost in silence"; fi
+grep -q 'standard output' err || fail "$(cat err)"
+
 (($(grep -c '! port$' "$solver") <= 30)) || fail "the port has more than 30 lines"
 grep -v '! port$' "$solver" >own.f90
 if grep -v '^!' own.f90 | grep -i suri; then fail "the solver uses Suri outside the port"; fi

@@ -6,6 +6,16 @@ shift
 # shellcheck source=test/example/results.sh
 source "$(dirname "$0")/results.sh"
 
+# Results that cannot be printed are a failure, also where SIGPIPE is ignored.
+exec 3> >(:) 4>/dev/full
+wait $!
+for sink in 3 4; do
+    for option in --json --help; do
+        if message=$(trap '' PIPE && "$folder/vector_add" --size 9 $option 2>&1 1>&$sink); then fail "lost $option"; fi
+        [[ $message == *'standard output'* ]] || fail "$option: $message"
+    done
+done
+
 for backend in "$@"; do
     run vector_add --size 1001 --steps 2
     near sum '1001^2 / 2' 0
