@@ -69,6 +69,8 @@ void snapshots_256(benchmark::State& state) {
     io::Frames const frames(folder / "frames");
     auto const with_snapshots = [&] {
         io::Background background;
+        remove_folder(state); // or else each turn would set the frames of the last aside
+        make_folder(state);
         st::set_clock(grid, 0, 0);
         for (suri::Index done = 0; done < steps; done += 50) {
             background.submit([frames, copy = io::snapshot(field)] { frames.write(copy); });

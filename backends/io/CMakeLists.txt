@@ -7,23 +7,34 @@ suri_add_library(io
     LINK suri::common
     EXPORT io
     SOURCES
+        aside.cpp
         background.cpp
+        carried.cpp
         checkpoint.cpp
         config.cpp
         contents.cpp
+        csv.cpp
+        dataflow.cpp
         files.cpp
         font.cpp
+        frame_index.cpp
         frames.cpp
         image.cpp
         loop.cpp
+        loop_checkpoints.cpp
         number.cpp
+        output_clock.cpp
         picture.cpp
         png.cpp
         progress.cpp
         raw.cpp
         series.cpp
+        series_layout.cpp
+        shared_failure.cpp
+        signals.cpp
         snapshot.cpp
         state.cpp
+        traces.cpp
         xdmf.cpp)
 
 # The libraries are linked by their paths, so an installed Suri gets the very ones that it was built with.
@@ -51,7 +62,7 @@ if(hdf5_problem)
     target_sources(suri_io PRIVATE hdf5/absent.cpp)
     message(STATUS "Suri: suri::io will have no checkpoints or frames, since ${hdf5_problem}")
 else()
-    target_sources(suri_io PRIVATE hdf5/library.cpp hdf5/read.cpp hdf5/write.cpp)
+    target_sources(suri_io PRIVATE hdf5/library.cpp hdf5/netcdf_view.cpp hdf5/read.cpp hdf5/write.cpp)
     target_include_directories(suri_io SYSTEM PRIVATE ${hdf5_includes})
     target_link_libraries(suri_io PRIVATE ${hdf5_libraries})
     target_compile_definitions(suri_io PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

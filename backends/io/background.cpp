@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <list>
 #include <mutex>
+#include <system_error>
 #include <thread>
 
 namespace suri::io {
@@ -80,8 +81,13 @@ void Background::submit(std::function<void()> task) {
     auto& worker = *worker_;
     worker.wait_until_at_most(worker.capacity - 1);
     std::lock_guard const lock(worker.mutex);
-    if (!worker.thread.joinable())
-        worker.thread = std::thread([&worker] { worker.work(); });
+    try {
+        if (!worker.thread.joinable())
+            worker.thread = std::thread([&worker] { worker.work(); });
+    } catch (std::system_error const& error) {
+        detail::fail(
+            {"Background: its thread cannot start (", error.what(), "); the process is out of memory or threads"});
+    }
     worker.waiting.push_back(std::move(task));
     worker.changed.notify_all();
 }

@@ -1,8 +1,11 @@
-#include "hdf5/store.hpp"
+#include "checkpoint.hpp"
 
-#include <suri/grid/coordinates.hpp>
+#include "messages.hpp"
+#include "traces.hpp"
+
 #include <suri/io/checkpoint.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace suri::detail {
@@ -15,22 +18,24 @@ std::string describe_axis(stencil::Axis const& axis) {
                  " from ", exactly(axis.origin + 0.0)});
 }
 
+void check_sum(CheckpointFile const& file, Kind kind, std::string const& name, std::uint64_t sum) {
+    if (sum != file.entry(kind, name).checksum)
+        cannot_read(file.path, {"it is damaged: the values of \"", name, "\" do not match their checksum"});
+}
+
 /// One rank's part in loading a state.
 class Loader {
 public:
     /// Checks all that needs no other rank, and changes nothing.
-    Loader(std::string const& path, StateParts const& parts)
-        : path_(path), parts_(parts), file_(open_checkpoint(path)) {
-        check_grid();
+    Loader(std::string const& path, StateParts const& parts) : parts_(parts), file_(open_checkpoint(path)) {
+        check_grid(*file_, *parts.grid);
         for (auto const& field : parts.fields)
             check_field(*field);
         for (auto const& field : parts.fields)
             sum_field(*field);
         for (auto const& scalar : parts.scalars)
-            scalars_.push_back(read_numbers(Kind::scalar, scalar->name, 0, 1)[0]);
-        auto const names = receivers_names(parts);
-        for (std::size_t i = 0; i < names.size(); ++i)
-            traces_.push_back(read_numbers(Kind::traces, names[i], 2, receiver_count(*parts.receivers[i])));
+            scalars_.push_back(read_doubles(*file_, Kind::scalar, scalar->name, 0)[0]);
+        traces_ = read_traces(*file_, parts);
     }
 
     /// For each field, this rank's share of the checksum, or zero if it has checked the whole.
@@ -39,34 +44,24 @@ public:
     void check_totals() const {
         for (std::size_t i = 0; i < shares.size(); ++i)
             if (auto const& field = *parts_.fields[i]; spans_all(field.location))
-                check_sum(Kind::field, field.name, shares[i]);
+                check_sum(*file_, Kind::field, field.name, shares[i]);
     }
 
     void apply() const {
+        for (std::size_t i = 0; i < traces_.size(); ++i) // first, since only this needs much memory
+            needing_memory({"the traces of \"", parts_.receivers[i]->arguments[0].field->name, "\""},
+                           [&] { replace_recorded(*parts_.receivers[i], traces_[i]); });
         for (auto const& field : parts_.fields) {
             field->mark_changed();
             for_held(*field, [&](Box<3> const& piece, std::byte* values) { store_held(*field, piece, values); });
         }
         for (std::size_t i = 0; i < scalars_.size(); ++i)
             write_scalar(*parts_.scalars[i], scalars_[i]);
-        for (std::size_t i = 0; i < traces_.size(); ++i)
-            replace_recorded(*parts_.receivers[i], traces_[i]);
-        set_clock(parts_.grid, {file_->clock.time, 0}, file_->clock.step);
+        set_clock(parts_.grid, Instant{file_->clock.time, file_->clock.residue}, file_->clock.step);
         parts_.grid->loop_steps = file_->clock.loop_steps;
     }
 
 private:
-    void check_grid() const {
-        auto const& grid = *parts_.grid;
-        if (std::ssize(file_->axes) != grid.rank)
-            cannot_read(path_, {"its grid has ", std::ssize(file_->axes), " axes, but this one has ", grid.rank});
-        for (int axis = 0; axis < grid.rank; ++axis) {
-            auto const saved = describe_axis(file_->axes[static_cast<std::size_t>(axis)]);
-            if (auto const own = describe_axis(grid.axes[axis]); saved != own)
-                cannot_read(path_, {"along ", axis_name(axis), " its grid has ", saved, ", but this one has ", own});
-        }
-    }
-
     void check_field(FieldState const& field) const {
         auto const entry = file_->entry(Kind::field, field.name);
         int const rank = field.grid->rank;
@@ -77,13 +72,15 @@ private:
         auto const saved = describe(entry.type, entry.location, entry.points, entry.rank);
         if (auto const own = describe(field.type, location_name(field.location, rank), field.points(), rank);
             saved != own)
-            cannot_read(path_, {"its field \"", field.name, "\" has ", saved, ", but this one has ", own});
+            cannot_read(file_->path, {"its field \"", field.name, "\" has ", saved, ", but this one has ", own});
     }
 
     void for_held(FieldState const& field, std::function<void(Box<3> const&, std::byte*)> const& use) const {
         std::vector<std::byte> values;
         for_pieces(field.held(), [&](Box<3> const& piece) {
-            values.resize(static_cast<std::size_t>(product(piece.extents()) * field.element_bytes));
+            needing_memory({"a piece of \"", field.name, "\" from \"", file_->path, "\""}, [&] {
+                values.resize(static_cast<std::size_t>(product(piece.extents()) * field.element_bytes));
+            });
             file_->read(Kind::field, field.name, piece, values.data());
             use(piece, values.data());
         });
@@ -95,30 +92,9 @@ private:
             sum += checksum_share(field.type, field.points(), piece, values);
         });
         if (!spans_all(field.location))
-            check_sum(Kind::field, field.name, std::exchange(sum, 0));
+            check_sum(*file_, Kind::field, field.name, std::exchange(sum, 0));
     }
 
-    void check_sum(Kind kind, std::string const& name, std::uint64_t sum) const {
-        if (sum != file_->entry(kind, name).checksum)
-            cannot_read(path_, {"it is damaged: the values of \"", name, "\" do not match their checksum"});
-    }
-
-    std::vector<double> read_numbers(Kind kind, std::string const& name, int rank, Index width) const {
-        auto const entry = file_->entry(kind, name);
-        if (entry.type != ElementType::float64 || entry.rank != rank)
-            cannot_read(path_, {"it is damaged: \"", name, "\" has ", entry.rank, " axes of ", type_name(entry.type)});
-        if (entry.points[0] != width)
-            cannot_read(path_, {"it has ", entry.points[0], " receivers of \"", name, "\", but there are ", width});
-        std::vector<double> values(static_cast<std::size_t>(product(entry.points)));
-        auto* const bytes = reinterpret_cast<std::byte*>(values.data());
-        Box<3> const all{{}, entry.points};
-        if (!values.empty())
-            file_->read(kind, name, all, bytes);
-        check_sum(kind, name, values.empty() ? 0 : checksum_share(entry.type, entry.points, all, bytes));
-        return values;
-    }
-
-    std::string path_;
     StateParts const& parts_;
     std::unique_ptr<CheckpointFile> file_;
     std::vector<double> scalars_;
@@ -126,33 +102,48 @@ private:
 };
 
 } // namespace
-} // namespace suri::detail
 
-namespace suri::io {
+void check_grid(CheckpointFile const& file, GridState const& grid) {
+    if (std::ssize(file.axes) != grid.rank)
+        cannot_read(file.path, {"its grid has ", std::ssize(file.axes), " axes, but this one has ", grid.rank});
+    for (int axis = 0; axis < grid.rank; ++axis) {
+        auto const saved = describe_axis(file.axes[static_cast<std::size_t>(axis)]);
+        if (auto const own = describe_axis(grid.axes[axis]); saved != own)
+            cannot_read(file.path, {"along ", axis_name(axis), " its grid has ", saved, ", but this one has ", own});
+    }
+}
 
-void save(std::string const& path, State const& state) {
-    using namespace detail;
-    auto const& parts = state_of(state);
+std::vector<double> read_doubles(CheckpointFile const& file, Kind kind, std::string const& name, int rank) {
+    auto const entry = file.entry(kind, name);
+    if (entry.type != ElementType::float64 || entry.rank != rank)
+        cannot_read(file.path, {"it is damaged: \"", name, "\" has ", entry.rank, " axes of ", type_name(entry.type)});
+    std::vector<double> values(static_cast<std::size_t>(product(entry.points)));
+    auto* const bytes = reinterpret_cast<std::byte*>(values.data());
+    Box<3> const all{{}, entry.points};
+    if (!values.empty())
+        file.read(kind, name, all, bytes);
+    check_sum(file, kind, name, values.empty() ? 0 : checksum_share(entry.type, entry.points, all, bytes));
+    return values;
+}
+
+void save_parts(std::string const& path, StateParts const& parts, std::function<void(Dataset&)> const& annotate,
+                BeforeReplacing const& before_replacing) {
     agree_on_file(parts.grid->ranks, "save", path, describe_parts(parts));
     auto contents = contents_of(parts);
-    auto const names = receivers_names(parts);
-    for (std::size_t i = 0; i < names.size(); ++i) {
-        auto const& samples = recorded(*parts.receivers[i]);
-        Index const width = receiver_count(*parts.receivers[i]);
-        contents.datasets.push_back(dataset_of(Dataset::Kind::traces, names[i], 2,
-                                               {width, std::ssize(samples) / greater(width, 1), 1}, samples));
-    }
+    for (auto const& dataset : datasets_of_receivers(parts))
+        contents.datasets.push_back(dataset);
+    if (annotate)
+        std::ranges::for_each(contents.datasets, annotate);
+    on_all(contents.ranks, sync_noted_files);
     on_root(contents.ranks, [&] {
         if (!std::isfinite(contents.clock.time))
             cannot_write(path, {"the grid's time is ", contents.clock.time, ", from which no run could go on"});
         remove_drafts(path);
     });
-    write_hdf5(path, checkpoint_format, contents, 0);
+    write_hdf5(path, checkpoint_format, contents, 0, before_replacing);
 }
 
-void load(std::string const& path, State const& state) {
-    using namespace detail;
-    auto const& parts = state_of(state);
+void load_parts(std::string const& path, StateParts const& parts) {
     auto const& ranks = parts.grid->ranks;
     agree_on_file(ranks, "load", path, describe_parts(parts));
     std::unique_ptr<Loader> loader;
@@ -161,6 +152,18 @@ void load(std::string const& path, State const& state) {
         ranks->combine(loader->shares.data(), std::ssize(loader->shares), Transport::Merge::sum);
     on_all(ranks, [&] { loader->check_totals(); });
     on_all(ranks, [&] { loader->apply(); });
+}
+
+} // namespace suri::detail
+
+namespace suri::io {
+
+void save(std::string const& path, State const& state) {
+    detail::save_parts(path, detail::state_of(state));
+}
+
+void load(std::string const& path, State const& state) {
+    detail::load_parts(path, detail::state_of(state));
 }
 
 } // namespace suri::io

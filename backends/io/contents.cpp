@@ -1,5 +1,8 @@
 #include "contents.hpp"
 
+#include "messages.hpp"
+#include "nesting.hpp"
+
 #include <suri/memory/copy.hpp>
 
 #include <algorithm>
@@ -39,6 +42,25 @@ void pack_on_host(std::byte* to, std::byte const* from, Vec<3> const& extents, V
                 std::memmove(to, from + dot(Vec<3>(x, y, z), pitches) * bytes, static_cast<std::size_t>(run * bytes));
 }
 
+/// The bytes of the first character, if it is printable UTF-8, and otherwise 0.
+std::size_t character_bytes(std::string_view text) {
+    auto const first = static_cast<unsigned char>(text[0]);
+    if (first < 0x80)
+        return first >= ' ' ? 1 : 0;
+    std::size_t const bytes = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
+    if (first < 0xc0 || first > 0xf4 || text.size() < bytes)
+        return 0;
+    unsigned code = first & 0x7fU >> bytes;
+    for (char const c : text.substr(1, bytes - 1)) {
+        if ((static_cast<unsigned char>(c) & 0xc0U) != 0x80)
+            return 0;
+        code = code << 6U | (static_cast<unsigned char>(c) & 0x3fU);
+    }
+    constexpr unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
+    bool const barred = (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff || code > 0x10ffff;
+    return code < least[bytes] || barred ? 0 : bytes;
+}
+
 } // namespace
 
 void Dataset::pack(Box<3> const& box, std::vector<std::byte>& values) const {
@@ -46,7 +68,8 @@ void Dataset::pack(Box<3> const& box, std::vector<std::byte>& values) const {
     // A device copies whole rows far faster than their single points.
     auto rows = box.extents();
     rows[0] = queue != nullptr ? (rows[0] - 1) * pitches[0] + 1 : rows[0];
-    values.resize(static_cast<std::size_t>(product(rows) * element_bytes()));
+    needing_memory({"a copy of ", product(rows), " points of \"", name, "\""},
+                   [&] { values.resize(static_cast<std::size_t>(product(rows) * element_bytes())); });
     if (queue == nullptr)
         return pack_on_host(values.data(), first, rows, pitches, element_bytes());
     View<std::byte, 3> const dense(values.data(), rows);
@@ -74,17 +97,23 @@ Dataset dataset_of(Kernels const& kernels, FieldPart const& field) {
     return dataset;
 }
 
-Dataset dataset_of(Dataset::Kind kind, std::string const& name, int rank, Vec<3> const& points,
-                   std::vector<double> values) {
-    auto const owner = std::make_shared<std::vector<double>>(std::move(values));
+Dataset view_of(Dataset::Kind kind, std::string const& name, int rank, Vec<3> const& points,
+                std::vector<double> const& values) {
     return {.kind = kind,
             .name = name,
             .rank = rank,
             .points = points,
             .held = {{}, points},
-            .data = reinterpret_cast<std::byte const*>(owner->data()),
-            .pitches = {1, points[0], points[0] * points[1]},
-            .owner = owner};
+            .data = reinterpret_cast<std::byte const*>(values.data()),
+            .pitches = {1, points[0], points[0] * points[1]}};
+}
+
+Dataset dataset_of(Dataset::Kind kind, std::string const& name, int rank, Vec<3> const& points,
+                   std::vector<double> values) {
+    auto const owner = std::make_shared<std::vector<double>>(std::move(values));
+    auto dataset = view_of(kind, name, rank, points, *owner);
+    dataset.owner = owner;
+    return dataset;
 }
 
 Dataset strided(Dataset dataset, Index stride) {
@@ -109,15 +138,17 @@ std::string describe_parts(StateParts const& parts) {
     return text;
 }
 
+Clock clock_of(Shared<GridState> const& grid) {
+    auto const [time, residue] = instant_of(grid);
+    return {time, grid->step, grid->loop_steps, residue, Nesting::has_loop(*grid)};
+}
+
 Contents contents_of(StateParts const& parts) {
     auto const& grid = *parts.grid;
     // Filling a field's walls may move the fields that they read, so all that comes first.
     for (auto const& field : parts.fields)
         fill_wall_faces(parts.kernels, {field, {{}, field->points()}});
-    Contents contents{grid.ranks,
-                      {grid.axes, grid.axes + grid.rank},
-                      {read_scalar(*scalar_of(parts.grid, GridScalar::time)), grid.step, grid.loop_steps},
-                      {}};
+    Contents contents{grid.ranks, {grid.axes, grid.axes + grid.rank}, clock_of(parts.grid), {}};
     for (auto const& field : parts.fields)
         contents.datasets.push_back(dataset_of(parts.kernels, {field, {{}, field->points()}}));
     for (auto const& scalar : parts.scalars)
@@ -132,10 +163,14 @@ std::vector<std::string> receivers_names(StateParts const& parts) {
         auto const& field = stage->arguments[0].field->name;
         auto name = field;
         for (int count = 2; std::ranges::count(names, name) > 0; ++count)
-            name = join({field, ".", count});
+            name = nth_receivers_name(field, count);
         names.push_back(name);
     }
     return names;
+}
+
+std::string nth_receivers_name(std::string const& field, int count) {
+    return count == 1 ? field : join({field, ".", count});
 }
 
 std::uint64_t checksum_share(ElementType type, Vec<3> const& points, Box<3> const& box, std::byte const* values) {
@@ -188,8 +223,22 @@ std::string escaped_name(std::string_view name) {
     return text.empty() ? "%" : text;
 }
 
+std::string printable_name(std::string_view name, std::string_view barred, std::size_t most_bytes) {
+    std::string text = name.empty() ? "%" : "";
+    while (!name.empty() && text.size() < most_bytes) {
+        auto const bytes = barred.find(name[0]) == std::string_view::npos ? character_bytes(name) : 0;
+        text += bytes == 0 ? escaped_name(name.substr(0, 1)) : std::string(name.substr(0, bytes));
+        name.remove_prefix(std::max<std::size_t>(bytes, 1));
+    }
+    return text;
+}
+
+std::string coordinates_name(stencil::Location location, int rank, int axis) {
+    return join({location_name(location, rank), ".", axis_name(axis)});
+}
+
 std::string path_in_file(Dataset::Kind kind, std::string_view name) {
-    constexpr char const* groups[] = {"/fields/", "/scalars/", "/traces/", "/coordinates/"};
+    constexpr char const* groups[] = {"/fields/", "/scalars/", "/traces/", "/coordinates/", "/positions/"};
     return join({groups[static_cast<int>(kind)], escaped_name(name)});
 }
 

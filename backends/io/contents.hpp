@@ -4,6 +4,7 @@
 #include "../common/run/execute.hpp"
 #include "files.hpp"
 
+#include <suri/grid/clock.hpp>
 #include <suri/io/state.hpp>
 
 #include <memory>
@@ -11,7 +12,7 @@
 namespace suri::detail {
 
 struct Dataset {
-    enum class Kind : std::uint8_t { field, scalar, traces, coordinates };
+    enum class Kind : std::uint8_t { field, scalar, traces, coordinates, positions };
 
     Kind kind;
     std::string name;
@@ -27,13 +28,13 @@ struct Dataset {
     AnyQueue const* queue = nullptr; ///< if the host cannot read the data itself
     std::shared_ptr<void> owner{};
 
+    std::vector<std::pair<std::string, std::string>> attributes{}; ///< names and texts, beyond those that all have
+
     Index element_bytes() const { return bytes_of(type); }
     Index bytes() const { return product(points) * element_bytes(); }
 
     /// What this rank writes.
-    Box<3> share(Shared<Transport> const& ranks) const {
-        return is_shared_out || !ranks || ranks->rank == 0 ? held : Box<3>{};
-    }
+    Box<3> share(Shared<Transport> const& ranks) const { return is_shared_out || is_root(ranks) ? held : Box<3>{}; }
 
     /// Copies a box within `held` to dense host memory.
     void pack(Box<3> const& box, std::vector<std::byte>& values) const;
@@ -42,7 +43,11 @@ struct Dataset {
 /// The field's region, with indices that begin at its corner, as it lies until the next step. All ranks call it.
 Dataset dataset_of(Kernels const& kernels, FieldPart const& field);
 
-/// `values` has `points`, x fastest.
+/// `values` has `points`, x fastest. It must outlive the dataset.
+Dataset view_of(Dataset::Kind kind, std::string const& name, int rank, Vec<3> const& points,
+                std::vector<double> const& values);
+
+/// Likewise, but the dataset owns the values.
 Dataset dataset_of(Dataset::Kind kind, std::string const& name, int rank, Vec<3> const& points,
                    std::vector<double> values);
 
@@ -53,10 +58,14 @@ struct Clock {
     double time = 0;
     Index step = 0;
     Index loop_steps = -1;
+    double residue = 0; ///< what rounding has left out of the time
+    bool is_in_loop = false;
 
     /// The number that output goes by.
     Index count() const { return loop_steps >= 0 ? loop_steps : step; }
 };
+
+Clock clock_of(Shared<GridState> const& grid);
 
 struct Contents {
     Shared<Transport> ranks;
@@ -73,6 +82,12 @@ Contents contents_of(StateParts const& parts);
 
 /// The receivers' names in a file: their fields', and from the second on one field, with a count.
 std::vector<std::string> receivers_names(StateParts const& parts);
+std::string nth_receivers_name(std::string const& field, int count);
+
+/// Each gives one number for each field and then for each scalar, the same on all ranks. All ranks call them.
+std::vector<std::uint64_t> checksums_of(StateParts const& parts);
+std::vector<std::uint64_t> count_nonzero(StateParts const& parts);
+std::vector<std::uint64_t> count_not_finite(StateParts const& parts);
 
 /// The share of a box, whose values are dense, in the checksum of an array of `points`. Shares add up.
 std::uint64_t checksum_share(ElementType type, Vec<3> const& points, Box<3> const& box, std::byte const* values);
@@ -88,6 +103,13 @@ char const* type_name(ElementType type);
 
 /// The name with `%XX` for each byte that could be more than text to HDF5, XDMF or a file system.
 std::string escaped_name(std::string_view name);
+
+/// The name with `%XX` only for the `barred` bytes, and for those that are not printable UTF-8. It ends with the first
+/// character that reaches `most_bytes`.
+std::string printable_name(std::string_view name, std::string_view barred = "", std::size_t most_bytes = SIZE_MAX);
+
+/// The name of the dataset with the coordinates of a location's points.
+std::string coordinates_name(stencil::Location location, int rank, int axis);
 
 /// Where a dataset lies in an HDF5 file.
 std::string path_in_file(Dataset::Kind kind, std::string_view name);

@@ -1,9 +1,13 @@
 #include "files.hpp"
 
+#include "../common/core/process_wide.hpp"
+
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
+#include <mutex>
 #include <random>
+#include <set>
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -12,6 +16,12 @@
 #include <unistd.h>
 
 namespace suri::detail {
+
+struct SURI_PROCESS_WIDE UnsyncedFiles {
+    std::mutex mutex;
+    std::set<std::string> paths;
+};
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -24,17 +34,19 @@ bool is_special(std::string const& path) {
     return fs::is_other(path, ignored);
 }
 
-/// Where links lead, so that they stay.
-fs::path destination_of(std::string const& path) {
-    fs::path end = path;
-    std::error_code error;
-    for (int hops = 0; hops < 40 && fs::is_symlink(end, error); ++hops)
-        end = end.parent_path() / fs::read_symlink(end, error);
-    return end;
-}
-
 fs::path folder_of(fs::path const& file) {
     return file.has_parent_path() ? file.parent_path() : ".";
+}
+
+void sync_folder_of(fs::path const& file) {
+    if (int const folder = open(folder_of(file).c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+}
+
+FileStamp stamp_from(struct stat const& status) {
+    return {status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
 }
 
 /// With room for the rest of a draft's name.
@@ -100,6 +112,19 @@ bool is_there(std::string const& path) {
     return access(checked_destination(path).c_str(), F_OK) == 0;
 }
 
+std::string destination_of(std::string const& path) {
+    fs::path end = path;
+    std::error_code error;
+    for (int hops = 0; hops < 40 && fs::is_symlink(end, error); ++hops)
+        end = end.parent_path() / fs::read_symlink(end, error);
+    return end;
+}
+
+std::optional<FileStamp> stamp_of(std::string const& path) {
+    struct stat status{};
+    return stat(path.c_str(), &status) == 0 ? std::optional(stamp_from(status)) : std::nullopt;
+}
+
 OpenFile::OpenFile(std::string const& path, int flags, std::string const& shown)
     : shown_(shown.empty() ? path : shown), descriptor_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
     if (descriptor_ < 0)
@@ -132,6 +157,19 @@ std::string OpenFile::read(Index most) const {
     }
     bytes.resize(done);
     return bytes;
+}
+
+std::string OpenFile::read_at(Index offset, Index most) const {
+    if (lseek(descriptor_, offset, SEEK_SET) != offset)
+        cannot_read(shown_, {last_error()});
+    return read(most);
+}
+
+FileStamp OpenFile::stamp() const {
+    struct stat status{};
+    if (fstat(descriptor_, &status) != 0)
+        cannot_read(shown_, {last_error()});
+    return stamp_from(status);
 }
 
 void OpenFile::write(void const* data, Index bytes, Index offset) const {
@@ -196,14 +234,11 @@ void Draft::commit() {
     if (std::rename(name_.c_str(), destination_.c_str()) != 0)
         cannot_write(path_, {errno == ENOENT ? "its draft is gone; is another job writing it too?" : last_error()});
     name_.clear();
-    if (int const folder = open(folder_of(destination_).c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
-        fsync(folder);
-        close(folder);
-    }
+    sync_folder_of(destination_);
 }
 
 void remove_drafts(std::string const& path, std::function<bool(std::string_view)> const& also) {
-    auto const destination = destination_of(path);
+    fs::path const destination = destination_of(path);
     std::error_code error;
     for (fs::directory_iterator entry(folder_of(destination), error), end; !error && entry != end;
          entry.increment(error)) {
@@ -214,6 +249,25 @@ void remove_drafts(std::string const& path, std::function<bool(std::string_view)
             continue;
         if (auto const stem = name.substr(0, mark); stem == draft_stem(destination) || (also && also(stem)))
             unlink(entry->path().c_str());
+    }
+}
+
+void sync_later(std::string const& path) {
+    std::error_code ignored;
+    auto const absolute = fs::absolute(path, ignored);
+    auto& files = process_wide<UnsyncedFiles>();
+    std::lock_guard const lock(files.mutex);
+    files.paths.insert(absolute);
+}
+
+void sync_noted_files() {
+    auto& files = process_wide<UnsyncedFiles>();
+    std::lock_guard const lock(files.mutex);
+    while (!files.paths.empty()) {
+        if (auto const path = files.paths.extract(files.paths.begin()).value(); stamp_of(path)) {
+            OpenFile(path, O_RDONLY | O_NONBLOCK).sync();
+            sync_folder_of(destination_of(path));
+        }
     }
 }
 

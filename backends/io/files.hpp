@@ -4,9 +4,14 @@
 #include "../common/ranks/on_all.hpp"
 
 #include <functional>
+#include <optional>
 #include <string>
 
 namespace suri::detail {
+
+inline bool is_root(Shared<Transport> const& ranks) {
+    return !ranks || ranks->rank == 0;
+}
 
 /// Begins a collective call on a file.
 void agree_on_file(Shared<Transport> const& ranks, char const* call, std::string const& path,
@@ -24,6 +29,22 @@ std::string excerpt(std::string_view text);
 /// Whether there is something at the path. It throws if that is no regular file.
 bool is_there(std::string const& path);
 
+/// Where links lead. Files are replaced and renamed there, so that the links stay.
+std::string destination_of(std::string const& path);
+
+/// What changes when a file is written or replaced.
+struct FileStamp {
+    std::uint64_t inode = 0;
+    Index size = -1;
+    Index seconds = 0;
+    Index nanoseconds = 0;
+
+    bool operator==(FileStamp const&) const = default;
+};
+
+/// Empty if there is no such file.
+std::optional<FileStamp> stamp_of(std::string const& path);
+
 class OpenFile {
 public:
     /// Errors name `shown`, or else the path.
@@ -36,6 +57,8 @@ public:
     Index size() const;
     /// From where the last call ended. It gives fewer bytes only at the file's end.
     std::string read(Index most) const;
+    std::string read_at(Index offset, Index most) const;
+    FileStamp stamp() const;
 
     void write(void const* data, Index bytes, Index offset) const;
     /// For devices and pipes, which have no offsets.
@@ -76,6 +99,12 @@ private:
 /// Removes the drafts that killed jobs have left: those of this path, and of the paths that `also` accepts by their
 /// file names. A job that still writes one fails, and harms nothing.
 void remove_drafts(std::string const& path, std::function<bool(std::string_view)> const& also = {});
+
+/// Notes that the file has changes which must reach the disk before the next checkpoint does.
+void sync_later(std::string const& path);
+
+/// Syncs the files that any thread has noted, and their folders.
+void sync_noted_files();
 
 /// Replaces the file, or writes straight to a device or pipe.
 void write_whole(std::string const& path, std::string_view bytes);

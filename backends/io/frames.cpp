@@ -1,13 +1,13 @@
+#include "aside.hpp"
+#include "frame_index.hpp"
 #include "hdf5/store.hpp"
+#include "messages.hpp"
 #include "snapshot.hpp"
-#include "xdmf.hpp"
 
 #include <suri/io/frames.hpp>
 
 #include <algorithm>
 #include <filesystem>
-
-#include <fcntl.h>
 
 namespace suri::detail {
 namespace {
@@ -39,59 +39,47 @@ Contents as_frame(Contents contents, Index stride) {
     return contents;
 }
 
-std::uint64_t layout_digest(Contents const& frame) {
-    std::string text;
-    for (auto const& field : frame.datasets)
-        if (field.kind == Dataset::Kind::field)
-            text += join({escaped_name(field.name), " ", type_name(field.type), " ", bits_of(field.location), " ",
-                          field.points[0], " ", field.points[1], " ", field.points[2], "\n"});
-    return digest(text.data(), text.size());
-}
-
 } // namespace
 } // namespace suri::detail
 
 namespace suri::io {
 
 struct Frames::Shelf {
-    void open() {
-        detail::check_writable(index);
-        detail::remove_drafts(index, [&](std::string_view name) { // those of frames too
-            return name.starts_with(stem + '.') && name.ends_with(".h5") &&
-                   name.find_first_not_of("0123456789", stem.size() + 1) == name.size() - 3;
-        });
-        if (!detail::is_there(index))
-            return;
-        detail::OpenFile const file(index, O_RDONLY);
-        list = detail::parse_frame_list(file.read(file.size()), index);
-    }
-
     void write(detail::Contents const& contents) {
-        auto const frame = detail::as_frame(contents, options.stride);
-        auto const layout = detail::layout_digest(frame);
-        Index const step = frame.clock.count();
-        auto next = list;
-        detail::on_root(frame.ranks, [&] {
-            std::erase_if(next.frames, [&](auto const& old) { return old.step >= step; });
-            if (!next.frames.empty() && next.layout != layout)
-                detail::cannot_write(index, {"its earlier frames have other fields, or another grid or stride; ",
-                                             "choose another name"});
+        detail::Contents frame;
+        detail::on_all(contents.ranks, [&] {
+            frame = detail::needing_memory({"the coordinates of a frame of \"", path, "\""},
+                                           [&] { return detail::as_frame(contents, options.stride); });
         });
-        auto const file = std::filesystem::path(index).replace_filename(detail::frame_file_name(stem, step));
-        detail::write_hdf5(file, detail::frame_format, frame, options.compression);
-        detail::on_root(frame.ranks, [&] {
-            next.layout = layout;
-            next.frames.push_back({step, frame.clock.time});
-            detail::write_whole(index, detail::xdmf_index(next, stem, frame));
-            list = next;
-        });
+        Index number = 0;
+        on_index(frame.ranks, [&] { number = index.make_room_for(frame); });
+        if (frame.ranks)
+            frame.ranks->broadcast(&number, sizeof number, 0);
+        auto const file = index.file_of(number);
+        detail::write_hdf5(file, detail::frame_format, frame, options.compression,
+                           [&](std::string const& draft) { keep_if_other(file, draft); });
+        on_index(frame.ranks, [&] { index.add(frame); });
     }
 
-    std::string index;
-    std::string stem;
+    void on_index(detail::Shared<detail::Transport> const& ranks, std::function<void()> const& work) const {
+        detail::on_root(ranks, [&] { detail::needing_memory({"the list of the frames in \"", path, "\""}, work); });
+    }
+
+    /// A restart writes the same frames again, and leaves nothing behind.
+    void keep_if_other(std::string const& file, std::string const& draft) {
+        if (!detail::is_there(file) || detail::have_same_bytes(file, draft))
+            return;
+        auto const kept = detail::set_aside(file);
+        if (!std::exchange(has_warned, true))
+            detail::warn({"\"", file, "\" is written again with other values; the earlier frame is kept as \"", kept,
+                          "\", and so will any others be"});
+    }
+
+    std::string path;
     FrameOptions options;
     bool is_root;
-    detail::FrameList list{};
+    detail::FrameIndex index;
+    bool has_warned = false;
 };
 
 Frames::Frames(std::string const& path, FrameOptions const& options, stencil::Ranks const& group) {
@@ -106,17 +94,17 @@ Frames::Frames(std::string const& path, FrameOptions const& options, stencil::Ra
         cannot_write(path, {"the index has no name; give one such as \"", path, "frames.xmf\""});
     start_hdf5(path);
     auto const index = path.ends_with(".xmf") || path.ends_with(".xdmf") ? path : path + ".xmf";
-    shelf_ = Shared<Shelf>(std::in_place, index, escaped_name(std::filesystem::path(index).stem().string()), options,
-                           stencil::is_root(group));
-    on_root(ranks, [&] { shelf_->open(); });
+    shelf_ = Shared<Shelf>(std::in_place, index, options, stencil::is_root(group),
+                           FrameIndex(index, escaped_name(std::filesystem::path(index).stem().string())));
+    shelf_->on_index(ranks, [&] { shelf_->index.open(); });
 }
 
 void Frames::write(State const& state) const {
     auto const& parts = detail::state_of(state);
-    detail::agree_on_file(parts.grid->ranks, "a frame", shelf_->index, detail::describe_parts(parts));
+    detail::agree_on_file(parts.grid->ranks, "a frame", shelf_->path, detail::describe_parts(parts));
     detail::on_root(parts.grid->ranks, [&] {
         if (!shelf_->is_root)
-            detail::cannot_write(shelf_->index, {"the frames were made for other ranks than the grid's"});
+            detail::cannot_write(shelf_->path, {"the frames were made for other ranks than the grid's"});
     });
     shelf_->write(detail::contents_of(parts));
 }
@@ -127,8 +115,8 @@ void Frames::write(Snapshot const& snapshot) const {
         return;
     for (auto const& dataset : copy.contents.datasets)
         if (dataset.bytes() > 0 && dataset.held.extents() != dataset.points)
-            detail::cannot_write(shelf_->index, {"the snapshot has only this rank's part of \"", dataset.name,
-                                                 "\"; take it with snapshot_on_root, or write the state itself"});
+            detail::cannot_write(shelf_->path, {"the snapshot has only this rank's part of \"", dataset.name,
+                                                "\"; take it with snapshot_on_root, or write the state itself"});
     wait(copy.arrived);
     if (shelf_->is_root)
         shelf_->write(copy.contents);

@@ -1,11 +1,12 @@
-// Steps run in batches, so that they can be fused. Between two, the ranks settle on all that rests on a clock.
-#include "hdf5/store.hpp"
+// Steps run in batches, so that they can be fused. Between two, the ranks settle on all that rests on the wall clock.
+#include "dataflow.hpp"
+#include "loop_checkpoints.hpp"
+#include "messages.hpp"
+#include "nesting.hpp"
+#include "output_clock.hpp"
 #include "progress.hpp"
+#include "shared_failure.hpp"
 #include "signals.hpp"
-
-#include <suri/grid/coordinates.hpp>
-#include <suri/io/checkpoint.hpp>
-#include <suri/io/loop.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -28,75 +29,26 @@ void check_loop_options(io::LoopOptions const& options) {
     need("wall_seconds", options.wall_seconds);
 }
 
-/// Chooses batches that do not run past the step at which the grid's time calls for output.
-class OutputClock {
-public:
-    OutputClock(double interval, double time) : interval_(interval), time_(time) {}
-
-    /// While the time step changes, it goes only half the way at once, and no further than the step changes by a tenth.
-    Index longest_batch() const {
-        if (interval_ == 0)
-            return overflow;
-        if (dt_ <= 0)
-            return 1;
-        double const steps = ((period(time_) + 1) * interval_ - time_) / dt_;
-        double const safe = is_steady_ ? steps + 1e-6 : std::min(steps / 2, 0.1 / drift_);
-        return static_cast<Index>(std::clamp(safe, 1.0, std::min(4 * static_cast<double>(last_batch_), 1e9)));
-    }
-
-    /// Returns whether output is due.
-    bool advance_to(double time, Index steps) {
-        if (interval_ == 0)
-            return false;
-        double const dt = (time - time_) / static_cast<double>(steps);
-        is_steady_ = std::abs(dt - dt_) < 1e-6 * dt;
-        drift_ = std::abs(dt - dt_) / (std::abs(dt) + 1e-300) / static_cast<double>(lesser(steps, last_batch_));
-        last_batch_ = is_steady_ ? greater(last_batch_, steps) : steps;
-        dt_ = dt;
-        has_moved_ |= dt != 0;
-        if (!has_moved_ && ++idle_steps_ == 16)
-            fail({"run_loop: output is to come at times, but the steps leave the grid's time as it is; add a tick, ",
-                  "or count the output in steps"});
-        return period(time) > period(std::exchange(time_, time));
-    }
-
-private:
-    /// A sum of time steps may fall just short of where it should be.
-    double period(double time) const { return std::floor(time / interval_ * (1 + (time > 0 ? 1e-11 : -1e-11))); }
-
-    double interval_;
-    double time_;
-    double dt_ = 0;
-    double drift_ = 0; ///< the time step's relative change in a step
-    bool is_steady_ = false;
-    Index last_batch_ = 1;
-    bool has_moved_ = false;
-    int idle_steps_ = 0;
-};
-
 class Loop {
 public:
-    Loop(io::State const& state, io::LoopOptions const& options, io::Output const& output)
-        : state_(state), options_(options), output_(output),
-          progress_(options.progress && is_root_, options.steps, options.bytes_per_step) {}
+    Loop(io::State const& state, LoopStep const& step, io::LoopOptions const& options, io::Output const& output)
+        : state_(state), step_(step), options_(options), output_(output) {}
 
-    io::LoopResult run(std::function<void(Index)> const& advance) {
+    io::LoopResult run() {
         begin();
-        OutputClock clock(output_ ? options_.output_time : 0, time_of(state_));
         auto next = decide();
         while (done_ < options_.steps && next.ending == io::Ending::finished) {
-            Index const count = std::min({next.batch, options_.steps - done_, clock.longest_batch(),
-                                          steps_until(output_ ? options_.output_steps : 0),
-                                          steps_until(options_.checkpoint.empty() ? 0 : options_.checkpoint_steps)});
-            take_steps(advance, count);
+            bool const is_output_time = take_steps(
+                std::min({next.batch, options_.steps - done_, steps_until(output_ ? options_.output_steps : 0),
+                          steps_until(has_checkpoint() ? options_.checkpoint_steps : 0)}));
             next = decide();
-            bool const is_last = done_ == options_.steps || next.ending != io::Ending::finished;
-            bool const saves =
-                !options_.checkpoint.empty() && (is_last || next.saves || is_multiple(options_.checkpoint_steps));
+            if (next.is_interrupted)
+                break;
             // Output comes first, since a restart from this step will not repeat it.
-            if (clock.advance_to(time_of(state_), count) || is_multiple(options_.output_steps) ||
-                done_ == options_.steps)
+            if (is_output_time || is_multiple(options_.output_steps) || done_ == options_.steps)
                 write_output();
+            bool const is_last = done_ == options_.steps || next.ending != io::Ending::finished;
+            bool const saves = has_checkpoint() && (is_last || next.saves || is_multiple(options_.checkpoint_steps));
             if (next.checks || saves || is_last)
                 look_for_nan();
             if (saves)
@@ -104,21 +56,20 @@ public:
             progress_.show(done_, elapsed(), seconds_per_step(),
                            (elapsed() - first_step_at_) / static_cast<double>(made_), is_last);
         }
-        if (made_ == 0 && !options_.checkpoint.empty())
-            save();
-        finish_output();
-        return {done_ == options_.steps ? io::Ending::finished : next.ending, done_, seconds_per_step()};
+        return end(next);
     }
 
 private:
     struct Decision {
         io::Ending ending;
+        bool is_interrupted;
         bool saves;
         bool checks;
         Index batch;
     };
 
     double elapsed() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+    bool has_checkpoint() const { return !options_.checkpoint.empty(); }
     bool is_multiple(Index interval) const { return interval > 0 && done_ % interval == 0; }
     Index steps_until(Index interval) const { return interval > 0 ? interval - done_ % interval : overflow; }
 
@@ -127,12 +78,6 @@ private:
     }
 
     void begin() {
-        if (!options_.checkpoint.empty()) {
-            start_hdf5(options_.checkpoint);
-            on_root(ranks_, [&] { Draft const trial(options_.checkpoint); }); // now, and not after hours
-        }
-        if (!options_.restart.empty())
-            io::load(options_.restart, state_);
         done_ = grid_->loop_steps = greater(grid_->loop_steps, 0);
         if (done_ > options_.steps)
             fail({"run_loop: ", options_.restart.empty() ? "the grid" : join({"\"", options_.restart, "\""}),
@@ -144,16 +89,67 @@ private:
         saved_at_ = first_step_at_ = elapsed();
     }
 
-    void take_steps(std::function<void(Index)> const& advance, Index count) {
+    io::LoopResult end(Decision const& last) {
+        if (last.is_interrupted && has_checkpoint() && is_root_)
+            warn({"a signal has stopped a loop within step ", done_, " of another, so \"", options_.checkpoint,
+                  "\" keeps the last whole step that was saved"});
+        else if (!last.is_interrupted && made_ == 0 && has_checkpoint())
+            save();
+        finish_output();
+        if (!has_checkpoint())
+            checkpoints_.warn_of_overflow();
+        // A signal may have come during the last output or checkpoint.
+        auto ending = done_ == options_.steps ? io::Ending::finished : last.ending;
+        if (decide().ending == io::Ending::signal) {
+            ending = io::Ending::signal;
+            signals_.answer();
+            if (done_ < options_.steps)
+                nesting_.interrupt_outer_loops();
+        }
+        return {ending, done_, seconds_per_step()};
+    }
+
+    /// Whether the loop must see the grid's time after every step: to set it, or to find when output is due.
+    bool needs_single_steps() const {
+        if (step_.plan == nullptr)
+            return true;
+        return options_.dt > 0 ? may_read_time(*step_.plan) : has_output_times_ && !has_fixed_time_step(*step_.plan);
+    }
+
+    /// It stops early, and returns true, when the grid's time calls for output.
+    bool take_steps(Index most) {
         double const before = elapsed();
-        advance(count);
+        Index count = 0;
+        bool is_output_time = false;
+        while (count < most && !is_output_time && (ranks_ || count == 0 || !nesting_.is_interrupted())) {
+            auto const from = options_.dt > 0 || has_output_times_ ? instant_of(grid_) : Instant{};
+            Index const steps = takes_single_steps_ ? 1
+                                : has_output_times_ ? lesser(most - count, output_clock_.steps_before_output(from.time))
+                                                    : most - count;
+            nesting_.within_step([&] { step_.advance(steps); });
+            if (options_.dt > 0)
+                set_time(from, steps);
+            count += steps;
+            grid_->loop_steps = done_ += steps;
+            is_output_time = has_output_times_ && output_clock_.note_steps(from.time, time_of(state_), steps);
+        }
         double const seconds = elapsed() - before;
         (made_ == 0 ? first_seconds_ : later_seconds_) += seconds;
         recent_seconds_ = seconds / static_cast<double>(count);
         made_ += count;
-        grid_->loop_steps = done_ += count;
-        if (options_.dt > 0)
-            set_clock(grid_, {static_cast<double>(done_) * options_.dt, 0}, grid_->step);
+        return is_output_time;
+    }
+
+    /// Whatever the steps have done to it, each adds `dt` to the time.
+    void set_time(Instant const& from, Index steps) const {
+        auto to = from;
+        for (Index step = 0; step < steps; ++step)
+            to = after(to, options_.dt);
+        if (double const own = made_ == 0 ? time_of(state_) : from.time;
+            own != from.time && std::abs(own - to.time) > 1e-6 * options_.dt && is_root_)
+            warn({"run_loop: the step adds ", own - from.time, " to the time, but LoopOptions::dt is ", options_.dt,
+                  " and overrides that; give only one of them"});
+        set_clock(grid_, to, grid_->step);
     }
 
     /// Enough steps to fuse, unless a signal would have to wait too long for them. Early steps may be quicker than the
@@ -170,21 +166,32 @@ private:
         double const now = elapsed();
         bool const saves = options_.checkpoint_seconds > 0 && now - saved_at_ >= options_.checkpoint_seconds;
         bool const checks = now - checked_at_ >= 50 * check_seconds_; // so that they cost 2%
-        std::uint64_t words[] = {signals_.any_came(), is_root_ && now >= options_.wall_seconds, is_root_ && saves,
-                                 is_root_ && checks, static_cast<std::uint64_t>(is_root_ ? batch_size() : 0)};
+        std::uint64_t words[] = {signals_.any_came() && nesting_.may_stop_at_signal(),
+                                 nesting_.is_interrupted(),
+                                 is_root_ && now >= options_.wall_seconds,
+                                 is_root_ && saves,
+                                 is_root_ && checks,
+                                 static_cast<std::uint64_t>(is_root_ ? batch_size() : 0)};
         if (ranks_) {
             agree(*ranks_, join({"step ", done_, " of a run loop"}));
             ranks_->combine(words, std::ssize(words), Transport::Merge::max);
         }
-        return {words[0] != 0   ? io::Ending::signal
-                : words[1] != 0 ? io::Ending::wall_time
-                                : io::Ending::finished,
-                words[2] != 0, words[3] != 0, static_cast<Index>(words[4])};
+        auto const [signal, interrupted, is_late, all_save, all_check, batch] = words;
+        return {signal != 0 || interrupted != 0 ? io::Ending::signal
+                : is_late != 0                  ? io::Ending::wall_time
+                                                : io::Ending::finished,
+                interrupted != 0, all_save != 0, all_check != 0, static_cast<Index>(batch)};
     }
 
     void write_output() {
-        if (output_)
-            with_rescue([&] { output_(done_, background_); });
+        if (!output_)
+            return;
+        auto const before = clock_of(grid_);
+        with_rescue([&] { output_(done_, background_); });
+        // Steps that only work out diagnostics must not shift the number that stencils and tables of sources read.
+        if (grid_->step > before.step && time_of(state_) == before.time)
+            grid_->step = before.step;
+        output_clock_.forget_time_step();
     }
 
     void finish_output() {
@@ -193,30 +200,33 @@ private:
         with_rescue([&] { on_all(ranks_, [&] { background_.wait(); }); });
     }
 
-    /// If output fails on all ranks, the steps so far go into a file beside the checkpoint, whose own output is whole.
+    /// If output fails, the steps so far go into a file beside the checkpoint, whose own output is whole.
     void with_rescue(std::function<void()> const& output) {
+        if (!has_checkpoint() || made_ == 0 || checkpoints_.saved_step() == done_)
+            return output();
+        auto const failure = failure_on_any_rank(ranks_, output);
+        if (!failure)
+            return;
+        std::string outcome;
         try {
-            output();
+            outcome = join({"step ", done_, " is saved in \"", checkpoints_.rescue(), "\""});
+        } catch (Error const& error) {
+            outcome = join({"step ", done_, " is lost: ", error.what()});
+        }
+        try {
+            std::rethrow_exception(failure);
         } catch (std::exception const& error) {
-            if (options_.checkpoint.empty() || made_ == 0 || saved_step_ == done_ ||
-                (ranks_ && dynamic_cast<CommonError const*>(&error) == nullptr))
-                throw;
-            auto const path = options_.checkpoint + ".rescue";
-            std::string outcome = join({"; step ", done_, " is saved in \"", path, "\""});
-            try {
-                io::save(path, state_);
-            } catch (Error const&) {
-                outcome = "";
-            }
-            throw CommonError(error.what() + outcome);
+            if (!ranks_ || dynamic_cast<Error const*>(&error) != nullptr)
+                throw CommonError(join({error.what(), "; ", outcome}));
+            warn({outcome});
+            throw;
         }
     }
 
     void save() {
         finish_output();
-        io::save(options_.checkpoint, state_);
+        checkpoints_.save();
         saved_at_ = elapsed();
-        saved_step_ = done_;
     }
 
     void look_for_nan() {
@@ -239,26 +249,32 @@ private:
     [[noreturn]] void report_nan(Pieces what) const {
         if (made_ == 0)
             throw CommonError(join({join(what), " before the run's first step"}));
+        Index const saved = checkpoints_.saved_step();
         throw CommonError(join({join(what), " after step ", done_, ", and there was none after step ", sound_step_,
-                                saved_step_ < 0 ? "" : join({"; \"", options_.checkpoint, "\" has step ", saved_step_}),
+                                saved < 0 ? "" : join({"; \"", options_.checkpoint, "\" has step ", saved}),
                                 "; run with SURI_CHECK_NAN=1 to find the stage that wrote it"}));
     }
 
     io::State const& state_;
+    LoopStep const& step_;
     io::LoopOptions const& options_;
     io::Output const& output_;
     Shared<GridState> grid_ = state_of(state_).grid;
     Shared<Transport> ranks_ = grid_->ranks;
-    bool is_root_ = !ranks_ || ranks_->rank == 0;
+    bool is_root_ = is_root(ranks_);
+    bool has_output_times_ = output_ && options_.output_time > 0;
+    bool takes_single_steps_ = needs_single_steps();
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     StopSignals signals_;
-    Progress progress_;
+    Nesting nesting_{*grid_, has_checkpoint()};
+    LoopCheckpoints checkpoints_{state_of(state_), step_, options_};
+    OutputClock output_clock_{options_.output_time};
+    Progress progress_{options_.progress && is_root_, options_.steps, options_.bytes_per_step};
     io::Background background_;
 
     Index done_ = 0;
     Index made_ = 0; ///< by this loop
     Index sound_step_ = 0;
-    Index saved_step_ = -1;
     double first_seconds_ = 0;
     double later_seconds_ = 0;
     double recent_seconds_ = 0; ///< per step
@@ -270,15 +286,16 @@ private:
 
 } // namespace
 
-io::LoopResult run_loop(io::State const& state, std::function<void(Index)> const& advance,
-                        io::LoopOptions const& options, io::Output const& output) {
+io::LoopResult run_loop(io::State const& state, LoopStep const& step, io::LoopOptions const& options,
+                        io::Output const& output) {
     if (auto const& ranks = state_of(state).grid->ranks)
-        agree(*ranks, join({"a run loop of ", options.steps, " steps\noutput ", output ? "every " : "never, not every ",
-                            options.output_steps, " steps and ", exactly(options.output_time), " of time\nrestart \"",
-                            options.restart, "\"\ncheckpoint \"", options.checkpoint, "\" every ",
-                            options.checkpoint_steps, " steps\n", options.stop_on_nan ? "a" : "no", " stop on NaN"}));
+        agree(*ranks, join({"a run loop of ", options.steps, " steps\ndt ", exactly(options.dt), "\noutput ",
+                            output ? "every " : "never, not every ", options.output_steps, " steps and ",
+                            exactly(options.output_time), " of time\nrestart \"", options.restart, "\"\ncheckpoint \"",
+                            options.checkpoint, "\" every ", options.checkpoint_steps, " steps\n",
+                            options.stop_on_nan ? "a" : "no", " stop on NaN"}));
     check_loop_options(options);
-    return Loop(state, options, output).run(advance);
+    return Loop(state, step, options, output).run();
 }
 
 } // namespace suri::detail

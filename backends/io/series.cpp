@@ -1,119 +1,206 @@
+#include "aside.hpp"
 #include "files.hpp"
+#include "messages.hpp"
+#include "series_layout.hpp"
 
 #include <suri/io/series.hpp>
 
 #include <algorithm>
-#include <charconv>
-#include <utility>
+#include <deque>
 
 #include <fcntl.h>
 
 namespace suri::detail {
-namespace {
 
-/// As RFC 4180 has it.
-std::string csv_cell(std::string_view text) {
-    if (text.find_first_of(",\"\r\n") == std::string_view::npos && !text.starts_with(' ') && !text.ends_with(' '))
-        return std::string(text);
-    std::string cell = "\"";
-    for (char const c : text)
-        cell.append(c == '"' ? 2 : 1, c);
-    return cell + '"';
-}
+/// The rows that were added last. A spreadsheet saves the rows that it has loaded, and so drops those that came since.
+class RecentRows {
+public:
+    struct Row {
+        Index step;
+        std::string numbers;
+    };
 
-} // namespace
+    void add(Row const& row) {
+        for (bytes_ += bytes_of(rows_.emplace_back(row)); bytes_ > most_bytes && rows_.size() > 1; rows_.pop_front()) {
+            bytes_ -= bytes_of(rows_.front());
+            forgotten_ = rows_.front().step;
+        }
+    }
+
+    void drop_from(Index step) {
+        for (; !rows_.empty() && rows_.back().step >= step; rows_.pop_back())
+            bytes_ -= bytes_of(rows_.back());
+    }
+
+    /// Notes that there are rows up to this step which were never added here.
+    void begin_after(Index step) { forgotten_ = step; }
+
+    bool has_all_after(Index step) const { return step >= forgotten_; }
+    std::deque<Row> const& rows() const { return rows_; }
+
+private:
+    static constexpr std::size_t most_bytes = std::size_t{16} << 20U;
+    static std::size_t bytes_of(Row const& row) { return sizeof row + row.numbers.size(); }
+
+    std::deque<Row> rows_;
+    std::size_t bytes_ = 0;
+    Index forgotten_ = -overflow;
+};
+
+class SeriesFile {
+public:
+    SeriesFile(std::string const& path, std::vector<std::string> const& columns) : path_(path), columns_(columns) {}
+
+    void open() {
+        check_writable(path_);
+        read();
+    }
+
+    void add(Index step, std::string const& numbers) {
+        if (stamp_of(path_) != stamp_ || (stamp_ && edges(OpenFile(path_, O_RDONLY)) != edges_))
+            read();
+        if (!is_sorted_)
+            sort_rows();
+        if (has_added_ && step > first_step_)
+            restore_rows_before(step);
+        drop_rows_from(step);
+        if (!has_added_ || step <= first_step_) {
+            recent_ = {};
+            recent_.begin_after(last_step());
+            first_step_ = layout_.rows.empty() ? step : layout_.rows.front().step;
+        }
+        recent_.drop_from(step);
+        append(step, numbers);
+        recent_.add({step, numbers});
+        has_added_ = true;
+    }
+
+private:
+    Index last_step() const { return layout_.rows.empty() ? -overflow : layout_.rows.back().step; }
+
+    /// The bytes at both ends. They show a change that came too soon after the last for the file's time to move.
+    static std::string edges(OpenFile const& file) {
+        Index const size = file.size();
+        Index const bytes = lesser(size, 128);
+        return file.read_at(0, bytes) + file.read_at(size - bytes, bytes);
+    }
+
+    void read() {
+        auto const stamp = stamp_of(path_);
+        SeriesLayout layout;
+        if (stamp) {
+            OpenFile const file(path_, O_RDONLY | O_NONBLOCK);
+            layout = read_series_layout(file.read(file.size()), columns_, path_);
+            edges_ = edges(file);
+        }
+        layout_ = std::move(layout);
+        is_sorted_ = std::ranges::is_sorted(layout_.rows, {}, &SeriesLayout::Row::step);
+        stamp_ = stamp;
+    }
+
+    /// Rows are replaced from the end, so a file that was sorted by another column goes back into the order of steps.
+    void sort_rows() {
+        OpenFile const file(path_, O_RDONLY);
+        auto const old = file.read(file.size());
+        auto rows = layout_.rows;
+        std::ranges::stable_sort(rows, {}, &SeriesLayout::Row::step);
+        auto text = old.substr(0, static_cast<std::size_t>(layout_.header_end)) + layout_.dialect.newline;
+        for (auto const& [step, begin, end] : rows)
+            text.append(old, static_cast<std::size_t>(begin), static_cast<std::size_t>(end - begin)) +=
+                layout_.dialect.newline;
+        write_whole(path_, text);
+        read();
+    }
+
+    void restore_rows_before(Index step) {
+        Index const last = last_step();
+        if (last >= lesser(step, recent_.rows().empty() ? step : recent_.rows().back().step))
+            return;
+        if (!recent_.has_all_after(last))
+            cannot_write(path_, {"another program has removed it, or cut it short; put back a copy with all its rows"});
+        for (auto const& row : recent_.rows())
+            if (row.step > last && row.step < step)
+                append(row.step, row.numbers);
+    }
+
+    void drop_rows_from(Index step) {
+        auto& rows = layout_.rows;
+        bool const repeats_own_row = has_added_ && rows.size() == 1 && last_step() == step;
+        if (!rows.empty() && rows.front().step >= step && !repeats_own_row) {
+            warn({"\"", path_, "\" starts again at step ", step, "; its rows up to step ", last_step(),
+                  " are kept in \"", set_aside(path_), "\""});
+            layout_ = {};
+        }
+        while (!rows.empty() && last_step() >= step)
+            rows.pop_back();
+    }
+
+    void append(Index step, std::string const& numbers) {
+        auto const& newline = layout_.dialect.newline;
+        auto const header = layout_.header_end == 0 ? series_header(columns_) : "";
+        auto const line = in_dialect(numbers, layout_.dialect);
+        auto const text = header + newline + line + newline;
+        Index const offset = layout_.end();
+        Index const end = offset + std::ssize(text) - std::ssize(newline);
+        stamp_ = FileStamp{}; // so that the file is read again if this fails
+        OpenFile const file(path_, O_RDWR | O_CREAT);
+        if (Index const kept = header.empty() ? offset + std::ssize(newline) : 0; file.size() > kept)
+            file.truncate(kept);
+        file.reserve(offset + std::ssize(text));
+        file.write(text.data(), std::ssize(text), offset);
+        sync_later(path_);
+        layout_.header_end += std::ssize(header);
+        layout_.rows.push_back({step, end - std::ssize(line), end});
+        edges_ = edges(file);
+        stamp_ = file.stamp();
+    }
+
+    std::string path_;
+    std::vector<std::string> columns_;
+    SeriesLayout layout_;
+    bool is_sorted_ = true;
+    std::optional<FileStamp> stamp_; ///< of the file that `layout_` describes
+    std::string edges_;
+    RecentRows recent_;
+    bool has_added_ = false;
+    Index first_step_ = 0; ///< of the file, once a row has been added
+};
+
 } // namespace suri::detail
 
 namespace suri::io {
 
 struct Series::File {
-    struct Row {
-        Index step;
-        Index offset;
-    };
-
-    void open() {
-        detail::check_writable(path);
-        if (!detail::is_there(path))
-            return;
-        detail::OpenFile const file(path, O_RDONLY);
-        auto const all = file.read(file.size());
-        std::string_view text = all;
-        text.remove_prefix(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
-        if ((header + '\r').starts_with(text)) // a header that was cut short
-            return;
-        if (text.starts_with(header + "\r\n"))
-            newline = "\r\n";
-        if (!text.starts_with(header + newline))
-            detail::cannot_write(path, {"its columns are ", detail::excerpt(text.substr(0, text.find('\n'))),
-                                        ", and not ", detail::excerpt(header), "; remove it, or choose another name"});
-        text.remove_prefix(header.size() + newline.size());
-        for (std::size_t length = 0; (length = text.find('\n')) != std::string_view::npos;
-             text.remove_prefix(length + 1))
-            if (text.find_first_not_of(" \t\r") < length)
-                note_row(text.substr(0, length), text.data() - all.data());
-        end = text.data() - all.data();
-        // A last line with no end was cut short too, unless it has all columns: an editor may have saved it.
-        if (std::cmp_equal(std::ranges::count(text, ','), columns + 1) && !text.ends_with(',') &&
-            !text.ends_with('\r')) {
-            note_row(text, end);
-            end += std::ssize(text);
-            lacks_newline = true;
-        }
-    }
-
-    void note_row(std::string_view line, Index offset) {
-        Index step = 0;
-        auto const [rest, error] = std::from_chars(line.data(), line.data() + line.size(), step);
-        if (error != std::errc{} || rest == line.data() + line.size() || *rest != ',')
-            detail::cannot_write(path, {"its row ", detail::excerpt(line), " does not begin with a step number"});
-        rows.push_back({step, offset});
-    }
-
-    void add(Index step, std::string const& line) {
-        for (; !rows.empty() && rows.back().step >= step; rows.pop_back(), lacks_newline = false)
-            end = rows.back().offset;
-        auto const start = end == 0 ? header + newline : lacks_newline ? newline : "";
-        auto const text = start + line + newline;
-        detail::OpenFile const file(path, O_WRONLY | O_CREAT);
-        if (file.size() < end)
-            detail::cannot_write(path, {"another program has removed it, or cut it short"});
-        file.truncate(end);
-        file.reserve(end + std::ssize(text));
-        file.write(text.data(), std::ssize(text), end);
-        rows.push_back({step, end + std::ssize(start)});
-        end += std::ssize(text);
-        lacks_newline = false;
-    }
-
     std::string path;
-    std::size_t columns;
+    Index value_count;
     bool is_root;
-    std::string header = "step,time";
-    std::string newline = "\n";
-    std::vector<Row> rows{};
-    Index end = 0;
-    bool lacks_newline = false;
+    detail::SeriesFile rows;
+
+    void change(auto const& work) const { detail::needing_memory({"the rows of \"", path, "\"; write fewer"}, work); }
 };
 
-Series::Series(std::string const& path, std::vector<std::string> const& column_names, stencil::Ranks const& ranks)
-    : file_(std::in_place, path, column_names.size(), stencil::is_root(ranks)) {
-    for (auto const& column : column_names)
-        file_->header += ',' + detail::csv_cell(column);
-    detail::agree_on_file(detail::state_of(ranks), "Series", path, file_->header);
-    detail::on_root(detail::state_of(ranks), [&] { file_->open(); });
+Series::Series(std::string const& path, std::vector<std::string> const& column_names, stencil::Ranks const& ranks) {
+    using namespace detail;
+    std::vector<std::string> columns{"step", "time"};
+    columns.insert(columns.end(), column_names.begin(), column_names.end());
+    file_ =
+        Shared<File>(std::in_place, path, std::ssize(column_names), stencil::is_root(ranks), SeriesFile(path, columns));
+    agree_on_file(state_of(ranks), "Series", path, series_header(columns));
+    on_root(state_of(ranks), [&] { file_->change([&] { file_->rows.open(); }); });
 }
 
 void Series::add(Index step, double time, std::vector<double> const& values) const {
     if (!file_->is_root)
         return;
-    if (values.size() != file_->columns)
-        detail::cannot_write(file_->path, {"a row of ", std::ssize(values), " values for ",
-                                           static_cast<Index>(file_->columns), " columns; give one for each"});
-    auto line = detail::join({step, ",", detail::exactly(time)});
-    for (double const value : values)
-        line += ',' + detail::exactly(value);
-    file_->add(step, line);
+    if (std::ssize(values) != file_->value_count)
+        detail::cannot_write(file_->path, {"a row of ", std::ssize(values), " values for ", file_->value_count,
+                                           " columns; give one for each"});
+    file_->change([&] {
+        auto numbers = detail::join({step, ",", detail::exactly(time)});
+        for (double const value : values)
+            numbers += ',' + detail::exactly(value);
+        file_->rows.add(step, numbers);
+    });
 }
 
 } // namespace suri::io

@@ -1,39 +1,25 @@
 #pragma once
 
-#include <atomic>
-#include <csignal>
-#include <cstddef>
-#include <iterator>
-
 namespace suri::detail {
 
-/// While it lives, the signals that ask a job to stop are only noted. A second SIGINT ends the process.
+/// While any of these lives, on any thread, the signals that ask a job to stop are only noted, and all of them see the
+/// note. A second SIGINT ends the process.
 class StopSignals {
 public:
-    StopSignals() {
-        noted = false;
-        struct sigaction action{};
-        action.sa_handler = [](int) { noted = true; };
-        for (std::size_t i = 0; i < std::size(numbers); ++i) {
-            action.sa_flags = static_cast<int>(numbers[i] == SIGINT ? SA_RESTART | SA_RESETHAND : SA_RESTART);
-            sigaction(numbers[i], &action, &before_[i]);
-        }
-    }
+    StopSignals();
     StopSignals(StopSignals const&) = delete;
     StopSignals& operator=(StopSignals const&) = delete;
+    /// The last one raises again a signal that nobody has answered. If an exception is on its way, the signal waits for
+    /// the next `StopSignals` instead, so that the program can still report the exception.
+    ~StopSignals();
 
-    ~StopSignals() {
-        for (std::size_t i = 0; i < std::size(numbers); ++i)
-            sigaction(numbers[i], &before_[i], nullptr);
-    }
+    bool any_came() const;
 
-    bool any_came() const { return noted; }
+    /// Notes that the program is being told of the signal.
+    void answer() const;
 
 private:
-    static constexpr int numbers[] = {SIGTERM, SIGINT, SIGUSR1};
-    static inline std::atomic<bool> noted = false;
-
-    struct sigaction before_[std::size(numbers)]{};
+    int exceptions_before_;
 };
 
 } // namespace suri::detail

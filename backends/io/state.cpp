@@ -1,6 +1,7 @@
 #include "contents.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace suri::detail {
 namespace {
@@ -20,7 +21,55 @@ void add_by_name(std::vector<Shared<Part>>& parts, Shared<Part> const& part, cha
         fail({"a state: two ", kinds, " have the name \"", part->name, "\"; files know them by it, so rename one"});
 }
 
+enum class Points : bool { all, owned };
+
+/// For each field and scalar, the sum over all ranks of `share(dataset, piece, values)`.
+std::vector<std::uint64_t> add_up(StateParts const& parts, char const* call, Points points, auto const& share) {
+    auto const& ranks = parts.grid->ranks;
+    if (ranks)
+        agree(*ranks, join({call, "\n", describe_parts(parts)}));
+    auto const contents = contents_of(parts);
+    std::vector<std::uint64_t> sums(contents.datasets.size());
+    on_all(ranks, [&] {
+        for (std::size_t i = 0; i < sums.size(); ++i) {
+            auto const& dataset = contents.datasets[i];
+            auto box = dataset.share(ranks);
+            if (points == Points::owned && dataset.kind == Dataset::Kind::field)
+                box = intersection(box, parts.fields[i]->owned());
+            for_values(dataset, box,
+                       [&](Box<3> const& piece, std::byte const* values) { sums[i] += share(dataset, piece, values); });
+        }
+    });
+    if (ranks)
+        ranks->combine(sums.data(), std::ssize(sums), Transport::Merge::sum);
+    return sums;
+}
+
+std::vector<std::uint64_t> count_values(StateParts const& parts, char const* call, auto const& counts) {
+    return add_up(parts, call, Points::owned, [&](Dataset const& dataset, Box<3> const& piece, std::byte const* bytes) {
+        return with_element(dataset.type, [&]<class T>(T) {
+            auto const* const values = reinterpret_cast<T const*>(bytes);
+            return static_cast<std::uint64_t>(std::count_if(values, values + product(piece.extents()), counts));
+        });
+    });
+}
+
 } // namespace
+
+std::vector<std::uint64_t> checksums_of(StateParts const& parts) {
+    return add_up(parts, "checksum", Points::all,
+                  [](Dataset const& dataset, Box<3> const& piece, std::byte const* values) {
+                      return checksum_share(dataset.type, dataset.points, piece, values);
+                  });
+}
+
+std::vector<std::uint64_t> count_nonzero(StateParts const& parts) {
+    return count_values(parts, "a search for values that were set", [](auto value) { return value != 0; });
+}
+
+std::vector<std::uint64_t> count_not_finite(StateParts const& parts) {
+    return count_values(parts, "a search for overflows", [](auto value) { return !std::isfinite(value); });
+}
 
 void StateParts::add_field(Kernels const& its_kernels, Shared<FieldState> const& field) {
     join_grid(*this, field->grid, field->name);
@@ -61,22 +110,7 @@ double suri::io::time_of(State const& state) {
 }
 
 std::uint64_t suri::io::checksum(State const& state) {
-    using namespace detail;
-    auto const& parts = state_of(state);
-    auto const& ranks = parts.grid->ranks;
-    if (ranks)
-        agree(*ranks, join({"checksum\n", describe_parts(parts)}));
-    auto const contents = contents_of(parts);
-    std::vector<std::uint64_t> sums(parts.fields.size());
-    on_all(ranks, [&] {
-        for (std::size_t i = 0; i < sums.size(); ++i) {
-            auto const& field = contents.datasets[i];
-            for_values(field, field.share(ranks), [&](Box<3> const& piece, std::byte const* values) {
-                sums[i] += checksum_share(field.type, field.points, piece, values);
-            });
-        }
-    });
-    if (ranks)
-        ranks->combine(sums.data(), std::ssize(sums), Transport::Merge::sum);
-    return digest(sums.data(), sums.size() * sizeof(std::uint64_t));
+    auto const& parts = detail::state_of(state);
+    auto const sums = detail::checksums_of(parts);
+    return detail::digest(sums.data(), parts.fields.size() * sizeof(std::uint64_t));
 }

@@ -10,40 +10,15 @@
 namespace suri::detail {
 namespace {
 
-constexpr std::string_view list_mark = R"(<Information Name="suri frames" Value=")";
+constexpr std::string_view header_mark = R"(<Information Name="suri frame series" Value=")";
+constexpr std::string_view first_release_mark = R"(<Information Name="suri frames" Value=")";
+constexpr std::string_view entry_mark = "<!-- frame ";
 
-/// The bytes of the first character, if it is UTF-8 that XML allows, and otherwise 0.
-std::size_t character_bytes(std::string_view text) {
-    auto const first = static_cast<unsigned char>(text[0]);
-    if (first < 0x80)
-        return first >= ' ' ? 1 : 0;
-    std::size_t const bytes = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
-    if (first < 0xc0 || first > 0xf4 || text.size() < bytes)
-        return 0;
-    unsigned code = first & 0x7fU >> bytes;
-    for (char const c : text.substr(1, bytes - 1)) {
-        if ((static_cast<unsigned char>(c) & 0xc0U) != 0x80)
-            return 0;
-        code = code << 6U | (static_cast<unsigned char>(c) & 0x3fU);
-    }
-    constexpr unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
-    bool const barred = (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff || code > 0x10ffff;
-    return code < least[bytes] || barred ? 0 : bytes;
-}
-
-/// Bytes that XML cannot hold become `%XX`.
 std::string xml_text(std::string_view text) {
-    std::string xml = text.empty() ? "%" : "";
-    while (!text.empty()) {
-        auto const bytes = character_bytes(text);
-        if (bytes == 0)
-            xml += escaped_name(text.substr(0, 1));
-        else if (std::string_view("<>&\"'").find(text[0]) != std::string_view::npos)
-            xml += join({"&#", int{text[0]}, ";"});
-        else
-            xml += text.substr(0, bytes);
-        text.remove_prefix(std::max<std::size_t>(bytes, 1));
-    }
+    std::string xml;
+    for (char const c : printable_name(text))
+        xml += std::string_view("<>&\"'").find(c) == std::string_view::npos ? std::string(1, c)
+                                                                            : join({"&#", int{c}, ";"});
     return xml;
 }
 
@@ -53,11 +28,10 @@ std::string data_item(std::string const& dimensions, ElementType type, std::stri
                  kinds[static_cast<int>(type)], R"(" Precision=")", bytes_of(type), "\">", source, "</DataItem>"});
 }
 
-std::string mesh(Dataset const& first, Contents const& contents, std::string const& file, double time) {
+std::string mesh(Dataset const& first, Contents const& contents, std::string const& file, std::string const& time) {
     auto const rank = static_cast<int>(contents.axes.size());
     auto const shape = join({first.points[2], " ", first.points[1], " ", first.points[0]});
-    auto xml = join({R"(   <Grid Name=")", location_name(first.location, rank), "\" GridType=\"Uniform\">\n",
-                     R"(    <Time Value=")", exactly(time), "\"/>\n",
+    auto xml = join({R"(   <Grid Name=")", location_name(first.location, rank), "\" GridType=\"Uniform\">\n", time,
                      R"(    <Topology TopologyType="3DRectMesh" Dimensions=")", shape, "\"/>\n",
                      "    <Geometry GeometryType=\"VXVYVZ\">\n"});
     for (int axis = 0; axis < 3; ++axis) {
@@ -74,70 +48,136 @@ std::string mesh(Dataset const& first, Contents const& contents, std::string con
     return xml + "   </Grid>\n";
 }
 
+std::string collection(std::string const& name, char const* type, std::string const& members) {
+    return join({R"(   <Grid Name=")", name, R"(" GridType="Collection" CollectionType=")", type, "\">\n", members,
+                 "   </Grid>\n"});
+}
+
+/// Reads numbers that each end in a blank or a quote.
+class IndexReader {
+public:
+    IndexReader(std::string_view text, std::string const& path) : text_(text), rest_(text), path_(path) {}
+
+    Index offset() const { return std::ssize(text_) - std::ssize(rest_); }
+    std::string_view rest() const { return rest_; }
+
+    /// Returns whether it is there.
+    bool skip_past(std::string_view mark) {
+        auto const at = rest_.find(mark);
+        rest_.remove_prefix(at == std::string_view::npos ? 0 : at + mark.size());
+        return at != std::string_view::npos;
+    }
+
+    template <class Number>
+    Number take() {
+        Number number{};
+        auto const [end, error] = read_number(rest_, number);
+        rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
+        require(error == std::errc{} && (rest_.starts_with(' ') || rest_.starts_with('"')));
+        rest_.remove_prefix(rest_.starts_with(' ') ? 1 : 0);
+        return number;
+    }
+
+    Index take_count() {
+        auto const count = take<Index>();
+        require(count >= 0 && count <= overflow / 2);
+        return count;
+    }
+
+    void add(FrameList& list, FrameMark const& mark) const {
+        require(list.frames.empty() || mark.number > list.frames.back().number);
+        add_frame(list, mark);
+    }
+
+    void require(bool holds) const {
+        if (!holds)
+            cannot_write(path_,
+                         {"it is there, but is not an index of Suri's frames; remove it, or choose another name"});
+    }
+
+private:
+    std::string_view text_;
+    std::string_view rest_;
+    std::string const& path_;
+};
+
+/// Its header lists the count and the time of each frame, but not the grid's step.
+FrameList parse_first_release(IndexReader& reader) {
+    FrameList list;
+    list.layout = reader.take<std::uint64_t>();
+    while (!reader.rest().starts_with('"')) {
+        Index const count = reader.take_count();
+        reader.add(list, {count, count, overflow / 2, reader.take<double>()});
+    }
+    return list;
+}
+
 } // namespace
+
+void add_frame(FrameList& list, FrameMark mark) {
+    auto const* const last = list.frames.empty() ? nullptr : &list.frames.back();
+    mark.time_has_risen =
+        std::isfinite(mark.time) && (last == nullptr || (last->time_has_risen && mark.time > last->time));
+    list.frames.push_back(mark);
+}
 
 FrameList parse_frame_list(std::string_view text, std::string const& path) {
     FrameList list;
     if (text.empty())
         return list;
-    auto const refuse = [&] {
-        cannot_write(path, {"it is there, but is not an index of Suri's frames; remove it, or choose another name"});
-    };
-    auto const start = text.find(list_mark);
-    if (start == std::string_view::npos)
-        refuse();
-    text.remove_prefix(start + list_mark.size());
-    auto const take = [&](auto& number) {
-        auto const [end, error] = read_number(text, number);
-        text.remove_prefix(static_cast<std::size_t>(end - text.data()));
-        if (error != std::errc{} || !(text.starts_with(' ') || text.starts_with('"')))
-            refuse();
-        text.remove_prefix(text.starts_with(' ') ? 1 : 0);
-    };
-    take(list.layout);
-    while (!text.starts_with('"')) {
-        FrameMark frame{};
-        take(frame.step);
-        take(frame.time);
-        if (frame.step <= (list.frames.empty() ? -1 : list.frames.back().step))
-            refuse();
-        list.frames.push_back(frame);
+    IndexReader reader(text, path);
+    if (!reader.skip_past(header_mark)) {
+        reader.require(reader.skip_past(first_release_mark));
+        return parse_first_release(reader);
     }
+    list.layout = reader.take<std::uint64_t>();
+    list.shows_times = reader.rest().starts_with("time");
+    auto const header = xdmf_header(list);
+    list.header_end = std::ssize(header);
+    // Each entry ends in its mark, so one that has its mark is whole.
+    while (reader.skip_past(entry_mark) && reader.rest().find("-->") != std::string_view::npos) {
+        FrameMark mark{reader.take_count(), reader.take_count(), reader.take_count(), reader.take<double>()};
+        reader.skip_past("-->");
+        mark.end = reader.offset();
+        reader.add(list, mark);
+    }
+    // Another program may have saved it in its own way. Then the next frame writes all of it anew.
+    list.header_end = text.starts_with(header) ? list.header_end : 0;
+    list.is_unfinished = list.header_end > 0 && text.substr(static_cast<std::size_t>(list.end())) != xdmf_footer;
     return list;
 }
 
-std::string frame_file_name(std::string const& stem, Index step) {
-    auto const digits = std::to_string(step);
+std::string frame_file_name(std::string const& stem, Index number) {
+    auto const digits = std::to_string(number);
     return join({stem, ".", std::string(6 - std::min<std::size_t>(digits.size(), 6), '0'), digits, ".h5"});
 }
 
-std::string coordinates_name(stencil::Location location, int rank, int axis) {
-    return join({location_name(location, rank), ".", axis_name(axis)});
+std::string xdmf_header(FrameList const& list) {
+    return join({"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Xdmf Version=\"2.0\">\n ", header_mark,
+                 std::to_string(list.layout), list.shows_times ? " time" : " step", "\"/>\n <Domain>\n",
+                 R"(  <Grid Name="frames" GridType="Collection" CollectionType="Temporal">)"});
 }
 
-std::string xdmf_index(FrameList const& list, std::string const& stem, Contents const& contents) {
-    auto xml = join({"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Xdmf Version=\"2.0\">\n ", list_mark,
-                     std::to_string(list.layout)});
-    bool time_rises = true;
-    for (std::size_t i = 0; i < list.frames.size(); ++i) {
-        auto const [step, time] = list.frames[i];
-        xml += join({" ", step, " ", exactly(time)});
-        time_rises &= std::isfinite(time) && (i == 0 || time > list.frames[i - 1].time);
+std::string xdmf_entry(FrameList const& list, FrameMark const& mark, std::string const& stem,
+                       Contents const& contents) {
+    std::vector<Dataset const*> firsts; // of each location
+    for (auto const& field : contents.datasets)
+        if (field.kind == Dataset::Kind::field && field.bytes() > 0 &&
+            std::ranges::count(firsts, field.location, &Dataset::location) == 0)
+            firsts.push_back(&field);
+    auto const time = join(
+        {R"(    <Time Value=")", exactly(list.shows_times ? mark.time : static_cast<double>(mark.number)), "\"/>\n"});
+    auto const file = frame_file_name(stem, mark.number);
+    auto xml = firsts.size() == 1 ? mesh(*firsts[0], contents, file, time) : "";
+    if (firsts.size() > 1) {
+        // VTK numbers meshes that share a name. A collection round each keeps its block's name the same in all frames.
+        for (auto const* first : firsts)
+            xml += collection(location_name(first->location, static_cast<int>(contents.axes.size())), "Temporal",
+                              mesh(*first, contents, file, time));
+        xml = collection("frame", "Spatial", time + xml);
     }
-    xml += "\"/>\n <Domain>\n";
-
-    std::vector<stencil::Location> done;
-    for (auto const& field : contents.datasets) {
-        if (field.kind != Dataset::Kind::field || field.bytes() == 0 || std::ranges::count(done, field.location) > 0)
-            continue;
-        done.push_back(field.location);
-        xml += join({R"(  <Grid Name=")", location_name(field.location, static_cast<int>(contents.axes.size())),
-                     "\" GridType=\"Collection\" CollectionType=\"Temporal\">\n"});
-        for (auto const& [step, time] : list.frames)
-            xml += mesh(field, contents, frame_file_name(stem, step), time_rises ? time : static_cast<double>(step));
-        xml += "  </Grid>\n";
-    }
-    return xml + " </Domain>\n</Xdmf>\n";
+    return join(
+        {"\n", xml, "   ", entry_mark, mark.number, " ", mark.count, " ", mark.step, " ", exactly(mark.time), " -->"});
 }
 
 } // namespace suri::detail

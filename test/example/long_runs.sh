@@ -21,9 +21,11 @@ resumes() {
     run "$1" --size "$2" --steps $((2 * $3)) "${files[@]}"
     whole=$(results)
     cd "../$1.parts"
+    rm -f ../run.h5
     run "$1" --size "$2" --steps "$3" "${files[@]}" --checkpoint ../run.h5
     [[ $(results) =~ \"checksum\":\ \"[0-9a-f]{16}\" && $whole != *"${BASH_REMATCH[0]}"* ]] || fail "checksum in $last"
-    run "$1" --size "$2" --steps $((2 * $3)) "${files[@]}" --restart ../run.h5
+    run "$1" --size "$2" --steps $((2 * $3)) "${files[@]}" --restart ../run.h5 2>../err
+    if grep carries ../err; then fail "the state of $1 lacks a part"; fi
     [[ $(results) == "$whole" ]] || fail "$1 gives $last, but in one run $whole"
     cd ..
     diff -r "$1" "$1.parts" || fail "$1 writes other files after a restart"
@@ -46,6 +48,16 @@ near ratio 0 1e-13
 # The steps are 1/8 long.
 run diffusion3d --size 10 --steps 7 --every-time 0.3 --series time.csv
 [[ $(cut -d, -f1,2 time.csv | tr '\n' ' ') == 'step,time 0,0 3,0.375 5,0.625 7,0.875 ' ]] || fail "$(cat time.csv)"
+
+# A run whose --restart is forgotten keeps the earlier one's files.
+cp -r diffusion3d forgot
+run diffusion3d --size 9 --steps 4 --checkpoint forgot/run.h5
+run diffusion3d --size 9 --steps 1 --checkpoint forgot/run.h5 --series forgot/run.csv --snapshots forgot/run 2>err
+[[ $(grep -c 'kept .*\.old-1' err) == 3 ]] || fail "$(cat err)"
+cmp diffusion3d/run.csv forgot/run.csv.old-1 || fail "the series is lost"
+cmp diffusion3d/run.000004.h5 forgot/run.xmf.old-1/run.000004.h5 || fail "a frame is lost"
+run diffusion3d --size 9 --steps 4 --restart forgot/run.h5.old-1 --wall-time 0
+near steps_done 4 0
 
 # refuses PHRASE EXAMPLE ARGUMENT...
 refuses() {

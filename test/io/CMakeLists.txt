@@ -1,5 +1,9 @@
-add_test_program(io backends.cpp background.cpp checkpoint.cpp loop.cpp text.cpp LINK suri::io suri::fibers)
+add_test_program(io backends.cpp background.cpp checkpoint.cpp config.cpp frames.cpp loop.cpp restart.cpp series.cpp
+    signals.cpp time.cpp LINK suri::io suri::fibers)
 target_compile_definitions(io PRIVATE FIXTURE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+if(NOT CMAKE_CXX_FLAGS MATCHES sanitize AND NOT CMAKE_CROSSCOMPILING) # neither lets a process limit its memory
+    target_sources(io PRIVATE memory.cpp)
+endif()
 find_package(PNG REQUIRED)
 target_sources(io PRIVATE picture.cpp)
 target_link_libraries(io PRIVATE PNG::PNG)

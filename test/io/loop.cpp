@@ -65,6 +65,7 @@ TEST_CASE("a loop stops with a checkpoint at a signal, or when its time is up") 
     Scratch const folder;
     io::LoopOptions options{.steps = Index{1} << 40, .checkpoint = folder / "run.h5", .progress = false};
     for (int const signal : {SIGTERM, SIGINT, SIGUSR1, 0}) {
+        fs::remove(options.checkpoint);
         HostSample const sample;
         options.wall_seconds = signal == 0 ? 0.05 : 1000;
         auto const step = [&] {
@@ -104,7 +105,8 @@ TEST_CASE("a loop that meets a NaN says where, and keeps its last sound checkpoi
     io::load(options.checkpoint, sample.state());
     CHECK(value(sample.dt) == 20);
     options.stop_on_nan = false;
-    CHECK(io::run_loop(sample.state(), step, options).steps_done == 50);
+    auto const warning = warnings_of([&] { CHECK(io::run_loop(sample.state(), step, options).steps_done == 50); });
+    check_message(warning, {"NaN", "run.h5.old-1"});
 }
 
 TEST_CASE("a loop saves by the clock, but only once the output before has been written") {

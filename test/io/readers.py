@@ -10,6 +10,7 @@ from typing import Any
 
 import h5py
 import numpy as np
+import xarray as xr
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline
 from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
@@ -59,6 +60,8 @@ class Output(InFolder):
                 reader.UpdateTimeStep(time)
                 blocks = reader.GetOutputDataObject(0)
                 cells, faces, nodes = (blocks.GetBlock(i) for i in range(3))
+                names = [blocks.GetMetaData(i).Get(blocks.NAME()) for i in range(3)]
+                self.assertEqual(names, ["cell", "face_x", "node"])
                 x, y, z = np.arange(-4, 11, 2), np.arange(1, 7), np.arange(0, 2, 0.5)
                 centres: list[Any] = [x[:-1] + 1, y[:-1] + 0.5, z + 0.25]
                 for mesh, name, lines in (
@@ -82,6 +85,49 @@ class Output(InFolder):
             self.assertEqual((field.compression, field.compression_opts), ("gzip", 6))
             np.testing.assert_array_equal(field, x + 10 * y[:, None] + 100 * z[:, None, None] + 2)
             self.assertEqual(field.attrs["checksum"], checksum(field[:]))
+
+    def test_frames_joined_in_time(self) -> None:
+        self.assertEqual(run("frames", "run", 1, 0, 2), "")
+        frames = [xr.load_dataset(f"run.{step:06}.h5") for step in (0, 8, 20)]
+        corner = xr.concat(frames, "time")["T"].sel(x=-3, y=1.5).squeeze()
+        np.testing.assert_array_equal([corner["time"], corner], [[0, 2, 5], [12, 14, 17]])
+
+    def test_frames_in_xarray(self) -> None:
+        lines: dict[str, Any] = {
+            "x": np.arange(-3, 10, 2),
+            "y": np.arange(1.5, 6),
+            "z": np.arange(0.25, 2, 0.5),
+            "x_face": np.arange(-4, 11, 2),
+            "y_face": np.arange(1, 7),
+            "z_face": np.arange(0, 2, 0.5),
+        }
+        engines: list[Any] = ["netcdf4", "h5netcdf"]
+        for axes, (stride, compression) in itertools.product((1, 2, 3), ((1, 0), (2, 3))):
+            self.assertEqual(run("views", f"{axes}{stride}", stride, compression, axes), "")
+            path = f"{axes}{stride}.000007.h5"
+            cell = list("xyz"[:axes])
+            names = ["T", "x_", "time_", "fields_", "%", "%2E", "a%2Fb ρ%FF", "V.x"]
+            expected = dict.fromkeys(names, cell) | {
+                "flux": ["x_face", *cell[1:]],
+                "corners": [f"{axis}_face" for axis in cell],
+                "profile": ["x"],
+            }
+            if axes == 3:
+                expected["bed"] = ["x", "y"]
+            for engine in engines:
+                with self.subTest(path=path, engine=engine), xr.open_dataset(path, engine=engine) as frame:
+                    self.assertEqual(set(frame.data_vars), {*expected, "T_"})
+                    self.assertEqual((frame.coords["time"], frame["T_"]), (1950.5, 0.25))
+                    for name, dimensions in expected.items():
+                        field = frame[name].squeeze()
+                        self.assertEqual(list(field.dims), dimensions[::-1])
+                        for axis in dimensions:
+                            np.testing.assert_array_equal(field[axis], lines[axis][::stride])
+                        formula: Any = sum(10**a * field[axis] for a, axis in enumerate(dimensions))
+                        np.testing.assert_array_equal(field, formula.transpose(*field.dims))
+            with h5py.File(path) as file:
+                self.assertEqual((file["T"], file["T"].ndim), (file["fields/T"], 3))
+                self.assertEqual(file["T"].dims[2].keys(), ["x"])
 
     def test_checkpoint_layout(self) -> None:
         self.assertEqual(run("save", "a.h5"), "")
@@ -108,6 +154,7 @@ class Output(InFolder):
                 ),
                 ("scalars/dt", np.array(0.25)),
                 ("traces/T%2F1", np.array([[5.5], [5.5]])),
+                ("positions/T%2F1", np.array([[0.5, 0.5]])),
             ):
                 np.testing.assert_array_equal(file[path][...], expected, strict=True)
                 self.assertEqual(file[path].attrs["checksum"], checksum(expected))

@@ -11,6 +11,8 @@
 #include <random>
 #include <sstream>
 
+#include <unistd.h>
+
 namespace test {
 
 namespace fs = std::filesystem;
@@ -54,6 +56,24 @@ inline std::string bytes_of(std::string const& path) {
 inline void write_file(std::string const& path, std::string const& bytes) {
     fs::remove(path); // some file systems sync a file that is truncated and written again
     std::ofstream(path, std::ios::binary) << bytes;
+}
+
+/// What `action` writes to standard error.
+inline std::string warnings_of(std::function<void()> const& action) {
+    struct Redirection {
+        ~Redirection() {
+            dup2(before, STDERR_FILENO);
+            close(before);
+            std::fclose(file);
+        }
+        std::FILE* file = std::tmpfile();
+        int before = dup(STDERR_FILENO);
+    } const redirection;
+    dup2(fileno(redirection.file), STDERR_FILENO);
+    action();
+    std::string text(static_cast<std::size_t>(lseek(STDERR_FILENO, 0, SEEK_END)), '\0');
+    REQUIRE(pread(STDERR_FILENO, text.data(), text.size(), 0) == std::ssize(text));
+    return text;
 }
 
 /// The text after a few random changes, which favour characters that it has.
@@ -138,5 +158,32 @@ struct Sample {
 };
 
 using HostSample = Sample<suri::AccSerial>;
+
+struct Gain {
+    SURI_FN constexpr void operator()(auto u, auto amount) const { next(u) = u + amount; }
+};
+
+/// A field on ten cells of length 1, which counts the steps.
+struct Line {
+    auto step() const { return st::make_step(st::stage(Gain{}, u, 1)); }
+    auto field(char const* name) const { return st::make_field<double>(grid, name, st::even()); }
+
+    /// The value that another run's checkpoint or frame has in the first cell.
+    static double value_in(std::string const& path) {
+        Line const other;
+        io::read_array(path, other.u, {.dataset = "fields/u"});
+        return gather(other.u)[0];
+    }
+
+    st::Grid<suri::AccSerial, 1> grid = st::make_grid<suri::AccSerial>(st::Axis{.cells = 10, .length = 10});
+    st::Field<double, 1, suri::AccSerial> u = st::make_field<double>(grid, "u", st::even());
+};
+
+/// A loop that shows no progress.
+io::LoopResult quiet_loop(io::State const& state, auto const& step, io::LoopOptions options,
+                          io::Output const& output = {}) {
+    options.progress = false;
+    return io::run_loop(state, step, options, output);
+}
 
 } // namespace test

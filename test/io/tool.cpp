@@ -1,6 +1,7 @@
 // Suri's side of readers.py.
 #include <suri/io.hpp>
 
+#include <cmath>
 #include <cstdio>
 
 namespace {
@@ -30,6 +31,30 @@ void frames(Words const& words, Grid const& grid) {
     }
 }
 
+/// views INDEX STRIDE COMPRESSION AXES: one frame, whose fields hold x + 10 y + 100 z.
+template <class Grid>
+void views(Words const& words, Grid const& grid) {
+    auto const field = [&](std::string const& name, auto location) {
+        auto const made = st::make_field<double>(grid, name, location);
+        st::assign(made, [](auto... position) {
+            double sum = 0;
+            double weight = 0.1;
+            ((sum += std::round(weight *= 10) * position), ...);
+            return sum;
+        });
+        return made;
+    };
+    std::vector<decltype(field("", st::cell))> cells;
+    for (char const* name : {"T", "x", "time", "fields", "", ".", "a/b ρ\xff", "V.x"})
+        cells.push_back(field(name, st::cell));
+    io::State state(cells, field("flux", st::face_x), field("corners", st::node), field("profile", st::along_x),
+                    st::make_scalar(grid, "T", 0.25));
+    if constexpr (Grid::rank == 3)
+        state = {state, field("bed", st::along_xy)};
+    st::set_clock(grid, 1950.5, 7);
+    io::Frames(words.at(1), {.stride = std::stol(words.at(2)), .compression = std::stoi(words.at(3))}).write(state);
+}
+
 /// save FILE, or load FILE
 void checkpoint(Words const& words) {
     auto const grid =
@@ -49,7 +74,13 @@ int main(int argc, char** argv) try {
     st::Axis const x{.cells = 7, .length = 14, .origin = -4};
     st::Axis const y{.cells = 5, .length = 5, .origin = 1};
     st::Axis const z{.cells = 4, .length = 2, .periodic = true};
-    if (words.at(0) != "frames")
+    if (words.at(0) == "views" && words.at(4) == "1")
+        views(words, st::make_grid<suri::AccDefault>(x));
+    else if (words.at(0) == "views" && words.at(4) == "2")
+        views(words, st::make_grid<suri::AccDefault>(x, y));
+    else if (words.at(0) == "views")
+        views(words, st::make_grid<suri::AccDefault>(x, y, z));
+    else if (words.at(0) != "frames")
         checkpoint(words);
     else if (words.at(4) == "2")
         frames(words, st::make_grid<suri::AccDefault>(x, y));

@@ -99,6 +99,48 @@ TEST_CASE("what is wrong with a file on one rank is the same error on all") {
     CHECK(own.values() == zeros);
 }
 
+TEST_CASE("output that fails on one rank is an error on all, after a rescue") {
+    auto const ranks = st::all_ranks();
+    Scratch const folder(ranks);
+    for (bool const more_follows : {false, true}) {
+        HostSample const sample({.ranks = ranks});
+        auto const path = folder / (more_follows ? "a.h5" : "b.h5");
+        auto const output = [&](Index done, io::Background&) {
+            if (done == 4 && st::rank_number() == 3)
+                throw suri::Error("the picture is lost");
+            if (more_follows)
+                st::max(sample.T);
+        };
+        CHECK_ERROR(
+            quiet_loop(sample.state(), sample.step(), {.steps = 9, .output_steps = 2, .checkpoint = path}, output),
+            "the picture is lost (on rank 3)", "step 4 is saved");
+        HostSample const rescued({.ranks = ranks});
+        io::load(path + ".rescue", rescued.state());
+        CHECK(st::step_number(rescued.grid) == 4);
+    }
+}
+
+TEST_CASE("ranks agree on what a restart must load, and on what to set aside") {
+    auto const ranks = st::all_ranks();
+    Scratch const folder(ranks);
+    auto const path = folder / "run.h5";
+    auto const go = [&](Index steps, std::string const& restart) {
+        HostSample const sample({.ranks = ranks});
+        sample.fill();
+        io::Frames const frames(folder / "run");
+        warnings_of([&] {
+            quiet_loop(sample.mask, sample.step(), {.steps = steps, .restart = restart, .checkpoint = path},
+                       [&](Index, io::Background&) { frames.write(sample.T); });
+        });
+        return sample.values();
+    };
+    auto const whole = go(5, "");
+    go(2, "");
+    CHECK(go(5, path) == whole);
+    CHECK(bytes_of(path + ".old-1") == bytes_of(path));
+    CHECK(bytes_of(folder / "run.xmf.old-1/run.000005.h5") == bytes_of(folder / "run.000005.h5"));
+}
+
 TEST_CASE("a signal to one rank stops the loops of all at one step") {
     auto const ranks = st::all_ranks();
     Scratch const folder(ranks);

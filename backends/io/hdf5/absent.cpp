@@ -15,7 +15,8 @@ void start_hdf5(std::string const& path) {
     needs_hdf5(path);
 }
 
-void write_hdf5(std::string const& path, std::string_view /*format*/, Contents const& /*contents*/, int /*level*/) {
+void write_hdf5(std::string const& path, std::string_view /*format*/, Contents const& /*contents*/, int /*level*/,
+                BeforeReplacing const& /*before_replacing*/) {
     needs_hdf5(path);
 }
 

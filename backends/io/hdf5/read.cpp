@@ -11,38 +11,48 @@ namespace {
 
 class OpenCheckpoint final : public CheckpointFile {
 public:
-    explicit OpenCheckpoint(std::string const& path)
-        : path_(path), size_(OpenFile(path, O_RDONLY | O_NONBLOCK).size()), lock_(path, Lock::Use::reading),
-          file_(open_to_read(path)) {
+    explicit OpenCheckpoint(std::string const& given)
+        : size_(OpenFile(given, O_RDONLY | O_NONBLOCK).size()), lock_(given, Lock::Use::reading),
+          file_(open_to_read(given)) {
+        path = given;
         check_format();
         read_grid();
         need(file_, "time", H5T_NATIVE_DOUBLE, &clock.time);
         need(file_, "step", H5T_NATIVE_INT64, &clock.step);
         need(file_, "loop_steps", H5T_NATIVE_INT64, &clock.loop_steps);
-        if (!std::isfinite(clock.time) || clock.step < 0 || clock.loop_steps < -1 ||
+        read_attribute(file_, "time_residue", H5T_NATIVE_DOUBLE, &clock.residue);
+        if (!std::isfinite(clock.time + clock.residue) || clock.step < 0 || clock.loop_steps < -1 ||
             greater(clock.step, clock.loop_steps) > overflow / 2)
             cannot_read(path, {"it is damaged: it claims time ", clock.time, " at step ", clock.step, " and loop step ",
                                clock.loop_steps});
     }
 
+    bool has(Dataset::Kind kind, std::string const& name) const override {
+        return has_path(file_, path_in_file(kind, name));
+    }
+
+    std::string text(Dataset::Kind kind, std::string const& name, char const* attribute) const override {
+        return read_text(open(kind, name), attribute);
+    }
+
     Entry entry(Dataset::Kind kind, std::string const& name) const override {
-        constexpr char const* kinds[] = {"field", "scalar", "traces of"};
+        constexpr char const* kinds[] = {"field", "scalar", "traces of", "coordinates", "positions of"};
         auto const what = join({kinds[static_cast<int>(kind)], " \"", name, "\""});
-        if (!has_path(file_, path_in_file(kind, name)))
-            cannot_read(path_, {"it has no ", what});
+        if (!has(kind, name))
+            cannot_read(path, {"it has no ", what});
         auto const dataset = open(kind, name);
         auto const shape = shape_of(dataset);
         Entry found{element_type_of(dataset, what), read_text(dataset, "location"), static_cast<int>(shape.size()),
                     Vec<3>::all(1), 0};
         if (found.rank > 3)
-            cannot_read(path_, {"it is damaged: its ", what, " has ", found.rank, " axes"});
+            cannot_read(path, {"it is damaged: its ", what, " has ", found.rank, " axes"});
         for (int axis = 0; axis < found.rank; ++axis)
             found.points[axis] = shape[static_cast<std::size_t>(found.rank - 1 - axis)];
         // Another tool may have deflated it, which gains at most this much.
         bool const filtered = check(H5Pget_nfilters(Id(H5Dget_create_plist(dataset)))) > 0;
         if (saturating_product(found.points) > size_ * (filtered ? 1032 : 1) / bytes_of(found.type))
-            cannot_read(path_, {"it is damaged: its ", what, " claims ", AnyVec(with_rank<4>(found.points), found.rank),
-                                " points, which its ", size_, " bytes cannot hold"});
+            cannot_read(path, {"it is damaged: its ", what, " claims ", AnyVec(with_rank<4>(found.points), found.rank),
+                               " points, which its ", size_, " bytes cannot hold"});
         need(dataset, "checksum", H5T_NATIVE_UINT64, &found.checksum);
         return found;
     }
@@ -61,27 +71,27 @@ private:
 
     void need(hid_t object, char const* name, hid_t type, void* values, std::size_t count = 1) const {
         if (!read_attribute(object, name, type, values, count))
-            cannot_read(path_, {"it is damaged: an attribute \"", name, "\" is missing or malformed"});
+            cannot_read(path, {"it is damaged: an attribute \"", name, "\" is missing or malformed"});
     }
 
     ElementType element_type_of(hid_t dataset, std::string const& what) const {
         for (auto const type : {ElementType::float64, ElementType::float32, ElementType::int32, ElementType::uint8})
             if (check(H5Tequal(Id(H5Dget_type(dataset)), type_of(type))) > 0)
                 return type;
-        cannot_read(path_, {"it is damaged: its ", what, " has a type that no field has"});
+        cannot_read(path, {"it is damaged: its ", what, " has a type that no field has"});
     }
 
     void check_format() const {
         if (auto const format = read_text(file_, "format"); format != checkpoint_format)
-            cannot_read(path_, {"it is ", format == frame_format ? "a frame" : "an HDF5 file",
-                                ", but not a checkpoint of Suri's; read_array can read its datasets"});
+            cannot_read(path, {"it is ", format == frame_format ? "a frame" : "an HDF5 file",
+                               ", but not a checkpoint of Suri's; read_array can read its datasets"});
         Index version = 0;
         need(file_, "version", H5T_NATIVE_INT64, &version);
         if (version > checkpoint_version)
-            cannot_read(path_, {"it has format version ", version, ", which is newer than this Suri's ",
-                                checkpoint_version, "; use a later release"});
+            cannot_read(path, {"it has format version ", version, ", which is newer than this Suri's ",
+                               checkpoint_version, "; use a later release"});
         if (version < 1)
-            cannot_read(path_, {"it is damaged: it claims format version ", version});
+            cannot_read(path, {"it is damaged: it claims format version ", version});
     }
 
     void read_grid() {
@@ -100,7 +110,6 @@ private:
             axes.push_back({.cells = cells[a], .length = length[a], .origin = origin[a], .periodic = periodic[a] != 0});
     }
 
-    std::string path_;
     Index size_;
     Lock lock_;
     Id file_;

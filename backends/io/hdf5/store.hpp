@@ -14,8 +14,12 @@ inline constexpr std::string_view frame_format = "suri frame";
 /// Throws if Suri was built without it. The first call may use MPI, so it must come from the main thread.
 void start_hdf5(std::string const& path);
 
+/// The root calls it with the path of the complete draft, just before that replaces the file.
+using BeforeReplacing = std::function<void(std::string const& draft)>;
+
 /// Replaces the file. All of the contents' ranks call it.
-void write_hdf5(std::string const& path, std::string_view format, Contents const& contents, int compression);
+void write_hdf5(std::string const& path, std::string_view format, Contents const& contents, int compression,
+                BeforeReplacing const& before_replacing);
 
 /// One rank's access to a checkpoint. Its errors name the file.
 class CheckpointFile {
@@ -30,10 +34,14 @@ public:
 
     virtual ~CheckpointFile() = default;
 
+    virtual bool has(Dataset::Kind kind, std::string const& name) const = 0;
+    /// An attribute of a dataset that it has, or else an empty text.
+    virtual std::string text(Dataset::Kind kind, std::string const& name, char const* attribute) const = 0;
     /// Throws if it is not there, or claims more bytes than the file has.
     virtual Entry entry(Dataset::Kind kind, std::string const& name) const = 0;
     virtual void read(Dataset::Kind kind, std::string const& name, Box<3> const& box, std::byte* values) const = 0;
 
+    std::string path;
     std::vector<stencil::Axis> axes;
     Clock clock;
 };

@@ -1,6 +1,7 @@
 // The root lays the file out, all ranks write their parts, and the root adds the checksums.
+#include "../messages.hpp"
 #include "../raw.hpp"
-#include "library.hpp"
+#include "netcdf_view.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -75,6 +76,8 @@ void write_header(hid_t file, std::string_view format, Contents const& contents)
     write_attribute(file, "time", H5T_IEEE_F64LE, &contents.clock.time);
     write_attribute(file, "step", H5T_STD_I64LE, &contents.clock.step);
     write_attribute(file, "loop_steps", H5T_STD_I64LE, &contents.clock.loop_steps);
+    if (contents.clock.residue != 0)
+        write_attribute(file, "time_residue", H5T_IEEE_F64LE, &contents.clock.residue);
 }
 
 /// Each of `for_pieces` is one chunk.
@@ -113,6 +116,8 @@ Index create_dataset(hid_t file, Dataset const& dataset, int grid_rank, int comp
                                 H5P_DEFAULT));
     if (dataset.kind == Dataset::Kind::field)
         write_attribute(created, "location", location_name(dataset.location, grid_rank));
+    for (auto const& [name, text] : dataset.attributes)
+        write_attribute(created, name.c_str(), text);
     std::uint64_t const unknown = 0;
     write_attribute(created, "checksum", H5T_STD_U64LE, &unknown);
     return static_cast<Index>(H5Dget_offset(created));
@@ -123,10 +128,11 @@ std::vector<Index> lay_out(SharedDraft const& draft, std::string_view format, Co
     std::vector<Index> offsets(contents.datasets.size());
     draft.on_file([&](OpenFile const& raw) {
         // HDF5 does not recover well from a failed write, so a full disk has to show before it begins.
-        Index most = 8192;
+        bool const is_frame = format == frame_format;
+        Index most = is_frame ? 32768 : 8192;
         for (auto const& dataset : contents.datasets)
-            most += dataset.bytes() + (compression > 0 ? dataset.bytes() / 256 + 4096 : 0) + 1024 +
-                    6 * std::ssize(dataset.name);
+            most += dataset.bytes() + (compression > 0 ? dataset.bytes() / 256 + 4096 : 0) + 2048 +
+                    18 * std::ssize(dataset.name) + (dataset.kind == Dataset::Kind::coordinates ? dataset.bytes() : 0);
         raw.reserve(most);
 
         Lock const lock(draft.path(), writing);
@@ -137,6 +143,8 @@ std::vector<Index> lay_out(SharedDraft const& draft, std::string_view format, Co
         for (std::size_t i = 0; i < offsets.size(); ++i)
             offsets[i] =
                 create_dataset(file, contents.datasets[i], static_cast<int>(contents.axes.size()), compression);
+        if (is_frame)
+            add_netcdf_view(file, contents);
         file.flush();
         raw.reserve(raw.size());
     });
@@ -172,7 +180,8 @@ std::vector<std::uint64_t> write_through_root(SharedDraft const& draft, std::vec
         auto& sum = sums.emplace_back();
         for_pieces({{}, dataset.points}, [&](Box<3> const& chunk) {
             on_all(ranks, [&] {
-                words.assign(static_cast<std::size_t>(product(chunk.extents()) * dataset.element_bytes() / 8 + 1), 0);
+                auto const count = static_cast<std::size_t>(product(chunk.extents()) * dataset.element_bytes() / 8 + 1);
+                needing_memory({"a chunk of \"", dataset.name, "\""}, [&] { words.assign(count, 0); });
                 place_share(dataset, dataset.share(ranks), chunk, reinterpret_cast<std::byte*>(words.data()));
             });
             if (ranks)
@@ -259,7 +268,8 @@ std::vector<std::uint64_t> write_values(SharedDraft const& draft, Contents const
 } // namespace
 } // namespace hdf5
 
-void write_hdf5(std::string const& path, std::string_view format, Contents const& contents, int compression) {
+void write_hdf5(std::string const& path, std::string_view format, Contents const& contents, int compression,
+                BeforeReplacing const& before_replacing) {
     using namespace hdf5;
     SharedDraft draft(contents.ranks, path);
     auto sums = write_values(draft, contents, hdf5::lay_out(draft, format, contents, compression), compression);
@@ -272,6 +282,8 @@ void write_hdf5(std::string const& path, std::string_view format, Contents const
             write_attribute(open_dataset(file, contents.datasets[i]), "checksum", H5T_STD_U64LE, &sums[i]);
         file.flush();
     });
+    if (before_replacing)
+        on_root(contents.ranks, [&] { before_replacing(draft.name()); });
     draft.commit();
 }
 

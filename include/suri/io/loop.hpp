@@ -11,7 +11,8 @@ namespace suri::io {
 struct LoopOptions {
     /// Where the loop ends. It counts all steps that loops have made on the grid, those before a restart too.
     Index steps = 0;
-    /// If it is not zero, the loop sets the grid's time to the steps times this. Unlike a `tick`, that lets a GPU fuse.
+    /// If it is not zero, each step adds this to the grid's time, in place of any `tick`. Unlike a `tick`, that lets a
+    /// GPU fuse, but only steps that do not read the time.
     double dt = 0;
 
     /// Output is due at the start, at the end, at multiples of so many steps, and at the first step that reaches each
@@ -37,11 +38,16 @@ struct LoopOptions {
     double bytes_per_step = 0;
 
     stencil::RunOptions run{};
+
+    /// Checkpoints also hold what a `Step` carries from one step to the next, even if the state does not name it.
+    /// These fields and scalars, and the receivers of these fields, are exempt: a restart leaves them as they are.
+    std::vector<std::string> unsaved{};
 };
 
 enum class Ending : std::uint8_t { finished, signal, wall_time };
 
 struct LoopResult {
+    /// It is `signal` whenever one has come, even after the last step.
     Ending ending;
     /// As `LoopOptions::steps` counts them.
     Index steps_done;
@@ -56,20 +62,27 @@ using Output = std::function<void(Index step, Background& background)>;
 
 namespace suri::detail {
 
-io::LoopResult run_loop(io::State const& state, std::function<void(Index)> const& advance,
-                        io::LoopOptions const& options, io::Output const& output);
+struct LoopStep {
+    std::function<void(Index count)> advance;
+    Plan const* plan = nullptr; ///< null for a function, which may do anything
+    Kernels kernels{};
+};
+
+io::LoopResult run_loop(io::State const& state, LoopStep const& step, io::LoopOptions const& options,
+                        io::Output const& output);
 
 } // namespace suri::detail
 
 namespace suri::io {
 
-/// Runs the step until `options.steps` are done, or until SIGTERM, SIGINT or SIGUSR1 reaches any rank, or the wall time
-/// is up. All ranks call it, and all stop at the same step. `state` is all that a restart needs and set-up does not
-/// make.
+/// Runs the step until `options.steps` are done, or until SIGTERM, SIGINT, SIGHUP or SIGUSR1 reaches any rank, or the
+/// wall time is up. All ranks call it, and all stop at the same step. `state` is all that a restart needs and set-up
+/// does not make.
 template <Backend Acc, class... Signatures>
 LoopResult run_loop(State const& state, stencil::Step<Acc, Signatures...> const& step, LoopOptions const& options,
                     Output const& output = {}) {
-    return detail::run_loop(state, [&](Index count) { stencil::run(step, count, options.run); }, options, output);
+    auto const advance = [&](Index count) { stencil::run(step, count, options.run); };
+    return detail::run_loop(state, {advance, &*detail::state_of(step), detail::kernels_of<Acc>()}, options, output);
 }
 
 /// Likewise, where one step of the loop is a call of `step()`.
@@ -79,7 +92,7 @@ LoopResult run_loop(State const& state, Function step, LoopOptions const& option
         for (; count > 0; --count)
             step();
     };
-    return detail::run_loop(state, advance, options, output);
+    return detail::run_loop(state, {advance}, options, output);
 }
 
 } // namespace suri::io

@@ -1,0 +1,17 @@
+// What a run would destroy is set aside instead, as NAME.old-1, NAME.old-2 and so on. No such name is used twice.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace suri::detail {
+
+/// Renames the file, and returns its new path.
+std::string set_aside(std::string const& path);
+
+/// Moves the file into a new folder, and with it those `companions` that are there. Returns the folder's path.
+std::string set_aside_together(std::string const& path, std::vector<std::string> const& companions);
+
+bool have_same_bytes(std::string const& path, std::string const& other);
+
+} // namespace suri::detail

@@ -1,0 +1,101 @@
+#include "csv.hpp"
+
+#include <suri/io/number.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace suri::detail {
+namespace {
+
+/// Spreadsheets take a cell that begins with it for text.
+constexpr char text_mark = '\'';
+
+std::string_view without_blanks(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+    return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+} // namespace
+
+CsvRecord read_csv_record(std::string_view text, std::size_t begin, char separator) {
+    CsvRecord record{{""}, begin, begin, begin};
+    bool is_quoted = false;
+    for (auto& at = record.end; at < text.size(); ++at) {
+        char const c = text[at];
+        auto& cell = record.cells.back();
+        if (is_quoted && text.substr(at).starts_with("\"\""))
+            cell += text[at++];
+        else if (c == '"' && (is_quoted || without_blanks(cell).empty()))
+            is_quoted = !is_quoted;
+        else if (!is_quoted && (c == '\n' || c == '\r'))
+            break;
+        else if (!is_quoted && c == separator)
+            record.cells.emplace_back();
+        else
+            cell += c;
+    }
+    record.next = std::min(record.end + (text.substr(record.end).starts_with("\r\n") ? 2 : 1), text.size());
+    for (auto& cell : record.cells)
+        cell = std::string(without_blanks(cell));
+    return record;
+}
+
+std::string csv_text_cell(std::string_view text) {
+    std::string cell(without_blanks(text).find_first_of("=+-@") == 0 ? 1 : 0, text_mark);
+    if (text.find_first_of(",;\t\"\r\n") == std::string_view::npos && without_blanks(text) == text)
+        return cell.append(text);
+    for (char const c : text)
+        cell.append(c == '"' ? 2 : 1, c);
+    return '"' + cell + '"';
+}
+
+bool csv_cell_holds(std::string cell, std::string text) {
+    std::erase(cell, '\r');
+    std::erase(text, '\r');
+    auto const wanted = without_blanks(text);
+    return cell == wanted || (cell.starts_with(text_mark) && without_blanks(cell.substr(1)) == wanted);
+}
+
+std::string in_dialect(std::string_view numbers, CsvDialect const& dialect) {
+    std::string const quote = dialect.separator == dialect.decimal_mark ? "\"" : "";
+    auto line = quote;
+    for (char const c : numbers) {
+        if (c == ',')
+            line.append(quote).append(1, dialect.separator).append(quote);
+        else
+            line += c == '.' ? dialect.decimal_mark : c;
+    }
+    return line + quote;
+}
+
+char decimal_mark_of(std::string_view number) {
+    auto const first = number.find_first_of(".,");
+    auto const last = number.find_last_of(".,");
+    if (first == std::string_view::npos)
+        return 0;
+    if (first != last) // the first of several marks lies between thousands
+        return number[first] == '.' ? ',' : '.';
+    auto const lead = number.find_first_not_of("+-0");
+    bool const may_be_thousands = number.size() - last == 4 && lead < first && first - lead <= 3;
+    return may_be_thousands ? '\0' : number[last];
+}
+
+std::optional<Index> read_whole_number(std::string cell, char decimal_mark) {
+    // The bytes beyond ASCII are those of the narrow and the unbreakable spaces.
+    std::erase_if(cell, [&](char c) {
+        return c == (decimal_mark == ',' ? '.' : ',') || c == ' ' || c == '\'' || static_cast<unsigned char>(c) > 127;
+    });
+    std::ranges::replace(cell, ',', '.');
+    auto const reads_as = [&](auto& number) {
+        auto const [end, error] = read_number(cell, number);
+        return error == std::errc{} && end == cell.data() + cell.size();
+    };
+    if (Index whole = 0; reads_as(whole))
+        return whole;
+    if (double real = 0; reads_as(real) && std::abs(real) < 0x1p62 && real == std::floor(real))
+        return static_cast<Index>(real);
+    return {};
+}
+
+} // namespace suri::detail

@@ -1,0 +1,159 @@
+#include "dataflow.hpp"
+
+#include <suri/grid/boxes.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+namespace suri::detail {
+namespace {
+
+using StageKind = StageState::Kind;
+
+/// Visits the arguments of the formulas on a field's walls, and on the walls of the fields that those read.
+void for_wall_arguments(FieldState const& field, std::function<void(Argument const&)> const& visit) {
+    for (auto const& sides : field.walls) {
+        for (auto const& wall : sides) {
+            for (std::size_t i = 0; wall.formula && i < wall.formula->arguments.size(); ++i) {
+                auto const& argument = wall.formula->arguments[i];
+                visit(argument);
+                if (argument.field && &*argument.field != &field)
+                    for_wall_arguments(*argument.field, visit);
+            }
+        }
+    }
+}
+
+double const* time_address(Plan const& plan) {
+    return scalar_of(plan.grid, GridScalar::time)->data;
+}
+
+bool writes_scalar(StageState const& stage, double const* address) {
+    return std::ranges::any_of(stage.arguments, [&](Argument const& argument) {
+        return argument.written && argument.scalar && argument.scalar->data == address;
+    });
+}
+
+/// Follows one step, and keeps track of the points that still hold what the step before it wrote.
+class CarrySearch {
+public:
+    explicit CarrySearch(Plan const& plan) {
+        for (auto const& planned : plan.stages)
+            for (auto const& argument : planned.stage->arguments)
+                if (argument.written && is_users(argument))
+                    inherited_[key_of(argument)].push_back(written_points(*planned.stage, argument));
+        for (auto const& planned : plan.stages)
+            follow(planned);
+    }
+
+    StateParts carried;
+
+private:
+    static constexpr Box<3> everywhere{Vec<3>::all(-overflow / 4), Vec<3>::all(overflow / 4)};
+
+    /// The grid's own scalars are its clock, and the results of blocking reductions.
+    static bool is_users(Argument const& argument) {
+        return argument.field || (argument.scalar && argument.scalar->memory != argument.scalar->grid->scalars);
+    }
+
+    static void const* key_of(Argument const& argument) {
+        return argument.field ? static_cast<void const*>(&*argument.field) : argument.scalar->data;
+    }
+
+    static Box<3> written_points(StageState const& stage, Argument const& argument) {
+        if (stage.kind == StageKind::source)
+            return origin_of(stage).box;
+        return argument.field ? intersection(argument.region, argument.field->owned()) : everywhere;
+    }
+
+    /// It may hold more than is read, but never less.
+    static Box<3> read_points(StageState const& stage, Argument const& argument) {
+        if (argument.evolves || (argument.field && stage.kind == StageKind::source))
+            return written_points(stage, argument);
+        if (argument.offsets.empty())
+            return argument.scalar && !argument.written ? everywhere : Box<3>{};
+        if (!argument.field || argument.reads_ghosts || !spans_all(argument.field->location))
+            return everywhere;
+        auto const box = stage.kind == StageKind::stencil ? stage.box : argument.region;
+        return {box.lo + argument.offsets.lo, box.hi + argument.offsets.hi - 1};
+    }
+
+    void follow(PlannedStage const& planned) {
+        auto const& stage = *planned.stage;
+        if (stage.kind == StageKind::receivers && std::ranges::count(carried.receivers, planned.stage) == 0)
+            carried.receivers.push_back(planned.stage);
+        for (auto const& need : planned.needs)
+            for_wall_arguments(*need.field, [&](Argument const& argument) { read(argument, everywhere); });
+        for (auto const& argument : stage.arguments)
+            read(argument, read_points(stage, argument));
+        for (auto const& argument : stage.arguments)
+            if (argument.written && is_users(argument))
+                overwrite(argument, written_points(stage, argument));
+    }
+
+    void read(Argument const& argument, Box<3> const& points) {
+        if (!is_users(argument))
+            return;
+        auto& boxes = inherited_[key_of(argument)];
+        if (std::ranges::all_of(boxes, [&](Box<3> const& box) { return intersection(box, points).empty(); }))
+            return;
+        boxes.clear(); // so that it is listed once
+        if (argument.field)
+            carried.fields.push_back(argument.field);
+        else
+            carried.scalars.push_back(argument.scalar);
+    }
+
+    void overwrite(Argument const& argument, Box<3> const& points) {
+        auto& boxes = inherited_[key_of(argument)];
+        for (auto const& box : std::exchange(boxes, {}))
+            for (auto const& rest : boxes_around(box, points))
+                boxes.push_back(rest);
+    }
+
+    std::map<void const*, std::vector<Box<3>>> inherited_;
+};
+
+} // namespace
+
+bool may_read_time(Plan const& plan) {
+    bool reads = false;
+    auto const look_at = [&, time = time_address(plan)](Argument const& argument) {
+        reads |= argument.scalar && argument.scalar->data == time;
+    };
+    for (auto const& planned : plan.stages) {
+        reads |= planned.stage->kind == StageKind::opaque;
+        std::ranges::for_each(planned.stage->arguments, look_at);
+    }
+    for (auto const& planned : plan.fields)
+        for_wall_arguments(*planned.field, look_at);
+    return reads;
+}
+
+bool has_fixed_time_step(Plan const& plan) {
+    // Only the library's own ticks keep the time's residue. A program's stage may set the time to anything.
+    auto const is_tick = [residue = scalar_of(plan.grid, GridScalar::time_residue)->data](StageState const& stage) {
+        return writes_scalar(stage, residue);
+    };
+    auto const changes = [&](Argument const& argument) {
+        return argument.scalar && argument.scalar->memory != plan.grid->scalars &&
+               std::ranges::any_of(plan.stages, [&](PlannedStage const& planned) {
+                   return writes_scalar(*planned.stage, argument.scalar->data);
+               });
+    };
+    return std::ranges::none_of(plan.stages, [&, time = time_address(plan)](PlannedStage const& planned) {
+        auto const& stage = *planned.stage;
+        return stage.kind == StageKind::opaque ||
+               (writes_scalar(stage, time) && (!is_tick(stage) || std::ranges::any_of(stage.arguments, changes)));
+    });
+}
+
+StateParts carried_parts(Plan const& plan, Kernels const& kernels) {
+    auto parts = CarrySearch(plan).carried;
+    parts.grid = plan.grid;
+    parts.kernels = kernels;
+    return parts;
+}
+
+} // namespace suri::detail

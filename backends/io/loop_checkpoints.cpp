@@ -1,0 +1,121 @@
+#include "loop_checkpoints.hpp"
+
+#include "aside.hpp"
+#include "checkpoint.hpp"
+#include "dataflow.hpp"
+#include "messages.hpp"
+
+#include <cmath>
+
+namespace suri::detail {
+namespace {
+
+StateParts parts_to_carry(StateParts const& state, LoopStep const& step, io::LoopOptions const& options) {
+    bool const has_files = !options.checkpoint.empty() || !options.restart.empty();
+    return has_files && step.plan != nullptr && step.plan->grid == state.grid ? carried_parts(*step.plan, step.kernels)
+                                                                              : StateParts{};
+}
+
+std::string name_of_part(StateParts const& parts, std::size_t index) {
+    return index < parts.fields.size() ? join({"field \"", parts.fields[index]->name, "\""})
+                                       : join({"scalar \"", parts.scalars[index - parts.fields.size()]->name, "\""});
+}
+
+} // namespace
+
+LoopCheckpoints::LoopCheckpoints(StateParts const& state, LoopStep const& step, io::LoopOptions const& options)
+    : options_(options), grid_(state.grid), parts_(state, parts_to_carry(state, step, options), options.unsaved) {
+    if (!options.checkpoint.empty()) {
+        start_hdf5(options.checkpoint);
+        on_root(grid_->ranks, [&] { Draft const trial(options.checkpoint); }); // now, and not after hours
+    }
+    if (!options.restart.empty())
+        restart();
+    if (!options.checkpoint.empty())
+        on_root(grid_->ranks, [&] { why_to_keep_file_ = why_to_keep_file(); });
+    if (options.stop_on_nan || !options.checkpoint.empty())
+        not_finite_ = count_not_finite(parts_.saved());
+    has_overflowed_.resize(not_finite_.size());
+    looked_at_step_ = greater(grid_->loop_steps, 0);
+}
+
+void LoopCheckpoints::restart() {
+    parts_.restart(options_.restart);
+    // A checkpoint of the first release has the time as the steps times dt, without what rounding left out.
+    auto const steps = static_cast<double>(grid_->loop_steps);
+    if (auto const [time, residue] = instant_of(grid_); residue == 0 && time == steps * options_.dt)
+        set_clock(grid_, Instant{time, std::fma(steps, options_.dt, -time)}, grid_->step);
+}
+
+/// Empty if there is no file, or if this run has got as far as it.
+std::string LoopCheckpoints::why_to_keep_file() const {
+    if (auto const stamp = stamp_of(options_.checkpoint); !stamp || stamp->size == 0)
+        return "";
+    try {
+        auto const saved = open_checkpoint(options_.checkpoint)->clock;
+        auto const now = clock_of(grid_);
+        if (saved.loop_steps >= 0 ? saved.loop_steps <= now.loop_steps
+                                  : saved.step < now.step || (saved.step == now.step && saved.time == now.time))
+            return "";
+        return join({"had step ", saved.count(), " of an earlier run, but this one began at step ",
+                     greater(now.loop_steps, 0)});
+    } catch (Error const&) {
+        return "was no checkpoint that this Suri can read";
+    }
+}
+
+void LoopCheckpoints::save() {
+    auto const& path = options_.checkpoint;
+    auto const overflowed = look_for_overflow();
+    save_as(path, [&](std::string const& /*draft*/) {
+        if (!why_to_keep_file_.empty() && is_there(path))
+            warn({"\"", path, "\" ", why_to_keep_file_, "; it is kept as \"", set_aside(path), "\""});
+        why_to_keep_file_.clear();
+        if (overflowed.parts.empty())
+            return;
+        if (!is_there(path))
+            return warn({overflowed.message});
+        warn({overflowed.message, "; the checkpoint from before is kept as \"", set_aside(path), "\""});
+        for (auto const part : overflowed.parts)
+            has_overflowed_[part] = true;
+    });
+    saved_step_ = grid_->loop_steps;
+}
+
+std::string LoopCheckpoints::rescue() const {
+    auto const path = options_.checkpoint + ".rescue";
+    save_as(path, [&](std::string const& /*draft*/) {
+        if (is_there(path))
+            warn({"the earlier \"", path, "\" is kept as \"", set_aside(path), "\""});
+    });
+    return path;
+}
+
+void LoopCheckpoints::warn_of_overflow() {
+    if (auto const overflowed = look_for_overflow(); !overflowed.parts.empty() && is_root(grid_->ranks))
+        warn({overflowed.message});
+}
+
+void LoopCheckpoints::save_as(std::string const& path, BeforeReplacing const& before_replacing) const {
+    save_parts(path, parts_.saved(), [&](Dataset& dataset) { parts_.annotate(dataset); }, before_replacing);
+}
+
+LoopCheckpoints::Overflow LoopCheckpoints::look_for_overflow() {
+    Overflow found;
+    if (not_finite_.empty() || looked_at_step_ == grid_->loop_steps)
+        return found;
+    auto const before = std::exchange(not_finite_, count_not_finite(parts_.saved()));
+    Index const step_before = std::exchange(looked_at_step_, grid_->loop_steps);
+    for (std::size_t i = 0; i < before.size(); ++i)
+        if (not_finite_[i] > before[i] && !has_overflowed_[i])
+            found.parts.push_back(i);
+    if (found.parts.empty())
+        return found;
+    auto const first = found.parts.front();
+    found.message = join({name_of_part(parts_.saved(), first), " has overflowed: it is infinite or NaN at ",
+                          static_cast<Index>(not_finite_[first]), " of its points after step ", looked_at_step_,
+                          ", and was at ", static_cast<Index>(before[first]), " after step ", step_before});
+    return found;
+}
+
+} // namespace suri::detail
