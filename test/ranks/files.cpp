@@ -72,6 +72,25 @@ TEST_CASE("any ranks read their parts of a transposed slice") {
     CHECK_ERROR(io::read_array(path, HostSample({.ranks = ranks}).T, options), "disagree");
 }
 
+TEST_CASE("any ranks interpolate a frame onto a finer grid") {
+    auto const ranks = st::all_ranks();
+    std::mt19937 random(2);
+    Scratch const folder(ranks);
+    HostSample const coarse({.ranks = ranks});
+    coarse.fill();
+    io::Frames(folder / "run").write(coarse.T);
+    auto const split = random_split(ranks, 3, random);
+    HostSample const fine(split, 14);
+    HostSample const expected(split, 14);
+    auto const path = folder / "run.000040.h5";
+    CHECK_ERROR(io::read_array(path, fine.T, {.interpolate = true}), "from -0.75 to 2.25", "x = -0.875");
+    io::read_array(path, fine.T, {.interpolate = true, .outside = io::Outside::nearest});
+    st::assign(expected.T, [](double x, double y, double z) {
+        return (x < -0.75 ? -0.75 : x > 2.25 ? 2.25 : x) + 16 * y + 256 * z;
+    });
+    CHECK(gather(fine.T) == gather(expected.T));
+}
+
 TEST_CASE("what is wrong with a file on one rank is the same error on all") {
     auto const ranks = st::all_ranks();
     Scratch const folder(ranks);
