@@ -19,7 +19,7 @@ bool is_name_free(std::vector<Shared<Part>> const& parts, std::string const& nam
 } // namespace
 
 UnnamedParts::UnnamedParts(StateParts const& state, StateParts const& carried, std::vector<std::string> const& unsaved)
-    : state_(state), saved_(state) {
+    : saved_(state) {
     auto const is_wanted = [&](auto const& named, auto const& part, std::string const& name) {
         return std::ranges::count(named, part) == 0 && std::ranges::count(unsaved, name) == 0;
     };
@@ -55,16 +55,18 @@ void UnnamedParts::annotate(Dataset& dataset) const {
             dataset.attributes.emplace_back(set_up_attribute, part.first_checksum);
 }
 
-void UnnamedParts::restart(std::string const& path) {
-    auto loaded = state_;
-    on_all(state_.grid->ranks, [&] {
+StateParts UnnamedParts::to_load_from(std::string const& path) {
+    StateParts loaded;
+    if (unnamed_.empty())
+        return loaded;
+    on_all(saved_.grid->ranks, [&] {
         auto const file = open_checkpoint(path);
-        check_grid(*file, *state_.grid);
+        check_grid(*file, *saved_.grid);
         for (auto& part : unnamed_)
             if (is_to_load(part, *file))
                 loaded.add_all(part.alone);
     });
-    load_parts(path, loaded);
+    return loaded;
 }
 
 bool UnnamedParts::is_to_load(Unnamed& part, CheckpointFile const& file) const {
@@ -100,7 +102,7 @@ bool UnnamedParts::is_to_load(Unnamed& part, CheckpointFile const& file) const {
 }
 
 void UnnamedParts::tell(Pieces message) const {
-    if (is_root(state_.grid->ranks))
+    if (is_root(saved_.grid->ranks))
         warn(message);
 }
 

@@ -17,9 +17,9 @@ public:
     /// Lets a later restart tell whether its program has set these parts by its own means.
     void annotate(Dataset& dataset) const;
 
-    /// Loads the state, and the unnamed parts that the program has not set itself. Throws if the file lacks one that
-    /// nothing has set. All ranks call it.
-    void restart(std::string const& path);
+    /// The unnamed parts that a restart must load: those in the file that the program has not set itself. Throws if the
+    /// file lacks one that nothing has set. All ranks call it.
+    StateParts to_load_from(std::string const& path);
 
 private:
     struct Unnamed {
@@ -36,7 +36,6 @@ private:
     bool is_to_load(Unnamed& part, CheckpointFile const& file) const;
     void tell(Pieces message) const;
 
-    StateParts state_;
     StateParts saved_;
     std::vector<Unnamed> unnamed_;
 };

@@ -13,6 +13,15 @@ namespace {
 
 using Kind = Dataset::Kind;
 
+struct LastLoad {
+    GridState const* grid = nullptr; ///< only to compare: it may have gone
+    std::string path;
+    std::optional<FileStamp> stamp;
+    Clock clock;
+};
+
+thread_local LastLoad last_load;
+
 std::string describe_axis(stencil::Axis const& axis) {
     return join({axis.cells, axis.periodic ? " periodic" : "", " cells over a length of ", exactly(axis.length),
                  " from ", exactly(axis.origin + 0.0)});
@@ -103,6 +112,17 @@ private:
 
 } // namespace
 
+std::string take_path_of_last_load(Shared<GridState> const& grid) {
+    auto const last = std::exchange(last_load, {});
+    auto const now = clock_of(grid);
+    std::uint64_t is_stale = last.grid != &*grid || last.clock.step != now.step ||
+                             last.clock.loop_steps != now.loop_steps || last.clock.time != now.time ||
+                             last.stamp != stamp_of(last.path);
+    if (grid->ranks)
+        grid->ranks->combine(&is_stale, 1, Transport::Merge::max);
+    return is_stale != 0 ? "" : last.path;
+}
+
 void check_grid(CheckpointFile const& file, GridState const& grid) {
     if (std::ssize(file.axes) != grid.rank)
         cannot_read(file.path, {"its grid has ", std::ssize(file.axes), " axes, but this one has ", grid.rank});
@@ -163,7 +183,9 @@ void save(std::string const& path, State const& state) {
 }
 
 void load(std::string const& path, State const& state) {
-    detail::load_parts(path, detail::state_of(state));
+    auto const& parts = detail::state_of(state);
+    detail::load_parts(path, parts);
+    detail::last_load = {&*parts.grid, path, detail::stamp_of(path), detail::clock_of(parts.grid)};
 }
 
 } // namespace suri::io

@@ -11,6 +11,10 @@ void save_parts(std::string const& path, StateParts const& parts, std::function<
 
 void load_parts(std::string const& path, StateParts const& parts);
 
+/// The file that this thread's last `io::load` has read, if that was for this grid, and neither the file nor the grid's
+/// clock has changed since. Otherwise, and at the next call, it is empty. All ranks call it.
+std::string take_path_of_last_load(Shared<GridState> const& grid);
+
 /// Throws unless the file's grid is this one.
 void check_grid(CheckpointFile const& file, GridState const& grid);
 

@@ -69,9 +69,11 @@ bool FrameIndex::comes_after(Clock const& clock, FrameMark const& earlier) const
 }
 
 Index FrameIndex::make_room_for(Contents const& frame) {
-    if (stamp_of(path_) != stamp_)
-        read();
     auto const& frames = list_.frames;
+    if (auto const stamp = stamp_of(path_); !stamp && !frames.empty() && stamp_of(file_of(frames.back().number)))
+        list_.header_end = 0; // only the index has gone, so it is written anew
+    else if (stamp != stamp_)
+        read();
     for (kept_ = frames.size(); kept_ > 0 && !comes_after(frame.clock, frames[kept_ - 1]);)
         --kept_;
     if (kept_ > 0 && list_.layout != layout_digest(frame))

@@ -10,8 +10,7 @@
 namespace suri::detail {
 namespace {
 
-StateParts parts_to_carry(StateParts const& state, LoopStep const& step, io::LoopOptions const& options) {
-    bool const has_files = !options.checkpoint.empty() || !options.restart.empty();
+StateParts parts_to_carry(StateParts const& state, LoopStep const& step, bool has_files) {
     return has_files && step.plan != nullptr && step.plan->grid == state.grid ? carried_parts(*step.plan, step.kernels)
                                                                               : StateParts{};
 }
@@ -24,13 +23,17 @@ std::string name_of_part(StateParts const& parts, std::size_t index) {
 } // namespace
 
 LoopCheckpoints::LoopCheckpoints(StateParts const& state, LoopStep const& step, io::LoopOptions const& options)
-    : options_(options), grid_(state.grid), parts_(state, parts_to_carry(state, step, options), options.unsaved) {
+    : options_(options), grid_(state.grid), loaded_path_(take_path_of_last_load(grid_)),
+      parts_(
+          state,
+          parts_to_carry(state, step, !options.checkpoint.empty() || !options.restart.empty() || !loaded_path_.empty()),
+          options.unsaved) {
     if (!options.checkpoint.empty()) {
         start_hdf5(options.checkpoint);
         on_root(grid_->ranks, [&] { Draft const trial(options.checkpoint); }); // now, and not after hours
     }
-    if (!options.restart.empty())
-        restart();
+    if (!options.restart.empty() || !loaded_path_.empty())
+        restart(state);
     if (!options.checkpoint.empty())
         on_root(grid_->ranks, [&] { why_to_keep_file_ = why_to_keep_file(); });
     if (options.stop_on_nan || !options.checkpoint.empty())
@@ -39,8 +42,12 @@ LoopCheckpoints::LoopCheckpoints(StateParts const& state, LoopStep const& step, 
     looked_at_step_ = greater(grid_->loop_steps, 0);
 }
 
-void LoopCheckpoints::restart() {
-    parts_.restart(options_.restart);
+void LoopCheckpoints::restart(StateParts const& state) {
+    auto const& path = options_.restart.empty() ? loaded_path_ : options_.restart;
+    auto parts = options_.restart.empty() ? StateParts{} : state;
+    parts.add_all(parts_.to_load_from(path));
+    if (parts.grid)
+        load_parts(path, parts);
     // A checkpoint of the first release has the time as the steps times dt, without what rounding left out.
     auto const steps = static_cast<double>(grid_->loop_steps);
     if (auto const [time, residue] = instant_of(grid_); residue == 0 && time == steps * options_.dt)

@@ -32,12 +32,13 @@ private:
     };
 
     Overflow look_for_overflow();
-    void restart();
+    void restart(StateParts const& state);
     std::string why_to_keep_file() const;
     void save_as(std::string const& path, BeforeReplacing const& before_replacing) const;
 
     io::LoopOptions const& options_;
     Shared<GridState> grid_;
+    std::string loaded_path_; ///< if the program has restarted by calling `load` itself
     UnnamedParts parts_;
     std::string why_to_keep_file_; ///< on the root, until the file that the loop has found is set aside
     std::vector<std::uint64_t> not_finite_;

@@ -78,6 +78,19 @@ TEST_CASE("frames go by their times where set_clock keeps the step at zero") {
     CHECK(listed_values(folder / "u.xmf") == std::vector{0.5, 1.5, 2.5, 3.5, 4.5});
 }
 
+TEST_CASE("a loop's frames follow those of a spin-up, even if the index is removed between them") {
+    Scratch const folder;
+    Line const line;
+    io::Frames const frames(folder / "u.xmf");
+    for (int i = 0; i < 2; ++i) {
+        frames.write(line.u);
+        run(line.step(), 4);
+    }
+    fs::remove(folder / "u.xmf");
+    quiet_loop(line.u, line.step(), {.steps = 4}, [&](Index, io::Background&) { frames.write(line.u); });
+    CHECK(listed_values(folder / "u.xmf") == std::vector<double>{0, 4, 8, 12});
+}
+
 TEST_CASE("a frame that is written again keeps the earlier one, unless they are the same") {
     Scratch const folder;
     Line const line;

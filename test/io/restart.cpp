@@ -62,6 +62,17 @@ TEST_CASE("a restart has all that the step carries, even if the state does not n
         bare.go({.steps = 9, .restart = path});
         CHECK(bare.values() == whole.values());
     }
+    SECTION("after the program has loaded the state itself") {
+        io::load(path, {second.u, second.w});
+        second.go({.steps = 9});
+        CHECK(second.values() == whole.values());
+    }
+    SECTION("but not if it has then set the clock, to begin another run") {
+        io::load(path, {second.u, second.w});
+        st::set_clock(second.grid, 0);
+        CHECK(second.go({.steps = 5}).empty());
+        CHECK(value(second.count) == 1);
+    }
     SECTION("unless the program has set it by its own means") {
         st::assign(second.v, 100);
         check_message(second.go({.steps = 5, .restart = path}), {"\"v\"", "keeps the values"});
