@@ -103,7 +103,7 @@ private:
         OpenFile const file(path_, O_RDONLY);
         auto const old = file.read(file.size());
         auto rows = layout_.rows;
-        std::ranges::stable_sort(rows, {}, &SeriesLayout::Row::step);
+        std::ranges::sort(rows, {}, [](auto const& row) { return std::pair(row.step, row.begin); });
         auto text = old.substr(0, static_cast<std::size_t>(layout_.header_end)) + layout_.dialect.newline;
         for (auto const& [step, begin, end] : rows)
             text.append(old, static_cast<std::size_t>(begin), static_cast<std::size_t>(end - begin)) +=

@@ -22,7 +22,7 @@ struct SavedSet {
     Columns columns;
 
     /// Lower is better: the very same set, then one that holds the receivers in another order or among others.
-    int rank() const { return width == std::ssize(columns) && std::ranges::is_sorted(columns) ? 0 : 1; }
+    int misfit() const { return width == std::ssize(columns) && std::ranges::is_sorted(columns) ? 0 : 1; }
 };
 
 std::string const& field_name(StageState const& receivers) {
@@ -83,10 +83,12 @@ std::vector<SavedSet> sets_on_field(CheckpointFile const& file, StageState const
 /// The best come first.
 std::vector<SavedSet> matching_sets(CheckpointFile const& file, StageState const& receivers) {
     std::vector<SavedSet> matches;
-    for (auto const& set : sets_on_field(file, receivers))
-        if (auto const columns = find_columns(file, set, receivers))
-            matches.emplace_back(set).columns = *columns;
-    std::ranges::stable_sort(matches, {}, &SavedSet::rank);
+    for (auto set : sets_on_field(file, receivers)) {
+        if (auto const columns = find_columns(file, set, receivers)) {
+            set.columns = *columns;
+            matches.insert(std::ranges::upper_bound(matches, set.misfit(), {}, &SavedSet::misfit), set);
+        }
+    }
     return matches;
 }
 
@@ -97,15 +99,14 @@ std::vector<SavedSet> matching_sets(CheckpointFile const& file, StageState const
     std::string widths;
     for (auto const& set : sets)
         widths += join({widths.empty() ? "" : " and ", set.width});
-    cannot_read(file.path, {"it has ", widths, " receivers of \"", field_name(receivers),
-                            "\", but none for this set of ", receiver_count(receivers),
-                            "; give them the positions that were saved, or leave them out "
-                            "of the state"});
+    cannot_read(file.path,
+                {"it has ", widths, " receivers of \"", field_name(receivers), "\", but none for this set of ",
+                 receiver_count(receivers), "; give them the saved positions, or leave them out of the state"});
 }
 
 std::vector<double> read_columns(CheckpointFile const& file, SavedSet const& set) {
     auto saved = read_doubles(file, Dataset::Kind::traces, set.name, 2);
-    if (set.rank() == 0)
+    if (set.misfit() == 0)
         return saved;
     std::vector<double> samples;
     for (auto row = saved.begin(); row != saved.end(); row += set.width)
@@ -142,16 +143,16 @@ std::vector<std::vector<double>> read_traces(CheckpointFile const& file, StatePa
     for (auto const& receivers : parts.receivers) {
         auto matches = matching_sets(file, *receivers);
         // Sets at the same positions, such as those before and after a stage, keep the order in which they were saved.
-        std::erase_if(matches, [&](SavedSet const& set) { return set.rank() == 0 && taken.contains(set.name); });
+        std::erase_if(matches, [&](SavedSet const& set) { return set.misfit() == 0 && taken.contains(set.name); });
         if (matches.empty())
             report_no_match(file, *receivers);
         auto const best = matches.front();
-        if (best.rank() == 0)
+        if (best.misfit() == 0)
             taken.insert(best.name);
         traces.push_back(needing_memory(
             {"the traces of \"", field_name(*receivers), "\" in \"", file.path, "\"; clear_traces keeps them short"},
             [&] { return read_columns(file, best); }));
-        std::erase_if(matches, [&](SavedSet const& set) { return set.rank() != best.rank(); });
+        std::erase_if(matches, [&](SavedSet const& set) { return set.misfit() != best.misfit(); });
         ties.push_back(matches);
     }
     for (auto const& tied : ties) {

@@ -115,7 +115,10 @@ class Output(InFolder):
             if axes == 3:
                 expected["bed"] = ["x", "y"]
             for engine in engines:
-                with self.subTest(path=path, engine=engine), xr.open_dataset(path, engine=engine) as frame:
+                with (
+                    self.subTest(path=path, engine=engine),
+                    xr.open_dataset(path, engine=engine) as frame,
+                ):
                     self.assertEqual(set(frame.data_vars), {*expected, "T_"})
                     self.assertEqual((frame.coords["time"], frame["T_"]), (1950.5, 0.25))
                     for name, dimensions in expected.items():
