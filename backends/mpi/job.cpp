@@ -1,4 +1,5 @@
 // MPI's beginning and end, and the functions through which the rest of Suri finds this library.
+#include "threads.hpp"
 #include "transport.hpp"
 
 #include <suri/ranks/collective.hpp>
@@ -28,8 +29,8 @@ void stop_job(char const* cause) {
     if (count == 1)
         return;
     auto const message = join({"rank ", rank, ": ", cause});
-    if (auto* const transport = widest_transport())
-        transport->stop(message);
+    if (auto* const channel = widest_channel())
+        channel->stop(message);
     abort_job(message);
 }
 
@@ -94,9 +95,13 @@ Shared<Transport> transport_for(MPI_Comm communicator) {
     int is_inter = 0;
     if (!is_running())
         fail({"MPI has been finalised; call MPI_Finalize after the last use of Suri"});
-    if (communicator == MPI_COMM_NULL || MPI_Comm_test_inter(communicator, &is_inter) != MPI_SUCCESS || is_inter != 0)
-        fail({"ranks_of: the communicator is null, or an intercommunicator; pass one that this process is part of"});
-    MPI_Comm_size(communicator, &count);
+    serialised([&] {
+        if (communicator == MPI_COMM_NULL || MPI_Comm_test_inter(communicator, &is_inter) != MPI_SUCCESS ||
+            is_inter != 0)
+            fail(
+                {"ranks_of: the communicator is null, or an intercommunicator; pass one that this process is part of"});
+        MPI_Comm_size(communicator, &count);
+    });
     if (count == 1)
         return {};
     return Shared<MpiTransport>(std::in_place, communicator);
@@ -121,7 +126,7 @@ suri::stencil::Ranks suri::stencil::ranks_of(MPI_Comm communicator) {
     // A duplicate would wait for ever for a rank that has ended.
     if (int likeness = MPI_UNEQUAL;
         detail::mpi::join_job().started_here && communicator != MPI_COMM_NULL && detail::mpi::world()) {
-        MPI_Comm_compare(communicator, MPI_COMM_WORLD, &likeness);
+        detail::mpi::serialised([&] { MPI_Comm_compare(communicator, MPI_COMM_WORLD, &likeness); });
         if (likeness != MPI_UNEQUAL)
             detail::agree(*detail::mpi::world(), "ranks_of a communicator");
     }

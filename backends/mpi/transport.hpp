@@ -1,49 +1,38 @@
+// Each grid has a channel of its own, so that threads can work on different grids at once. As long as one thread makes
+// all calls, their ballots pass through a channel that all share: ranks that come to different grids then learn that,
+// where they would otherwise wait for each other for ever.
 #pragma once
 
-#include <suri/mpi.hpp>
+#include "channel.hpp"
 
-#include <vector>
+#include <map>
 
 namespace suri::detail::mpi {
 
-class MpiTransport final : public Transport {
-public:
-    explicit MpiTransport(MPI_Comm given);
-    MpiTransport(MpiTransport const&) = delete;
-    MpiTransport& operator=(MpiTransport const&) = delete;
-    ~MpiTransport();
+struct Lobby;
 
-    void send(void const* data, Index bytes, int peer) override;
-    void receive(void* data, Index bytes, int peer) override;
-    bool poll() override;
-    void wait() override;
-    void combine(std::uint64_t* words, Index size, Merge merge) override;
-    void broadcast(void* data, Index bytes, int from) override;
-    bool reaches(std::string_view memory) const override;
-    void const* native() const override { return static_cast<void const*>(&communicator_); }
+class MpiTransport final : public Channel {
+public:
+    /// A group's.
+    explicit MpiTransport(MPI_Comm given);
+    /// A grid's.
+    MpiTransport(MpiTransport const& parent, std::string const& its_label);
+
+    Transport& vote(std::uint64_t* ballot) override;
+    Shared<Transport> for_grid(std::string const& description) override;
+    void const* native() const override;
+    void lock() override;
+    void unlock() override;
     [[noreturn]] void stop(std::string const& message) override;
 
-    /// Tells the others that this rank will make no more calls, and returns at once.
-    void leave();
-
 private:
-    MPI_Comm communicator() const;
+    /// The calling thread's place, by age, among those that have made a grid with this description.
+    std::uint64_t seniority(std::string const& description);
 
-    /// Whether a rank below `limit` says within that time that it is stopping the job.
-    bool hears_of_stop(int limit, double seconds) const;
-
-    MPI_Comm communicator_ = MPI_COMM_NULL;
-    std::vector<MPI_Request> requests_;
+    Shared<Lobby> lobby_;
+    Index grids_ = 0;
+    std::map<std::string, std::vector<long>> makers_;
 };
-
-/// The open transport of the most ranks, or null.
-MpiTransport* widest_transport();
-
-/// Leaves every transport, and waits until all their ranks have. MPI must not end before.
-void leave_all();
-
-/// Prints the message, and ends the job.
-[[noreturn]] void abort_job(std::string const& message);
 
 /// Lowers this rank's threads to its share of the cores that it may use, and returns the ranks on its node.
 int share_cores(MPI_Comm communicator);

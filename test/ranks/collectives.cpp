@@ -93,6 +93,9 @@ TEST_CASE("ranks that disagree all learn how, and lose nothing") {
     CHECK_ERROR(st::run(by(odd ? 2.5 : 2)), "rank 5 has the number 2.5 for \"Scale\"");
     CHECK_ERROR(st::run(by(2), odd ? 3 : 4), "rank 5 has a run of 3 steps");
     CHECK_ERROR(odd ? st::max(T) : st::min(T), "rank 5 has max of \"T\"", "rank 0 has min");
+    auto const twin = st::make_field<double>(st::make_grid<suri::AccDefault>(axis(16)), "T");
+    CHECK_ERROR(st::sum(odd ? twin : T), "rank 5 has a call on grid ");
+    CHECK_ERROR(odd ? st::sum_over_ranks(1) : st::sum(T), "rank 5 has sum_over_ranks");
     CHECK_ERROR(st::run(st::receivers(T, {odd ? 1.0 : 2.0})), "rank 5", "positions");
     auto const scalar = st::make_scalar(st::make_grid<suri::AccDefault>(axis(1)), "s", odd ? 3 : 2);
     auto const leave = [](auto const& /*queue*/, auto value) { value[0] = st::rank_number(); };

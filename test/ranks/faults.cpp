@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <numeric>
+#include <thread>
 
 namespace st = suri::stencil;
 
@@ -27,6 +28,32 @@ int large() {
     bool const arrived = st::max(within(mask, {n - 1, n})) == 7;
     auto const back = st::gather(mask);
     return arrived && std::accumulate(back.begin(), back.end(), suri::Index{0}) == (st::is_root() ? n + 6 : 0) ? 0 : 1;
+}
+
+/// Rank 1 sends so many bytes where rank 0 expects 16.
+int missend(suri::Index bytes) {
+    auto& ranks = *suri::detail::state_of(st::all_ranks());
+    char data[32]{};
+    if (ranks.rank == 0)
+        ranks.receive(data, 16, 1);
+    if (ranks.rank == 1)
+        ranks.send(data, bytes, 0);
+    ranks.wait();
+    return static_cast<int>(st::sum_over_ranks(0));
+}
+
+/// Two threads make equal grids: the older one first on even ranks, and the other first on odd ones.
+int make_crosswise() {
+    auto const make = [](bool is_late) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(is_late ? 500 : 0));
+        st::make_grid<suri::AccDefault>(st::Axis{.cells = 12});
+    };
+    bool const is_odd = st::rank_number() % 2 != 0;
+    std::thread older(make, is_odd);
+    std::thread younger(make, !is_odd);
+    older.join();
+    younger.join();
+    return 0;
 }
 
 int simulate(std::string const& fault, st::Ranks const& ranks) {
@@ -59,6 +86,10 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): that is 
     std::string const fault = argc > 1 ? argv[1] : "";
     if (fault == "large")
         return large();
+    if (fault == "short" || fault == "long")
+        return missend(fault == "short" ? 8 : 32);
+    if (fault == "crosswise")
+        return make_crosswise();
     if (fault == "returns_early" && st::rank_number() == 1)
         return 0;
     if (fault == "returns_early")

@@ -29,6 +29,9 @@ stops returns_early 'suri: rank 1 has ended.* in ranks_of'
 stops stage_throws 'suri: rank 2: no more particles'
 stops stage_exits 'suri: rank 2: it has ended in the middle of a step'
 stops disagree 'rank 3 has a run of 4 steps'
+stops short 'suri: rank 0: rank 1 has sent 8 bytes where 16 were expected'
+stops long 'suri: rank 0: MPI has failed.*longer than expected'
+stops crosswise 'make (all )?grids on one thread'
 
 share=$(($(nproc) / 4))
 output=$(timeout 25 "$mpiexec" --bind-to none -n 4 "$program") || fail "a sound program: $output"

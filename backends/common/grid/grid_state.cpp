@@ -16,12 +16,16 @@ void check_axis(int index, stencil::Axis const& axis) {
         fail({"make_grid: axis ", name, " has origin ", axis.origin, "; origin must be finite"});
 }
 
-void agree_on_grid(Transport& ranks, std::string call, std::initializer_list<stencil::Axis> axes) {
+/// Returns the grid's transport.
+Shared<Transport> agree_on_grid(Shared<Transport> const& ranks, std::string call,
+                                std::initializer_list<stencil::Axis> axes) {
     int index = 0;
     for (auto const& axis : axes)
         call += join({"a grid whose ", axis.periodic ? "periodic" : "walled", " axis ", axis_name(index++), " has ",
                       axis.cells, " cells, length ", exactly(axis.length), " and origin ", exactly(axis.origin), "\n"});
-    agree(ranks, call);
+    agree(*ranks, call);
+    auto const own = ranks->for_grid(call);
+    return own ? own : ranks;
 }
 
 void share_out(GridState& grid, Vec<3> parts) {
@@ -48,10 +52,10 @@ void adopt_split(GridState& grid, Box<3> const& own) {
 
 Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transport> const& ranks, Vec<3> const& parts,
                                   std::initializer_list<stencil::Axis> axes, Box<3> const* own) {
-    if (ranks)
-        agree_on_grid(*ranks, own != nullptr ? "adopt_grid\n" : join({"make_grid with a split of ", parts, "\n"}),
-                      axes);
     GridState grid{queue, 0, {{.cells = 1}, {.cells = 1}, {.cells = 1}}, {}};
+    if (ranks)
+        grid.ranks = agree_on_grid(
+            ranks, own != nullptr ? "adopt_grid\n" : join({"make_grid with a split of ", parts, "\n"}), axes);
     for (auto const& axis : axes) {
         check_axis(grid.rank, axis);
         grid.axes[grid.rank] = axis;
@@ -62,7 +66,6 @@ Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transpor
     if (saturating_product(max(grid.cells(), Vec<3>::all(1))) > overflow / 64)
         fail({"make_grid: ", AnyVec(with_rank<4>(grid.cells()), grid.rank),
               " cells overflow 64-bit offsets; use fewer cells"});
-    grid.ranks = ranks;
     if (own != nullptr)
         adopt_split(grid, *own);
     else

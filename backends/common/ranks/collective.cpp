@@ -32,16 +32,16 @@ std::string exactly(double number) {
 }
 
 bool agree(Transport& ranks, std::string const& call, std::uint64_t state) {
-    std::uint64_t const hash = digest(call.data(), call.size());
-    std::uint64_t ballot[ballot_words] = {hash, ~hash, state, ~state, 0};
-    ranks.combine(ballot, ballot_words, Transport::Merge::max);
-    if (ballot[4] != 0)
-        ranks.stop(join({"rank ", ranks.count - static_cast<int>(ballot[4]),
+    std::uint64_t const hash = digest(call.data(), call.size(), digest(ranks.label.data(), ranks.label.size()));
+    std::uint64_t ballot[ballot_words] = {hash, ~hash, state, ~state};
+    auto& common = ranks.vote(ballot);
+    if (ballot[ballot_leaver] != 0)
+        ranks.stop(join({"rank ", ranks.count - static_cast<int>(ballot[ballot_leaver]),
                          " has ended, or has dropped its ranks, while rank ", ranks.rank, " waits for it in ",
                          line_at(call, 0)}));
-    if (ballot[0] != ~ballot[1])
-        report_disagreement(ranks, call);
-    return ballot[2] == ~ballot[3];
+    if (ballot[ballot_call] != ~ballot[ballot_call + 1])
+        report_disagreement(common, join({call, "\na call on ", ranks.label.empty() ? "no grid" : ranks.label}));
+    return ballot[ballot_state] == ~ballot[ballot_state + 1];
 }
 
 std::string text_from(Transport& ranks, std::string text, int from) {

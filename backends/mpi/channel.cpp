@@ -1,0 +1,320 @@
+#include "channel.hpp"
+
+#include "threads.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <list>
+
+#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
+namespace suri::detail::mpi {
+namespace {
+
+enum Tag : std::uint8_t { data_tag, stop_tag };
+
+/// MPI counts in `int`.
+template <class T>
+void in_chunks(T* data, Index size, auto const& transfer) {
+    constexpr Index most = (Index{1} << 30) / Index{sizeof(T)};
+    for (Index done = 0; done < size; done += most)
+        transfer(data + done, static_cast<int>(lesser(size - done, most)));
+}
+
+/// Some MPIs, such as MPICH 4.0, compare unsigned numbers as signed ones. With their top bit flipped, words have the
+/// same order as signed numbers, which every MPI compares rightly. A second call flips them back.
+void flip_top_bits(std::uint64_t* words, int count) {
+    for (int i = 0; i < count; ++i)
+        words[i] ^= std::uint64_t{1} << 63U;
+}
+
+/// Starts to replace each word by its largest value on any rank, with the top bit flipped.
+void start_maximum(std::uint64_t* words, int count, MPI_Comm communicator, MPI_Request& request) {
+    flip_top_bits(words, count);
+    MPI_Iallreduce(MPI_IN_PLACE, words, count, MPI_INT64_T, MPI_MAX, communicator, &request);
+}
+
+#ifdef MPIX_GPU_SUPPORT_CUDA
+/// Asks MPICH, or one of its descendants, whether it takes the memory of this kind of GPU.
+bool mpich_reaches(int kind) {
+    int supported = 0;
+    return MPIX_GPU_query_support(kind, &supported) == MPI_SUCCESS && supported != 0;
+}
+#endif
+
+/// A communicator that this rank is done with. It gives a last ballot, and frees it once all ranks have.
+struct Farewell {
+    // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): a later call waits for the request
+    bool is_over() {
+        if (request == MPI_REQUEST_NULL) {
+            ballot[ballot_leaver] = leaver;
+            start_maximum(ballot, ballot_words, communicator, request);
+        }
+        int done = 0;
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        return done != 0 && MPI_Comm_free(&communicator) == MPI_SUCCESS;
+    }
+    // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
+
+    MPI_Comm communicator;
+    std::uint64_t leaver;
+    MPI_Request request = MPI_REQUEST_NULL;
+    std::uint64_t ballot[ballot_words]{};
+};
+
+struct Registry {
+    /// Moves the farewells along, and returns whether all are over.
+    bool collect() {
+        return serialised([&] {
+            std::lock_guard const lock(mutex);
+            farewells.remove_if([](Farewell& farewell) { return farewell.is_over(); });
+            return farewells.empty();
+        });
+    }
+
+    std::recursive_mutex mutex;
+    std::vector<Channel*> open;
+    std::list<Farewell> farewells;
+};
+
+/// Never destroyed, since MPI may end after the program's static objects have.
+Registry& registry() {
+    static auto* const only = new Registry;
+    return *only;
+}
+
+// NOLINTNEXTLINE(cert-dcl50-cpp,modernize-avoid-variadic-functions,readability-non-const-parameter): MPI's signature
+void stop_on_mpi_error(MPI_Comm* /*communicator*/, int* code, ...) {
+    char text[MPI_MAX_ERROR_STRING];
+    int length = 0;
+    int rank = 0;
+    int kind = 0;
+    MPI_Error_string(*code, text, &length);
+    MPI_Error_class(*code, &kind);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    abort_job(join({"rank ", rank, ": MPI has failed: ", std::string_view(text),
+                    kind == MPI_ERR_TRUNCATE || kind == MPI_ERR_IN_STATUS
+                        ? "; a message may be longer than expected, if the ranks are out of step"
+                        : ""}));
+}
+
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that a test ends a request
+/// Calls `start(request)`, and waits for that.
+void await(auto const& start) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    serialised([&] { start(request); });
+    wait_until([&] {
+        int done = 0;
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        return done != 0;
+    });
+}
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
+
+} // namespace
+
+Channel::Channel(MPI_Comm given) {
+    registry().collect();
+    await([&](MPI_Request& request) { MPI_Comm_idup(given, &communicator_, &request); });
+    serialised([&] {
+        MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+        MPI_Comm_create_errhandler(&stop_on_mpi_error, &handler);
+        MPI_Comm_set_errhandler(communicator_, handler);
+        MPI_Errhandler_free(&handler);
+        MPI_Comm_rank(communicator_, &rank);
+        MPI_Comm_size(communicator_, &count);
+    });
+    std::lock_guard const lock(registry().mutex);
+    registry().open.push_back(this);
+}
+
+Channel::~Channel() {
+    bool const was_open = communicator_ != MPI_COMM_NULL;
+    leave();
+    if (was_open && !leaves_later)
+        registry().collect();
+}
+
+void Channel::leave() {
+    if (communicator_ == MPI_COMM_NULL)
+        return;
+    if (busy > 0)
+        stop(join({"rank ", rank, ": it has ended in the middle of a step"}));
+    std::lock_guard const lock(registry().mutex);
+    std::erase(registry().open, this);
+    registry().farewells.push_back(
+        {std::exchange(communicator_, MPI_COMM_NULL), static_cast<std::uint64_t>(count - rank)});
+}
+
+MPI_Comm const& Channel::communicator() const {
+    if (communicator_ == MPI_COMM_NULL)
+        fail({"MPI has been finalised, so these ranks can no longer talk; call MPI_Finalize after the last use of a "
+              "grid"});
+    return communicator_;
+}
+
+void Channel::send(void const* data, Index bytes, int peer) {
+    in_chunks(static_cast<std::byte const*>(data), bytes, [&](std::byte const* from, int size) {
+        MPI_Comm const own = communicator();
+        expected_.push_back({peer, -1});
+        serialised([&] { MPI_Isend(from, size, MPI_BYTE, peer, data_tag, own, &requests_.emplace_back()); });
+    });
+}
+
+void Channel::receive(void* data, Index bytes, int peer) {
+    in_chunks(static_cast<std::byte*>(data), bytes, [&](std::byte* to, int size) {
+        MPI_Comm const own = communicator();
+        expected_.push_back({peer, size});
+        serialised([&] { MPI_Irecv(to, size, MPI_BYTE, peer, data_tag, own, &requests_.emplace_back()); });
+    });
+}
+
+// MPI itself reports a message that is too long, but would pass a short one.
+bool Channel::poll() {
+    return requests_.empty() || serialised([&] {
+               int done = 0;
+               statuses_.resize(requests_.size());
+               MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, statuses_.data());
+               if (done == 0)
+                   return false;
+               for (std::size_t i = 0; i < expected_.size(); ++i)
+                   check_size(expected_[i], statuses_[i]);
+               requests_.clear();
+               expected_.clear();
+               return true;
+           });
+}
+
+void Channel::check_size(Expected const& expected, MPI_Status const& status) {
+    int bytes = -1;
+    if (expected.bytes >= 0)
+        MPI_Get_count(&status, MPI_BYTE, &bytes);
+    if (bytes != expected.bytes)
+        stop(join({"rank ", rank, ": rank ", expected.peer, " has sent ", bytes, " bytes where ", expected.bytes,
+                   " were expected, so the ranks are out of step"}));
+}
+
+void Channel::wait() {
+    if (!requests_.empty())
+        wait_until([&] { return poll(); });
+}
+
+void Channel::complete(auto const& start) {
+    MPI_Comm const own = communicator();
+    if (in_use_.exchange(true))
+        stop(join({"rank ", rank, ": two threads are using ", label.empty() ? "the same Ranks" : label,
+                   " at once; make grids on one thread, give each thread its own, and pass ranks_of(grid) to calls "
+                   "such as sum_over_ranks"}));
+    await([&](MPI_Request& request) { start(own, request); });
+    in_use_ = false;
+}
+
+void Channel::combine(std::uint64_t* words, Index size, Merge merge) {
+    in_chunks(words, size, [&](std::uint64_t* part, int length) {
+        complete([&](MPI_Comm own, MPI_Request& request) {
+            if (merge == Merge::max)
+                start_maximum(part, length, own, request);
+            else
+                MPI_Iallreduce(MPI_IN_PLACE, part, length, MPI_UINT64_T, merge == Merge::sum ? MPI_SUM : MPI_BOR, own,
+                               &request);
+        });
+        if (merge == Merge::max)
+            flip_top_bits(part, length);
+    });
+}
+
+void Channel::broadcast(void* data, Index bytes, int from) {
+    in_chunks(static_cast<std::byte*>(data), bytes, [&](std::byte* part, int size) {
+        complete([&](MPI_Comm own, MPI_Request& request) { MPI_Ibcast(part, size, MPI_BYTE, from, own, &request); });
+    });
+}
+
+bool Channel::reaches([[maybe_unused]] std::string_view memory) const {
+    if (char const* const setting = std::getenv("SURI_MPI_STAGING");
+        setting != nullptr && std::string_view(setting) == "1")
+        return false;
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+    if (memory == "cuda")
+        return MPIX_Query_cuda_support() == 1;
+#endif
+#if defined(MPIX_ROCM_AWARE_SUPPORT) && MPIX_ROCM_AWARE_SUPPORT
+    if (memory == "hip")
+        return MPIX_Query_rocm_support() == 1;
+#endif
+#ifdef MPIX_GPU_SUPPORT_CUDA
+    if (memory == "cuda")
+        return mpich_reaches(MPIX_GPU_SUPPORT_CUDA);
+#endif
+#ifdef MPIX_GPU_SUPPORT_HIP // which Intel MPI and MPICH 3.4 lack
+    if (memory == "hip")
+        return mpich_reaches(MPIX_GPU_SUPPORT_HIP);
+#endif
+    return false;
+}
+
+bool Channel::hears_of_stop(int limit, double seconds) const {
+    double const end = MPI_Wtime() + seconds;
+    do {
+        int found = 0;
+        MPI_Status status;
+        MPI_Iprobe(MPI_ANY_SOURCE, stop_tag, communicator_, &found, &status);
+        if (found != 0 && status.MPI_SOURCE < limit)
+            return true;
+        if (found != 0)
+            MPI_Recv(nullptr, 0, MPI_BYTE, status.MPI_SOURCE, stop_tag, communicator_, MPI_STATUS_IGNORE);
+        else
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    } while (MPI_Wtime() < end);
+    return false;
+}
+
+// The others may be anywhere, so the choice of who prints cannot wait for them. The root goes first, which spares a
+// large job whose ranks all fail alike a notice from each to each.
+void Channel::stop(std::string const& message) {
+    static std::mutex first_thread; // Both stay locked until the process ends.
+    Serialiser::lock();
+    first_thread.lock();
+    if (communicator_ == MPI_COMM_NULL)
+        abort_job(message);
+    bool silent = hears_of_stop(count, rank == 0 ? 0.01 : 0.5);
+    for (int peer = 0; peer < count && !silent; ++peer)
+        if (peer != rank)
+            MPI_Isend(nullptr, 0, MPI_BYTE, peer, stop_tag, communicator_, &requests_.emplace_back());
+    silent = silent || hears_of_stop(rank, rank == 0 ? 0.05 : 0.5);
+    if (silent)
+        std::this_thread::sleep_for(std::chrono::seconds(30)); // the other's abort comes long before
+    abort_job(message);
+}
+
+Index communicator_count() {
+    std::lock_guard const lock(registry().mutex);
+    return std::ssize(registry().open) + std::ssize(registry().farewells);
+}
+
+Channel* widest_channel() {
+    std::lock_guard const lock(registry().mutex);
+    auto const& open = registry().open;
+    return open.empty() ? nullptr : *std::ranges::max_element(open, {}, &Channel::count);
+}
+
+void leave_all() {
+    while (!registry().open.empty())
+        registry().open.back()->leave();
+    while (!registry().collect())
+        std::this_thread::sleep_for(std::chrono::microseconds(100));
+}
+
+void abort_job(std::string const& message) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "suri: %s\n", message.c_str());
+    // MPICH's launcher drops any output that it has not passed on when it hears of the abort.
+    std::this_thread::sleep_for(std::chrono::milliseconds(250));
+    MPI_Abort(MPI_COMM_WORLD, 1);
+    std::_Exit(1);
+}
+
+} // namespace suri::detail::mpi
