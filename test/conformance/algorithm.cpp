@@ -3,6 +3,7 @@
 #include <suri/algorithm.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <random>
 
@@ -107,6 +108,30 @@ TEMPLATE_LIST_TEST_CASE("reduce needs no neutral value, at any size", "", Accele
         auto const values = download(queue, in);
         CHECK(suri::reduce(queue, in, 100) == std::accumulate(values.begin(), values.end(), Index{100}));
         CHECK(suri::reduce(queue, in, -99'999, suri::Max{}) == (size == 0 ? -99'999 : std::ranges::max(values)));
+    }
+}
+
+TEMPLATE_LIST_TEST_CASE("reduce totals in the wider of the elements' type and that of init", "", Accelerators) {
+    auto const queue = suri::make_queue<TestType>();
+    CHECK(suri::reduce(queue, filled(queue, Vec{1000}, std::uint8_t{1}), Index{0}) == 1000);
+    auto const large = filled(queue, Vec{5}, -(1 << 30));
+    CHECK(suri::reduce(queue, large, std::size_t{0}) == -5 * (Index{1} << 30));
+    CHECK(suri::reduce(queue, large, 0.5F) == 0.5 - 5.0 * (1 << 30));
+    auto const floats = filled(queue, Vec{3}, 0.5F);
+    CHECK(suri::reduce(queue, floats, 1e9) == 1e9 + 1.5);
+    static_assert(std::same_as<decltype(suri::reduce(queue, floats, Index{0})), float>);
+    static_assert(std::same_as<decltype(suri::reduce(queue, floats, {})), float>);
+}
+
+TEMPLATE_LIST_TEST_CASE("a NaN anywhere makes a minimum or a maximum NaN", "", Accelerators) {
+    auto const queue = suri::make_queue<TestType>();
+    for (Index const size : {37, 20'000}) {
+        for (Index place = 0; place < size; place += 1 + size / 37) {
+            auto const in = uploaded(
+                queue, tabulate(size, [&](Index i) { return i == place ? std::nan("") : static_cast<double>(i % 7); }));
+            CHECK(std::isnan(suri::reduce(queue, in, 3.0, suri::Max{})));
+            CHECK(std::isnan(suri::reduce(queue, in, 3.0, suri::Min{})));
+        }
     }
 }
 

@@ -4,6 +4,18 @@
 #include <suri/core/integer.hpp>
 
 namespace suri {
+namespace detail {
+
+/// `other` if that is NaN, and otherwise `result`.
+template <class T>
+SURI_FN constexpr T or_nan(T result, [[maybe_unused]] T const& other) {
+    if constexpr (std::floating_point<T>)
+        return other != other ? other : result;
+    else
+        return result;
+}
+
+} // namespace detail
 
 #define SURI_OPERATION(Name, Result, expression)                                                                       \
     struct Name {                                                                                                      \
@@ -15,8 +27,9 @@ namespace suri {
 
 SURI_OPERATION(Plus, T, a + b)
 SURI_OPERATION(Times, T, a* b)
-SURI_OPERATION(Min, T, b < a ? b : a)
-SURI_OPERATION(Max, T, a < b ? b : a)
+// A NaN on either side gives NaN, or these would not be associative.
+SURI_OPERATION(Min, T, detail::or_nan(b < a ? b : a, b))
+SURI_OPERATION(Max, T, detail::or_nan(a < b ? b : a, b))
 SURI_OPERATION(Less, bool, a < b)
 SURI_OPERATION(Greater, bool, b < a)
 #undef SURI_OPERATION

@@ -14,6 +14,23 @@ struct Identity {
     }
 };
 
+/// Whether `Init` holds values that `Element` cannot: it is larger, or has fractions. No integer is wider than a real.
+template <class Init, class Element>
+concept WiderThan =
+    Bitwise<Init> && std::convertible_to<Element, Init> && !(Integer<Init> && !std::integral<Element>) &&
+    (sizeof(Init) > sizeof(Element) || (std::floating_point<Init> && std::integral<Element>));
+
+/// The type that holds the values of both.
+template <class Init, class Element>
+struct TotalOf : std::type_identity<Init> {};
+
+template <std::unsigned_integral Init, std::signed_integral Element>
+struct TotalOf<Init, Element> : std::make_signed<Init> {};
+
+template <std::integral Element>
+    requires(sizeof(Element) > 2)
+struct TotalOf<float, Element> : std::type_identity<double> {};
+
 /// Each block reduces a part of the elements, which is never empty, so the operation needs no neutral value.
 template <class T>
 struct ReduceParts {
@@ -77,9 +94,13 @@ private:
         T total = at(0);
         if (wide) {
             T totals[] = {(Lane == 0 ? total : at(Lane))...};
-            for (; i + lanes <= length; i += lanes)
+            for (; i + lanes <= length; i += lanes) {
+#if !defined(__clang__) && !SURI_GPU_COMPILER // g++ vectorises a choice in a loop, but not once it has unrolled that
+#pragma GCC unroll 4
+#endif
                 for (Index lane = 0; lane < lanes; ++lane)
                     totals[lane] = op(totals[lane], at(i + lane));
+            }
             for (Index half = lanes / 2; half > 0; half /= 2)
                 for (Index lane = 0; lane < half; ++lane)
                     totals[lane] = op(totals[lane], totals[lane + half]);
@@ -144,10 +165,17 @@ T transform_reduce(Queue<Acc> const& queue, T init, Op const& op, Function const
     return *result.data();
 }
 
-/// Waits for the queue, and returns the total of `init` and all elements, in the type of those.
+/// Waits for the queue, and returns the total of `init` and all elements, in the type of the elements.
 template <Backend Acc, ArrayOn<Acc> In, Combines<detail::ElementOf<In>> Op = Plus>
 detail::ElementOf<In> reduce(Queue<Acc> const& queue, In&& in, detail::ElementOf<In> init = {}, Op const& op = {}) {
     return transform_reduce(queue, init, op, detail::Identity{}, in);
+}
+
+/// Likewise, in the type of `init`, if that is the wider.
+template <Backend Acc, ArrayOn<Acc> In, detail::WiderThan<detail::ElementOf<In>> Init,
+          class Total = typename detail::TotalOf<Init, detail::ElementOf<In>>::type, Combines<Total> Op = Plus>
+Total reduce(Queue<Acc> const& queue, In&& in, Init init, Op const& op = {}) {
+    return transform_reduce(queue, static_cast<Total>(init), op, detail::Identity{}, in);
 }
 
 } // namespace suri
