@@ -142,6 +142,49 @@ TEMPLATE_LIST_TEST_CASE("real and complex functions agree with the standard libr
     check_maths<TestType, double>();
 }
 
+struct Quotients {
+    SURI_FN void operator()(suri::Accelerator auto const& acc, auto numbers, auto out) const {
+        for (auto const [i, j] : suri::elements(acc, out.extents()))
+            out(i, j) = numbers[i] / numbers[j];
+    }
+};
+
+TEMPLATE_LIST_TEST_CASE("complex division treats zeros and infinities as std::complex does", "", Accelerators) {
+    std::vector<std::complex<double>> const numbers{{0, 0},  {-0.0, 0},     {1, 0},
+                                                    {-2, 4}, {HUGE_VAL, 1}, {-HUGE_VAL, HUGE_VAL}};
+    auto const queue = suri::make_queue<TestType>();
+    auto const out = suri::alloc<suri::Complex<double>>(queue, 6, 6);
+    suri::launch(queue, out.extents(), Quotients{},
+                 uploaded(queue, std::vector<suri::Complex<double>>(numbers.begin(), numbers.end())), out);
+    auto const same = [](double a, double b) {
+        return a == b || std::abs(a - b) < 1e-15 || (std::isnan(a) && std::isnan(b));
+    };
+    for (std::size_t i = 0; auto const found : download(queue, out)) {
+        auto const wanted = numbers[i % 6] / numbers[i / 6];
+        CAPTURE(i++, found.real(), found.imag(), wanted);
+        CHECK((same(found.real(), wanted.real()) && same(found.imag(), wanted.imag())));
+    }
+}
+
+TEST_CASE("Complex and std::complex mix in either order") {
+    auto const mix = [](auto z, auto narrow) {
+        std::complex<double> s(2, -1);
+        s += z;
+        s *= narrow;
+        z -= s;
+        s /= z;
+        z = std::complex<float>(0.5, 3);
+        narrow *= s;
+        z += narrow;
+        narrow = z;
+        s -= s * z + pow(s, z) / pow(2.0, z) + double{real(narrow)};
+        // A zero keeps its sign, and so chooses the root.
+        return s + sqrt(conj(decltype(z)(-5)) + 1.0) + sqrt(1.0 - decltype(z)(10));
+    };
+    std::complex<double> const found = mix(suri::Complex(1.0, 2.0), suri::Complex(0.25F, 1.0F));
+    CHECK(std::abs(found - mix(std::complex(1.0, 2.0), std::complex(0.25F, 1.0F))) < 1e-6);
+}
+
 static_assert(suri::max(0, 2.5) == 2.5 && std::same_as<decltype(suri::min(1.0F, 0.5)), float>);
 
 struct Words {

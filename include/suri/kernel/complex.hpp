@@ -9,11 +9,32 @@
 
 namespace suri {
 
+template <Real T>
+class Complex;
+
+namespace detail {
+
+template <class Z>
+inline constexpr bool is_own_complex = false;
+template <class T>
+inline constexpr bool is_own_complex<Complex<T>> = true;
+
+/// `std::complex`, whose header is slow to parse, or another library's like it.
+template <class Z>
+concept OtherComplex = !is_own_complex<Z> && requires(Z z) { z.imag(z.real()); };
+
+template <class Z>
+concept AnyComplex = is_own_complex<Z> || OtherComplex<Z>;
+
+} // namespace detail
+
 /// A complex number for kernels, where `std::complex` does not work. It converts to and from that, and has its layout
-/// with the alignment that lets a GPU load it at once. Infinite parts get no special care.
+/// with the alignment that lets a GPU load it at once. Only division takes special care of infinite parts.
 template <Real T>
 class alignas(2 * sizeof(T)) Complex {
 public:
+    using value_type = T; // NOLINT(readability-identifier-naming): as in std::complex
+
     Complex() = default;
 
     template <Number Re, Number Im = T>
@@ -22,20 +43,30 @@ public:
     template <Real U>
     SURI_FN constexpr explicit(sizeof(U) > sizeof(T)) Complex(Complex<U> z) : Complex(z.real(), z.imag()) {}
 
-    template <template <class> class Other>
-        requires requires(Other<T> z) { z.imag(z.real()); }
-    constexpr Complex(Other<T> const& z) : re_(z.real()), im_(z.imag()) {}
+    template <detail::OtherComplex Other>
+    constexpr explicit(sizeof(Other) > 2 * sizeof(T)) Complex(Other const& z) : Complex(z.real(), z.imag()) {}
 
     template <template <class> class Other>
-        requires requires(Other<T> z) { z.imag(z.real()); }
+        requires detail::OtherComplex<Other<T>>
     constexpr operator Other<T>() const {
         return {re_, im_};
     }
 
+    /// An assignment may narrow.
+    template <detail::AnyComplex Other>
+        requires(sizeof(Other) > 2 * sizeof(T))
+    SURI_FN constexpr Complex& operator=(Other const& z) {
+        *this = Complex(z.real(), z.imag());
+        return *this;
+    }
+
     SURI_FN constexpr T real() const { return re_; }
     SURI_FN constexpr T imag() const { return im_; }
+    SURI_FN constexpr void real(T re) { re_ = re; }
+    SURI_FN constexpr void imag(T im) { im_ = im; }
 
     SURI_FN friend constexpr bool operator==(Complex a, Complex b) { return a.re_ == b.re_ && a.im_ == b.im_; }
+    SURI_FN friend constexpr Complex operator+(Complex a) { return a; }
     SURI_FN friend constexpr Complex operator-(Complex a) { return {-a.re_, -a.im_}; }
     SURI_FN friend constexpr Complex operator+(Complex a, Complex b) { return {a.re_ + b.re_, a.im_ + b.im_}; }
     SURI_FN friend constexpr Complex operator-(Complex a, Complex b) { return {a.re_ - b.re_, a.im_ - b.im_}; }
@@ -44,14 +75,35 @@ public:
         return {a.re_ * b.re_ - a.im_ * b.im_, a.re_ * b.im_ + a.im_ * b.re_};
     }
 
-    // Smith's method: the divisor's square would overflow long before the quotient does.
+    /// As in C: a number over zero is infinite, and so is an infinite one over a finite; the converse is zero.
     SURI_FN friend Complex operator/(Complex a, Complex b) {
-        if (abs(b.re_) < abs(b.im_)) {
-            a = {a.im_, -a.re_};
-            b = {b.im_, -b.re_};
-        }
-        T const ratio = b.im_ / b.re_;
-        return Complex(a.re_ + a.im_ * ratio, a.im_ - a.re_ * ratio) / (b.re_ + b.im_ * ratio);
+        constexpr auto infinity = static_cast<T>(__builtin_huge_val());
+        if (b == 0)
+            return a * copysign(infinity, b.re_);
+        auto const quotient = a.over(b);
+        if (!isnan(quotient.re_) || !isnan(quotient.im_))
+            return quotient;
+        if (a.is_infinite() && b.is_finite())
+            return a.direction() * Complex(b.re_, -b.im_) * infinity;
+        if (a.is_finite() && b.is_infinite())
+            return a * Complex(b.direction().re_, -b.direction().im_) * 0;
+        return quotient;
+    }
+
+    // With a real operand, a zero imaginary part keeps its sign, and so its side of a branch cut.
+    template <Number U>
+    SURI_FN friend constexpr Complex operator+(Complex a, U b) {
+        return {a.re_ + static_cast<T>(b), a.im_};
+    }
+
+    template <Number U>
+    SURI_FN friend constexpr Complex operator+(U a, Complex b) {
+        return b + a;
+    }
+
+    template <Number U>
+    SURI_FN friend constexpr Complex operator-(U a, Complex b) {
+        return -b + a;
     }
 
     template <Number U>
@@ -69,18 +121,63 @@ public:
         return {a.re_ / static_cast<T>(b), a.im_ / static_cast<T>(b)};
     }
 
-    SURI_FN constexpr Complex& operator+=(Complex other) { return *this = *this + other; }
-    SURI_FN constexpr Complex& operator-=(Complex other) { return *this = *this - other; }
-    SURI_FN constexpr Complex& operator*=(std::convertible_to<Complex> auto other) { return *this = *this * other; }
-    SURI_FN Complex& operator/=(std::convertible_to<Complex> auto other) { return *this = *this / other; }
+#define SURI_COMPOUND(sign)                                                                                            \
+    SURI_FN constexpr Complex& operator sign##=(Complex other) { return *this = *this sign other; }                    \
+    template <Number U>                                                                                                \
+    SURI_FN constexpr Complex& operator sign##=(U other) {                                                             \
+        return *this = *this sign other;                                                                               \
+    }                                                                                                                  \
+    template <detail::AnyComplex Other>                                                                                \
+        requires(sizeof(Other) > 2 * sizeof(T))                                                                        \
+    SURI_FN constexpr Complex& operator sign##=(Other const& other) {                                                  \
+        return *this sign## = Complex(other.real(), other.imag());                                                     \
+    }                                                                                                                  \
+    template <detail::OtherComplex Other>                                                                              \
+    friend constexpr Other& operator sign##=(Other & other, Complex z) {                                               \
+        using Part = decltype(other.real());                                                                           \
+        return other sign## = Other(static_cast<Part>(z.re_), static_cast<Part>(z.im_));                               \
+    }
+
+    SURI_COMPOUND(+)
+    SURI_COMPOUND(-)
+    SURI_COMPOUND(*)
+    SURI_COMPOUND(/)
+#undef SURI_COMPOUND
 
 private:
+    // Smith's method: the divisor's square would overflow long before the quotient does.
+    SURI_FN Complex over(Complex b) const {
+        auto a = *this;
+        if (abs(b.re_) < abs(b.im_)) {
+            a = {a.im_, -a.re_};
+            b = {b.im_, -b.re_};
+        }
+        T const ratio = b.im_ / b.re_;
+        return Complex(a.re_ + a.im_ * ratio, a.im_ - a.re_ * ratio) / (b.re_ + b.im_ * ratio);
+    }
+
+    SURI_FN bool is_finite() const { return isfinite(re_) && isfinite(im_); }
+    SURI_FN bool is_infinite() const { return isinf(re_) || isinf(im_); }
+
+    /// Of an infinite number: ±1 for each infinite part, and ±0 for any other.
+    SURI_FN Complex direction() const { return {copysign(T(isinf(re_)), re_), copysign(T(isinf(im_)), im_)}; }
+
     T re_;
     T im_;
 };
 
 template <Real T>
 SURI_GUIDE Complex(T, T) -> Complex<T>;
+
+template <Real T>
+SURI_FN constexpr T real(Complex<T> z) {
+    return z.real();
+}
+
+template <Real T>
+SURI_FN constexpr T imag(Complex<T> z) {
+    return z.imag();
+}
 
 template <Real T>
 SURI_FN constexpr Complex<T> conj(Complex<T> z) {
@@ -135,6 +232,12 @@ SURI_FN Complex<T> pow(Complex<T> base, std::type_identity_t<Complex<T>> exponen
     if (base == 0)
         return pow(T(0), exponent.real());
     return exp(exponent * log(base));
+}
+
+template <class Base, Real T>
+    requires Number<Base> || detail::OtherComplex<Base>
+SURI_FN Complex<T> pow(Base const& base, Complex<T> exponent) {
+    return pow(Complex<T>(base), exponent);
 }
 
 template <Real T>
