@@ -74,9 +74,12 @@ endforeach()
 
 add_test_program(fusing run/fusing.cpp LINK suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp> $<TARGET_NAME_IF_EXISTS:suri::tbb>)
 
+add_test_program(float_modes run/float_modes.cpp LINK ${cpus})
+target_compile_options(float_modes PRIVATE $<$<CONFIG:Release>:-O1>)
+
 # As one source, these share what they compile of the library and of Catch2.
 set(solver_parts ${CMAKE_CURRENT_BINARY_DIR}/solver_parts.cpp)
-set(includes stencil/arguments halo/walls run/integrators run/points run/access run/diagnostics)
+set(includes stencil/arguments stencil/positions halo/walls run/integrators run/points run/access run/diagnostics)
 foreach(part IN LISTS includes)
     suri_lint_as_host_code(${part}.cpp test_support suri::fibers)
 endforeach()

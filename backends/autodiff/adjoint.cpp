@@ -85,19 +85,25 @@ public:
         }
     }
 
-    /// What falls on wall faces goes on through their conditions.
+    /// What falls on wall faces and ghosts goes on through their conditions.
     void of_receivers(StageState const& stage) {
         auto const& origin = origin_of(stage);
         Shared<FieldState> const field = origin.points.field;
-        bool const is_inside = encloses(field->owned(), origin.box) || origin.box.empty();
-        auto points = origin.points;
-        points.field = whole(is_inside ? derivation_.derivative({field}).field : derivation_.blank(field));
-        auto& feeder = derivation_.of_receivers[&*stage.action];
-        stages_.push_back(feeder ? feeder : feeder = make_feeder(points));
-        if (is_inside)
-            return;
-        gather({{algebra_.read({{field}, 0, origin.box}), masked(points.field, origin.box)}});
-        write(name_, {{{points.field}, Algebra::zero, origin.box}});
+        auto& feeders = derivation_.feeders[&*stage.action];
+        for (std::size_t i = 0; i < origin.offsets.size(); ++i) {
+            auto const offset = origin.offsets[i];
+            bool const is_inside = offset == Vec<3, int>{} && encloses(field->owned(), origin.box);
+            auto points = origin.points;
+            points.field = whole(is_inside ? derivation_.derivative({field}).field : derivation_.blank(field));
+            if (i == feeders.size())
+                feeders.push_back(make_feeder(points, offset));
+            stages_.push_back(feeders[i]);
+            if (is_inside)
+                continue;
+            auto const box = origin_of(*feeders[i]).box;
+            gather({{algebra_.read({{field}, 0, moved(box, Vec<3>(offset))}, offset), masked(points.field, box)}});
+            write(name_, {{{points.field}, Algebra::zero, box}});
+        }
     }
 
 private:

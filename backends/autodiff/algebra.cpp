@@ -1,5 +1,7 @@
 #include "algebra.hpp"
 
+#include <suri/core/float_mode.hpp>
+
 #include <algorithm>
 #include <unordered_set>
 
@@ -117,6 +119,7 @@ int Algebra::folded(Node node) {
                 operand = noted(graph_.literal(Kind::uniform, graph_[operand].value));
         return add(node);
     }
+    HeldTraps const result_may_go_unused;
     double values[3]{};
     for (int i = 0; int const operand : node.inputs())
         values[i++] = bit_cast<double>(graph_[operand].bits);

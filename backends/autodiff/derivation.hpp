@@ -55,8 +55,9 @@ public:
     std::vector<Quantity> inputs;
     Activity is_active;
     Temporaries temporaries;
-    /// By the receivers' action: those of a tangent, or what feeds an adjoint.
+    /// Both by the receivers' action: those of a tangent, and the stages that feed an adjoint.
     std::map<Action const*, Shared<StageState>> of_receivers;
+    std::map<Action const*, Stages> feeders;
 
 private:
     enum class Purpose : std::uint8_t { derivative, spread, blank };

@@ -23,6 +23,16 @@ void History::copy(void* to, void const* from, Index bytes) const {
 void History::push(std::vector<Quantity> const& quantities) {
     for (Index i = 0; i < std::ssize(quantities); ++i) // all that can fail
         scalar_at(scalars_ + i);
+    auto const make_room = [](auto& list, std::size_t more) {
+        if (list.size() + more > list.capacity())
+            list.reserve(2 * list.size() + more);
+    };
+    within_memory({"the record of a gradient's steps, which has grown to ", std::ssize(records_),
+                   " entries; limit its states in autodiff::Options"},
+                  [&] {
+                      make_room(versions_, quantities.size());
+                      make_room(records_, 1);
+                  });
     for (auto const& [field, scalar] : quantities) {
         if (scalar)
             copy(scalar_at(scalars_++), scalar->data, 8);

@@ -48,15 +48,33 @@ void add_substep(TracedStage& traced, Argument const& output, int rate) {
     int const now = state(0);
     int const earlier = state(substep.earlier);
     int const dt = substep.dt_scalar ? algebra.read({{.scalar = substep.dt_scalar}}) : algebra.number(substep.dt);
-    int const start =
-        algebra.apply(Code::mul_add, algebra.apply(Code::subtract, earlier, now), algebra.number(substep.pull), now);
+    auto const plus = [&](int sum, double factor, int value) {
+        return algebra.apply(Code::mul_add, value, algebra.number(factor), sum);
+    };
+    int const back = algebra.apply(Code::subtract, earlier, now);
     int const stride = algebra.apply(Code::multiply, algebra.number(substep.weight), dt);
-    assignments.push_back({field, algebra.apply(Code::mul_add, rate, stride, start), output.region, output.target});
-    if (substep.updates_third)
-        assignments.push_back(
-            {field,
-             algebra.apply(Code::mul_add, algebra.apply(Code::subtract, state(2), earlier), algebra.number(0.5), now),
-             output.region, 2});
+    auto const advance = [&](int start) {
+        assignments.push_back({field, algebra.apply(Code::mul_add, rate, stride, start), output.region, output.target});
+    };
+    auto const keep = [&](int value) { assignments.push_back({field, value, output.region, 2}); };
+    // Without rounding, the ρ of `Rk4` is zero, so nothing needs what the first substep keeps.
+    switch (substep.rk4) {
+    case Rk4::none:
+    case Rk4::first:
+        advance(plus(now, substep.pull, back));
+        break;
+    case Rk4::second:
+        advance(earlier);
+        keep(back);
+        break;
+    case Rk4::third:
+        advance(plus(earlier, 1, state(2)));
+        keep(plus(plus(algebra.apply(Code::negate, state(2)), -2.0 / 3, back), -2.0 / 3,
+                  algebra.apply(Code::multiply, rate, stride)));
+        break;
+    case Rk4::fourth:
+        advance(plus(now, 1, state(2)));
+    }
 
     for (auto const& rest : boxes_around(output.field->owned(), output.region)) {
         auto& copy = traced.operations.emplace_back(Algebra(traced.stage->grid), true);

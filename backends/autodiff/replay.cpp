@@ -121,10 +121,10 @@ void Replay::run_planned(History& history, PlannedStage const& planned, StageOpt
     for (auto const& argument : stage.arguments) {
         if (!argument.field || !argument.written)
             continue;
+        if (argument.evolves && stage.substep.rk4 != Rk4::none)
+            history.detach(*argument.field, 2, stage.substep.reads_third());
         history.detach(*argument.field, argument.target,
                        argument.target == 0 || (argument.evolves && argument.target == stage.substep.earlier));
-        if (argument.evolves && stage.substep.updates_third)
-            history.detach(*argument.field, 2, true);
         for (int buffer = 1; buffer < 3 && stage.kind == StageState::Kind::opaque; ++buffer) // it may run steps
             history.detach(*argument.field, buffer, false);
     }

@@ -215,8 +215,9 @@ private:
             sum.resize(derivatives.size());
             std::ranges::transform(sum, derivatives, sum.begin(), std::plus{});
         }
-        for (auto const& [action, feeder] : derivation->of_receivers)
-            feed(*feeder, samples[action]);
+        for (auto const& [action, feeders] : derivation->feeders)
+            for (auto const& feeder : feeders)
+                feed(*feeder, samples[action]);
         finish_.reverse(history_);
         history_.restore();
         history_.pop();

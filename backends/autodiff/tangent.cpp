@@ -55,6 +55,7 @@ void add_tangent_of_points(Derivation& derivation, TracedStage& traced, Stages& 
     auto points = origin_of(stage).points;
     auto const move_to_derivative = [&] {
         points.field = {derivation.derivative({points.field}).field, points.field.region};
+        points.walled = points.field;
     };
     if (stage.kind == StageState::Kind::receivers) {
         move_to_derivative();

@@ -5,6 +5,7 @@ suri_add_library(common
     LINK suri::boost Threads::Threads
     SOURCES
         core/error.cpp
+        core/float_mode.cpp
         core/shared.cpp
         kernel/checked_view.cpp
         runtime/device.cpp
@@ -68,14 +69,19 @@ suri_add_library(common
         run/overlap.cpp
         run/pass.cpp
         run/pipeline.cpp
-        run/points.cpp
+        run/receivers.cpp
         run/reduce.cpp
         run/run.cpp
         run/scheduler.cpp
+        run/slabs.cpp
+        run/sources.cpp
         run/stage.cpp
         run/sweep.cpp
+        run/tap_action.cpp
+        run/taps.cpp
         run/timeline.cpp
         run/totals.cpp
+        run/traps.cpp
         run/wrap.cpp)
 
 # Its sums are exact only if they are computed as written.

@@ -44,6 +44,7 @@ void Context::run(void const* data, Index first, Index last) {
     // It is in another core's cache, with the body just behind it. Asking for all now overlaps the misses.
     for (int const offset : {64, 128, 192, 256})
         __builtin_prefetch(reinterpret_cast<char const*>(&call) + offset);
+    FloatModeScope const mode(call.float_mode);
     Context context(call);
     if (call.checks != nullptr)
         return context.team().run_checked(first, last);

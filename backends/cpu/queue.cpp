@@ -96,7 +96,10 @@ void HostQueue::copy(Transfer const& transfer) {
 }
 
 void HostQueue::enqueue(Shared<backend::HostTask> const& task) {
-    sequence_->push([task] { task->run(); });
+    sequence_->push([task, mode = FloatMode::of_this_thread()] {
+        FloatModeScope const scope(mode);
+        task->run();
+    });
 }
 
 Shared<backend::EventModel> HostQueue::record(bool /*timed*/) {

@@ -44,10 +44,10 @@ std::uint64_t value_of(Word const& word, StageState const& stage, Vec<3> const& 
     if (word.meaning == scalar)
         return put(argument.scalar->data);
     auto const& field = *argument.field;
-    int const buffer = word.meaning == output                                 ? argument.target
-                       : word.meaning == earlier                              ? stage.substep.earlier
-                       : word.meaning == third && stage.substep.updates_third ? 2
-                                                                              : 0;
+    int const buffer = word.meaning == output                                    ? argument.target
+                       : word.meaning == earlier                                 ? stage.substep.earlier
+                       : word.meaning == third && stage.substep.rk4 != Rk4::none ? 2
+                                                                                 : 0;
     return put(field.data(buffer) +
                (spans_all(field.location) ? dot(shift, field.layout.pitches) * field.element_bytes : 0));
 }
@@ -163,7 +163,7 @@ void Build::run(StageState const& stage, Box<3> const& box, Vec<3> const& shift)
                                      .first_block = 0,
                                      .scratch = scratch_ ? scratch_->data() : nullptr,
                                      .step = stage.grid->step,
-                                     .updates_third = substep.updates_third ? 1 : 0,
+                                     .rk4 = static_cast<Index>(substep.rk4),
                                      .pull = substep.pull,
                                      .weight = substep.weight,
                                      .dt = substep.dt,

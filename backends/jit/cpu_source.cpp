@@ -73,9 +73,8 @@ private:
         };
         if (!out.is_rate)
             return line({"store(", target(output), ", ", value, ");"});
-        auto const states = join({"load(", address(input, slot), "), load(", address(earlier, slot), "), "});
-        line({"if (a.updates_third) store(", target(third), ", kept(", states, "load(", address(third, slot), ")));"});
-        line({"store(", target(output), ", advanced(", states, value, ", pull, stride));"});
+        line({"store(", target(output), ", advanced(a, load(", address(input, slot), "), load(", address(earlier, slot),
+              "), ", value, ", stride, ", address(third, slot), ", ", target(third), "));"});
     }
 
     void write_partial_stores(Piece const& piece) {
@@ -87,7 +86,7 @@ private:
             auto const lanes =
                 join({slot, ", greater(a.lo[0], ", region.lo[0], ") - x, lesser(a.hi[0], ", region.hi[0], ") - x);"});
             if (is_rate)
-                line({"if (a.updates_third", row.empty() ? "" : " && ", row, ") copy_lanes(", address(third, slot),
+                line({"if (a.rk4 % 4 != 0", row.empty() ? "" : " && ", row, ") copy_lanes(", address(third, slot),
                       ", spare_third", lanes});
             line(
                 {row.empty() ? "" : join({"if (", row, ") "}), "copy_lanes(", address(output, slot), ", spare", lanes});

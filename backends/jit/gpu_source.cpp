@@ -74,9 +74,8 @@ private:
         auto const guard = region.empty() ? "" : join({"if (", region, ") "});
         if (!out.is_rate)
             return line({guard, "store(", at(output), ", ", value, ");"});
-        auto const states = join({"real(", from_memory(out.slot, offset_of(out.slot)), "), load(", at(earlier), "), "});
-        line({guard, "if (a.updates_third) store(", at(third), ", kept(", states, "load(", at(third), ")));"});
-        line({guard, "store(", at(output), ", advanced(", states, value, ", pull, stride));"});
+        line({guard, "store(", at(output), ", advanced(a, real(", from_memory(out.slot, offset_of(out.slot)),
+              "), load(", at(earlier), "), ", value, ", stride, ", at(third), ", ", at(third), "));"});
     }
 
     /// Only what points of the box read is loaded, since nothing else need exist.

@@ -50,6 +50,7 @@ FN whole to_whole(real a) { whole b = {}; for (int i = 0; i < lanes; ++i) b[i] =
 FN whole quotient(whole a, whole b) { for (int i = 0; i < lanes; ++i) a[i] = b[i] == 0 ? 0 : a[i] / b[i]; return a; }
 FN whole rest(whole a, whole b) { for (int i = 0; i < lanes; ++i) a[i] = b[i] == 0 ? 0 : a[i] % b[i]; return a; }
 template <class Mask> FN truth test(Mask a) { return __builtin_convertvector(a, truth); }
+FN real times(real a, real b) { return a * b; }
 FN real abs_of(real a) { return (real)((truth)a & ~(truth)lift(-0.0)); }
 
 FN real fused(real a, real b, real c) {
@@ -76,6 +77,9 @@ template <class E> FN typename Of<E>::pack elements(E const* from) { return *(ty
 template <class E> FN real load(E const* from) { return __builtin_convertvector(elements(from), real); }
 FN real load(unsigned char const* from) {
     return __builtin_convertvector(__builtin_convertvector(elements(from), Of<int>::pack), real);
+}
+template <class E> FN real rounded(real a) {
+    return __builtin_convertvector(__builtin_convertvector(a, typename Of<E>::pack), real);
 }
 template <class E> FN whole load_whole(E const* from) { return __builtin_convertvector(elements(from), whole); }
 
@@ -157,6 +161,7 @@ FN whole quotient(whole a, whole b) { return b == 0 ? 0 : a / b; }
 FN whole rest(whole a, whole b) { return b == 0 ? 0 : a % b; }
 FN truth test(bool a) { return a; }
 template <class E> FN real load(E const* from) { return real(*from); }
+template <class E> FN real rounded(real a) { return real(E(a)); }
 template <class E> FN void store(E* to, real a) { *to = E(0.5) == 0 ? E(to_whole(a)) : E(a); }
 )text";
 
@@ -166,16 +171,34 @@ FN number coordinate(double cells, double period, double spacing, double origin)
     return number(fused(cells < 0 ? cells + period : cells >= period ? cells - period : cells, spacing, origin));
 }
 
-// One substep of an integrator, and what the classical Runge-Kutta scheme keeps beside it.
-FN real advanced(real now, real earlier, real rate, number pull, number stride) {
-    return fused(rate, lift(stride), fused(earlier - now, lift(pull), now));
+// One substep of an integrator. Those of the classical Runge-Kutta scheme, numbered from 1, also use a third buffer.
+template <class A, class E>
+FN real advanced(A const& a, real now, real earlier, real rate, number stride, E const* third, E* kept) {
+    real const back = earlier - now;
+    if (a.rk4 == 0)
+        return fused(rate, lift(stride), fused(back, lift(number(a.pull)), now));
+    real const step = times(rate, lift(stride));
+    if (a.rk4 == 1) {
+        store(kept, step);
+        return now + step;
+    }
+    real const old = load(third);
+    if (a.rk4 == 4)
+        return now + (old + step);
+    if (a.rk4 == 2) {
+        real const later = rounded<E>(earlier + step);
+        store(kept, fused(fused(old, lift(0.5), step - (later - now)), lift(number(1.0 / 6)), times(back, lift(1.25))));
+        return later;
+    }
+    real const start = rounded<E>(earlier + old), later = rounded<E>(start + step);
+    store(kept, fused(step + back, lift(number(1.0 / 3)), fused(old - (start - earlier), lift(4), now - later)));
+    return later;
 }
-FN real kept(real now, real earlier, real third) { return fused(third - earlier, lift(0.5), now); }
 
 struct Arguments {
     long long lo[3], hi[3], corner[3], blocks[2], first_block;
     real* scratch;
-    long long step, updates_third;
+    long long step, rk4;
     double pull, weight, dt;
     double const* dt_scalar;
 )text";

@@ -14,7 +14,7 @@ struct CallHeader {
     Index first_block; ///< of this launch
     void* scratch;
     Index step;
-    Index updates_third;
+    Index rk4;
     double pull;
     double weight;
     double dt;

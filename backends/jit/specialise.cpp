@@ -1,5 +1,7 @@
 #include "builder.hpp"
 
+#include <suri/core/float_mode.hpp>
+
 #include <cmath>
 
 namespace suri::detail::jit {
@@ -86,6 +88,7 @@ int Builder::whole_power(Kind kind, int base, Index exponent) {
 
 /// Only what every processor rounds alike. A float's operation is the double's, rounded again.
 bool Builder::evaluate(Node& node) const {
+    HeldTraps const result_may_go_unused;
     double x[3]{};
     for (int i = 0; int const operand : node.inputs()) {
         x[i++] = graph[operand].value;

@@ -106,8 +106,9 @@ std::string Writer::leaf(Node const& node) {
     if (node.code == Code::index)
         return join({has_lanes ? "each_x(" : "lift_whole(", axis_name(node.slot), ")"});
     auto const& axis = problem.stage.grid->axes[node.slot];
+    Index const offset = axis.periodic && axis.cells > 0 ? node.offset[0] % axis.cells : node.offset[0];
     return join({has_lanes ? "coordinates(" : "lift(coordinate(", axis_name(node.slot), " + ",
-                 decimal(node.offset[0] + (node.offset[1] != 0 ? 0 : 0.5)), ", ",
+                 decimal(static_cast<double>(offset) + (node.offset[1] != 0 ? 0 : 0.5)), ", ",
                  axis.periodic && node.offset[0] != 0 ? axis.cells : Index{0}, ", ", decimal(spacing(axis)), ", ",
                  decimal(axis.origin), has_lanes ? ")" : "))"});
 }
@@ -155,7 +156,7 @@ void Writer::write_steps(Piece const& piece, Steps which) {
 
 void Writer::write_substep(Piece const& piece) {
     if (std::ranges::any_of(piece.outputs, [&](int output) { return graph.outputs[output].is_rate; }))
-        line({"number const pull = number(a.pull), stride = number(a.weight * (a.dt_scalar ? *a.dt_scalar : a.dt));"});
+        line({"number const stride = number(a.weight * (a.dt_scalar ? *a.dt_scalar : a.dt));"});
 }
 
 char const* Writer::element_of(int slot) const {

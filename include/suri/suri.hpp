@@ -4,6 +4,7 @@
 #include <suri/backends.hpp>
 #include <suri/core/box.hpp>
 #include <suri/core/error.hpp>
+#include <suri/core/float_mode.hpp>
 #include <suri/kernel/atomic.hpp>
 #include <suri/kernel/bits.hpp>
 #include <suri/kernel/constant.hpp>

@@ -68,9 +68,38 @@ TEST_CASE("they go through the formulas of walls, to all that those read") {
 }
 
 TEST_CASE("a periodic axis may be shorter than an adjoint's reach") {
-    auto const along = st::Axis{.cells = 2, .periodic = true};
-    auto const f = st::make_field<double>(st::make_grid<suri::AccDefault>(along, along), "f");
-    check_stage(st::stage(ReadAround{}, within(f, {{1, 0}, {2, 2}})), f);
+    for (Index const cells : {1, 2}) {
+        auto const f = st::make_field<double>(st::make_grid<suri::AccDefault>(axis(2, true), axis(cells, true)), "f");
+        check_stage(st::stage(ReadAround{}, within(f, {{1, 0}, {2, cells}})), f);
+    }
+}
+
+TEST_CASE("derivatives go from receivers and sources through the walls beside them") {
+    auto const grid = st::make_grid<suri::AccDefault>(axis(4), axis(3));
+    auto const gain = st::make_scalar(grid, "gain");
+    auto const f = st::make_field<double>(grid, "f",
+                                          {.x_low = st::dirichlet(grid, Heat{}, gain, st::position),
+                                           .x_high = st::dirichlet(2.0),
+                                           .y = st::neumann(grid, Heat{}, gain, st::position)});
+    std::vector<suri::Vec<2, double>> const points{
+        {0.125, 1.25}, {0.25, 0.25}, {3.75, 2.875}, {3.875, 1.0}, {2.0, 1.5}};
+    auto const listen = st::receivers(f, points);
+    auto const step = st::make_step(st::sources(f, points, Heat{}, gain, st::position), listen);
+    Unknowns<suri::AccDefault> const x(f, gain);
+    x.randomise(1, 0.5, 1.5);
+    auto const start = x.get();
+    auto const gradient = x.in(ad::gradient(step, 2, ad::misfit(listen, Values(10)), ad::wrt(f, gain))).get();
+    for (std::size_t i = 0; i < start.size(); ++i) {
+        auto const misfit_at = [&](double by) {
+            auto values = start;
+            values[i] += by;
+            x.set(values);
+            st::clear_traces(listen);
+            st::run(step, 2);
+            return std::pow(norm(st::traces(listen)), 2) / 2;
+        };
+        CHECK(std::abs(gradient[i] - (misfit_at(1e-5) - misfit_at(-1e-5)) / 2e-5) < 1e-8);
+    }
 }
 
 } // namespace test

@@ -48,6 +48,10 @@ struct Swap {
     }
 };
 
+struct Locate {
+    SURI_FN constexpr void operator()(auto F, auto r) const { rate(F) = r.x - 5e6 + r.y(0, 3) + F(0, -2); }
+};
+
 struct Idle {
     SURI_FN constexpr void operator()(auto /*T*/) const {}
 };
@@ -85,6 +89,18 @@ TEMPLATE_LIST_TEST_CASE("generated rates go into every integrator", "[jit][langu
     auto const expected = results({});
     CHECK(results({jit::Options{.split = jit::Split::derivatives}}) == expected);
     CHECK(results({jit::Options{.split = jit::Split::by_output, .reads = jit::Reads::shared}}) == expected);
+}
+
+TEMPLATE_LIST_TEST_CASE("generated code follows map coordinates and a short periodic axis", "[jit]", Shapes) {
+    auto const results = [](Form const& form) {
+        auto const grid = st::make_grid<TestType>(st::Axis{19, 2, 5e6}, st::Axis{.cells = 2, .periodic = true});
+        auto const F = noisy(st::make_field<float>(grid, "F"), 1);
+        auto const step = st::rk4(0.1, form(st::stage(Locate{}, F, st::position)));
+        st::run(step, 2, {.fused_steps = 1});
+        form.check(step);
+        return bits_of(F);
+    };
+    CHECK(results({jit::Options{}}) == results({}));
 }
 
 TEMPLATE_LIST_TEST_CASE("a generated stage is tiled in time, and follows a halo that widens", "[jit]", Shapes) {

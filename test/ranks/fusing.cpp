@@ -11,6 +11,10 @@ struct Diffuse {
     SURI_FN constexpr void operator()(auto T) const { next(T) = T + 0.125 * laplace(T); }
 };
 
+struct Carry {
+    SURI_FN constexpr void operator()(auto T, auto v) const { next(T) = T(1, 0) * v() - T(0, -1) * v(0, -1); }
+};
+
 rich::Home home_for(unsigned seed) {
     return seed % 7 < 3 ? rich::Home::host : rich::Home::suri;
 }
@@ -43,6 +47,28 @@ TEST_CASE("so do a GPU's overlapped tiles") {
         CHECK((found ==
                on_root(ranks, simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}, rich::Home::suri))));
     }
+}
+
+TEST_CASE("a halo stays right when wider tiles move its field on some ranks only") {
+    auto const result = [](st::Ranks const& ranks, Index nx, Index ny) {
+        auto const grid = st::make_grid<suri::AccDefault>({.x = 1, .ranks = ranks}, axis(nx, true), axis(ny));
+        auto const v = st::make_field<double>(grid, "v", st::even());
+        auto const shape = st::local_box(v).extents() + 4;
+        std::vector<double> array(static_cast<std::size_t>(product(shape)));
+        auto const T = st::wrap(grid, "T", suri::View(array.data(), shape), {.ghosts = 2, .walls = {.y = st::even()}});
+        st::assign(v, [](double x, double y) { return std::sin(x * y); });
+        st::assign(T, [](double x, double y) { return std::cos(x + y); });
+        auto const step = st::make_step(st::stage(Carry{}, T, v),
+                                        st::stage(Diffuse{}, st::make_field<double>(grid, "other", st::even())));
+        st::run(step, 2, {.tiles = {.steps = 1}});
+        st::run(step, 2, {.tiles = {.steps = 2}});
+        st::run(step, 2, {.tiles = {.steps = 2, .x = 16}});
+        return st::gather(T);
+    };
+    auto const ranks = group_of(2);
+    for (Index nx = 30; nx < 40; ++nx)
+        for (Index const ny : {16, 19, 56})
+            CHECK((result(ranks, nx, ny) == on_root(ranks, result(st::this_rank(), nx, ny))));
 }
 
 TEST_CASE("ranks tune together") {

@@ -42,6 +42,8 @@ void check_random_steps(st::At<L> location, int face) {
         axes.reserve(N);
         for (int a = 0; a < N; ++a) // so small that ranks are thin or empty, or large enough to hide exchanges
             axes.push_back(axis(R + 2 + draw(seed % 3 == 0 ? 3 : a == 0 ? 400 / N / N / N : 14), draw(3) == 0));
+        for (auto& along : axes) // a periodic axis may be shorter than the stencil
+            along = along.periodic && draw(3) == 0 ? axis(1 + draw(2), true) : along;
         auto const model = [&](int across) {
             auto const value = static_cast<double>(draw(5) - 2);
             Model made(axes, across, draw(2) == 0 ? dirichlet(value) : neumann(value));

@@ -69,7 +69,8 @@ TEMPLATE_LIST_TEST_CASE("an access holds its field in place, and leaves its ghos
                     "both", [](auto...) {}, st::uses(T, st::write), st::uses(T, st::write)),
                 "\"both\" writes \"T\" twice");
     CHECK_ERROR(st::access(T, st::read, -1), "\"T\"", "halo of -1");
-    CHECK_ERROR(st::access(T, st::read, 4), "\"T\" 4 cells away", "only 3");
+    auto const walled = st::make_field<double>(st::make_grid<TestType>(axis(3)), "walled", st::even());
+    CHECK_ERROR(st::access(walled, st::read, 4), "\"walled\" 4 cells away", "only 3");
 }
 
 } // namespace test

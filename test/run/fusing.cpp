@@ -49,9 +49,11 @@ TEST_CASE("random tiles, depths and threads give the bits of single steps") {
         omp_set_num_threads(1 + static_cast<int>(seed % 7));
 #endif
         auto const simulate = seed % 4 == 3 ? rich::simulate<Acc, 3> : rich::simulate<Acc, 2>;
-        auto const expected = simulate(seed, {}, {.fused_steps = 1}, rich::Home::suri);
+        bool const flushes = seed % 5 == 2;
+        auto const expected = simulate(seed, {}, {.fused_steps = 1, .flush_to_zero = flushes}, rich::Home::suri);
         for (auto const home : {rich::Home::suri, rich::Home::host})
-            REQUIRE((simulate(seed, {}, {.tiles = rich::random_tiles(seed)}, home) == expected));
+            REQUIRE(
+                (simulate(seed, {}, {.tiles = rich::random_tiles(seed), .flush_to_zero = flushes}, home) == expected));
     }
 }
 

@@ -78,6 +78,34 @@ TEMPLATE_LIST_TEST_CASE("each integrator takes its textbook's steps, in the writ
     check([](auto const&... parts) { return st::rk4(parts...); }, by_rk4);
 }
 
+struct Warm {
+    SURI_FN constexpr void operator()(auto T, auto heating) const { rate(T) = heating; }
+};
+
+TEMPLATE_LIST_TEST_CASE("rk4 rounds a small increment once, as the textbook does", "", AcceleratorsAndMock) {
+    auto const check = [](auto start, auto heating_type) {
+        using T = decltype(start);
+        auto const grid = st::make_grid<TestType>(axis(60));
+        auto const F = st::make_field<T>(grid, "T");
+        auto const heating = st::make_field<decltype(heating_type)>(grid, "heating");
+        double const last_bit = std::nextafter(start, 2 * start) - start;
+        auto const increment = [&](double x) { return (x - 30) * 0.13 * last_bit; };
+        st::assign(F, start);
+        st::assign(heating, increment);
+        st::run(st::rk4(1.0, st::stage(Warm{}, F, heating)), 10);
+        CHECK(st::gather(F) == tabulate(60, [&](Index i) {
+                  T value = start;
+                  for (int step = 0; step < 10; ++step)
+                      value += static_cast<T>(increment(static_cast<double>(i) + 0.5));
+                  return value;
+              }));
+    };
+    check(288.0F, 0.0F);
+    check(256.0F, 0.0F); // where the last bit changes
+    check(288.0F, 0.0);
+    check(-1e9, 0.0);
+}
+
 struct Halve {
     SURI_FN constexpr void operator()(auto x) const { next(x) = x / 2; }
 };

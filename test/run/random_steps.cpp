@@ -55,7 +55,8 @@ void check_random_steps(st::At<L> location, int face) {
                                                   : N == 2 ? 90
                                                   : a == 0 ? 40
                                                            : 18);
-            axes.push_back(axis(cells, draw(3) == 0, a == 1 ? 2 : 1));
+            bool const periodic = draw(3) == 0; // such an axis may be shorter than the stencil
+            axes.push_back(axis(periodic && thin ? 1 + draw(3) : cells, periodic, a == 1 ? 2 : 1));
         }
         auto const model = [&](int across) {
             auto const value = static_cast<double>(draw(5) - 2);

@@ -19,7 +19,7 @@ Ending in_child_process(std::function<void()> const& action) {
     if (child == 0) {
         rlimit const no_core{};
         setrlimit(RLIMIT_CORE, &no_core);
-        for (int const signal : {SIGSEGV, SIGABRT})
+        for (int const signal : {SIGSEGV, SIGABRT, SIGFPE})
             std::signal(signal, SIG_DFL); // and not Catch2's handlers
         dup2(ends[1], STDOUT_FILENO);
         dup2(ends[1], STDERR_FILENO);

@@ -22,8 +22,8 @@ struct Wall {
 
 template <int N>
 struct Flux {
-    SURI_FN constexpr void operator()(auto Q, auto T, auto i, auto step) const {
-        next(Q) = near<N>(T, 0, -1, 1) - near<N>(T, -2, 0, 0) + (i.y + step) % 3;
+    SURI_FN constexpr void operator()(auto Q, auto T, auto fixed, auto i, auto step) const {
+        next(Q) = near<N>(T, 0, -1, 1) * near<N>(fixed, -1, -1, 0) - near<N>(T, -2, 0, 0) + (i.y + step) % 3;
     }
 };
 
@@ -63,6 +63,7 @@ struct Problem {
               for (auto& along : axes) {
                   along = axis(5 + draw((N == 2 ? 110 : 28) / (Acc::shape == suri::Shape::gpu ? N : 1)));
                   along.periodic = draw(3) == 0;
+                  along = along.periodic && with_functors && draw(4) == 0 ? axis(1 + draw(2), true) : along;
               }
               if (home == Home::suri)
                   return st::make_grid<Acc>(split, axes[A]...);
@@ -81,6 +82,24 @@ struct Problem {
     auto field(char const* name, st::At<L> at, st::Walls const& its_walls) {
         return home == Home::host && !arrays.leaves_to_suri() ? arrays.wrap<T>(grid, name, at, its_walls)
                                                               : st::make_field<T>(grid, name, at, its_walls);
+    }
+
+    /// Suri's own, and never written, so that its halo stays fresh from run to run.
+    auto fixed() {
+        auto const made = st::make_field<double>(grid, "fixed", st::even());
+        st::assign(made, [](auto... x) { return std::cos((x + ...)); });
+        return made;
+    }
+
+    /// Runs whose tiles differ, so that halos widen in between.
+    void run(auto const& step, Index first, st::RunOptions options) {
+        auto shallow = options;
+        shallow.tiles = {.steps = std::min(options.tiles.steps, 2)};
+        st::run(step, 2, shallow);
+        st::run(step, first, options);
+        st::run(step, 1, {.fused_steps = 1, .flush_to_zero = options.flush_to_zero});
+        st::run(step, 2, options);
+        arrays.reload();
     }
 
     auto region(auto const& field) {
@@ -118,14 +137,11 @@ auto simulate_light(unsigned seed, st::Split const& split, st::RunOptions const&
     st::assign(T, [](auto... x) { return std::sin((x * ...)); });
     st::assign(mask, [](auto... x) { return std::sin((x + ...)) > -0.5; });
     st::assign(profile, [](double y) { return std::cos(y); });
-    auto const flux = st::stage(Flux<N>{}, problem.region(Q), T, st::point_index, st::step_number);
+    auto const flux = st::stage(Flux<N>{}, problem.region(Q), T, problem.fixed(), st::point_index, st::step_number);
     auto const step = st::make_step(flux, st::stage(Push<N>{}, problem.region(T), Q, mask, profile, st::position,
                                                     st::make_scalar(problem.grid, "by", 0.3)));
     REQUIRE((options.tiles.steps == 0 || st::explanation(step, options).find(" in a pass") != std::string::npos));
-    st::run(step, 4, options);
-    st::run(step, 1, {.fused_steps = 1});
-    st::run(step, 2, options);
-    problem.arrays.reload();
+    problem.run(step, 4, options);
     auto result = st::gather(T);
     std::ranges::copy(st::gather(Q), std::back_inserter(result));
     return result;
@@ -149,27 +165,26 @@ auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& optio
             point[a] = static_cast<double>(problem.draw(3) == 0 ? 0 : problem.draw(4 * cells(grid)[a] + 1)) / 4;
     auto const dt = st::make_scalar(grid, "dt", 0.1);
     auto const total = st::make_scalar(grid, "total");
-    auto const flux = st::stage(Flux<N>{}, problem.region(Q), T, st::point_index, st::step_number);
+    auto const flux = st::stage(Flux<N>{}, problem.region(Q), T, problem.fixed(), st::point_index, st::step_number);
     auto const advanced = problem.region(T);
     auto const rates = st::stage(Rates<N>{}, advanced, problem.region(U), Q, profile, st::position, st::current_time);
     auto const integrator = seed % 3 == 0   ? st::euler(dt, flux, rates)
                             : seed % 3 == 1 ? st::rk3(dt, flux, rates)
                                             : st::rk4(dt, flux, rates);
     auto const listen = st::receivers(U, points);
+    auto const probe = st::receivers(T, points);
     auto const step =
         st::make_step(st::sources(T, points, Ping{}, st::current_time, st::point_index), integrator,
-                      st::sources(U, points, std::vector<double>(24, 0.3)), listen,
+                      st::sources(U, points, std::vector<double>(24, 0.3)), listen, probe,
                       st::stage(Damp{}, problem.region(U), st::sum_over(U).into(total), dt), st::stage(Shrink{}, dt));
     REQUIRE((options.tiles.steps == 0 || home == Home::host || grid.rank == 3 || cells(grid)[0] < 16 ||
              cells(grid)[1] < 16 || st::explanation(step, options).find(" in a pass") != std::string::npos));
-    st::run(step, 5, options);
-    st::run(step, 1, {.fused_steps = 1});
-    st::run(step, 2, options);
-    problem.arrays.reload();
+    problem.run(step, 5, options);
 
     std::pair result{st::gather(T), st::traces(listen)};
     std::ranges::copy(st::gather(U), std::back_inserter(result.first));
     std::ranges::copy(st::gather(Q), std::back_inserter(result.first));
+    std::ranges::copy(st::traces(probe), std::back_inserter(result.second));
     result.second.insert(result.second.end(),
                          {st::value(total), st::current_time(grid), static_cast<double>(st::step_number(grid))});
     return result;

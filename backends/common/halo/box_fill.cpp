@@ -1,5 +1,7 @@
 #include <suri/halo/box_fill.hpp>
 
+#include <cmath>
+
 namespace suri::detail {
 namespace {
 
@@ -11,7 +13,7 @@ struct Patch {
 };
 
 template <class T>
-void fill_patch(Ghosts const& ghosts, Patch const& patch, Reflection const reflection) {
+void fill_patch(Ghosts const& ghosts, Patch const& patch, auto const reflection) {
     auto const [nx, ny, nz] = patch.box.extents();
     Index const row = ghosts.pitches[1];
     Index const distance = patch.distance;
@@ -36,7 +38,14 @@ void fill_from(Ghosts const& ghosts, Patch const& patch, Reflection const& refle
                 ghosts.fill(patch.box.lo + at);
             while (advance(at, patch.box.extents()));
         } else if (patch.distance != 0) {
-            with_element(ghosts.type, [&]<class T>(T) { fill_patch<T>(ghosts, patch, reflection); });
+            // A copy must not flush a subnormal number, since one that travels to another rank does not either.
+            bool const copies = reflection.scale == 1 && reflection.offset == 0 && std::signbit(reflection.offset);
+            with_element(ghosts.type, [&]<class T>(T) {
+                if (copies)
+                    fill_patch<T>(ghosts, patch, [](T value) { return value; });
+                else
+                    fill_patch<T>(ghosts, patch, reflection);
+            });
         }
         return;
     }

@@ -1,3 +1,5 @@
+#include "slabs.hpp"
+
 #include <suri/grid/wrapped.hpp>
 #include <suri/run/access.hpp>
 
@@ -17,7 +19,7 @@ Vec<3> layers_of(FieldUse const& use) {
 
 Argument& FieldUse::add_to(StageBuilder& stage) const {
     if (halo < 0 || halo > overflow / 64)
-        fail({"a view of \"", field->name, "\" has a halo of ", halo, "; it must be from 0 to the cells of an axis"});
+        fail({"a view of \"", field->name, "\" has a halo of ", halo, "; it must be 0 or more, and fit the axes"});
     auto& argument = stage.add(field);
     argument.written = writes;
     if (reads)
@@ -35,6 +37,9 @@ View<std::byte, 3> FieldUse::bytes() const {
 }
 
 OpenViews::OpenViews(StageState const& stage) : stage_(stage) {
+    for (auto const& argument : stage_.arguments)
+        if (argument.field && argument.written)
+            expect_slab_writes(*argument.field);
     for (auto const& argument : stage_.arguments) {
         if (!argument.field)
             continue;

@@ -3,6 +3,8 @@
 // which nearly always leaves nothing; what they leave goes round again.
 #include "accumulator.hpp"
 
+#include <suri/core/float_mode.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -200,6 +202,7 @@ void Accumulator::add_block(T const* values, int count, bool prefetch) {
 }
 
 void Accumulator::add(ElementType type, void const* values, Index count, bool prefetch) {
+    FloatModeScope const exact(FloatMode::standard());
     with_element(type, [&]<class T>(T) {
         auto const* next = static_cast<T const*>(values);
         for (Index left = count; left > 0;) {
@@ -219,6 +222,12 @@ void Accumulator::add(ElementType type, void const* values, Index count, bool pr
             left -= size;
         }
     });
+}
+
+Index Accumulator::non_finite_count() const {
+    auto const& words = tally_.words;
+    return static_cast<Index>(words[Tally::nans] + words[Tally::infinities] + words[Tally::infinities + 1]) +
+           (words[Tally::extreme] == Tally::rank_of(HUGE_VAL) ? 1 : 0);
 }
 
 void Accumulator::merge_into(Tally& total) const {

@@ -15,6 +15,9 @@ public:
 
     void merge_into(Tally& total) const;
 
+    /// It rises whenever the result meets a NaN or an infinity.
+    Index non_finite_count() const;
+
 private:
     template <class T>
     void add_block(T const* values, int count, bool prefetch);

@@ -67,7 +67,7 @@ void sweep_on_copies(StageState const& stage, Box<3> const& box, Vec<3> const& s
             borrowed_buffer(copy, (array.offset({}) - loaded_at(stage, array, stored.lo).first - field.layout.origin) *
                                       field.element_bytes);
         auto const part = intersection(box, argument.region);
-        if (bool const third = argument.evolves && stage.substep.updates_third && index == 2;
+        if (bool const third = argument.evolves && stage.substep.writes_third() && index == 2;
             argument.written && (argument.target == index || third) && !part.empty())
             results.push_back(Move::of(Move::Kind::copy, field.type,
                                        field.bytes({part.lo + shift, part.hi + shift}, index),

@@ -61,6 +61,11 @@ public:
         for (auto const& call : batch_.calls) // now, while a failure would change nothing
             if (call.fill != nullptr)
                 provide_wall_values(fields_.emplace_back(*call.fill->field));
+        for (auto const& planned : plan_.stages)
+            if (auto const& action = planned.stage->action)
+                action->expect(std::ranges::count_if(batch_.calls, [&](Call const& call) {
+                    return call.fill == nullptr && call.planned->stage->action == action;
+                }));
         DeepExchange messages(kernels_, plan_, batch_.needs);
         auto const images = copy_images();
         freeze();
@@ -85,12 +90,9 @@ public:
             },
             nullptr);
 
-        for (auto& call : calls_) {
-            if (call.action)
-                call.action->finish();
+        for (auto& call : calls_)
             if (call.stage)
                 finish_reductions(kernels_, *call.stage, call.totals);
-        }
     }
 
 private:

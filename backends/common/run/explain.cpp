@@ -1,6 +1,7 @@
 #include "execute.hpp"
 #include "scheduler.hpp"
 
+#include <suri/core/float_mode.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/run/explain.hpp>
 #include <suri/schedule/exchanges.hpp>
@@ -87,6 +88,7 @@ std::string timing_of(Prediction const& prediction) {
 std::string describe_schedule(Plan const& plan, stencil::RunOptions const& options) {
     auto const& grid = *plan.grid;
     auto const obstacle = obstacle_to_fusing(plan, options);
+    HeldTraps const model_may_divide_by_zero;
     auto const kept = model_of(plan);
     auto const& model = *kept;
     auto const plain = model.predict({});

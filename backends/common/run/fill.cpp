@@ -1,4 +1,5 @@
 #include "execute.hpp"
+#include "slabs.hpp"
 
 #include <suri/halo/box_fill.hpp>
 #include <suri/run/access.hpp>
@@ -101,6 +102,7 @@ void update_mirrors(FieldState& field) {
 void fill_wall_faces(Kernels const& kernels, FieldPart const& field) {
     expect_changes(*field->grid);
     update_mirrors(*field);
+    reconcile_slabs(*field, IfUnclear::fail);
     if (field.region.empty() || intersection(field.region, field->owned()) == field.region)
         return;
     if (!field->grid->ranks)

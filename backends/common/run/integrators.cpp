@@ -13,22 +13,21 @@ struct SchemeRow {
     int target;
     double pull;
     double weight;
-    bool updates_third;
     double fraction;
+    Rk4 rk4 = Rk4::none;
 };
 
-constexpr SchemeRow euler_rows[] = {{0, 1, 0, 1, false, 1}};
+constexpr SchemeRow euler_rows[] = {{0, 1, 0, 1, 1}};
 
 // Williamson's w ← α w + dt rate(f), f ← f + β w, with α = 0, −5/9, −153/128 and β = 1/3, 15/16, 8/15. No array holds
 // w: it is the last change of f over the last β, so the pull is −α β over the last β.
-constexpr SchemeRow rk3_rows[] = {{0, 1, 0, 1.0 / 3, false, 1.0 / 3},
-                                  {1, 1, 25.0 / 16, 15.0 / 16, false, 0.75},
-                                  {1, 1, 17.0 / 25, 8.0 / 15, false, 1}};
+constexpr SchemeRow rk3_rows[] = {
+    {0, 1, 0, 1.0 / 3, 1.0 / 3}, {1, 1, 25.0 / 16, 15.0 / 16, 0.75}, {1, 1, 17.0 / 25, 8.0 / 15, 1}};
 
-// With the stages' states y₁, y₂, y₃, the result is y₃/3 + 2m/3 + dt rate(y₃)/6, where m = y₂ + (y₁ − y₀)/2. The third
-// substep makes m in y₁'s buffer, and y₃ in y₀'s.
-constexpr SchemeRow rk4_rows[] = {
-    {0, 1, 0, 0.5, false, 0.5}, {1, 2, 1, 0.5, false, 0.5}, {1, 1, 1, 1, true, 1}, {2, 2, 2.0 / 3, 1.0 / 6, false, 1}};
+constexpr SchemeRow rk4_rows[] = {{0, 1, 0, 0.5, 0.5, Rk4::first},
+                                  {1, 1, 0, 0.5, 0.5, Rk4::second},
+                                  {1, 1, 0, 1, 1, Rk4::third},
+                                  {0, 2, 0, 1.0 / 6, 1, Rk4::fourth}};
 
 enum TickSlot : std::uint8_t { time_slot, residue_slot, start_slot, dt_slot, fraction_slot, first_slot, last_slot };
 
@@ -79,7 +78,7 @@ Shared<Plan> plan_integrator(Method method, Shared<StageState> const& tick,
     for (auto const& row : rows) {
         for (auto const& stage : stages) {
             auto& copy = *all.emplace_back(std::in_place, *stage);
-            copy.substep = {row.earlier, row.pull, row.weight, row.updates_third, dt.number, dt.scalar};
+            copy.substep = {row.earlier, row.pull, row.weight, row.rk4, dt.number, dt.scalar};
             copy.integrated = true;
             for (auto& argument : copy.arguments)
                 argument.target = argument.evolves ? row.target : argument.target;

@@ -3,6 +3,7 @@
 #include "execute.hpp"
 #include "span.hpp"
 
+#include <suri/core/float_mode.hpp>
 #include <suri/schedule/overlap.hpp>
 
 namespace suri::detail {
@@ -12,6 +13,7 @@ void launch_box(Kernels const& kernels, Plan const& plan, OverlapPlan const& ove
     if (box.empty())
         return;
     TimedSpan const span(kernels, *plan.grid, "compute", "fused steps");
+    HeldTraps const as_on_a_gpu;
     StageState const* stages[OverlapProgram::max_stages]{};
     for (std::size_t i = 0; i < plan.stages.size(); ++i)
         stages[i] = &*plan.stages[i].stage;

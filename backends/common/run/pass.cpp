@@ -1,4 +1,5 @@
 #include "execute.hpp"
+#include "traps.hpp"
 
 #include <suri/schedule/tiling.hpp>
 
@@ -89,12 +90,17 @@ std::vector<SiteArgument> bind_scalars(StageState const& formula) {
 
 void evaluate_formula(Kernels const& kernels, StageState const& formula, std::vector<SiteArgument> const& slots,
                       Sites const& sites) {
-    if (kernels.launch_tiles == nullptr)
+    if (kernels.launch_tiles == nullptr) {
+        HeldTraps const as_on_a_gpu;
         return formula.code.evaluate(formula, slots.data(), sites);
+    }
     for_tiles(kernels, *formula.grid, sites.box, 0, [&](Box<3> const& tile) {
         auto part = sites;
         part.box = tile;
-        formula.code.evaluate(formula, slots.data(), part);
+        if (FloatMode::of_this_thread().traps() != 0)
+            evaluate_with_held_traps(formula, slots.data(), part);
+        else
+            formula.code.evaluate(formula, slots.data(), part);
     });
 }
 

@@ -1,7 +1,9 @@
 #include "exchange.hpp"
 #include "execute.hpp"
 #include "scheduler.hpp"
+#include "slabs.hpp"
 
+#include <suri/core/float_mode.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/ranks/collective.hpp>
 #include <suri/run/run.hpp>
@@ -46,6 +48,25 @@ void provide_storage(Kernels const& kernels, Plan const& plan, Vec<3> const& hal
         update_mirrors(*planned.field);
 }
 
+/// A digest of which of the plan's halos this rank takes for fresh. A rank may change its points, or move them to wider
+/// storage, without the others. If the ranks' digests differ, none of them can trust any halo.
+std::uint64_t freshness_of(Plan const& plan) {
+    std::uint64_t all = 0;
+    for (auto const& planned : plan.fields) {
+        auto& fresh = planned.field->fresh_halos;
+        if (planned.field->open_writers > 0)
+            fresh.clear();
+        std::size_t const count = fresh.size(); // or one field's key could pass for the next one's
+        all = digest(fresh.data(), count * sizeof(std::uint64_t), digest(&count, sizeof count, all));
+    }
+    return all;
+}
+
+void distrust_halos(Plan const& plan) {
+    for (auto const& planned : plan.fields)
+        planned.field->fresh_halos.clear();
+}
+
 /// Returns whether all ranks had room. If not, the fields are as single steps need them.
 bool provide_for_passes(Kernels const& kernels, Plan const& plan, Scheduler const& scheduler) {
     auto& grid = *plan.grid;
@@ -63,9 +84,13 @@ bool provide_for_passes(Kernels const& kernels, Plan const& plan, Scheduler cons
     } catch (Error const&) {
         failed = 1;
     }
+    std::uint64_t const freshness = freshness_of(plan);
+    std::uint64_t words[] = {failed, freshness, ~freshness};
     if (grid.ranks)
-        grid.ranks->combine(&failed, 1, Transport::Merge::max);
-    if (failed == 0)
+        grid.ranks->combine(words, std::ssize(words), Transport::Merge::max);
+    if (words[1] != ~words[2])
+        distrust_halos(plan);
+    if (words[0] == 0)
         return true;
     grid.halo = before;
     for (auto const& [field, buffers, written] : plan.fields) {
@@ -104,7 +129,8 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
     begin_run(kernels, plan,
               !grid.ranks ? ""
                           : join({"a run of ", count, count == 1 ? " step" : " steps", " from step ", grid.step,
-                                  options.check_nan ? ", with check_nan" : "", "\nthe tuning file \"",
+                                  options.check_nan ? ", with check_nan" : "",
+                                  options.flush_to_zero ? ", with flush_to_zero" : "", "\nthe tuning file \"",
                                   options.tuning_file, "\"\nfused_steps of ", options.fused_steps, " and tiles of ",
                                   Vec<4>(options.tiles.steps, options.tiles.x, options.tiles.y, options.tiles.z)}));
     together(grid.ranks, [&] {
@@ -115,6 +141,9 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
             if (planned.stage->generator)
                 planned.stage->generator->prepare(*planned.stage);
         Running const running(grid);
+        std::optional<FlushToZero> flushing;
+        if (options.flush_to_zero && kernels.launch_tiles != nullptr)
+            flushing.emplace();
         for (auto const& [field, buffers, written] : plan.fields)
             if (written)
                 note_written(*field, field->held());
@@ -123,6 +152,8 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
         StageOptions const each{should_stream(plan, grid.queue->heap().properties), options.check_nan,
                                 options.hide_exchanges};
         auto const pass = [&](stencil::Tiles const& tiles, Index steps) {
+            for (std::size_t i = 0; i < plan.fields.size() && tiles.steps > 0; ++i)
+                reconcile_slabs(*plan.fields[i].field, IfUnclear::fail);
             if (tiles.steps > 0)
                 return (is_on_gpu(plan) ? run_overlapped : run_batch)(kernels, plan, tiles, options.hide_exchanges);
             for (Index step = 0; step < steps; ++step, grid.step += counts_steps ? 1 : 0)
@@ -178,23 +209,15 @@ void begin_run(Kernels const& kernels, Plan const& plan, std::string const& call
     if (!grid.ranks)
         return;
 
-    // A rank may have changed its own points without the others, which then cannot trust any halo.
-    std::uint64_t halos = 0;
     auto text = call + '\n' + plan.call;
-    for (auto const& planned : plan.fields) {
+    for (auto const& planned : plan.fields)
         for (auto const& sides : planned.field->walls)
             for (auto const& wall : sides)
                 text += wall.formula ? describe_scalars(*wall.formula, false) : "";
-        auto& fresh = planned.field->fresh_halos;
-        if (planned.field->open_writers > 0)
-            fresh.clear();
-        halos = digest(fresh.data(), fresh.size() * sizeof(std::uint64_t), halos);
-    }
     for (auto const& planned : plan.stages)
         text += describe_scalars(*planned.stage, false);
-    if (!agree(*grid.ranks, text, halos))
-        for (auto const& planned : plan.fields)
-            planned.field->fresh_halos.clear();
+    if (!agree(*grid.ranks, text, freshness_of(plan)))
+        distrust_halos(plan);
 }
 
 stencil::RunOptions effective_options(stencil::RunOptions options) {

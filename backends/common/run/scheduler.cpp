@@ -1,5 +1,6 @@
 #include "scheduler.hpp"
 
+#include <suri/core/float_mode.hpp>
 #include <suri/runtime/tuning_file.hpp>
 
 #include <algorithm>
@@ -98,6 +99,7 @@ Shared<Model> model_of(Plan const& plan) {
 }
 
 Scheduler::Scheduler(Plan const& plan, Index count, stencil::RunOptions const& options) : plan_(plan), left_(count) {
+    HeldTraps const model_may_divide_by_zero;
     auto const& grid = *plan.grid;
     bool const given = options.tiles.steps > 0;
     if (options.fused_steps == 1 ||

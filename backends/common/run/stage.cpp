@@ -1,8 +1,10 @@
 // One stage, with the exchange and the fills that it needs.
 #include "exchange.hpp"
 #include "execute.hpp"
+#include "slabs.hpp"
 #include "span.hpp"
 
+#include <suri/core/float_mode.hpp>
 #include <suri/halo/box_fill.hpp>
 #include <suri/memory/copy.hpp>
 #include <suri/ranks/collective.hpp>
@@ -20,6 +22,7 @@ public:
           totals_(static_cast<std::size_t>(std::ranges::count(stage_.arguments, Role::reduction, &Argument::role))) {}
 
     void run() {
+        reconcile();
         auto const done = exchange();
         fill_needs();
         if (done.empty())
@@ -37,9 +40,11 @@ public:
         }
 
         // The user's code may have skipped a collective call, or left a value of its own rank in a scalar.
-        if (grid_.ranks && stage_.kind == StageState::Kind::opaque && stage_.action)
+        if (grid_.ranks && stage_.kind == StageState::Kind::opaque && stage_.action) {
             agree(*grid_.ranks, join({"the end of stage \"", stage_.name, "\" in step ", grid_.step, "\n",
                                       describe_scalars(stage_, true)}));
+            reconcile();
+        }
         if (options_.check_nan)
             check_for_nan(planned_);
         for (auto const& output : planned_.commits) {
@@ -52,6 +57,15 @@ public:
     }
 
 private:
+    /// The user's code may itself be about to combine the ranks' copies of a slab, so it gets them as they are if
+    /// that is all that can be done, or if it opens them for writing again.
+    void reconcile() const {
+        bool const is_users = stage_.kind == StageState::Kind::opaque;
+        for (auto const& argument : stage_.arguments)
+            if (argument.field && !(is_users && !stage_.action && argument.written))
+                reconcile_slabs(*argument.field, is_users ? IfUnclear::leave : IfUnclear::fail);
+    }
+
     /// Brings the stale halos up to date, and returns the box that it has computed meanwhile.
     Box<3> exchange() {
         std::vector<Routes const*> stale;
@@ -127,9 +141,9 @@ private:
     void compute(Box<3> const& box, std::function<void()> const& poll) {
         TimedSpan const span(kernels_, grid_, "compute", stage_.name);
         if (stage_.code.sweep != nullptr)
-            sweep_in_tiles(kernels_, planned_, box, options_.streaming, totals_, poll);
-        else
-            stage_.code.launch(stage_, box);
+            return sweep_in_tiles(kernels_, planned_, box, options_.streaming, totals_, poll);
+        HeldTraps const as_on_a_gpu;
+        stage_.code.launch(stage_, box);
     }
 
     Kernels const& kernels_;

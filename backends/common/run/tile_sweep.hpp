@@ -2,6 +2,7 @@
 
 #include "accumulator.hpp"
 #include "array_ends.hpp"
+#include "traps.hpp"
 
 #include <suri/stencil/stage_state.hpp>
 
@@ -43,10 +44,13 @@ public:
     }
 
     void sweep(Box<3> const& box) {
-        if (stage_.grid->wraps == 0)
-            return sweep_as(stage_, box);
-        sweep_within_arrays(stage_, box, options_.shift,
-                            [this](StageState const& stage, Box<3> const& part) { sweep_as(stage, part); });
+        if (!traps_)
+            return sweep_anywhere(box);
+        sweep_with_held_traps(stage_, box, options_.shift, [&] {
+            Index const before = non_finite_count();
+            sweep_anywhere(box);
+            return non_finite_count() == before;
+        });
     }
 
     void merge_into(std::vector<Tally>& totals) const {
@@ -58,6 +62,20 @@ private:
     static constexpr Index alignment = 16; ///< the lanes of the widest pack
 
     static Index aligned(Index x) { return x / alignment * alignment; }
+
+    Index non_finite_count() const {
+        Index count = 0;
+        for (auto const& accumulator : accumulators_)
+            count += accumulator.non_finite_count();
+        return count;
+    }
+
+    void sweep_anywhere(Box<3> const& box) {
+        if (stage_.grid->wraps == 0)
+            return sweep_as(stage_, box);
+        sweep_within_arrays(stage_, box, options_.shift,
+                            [this](StageState const& stage, Box<3> const& part) { sweep_as(stage, part); });
+    }
 
     void sweep_as(StageState const& stage, Box<3> const& box) {
         if (!memory_)
@@ -96,6 +114,7 @@ private:
     StageState const& stage_;
     ElementType type_;
     SweepOptions options_;
+    bool traps_ = FloatMode::of_this_thread().traps() != 0;
     Vec<3> chunk_;
     Box<3> rim_; ///< the offsets from a chunk's points that the scratch has room for
     std::vector<Accumulator> accumulators_;

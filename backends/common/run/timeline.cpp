@@ -118,7 +118,9 @@ std::string write_events(TimelineState const& timeline, std::string const& path)
 
 TimedSpan::TimedSpan(char const* category, std::string_view name) {
     if (recording != nullptr)
-        entry_ = &recording->entries.emplace_back(Entry{category, std::string(name), recording->now()});
+        entry_ = within_memory(
+            {"a timeline, which has grown to ", std::ssize(recording->entries), " spans; record fewer steps"},
+            [&] { return &recording->entries.emplace_back(Entry{category, std::string(name), recording->now()}); });
 }
 
 TimedSpan::TimedSpan(Kernels const& kernels, GridState const& grid, char const* category, std::string_view name)

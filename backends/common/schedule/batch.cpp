@@ -75,8 +75,10 @@ private:
             touch(0, Touch::Kind::reads);
         if (argument.evolves)
             touch(stage.substep.earlier, Touch::Kind::reads);
-        if (argument.evolves && stage.substep.updates_third)
-            touch(2, Touch::Kind::changes);
+        if (argument.evolves && stage.substep.reads_third())
+            touch(2, Touch::Kind::reads);
+        if (argument.evolves && stage.substep.writes_third())
+            touch(2, Touch::Kind::overwrites);
     }
 
     Plan const& plan_;
@@ -150,6 +152,20 @@ bool has_early_walls(FieldState const& field) {
             if (wall.formula && (!spans_all(field.location) || std::ranges::any_of(wall.formula->arguments, is_late)))
                 return false;
     return true;
+}
+
+/// Sources and receivers keep values for each step of a pass. Those may take half as much memory as a rank's share of
+/// the fields, or what hardly counts. All ranks find the same number.
+Index most_steps_for_points(Plan const& plan) {
+    constexpr Index negligible_bytes = Index{8} << 20;
+    Index fields = 0;
+    Index each_step = 0;
+    for (auto const& planned : plan.fields)
+        fields += product(planned.field->points()) / (plan.grid->ranks ? plan.grid->ranks->count : 1) *
+                  planned.field->element_bytes * planned.buffers;
+    for (auto const& planned : plan.stages)
+        each_step += planned.stage->frozen_bytes;
+    return greater(greater(fields / 2, negligible_bytes) / greater(each_step, 1), 1);
 }
 
 } // namespace
@@ -250,6 +266,7 @@ stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles) {
         return fit_overlap(plan, tiles);
     auto const& grid = *plan.grid;
     tiles.x = round_up(lesser(tiles.x, overflow / 4), tile_grain);
+    tiles.steps = static_cast<int>(lesser(most_steps_for_points(plan), tiles.steps));
     auto const most = deepest_halo(plan);
     auto const fits = [&](Batch const& batch) {
         if (std::ranges::any_of(batch.calls,
@@ -257,7 +274,7 @@ stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles) {
             std::ranges::any_of(batch.needs, [&](Margin const& need) { return max(need.widest(), most) != most; }))
             return false;
         for (int axis = 0; axis < grid.rank; ++axis)
-            if ((batch.deep[axis] != 0 || grid.axes[axis].periodic) && batch.halo[axis] > grid.axes[axis].cells)
+            if (batch.deep[axis] != 0 && batch.halo[axis] > grid.axes[axis].cells)
                 return false;
         return true;
     };

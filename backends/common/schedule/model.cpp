@@ -20,16 +20,17 @@ Index bytes_per_point(StageState const& stage) {
             ++arrays;
         }
         if (argument.evolves)
-            arrays += (stage.substep.earlier != 0 ? 1 : 0) + (stage.substep.updates_third ? 2 : 0);
+            arrays += (stage.substep.earlier != 0 ? 1 : 0) + (stage.substep.reads_third() ? 1 : 0) +
+                      (stage.substep.writes_third() ? 1 : 0);
         bytes += arrays * argument.field->element_bytes;
     }
     return bytes;
 }
 
-// The integrator's are a difference and two multiply-adds, and for the third buffer a difference and one more.
 Index operations_per_point(StageState const& stage) {
-    return stage.operations +
-           std::ranges::count(stage.arguments, true, &Argument::evolves) * (stage.substep.updates_third ? 8 : 5);
+    constexpr int of_substep[] = {5, 2, 10, 12, 3}; // by `Rk4`
+    return stage.operations + std::ranges::count(stage.arguments, true, &Argument::evolves) *
+                                  of_substep[static_cast<int>(stage.substep.rk4)];
 }
 
 std::vector<Prediction> Model::candidates(int limit) const {

@@ -163,6 +163,10 @@ std::string obstacle_to_overlap(Plan const& plan) {
     for (auto const& planned : plan.fields)
         if (planned.field->has_formulas())
             return join({"a wall of \"", planned.field->name, "\" has a functor, which a GPU does not fuse"});
+    for (auto const& planned : plan.stages)
+        if (needs_double_positions(*planned.stage))
+            return join({"stage \"", planned.stage->name,
+                         "\" computes in double for the sake of its positions, which a GPU does not fuse"});
     for (auto const& axis : plan.grid->axes)
         if (axis.cells == 0 || axis.cells > far / 2)
             return "an axis is empty, or too long for a GPU's tiles";

@@ -10,9 +10,18 @@ namespace suri::detail {
 namespace {
 
 void require_cells(StageState const& stage, FieldState const& field, int axis, Index reach, Index needed) {
-    if (Index const cells = stage.grid->axes[axis].cells; cells < needed)
+    if (Index const cells = stage.grid->axes[axis].cells; cells < needed && !stage.grid->axes[axis].periodic)
         fail({"stage \"", stage.name, "\" reads \"", field.name, "\" ", reach, " cells away along ", axis_name(axis),
-              ", but that axis has only ", cells, "; give it at least ", needed});
+              ", but that axis has only ", cells, "; give it at least ", needed, ", or make it periodic"});
+}
+
+/// Whether some of its fields hold floats, and a float can hold the values of all.
+bool fits_floats(StageState const& stage) {
+    auto const holds = [&](ElementType type) {
+        return std::ranges::any_of(
+            stage.arguments, [&](Argument const& argument) { return argument.field && argument.field->type == type; });
+    };
+    return holds(ElementType::float32) && !holds(ElementType::float64) && !holds(ElementType::int32);
 }
 
 class StageAnalysis {
@@ -22,8 +31,7 @@ public:
     void run(Summary const& footprint, Read const* reads) {
         stage_.operations = footprint.operations;
         stage_.reads = footprint.count;
-        stage_.in_float = stage_.code.evaluate == nullptr && holds(ElementType::float32) &&
-                          !holds(ElementType::float64) && !holds(ElementType::int32);
+        stage_.in_float = stage_.code.evaluate == nullptr && fits_floats(stage_) && !needs_double_positions(stage_);
         check_ranges(footprint.derivative_axes);
         for (int i = 0; i < count(); ++i) {
             arguments_[i].evolves = contains(footprint.evolved, i);
@@ -45,11 +53,6 @@ public:
 
 private:
     int count() const { return static_cast<int>(stage_.arguments.size()); }
-
-    bool holds(ElementType type) const {
-        return std::ranges::any_of(
-            stage_.arguments, [&](Argument const& argument) { return argument.field && argument.field->type == type; });
-    }
 
     /// Numbers, and 1/h² with the halves of some means, must fit the precision that the stage computes in.
     void check_ranges(unsigned derivative_axes) const {
@@ -77,8 +80,10 @@ private:
         bool all = !b.empty();
         for (int axis = 0; axis < 3; ++axis) {
             Index const period = stage_.grid->axes[axis].periodic ? stage_.grid->axes[axis].cells : 0;
-            auto const shifted = [&](Index by) { return a.lo[axis] + by < b.hi[axis] && b.lo[axis] < a.hi[axis] + by; };
-            all &= shifted(-period) || shifted(0) || shifted(period);
+            // This is the last image of `a` that begins below the end of `b`.
+            Index const gap = b.hi[axis] - 1 - a.lo[axis];
+            Index const by = period > 0 ? gap - (gap % period + period) % period : 0;
+            all &= a.lo[axis] + by < b.hi[axis] && b.lo[axis] < a.hi[axis] + by;
         }
         return all;
     }
@@ -128,6 +133,16 @@ private:
 };
 
 } // namespace
+
+bool needs_double_positions(StageState const& stage) {
+    constexpr double most_cells = 1 << 15; // so far from zero, a float's error reaches 0.002 of a cell
+    auto const is_far = [&](stencil::Axis const& axis) {
+        return axis.cells > 0 &&
+               greater(std::abs(axis.origin), std::abs(axis.origin + axis.length)) / most_cells > spacing(axis);
+    };
+    return fits_floats(stage) && std::ranges::count(stage.arguments, Role::position, &Argument::role) > 0 &&
+           std::ranges::any_of(stage.grid->axes, is_far);
+}
 
 bool add_once(std::vector<Reach>& reaches, Reach const& reach) {
     bool const is_new = std::ranges::find(reaches, reach) == reaches.end();

@@ -3,6 +3,7 @@
 #include <suri/core/vec.hpp>
 
 #include <initializer_list>
+#include <new>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -54,6 +55,16 @@ std::string join(Pieces pieces);
 
 /// Throws an `Error` whose message is the pieces, one after another.
 [[noreturn]] void fail(Pieces pieces);
+
+/// Returns what `work` does. If that runs out of host memory, it throws an `Error` that says `what` needed it.
+template <class Work>
+decltype(auto) within_memory(Pieces what, Work const& work) {
+    try {
+        return work();
+    } catch (std::bad_alloc const&) {
+        fail(Pieces{"the host has no more memory for ", join(what)});
+    }
+}
 
 /// Throws if they are negative, or too many to count.
 void check_extents(char const* call, AnyVec const& extents);

@@ -34,6 +34,9 @@ struct FieldState {
     bool open_halo_is_read = false;
     bool may_hold_nan = false; ///< with no harm, so that no check looks at it
     Shared<Wrapped> wrapped{}; ///< if its values are a caller's array
+    /// Of a profile or slab whose copies may have come to differ from rank to rank: the points that all last agreed on.
+    Shared<std::vector<std::byte>> agreed{};
+    bool has_warned_of_strays = false;
 
     /// Whether the first and last points along `axis` lie on its walls.
     bool has_wall_faces(int axis) const { return staggered(location, axis) && !grid->axes[axis].periodic; }

@@ -56,8 +56,11 @@ struct GhostAxis {
     SURI_FN Index anchor(Index i) const {
         if (i >= first && i < last)
             return i;
-        if (periodic)
-            return i >= last ? i - cells : i + cells;
+        if (periodic) { // it goes round more than once only if the axis is shorter than the stencil
+            while (i < first || i >= last)
+                i += i < first ? cells : -cells;
+            return i;
+        }
         return mirror(i) != i ? mirror(i) : i >= last ? i - 1 : i + 1;
     }
 

@@ -28,27 +28,32 @@ Shared<StageState> generate_stage(StageState const& compiled_in, Recipe const& r
 Shared<StageState> generate_stage(StageBuilder& builder, Recipe const& recipe);
 
 template <class Acc, class S>
-Recipe recipe_for(suri::jit::Options const& options) {
+Arithmetic arithmetic_of() {
+    using T = typename S::Precision;
+    return {sizeof(T) == 4, sizeof(typename S::Uniform) == 4, LoadsKernels<Acc> || has_fma,
+            Acc::shape == Shape::cpu ? native_width<T> : 1};
+}
+
+template <class Acc, class S>
+Recipe recipe_for(StageState const& stage, suri::jit::Options const& options) {
     static_assert(S::template having<Role::field> > 0, "only a stage with fields has code worth generating");
     static_assert(S::template having<Role::reduction> == 0,
                   "a generated stage has no reductions; write the values to a field, and reduce that");
-    using T = typename S::Precision;
     return {&call_with_symbols<S>,
-            {sizeof(T) == 4, sizeof(typename S::Uniform) == 4, LoadsKernels<Acc> || has_fma,
-             Acc::shape == Shape::cpu ? native_width<T> : 1},
-            launcher_of<Acc>(),
-            options};
+            needs_double_positions(stage) ? arithmetic_of<Acc, InDouble<S>>() : arithmetic_of<Acc, S>(),
+            launcher_of<Acc>(), options};
 }
 
 template <class Acc, int N, class Functor, class... Parameters>
-Recipe recipe_for(suri::jit::Options const& options, ParameterList<Parameters...> /*parameters*/) {
+Recipe recipe_for(StageState const& stage, suri::jit::Options const& options,
+                  ParameterList<Parameters...> /*parameters*/) {
     using S = Signature<Functor, N, Parameters...>;
     static_assert(S::count <= max_slots, "a stencil takes at most 128 fields and numbers; split it");
     static_assert(std::is_invocable_v<Functor const&,
                                       decltype(Parameters::template term<0, false>(std::declval<TracePoint<N>&>()))...>,
                   "the stencil cannot be called with these arguments; it needs a const operator() with one auto "
                   "parameter for each argument of stage");
-    return recipe_for<Acc, S>(options);
+    return recipe_for<Acc, S>(stage, options);
 }
 
 } // namespace detail::jit
@@ -60,8 +65,9 @@ namespace jit {
 template <Backend Acc, class Signature>
     requires(!std::is_void_v<Signature>)
 stencil::Stage<Acc, Signature> generate(stencil::Stage<Acc, Signature> const& stage, Options const& options = {}) {
+    auto const& state = *detail::state_of(stage);
     return stencil::Stage<Acc, Signature>(
-        detail::jit::generate_stage(*detail::state_of(stage), detail::jit::recipe_for<Acc, Signature>(options)));
+        detail::jit::generate_stage(state, detail::jit::recipe_for<Acc, Signature>(state, options)));
 }
 
 /// As `generate(stencil::stage(functor, args...), options)`, but with no compiled-in form, which a large functor takes
@@ -75,7 +81,7 @@ auto stage(Options const& options, Functor const& /*functor*/, Args const&... ar
     detail::StageBuilder builder(detail::StageState::Kind::stencil, detail::type_name<Functor>());
     Given::add(builder, args...);
     return stencil::Stage<Acc>(detail::jit::generate_stage(
-        builder, detail::jit::recipe_for<Acc, Home::rank, Functor>(options, typename Given::List{})));
+        builder, detail::jit::recipe_for<Acc, Home::rank, Functor>(builder.so_far(), options, typename Given::List{})));
 }
 
 template <std::copy_constructible Functor, std::copy_constructible... Args>

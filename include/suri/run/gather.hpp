@@ -23,13 +23,10 @@ std::vector<T> gather(Field<T, N, Acc, L> const& field, std::type_identity_t<Box
     detail::check_box(detail::Pieces{"gather of \"", state->name, "\""}, box.lo, box.hi,
                       detail::with_rank<N>(state->points()));
     std::vector<T> values;
-    try {
-        if (is_root(Ranks(state->grid->ranks)))
-            values.resize(static_cast<std::size_t>(product(box.extents())));
-    } catch (std::bad_alloc const&) {
-        detail::fail(detail::Pieces{"gather of \"", state->name, "\": the host has no room for ",
-                                    product(box.extents()), " points; gather a smaller box"});
-    }
+    if (Index const points = product(box.extents()); is_root(Ranks(state->grid->ranks)))
+        detail::within_memory(
+            detail::Pieces{"a gather of ", points, " points of \"", state->name, "\"; gather a smaller box"},
+            [&] { values.resize(static_cast<std::size_t>(points)); });
     detail::gather_points(detail::kernels_of<Acc>(), detail::state_of(within(field, box)), values.data());
     return values;
 }

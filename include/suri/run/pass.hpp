@@ -45,7 +45,6 @@ class BoxAction {
 public:
     /// `shift` is that of `SweepOptions`.
     virtual void run(Box<3> const& box, Vec<3> const& shift) = 0;
-    virtual void finish() {}
 
 protected:
     ~BoxAction() = default;
@@ -55,6 +54,9 @@ protected:
 class Action {
 public:
     virtual void run(Kernels const& kernels, StageState const& stage) = 0;
+
+    /// Makes room for so many runs, before they are frozen. All ranks call it.
+    virtual void expect(Index /*runs*/) {}
 
     /// What `run` would do now, for later. It is null if that is nothing, and no opaque stage is asked.
     virtual Shared<BoxAction> freeze(Kernels const& /*kernels*/, StageState const& /*stage*/) { return {}; }

@@ -10,9 +10,12 @@ namespace detail {
 
 /// Ties a site to a point. On the device, a site is a source, or one tap of a receiver.
 struct Tap {
+    SURI_FN Index offset(Vec<3> const& pitches) const { return dot(point + Vec<3>(beyond), pitches); }
+
     Vec<3> point;
     Index site;
     double weight;
+    Vec<3, int> beyond{}; ///< the way from the point to the ghost that a receiver reads in its place
 };
 
 /// The taps come in groups that each have one result, so that no two threads add to one place, and the order is fixed.
@@ -43,12 +46,12 @@ struct ApplyTaps {
             for (Tap const* tap = first; tap != groups.taps + groups.starts[group + 1]; ++tap)
                 total = fma(tap->weight,
                             groups.injects ? groups.sites[tap->site]
-                                           : load_element(groups.type, groups.field, dot(tap->point, groups.pitches)),
+                                           : load_element(groups.type, groups.field, tap->offset(groups.pitches)),
                             total);
             if (!groups.injects)
                 groups.sites[first->site] = total;
             else
-                add_element(groups.type, groups.field, dot(first->point, groups.pitches), total);
+                add_element(groups.type, groups.field, first->offset(groups.pitches), total);
         }
     }
 };
@@ -61,7 +64,7 @@ void launch_taps(GridState const& grid, TapGroups const& groups) {
 struct PointSet {
     template <class T, int N, class Acc, stencil::Location L>
     PointSet(stencil::Field<T, N, Acc, L> const& of, std::vector<Vec<N, double>> const& at)
-        : field(state_of(of)), launch(&launch_taps<Acc>) {
+        : field(state_of(of)), walled(field), launch(&launch_taps<Acc>) {
         static_assert(spans_all(L), "a source or receiver needs a whole field, and not a profile or a slab");
         positions.reserve(at.size());
         for (auto const& position : at)
@@ -69,6 +72,7 @@ struct PointSet {
     }
 
     FieldPart field;
+    Shared<FieldState> walled; ///< the field whose boundary conditions the taps obey; a derivative may use another
     void (*launch)(GridState const&, TapGroups const&);
     std::vector<Vec<3, double>> positions;
 };
@@ -77,6 +81,7 @@ Shared<StageState> make_source(PointSet const& points, Shared<StageState> const&
 Shared<StageState> make_source(PointSet const& points, std::vector<double> const& samples);
 Shared<StageState> make_receivers(PointSet const& points);
 std::vector<double> const& recorded(StageState const& receivers);
+std::vector<double> copy_of_recorded(StageState const& receivers);
 void forget_recorded(StageState const& receivers);
 /// It involves no other rank.
 void replace_recorded(StageState const& receivers, std::vector<double> const& samples);
@@ -86,13 +91,15 @@ Index receiver_count(StageState const& receivers);
 struct PointOrigin {
     PointSet points;
     Shared<StageState> formula{};
-    Box<3> box{}; ///< the hull of the taps
+    Box<3> box{};                       ///< the hull of the taps' points
+    std::vector<Vec<3, int>> offsets{}; ///< each `beyond` that a tap has
 };
 
 PointOrigin const& origin_of(StageState const& stage);
 
 /// The transpose of receivers: a source that adds a row of the samples that it was fed at each run, the last row first.
-Shared<StageState> make_feeder(PointSet const& points);
+/// It has those of their taps that read at `offset` from their points, and adds to the points themselves.
+Shared<StageState> make_feeder(PointSet const& points, Vec<3, int> const& offset);
 void feed(StageState const& feeder, std::vector<double> const& samples);
 
 } // namespace detail
@@ -133,7 +140,7 @@ Receivers<Acc> receivers(Field<T, N, Acc, L> const& field,
 /// On every rank, a row for each time that the stage has run, and in it a sample for each receiver.
 template <Backend Acc>
 std::vector<double> traces(Receivers<Acc> const& stage) {
-    return detail::recorded(*detail::state_of(stage));
+    return detail::copy_of_recorded(*detail::state_of(stage));
 }
 
 template <Backend Acc>

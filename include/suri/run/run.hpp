@@ -20,6 +20,9 @@ struct RunOptions {
     /// If there is one, here or in SURI_TUNING_FILE, the first passes time the model's best schedules, and it keeps the
     /// winner.
     std::string tuning_file{};
+    /// Whether a CPU takes subnormal numbers for zero during the run, as under `FlushToZero`. A GPU computes them at
+    /// full speed, and keeps them.
+    bool flush_to_zero = false;
 };
 
 } // namespace stencil

@@ -43,7 +43,7 @@ struct Binding {
             weight = stage.substep.weight;
             stride = static_cast<T>(weight * stage.substep.dt);
             dt = stage.substep.dt_scalar ? stage.substep.dt_scalar->data : nullptr;
-            updates_third = stage.substep.updates_third;
+            rk4 = stage.substep.rk4;
         }
     }
 
@@ -98,7 +98,7 @@ struct Binding {
     T stride = 0; ///< the substep's share of dt
     double weight = 0;
     double const* dt = nullptr;
-    bool updates_third = false;
+    Rk4 rk4 = Rk4::none;
 
 private:
     template <stencil::Location L>
@@ -145,7 +145,7 @@ private:
             }
             if constexpr (evolves<Slot>) {
                 outputs[output<Slot>].earlier = field.data(substep.earlier) + moved;
-                outputs[output<Slot>].third = field.data(substep.updates_third ? 2 : 0) + moved;
+                outputs[output<Slot>].third = field.data(substep.rk4 != Rk4::none ? 2 : 0) + moved;
             }
         }
     }

@@ -82,4 +82,7 @@ constexpr auto find_footprint() {
 template <class S>
 inline constexpr auto footprint_of = find_footprint<S>();
 
+template <class S>
+inline constexpr auto footprint_of<InDouble<S>> = footprint_of<S>;
+
 } // namespace suri::detail

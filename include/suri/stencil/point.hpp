@@ -94,7 +94,17 @@ public:
             cells += Pack<double, W>::iota();
         if (offset != 0 || C == Caching::fills) {
             Pack<double, W> const period = binding_.periods[Axis];
-            cells = select(cells < 0.0, cells + period, select(cells >= period, cells - period, cells));
+            auto const wrap = [&]() SURI_ALWAYS_INLINE {
+                cells = select(cells < 0.0, cells + period, select(cells >= period, cells - period, cells));
+            };
+            wrap();
+            // An axis that is shorter than the stencil is gone round again.
+            constexpr Index rim =
+                greater(-footprint_of<S>.cached_offsets.lo[Axis], footprint_of<S>.cached_offsets.hi[Axis]);
+            Index const distance = greater(offset, -offset) + (C == Caching::fills ? rim : 0);
+            if (period[0] > 0 && period[0] < static_cast<double>(distance)) [[unlikely]]
+                for (Index round = 1; round < distance; ++round)
+                    wrap();
         }
         return Pack<T, W>(mul_add(cells, binding_.spacing[Axis], binding_.origin[Axis]));
     }
@@ -187,6 +197,32 @@ private:
             elements.store(static_cast<E*>(data) + at);
     }
 
+    /// A `Substep`'s result for a field of `E`. `third()` reads the field's third buffer, and `keep` writes it.
+    template <class E>
+    SURI_FN Pack<T, W> advanced(Pack<T, W> now, Pack<T, W> earlier, Pack<T, W> rate, auto const& third,
+                                auto const& keep) const {
+        if (binding_.rk4 == Rk4::none)
+            return mul_add(rate, binding_.stride, mul_add(earlier - now, binding_.pull, now));
+        auto const step = rounded_product(rate, Pack<T, W>(binding_.stride));
+        if (binding_.rk4 == Rk4::first) {
+            keep(step);
+            return now + step;
+        }
+        auto const old = third();
+        if (binding_.rk4 == Rk4::fourth)
+            return now + (old + step);
+        auto const back = earlier - now;
+        if (binding_.rk4 == Rk4::second) {
+            Pack<T, W> const later{Pack<E, W>(earlier + step)};
+            keep(mul_add(mul_add(old, 0.5, step - (later - now)), 1.0 / 6, rounded_product(back, Pack<T, W>(1.25))));
+            return later;
+        }
+        Pack<T, W> const start{Pack<E, W>(earlier + old)};
+        Pack<T, W> const later{Pack<E, W>(start + step)};
+        keep(mul_add(step + back, 1.0 / 3, mul_add(old - (start - earlier), 4, now - later)));
+        return later;
+    }
+
     template <int Slot, Store How, class Sink>
     SURI_FN void store([[maybe_unused]] Sink& sink, [[maybe_unused]] int first, [[maybe_unused]] int last) const {
         if constexpr (Bound::template writes<Slot>) {
@@ -200,14 +236,13 @@ private:
             } else if constexpr (Leaf::role == Role::reduction) {
                 sink.template add<Slot>(results_[Slot][0]);
             } else if constexpr (Bound::template evolves<Slot>) {
-                auto const now = read<Leaf>(Slot, 0, 0, 0);
+                auto const third = [&]() SURI_ALWAYS_INLINE { return Pack<T, W>(load<Leaf>(output.third, at)); };
+                auto const keep = [&](Pack<T, W> lanes)
+                                      SURI_ALWAYS_INLINE { put<E, cached>(output.third, at, lanes, first, last); };
                 Pack<T, W> const earlier(load<Leaf>(output.earlier, at));
-                if (binding_.updates_third) {
-                    Pack<T, W> const third(load<Leaf>(output.third, at));
-                    put<E, cached>(output.third, at, mul_add(third - earlier, 0.5, now), first, last);
-                }
-                auto const start = mul_add(earlier - now, binding_.pull, now);
-                put<E, cached>(output.data, at, mul_add(results_[Slot], binding_.stride, start), first, last);
+                put<E, cached>(output.data, at,
+                               advanced<E>(read<Leaf>(Slot, 0, 0, 0), earlier, results_[Slot], third, keep), first,
+                               last);
             } else {
                 constexpr bool in_place = contains(footprint_of<S>.read_in_place(), Slot);
                 put<E, in_place ? cached : How>(output.data, at, results_[Slot], first, last);

@@ -57,6 +57,13 @@ private:
     }
 };
 
+/// The same stage in double, for a grid whose coordinates a float cannot tell apart.
+template <class S>
+struct InDouble : S {
+    using Precision = double;
+    using Uniform = double;
+};
+
 /// Makes a stencil of a functor that returns its result.
 template <class Functor>
 struct Returning {

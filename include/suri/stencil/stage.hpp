@@ -44,6 +44,25 @@ struct Stateless {
                   "a stencil must have no state; pass its parameters as arguments of stage");
 };
 
+/// A stencil's if it works `OnGrid`, and otherwise a formula's.
+template <class S, class Acc, bool OnGrid>
+StageCode code_of() {
+    StageCode code{.lanes = OnGrid && Acc::shape == Shape::cpu ? native_width<typename S::Precision> : 1};
+    if constexpr (OnGrid && Acc::shape == Shape::gpu)
+        code.launch = &launch_march<S, Acc>;
+    else if constexpr (OnGrid)
+        code.sweep = &RowSweep<S>::run;
+    else if constexpr (Acc::shape == Shape::gpu)
+        code.evaluate = &EvaluateSites<S>::template on_device<Acc>;
+    else
+        code.evaluate = &EvaluateSites<S>::on_host;
+    if constexpr (OnGrid && Acc::shape == Shape::gpu && S::template having<Role::reduction> != 0)
+        code.merge_tallies = &merge_tallies<Acc>;
+    if constexpr (OnGrid && Acc::shape == Shape::cpu && !footprint_of<S>.cached_offsets.empty())
+        code.fill_cache = &RowSweep<S>::fill_cache;
+    return code;
+}
+
 /// Compiles the functor, and completes a stage whose slots have been filled.
 template <Use U, class Acc, int N, class Functor, class... Parameters>
 auto compile(StageBuilder& builder, ParameterList<Parameters...> /*parameters*/) {
@@ -61,19 +80,10 @@ auto compile(StageBuilder& builder, ParameterList<Parameters...> /*parameters*/)
         static_assert(footprint_of<S>.written != 0, "the stencil writes nothing; assign to next(F) for a field F");
         static_assert(on_grid || U == Use::scalars || footprint_of<S>.written == 1,
                       "the functor of a boundary condition or a source only returns a number, and cannot use next");
-        StageCode code{.lanes = on_grid && Acc::shape == Shape::cpu ? native_width<typename S::Precision> : 1};
-        if constexpr (on_grid && Acc::shape == Shape::gpu)
-            code.launch = &launch_march<S, Acc>;
-        else if constexpr (on_grid)
-            code.sweep = &RowSweep<S>::run;
-        else if constexpr (Acc::shape == Shape::gpu)
-            code.evaluate = &EvaluateSites<S>::template on_device<Acc>;
-        else
-            code.evaluate = &EvaluateSites<S>::on_host;
-        if constexpr (on_grid && Acc::shape == Shape::gpu && S::template having<Role::reduction> != 0)
-            code.merge_tallies = &merge_tallies<Acc>;
-        if constexpr (on_grid && Acc::shape == Shape::cpu && !footprint_of<S>.cached_offsets.empty())
-            code.fill_cache = &RowSweep<S>::fill_cache;
+        StageCode code = code_of<S, Acc, on_grid>();
+        if constexpr (on_grid && S::template having<Role::position> != 0 && std::same_as<typename S::Precision, float>)
+            if (needs_double_positions(builder.so_far()))
+                code = code_of<InDouble<S>, Acc, on_grid>();
         auto const stage = builder.finish(code, footprint_of<S>, footprint_of<S>.reads);
         stage->signature = &symbolic::signature_tag<S>;
         if constexpr (U == Use::wall || U == Use::source)

@@ -51,14 +51,31 @@ struct Argument {
     Box<3> region{}; ///< the points that are written, or reduced
 };
 
+/// The substeps of the classical Runge-Kutta scheme. Its textbook form keeps y₀, two states and the sum of the
+/// increments kᵢ = dt rate(yᵢ₋₁), and so rounds the result only once. Here a field's third buffer stands for both y₀
+/// and that sum. It always holds a small difference, so no increment is lost in adding it to a large number. After each
+/// substep it is:
+enum class Rk4 : std::uint8_t {
+    none,
+    first, ///< k₁/2
+    /// y₀ − y₁ + ρ/4, where ρ = y₀ + k₁/6 + k₂/3 − (y₁ + 2y₂)/3 is what rounding y₁ and y₂ has lost. Added to y₁, this
+    /// rounds to y₀, and what that leaves over is ρ/4.
+    second,
+    third, ///< y₀ + k₁/6 + k₂/3 + k₃/3 − y₃
+    fourth ///< the result, since it is this substep's target
+};
+
 /// One evaluation of an integrator's rates. It writes f + pull (e − f) + weight dt rate(f), where f is a field's first
-/// buffer and e its `earlier` one.
+/// buffer and e its `earlier` one, unless it is a part of `rk4`.
 struct Substep {
+    bool reads_third() const { return rk4 > Rk4::first; }
+    /// Beside the target.
+    bool writes_third() const { return rk4 != Rk4::none && rk4 != Rk4::fourth; }
+
     int earlier = 0;
     double pull = 0;
     double weight = 1;
-    /// Also turns the third buffer, t, into f + (t − e) / 2.
-    bool updates_third = false;
+    Rk4 rk4 = Rk4::none;
     double dt = 0;
     Shared<ScalarState> dt_scalar{}; ///< replaces `dt`, if there is one
 };
@@ -143,6 +160,7 @@ struct StageState {
     bool in_float = false;
     int operations = 0;      ///< for each point
     int reads = 0;           ///< likewise
+    Index frozen_bytes = 0;  ///< what sources or receivers keep for each step of a pass
     int cached = 0;          ///< terms
     Box<3> cached_offsets{}; ///< the hull of those that they are used at
 
@@ -180,6 +198,10 @@ private:
     Shared<StageState> stage_;
     std::string grid_owner_;
 };
+
+/// Whether the stage would compute in float, but takes positions that a float cannot hold to a small part of a cell. It
+/// then computes in double.
+bool needs_double_positions(StageState const& stage);
 
 /// Notes that the stage touches so many layers around this rank's points. Throws if the field's array has fewer.
 void add_room(StageState& stage, FieldState const& field, int axis, Index layers);

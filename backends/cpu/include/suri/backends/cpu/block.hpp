@@ -1,6 +1,7 @@
 // What the threads of a block share on a CPU: memory, barriers and warps.
 #pragma once
 
+#include <suri/core/float_mode.hpp>
 #include <suri/kernel/view.hpp>
 #include <suri/runtime/work_div.hpp>
 
@@ -37,6 +38,7 @@ struct KernelCall {
     Checks const* checks; ///< null unless the backend checks
     WorkDiv<4> division;
     std::string_view label;
+    FloatMode float_mode = FloatMode::of_this_thread(); ///< the launching thread's, which every worker takes
 };
 
 /// Which thread of a launch is calling.

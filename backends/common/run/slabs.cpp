@@ -1,0 +1,124 @@
+#include "slabs.hpp"
+
+#include "execute.hpp"
+
+#include <suri/memory/copy.hpp>
+#include <suri/ranks/collective.hpp>
+
+#include <cstdio>
+#include <cstring>
+
+namespace suri::detail {
+namespace {
+
+/// The owned points in host memory, x fastest.
+std::vector<std::byte> download_slab(FieldState const& field) {
+    auto const box = field.owned();
+    std::vector<std::byte> values(static_cast<std::size_t>(product(box.extents()) * field.element_bytes));
+    if (!box.empty())
+        field.grid->queue->copy(
+            plan_copy(View<std::byte, 3>(values.data(), box.extents()), field.bytes(box), field.element_bytes));
+    field.grid->queue->wait();
+    return values;
+}
+
+/// The slab's points that lie over this rank's cells.
+Box<3> footing_of(FieldState const& field) {
+    auto box = field.grid->own_points();
+    for (int axis = 0; axis < 3 && !box.empty(); ++axis) {
+        if (!spans(field.location, axis)) {
+            box.lo[axis] = 0;
+            box.hi[axis] = 1;
+        }
+    }
+    return box;
+}
+
+class Reconciliation {
+public:
+    explicit Reconciliation(FieldState& field)
+        : field_(field), box_(field.owned()), count_(product(box_.extents())), values_(download_slab(field)),
+          votes_(static_cast<std::size_t>(2 * count_)) {}
+
+    /// Returns a point that ranks have changed in different ways, if there is one. The field then stays as it is.
+    std::optional<Vec<3>> run() {
+        auto const footing = footing_of(field_);
+        for (Index i = 0; i < count_; ++i) {
+            if (auto const value = bits(values_, i); value != bits(*field_.agreed, i) && footing.contains(point(i))) {
+                vote(i) = value;
+                vote(count_ + i) = ~value;
+            }
+        }
+        field_.grid->ranks->combine(votes_.data(), std::ssize(votes_), Transport::Merge::max);
+
+        bool loses_writes = false;
+        for (Index i = 0; i < count_; ++i) {
+            bool const has_changed = (vote(i) | vote(count_ + i)) != 0;
+            if (has_changed && vote(i) != ~vote(count_ + i))
+                return point(i);
+            std::uint64_t const result = has_changed ? vote(i) : bits(*field_.agreed, i);
+            // Clearing all of the view before filling one's own part is usual, and loses nothing.
+            loses_writes |= !has_changed && bits(values_, i) != result && bits(values_, i) != 0;
+            std::memcpy(values_.data() + i * field_.element_bytes, &result, width());
+        }
+        if (loses_writes && !std::exchange(field_.has_warned_of_strays, true))
+            std::fprintf(stderr,
+                         "suri: rank %d has written points of \"%s\" that lie over other ranks' cells, and those "
+                         "ranks' values replace them; let each rank write its own part, or all write the whole\n",
+                         field_.grid->ranks->rank, field_.name.c_str());
+        store_held(field_, box_, values_.data());
+        field_.mark_changed();
+        field_.agreed = field_.open_writers > 0 ? decltype(field_.agreed)(std::in_place, std::move(values_))
+                                                : decltype(field_.agreed)();
+        return std::nullopt;
+    }
+
+private:
+    std::size_t width() const { return static_cast<std::size_t>(field_.element_bytes); }
+    Vec<3> point(Index i) const { return box_.lo + unflatten(i, box_.extents()); }
+    std::uint64_t& vote(Index i) { return votes_[static_cast<std::size_t>(i)]; }
+
+    std::uint64_t bits(std::vector<std::byte> const& values, Index i) const {
+        std::uint64_t word = 0;
+        std::memcpy(&word, values.data() + i * field_.element_bytes, width());
+        return word;
+    }
+
+    FieldState& field_;
+    Box<3> box_;
+    Index count_;
+    std::vector<std::byte> values_;
+    /// For each point that a rank has changed, its bits; then their complements. Their maxima tell whether any rank has
+    /// changed it, and whether all that have agree.
+    std::vector<std::uint64_t> votes_;
+};
+
+} // namespace
+
+void expect_slab_writes(FieldState& field) {
+    if (field.grid->ranks && !spans_all(field.location) && !field.agreed)
+        field.agreed = decltype(field.agreed)(std::in_place, download_slab(field));
+}
+
+void reconcile_slabs(FieldState& field, IfUnclear policy) {
+    auto const& grid = *field.grid;
+    if (!grid.ranks)
+        return;
+    for (auto const& sides : field.walls)
+        for (auto const& wall : sides)
+            for (std::size_t i = 0; wall.formula && i < wall.formula->arguments.size(); ++i)
+                if (auto const& other = wall.formula->arguments[i].field)
+                    reconcile_slabs(*other, IfUnclear::fail);
+    if (!field.agreed)
+        return;
+    agree(*grid.ranks, join({"a use of ", describe_field(field), " after a write"}));
+    together(grid.ranks, [&] {
+        if (auto const point = Reconciliation(field).run(); point && policy == IfUnclear::fail)
+            throw CommonError(join(
+                {"ranks have written different values to point ", on_grid(grid, *point), " of \"", field.name,
+                 "\", which lies over the cells of several; let one of them write it, or all write the same, or make "
+                 "the grid with a split that leaves whole columns on one rank, such as {.z = 1}"}));
+    });
+}
+
+} // namespace suri::detail
