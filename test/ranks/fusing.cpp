@@ -11,8 +11,13 @@ struct Diffuse {
     SURI_FN constexpr void operator()(auto T) const { next(T) = T + 0.125 * laplace(T); }
 };
 
+struct Push {
+    SURI_FN constexpr void operator()(auto q, auto T, auto v) const { next(q) = v() * T(1, 0); }
+};
+
+/// It reads the other way along x, so the halo that fused steps ask for is wider than what they read.
 struct Carry {
-    SURI_FN constexpr void operator()(auto T, auto v) const { next(T) = T(1, 0) * v() - T(0, -1) * v(0, -1); }
+    SURI_FN constexpr void operator()(auto T, auto q, auto v) const { next(T) = q(-1, 0) - T(0, -1) * v(0, -1); }
 };
 
 rich::Home home_for(unsigned seed) {
@@ -49,26 +54,33 @@ TEST_CASE("so do a GPU's overlapped tiles") {
     }
 }
 
-TEST_CASE("a halo stays right when wider tiles move its field on some ranks only") {
-    auto const result = [](st::Ranks const& ranks, Index nx, Index ny) {
-        auto const grid = st::make_grid<suri::AccDefault>({.x = 1, .ranks = ranks}, axis(nx, true), axis(ny));
+// A field that has an array's strides gets more padding for a wider halo, but rounding may leave it in place on some
+// ranks.
+TEST_CASE("halos stay right when they widen from run to run beside a wrapped array") {
+    auto const result = [](st::Ranks const& ranks, unsigned seed) {
+        std::mt19937 random(seed);
+        auto const draw = [&](Index count) { return static_cast<Index>(random()) % count; };
+        Index const nx = 20 + draw(30);
+        auto const grid =
+            st::make_grid<suri::AccDefault>({.x = 1, .ranks = ranks}, axis(nx, true), axis(30 + draw(30)));
         auto const v = st::make_field<double>(grid, "v", st::even());
         auto const shape = st::local_box(v).extents() + 4;
         std::vector<double> array(static_cast<std::size_t>(product(shape)));
         auto const T = st::wrap(grid, "T", suri::View(array.data(), shape), {.ghosts = 2, .walls = {.y = st::even()}});
         st::assign(v, [](double x, double y) { return std::sin(x * y); });
         st::assign(T, [](double x, double y) { return std::cos(x + y); });
-        auto const step = st::make_step(st::stage(Carry{}, T, v),
-                                        st::stage(Diffuse{}, st::make_field<double>(grid, "other", st::even())));
-        st::run(step, 2, {.tiles = {.steps = 1}});
-        st::run(step, 2, {.tiles = {.steps = 2}});
-        st::run(step, 2, {.tiles = {.steps = 2, .x = 16}});
+        auto const q = st::make_field<double>(grid, "q");
+        auto const step = st::make_step(st::stage(Push{}, q, T, v), st::stage(Carry{}, T, q, v));
+        for (int steps = 1; steps <= 2; ++steps)
+            for (Index const x : {0, 16})
+                st::run(step, steps, {.tiles = {.steps = steps, .x = x, .y = draw(9)}});
         return st::gather(T);
     };
-    auto const ranks = group_of(2);
-    for (Index nx = 30; nx < 40; ++nx)
-        for (Index const ny : {16, 19, 56})
-            CHECK((result(ranks, nx, ny) == on_root(ranks, result(st::this_rank(), nx, ny))));
+    for (unsigned seed = 0; seed < 60; ++seed) {
+        CAPTURE(seed);
+        auto const ranks = group_of(2 + static_cast<int>(seed % 3));
+        CHECK((result(ranks, seed) == on_root(ranks, result(st::this_rank(), seed))));
+    }
 }
 
 TEST_CASE("ranks tune together") {
