@@ -125,7 +125,8 @@ TEMPLATE_LIST_TEST_CASE("a point that is typed on a wall lies on it", "", Accele
         auto const listen = st::receivers(F, {wall});
         st::run(listen);
         CHECK(st::traces(listen) == std::vector{2.0});
-        CHECK_ERROR(st::receivers(F, {wall + (wall > origin ? 1e-12 : -1e-12) * wall}), "outside the grid");
+        double const beyond = wall + (wall > origin ? 1e-12 : -1e-12) * wall;
+        CHECK_ERROR(st::receivers(F, {beyond}), "outside the grid");
     }
 }
 
