@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 
 namespace suri::detail::mpi {
 
@@ -16,7 +17,31 @@ struct Lobby {
     Channel channel;
     std::mutex mutex;
     bool is_closed = false;
+    std::atomic<bool> has_unclear_grids = false; ///< whether the ranks may have taken equal grids for each other
+    std::atomic<int> callers = 0;
 };
+
+namespace {
+
+/// Counts a thread while it waits for other ranks. If threads take turns, it does not matter which has made a grid.
+class Caller {
+public:
+    explicit Caller(Lobby& lobby) : lobby_(lobby) {
+        if (++lobby.callers > 1 && lobby.has_unclear_grids)
+            lobby.channel.stop(
+                "threads are at work on equal grids that they have made in an order that differs from rank "
+                "to rank; make all grids on one thread, and then hand them to the others");
+    }
+
+    Caller(Caller const&) = delete;
+    Caller& operator=(Caller const&) = delete;
+    ~Caller() { --lobby_.callers; }
+
+private:
+    Lobby& lobby_;
+};
+
+} // namespace
 
 MpiTransport::MpiTransport(MPI_Comm given) : Channel(given), lobby_(std::in_place, given) {
     on_node = serialised([&] { return share_cores(communicator()); });
@@ -31,6 +56,7 @@ MpiTransport::MpiTransport(MpiTransport const& parent, std::string const& its_la
 
 Transport& MpiTransport::vote(std::uint64_t* ballot) {
     has_several_threads(); // before the wait for the lobby, so that the thread that has it can know of this one
+    Caller const caller(*lobby_);
     std::unique_lock lock(lobby_->mutex);
     for (int round = 0; !lobby_->is_closed; ++round) {
         std::uint64_t words[ballot_words];
@@ -51,6 +77,11 @@ Transport& MpiTransport::vote(std::uint64_t* ballot) {
     return Channel::vote(ballot);
 }
 
+void MpiTransport::wait() {
+    Caller const caller(*lobby_);
+    Channel::wait();
+}
+
 std::uint64_t MpiTransport::seniority(std::string const& description) {
     long const thread = syscall(SYS_gettid); // which rises with each new thread
     std::lock_guard const lock(lobby_->mutex);
@@ -67,9 +98,10 @@ Shared<Transport> MpiTransport::for_grid(std::string const& description) {
     std::uint64_t words[] = {age, ~age, communicator_count() >= most_communicators ? 1U : 0U};
     combine(words, std::ssize(words), Merge::max);
     // Nothing else tells equal grids apart, so one rank's first could be taken for another rank's second.
-    if (words[0] != ~words[1])
-        stop("threads have made equal grids, in an order that differs from rank to rank; make all grids on one thread, "
-             "and then hand them to the others");
+    if (words[0] != ~words[1] && !lobby_->has_unclear_grids.exchange(true) && rank == 0)
+        std::fputs("suri: threads have made equal grids in an order that differs from rank to rank; unless they took "
+                   "turns in one order on all ranks, make all grids on one thread\n",
+                   stderr);
     ++grids_;
     if (words[2] != 0)
         return {};

@@ -18,6 +18,7 @@ public:
     /// A grid's.
     MpiTransport(MpiTransport const& parent, std::string const& its_label);
 
+    void wait() override;
     Transport& vote(std::uint64_t* ballot) override;
     Shared<Transport> for_grid(std::string const& description) override;
     void const* native() const override;

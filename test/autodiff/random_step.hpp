@@ -108,7 +108,7 @@ public:
         auto const ping = st::sources(T, draw_points(), Ping{}, st::current_time, gain, st::position);
         auto const table = st::sources(U, draw_points(), Values(12, 0.3));
         return st::make_step(
-            ping, integrator, table, listen,
+            ping, integrator, table, listen, probe,
             st::stage(Damp{}, draw_region(U), st::sum_over(U).into(total), st::max_over(inner(U, 1)).into(most), dt),
             st::stage(Adapt{}, dt, total, most));
     }
@@ -117,7 +117,8 @@ public:
 
     /// Half the sum of the squares of T − k and of the traces, and `total`.
     ad::Misfit<Acc> misfit() const {
-        return distance_of(grid, T, k) + ad::misfit(listen, Values(4 * steps)) + ad::misfit(total);
+        return distance_of(grid, T, k) + ad::misfit(listen, Values(4 * steps)) + ad::misfit(probe, Values(4 * steps)) +
+               ad::misfit(total);
     }
 
     st::Grid<Acc, 2> grid;
@@ -136,6 +137,7 @@ public:
     decltype(st::make_field<double>(grid, "", st::along_y)) profile =
         st::make_field<double>(grid, "profile", st::along_y, st::even());
     st::Receivers<Acc> listen = st::receivers(U, draw_points());
+    st::Receivers<Acc> probe = st::receivers(T, draw_points());
     Unknowns<Acc> x{T, U, Q, k, profile, gain, dt};
 };
 
@@ -172,6 +174,7 @@ void check_gradient(unsigned seed, ad::Options const& options) {
     check_close(slope,
                 inner_product(gap(problem.T, problem.k), gap(tangent[problem.T], tangent[problem.k])) +
                     inner_product(st::traces(problem.listen), st::traces(tangent[problem.listen])) +
+                    inner_product(st::traces(problem.probe), st::traces(tangent[problem.probe])) +
                     st::value(tangent[problem.total]),
                 1e-12);
 
@@ -179,8 +182,11 @@ void check_gradient(unsigned seed, ad::Options const& options) {
         x.set(plus(start, by, v));
         st::set_clock(problem.grid, 0);
         st::clear_traces(problem.listen);
+        st::clear_traces(problem.probe);
         st::run(step, problem.steps, {.fused_steps = 1});
-        return (std::pow(norm(gap(problem.T, problem.k)), 2) + std::pow(norm(st::traces(problem.listen)), 2)) / 2 +
+        return (std::pow(norm(gap(problem.T, problem.k)), 2) + std::pow(norm(st::traces(problem.listen)), 2) +
+                std::pow(norm(st::traces(problem.probe)), 2)) /
+                   2 +
                st::value(problem.total);
     };
     check_close(gradient.misfit(), misfit_at(0), 1e-13);

@@ -117,6 +117,7 @@ TEMPLATE_LIST_TEST_CASE("reduce totals in the wider of the elements' type and th
     auto const large = filled(queue, Vec{5}, -(1 << 30));
     CHECK(suri::reduce(queue, large, std::size_t{0}) == -5 * (Index{1} << 30));
     CHECK(suri::reduce(queue, large, 0.5F) == 0.5 - 5.0 * (1 << 30));
+    CHECK(suri::reduce(queue, filled(queue, Vec{1}, (Index{1} << 53) + 1), 0.0) % 2 == 1);
     auto const floats = filled(queue, Vec{3}, 0.5F);
     CHECK(suri::reduce(queue, floats, 1e9) == 1e9 + 1.5);
     static_assert(std::same_as<decltype(suri::reduce(queue, floats, Index{0})), float>);

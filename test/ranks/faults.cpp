@@ -42,17 +42,37 @@ int missend(suri::Index bytes) {
     return static_cast<int>(st::sum_over_ranks(0));
 }
 
-/// Two threads make equal grids: the older one first on even ranks, and the other first on odd ones.
-int make_crosswise() {
-    auto const make = [](bool is_late) {
+/// Two threads make equal grids: the older one first on even ranks, and the other first on odd ones. Then they use
+/// them.
+int make_crosswise(suri::Index steps) {
+    auto const make = [=](bool is_late) {
         std::this_thread::sleep_for(std::chrono::milliseconds(is_late ? 500 : 0));
-        st::make_grid<suri::AccDefault>(st::Axis{.cells = 12});
+        auto const grid = st::make_grid<suri::AccDefault>(st::Axis{.cells = 12, .periodic = true});
+        std::this_thread::sleep_for(std::chrono::milliseconds(is_late ? 0 : 600));
+        st::run(st::make_step(st::stage(Shift{}, st::make_field<double>(grid, "T"))), steps, {.fused_steps = 1});
     };
     bool const is_odd = st::rank_number() % 2 != 0;
     std::thread older(make, is_odd);
     std::thread younger(make, !is_odd);
     older.join();
     younger.join();
+    return 0;
+}
+
+/// Each rank writes a point of a profile: its own, or as the root, all. If it `cuts`, all ranks lie under each point.
+int write_profile(bool root_alone, bool cuts) {
+    st::Axis const axis{.cells = 4};
+    auto const grid = st::make_grid<suri::AccDefault>({.x = cuts ? 1 : 4}, axis, axis);
+    auto const T = st::make_field<double>(grid, "T");
+    auto const P = st::make_field<double>(grid, "P", st::along_x);
+    auto const write = [&](auto const& /*queue*/, auto profile, auto /*whole*/) {
+        for (int i = 0; i < 4; ++i)
+            if (root_alone ? st::is_root() : cuts || i == st::rank_number())
+                profile(i, 0) = 1;
+    };
+    st::run(st::make_step(st::opaque("write", write, st::uses(P, st::write), st::uses(T, st::read))), 2);
+    if (!root_alone && !cuts)
+        st::run(st::make_step(st::opaque("look", [](auto const&...) {}, st::uses(P, st::read))), 2);
     return 0;
 }
 
@@ -88,8 +108,10 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): that is 
         return large();
     if (fault == "short" || fault == "long")
         return missend(fault == "short" ? 8 : 32);
-    if (fault == "crosswise")
-        return make_crosswise();
+    if (fault == "crosswise" || fault == "in_turn")
+        return make_crosswise(fault == "in_turn" ? 0 : 100'000'000);
+    if (fault.starts_with("profile"))
+        return write_profile(fault == "profile_by_root", fault == "profile_cut");
     if (fault == "returns_early" && st::rank_number() == 1)
         return 0;
     if (fault == "returns_early")

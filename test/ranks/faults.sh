@@ -9,7 +9,7 @@ fail() {
     exit 1
 }
 
-# stops CASE PATTERN
+# stops CASE PATTERN [LINES]
 stops() {
     local output status
     # Open MPI 4.1's launcher can deadlock after an abort, when all ranks have ended. It then needs SIGKILL, and another try.
@@ -19,7 +19,7 @@ stops() {
         ((status == 137)) || break
     done
     ((status != 0 && status != 124 && status != 137)) || fail "$1 ended with $status: $output"
-    [[ $(grep -c '^suri: ' <<<"$output") == 1 && $output =~ $2 ]] || fail "$1: $output"
+    [[ $(grep -c '^suri: ' <<<"$output") == "${3:-1}" && $output =~ $2 ]] || fail "$1: $output"
 }
 
 stops all_throw 'suri: rank [0-3]: a region of "T"'
@@ -31,7 +31,19 @@ stops stage_exits 'suri: rank 2: it has ended in the middle of a step'
 stops disagree 'rank 3 has a run of 4 steps'
 stops short 'suri: rank 0: rank 1 has sent 8 bytes where 16 were expected'
 stops long 'suri: rank 0: MPI has failed.*longer than expected'
-stops crosswise 'make (all )?grids on one thread'
+stops crosswise 'threads are at work on equal grids' 2
+
+# warns CASE PATTERN: it says so once, and goes on.
+warns() {
+    local output
+    output=$(timeout 25 "$mpiexec" -n 4 "$program" "$1" 2>&1) || fail "$1 has failed: $output"
+    [[ $(grep -c '^suri: ' <<<"$output") == 1 && $output =~ $2 ]] || fail "$1: $output"
+}
+
+warns in_turn 'threads have made equal grids'
+warns profile_by_root 'rank 0 has written points of "P" that lie over other ranks'
+warns profile_cut 'the split cuts the grid along y'
+warns profile_seen '"P" is now whole on every rank'
 
 share=$(($(nproc) / 4))
 output=$(timeout 25 "$mpiexec" --bind-to none -n 4 "$program") || fail "a sound program: $output"

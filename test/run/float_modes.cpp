@@ -35,6 +35,10 @@ struct Guarded {
     SURI_FN constexpr void operator()(auto u, auto rho) const { next(u) = select(rho > 0, 1 / rho, 0) + harm_x(rho)(); }
 };
 
+struct Mask {
+    SURI_FN constexpr void operator()(auto v, auto rho) const { next(v) = select(rho > 0, 1 / rho, NAN); }
+};
+
 struct Divide {
     SURI_FN constexpr void operator()(auto u, auto rho) const { next(u) = u / rho; }
 };
@@ -129,6 +133,7 @@ TEMPLATE_LIST_TEST_CASE("what is computed but not kept raises no trap", "", OneT
         st::run(step, 2, {.tiles = {.steps = 2, .y = 2}});
         st::assign(within(rho, {{3, 1}, {4, 2}}), 0);
         st::run(st::stage(Guarded{}, within(u, {{3, 1}, {4, 2}}), rho));
+        st::run(st::stage(Mask{}, st::make_field<double>(grid, "masked"), rho));
     });
     CHECK(ending.signal == 0);
     CHECK(ending.output == "max 0.125, traps on");

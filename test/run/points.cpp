@@ -130,6 +130,21 @@ TEMPLATE_LIST_TEST_CASE("a point that is typed on a wall lies on it", "", Accele
     }
 }
 
+#if !SURI_GPU_COMPILER
+TEST_CASE("a receiver that is typed on a cell's centre needs no ghost") {
+    for (Index cells = 2; cells < 40; ++cells) {
+        auto const grid = st::make_grid<suri::AccSerial>(st::Axis{.cells = cells});
+        std::vector array(static_cast<std::size_t>(cells), 3.0);
+        auto const F = st::wrap(grid, "F", suri::View(array.data(), suri::Vec{cells}),
+                                {.walls = {.x = st::dirichlet(grid, Given{}, 1.0)}});
+        auto const listen = st::receivers(F, {(static_cast<double>(cells) - 0.5) / static_cast<double>(cells)});
+        st::run(listen);
+        CHECK(st::traces(listen) == std::vector{3.0});
+        CHECK_ERROR(st::receivers(F, {1.0}), "within half a cell", "the array has none");
+    }
+}
+#endif
+
 #if !SURI_GPU_COMPILER && defined(NDEBUG) // a sanitizer ends the program when memory runs out
 TEST_CASE("traces that outgrow the memory are named, and none is lost") {
     auto const ending = in_child_process([] {

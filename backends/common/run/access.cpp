@@ -38,8 +38,8 @@ View<std::byte, 3> FieldUse::bytes() const {
 
 OpenViews::OpenViews(StageState const& stage) : stage_(stage) {
     for (auto const& argument : stage_.arguments)
-        if (argument.field && argument.written)
-            expect_slab_writes(*argument.field);
+        if (argument.field)
+            before_slab_view(stage_, argument);
     for (auto const& argument : stage_.arguments) {
         if (!argument.field)
             continue;
@@ -54,6 +54,9 @@ OpenViews::OpenViews(StageState const& stage) : stage_(stage) {
 }
 
 OpenViews::~OpenViews() {
+    for (auto const& argument : stage_.arguments)
+        if (argument.field)
+            after_slab_view(argument);
     for (auto const& argument : stage_.arguments) {
         if (!argument.field)
             continue;

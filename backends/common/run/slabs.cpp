@@ -7,9 +7,25 @@
 
 #include <cstdio>
 #include <cstring>
+#include <set>
 
 namespace suri::detail {
+
+struct SlabWrites {
+    /// The points that all ranks last agreed on, while their copies may differ.
+    std::optional<std::vector<std::byte>> agreed{};
+    std::string writer{};          ///< the last stage that has had a view for writing
+    bool had_gaps = false;         ///< whether other ranks' points have replaced zeros on any rank
+    bool is_beside_others = false; ///< whether other fields were open when that view began
+    std::set<std::string> warnings{};
+};
+
 namespace {
+
+void warn_once(FieldState const& field, Pieces pieces) {
+    if (auto const [text, is_new] = field.slab_writes->warnings.insert(join(pieces)); is_new)
+        std::fprintf(stderr, "suri: %s\n", text->c_str());
+}
 
 /// The owned points in host memory, x fastest.
 std::vector<std::byte> download_slab(FieldState const& field) {
@@ -44,7 +60,7 @@ public:
     std::optional<Vec<3>> run() {
         auto const footing = footing_of(field_);
         for (Index i = 0; i < count_; ++i) {
-            if (auto const value = bits(values_, i); value != bits(*field_.agreed, i) && footing.contains(point(i))) {
+            if (auto const value = bits(values_, i); value != bits(*writes_.agreed, i) && footing.contains(point(i))) {
                 vote(i) = value;
                 vote(count_ + i) = ~value;
             }
@@ -52,24 +68,29 @@ public:
         field_.grid->ranks->combine(votes_.data(), std::ssize(votes_), Transport::Merge::max);
 
         bool loses_writes = false;
+        std::uint64_t has_gaps = 0;
         for (Index i = 0; i < count_; ++i) {
             bool const has_changed = (vote(i) | vote(count_ + i)) != 0;
             if (has_changed && vote(i) != ~vote(count_ + i))
                 return point(i);
-            std::uint64_t const result = has_changed ? vote(i) : bits(*field_.agreed, i);
+            std::uint64_t const result = has_changed ? vote(i) : bits(*writes_.agreed, i);
             // Clearing all of the view before filling one's own part is usual, and loses nothing.
             loses_writes |= !has_changed && bits(values_, i) != result && bits(values_, i) != 0;
+            has_gaps |= bits(values_, i) == 0 && result != 0 ? 1U : 0U;
             std::memcpy(values_.data() + i * field_.element_bytes, &result, width());
         }
-        if (loses_writes && !std::exchange(field_.has_warned_of_strays, true))
-            std::fprintf(stderr,
-                         "suri: rank %d has written points of \"%s\" that lie over other ranks' cells, and those "
-                         "ranks' values replace them; let each rank write its own part, or all write the whole\n",
-                         field_.grid->ranks->rank, field_.name.c_str());
+        field_.grid->ranks->combine(&has_gaps, 1, Transport::Merge::max);
+        writes_.had_gaps |= has_gaps != 0;
+        if (loses_writes)
+            warn_once(field_,
+                      {"rank ", field_.grid->ranks->rank, " has written points of \"", field_.name,
+                       "\" that lie over other ranks' cells, and those ranks' values replace them; let each rank "
+                       "write its own part, or all write the whole"});
         store_held(field_, box_, values_.data());
         field_.mark_changed();
-        field_.agreed = field_.open_writers > 0 ? decltype(field_.agreed)(std::in_place, std::move(values_))
-                                                : decltype(field_.agreed)();
+        writes_.agreed = std::move(values_);
+        if (field_.open_writers == 0)
+            writes_.agreed.reset();
         return std::nullopt;
     }
 
@@ -85,6 +106,7 @@ private:
     }
 
     FieldState& field_;
+    SlabWrites& writes_ = *field_.slab_writes;
     Box<3> box_;
     Index count_;
     std::vector<std::byte> values_;
@@ -95,9 +117,41 @@ private:
 
 } // namespace
 
-void expect_slab_writes(FieldState& field) {
-    if (field.grid->ranks && !spans_all(field.location) && !field.agreed)
-        field.agreed = decltype(field.agreed)(std::in_place, download_slab(field));
+void before_slab_view(StageState const& stage, Argument const& argument) {
+    auto& field = *argument.field;
+    auto const& grid = *field.grid;
+    if (!grid.ranks || spans_all(field.location) || (!argument.written && !field.slab_writes))
+        return;
+    if (!field.slab_writes)
+        field.slab_writes = Shared<SlabWrites>(std::in_place);
+    auto& writes = *field.slab_writes;
+    if (writes.had_gaps && !argument.offsets.empty() && (!argument.written || stage.name != writes.writer) &&
+        grid.ranks->rank == 0)
+        warn_once(field, {"\"", field.name,
+                          "\" is now whole on every rank, with the points that each has written; a "
+                          "program that adds up the ranks' copies must do so in the stage that writes them"});
+    if (!argument.written)
+        return;
+    writes.writer = stage.name;
+    writes.is_beside_others = grid.open_views > field.open_views;
+    if (!writes.agreed)
+        writes.agreed = download_slab(field);
+}
+
+// Equal parts of a column look just like one value that all ranks have written, so only a warning can tell of them.
+void after_slab_view(Argument const& argument) {
+    auto const& field = *argument.field;
+    auto const& grid = *field.grid;
+    if (!argument.written || !field.slab_writes || grid.ranks->rank != 0 ||
+        (!field.slab_writes->is_beside_others && grid.open_views == field.open_views))
+        return;
+    for (int axis = 0; axis < grid.rank; ++axis)
+        if (grid.is_split(axis) && !spans(field.location, axis))
+            warn_once(field, {"\"", field.name, "\" is written beside other fields, but the split cuts the grid along ",
+                              axis_name(axis),
+                              ", so each rank sees only a part of a column, and Suri does not add the parts "
+                              "up; unless the program does, split with {.",
+                              axis_name(axis), " = 1}"});
 }
 
 void reconcile_slabs(FieldState& field, IfUnclear policy) {
@@ -109,7 +163,7 @@ void reconcile_slabs(FieldState& field, IfUnclear policy) {
             for (std::size_t i = 0; wall.formula && i < wall.formula->arguments.size(); ++i)
                 if (auto const& other = wall.formula->arguments[i].field)
                     reconcile_slabs(*other, IfUnclear::fail);
-    if (!field.agreed)
+    if (!field.slab_writes || !field.slab_writes->agreed)
         return;
     agree(*grid.ranks, join({"a use of ", describe_field(field), " after a write"}));
     together(grid.ranks, [&] {

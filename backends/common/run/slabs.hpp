@@ -2,12 +2,13 @@
 // lie over its own cells, and then gets the others' points from them.
 #pragma once
 
-#include <suri/grid/field_state.hpp>
+#include <suri/stencil/stage_state.hpp>
 
 namespace suri::detail {
 
-/// Comes before the user's code may write the field, which need not be a slab.
-void expect_slab_writes(FieldState& field);
+/// These come before and after the user's code has a view of the argument's field, which need not be a slab.
+void before_slab_view(StageState const& stage, Argument const& argument);
+void after_slab_view(Argument const& argument);
 
 /// What to do if ranks whose cells lie under one point have written different values to it.
 enum class IfUnclear : bool { leave, fail };

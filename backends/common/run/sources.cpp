@@ -112,6 +112,12 @@ public:
             apply(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + (left_ -= sites));
     }
 
+    Shared<BoxAction> freeze(Kernels const& /*kernels*/, StageState const& stage) override {
+        if (left_ > 0)
+            return frozen(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + (left_ -= sites));
+        return {};
+    }
+
 private:
     Shared<Allocation> samples_;
     Index left_ = 0;

@@ -20,7 +20,7 @@ public:
         Vec<3> below;
         Vec<3, double> share; // of the point above
         for (int a = 0; a < grid_.rank; ++a) {
-            double const cells = cells_from_origin(site, a, position[a]) - (staggered(field_.location, a) ? 0 : 0.5);
+            double const cells = index_at(site, a, position[a]);
             below[a] = static_cast<Index>(std::floor(cells));
             share[a] = cells - std::floor(cells);
         }
@@ -42,18 +42,19 @@ public:
     Interpolation result;
 
 private:
-    /// A wall that is typed as a decimal number may differ from origin + length in the last bits.
-    double cells_from_origin(Index site, int a, double x) const {
+    /// The position as an index with a fraction. A wall or a point that is typed as a decimal number may differ from
+    /// the grid's in the last bits, and is taken for it.
+    double index_at(Index site, int a, double x) const {
         auto const& axis = grid_.axes[a];
         double const end = axis.origin + axis.length;
         double const slack = 4 * DBL_EPSILON * greater(std::abs(axis.origin), std::abs(end));
         if (std::isnan(x) || x < axis.origin - slack || x > end + slack || axis.cells == 0)
             fail({injects_ ? "source " : "receiver ", site, " of \"", field_.name, "\" lies at ", axis_name(a), " = ",
                   exactly(x), ", outside the grid, which spans ", exactly(axis.origin), " to ", exactly(end)});
-        auto const cells = static_cast<double>(axis.cells);
-        return x <= axis.origin + slack ? 0
-               : x >= end - slack       ? cells
-                                        : lesser((x - axis.origin) / spacing(axis), cells);
+        double const cells = std::clamp((x - axis.origin) / spacing(axis), 0.0, static_cast<double>(axis.cells));
+        double const nearest = std::round(2 * cells) / 2;
+        return (std::abs(cells - nearest) * spacing(axis) <= 2 * slack ? nearest : cells) -
+               (staggered(field_.location, a) ? 0 : 0.5);
     }
 
     /// The condition that gives this index of an axis, or null if the field owns it.

@@ -51,7 +51,7 @@ void defer_traps(StageState const& stage, auto const& work, auto const& blame) {
         std::feclearexcept(watched);
         work();
         raised = std::fetestexcept(watched);
-        if (raised != 0)
+        if (raised != 0 && !stage.has_non_finite_literal)
             result = blame();
         std::feclearexcept(watched);
     }

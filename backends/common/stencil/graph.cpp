@@ -3,6 +3,8 @@
 #include <suri/kernel/bits.hpp>
 #include <suri/stencil/pack_arithmetic.hpp>
 
+#include <cmath>
+
 namespace suri::detail::symbolic {
 
 Graph::Graph() {
@@ -75,6 +77,7 @@ Summary summarise(Graph const& graph, std::vector<Read>& reads) {
     }
     for (int number = graph.size() - 1; number >= 0; --number) {
         auto const& node = graph[number];
+        summary.has_non_finite_literal |= node.code == Code::literal && !std::isfinite(node.value);
         if (needed_by[number] == 0 || node.known != Known::at_each_point)
             continue;
         for (int const operand : node.inputs())

@@ -31,6 +31,7 @@ public:
     void run(Summary const& footprint, Read const* reads) {
         stage_.operations = footprint.operations;
         stage_.reads = footprint.count;
+        stage_.has_non_finite_literal = footprint.has_non_finite_literal;
         stage_.in_float = stage_.code.evaluate == nullptr && fits_floats(stage_) && !needs_double_positions(stage_);
         check_ranges(footprint.derivative_axes);
         for (int i = 0; i < count(); ++i) {

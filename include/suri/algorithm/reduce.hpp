@@ -14,11 +14,12 @@ struct Identity {
     }
 };
 
-/// Whether `Init` holds values that `Element` cannot: it is larger, or has fractions. No integer is wider than a real.
+/// Whether `Init` holds values that `Element` cannot: it is larger, or has fractions and a double holds every element.
+/// No integer is wider than a real.
 template <class Init, class Element>
 concept WiderThan =
     Bitwise<Init> && std::convertible_to<Element, Init> && !(Integer<Init> && !std::integral<Element>) &&
-    (sizeof(Init) > sizeof(Element) || (std::floating_point<Init> && std::integral<Element>));
+    (sizeof(Init) > sizeof(Element) || (std::floating_point<Init> && std::integral<Element> && sizeof(Element) < 8));
 
 /// The type that holds the values of both.
 template <class Init, class Element>

@@ -11,6 +11,8 @@
 
 namespace suri::detail {
 
+struct SlabWrites;
+
 /// A field as plain data. Between steps, only its owned points in the first buffer hold state: all else can be made
 /// again from them.
 struct FieldState {
@@ -32,11 +34,9 @@ struct FieldState {
     int open_writers = 0;                     ///< those of them through which it may change at any time
     Index open_halo = 0;                      ///< the layers that the last of those has
     bool open_halo_is_read = false;
-    bool may_hold_nan = false; ///< with no harm, so that no check looks at it
-    Shared<Wrapped> wrapped{}; ///< if its values are a caller's array
-    /// Of a profile or slab whose copies may have come to differ from rank to rank: the points that all last agreed on.
-    Shared<std::vector<std::byte>> agreed{};
-    bool has_warned_of_strays = false;
+    bool may_hold_nan = false;        ///< with no harm, so that no check looks at it
+    Shared<Wrapped> wrapped{};        ///< if its values are a caller's array
+    Shared<SlabWrites> slab_writes{}; ///< once the user's code has written a profile or a slab on several ranks
 
     /// Whether the first and last points along `axis` lie on its walls.
     bool has_wall_faces(int axis) const { return staggered(location, axis) && !grid->axes[axis].periodic; }

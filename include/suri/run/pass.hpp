@@ -58,8 +58,8 @@ public:
     /// Makes room for so many runs, before they are frozen. All ranks call it.
     virtual void expect(Index /*runs*/) {}
 
-    /// What `run` would do now, for later. It is null if that is nothing, and no opaque stage is asked.
-    virtual Shared<BoxAction> freeze(Kernels const& /*kernels*/, StageState const& /*stage*/) { return {}; }
+    /// What `run` would do now, for later. It is null if that is nothing. Unless it is overridden, it throws.
+    virtual Shared<BoxAction> freeze(Kernels const& kernels, StageState const& stage);
 
 protected:
     ~Action() = default;

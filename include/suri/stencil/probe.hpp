@@ -43,8 +43,9 @@ struct Effects {
     SlotSet written_twice = 0;
     SlotSet evolved = 0;          ///< those of the written that are given a rate
     unsigned derivative_axes = 0; ///< a bit for each axis whose spacing it divides by
-    int cached = 0;               ///< terms
-    Box<3> cached_offsets{};      ///< the hull of those that they are used at
+    bool has_non_finite_literal = false;
+    int cached = 0;          ///< terms
+    Box<3> cached_offsets{}; ///< the hull of those that they are used at
 };
 
 /// Without `entries`, it only counts.
@@ -60,6 +61,11 @@ struct Probe {
         : key(__builtin_bit_cast(std::uint64_t, static_cast<double>(value))) {}
     SURI_FN constexpr Probe(std::uint64_t its_key, Tape* on, int its_entry)
         : key(its_key), tape(on), entry(its_entry) {}
+
+    /// An infinity or the quiet NaN, of either sign.
+    SURI_FN constexpr bool is_non_finite_literal() const {
+        return (key | 0x8008'0000'0000'0000) == 0xfff8'0000'0000'0000;
+    }
 
     std::uint64_t key = 0; ///< a hash of its formula, so that what is computed twice counts once; a literal's bits
     Tape* tape = nullptr;  ///< null if it is the same at all points
@@ -79,6 +85,8 @@ struct ProbePoint {
         Tape* const on = a.tape != nullptr ? a.tape : b.tape != nullptr ? b.tape : c.tape;
         if (on == nullptr)
             return {hash(Op::id, a.key, b.key, c.key), nullptr, -1};
+        on->has_non_finite_literal |=
+            a.is_non_finite_literal() || b.is_non_finite_literal() || c.is_non_finite_literal();
         int const entry = on->size++;
         if (on->entries == nullptr)
             return {0, on, entry};

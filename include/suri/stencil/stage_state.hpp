@@ -158,11 +158,12 @@ struct StageState {
     Vec<3> halo{}; ///< the storage that its reads need around the grid
     Room room{};
     bool in_float = false;
-    int operations = 0;      ///< for each point
-    int reads = 0;           ///< likewise
-    Index frozen_bytes = 0;  ///< what sources or receivers keep for each step of a pass
-    int cached = 0;          ///< terms
-    Box<3> cached_offsets{}; ///< the hull of those that they are used at
+    bool has_non_finite_literal = false; ///< so that such a result may be meant
+    int operations = 0;                  ///< for each point
+    int reads = 0;                       ///< likewise
+    Index frozen_bytes = 0;              ///< what sources or receivers keep for each step of a pass
+    int cached = 0;                      ///< terms
+    Box<3> cached_offsets{};             ///< the hull of those that they are used at
 
     Substep substep{};
     bool integrated = false;   ///< whether an integrator has set `substep`
