@@ -1,7 +1,6 @@
 #include "carried.hpp"
 
 #include "checkpoint.hpp"
-#include "messages.hpp"
 #include "traces.hpp"
 
 #include <algorithm>

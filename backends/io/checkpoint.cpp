@@ -1,6 +1,5 @@
 #include "checkpoint.hpp"
 
-#include "messages.hpp"
 #include "traces.hpp"
 
 #include <suri/io/checkpoint.hpp>
@@ -58,8 +57,8 @@ public:
 
     void apply() const {
         for (std::size_t i = 0; i < traces_.size(); ++i) // first, since only this needs much memory
-            needing_memory({"the traces of \"", parts_.receivers[i]->arguments[0].field->name, "\""},
-                           [&] { replace_recorded(*parts_.receivers[i], traces_[i]); });
+            within_memory({"the traces of \"", parts_.receivers[i]->arguments[0].field->name, "\""},
+                          [&] { replace_recorded(*parts_.receivers[i], traces_[i]); });
         for (auto const& field : parts_.fields) {
             field->mark_changed();
             for_held(*field, [&](Box<3> const& piece, std::byte* values) { store_held(*field, piece, values); });
@@ -68,6 +67,7 @@ public:
             write_scalar(*parts_.scalars[i], scalars_[i]);
         set_clock(parts_.grid, Instant{file_->clock.time, file_->clock.residue}, file_->clock.step);
         parts_.grid->loop_steps = file_->clock.loop_steps;
+        parts_.grid->step_after_loop = file_->clock.step;
     }
 
 private:
@@ -87,7 +87,7 @@ private:
     void for_held(FieldState const& field, std::function<void(Box<3> const&, std::byte*)> const& use) const {
         std::vector<std::byte> values;
         for_pieces(field.held(), [&](Box<3> const& piece) {
-            needing_memory({"a piece of \"", field.name, "\" from \"", file_->path, "\""}, [&] {
+            within_memory({"a piece of \"", field.name, "\" from \"", file_->path, "\""}, [&] {
                 values.resize(static_cast<std::size_t>(product(piece.extents()) * field.element_bytes));
             });
             file_->read(Kind::field, field.name, piece, values.data());

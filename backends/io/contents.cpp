@@ -1,6 +1,5 @@
 #include "contents.hpp"
 
-#include "messages.hpp"
 #include "nesting.hpp"
 
 #include <suri/memory/copy.hpp>
@@ -68,8 +67,8 @@ void Dataset::pack(Box<3> const& box, std::vector<std::byte>& values) const {
     // A device copies whole rows far faster than their single points.
     auto rows = box.extents();
     rows[0] = queue != nullptr ? (rows[0] - 1) * pitches[0] + 1 : rows[0];
-    needing_memory({"a copy of ", product(rows), " points of \"", name, "\""},
-                   [&] { values.resize(static_cast<std::size_t>(product(rows) * element_bytes())); });
+    within_memory({"a copy of ", product(rows), " points of \"", name, "\""},
+                  [&] { values.resize(static_cast<std::size_t>(product(rows) * element_bytes())); });
     if (queue == nullptr)
         return pack_on_host(values.data(), first, rows, pitches, element_bytes());
     View<std::byte, 3> const dense(values.data(), rows);
@@ -140,7 +139,10 @@ std::string describe_parts(StateParts const& parts) {
 
 Clock clock_of(Shared<GridState> const& grid) {
     auto const [time, residue] = instant_of(grid);
-    return {time, grid->step, grid->loop_steps, residue, Nesting::has_loop(*grid)};
+    bool const is_in_loop = Nesting::has_loop(*grid);
+    return {
+        time,    grid->step, grid->loop_steps,
+        residue, is_in_loop, is_in_loop || grid->loop_steps < 0 ? 0 : greater(grid->step - grid->step_after_loop, 0)};
 }
 
 Contents contents_of(StateParts const& parts) {

@@ -60,6 +60,7 @@ struct Clock {
     Index loop_steps = -1;
     double residue = 0; ///< what rounding has left out of the time
     bool is_in_loop = false;
+    Index steps_since_loop = 0; ///< those that the grid has made outside any loop, after the last
 
     /// The number that output goes by.
     Index count() const { return loop_steps >= 0 ? loop_steps : step; }

@@ -1,7 +1,6 @@
 #include "frame_index.hpp"
 
 #include "aside.hpp"
-#include "messages.hpp"
 
 #include <filesystem>
 

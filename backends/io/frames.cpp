@@ -1,7 +1,6 @@
 #include "aside.hpp"
 #include "frame_index.hpp"
 #include "hdf5/store.hpp"
-#include "messages.hpp"
 #include "snapshot.hpp"
 
 #include <suri/io/frames.hpp>
@@ -48,8 +47,8 @@ struct Frames::Shelf {
     void write(detail::Contents const& contents) {
         detail::Contents frame;
         detail::on_all(contents.ranks, [&] {
-            frame = detail::needing_memory({"the coordinates of a frame of \"", path, "\""},
-                                           [&] { return detail::as_frame(contents, options.stride); });
+            frame = detail::within_memory({"the coordinates of a frame of \"", path, "\""},
+                                          [&] { return detail::as_frame(contents, options.stride); });
         });
         Index number = 0;
         on_index(frame.ranks, [&] { number = index.make_room_for(frame); });
@@ -62,7 +61,7 @@ struct Frames::Shelf {
     }
 
     void on_index(detail::Shared<detail::Transport> const& ranks, std::function<void()> const& work) const {
-        detail::on_root(ranks, [&] { detail::needing_memory({"the list of the frames in \"", path, "\""}, work); });
+        detail::on_root(ranks, [&] { detail::within_memory({"the list of the frames in \"", path, "\""}, work); });
     }
 
     /// A restart writes the same frames again, and leaves nothing behind.

@@ -1,7 +1,6 @@
 // Steps run in batches, so that they can be fused. Between two, the ranks settle on all that rests on the wall clock.
 #include "dataflow.hpp"
 #include "loop_checkpoints.hpp"
-#include "messages.hpp"
 #include "nesting.hpp"
 #include "output_clock.hpp"
 #include "progress.hpp"

@@ -3,7 +3,6 @@
 #include "aside.hpp"
 #include "checkpoint.hpp"
 #include "dataflow.hpp"
-#include "messages.hpp"
 
 #include <cmath>
 

@@ -23,6 +23,7 @@ public:
 
     ~Nesting() {
         grid_.loop_steps = outer_count_.value_or(grid_.loop_steps);
+        grid_.step_after_loop = grid_.step;
         innermost = outer_;
     }
 

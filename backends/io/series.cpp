@@ -1,6 +1,5 @@
 #include "aside.hpp"
 #include "files.hpp"
-#include "messages.hpp"
 #include "series_layout.hpp"
 
 #include <suri/io/series.hpp>
@@ -176,7 +175,7 @@ struct Series::File {
     bool is_root;
     detail::SeriesFile rows;
 
-    void change(auto const& work) const { detail::needing_memory({"the rows of \"", path, "\"; write fewer"}, work); }
+    void change(auto const& work) const { detail::within_memory({"the rows of \"", path, "\"; write fewer"}, work); }
 };
 
 Series::Series(std::string const& path, std::vector<std::string> const& column_names, stencil::Ranks const& ranks) {

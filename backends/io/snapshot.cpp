@@ -111,7 +111,8 @@ double Snapshot::time() const {
 }
 
 Index Snapshot::step() const {
-    return detail::state_of(*this)->contents.clock.count();
+    auto const& clock = detail::state_of(*this)->contents.clock;
+    return clock.count() + clock.steps_since_loop;
 }
 
 Snapshot snapshot(State const& state) {

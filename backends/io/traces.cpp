@@ -1,7 +1,6 @@
 #include "traces.hpp"
 
 #include "checkpoint.hpp"
-#include "messages.hpp"
 
 #include <algorithm>
 #include <cfloat>
@@ -149,7 +148,7 @@ std::vector<std::vector<double>> read_traces(CheckpointFile const& file, StatePa
         auto const best = matches.front();
         if (best.misfit() == 0)
             taken.insert(best.name);
-        traces.push_back(needing_memory(
+        traces.push_back(within_memory(
             {"the traces of \"", field_name(*receivers), "\" in \"", file.path, "\"; clear_traces keeps them short"},
             [&] { return read_columns(file, best); }));
         std::erase_if(matches, [&](SavedSet const& set) { return set.misfit() != best.misfit(); });

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdio>
 
 namespace suri::detail::mpi {
 
@@ -99,9 +98,8 @@ Shared<Transport> MpiTransport::for_grid(std::string const& description) {
     combine(words, std::ssize(words), Merge::max);
     // Nothing else tells equal grids apart, so one rank's first could be taken for another rank's second.
     if (words[0] != ~words[1] && !lobby_->has_unclear_grids.exchange(true) && rank == 0)
-        std::fputs("suri: threads have made equal grids in an order that differs from rank to rank; unless they took "
-                   "turns in one order on all ranks, make all grids on one thread\n",
-                   stderr);
+        warn({"threads have made equal grids in an order that differs from rank to rank; unless they took turns in one "
+              "order on all ranks, make all grids on one thread"});
     ++grids_;
     if (words[2] != 0)
         return {};

@@ -54,6 +54,7 @@ TEST_CASE("frames that are written after a loop, and between loops, follow those
     for (int i = 0; i < 2; ++i) {
         run(line.step(), 3);
         frames.write(io::snapshot(line.u));
+        CHECK(io::snapshot(line.u).step() == 7 + 3 * i);
     }
     quiet_loop(line.u, line.step(), {.steps = 6}, output);
     CHECK(listed_values(index) == std::vector<double>{0, 2, 4, 7, 10, 12});
@@ -64,6 +65,7 @@ TEST_CASE("frames that are written after a loop, and between loops, follow those
     run(restarted.step(), 5);
     io::Frames(index).write(restarted.u);
     CHECK(listed_values(index).back() == 9);
+    CHECK(io::snapshot(restarted.u).step() == 9);
     CHECK(Line::value_in(folder / "u.000004.h5") == 4);
 }
 

@@ -41,6 +41,20 @@ struct Carrier : Line {
 
 } // namespace
 
+TEST_CASE("a scalar that an opaque stage reads and writes is carried") {
+    Scratch const folder;
+    auto const count_after = [](io::LoopOptions const& options) {
+        Line const line;
+        auto const count = st::make_scalar(line.grid, "count");
+        auto const add = [](auto const& /*queue*/, auto view) { ++view[0]; };
+        auto const step = st::make_step(st::opaque("add", add, st::uses(count, st::read | st::write)));
+        warnings_of([&] { quiet_loop(line.u, step, options); });
+        return value(count);
+    };
+    CHECK(count_after({.steps = 3, .checkpoint = folder / "run.h5"}) == 3);
+    CHECK(count_after({.steps = 5, .restart = folder / "run.h5"}) == 5);
+}
+
 TEST_CASE("a restart has all that the step carries, even if the state does not name it") {
     Scratch const folder;
     auto const path = folder / "run.h5";

@@ -1,5 +1,9 @@
 #include "groups.hpp"
 
+#ifdef HAS_FILES
+#include <io/support.hpp>
+#endif
+
 #include <cmath>
 #include <future>
 
@@ -12,7 +16,6 @@ struct Diffuse {
 
 } // namespace
 
-// It comes last, since the ranks that have used threads stay in that mode.
 TEST_CASE("threads work on grids of the same ranks at once") {
     auto const make = [](st::Ranks const& ranks, double height) {
         auto const grid = st::make_grid<suri::AccDefault>({.ranks = ranks}, axis(24, true), axis(20, true));
@@ -44,5 +47,33 @@ TEST_CASE("threads work on grids of the same ranks at once") {
               }));
     }
 }
+
+#ifdef HAS_FILES
+TEST_CASE("threads save, load and write compressed frames at once") {
+    auto const ranks = group_of(3);
+    Scratch const folder(ranks);
+    auto const make = [&] { return st::make_grid<suri::AccDefault>({.y = 1, .ranks = ranks}, axis(30), axis(4)); };
+    auto const keep = [&](auto const& grid, std::string const& name, int value) {
+        auto const T = st::make_field<double>(grid, "T");
+        io::Frames const frames(folder / name, {.compression = 1}, st::ranks_of(grid));
+        double total = 0;
+        for (int round = 0; round < 4; ++round) {
+            std::this_thread::sleep_for(std::chrono::milliseconds((st::rank_number(ranks) + value + round) % 2 * 5));
+            st::set_clock(grid, round, round);
+            st::assign(T, value);
+            frames.write(T);
+            io::save(folder / (name + ".h5"), T);
+            st::assign(T, 0);
+            io::load(folder / (name + ".h5"), T);
+            total += st::sum(T);
+        }
+        return total;
+    };
+    std::array const grids{make(), make()};
+    auto other = std::async(std::launch::async, [&] { return keep(grids[0], "one", 1); });
+    CHECK(keep(grids[1], "two", 2) == 4 * 240);
+    CHECK(other.get() == 4 * 120);
+}
+#endif
 
 } // namespace test

@@ -163,7 +163,7 @@ TEST_CASE("traces that outgrow the memory are named, and none is lost") {
         std::puts(st::traces(listen) == tabulate(st::step_number(grid) * 10'000, rows) ? "all there" : "some lost");
     });
     check_message(ending.output,
-                  {"no more memory for the traces of \"T\"", "10000 receivers", "clear_traces", "all there"});
+                  {"no memory left for the traces of \"T\"", "10000 receivers", "clear_traces", "all there"});
 }
 #endif
 

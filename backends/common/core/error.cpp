@@ -91,6 +91,10 @@ void fail(Pieces pieces) {
     throw Error(join(pieces));
 }
 
+void warn(Pieces pieces) {
+    std::fprintf(stderr, "suri: %s\n", join(pieces).c_str());
+}
+
 void check_extents(char const* call, AnyVec const& extents) {
     for (int axis = 0; axis < extents.rank; ++axis)
         if (extents.values[axis] < 0)

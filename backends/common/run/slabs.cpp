@@ -5,7 +5,6 @@
 #include <suri/memory/copy.hpp>
 #include <suri/ranks/collective.hpp>
 
-#include <cstdio>
 #include <cstring>
 #include <set>
 
@@ -24,7 +23,7 @@ namespace {
 
 void warn_once(FieldState const& field, Pieces pieces) {
     if (auto const [text, is_new] = field.slab_writes->warnings.insert(join(pieces)); is_new)
-        std::fprintf(stderr, "suri: %s\n", text->c_str());
+        warn({*text});
 }
 
 /// The owned points in host memory, x fastest.

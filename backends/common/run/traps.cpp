@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cfenv>
 #include <cfloat>
-#include <cstdio>
 
 namespace suri::detail {
 namespace {
@@ -57,10 +56,8 @@ void defer_traps(StageState const& stage, auto const& work, auto const& blame) {
     }
     if (result.empty())
         return;
-    std::fputs(join({"suri: a floating-point exception in stage \"", stage.name, "\", in step ", stage.grid->step, ": ",
-                     result, " is not finite\n"})
-                   .c_str(),
-               stderr);
+    warn({"a floating-point exception in stage \"", stage.name, "\", in step ", stage.grid->step, ": ", result,
+          " is not finite"});
     // The C library's feraiseexcept may use another unit of the processor than the one whose traps are on.
     double const volatile operand = (raised & (FE_INVALID | FE_DIVBYZERO)) != 0 ? 0 : 1 / DBL_MAX * 8;
     [[maybe_unused]] double const volatile quotient = ((raised & FE_INVALID) != 0 ? 0 : DBL_MAX) / operand;

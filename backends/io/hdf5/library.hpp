@@ -3,6 +3,7 @@
 
 #include "store.hpp"
 
+#include <memory>
 #include <mutex>
 #include <utility>
 
@@ -30,6 +31,30 @@ private:
     Lock const* outer_;
     H5E_auto2_t printer_ = nullptr;
     void* printer_data_ = nullptr;
+};
+
+/// An open object that stays open while its thread waits for other ranks. It holds no lock in between: another thread
+/// may need that before those ranks can come. It is made and used under a `Lock`, and takes one to close.
+template <class Object>
+class KeptOpen {
+public:
+    KeptOpen(std::string const& path, Lock::Use use) : path_(path), use_(use) {}
+    KeptOpen(KeptOpen const&) = delete;
+    KeptOpen& operator=(KeptOpen const&) = delete;
+
+    ~KeptOpen() {
+        auto const held = lock();
+        object_.reset();
+    }
+
+    Lock lock() const { return {path_, use_}; }
+    void open(auto&& handle) { object_ = std::make_unique<Object>(std::forward<decltype(handle)>(handle)); }
+    Object const& operator*() const { return *object_; }
+
+private:
+    std::unique_ptr<Object> object_;
+    std::string path_;
+    Lock::Use use_;
 };
 
 template <class Result>

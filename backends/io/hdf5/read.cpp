@@ -12,15 +12,16 @@ namespace {
 class OpenCheckpoint final : public CheckpointFile {
 public:
     explicit OpenCheckpoint(std::string const& given)
-        : size_(OpenFile(given, O_RDONLY | O_NONBLOCK).size()), lock_(given, Lock::Use::reading),
-          file_(open_to_read(given)) {
+        : size_(OpenFile(given, O_RDONLY | O_NONBLOCK).size()), file_(given, Lock::Use::reading) {
+        auto const lock = file_.lock();
+        file_.open(open_to_read(given));
         path = given;
         check_format();
         read_grid();
-        need(file_, "time", H5T_NATIVE_DOUBLE, &clock.time);
-        need(file_, "step", H5T_NATIVE_INT64, &clock.step);
-        need(file_, "loop_steps", H5T_NATIVE_INT64, &clock.loop_steps);
-        read_attribute(file_, "time_residue", H5T_NATIVE_DOUBLE, &clock.residue);
+        need(*file_, "time", H5T_NATIVE_DOUBLE, &clock.time);
+        need(*file_, "step", H5T_NATIVE_INT64, &clock.step);
+        need(*file_, "loop_steps", H5T_NATIVE_INT64, &clock.loop_steps);
+        read_attribute(*file_, "time_residue", H5T_NATIVE_DOUBLE, &clock.residue);
         if (!std::isfinite(clock.time + clock.residue) || clock.step < 0 || clock.loop_steps < -1 ||
             greater(clock.step, clock.loop_steps) > overflow / 2)
             cannot_read(path, {"it is damaged: it claims time ", clock.time, " at step ", clock.step, " and loop step ",
@@ -28,14 +29,17 @@ public:
     }
 
     bool has(Dataset::Kind kind, std::string const& name) const override {
-        return has_path(file_, path_in_file(kind, name));
+        auto const lock = file_.lock();
+        return has_path(*file_, path_in_file(kind, name));
     }
 
     std::string text(Dataset::Kind kind, std::string const& name, char const* attribute) const override {
+        auto const lock = file_.lock();
         return read_text(open(kind, name), attribute);
     }
 
     Entry entry(Dataset::Kind kind, std::string const& name) const override {
+        auto const lock = file_.lock();
         constexpr char const* kinds[] = {"field", "scalar", "traces of", "coordinates", "positions of"};
         auto const what = join({kinds[static_cast<int>(kind)], " \"", name, "\""});
         if (!has(kind, name))
@@ -58,6 +62,7 @@ public:
     }
 
     void read(Dataset::Kind kind, std::string const& name, Box<3> const& box, std::byte* values) const override {
+        auto const lock = file_.lock();
         auto const dataset = open(kind, name);
         Selection const block(dataset, box, static_cast<int>(shape_of(dataset).size()));
         check(H5Dread(dataset, type_of(element_type_of(dataset, name)), block.in_memory, block.in_file, H5P_DEFAULT,
@@ -66,7 +71,7 @@ public:
 
 private:
     Id open(Dataset::Kind kind, std::string const& name) const {
-        return Id(H5Dopen2(file_, path_in_file(kind, name).c_str(), H5P_DEFAULT));
+        return Id(H5Dopen2(*file_, path_in_file(kind, name).c_str(), H5P_DEFAULT));
     }
 
     void need(hid_t object, char const* name, hid_t type, void* values, std::size_t count = 1) const {
@@ -82,11 +87,11 @@ private:
     }
 
     void check_format() const {
-        if (auto const format = read_text(file_, "format"); format != checkpoint_format)
+        if (auto const format = read_text(*file_, "format"); format != checkpoint_format)
             cannot_read(path, {"it is ", format == frame_format ? "a frame" : "an HDF5 file",
                                ", but not a checkpoint of Suri's; read_array can read its datasets"});
         Index version = 0;
-        need(file_, "version", H5T_NATIVE_INT64, &version);
+        need(*file_, "version", H5T_NATIVE_INT64, &version);
         if (version > checkpoint_version)
             cannot_read(path, {"it has format version ", version, ", which is newer than this Suri's ",
                                checkpoint_version, "; use a later release"});
@@ -100,19 +105,18 @@ private:
         double length[3] = {};
         double origin[3] = {};
         std::size_t rank = 3;
-        while (rank > 1 && !read_attribute(file_, "cells", H5T_NATIVE_INT64, cells, rank))
+        while (rank > 1 && !read_attribute(*file_, "cells", H5T_NATIVE_INT64, cells, rank))
             --rank;
-        need(file_, "cells", H5T_NATIVE_INT64, cells, rank);
-        need(file_, "periodic", H5T_NATIVE_INT64, periodic, rank);
-        need(file_, "length", H5T_NATIVE_DOUBLE, length, rank);
-        need(file_, "origin", H5T_NATIVE_DOUBLE, origin, rank);
+        need(*file_, "cells", H5T_NATIVE_INT64, cells, rank);
+        need(*file_, "periodic", H5T_NATIVE_INT64, periodic, rank);
+        need(*file_, "length", H5T_NATIVE_DOUBLE, length, rank);
+        need(*file_, "origin", H5T_NATIVE_DOUBLE, origin, rank);
         for (std::size_t a = 0; a < rank; ++a)
             axes.push_back({.cells = cells[a], .length = length[a], .origin = origin[a], .periodic = periodic[a] != 0});
     }
 
     Index size_;
-    Lock lock_;
-    Id file_;
+    KeptOpen<Id> file_;
 };
 
 } // namespace

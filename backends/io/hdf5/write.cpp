@@ -1,5 +1,4 @@
 // The root lays the file out, all ranks write their parts, and the root adds the checksums.
-#include "../messages.hpp"
 #include "../raw.hpp"
 #include "netcdf_view.hpp"
 
@@ -169,10 +168,10 @@ void place_share(Dataset const& dataset, Box<3> const& share, Box<3> const& box,
 /// A compressed chunk's place is known only once those before it are written, so the root writes them all.
 std::vector<std::uint64_t> write_through_root(SharedDraft const& draft, std::vector<Dataset> const& datasets) {
     auto const& ranks = draft.ranks();
-    Lock const lock(draft.path(), writing);
-    std::unique_ptr<WrittenFile> file;
+    KeptOpen<WrittenFile> file(draft.path(), writing);
     on_root(ranks, [&] {
-        file = std::make_unique<WrittenFile>(H5Fopen(draft.name().c_str(), H5F_ACC_RDWR, writing_access()));
+        auto const lock = file.lock();
+        file.open(H5Fopen(draft.name().c_str(), H5F_ACC_RDWR, writing_access()));
     });
     std::vector<std::uint64_t> sums;
     std::vector<std::uint64_t> words;
@@ -181,13 +180,14 @@ std::vector<std::uint64_t> write_through_root(SharedDraft const& draft, std::vec
         for_pieces({{}, dataset.points}, [&](Box<3> const& chunk) {
             on_all(ranks, [&] {
                 auto const count = static_cast<std::size_t>(product(chunk.extents()) * dataset.element_bytes() / 8 + 1);
-                needing_memory({"a chunk of \"", dataset.name, "\""}, [&] { words.assign(count, 0); });
+                within_memory({"a chunk of \"", dataset.name, "\""}, [&] { words.assign(count, 0); });
                 place_share(dataset, dataset.share(ranks), chunk, reinterpret_cast<std::byte*>(words.data()));
             });
             if (ranks)
                 ranks->combine(words.data(), std::ssize(words), Transport::Merge::bit_or);
             on_root(ranks, [&] {
                 sum += checksum_share(dataset.type, dataset.points, chunk, reinterpret_cast<std::byte*>(words.data()));
+                auto const lock = file.lock();
                 auto target = open_dataset(*file, dataset);
                 Selection const block(target, chunk, dataset.rank);
                 check(
@@ -196,30 +196,38 @@ std::vector<std::uint64_t> write_through_root(SharedDraft const& draft, std::vec
             });
         });
     }
-    on_root(ranks, [&] { file->flush(); });
+    on_root(ranks, [&] {
+        auto const lock = file.lock();
+        (*file).flush();
+    });
     return sums;
 }
 
 #ifdef H5_HAVE_PARALLEL
-/// Whether the ranks' parts interleave in the file. MPI-IO then gathers them into long writes.
-bool gains_from_collective_writes(Contents const& contents) {
-    if (!contents.ranks || contents.ranks->native() == nullptr)
-        return false;
-    std::uint64_t interleaved = 0;
+/// The ranks' communicator, if their parts interleave in the file and all of them can lend it. MPI-IO then gathers the
+/// parts into long writes.
+MPI_Comm const* communicator_for_writes(Contents const& contents) {
+    if (!contents.ranks)
+        return nullptr;
+    auto const* const communicator = static_cast<MPI_Comm const*>(contents.ranks->native());
+    std::uint64_t words[] = {communicator == nullptr ? 1U : 0U, 0};
+    auto& [is_withheld, interleaved] = words;
     for (auto const& dataset : contents.datasets)
         for (int axis = 0; axis + 1 < std::ssize(contents.axes); ++axis)
             interleaved |= !dataset.held.empty() && dataset.held.extents()[axis] < dataset.points[axis] ? 1U : 0U;
-    contents.ranks->combine(&interleaved, 1, Transport::Merge::max);
-    return interleaved != 0;
+    contents.ranks->combine(words, std::ssize(words), Transport::Merge::max);
+    return is_withheld == 0 && interleaved != 0 ? communicator : nullptr;
 }
 
-std::vector<std::uint64_t> write_collectively(SharedDraft const& draft, std::vector<Dataset> const& datasets) {
+std::vector<std::uint64_t> write_collectively(SharedDraft const& draft, std::vector<Dataset> const& datasets,
+                                              MPI_Comm communicator) {
     auto const& ranks = draft.ranks();
     on_all(ranks, [&] { OpenFile const within_reach(draft.name(), O_WRONLY, draft.path()); });
     Lock const lock(draft.path(), writing);
+    std::lock_guard const only_caller_of_mpi(*ranks);
     auto const access = writing_access();
     // NOLINTNEXTLINE(bugprone-casting-through-void): in MPI's macro
-    check(H5Pset_fapl_mpio(access, *static_cast<MPI_Comm const*>(ranks->native()), MPI_INFO_NULL));
+    check(H5Pset_fapl_mpio(access, communicator, MPI_INFO_NULL));
     Id const transfer(H5Pcreate(H5P_DATASET_XFER));
     check(H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE));
     std::unique_ptr<Id> file;
@@ -259,8 +267,8 @@ std::vector<std::uint64_t> write_values(SharedDraft const& draft, Contents const
     if (compression > 0)
         return write_through_root(draft, contents.datasets);
 #ifdef H5_HAVE_PARALLEL
-    if (gains_from_collective_writes(contents))
-        return write_collectively(draft, contents.datasets);
+    if (auto const* const communicator = communicator_for_writes(contents))
+        return write_collectively(draft, contents.datasets, *communicator);
 #endif
     return draft.write(contents.datasets, offsets);
 }

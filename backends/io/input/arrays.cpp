@@ -5,7 +5,6 @@
 #include "sampler.hpp"
 
 #include <cmath>
-#include <cstdio>
 #include <limits>
 
 #include <fcntl.h>
@@ -121,7 +120,7 @@ void read_array(FieldPart const& field, std::string const& path, io::ReadOptions
     on_all(ranks, [&] { input::read_share(path, field, settled, true); });
     if (!ranks || ranks->rank == 0)
         for (auto const& warning : trial.warnings)
-            std::fprintf(stderr, "suri: in \"%s\", %s\n", path.c_str(), warning.c_str());
+            warn({"in \"", path, "\", ", warning});
 }
 
 } // namespace suri::detail

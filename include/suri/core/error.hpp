@@ -56,13 +56,16 @@ std::string join(Pieces pieces);
 /// Throws an `Error` whose message is the pieces, one after another.
 [[noreturn]] void fail(Pieces pieces);
 
+/// Writes one line to standard error, about something that the user should know but that does not stop the run.
+void warn(Pieces pieces);
+
 /// Returns what `work` does. If that runs out of host memory, it throws an `Error` that says `what` needed it.
 template <class Work>
 decltype(auto) within_memory(Pieces what, Work const& work) {
     try {
         return work();
     } catch (std::bad_alloc const&) {
-        fail(Pieces{"the host has no more memory for ", join(what)});
+        fail(Pieces{"the host has no memory left for ", join(what)});
     }
 }
 

@@ -77,6 +77,7 @@ struct GridState {
 
     Index step = 0;               ///< the steps that it has finished
     Index loop_steps = -1;        ///< those that run loops have made, once one has begun
+    Index step_after_loop = 0;    ///< what `step` was when the last of those ended
     int runs = 0;                 ///< those in progress: an opaque stage may start another
     int open_views = 0;           ///< of all its fields
     Shared<Allocation> scalars{}; ///< made when they are first needed, as are the tallies

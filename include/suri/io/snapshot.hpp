@@ -30,7 +30,8 @@ public:
 
     double time() const;
 
-    /// The steps that run loops had made on the grid, or with no loop, its step number.
+    /// The steps that run loops had made on the grid and those that it has made since, or with no loop, its step
+    /// number.
     Index step() const;
 
     /// The field's points that the snapshot holds, by the indices of the whole grid.

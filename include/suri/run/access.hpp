@@ -40,10 +40,16 @@ template <class T, class Acc>
 struct ScalarUse {
     using Home = Acc;
 
-    void add_to(StageBuilder& stage) const { stage.add(scalar).written = !std::is_const_v<T>; }
+    void add_to(StageBuilder& stage) const {
+        auto& argument = stage.add(scalar);
+        argument.written = !std::is_const_v<T>;
+        argument.offsets.hi = Vec<3>::all(reads ? 1 : 0);
+    }
+
     View<T> view() const { return {scalar->data, 1}; }
 
     Shared<ScalarState> scalar;
+    bool reads;
 };
 
 /// Keeps the first buffers of a stage's fields where they are.
@@ -94,7 +100,7 @@ auto uses(Field<T, N, Acc, L> const& field, detail::Mode<Reads, Writes> /*mode*/
 /// A scalar arrives as a view of one double.
 template <Backend Acc, bool Reads, bool Writes>
 auto uses(Scalar<Acc> const& scalar, detail::Mode<Reads, Writes> /*mode*/) {
-    return detail::ScalarUse<std::conditional_t<Writes, double, double const>, Acc>{detail::state_of(scalar)};
+    return detail::ScalarUse<std::conditional_t<Writes, double, double const>, Acc>{detail::state_of(scalar), Reads};
 }
 
 /// A stage that calls `function(queue, views...)` on the host, with one view for each use. It must do its work on that
