@@ -29,12 +29,15 @@ struct ChosenArray {
             variable = open_npy(path);
         } else {
             file = open_array_file(path);
-            variable = choose_variable(*file, path, field, options);
+            if (dimensions_for(field, false).size() > 1)
+                refuse_old_gmt_grid(*file, path);
+            variable = choose_variable(*file, path, field, options, warnings);
         }
     }
 
     std::unique_ptr<ArrayFile> file;
     std::unique_ptr<Variable> variable;
+    Warnings warnings;
 };
 
 template <class T>
@@ -65,6 +68,8 @@ void convert_piece(std::vector<double> const& values, std::vector<T>& elements, 
 struct ReadReport {
     std::string dataset;
     Warnings warnings;
+    std::string description;
+    Decoder::Findings findings{};
 };
 
 /// Reads this rank's part. The libraries' lock is held only meanwhile, and so never while ranks wait for each other.
@@ -74,7 +79,8 @@ ReadReport read_share(std::string const& path, FieldPart const& field, io::ReadO
     auto const fit = fit_to_field(variable, chosen.file.get(), field, options);
     if (!fit.problem.empty())
         variable.refuse({fit.problem});
-    ReadReport report{variable.path, fit.warnings};
+    ReadReport report{variable.path, chosen.warnings, variable.description()};
+    report.warnings.insert(report.warnings.end(), fit.warnings.begin(), fit.warnings.end());
     Sampler sampler(variable, fit, field, options, report.warnings);
     with_element(field->type, [&]<class T>(T) {
         std::vector<T> elements;
@@ -84,7 +90,18 @@ ReadReport read_share(std::string const& path, FieldPart const& field, io::ReadO
                 store_held(*field, piece, reinterpret_cast<std::byte*>(elements.data()));
         });
     });
+    report.findings = sampler.findings();
     return report;
+}
+
+/// All ranks call it, since one rank's part may well have no valid value.
+void warn_if_none_is_valid(Shared<Transport> const& ranks, ReadReport& report) {
+    std::uint64_t found[] = {report.findings.has_valid ? 1U : 0U, report.findings.has_invalid ? 1U : 0U};
+    if (ranks)
+        ranks->combine(found, 2, Transport::Merge::max);
+    if (found[0] == 0 && found[1] != 0)
+        report.warnings.push_back(join({"every value that is read from ", report.description, " lies outside its ",
+                                        "valid range, and becomes NaN; correct or remove that attribute"}));
 }
 
 /// All that ranks must agree on about the options.
@@ -114,6 +131,7 @@ void read_array(FieldPart const& field, std::string const& path, io::ReadOptions
     // A trial that stores nothing finds every fault while the field still has its values, and needs no copy of them.
     input::ReadReport trial;
     on_all(ranks, [&] { trial = input::read_share(path, field, options, false); });
+    input::warn_if_none_is_valid(ranks, trial);
     auto settled = options;
     settled.dataset = trial.dataset;
     field->mark_changed();

@@ -31,7 +31,10 @@ constexpr Vocabulary parts_of_names = {
     "northings row rows nrows",
     "z zs zz zc zt zw nz zdim zaxis zcoord depth deptht height altitude alt lev level levels plev layer pressure "
     "bottom",
-    "time times xtime ntime nt date datetime hour day dayofyear month months season year years"};
+    "time times xtime ntime ntimes nt tstep tsteps timestep timesteps date dates datetime datetimes hour hours day "
+    "days ndays dayofyear week weeks month months nmonths season seasons year years nyears"};
+/// These mean time unless the name also has a direction in space, as "x_step" has.
+constexpr std::string_view counters_of_time = "step steps nstep nsteps record records nrecord nrecords";
 
 bool is_among(std::string const& word, std::string_view words) {
     return std::ranges::count(words_of(words), word) > 0;
@@ -48,8 +51,19 @@ std::string lower_case(std::string text) {
     return text;
 }
 
+/// "x" and "face" for "x_face" or "xFace".
 std::vector<std::string> parts_of_name(std::string const& name) {
-    return words_of(lower_case(name), "_.-:() 0123456789");
+    std::string spaced;
+    for (char const c : name) {
+        if (c >= 'A' && c <= 'Z' && !spaced.empty() && spaced.back() >= 'a' && spaced.back() <= 'z')
+            spaced += ' ';
+        spaced += c;
+    }
+    return words_of(lower_case(spaced), "_.-:() 0123456789");
+}
+
+bool has_part(std::string const& name, std::string_view words) {
+    return std::ranges::any_of(parts_of_name(name), [&](auto const& part) { return is_among(part, words); });
 }
 
 /// CF, chapter 4.
@@ -70,11 +84,9 @@ bool counts_degrees_east(Variable const& coordinate) {
     auto const units = lower_text(coordinate, "units");
     if (look_up(units, units_of_axes) == Direction::x)
         return true;
-    auto parts = parts_of_name(last_name(coordinate.path));
-    parts.push_back(lower_text(coordinate, "standard_name"));
-    return (units.empty() || units.starts_with("deg")) && std::ranges::any_of(parts, [](auto const& part) {
-               return is_among(part, "lon lons long longitude longitudes rlon grid_longitude");
-           });
+    return (units.empty() || units.starts_with("deg")) &&
+           (has_part(last_name(coordinate.path), "lon lons long longitude longitudes rlon") ||
+            has_part(lower_text(coordinate, "standard_name") + " " + lower_text(coordinate, "long_name"), "longitude"));
 }
 
 /// Where a name in an attribute of a variable in `group` may lead, the nearest first.
@@ -90,7 +102,13 @@ std::vector<std::string> places_of(std::string const& name, std::string group) {
     return places;
 }
 
-/// An auxiliary coordinate of one dimension can stand in for a missing coordinate variable, if it says what it is.
+Direction direction_of_auxiliary(Variable const& coordinate) {
+    auto const direction = direction_by_attributes(coordinate);
+    return direction != Direction::unknown ? direction : direction_called(last_name(coordinate.path));
+}
+
+/// An auxiliary coordinate of one dimension can stand in for a missing coordinate variable, if it has a direction and
+/// the dimension's name has no other.
 std::unique_ptr<Variable> auxiliary_along(Variable const& variable, std::size_t dimension, ArrayFile const& file) {
     auto const& along = variable.dimensions[dimension];
     std::vector<std::unique_ptr<Variable>> found;
@@ -100,11 +118,14 @@ std::unique_ptr<Variable> auxiliary_along(Variable const& variable, std::size_t 
             other = other ? std::move(other) : file.open(place);
         if (other && other->type.is_number() && other->dimensions.size() == 1 && !along.name.empty() &&
             other->dimensions[0].name == along.name && other->dimensions[0].size == along.size &&
-            (direction_by_attributes(*other) != Direction::unknown || direction_called(name) != Direction::unknown))
+            direction_of_auxiliary(*other) != Direction::unknown)
             found.push_back(std::move(other));
     }
     // Several, such as the longitudes and latitudes of stations, do not order the dimension.
-    return found.size() == 1 ? std::move(found[0]) : nullptr;
+    if (found.size() != 1)
+        return nullptr;
+    auto const named = direction_called(along.name);
+    return named == Direction::unknown || named == direction_of_auxiliary(*found[0]) ? std::move(found[0]) : nullptr;
 }
 
 /// Models number x, y and z by i, j and k, but a matrix's i is its row. So these say something only in the order that
@@ -112,57 +133,106 @@ std::unique_ptr<Variable> auxiliary_along(Variable const& variable, std::size_t 
 bool says_nothing(std::string const& name, std::size_t from_last) {
     constexpr std::string_view indices[] = {"i ni", "j nj", "k nk"};
     auto const parts = parts_of_name(name);
-    return std::ranges::all_of(parts, [](auto const& part) { return is_among(part, "dim phony fakedim axis"); }) ||
-           (from_last < 3 && is_among(lower_case(name), indices[from_last]));
+    return std::ranges::all_of(parts, [](auto const& part) { return is_among(part, "dim phony fake fakedim axis"); }) ||
+           (from_last < 3 && is_among(parts[0], indices[from_last]));
 }
 
-DimensionMeaning meaning_of(Variable const& variable, std::size_t dimension, ArrayFile const* file) {
-    DimensionMeaning meaning{.coordinate = variable.coordinate(dimension)};
-    auto& coordinate = meaning.coordinate;
-    if (file != nullptr && (!coordinate || !coordinate->type.is_number()))
-        coordinate = auxiliary_along(variable, dimension, *file);
-    auto const& name = variable.dimensions[dimension].name;
-    auto const other_name = coordinate ? last_name(coordinate->path) : "";
+/// Whether the second name is the first with one letter put for another, as "xgrid" is for "ygrid".
+bool differ_only_by(std::string const& first, std::string const& second, char in_first, char in_second) {
+    auto const a = lower_case(first);
+    auto const b = lower_case(second);
+    return a != b &&
+           std::ranges::equal(a, b, [&](char p, char q) { return p == q || (p == in_first && q == in_second); });
+}
+
+/// What a name says only beside another, as in (iy, ix) or (JMAX, IMAX).
+Direction direction_by_contrast(Variable const& variable, std::size_t dimension) {
+    auto const are_pair = [&](std::size_t i, std::size_t x, int axis) {
+        auto const& names = variable.dimensions;
+        return differ_only_by(names[i].name, names[x].name, "xyz"[axis], 'x') ||
+               (i < x && differ_only_by(names[i].name, names[x].name, "ijk"[axis], 'i'));
+    };
+    for (std::size_t other = 0; other < variable.dimensions.size(); ++other)
+        for (int const axis : {1, 2}) {
+            if (are_pair(dimension, other, axis))
+                return static_cast<Direction>(axis);
+            if (are_pair(other, dimension, axis))
+                return Direction::x;
+        }
+    return Direction::unknown;
+}
+
+/// A name or a coordinate that serves two dimensions gives neither a direction.
+void find_direction(Variable const& variable, std::size_t dimension, std::vector<DimensionMeaning>& meanings) {
+    auto& meaning = meanings[dimension];
+    auto const* coordinate = meaning.coordinate.get();
+    auto const shares_coordinate = [&](auto const& it) {
+        return it.coordinate && it.coordinate->path == meaning.coordinate->path;
+    };
+    if (coordinate != nullptr && std::ranges::count_if(meanings, shares_coordinate) > 1)
+        coordinate = nullptr;
+    auto name = variable.dimensions[dimension].name;
+    if (std::ranges::count(variable.dimensions, name, &Variable::Dimension::name) > 1)
+        name.clear();
+    auto const other_name = coordinate != nullptr ? last_name(coordinate->path) : "";
     auto const consider = [&](Direction direction, bool is_guess) {
         if (meaning.direction == Direction::unknown) {
             meaning.direction = direction;
             meaning.is_guess = is_guess;
         }
     };
-    if (coordinate)
+    if (coordinate != nullptr)
         consider(direction_by_attributes(*coordinate), false);
     consider(look_up(lower_case(name), plain_names), false);
     consider(look_up(lower_case(other_name), plain_names), true);
-    if (coordinate && is_among(lower_text(*coordinate, "units"), units_of_time))
-        consider(Direction::time, true);
     consider(direction_called(name), true);
+    if (coordinate != nullptr && is_among(lower_text(*coordinate, "units"), units_of_time))
+        consider(Direction::time, true);
     consider(direction_called(other_name), true);
-    meaning.is_longitude = coordinate && meaning.direction == Direction::x && counts_degrees_east(*coordinate);
+    if (!name.empty())
+        consider(direction_by_contrast(variable, dimension), true);
+    meaning.is_longitude =
+        coordinate != nullptr && meaning.direction == Direction::x && counts_degrees_east(*coordinate);
     meaning.is_named = !says_nothing(name, variable.dimensions.size() - 1 - dimension);
-    return meaning;
 }
 
-/// Programs often leave out the attribute that ties longitudes and latitudes to their data.
-bool is_geolocation(Variable const& variable) {
+/// Programs often leave out the attribute that ties coordinates to their data. Beside "lon" or "lat", a name may have
+/// short tags, as "lon_rho" and "nav_lat" do.
+bool looks_like_coordinate(Variable const& variable) {
+    constexpr std::string_view words = "lon lat lons lats longitude latitude xlong xlat geolon geolat";
+    auto const name = last_name(variable.path);
     return look_up(lower_text(variable, "units"), units_of_axes) <= Direction::y ||
            look_up(lower_text(variable, "standard_name"), standard_names) <= Direction::y ||
-           is_among(lower_case(last_name(variable.path)),
-                    "lon lat lons lats longitude latitude lon2d lat2d nav_lon nav_lat xlong xlat");
+           (variable.dimensions.size() == 1 &&
+            look_up(lower_text(variable, "axis"), axis_attributes) != Direction::unknown) ||
+           (has_part(name, words) && std::ranges::all_of(parts_of_name(name), [&](auto const& part) {
+                return part.size() <= 3 || is_among(part, words);
+            }));
 }
 
 } // namespace
 
 std::vector<DimensionMeaning> meanings_of(Variable const& variable, ArrayFile const* file) {
-    std::vector<DimensionMeaning> meanings;
-    meanings.reserve(variable.dimensions.size());
-    for (std::size_t i = 0; i < variable.dimensions.size(); ++i)
-        meanings.push_back(meaning_of(variable, i, file));
-    // Beside "lat", "eta" is not y, but a model's level.
-    for (auto& guess : meanings)
+    std::vector<DimensionMeaning> meanings(variable.dimensions.size());
+    for (std::size_t i = 0; i < meanings.size(); ++i) {
+        auto& coordinate = meanings[i].coordinate;
+        coordinate = variable.coordinate(i);
+        if (file != nullptr && (!coordinate || !coordinate->type.is_number())) {
+            coordinate = auxiliary_along(variable, i, *file);
+            meanings[i].is_auxiliary = coordinate != nullptr;
+        }
+    }
+    for (std::size_t i = 0; i < meanings.size(); ++i)
+        find_direction(variable, i, meanings);
+    // A guess gives way to a dimension that is sure. Beside any other y, "eta" is a model's level.
+    for (std::size_t i = 0; i < meanings.size(); ++i) {
+        auto& guess = meanings[i];
+        bool const is_eta = has_part(variable.dimensions[i].name, "eta");
         if (guess.is_guess && guess.direction != Direction::time && std::ranges::any_of(meanings, [&](auto const& it) {
-                return !it.is_guess && it.direction == guess.direction;
+                return &it != &guess && (!it.is_guess || is_eta) && it.direction == guess.direction;
             }))
             guess.direction = Direction::unknown;
+    }
     return meanings;
 }
 
@@ -171,22 +241,25 @@ Direction direction_called(std::string const& name) {
     for (auto const& part : parts_of_name(name))
         found.insert(look_up(part, parts_of_names));
     found.erase(Direction::unknown);
+    if (found.empty() && has_part(name, counters_of_time))
+        return Direction::time;
     return found.contains(Direction::time) ? Direction::time : found.size() == 1 ? *found.begin() : Direction::unknown;
 }
 
-std::set<std::string> auxiliary_paths(ArrayFile const& file, std::vector<ArrayFile::Entry> const& entries) {
+AuxiliaryPaths auxiliary_paths(ArrayFile const& file, std::vector<ArrayFile::Entry> const& entries) {
     std::map<std::string, std::string> first_paths;
     for (auto const& entry : entries)
         for (auto const& path : entry.paths)
             first_paths[path] = entry.paths[0];
 
     std::set<std::string> auxiliary;
-    std::set<std::string> geolocation;
-    auto const note = [&](std::string const& name, std::string const& user) {
+    std::set<std::string> ancillary;
+    std::set<std::string> untied;
+    auto const note = [&](std::string const& name, std::string const& user, std::set<std::string>& paths) {
         auto const places = places_of(name, group_of(user));
         auto const place = std::ranges::find_if(places, [&](auto const& path) { return first_paths.contains(path); });
         if (place != places.end() && first_paths[*place] != user)
-            auxiliary.insert(first_paths[*place]);
+            paths.insert(first_paths[*place]);
     };
     for (auto const& entry : entries) {
         auto const& path = entry.paths[0];
@@ -194,12 +267,13 @@ std::set<std::string> auxiliary_paths(ArrayFile const& file, std::vector<ArrayFi
         if (!variable)
             continue;
         // In "area: cell_area" the first word is no variable, but in "crs: x y" it is.
-        for (char const* list :
-             {"coordinates", "bounds", "climatology", "edges", "cell_measures", "ancillary_variables"})
+        for (char const* list : {"coordinates", "bounds", "climatology", "edges", "cell_measures", "formula_terms"})
             for (auto const& name : words_of(variable->attribute(list).text, " \t\n,"))
-                note(name, path);
+                note(name, path, auxiliary);
+        for (auto const& name : words_of(variable->attribute("ancillary_variables").text, " \t\n,"))
+            note(name, path, ancillary);
         for (auto const& name : words_of(variable->attribute("grid_mapping").text, " :"))
-            note(name, path);
+            note(name, path, auxiliary);
         // xarray lists here the coordinates that belong to no variable.
         for (auto const& name : words_of(file.group_attribute(group_of(path), "coordinates").text))
             if (name == last_name(path))
@@ -207,13 +281,13 @@ std::set<std::string> auxiliary_paths(ArrayFile const& file, std::vector<ArrayFi
         // x(y, x) is a coordinate, though not that of a dimension.
         if (std::ranges::count(variable->dimensions, last_name(path), &Variable::Dimension::name) > 0)
             auxiliary.insert(path);
-        if (is_geolocation(*variable))
-            geolocation.insert(path);
+        if (looks_like_coordinate(*variable))
+            untied.insert(path);
     }
     // A lone array describes no other.
     if (std::ranges::count(entries, false, &ArrayFile::Entry::is_coordinate) > 1)
-        auxiliary.merge(geolocation);
-    return auxiliary;
+        auxiliary.merge(untied);
+    return {auxiliary, ancillary};
 }
 
 std::string lower_text(Variable const& variable, char const* name) {

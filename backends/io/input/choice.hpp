@@ -8,6 +8,6 @@ namespace suri::detail::input {
 
 /// The variable that the options name; else the one with the field's name; else the only data variable that fits.
 std::unique_ptr<Variable> choose_variable(ArrayFile const& file, std::string const& file_name, FieldPart const& field,
-                                          io::ReadOptions const& options);
+                                          io::ReadOptions const& options, Warnings& warnings);
 
 } // namespace suri::detail::input

@@ -30,13 +30,17 @@ Survey survey(Variable& coordinate, Index size) {
     bool falls = false;
     bool has_gaps = false;
     double last = NAN;
+    double least = HUGE_VAL;
+    double most = -HUGE_VAL;
     scan_coordinates(coordinate, size, [&](double value) {
         rises = rises || std::isgreater(value, last);
         falls = falls || std::isless(value, last);
         last = std::isnan(value) ? last : value;
         has_gaps = has_gaps || !std::isfinite(value);
+        least = std::isless(value, least) && std::isfinite(value) ? value : least;
+        most = std::isgreater(value, most) && std::isfinite(value) ? value : most;
     });
-    return {!falls ? Trend::rising : !rises ? Trend::falling : Trend::mixed, has_gaps};
+    return {!falls ? Trend::rising : !rises ? Trend::falling : Trend::mixed, has_gaps, least, most};
 }
 
 std::vector<Node> nodes_of(Variable& coordinate, Index size) {

@@ -13,6 +13,13 @@ enum class Trend : std::uint8_t { rising, falling, mixed };
 struct Survey {
     Trend trend = Trend::rising; ///< to which missing and repeated coordinates add nothing
     bool has_gaps = false;
+    double least = 0;
+    double most = 0;
+
+    /// GDAL labels a grid that has no projection as degrees east, even if it is in metres.
+    bool could_be_longitudes() const {
+        return least >= -2 * full_circle && most <= 2 * full_circle && most - least <= 1.25 * full_circle;
+    }
 };
 
 /// Of the first `size` coordinates, which it does not hold in memory.

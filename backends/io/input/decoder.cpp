@@ -52,19 +52,22 @@ Decoder::Decoder(Variable const& variable, Warnings& warnings)
 }
 
 void Decoder::ignore_valid_range() {
-    valid_min_ = -HUGE_VAL;
-    valid_max_ = HUGE_VAL;
+    valid_ = {-HUGE_VAL, HUGE_VAL};
 }
 
-void Decoder::operator()(std::span<double> values) const {
+void Decoder::operator()(std::span<double> values) {
     bool const is_packed = scale_ != 1 || offset_ != 0;
-    if (!is_packed && !changes_sign_ && markers_.empty() && std::isinf(valid_min_) && std::isinf(valid_max_))
+    if (!is_packed && !changes_sign_ && markers_.empty() && std::isinf(valid_.min) && std::isinf(valid_.max))
         return;
     for (double& value : values) {
         if (std::isnan(value))
             continue;
         value = with_true_sign(value);
-        if (value < valid_min_ || value > valid_max_ || std::ranges::find(markers_, value) != markers_.end())
+        bool const is_marked = std::ranges::find(markers_, value) != markers_.end();
+        bool const is_valid = valid_.contains(value) || also_valid_.contains(value);
+        if (!is_marked)
+            (is_valid ? findings_.has_valid : findings_.has_invalid) = true;
+        if (is_marked || !is_valid)
             value = NAN;
         else if (is_packed)
             value = value * scale_ + offset_;
@@ -100,14 +103,14 @@ void Decoder::find_markers(Variable const& variable) {
 
 void Decoder::find_valid_range(Variable const& variable, Warnings& warnings) {
     double bounds[] = {-HUGE_VAL, HUGE_VAL};
-    bool are_real = false;
+    bool has_other_type = false;
     auto const take = [&](Attribute const& attribute, std::size_t from, int side) {
         double const bound = attribute.numbers[from];
         if (std::isnan(bound))
             return;
-        bounds[side] =
-            attribute.type.is_integer() && attribute.type.bytes == type_.bytes ? with_true_sign(bound) : bound;
-        are_real = are_real || attribute.type.is_real();
+        bool const has_stored_type = attribute.type.is_integer() && attribute.type.bytes == type_.bytes;
+        bounds[side] = has_stored_type ? with_true_sign(bound) : bound;
+        has_other_type = has_other_type || !has_stored_type;
         // A float's last digits must not cut off the double that it was rounded from.
         if (type_.is_real() && type_.bytes > 4 && attribute.type.is_real() && attribute.type.bytes == 4)
             bounds[side] =
@@ -124,41 +127,34 @@ void Decoder::find_valid_range(Variable const& variable, Warnings& warnings) {
     }
 
     bool const is_packed = type_.is_integer() && (scale_ != 1 || offset_ != 0) && scale_ != 0;
-    if (is_packed && are_real && is_in_unpacked_units(variable, bounds, warnings)) {
-        // Bounds and offsets are often floats, whose rounding must not cut off the last valid integer.
-        for (int const side : {0, 1})
-            bounds[side] +=
-                (side == 0 ? -2.0 : 2.0) * FLT_EPSILON * (std::abs(bounds[side]) + std::abs(offset_)) - offset_;
-        valid_min_ = bounds[scale_ < 0 ? 1 : 0] / scale_;
-        valid_max_ = bounds[scale_ < 0 ? 0 : 1] / scale_;
+    if (is_packed && has_other_type && bounds[0] <= bounds[1]) {
+        // CF gives the range in the stored type and units, but many files give it in another type and unpacked units.
+        valid_ = packed_from({bounds[0], bounds[1]});
+        if (std::ranges::all_of(bounds, [&](double bound) {
+                return std::isinf(bound) || (bound == std::trunc(bound) && bound >= least_ && bound < least_ + count_);
+            })) {
+            also_valid_ = {bounds[0], bounds[1]};
+            warnings.push_back(join({"the valid range of ", variable.description(), " could be in packed or unpacked ",
+                                     "units, so only values that are outside it in both become NaN; integers of the ",
+                                     "dataset's type would make that clear"}));
+        }
     } else if (bounds[0] > bounds[1] || (count_ == 256 && least_ < 0 && bounds[1] == 255)) {
         warnings.push_back(join({"the valid range of ", variable.description(), ", ", bounds[0], " to ", bounds[1],
                                  ", does not suit its type, and is ignored; unsigned integers need _Unsigned"}));
     } else {
-        valid_min_ = type_.is_real() ? rounded_to(type_.bytes, bounds[0]) : bounds[0];
-        valid_max_ = type_.is_real() ? rounded_to(type_.bytes, bounds[1]) : bounds[1];
+        valid_.min = type_.is_real() ? rounded_to(type_.bytes, bounds[0]) : bounds[0];
+        valid_.max = type_.is_real() ? rounded_to(type_.bytes, bounds[1]) : bounds[1];
     }
 }
 
-/// CF gives the range of packed integers as integers, but older files, such as the NCEP reanalysis, give it as real
-/// numbers in unpacked units.
-bool Decoder::is_in_unpacked_units(Variable const& variable, std::span<double const> bounds, Warnings& warnings) const {
-    auto const within = [&](double stored, double slack) {
-        return stored >= least_ - slack && stored < least_ + count_ + slack;
+/// Bounds and offsets are often floats, whose rounding must not cut off the last valid integer.
+Decoder::Range Decoder::packed_from(Range unpacked) const {
+    auto const packed = [&](double bound, double outwards) {
+        return (bound + outwards * FLT_EPSILON * (std::abs(bound) + std::abs(offset_)) - offset_) / scale_;
     };
-    bool could_be_packed = true;
-    bool could_be_unpacked = true;
-    for (double const bound : bounds) {
-        if (std::isinf(bound))
-            continue;
-        could_be_packed = could_be_packed && bound == std::trunc(bound) && within(bound, 0);
-        could_be_unpacked = could_be_unpacked && within((bound - offset_) / scale_, count_ / 100);
-    }
-    if (could_be_packed)
-        warnings.push_back(join({"the valid range of ", variable.description(), " is given as real numbers, and is ",
-                                 "taken to be in ", could_be_unpacked ? "unpacked" : "packed", " units; integers of ",
-                                 "the dataset's type would make that clear"}));
-    return !could_be_packed || could_be_unpacked;
+    double const from_min = std::isinf(unpacked.min) ? unpacked.min / scale_ : packed(unpacked.min, -2);
+    double const from_max = std::isinf(unpacked.max) ? unpacked.max / scale_ : packed(unpacked.max, 2);
+    return {lesser(from_min, from_max), greater(from_min, from_max)};
 }
 
 } // namespace suri::detail::input

@@ -11,18 +11,33 @@ namespace suri::detail::input {
 /// packed ones are unpacked.
 class Decoder {
 public:
+    /// Of the values so far that were not marked as missing.
+    struct Findings {
+        bool has_valid = false;
+        bool has_invalid = false;
+    };
+
     Decoder(Variable const& variable, Warnings& warnings);
 
     /// For coordinates, since files often claim -180 to 180 for longitudes that run to 360.
     void ignore_valid_range();
 
-    void operator()(std::span<double> values) const;
+    void operator()(std::span<double> values);
+
+    Findings findings() const { return findings_; }
 
 private:
+    struct Range {
+        double min;
+        double max;
+
+        bool contains(double value) const { return value >= min && value <= max; }
+    };
+
     double with_true_sign(double stored) const;
     void find_markers(Variable const& variable);
     void find_valid_range(Variable const& variable, Warnings& warnings);
-    bool is_in_unpacked_units(Variable const& variable, std::span<double const> bounds, Warnings& warnings) const;
+    Range packed_from(Range unpacked) const;
 
     NumberType type_;
     double least_ = 0; ///< of the integers that the type holds, once `_Unsigned` is heeded
@@ -31,8 +46,9 @@ private:
     double scale_;
     double offset_;
     std::vector<double> markers_;
-    double valid_min_ = -HUGE_VAL; ///< in stored units
-    double valid_max_ = HUGE_VAL;
+    Range valid_{-HUGE_VAL, HUGE_VAL};      ///< in stored units
+    Range also_valid_{HUGE_VAL, -HUGE_VAL}; ///< the other reading of a range whose units are in doubt
+    Findings findings_;
 };
 
 } // namespace suri::detail::input

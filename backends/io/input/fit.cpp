@@ -102,7 +102,9 @@ private:
                 return join({"has its dimension ", name_of(*found), " twice in .at and .axes; give it once"});
             given[*found] = axes[i];
             if (size_of(*found) == 1 && extents_[axes[i]] != 1)
-                return mismatch("");
+                return mismatch_along(*found, axes[i]) + advice_on_axes();
+            if (size_of(*found) == 1)
+                fit_.roles[*found].flat_axis = axes[i];
         }
         Order order;
         for (auto const i : free_) {
@@ -110,7 +112,12 @@ private:
                 return mismatch(how_to_pick(i));
             order.push_back(given[i]);
         }
-        return has_sizes_for(order) ? adopt(order) : mismatch("; check .axes");
+        return has_sizes_for(order) ? adopt(order) : mismatch_in(order) + advice_on_axes();
+    }
+
+    std::string advice_on_axes() const {
+        return !options_.raw.type.empty() && options_.raw.shape.empty() ? "; give its true shape in .raw.shape"
+                                                                        : "; check .axes";
     }
 
     std::string find_axes() {
@@ -124,15 +131,38 @@ private:
 
         // A guess from a name gives way to `x_first` and to the array's shape.
         auto const guessed = place(axes, true);
-        auto const order = !options_.x_first && has_sizes_for(guessed) ? guessed : place(axes, false);
+        auto const unguessed = place(axes, false);
+        auto const order =
+            has_sizes_for(guessed) && !(options_.x_first && has_sizes_for(unguessed)) ? guessed : unguessed;
         if (!has_sizes_for(order))
-            return mismatch(advice_on_sizes());
-        if (order != guessed)
+            return (order == axes ? mismatch("") : mismatch_in(order)) + advice_on_sizes();
+        // A square section could also keep its y along the grid's y.
+        bool const moves_y = !options_.interpolate && is_section() && has_sizes_for(unguessed) &&
+                             std::ranges::any_of(free_, [&](auto i) { return direction_of(i) == Direction::y; });
+        if (auto const& other = order == guessed && moves_y ? unguessed : guessed; order != other)
             fit_.warnings.push_back(join({variable_.description(), " ", has_shape(), " and is read as ", text_of(order),
-                                          ", though its names suggest ", text_of(guessed), "; say which with .axes"}));
+                                          ", though its names suggest ", text_of(other), "; say which with .axes"}));
+        note_flat_axes(order);
         auto const doubt = doubt_about(order);
         fit_.is_unclear = !doubt.empty();
         return fit_.is_unclear ? doubt : adopt(order);
+    }
+
+    bool is_section() const {
+        return field_->grid->rank == 2 && free_.size() == 2 &&
+               (direction_of(free_[0]) == Direction::z) != (direction_of(free_[1]) == Direction::z);
+    }
+
+    void note_flat_axes(Order const& order) {
+        for (int const axis : spanned_axes(field_, true))
+            for (std::size_t i = 0; i < is_picked_.size(); ++i) {
+                bool const runs_along =
+                    direction_of(i) == static_cast<Direction>(axis) ||
+                    (direction_of(i) == Direction::z && axis == 1 && field_->grid->rank == 2 &&
+                     std::ranges::count(fit_.meanings, Direction::y, &DimensionMeaning::direction) == 0);
+                if (runs_along && !is_picked_[i] && size_of(i) == 1 && std::ranges::count(order, axis) == 0)
+                    fit_.roles[i].flat_axis = axis;
+            }
     }
 
     /// Interpolation can also take a region that is one point thick from a dimension that is longer.
@@ -155,24 +185,31 @@ private:
                 if (int const axis = axis_of(fit_.meanings[free_[k]]); order[k] < 0 && std::erase(rest, axis) > 0)
                     order[k] = axis;
         };
+        // The second axis of a vertical section is its y, whichever way the section runs.
+        if (with_guesses && is_section())
+            claim([](auto const& it) { return it.direction == Direction::z ? 1 : -1; });
         claim([](auto const& it) { return it.is_guess ? -1 : static_cast<int>(it.direction); });
-        if (with_guesses) {
+        if (with_guesses)
             claim([](auto const& it) { return static_cast<int>(it.direction); });
-            // The second axis of a vertical section is its y.
-            claim([&](auto const& it) { return it.direction == Direction::z && field_->grid->rank == 2 ? 1 : -1; });
-        }
         auto next = rest.begin();
         for (int& axis : order)
             axis = axis < 0 ? *next++ : axis;
         return order;
     }
 
-    bool has_sizes_for(Order const& order) const {
-        for (std::size_t k = 0; k < order.size(); ++k)
-            if (options_.interpolate ? size_of(free_[k]) == 0 : size_of(free_[k]) != extents_[order[k]])
-                return false;
-        return true;
+    bool suits(std::size_t dimension, int axis) const {
+        return options_.interpolate ? size_of(dimension) > 0 : size_of(dimension) == extents_[axis];
     }
+
+    /// The place in `free_` of the first dimension that does not suit its axis, or else their count.
+    std::size_t first_misfit(Order const& order) const {
+        std::size_t k = 0;
+        while (k < order.size() && suits(free_[k], order[k]))
+            ++k;
+        return k;
+    }
+
+    bool has_sizes_for(Order const& order) const { return first_misfit(order) == order.size(); }
 
     /// Where the shape does not tell two dimensions apart, their names must, unless they have none.
     std::string doubt_about(Order const& order) const {
@@ -181,11 +218,15 @@ private:
                 auto const a = free_[k];
                 auto const b = free_[l];
                 if ((options_.interpolate || size_of(a) == size_of(b)) && !options_.x_first &&
-                    are_in_doubt(a, order[k], b, order[l]))
+                    are_in_doubt(a, order[k], b, order[l])) {
+                    auto usual = order;
+                    usual[k] = greater(order[k], order[l]);
+                    usual[l] = lesser(order[k], order[l]);
                     return join({has_shape(), ", and neither that nor the names say which of the dimensions ",
-                                 name_of(a), " and ", name_of(b), " is ", axis_name(lesser(order[k], order[l])),
-                                 "; list them x first, as in ", axes_option(order), ", or give their coordinates CF's ",
-                                 "attribute axis"});
+                                 name_of(a), " and ", name_of(b), " is ", axis_name(usual[l]), "; write ",
+                                 axes_option(usual), " if it is ", name_of(b), ", as in an array that is indexed ",
+                                 text_of(usual), ", or else swap the two"});
+                }
             }
         return "";
     }
@@ -212,10 +253,27 @@ private:
     }
 
     std::string mismatch(std::string const& advice) const {
-        return join({has_shape(), ", but ", wanted_shape(field_, options_), advice});
+        auto left = variable_.dimensions;
+        for (auto i = left.size(); i-- > 0;)
+            if (is_picked_[i])
+                left.erase(left.begin() + static_cast<Index>(i));
+        return join({has_shape(), options_.at.empty() ? "" : ", of which .at leaves " + shape_text(left), ", but ",
+                     wanted_shape(field_, options_), advice});
     }
 
-    std::string how_to_pick(std::size_t dimension) const {
+    std::string mismatch_along(std::size_t dimension, int axis) const {
+        return join({has_shape(), ", whose dimension ", name_of(dimension), " runs along ", axis_name(axis),
+                     " and has length ", size_of(dimension), ", but \"", field_->name, "\" has length ", extents_[axis],
+                     " along ", axis_name(axis)});
+    }
+
+    std::string mismatch_in(Order const& order) const {
+        auto const k = first_misfit(order);
+        return mismatch_along(free_[k], order[k]);
+    }
+
+    std::string how_to_pick(std::size_t dimension) {
+        fit_.spare = dimension;
         return join({"; pick one index with .at = {{", name_of(dimension), ", 0}}"});
     }
 
@@ -229,6 +287,8 @@ private:
     std::string advice_on_sizes() const {
         if (has_sizes_for(place(axes_to_fill(!options_.x_first), false)))
             return "; its transpose would fit";
+        if (auto const axes = axes_to_fill(options_.x_first); has_sizes_for(axes))
+            return join({"; to ignore the names and read it as ", text_of(axes), ", write ", axes_option(axes)});
         bool const has_coordinates =
             std::ranges::all_of(free_, [&](std::size_t i) { return fit_.meanings[i].coordinate != nullptr; });
         return has_coordinates && !options_.interpolate ? "; change the grid, or set .interpolate" : "";
@@ -265,6 +325,15 @@ Fit fit_to_field(Variable const& variable, ArrayFile const* file, FieldPart cons
     Fit fit{meanings_of(variable, file)};
     fit.problem = Fitter(variable, field, options, fit).assign_roles();
     return fit;
+}
+
+bool fits_with_picks(Variable const& variable, ArrayFile const* file, FieldPart const& field, io::ReadOptions options) {
+    for (;;) {
+        auto const fit = fit_to_field(variable, file, field, options);
+        if (!fit.spare)
+            return fit.problem.empty() || fit.is_unclear;
+        options.at.emplace_back(*fit.spare, 0);
+    }
 }
 
 std::vector<Variable::Dimension> dimensions_for(FieldPart const& field, bool x_first) {

@@ -116,4 +116,17 @@ std::unique_ptr<ArrayFile> open_array_file(std::string const& path) {
                        ".raw = {.type = \"float32\"}"});
 }
 
+void refuse_old_gmt_grid(ArrayFile const& file, std::string const& path) {
+    if (auto const z = file.open("z"); !z || z->dimensions.size() != 1 || z->dimensions[0].name != "xysize")
+        return;
+    cannot_read(path,
+                {"it is an old GMT or GEBCO grid, which Suri does not read; convert it with `",
+                 "python3 -c \"import sys, numpy, xarray; d = xarray.open_dataset(sys.argv[1]); "
+                 "c = {a: d[a + '_range'].values[0] + h * (numpy.arange(n) + d.z.attrs.get('node_offset', 0) / 2) "
+                 "for a, n, h in zip('xy', d.dimension.values, d.spacing.values)}; "
+                 "xarray.DataArray(d.z.values.reshape(len(c['y']), -1)[::-1], c, ('y', 'x'), 'z')"
+                 ".to_netcdf(sys.argv[2])\" ",
+                 shell_word(path), " ", shell_word(path + ".nc"), "`"});
+}
+
 } // namespace suri::detail::input

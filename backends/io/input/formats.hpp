@@ -12,6 +12,9 @@ inline constexpr std::string_view npy_magic = "\x93NUMPY";
 /// Opens a NetCDF or HDF5 file. It throws at any other, and names the format if it is a common one.
 std::unique_ptr<ArrayFile> open_array_file(std::string const& path);
 
+/// Throws if it is a grid of early GMT or GEBCO, whose rows lie end to end in one dimension.
+void refuse_old_gmt_grid(ArrayFile const& file, std::string const& path);
+
 std::unique_ptr<Variable> open_npy(std::string const& path);
 
 /// `dimensions` serve if the layout gives no shape.

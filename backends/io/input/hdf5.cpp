@@ -186,11 +186,15 @@ private:
 
     /// Early NetCDF-4 files do not say what they are, but have scales, and a fill value at the end of the type's range.
     void find_default_fill() {
-        if (is_netcdf_)
-            default_fill = netcdf_default_fill(type);
-        else if (type.is_number() && has_attribute(id(), "DIMENSION_LIST") &&
-                 std::isgreaterequal(std::abs(fill_value()), 32767))
+        if (is_netcdf_) {
+            // Integers may need the default fill value as data, and it marks nothing if the writer did not fill with
+            // it.
+            if (!type.is_integer() || netcdf_default_fill(type) == fill_value())
+                default_fill = netcdf_default_fill(type);
+        } else if (type.is_number() && has_attribute(id(), "DIMENSION_LIST") &&
+                   std::isgreaterequal(std::abs(fill_value()), 32767)) {
             default_fill = fill_value();
+        }
     }
 
     void check_filters() const {

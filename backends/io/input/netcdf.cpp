@@ -117,7 +117,12 @@ public:
         file_name = group.file_name;
         path = group.path_of(name);
         type = group.number_type(stored);
-        default_fill = netcdf_default_fill(type);
+        // Integers may need the default fill value as data, and it marks nothing if the writer did not fill with it.
+        int no_fill = 0;
+        if (type.is_integer())
+            group.check(nc_inq_var_fill(group.id, id, &no_fill, nullptr));
+        if (no_fill == 0)
+            default_fill = netcdf_default_fill(type);
 
         dimension_ids_.resize(static_cast<std::size_t>(rank));
         group.check(nc_inq_vardimid(group.id, id, dimension_ids_.data()));

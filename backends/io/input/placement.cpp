@@ -32,7 +32,7 @@ void warn_if_turned(AxisPair const& pair, std::vector<Node> const& nodes, Warnin
 
 /// Longitudes that cross the seam stay in order. If they go all round the globe and have no repeated column, sorting
 /// leaves no jump either, so they are sorted unless the grid begins where the file does.
-std::vector<Node> ordered_nodes(AxisPair const& pair, Trend trend, Warnings& warnings) {
+std::vector<Node> ordered_nodes(AxisPair const& pair, Trend trend, bool is_longitude, Warnings& warnings) {
     auto nodes = nodes_of(*pair.meaning.coordinate, pair.dimension.size);
     // Only the shorter way round tells whether two longitudes fall or cross the seam.
     if (trend == Trend::falling && (nodes.size() > 2 || nodes[0].position - nodes[1].position <= full_circle / 2))
@@ -41,7 +41,7 @@ std::vector<Node> ordered_nodes(AxisPair const& pair, Trend trend, Warnings& war
         return nodes;
     auto sorted = nodes;
     sort_nodes(sorted);
-    if (pair.meaning.is_longitude && unwrap_longitudes(nodes) &&
+    if (is_longitude && unwrap_longitudes(nodes) &&
         (!closes_circle(nodes) || nodes.back().position - nodes.front().position > full_circle - 1e-4 ||
          lies_at_longitudes(pair, nodes, 0)))
         return nodes;
@@ -67,9 +67,41 @@ void open_at_widest_gap(std::vector<Node>& nodes) {
         nodes = turned;
 }
 
+bool points_down(AxisPair const& pair) {
+    return lower_text(*pair.meaning.coordinate, "positive") == "down";
+}
+
+/// A grid that goes round the globe several times is not in degrees.
+bool wraps_round(AxisPair const& pair, Survey const& coordinates) {
+    auto const& axis = pair.field->grid->axes[pair.axis];
+    return pair.meaning.is_longitude && coordinates.could_be_longitudes() &&
+           greater(-axis.origin, axis.origin + axis.length) <= 3 * full_circle;
+}
+
+/// `has coordinates "x" from 1 to 2 in "km"`.
+std::string range_text(AxisPair const& pair, double least, double most) {
+    auto const& coordinate = *pair.meaning.coordinate;
+    auto const units = coordinate.attribute("units").text;
+    return join({"has coordinates ", excerpt(coordinate.path), " from ", exactly(least), " to ", exactly(most),
+                 units.empty() ? "" : " in " + excerpt(units)});
+}
+
+/// Whatever `outside` says, a field that has no point within the file's coordinates was hardly meant.
+void report_no_overlap(AxisPair const& pair, double least, double most, io::Outside outside, Warnings& warnings) {
+    auto const& region = pair.field.region;
+    auto const text =
+        join({range_text(pair, least, most), ", but no point of \"", pair.field->name, "\" lies there: its ",
+              axis_name(pair.axis), " runs from ", exactly(pair.position(region.lo[pair.axis])), " to ",
+              exactly(pair.position(region.hi[pair.axis] - 1)),
+              "; the grid must be in the file's units, since nothing is converted or projected"});
+    if (outside == io::Outside::refuse)
+        pair.variable.refuse({text});
+    warnings.push_back(join({pair.variable.description(), " ", text}));
+}
+
 class Interpolation {
 public:
-    Interpolation(AxisPair const& pair, io::Outside outside) : pair_(pair), outside_(outside) {
+    Interpolation(AxisPair const& pair, io::Outside outside, Warnings& warnings) : pair_(pair), outside_(outside) {
         auto const& coordinate = pair.meaning.coordinate;
         if (!coordinate)
             pair.variable.refuse({"has no coordinates along ", axis_name(pair.axis),
@@ -77,9 +109,13 @@ public:
                                   "NetCDF coordinate variable or an HDF5 dimension scale for each dimension"});
         precision_ = coordinate->type.is_real() && coordinate->type.bytes <= 4 ? FLT_EPSILON : 4 * DBL_EPSILON;
         nodes_ = nodes_of(*coordinate, pair.dimension.size);
-        turn_depths_to_heights();
+        auto const coordinates = survey(*coordinate, pair.dimension.size);
+        is_longitude_ = wraps_round(pair, coordinates);
+        if (points_down(pair) && grid_has_heights(coordinates))
+            for (auto& node : nodes_)
+                node.position = 0 - node.position;
         put_in_order();
-        check_range();
+        check_range(warnings);
     }
 
     Bracket operator()(Index point) const {
@@ -99,26 +135,31 @@ public:
     }
 
 private:
-    /// A grid that lies wholly below zero has heights, where the file has depths.
-    void turn_depths_to_heights() {
+    /// Whether the grid's axis overlaps the file's depths more when they are negated. A gap is a negative overlap.
+    bool grid_has_heights(Survey const& depths) const {
         auto const& axis = pair_.field->grid->axes[pair_.axis];
-        if (lower_text(*pair_.meaning.coordinate, "positive") == "down" &&
-            axis.origin + axis.length <= spacing(axis) * 0.51 && axis.origin + axis.length / 2 < 0 &&
-            std::ranges::all_of(nodes_, [](Node const& node) { return node.position >= 0; }))
-            for (auto& node : nodes_)
-                node.position = 0 - node.position;
+        auto const overlap = [&](double least, double most) {
+            return lesser(most, axis.origin + axis.length) - greater(least, axis.origin);
+        };
+        double const as_depths = overlap(depths.least, depths.most);
+        double const as_heights = overlap(-depths.most, -depths.least);
+        if (as_depths > 0 && as_heights > 0 && as_depths < 2 * as_heights && as_heights < 2 * as_depths)
+            pair_.variable.refuse({range_text(pair_, depths.least, depths.most), " that are positive down, but the ",
+                                   "grid's ", axis_name(pair_.axis), " from ", exactly(axis.origin), " to ",
+                                   exactly(axis.origin + axis.length), " could be depth or height; save the ",
+                                   "coordinates with the grid's sign, and without the attribute positive"});
+        return as_heights > as_depths;
     }
 
     void put_in_order() {
-        bool const is_longitude = pair_.meaning.is_longitude;
         bool const is_monotonic = std::ranges::is_sorted(nodes_, {}, &Node::position) ||
                                   std::ranges::is_sorted(nodes_, std::greater{}, &Node::position);
-        if (is_monotonic || !is_longitude || !unwrap_longitudes(nodes_))
+        if (is_monotonic || !is_longitude_ || !unwrap_longitudes(nodes_))
             sort_nodes(nodes_);
         if (auto const twin = std::ranges::adjacent_find(nodes_, {}, &Node::position); twin != nodes_.end())
             pair_.meaning.coordinate->refuse({"has the coordinate ", twin->position, " twice, so there is no one ",
                                               "value to interpolate there; remove one, or save more digits"});
-        if (!is_longitude)
+        if (!is_longitude_)
             return;
         open_at_widest_gap(nodes_);
         if (Node const again{nodes_[0].position + full_circle, nodes_[0].index};
@@ -128,7 +169,7 @@ private:
 
     /// A longitude that lies outside moves by whole circles to where it is nearest to the file's.
     double in_files_range(double position) const {
-        if (!pair_.meaning.is_longitude || !is_outside(position))
+        if (!is_longitude_ || !is_outside(position))
             return position;
         double const middle = (nodes_.front().position + nodes_.back().position) / 2;
         return position - full_circle * std::round((position - middle) / full_circle);
@@ -143,21 +184,27 @@ private:
                position > nodes_.back().position + slack(nodes_.back(), nodes_[nodes_.size() - 2]);
     }
 
-    void check_range() const {
+    void check_range(Warnings& warnings) const {
         auto const& region = pair_.field.region;
-        auto const& coordinate = *pair_.meaning.coordinate;
-        auto const units = coordinate.attribute("units").text;
-        for (Index i = region.lo[pair_.axis]; outside_ == io::Outside::refuse && i < region.hi[pair_.axis]; ++i)
-            if (is_outside(in_files_range(pair_.position(i))))
-                pair_.variable.refuse({"has coordinates ", excerpt(coordinate.path), " from ",
-                                       exactly(nodes_.front().position), " to ", exactly(nodes_.back().position),
-                                       units.empty() ? "" : " in " + excerpt(units), ", but \"", pair_.field->name,
-                                       "\" has a point at ", axis_name(pair_.axis), " = ", exactly(pair_.position(i)),
-                                       "; move the grid, or set .outside to io::Outside::nearest or io::Outside::nan"});
+        std::optional<double> stray;
+        bool is_any_inside = false;
+        for (Index i = region.lo[pair_.axis]; i < region.hi[pair_.axis]; ++i)
+            if (!is_outside(in_files_range(pair_.position(i))))
+                is_any_inside = true;
+            else if (!stray)
+                stray = pair_.position(i);
+        if (stray && !is_any_inside)
+            report_no_overlap(pair_, nodes_.front().position, nodes_.back().position, outside_, warnings);
+        else if (stray && outside_ == io::Outside::refuse)
+            pair_.variable.refuse({range_text(pair_, nodes_.front().position, nodes_.back().position), ", but \"",
+                                   pair_.field->name, "\" has a point at ", axis_name(pair_.axis), " = ",
+                                   exactly(*stray),
+                                   "; move the grid, or set .outside to io::Outside::nearest or io::Outside::nan"});
     }
 
     AxisPair pair_;
     io::Outside outside_;
+    bool is_longitude_ = false;
     double precision_ = 0;    ///< of the coordinates, relative to their size
     std::vector<Node> nodes_; ///< at least two, which ascend strictly
 };
@@ -168,24 +215,50 @@ Placement place_in_order(AxisPair const& pair, Warnings& warnings) {
     Index const first = pair.field.region.lo[pair.axis];
     Index const size = pair.dimension.size;
     auto const& coordinate = pair.meaning.coordinate;
-    auto const [trend, has_gaps] = coordinate ? survey(*coordinate, size) : Survey{};
-    if (trend == Trend::mixed || (pair.meaning.is_longitude && !has_gaps && size > 1)) {
-        auto const nodes = ordered_nodes(pair, trend, warnings);
-        if (pair.meaning.is_longitude)
+    auto const found = coordinate ? survey(*coordinate, size) : Survey{};
+    // An auxiliary coordinate may be any quantity along the dimension, so nothing is sorted by it.
+    auto const trend = pair.meaning.is_auxiliary && found.trend == Trend::mixed ? Trend::rising : found.trend;
+    bool const is_longitude = pair.meaning.is_longitude && found.could_be_longitudes();
+    Placement placement = [=](Index point) {
+        Index const index = trend == Trend::rising ? point - first : size - 1 - (point - first);
+        return Bracket{index, index};
+    };
+    if (trend == Trend::mixed || (is_longitude && !found.has_gaps && size > 1)) {
+        auto const nodes = ordered_nodes(pair, trend, is_longitude, warnings);
+        if (is_longitude)
             warn_if_turned(pair, nodes, warnings);
-        return [=](Index point) {
+        placement = [=](Index point) {
             Index const index = nodes[static_cast<std::size_t>(point - first)].index;
             return Bracket{index, index};
         };
     }
-    return [=](Index point) {
-        Index const index = trend == Trend::rising ? point - first : size - 1 - (point - first);
-        return Bracket{index, index};
-    };
+    if (pair.meaning.is_auxiliary && size > 1 && placement(first).low != 0)
+        warnings.push_back(join({pair.variable.description(), " is reversed along ", axis_name(pair.axis),
+                                 ", since its auxiliary coordinate ", excerpt(coordinate->path), " falls"}));
+    return placement;
 }
 
-Placement place_by_position(AxisPair const& pair, io::Outside outside) {
-    return Interpolation(pair, outside);
+Placement place_by_position(AxisPair const& pair, io::Outside outside, Warnings& warnings) {
+    return Interpolation(pair, outside, warnings);
+}
+
+Placement place_on_level(AxisPair const& pair, io::Outside outside, Warnings& warnings) {
+    auto const& axis = pair.field->grid->axes[pair.axis];
+    bool const is_default_axis = axis.cells == 1 && axis.origin == 0 && axis.length == 1;
+    Bracket bracket;
+    if (pair.meaning.coordinate && !is_default_axis) {
+        auto const found = survey(*pair.meaning.coordinate, 1);
+        auto const is_in_cell = [&](double level) {
+            double const distance = level - pair.position(pair.field.region.lo[pair.axis]);
+            return std::abs(wraps_round(pair, found) ? std::remainder(distance, full_circle) : distance) <=
+                   0.501 * spacing(axis) + FLT_EPSILON * std::abs(level);
+        };
+        if (!found.has_gaps && !is_in_cell(found.least) && !(points_down(pair) && is_in_cell(-found.least))) {
+            report_no_overlap(pair, found.least, found.most, outside, warnings);
+            bracket.weight = outside == io::Outside::nan ? NAN : 0;
+        }
+    }
+    return [=](Index /*point*/) { return bracket; };
 }
 
 } // namespace suri::detail::input

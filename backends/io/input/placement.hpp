@@ -32,6 +32,9 @@ struct AxisPair {
 Placement place_in_order(AxisPair const& pair, Warnings& warnings);
 
 /// For linear interpolation. The result refers to what `pair` does.
-Placement place_by_position(AxisPair const& pair, io::Outside outside);
+Placement place_by_position(AxisPair const& pair, io::Outside outside, Warnings& warnings);
+
+/// For interpolation from a dimension of length one, whose coordinate should lie in the cell of the field's one point.
+Placement place_on_level(AxisPair const& pair, io::Outside outside, Warnings& warnings);
 
 } // namespace suri::detail::input

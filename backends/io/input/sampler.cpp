@@ -66,16 +66,19 @@ Sampler::Sampler(Variable& variable, Fit const& fit, FieldPart const& field, io:
     auto used = variable.all();
     Index chunks = 1;
     for (std::size_t i = 0; i < roles_.size(); ++i) {
-        auto const [axis, index] = roles_[i];
+        auto const [axis, index, flat_axis] = roles_[i];
+        auto const& dimension = variable.dimensions[i];
+        if (options.interpolate && flat_axis >= 0)
+            placements_[flat_axis] =
+                place_on_level({variable, dimension, fit.meanings[i], field, flat_axis}, options.outside, warnings);
         if (axis < 0) {
             used.start[i] = index;
             used.count[i] = 1;
             continue;
         }
-        auto const& dimension = variable.dimensions[i];
         AxisPair const pair{variable, dimension, fit.meanings[i], field, axis};
         placements_[axis] =
-            options.interpolate ? place_by_position(pair, options.outside) : place_in_order(pair, warnings);
+            options.interpolate ? place_by_position(pair, options.outside, warnings) : place_in_order(pair, warnings);
         chunks *= options.interpolate && dimension.chunk < dimension.size ? 2 : 1; // A bracket may span two.
     }
     variable.prepare(used, chunks, warnings);
@@ -145,8 +148,9 @@ void Sampler::load(Support const (&supports)[3]) {
         Vec<3> extents = Vec<3>::all(1);
         Vec<3> pitches;
         for (auto i = roles_.size(); i-- > 0;) {
-            auto const [axis, index] = roles_[i];
-            auto const range = axis < 0 ? Support::Range{index, 1, 0} : supports[axis].ranges.begin()[at[axis]];
+            int const axis = roles_[i].axis;
+            auto const range =
+                axis < 0 ? Support::Range{roles_[i].index, 1, 0} : supports[axis].ranges.begin()[at[axis]];
             slab.start[i] = range.start;
             slab.count[i] = range.count;
             if (axis >= 0) {

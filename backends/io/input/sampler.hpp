@@ -19,6 +19,8 @@ public:
     /// Calls `use` with pieces that together make up the box.
     void for_values(Box<3> const& box, Use const& use);
 
+    Decoder::Findings findings() const { return decode_.findings(); }
+
 private:
     class Support;
 

@@ -9,7 +9,7 @@ import h5py
 import netCDF4
 import numpy as np
 import xarray as xr
-from harness import VALUES, Reading, write_variable
+from harness import HAS_NETCDF, VALUES, Reading, write_variable
 
 SQUARE: Any = VALUES[0, :, :3]
 
@@ -22,7 +22,9 @@ def saved(data: Any, **options: Any) -> Iterator[str]:
     data.to_netcdf("linked.nc", engine="h5netcdf", **options)
     with h5py.File("linked.nc", "a") as file:
         file["link"] = h5py.SoftLink("/")
-    yield from ("classic.nc", "netcdf4.nc", "linked.nc")
+    if HAS_NETCDF:
+        yield "classic.nc"
+    yield from ("netcdf4.nc", "linked.nc")
 
 
 def on_axes(values: Any, **axes: Any) -> Any:
@@ -58,7 +60,7 @@ class Values(Reading):
             ("f8", np.nan, {"valid_min": 9.0}),
             ("i4", 4, {"valid_max": np.int32(16)}),
             ("i2", 4, {"valid_range": np.array([1, 64], "i2"), "scale_factor": 0.5}),
-            ("i2", 4, {"valid_max": 64, "scale_factor": -2.0, "add_offset": 7.0}),
+            ("i2", 4, {"valid_max": np.int16(64), "scale_factor": -2.0, "add_offset": 7.0}),
         ]
         for kind, odd, attributes in cases:
             with self.subTest(kind=kind, attributes=attributes):
@@ -102,10 +104,32 @@ class Values(Reading):
         self.reads("a.nc", np.array([np.nan, 199.5, 210.5, np.nan]))
         write_variable("a.nc", stored, valid_range=[199.0, 210.0], **packing)
         self.reads("a.nc", np.array([np.nan, 199.5, np.nan, np.nan]), "unpacked units")
-        write_variable("a.nc", stored, valid_range=[0.0, 30000.0], **packing)
-        self.reads("a.nc", np.array([np.nan, np.nan, 210.5, 211]), "in packed units")
         write_variable("a.nc", stored, scale_factor=[1.0, 2.0])
         self.refuses("a.nc", "scale_factor", shape=(4,))
+
+    def test_a_range_in_doubt_masks_only_what_both_readings_do(self) -> None:
+        for values, bounds, offset, expected in (
+            ([1.5, 20, 80, 101], [0, 100], 0, [1.5, 20, 80, np.nan]),
+            ([250, 280, 300], [0.0, 1000.0], 273.15, [250, 280, 300]),
+            ([-1, 200, 301], [0, 30000], 0, [np.nan, 200, 301]),
+        ):
+            stored = np.round((np.array(values) - offset) * 100).astype("i2")
+            write_variable("a.nc", stored, valid_range=bounds, scale_factor=0.01, add_offset=offset)
+            self.reads("a.nc", np.array(expected), "packed or unpacked", 1e-9)
+
+    def test_a_range_that_masks_everything(self) -> None:
+        write_variable("a.nc", np.array([5.0, 1, 6]), valid_max=2.0, _FillValue=1.0)
+        self.reads("a.nc", np.full(3, np.nan), "every value.*outside its valid range")
+
+    def test_integers_that_were_not_filled_have_no_default_fill(self) -> None:
+        stored = np.array([0, 65535, 7], "u2")
+        write_variable("a.nc", stored, _FillValue=False)
+        xr.DataArray(stored, name="bed").to_netcdf("b.nc", engine="h5netcdf")
+        for path in "a.nc", "b.nc":
+            self.reads(path, stored)
+            with h5py.File(path, "a") as file:
+                file["link"] = h5py.SoftLink("/")
+            self.reads(path, stored)
 
 
 class Choice(Reading):
@@ -116,6 +140,7 @@ class Choice(Reading):
             ("cell_measures", "area: other"),
             ("ancillary_variables", "other"),
             ("bounds", "other"),
+            ("formula_terms", "a: v orog: other"),
             ("grid_mapping", "other: x y"),
         ):
             data = xr.Dataset({"v": (("y", "x"), VALUES[0], {key: text}), "other": other})
@@ -125,19 +150,39 @@ class Choice(Reading):
         for data in (
             xr.Dataset({"v": (("time", "y", "x"), VALUES)}, {"other": other}),
             xr.Dataset({"v": (("time", "y", "x"), VALUES), "lat": other}),
+            xr.Dataset({"v": (("time", "y", "x"), VALUES), "lon_rho": other}),
             xr.Dataset({"v": (("time", "y", "x"), VALUES), "a": (*other, {"units": "degreeN"})}),
         ):
             for path in saved(data):
-                self.refuses(path, '"v"', "time", shape=(3, 4))
+                self.refuses(path, '"v"', "time", "only if .dataset names it", shape=(3, 4))
         for path in saved(xr.Dataset({"v": (("y", "x"), VALUES[0])}, {"x": other, "y": other})):
             self.reads(path, VALUES[0])
         for path in saved(xr.Dataset(coords={"other": other})):
             self.refuses(path, "no data variable", '"other"', shape=(3, 4))
 
+    def test_a_coordinate_with_an_axis_is_not_data(self) -> None:
+        x = ("nx", [1, 2, 3, 4], {"axis": "X"})
+        for path in saved(xr.Dataset({"x": x, "u": (("time", "nx"), VALUES[0])})):
+            self.refuses(path, "time axis", 'names it: "x"', shape=(4,))
+            self.reads(path, VALUES[0, 1], at=["time", 1])
+
+    def test_a_choice_among_variables_that_need_picks_is_told(self) -> None:
+        plane = (("y", "x"), VALUES[0])
+        for attributes, warning in (
+            ({}, 'dataset "mask".*with .at so would "v"'),
+            ({"ancillary_variables": "mask"}, 'ancillary dataset "mask"'),
+        ):
+            data = xr.Dataset({"mask": plane, "v": (("time", "y", "x"), VALUES, attributes)})
+            for path in saved(data):
+                self.reads(path, VALUES[0], warning)
+                self.reads(path, VALUES[0], name="mask")
+                self.reads(path, VALUES[1], at=["time", 1])
+
     def test_time_is_not_space(self) -> None:
         times: list[dict[str, Any]] = [
             {"time": None},
-            {"valid_time": None},
+            *({name: None} for name in ("valid_time", "TSTEP", "timesteps", "step", "days")),
+            *({name: None} for name in ("ntimes", "record", "numRecords")),
             {"n": ([0, 1], {"units": "days since 1950-01-01"})},
             {"n": ([0, 1], {"axis": "T"})},
             {"n": ([0, 1], {"standard_name": "time"})},
@@ -167,6 +212,7 @@ class Axes(Reading):
     def test_what_marks_x(self) -> None:
         marks: list[dict[str, Any]] = [
             {"a": ([1, 2, 3], {"axis": "X"})},
+            {"easting": ([1, 2, 3], {"units": "minutes"})},
             {"a": ([1, 2, 3], {"units": "degrees_east"})},
             {"a": ([1, 2, 3], {"standard_name": "grid_longitude", "units": "degrees"})},
             {"y": ([1, 2, 3], {"standard_name": "projection_x_coordinate"})},
@@ -181,15 +227,72 @@ class Axes(Reading):
         self.reads("a.h5", SQUARE)
 
     def test_unclear_squares(self) -> None:
-        for first, second in ("a", "b"), ("i", "j"), ("z", "lat"), ("x", "lon"):
+        for first, second in ("a", "b"), ("i", "j"), ("x", "lon"):
+            usual = f'.axes = {{"{second}", "{first}"}}'
             for path in saved(xr.DataArray(SQUARE, dims=(first, second))):
-                self.refuses(path, f'"{first}" and "{second}"', ".axes = {", shape=(3, 3))
+                self.refuses(path, f'"{first}" and "{second}"', usual, "[y, x]", shape=(3, 3))
                 self.reads(path, SQUARE.T, axes=[first, second])
         for names in ("dim_0", "dim_1"), ("j", "i"), ("depth", "offset"), ("z", "x"):
             for path in saved(xr.DataArray(SQUARE, dims=names)):
                 self.reads(path, SQUARE)
         for path in saved(xr.DataArray(VALUES[0], dims=("a", "b"))):
             self.reads(path, VALUES[0])
+
+    def test_squares_with_clear_names(self) -> None:
+        pairs = "iy,ix ygrid,xgrid gridy,gridx yFace,xCell iz,ix y_step,x_step"
+        for pair in f"{pairs} jj,ii JMAX,IMAX nj_u,ni_u j_g,i".split():
+            for path in saved(xr.DataArray(SQUARE, dims=pair.split(","))):
+                self.reads(path, SQUARE)
+        for pair in pairs.split():
+            for path in saved(xr.DataArray(SQUARE, dims=pair.split(",")).T):
+                self.reads(path, SQUARE)
+        cube = VALUES[:, :2, :2]
+        for names in "eta,nlat,nlon", "s_rho,eta_rho,xi_rho", "kk,jj,ii":
+            for path in saved(xr.DataArray(cube, dims=names.split(","))):
+                self.reads(path, cube)
+
+    def test_a_dimension_that_is_used_twice_has_no_direction(self) -> None:
+        with netCDF4.Dataset("a.nc", "w") as file:
+            file.createDimension("nx", 3)
+            file.createVariable("bed", "f8", ("nx", "nx"))[:] = SQUARE
+        self.reads("a.nc", SQUARE)
+        for labels, expected in (("", ""), SQUARE), ("yx", SQUARE), ("xy", SQUARE.T):
+            with h5py.File("a.h5", "w") as plain:
+                plain.update({"bed": SQUARE, "x": [0, 1, 2]})
+                plain["x"].make_scale()
+                plain["x"].attrs["axis"] = "X"
+                for dimension, label in zip(plain["bed"].dims, labels, strict=True):
+                    dimension.attach_scale(plain["x"])
+                    dimension.label = label
+            self.reads("a.h5", expected)
+
+    def test_vertical_sections(self) -> None:
+        section = on_axes(VALUES[0], depth=[1, 2, 3], lat=[1, 2, 3, 4])
+        for path in saved(section):
+            self.reads(path, VALUES[0])
+            self.reads(path, VALUES[0], interpolate=True, origin=[0.5, 0.5], length=[4, 3])
+            self.reads(path, VALUES[0].T, r"read as \[x, y\]")
+        for path in saved(section[:, :3]):
+            self.reads(path, SQUARE, r"read as \[y, x\]")
+
+    def test_no_error_says_that_a_shape_differs_from_itself(self) -> None:
+        for path in saved(on_axes(VALUES[0], x=None, y=None)):
+            self.refuses(path, '"x" runs along x and has length 3', "length 4", shape=(3, 4))
+            self.refuses(path, ".at leaves (y: 4,)", shape=(3, 4), at=[0, 0])
+        plane = (("time", "x"), VALUES[0])
+        for path in saved(xr.Dataset({"a": plane, "b": plane})):
+            self.refuses(path, "time axis", shape=(3, 4))
+
+    def test_auxiliary_coordinates_do_not_overrule_names(self) -> None:
+        for name, values in itertools.product(
+            ("bottom_depth", "time", "lat"), ([4, 3, 2, 1], [1, 3, 4, 2])
+        ):
+            for path in saved(xr.DataArray(VALUES[0], {name: ("x", values)}, ("z", "x"))):
+                self.reads(path, VALUES[0])
+        for path in saved(xr.DataArray(VALUES[0], {"pressure": ("z", [9, 5, 7])}, ("z", "x"))):
+            self.reads(path, VALUES[0])
+        for path in saved(xr.DataArray(VALUES[0], {"pressure": ("z", [9, 7, 5])}, ("z", "x"))):
+            self.reads(path, VALUES[0, ::-1], 'reversed along y.*"pressure"')
 
     def test_a_guess_gives_way(self) -> None:
         for path in saved(xr.DataArray(VALUES[0], dims=("northing", "easting"))):
@@ -211,7 +314,7 @@ class Axes(Reading):
             self.reads(path, SQUARE)
         auxiliary = xr.DataArray(SQUARE.T, {"lat": ("b", [3, 2, 1])}, ("a", "b"))
         for path in saved(auxiliary):
-            self.reads(path, SQUARE[::-1])
+            self.reads(path, SQUARE[::-1], "reversed")
 
     def test_longitudes_across_the_seam(self) -> None:
         for lon, order, warning in (
@@ -224,6 +327,9 @@ class Axes(Reading):
         ):
             for path in saved(on_axes(np.arange(len(lon)), lon=lon)):
                 self.reads(path, np.array(order), warning)
+        labels = {"long_name": "longitude", "units": "degrees"}
+        for path in saved(on_axes(np.arange(4), x=([358, 359, 0, 1], labels))):
+            self.reads(path, np.arange(4))
         for path in saved(on_axes(np.arange(12), lon=np.arange(0, 360, 30))):
             self.reads(path, np.arange(12), "set .interpolate", origin=-180, length=360)
 
@@ -295,6 +401,43 @@ class Interpolation(Reading):
         for path in saved(on_axes([0, 8], depth=([0, 8], {"positive": "down"}))):
             self.reads(path, np.array([2, 6]), length=8, interpolate=True)
             self.reads(path, np.array([6, 2]), origin=-8, length=8, interpolate=True)
+
+    def test_the_sign_of_depths_follows_the_overlap(self) -> None:
+        depth = [-5, 0, 50, 100]
+        grid: dict[str, Any] = {"origin": -100, "interpolate": True, "outside": "nearest"}
+        for path in saved(on_axes(depth, depth=(depth, {"positive": "down"}))):
+            self.reads(path, np.array([75, 25]), length=100, **grid)
+            for cells in 2, 11, 110:
+                heights = -100 + (np.arange(cells) + 0.5) * 110 / cells
+                self.reads(path, np.maximum(-heights, -5), atol=1e-12, length=110, **grid)
+            self.refuses(path, "depth or height", shape=(2,), length=200, **grid)
+
+    def test_metres_that_are_labelled_as_degrees_do_not_wrap(self) -> None:
+        lon: Any = (500050 + 100 * np.arange(8), {"units": "degrees_east"})
+        for path in saved(on_axes(np.arange(8), lon=lon)):
+            grid: dict[str, Any] = {"origin": 500000, "length": 1200, "interpolate": True}
+            self.refuses(path, "x = 500850", shape=(12,), **grid)
+            self.reads(path, np.minimum(np.arange(12), 7), outside="nearest", **grid)
+
+    def test_a_grid_in_other_units(self) -> None:
+        for path in saved(on_axes([1, 2, 3], lon=[0, 120, 240])):
+            grid: dict[str, Any] = {"length": 50000, "interpolate": True}
+            self.assertNotIn(".outside", self.refuses(path, "file's units", shape=(2,), **grid))
+            self.reads(path, np.full(2, np.nan), "file's units", outside="nan", **grid)
+            self.reads(path, np.full(2, 3), "file's units", outside="nearest", **grid)
+
+    def test_a_single_row_must_lie_in_the_cell(self) -> None:
+        row = VALUES[0, :1]
+        for path in saved(on_axes(row, lat=[50], lon=[0.5, 1.5, 2.5, 3.5])):
+            grid: dict[str, Any] = {"length": [4, 1], "interpolate": True}
+            self.reads(path, row, **grid)
+            self.reads(path, row, origin=[0, 49.2], **grid)
+            self.reads(path, row, origin=[0, -80], at=["lat", 0], **grid)
+            grid["origin"] = [0, -80]
+            self.refuses(path, "from 50 to 50", "-79.5", shape=(1, 4), **grid)
+            self.refuses(path, "from 50 to 50", shape=(1, 4), axes=["lon", "lat"], **grid)
+            self.reads(path, row, "no point", outside="nearest", **grid)
+            self.reads(path, row * np.nan, "no point", outside="nan", **grid)
 
     def test_refusals(self) -> None:
         for x, phrase in (

@@ -3,7 +3,9 @@
 import gzip
 import itertools
 import os
+import shlex
 import subprocess
+import sys
 import unittest
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,7 @@ import h5py
 import netCDF4
 import numpy as np
 import xarray as xr
-from harness import CLASSIC, TOOL, VALUES, Reading, write_variable
+from harness import CLASSIC, TOOL, VALUES, Reading, needs_netcdf, write_variable
 
 TYPES = ["<f8", ">f8", "<f4", ">f4", "<f2", ">f2", "i1", "u1", ">i2", "<u2", "<i4", ">u4", ">i8"]
 
@@ -87,6 +89,10 @@ class Plain(Reading):
         self.reads("a.bin", VALUES, **framed)
         self.reads("a.bin", VALUES.T, x_first=True, **framed)
         self.reads("a.bin", VALUES[1], raw_shape=[2, 3, 4], at=[0, 1], **framed)
+        Path("b.bin").write_bytes(VALUES.transpose(1, 2, 0).tobytes())
+        turned: dict[str, Any] = {"raw": "float64", "axes": [1, 0, 2]}
+        self.reads("b.bin", VALUES, raw_shape=[3, 4, 2], **turned)
+        self.refuses("b.bin", "0 runs along y and has length 2", ".raw.shape", **turned)
         self.refuses("a.bin", "raw binary", ".raw")
         self.refuses("a.bin", "104 bytes", "would have 96", raw="float32")
         self.refuses("a.bin", "104 bytes", "would have 192", raw="float64")
@@ -117,7 +123,7 @@ class Hdf5(Reading):
     def test_refusals(self) -> None:
         with h5py.File("a.h5", "w") as file:
             file.update({"one": VALUES, "two": VALUES, "complex": VALUES * 1j, "flat": [1, 2]})
-            file.create_dataset("lzf", data=VALUES * 0, compression="lzf")
+            file.create_dataset("squeezed", data=VALUES * 0, compression="lzf")
             vast = file.create_dataset("vast", (2**31, 2**31), "f8", chunks=(1, 1))
             file.create_dataset("x", (2**31,), "f8", chunks=(1,)).make_scale()
             for dimension in vast.dims:
@@ -126,7 +132,7 @@ class Hdf5(Reading):
         self.refuses("a.h5", 'no dataset "three"', '"two"', dataset="three")
         self.refuses("a.h5", "no real numbers", dataset="complex")
         self.refuses("a.h5", "(2,)", "(2, 3, 4)", dataset="flat")
-        self.refuses("a.h5", "lzf", "gzip", dataset="lzf")
+        self.refuses("a.h5", 'with "lzf"', "gzip", dataset="squeezed")
         self.refuses("a.h5", "2147483648", dataset="vast")
         self.refuses("a.h5", "2147483648 coord", shape=(2, 2), dataset="vast", interpolate=True)
         os.truncate("a.h5", 3000)
@@ -219,6 +225,7 @@ class Hdf5(Reading):
 
 
 class Netcdf(Reading):
+    @needs_netcdf
     def test_classic_files_whole_and_truncated(self) -> None:
         forms: list[Any] = CLASSIC
         for form, records, others in itertools.product(forms, (2, None), (0, 1)):
@@ -239,13 +246,31 @@ class Netcdf(Reading):
                     os.truncate("a.nc", size)
                     self.refuses("a.nc", "truncated", shape=(2, 3, 3))
 
+    @needs_netcdf
     def test_absurd_classic_headers(self) -> None:
         write_variable("a.nc", VALUES, "NETCDF3_CLASSIC", units="m")
         sound = Path("a.nc").read_bytes()
-        for at in range(12, len(sound) - VALUES.nbytes, 4):
-            Path("a.nc").write_bytes(sound[:at] + b"\x7f\xff\xff\xf0" + sound[at + 4 :])
-            if self.ask("a.nc", VALUES.shape)[0] == "ok":
-                np.testing.assert_array_equal(np.load("out.npy"), VALUES)
+        # Any bytes will do in some texts, in the tag of the empty list of global attributes, and
+        # in the variable's size, which its shape also gives.
+        end = len(sound) - VALUES.nbytes
+        harmless = {sound.index(text) for text in (b"z\0", b"y\0", b"x\0", b"m\0", b"units")}
+        harmless |= {sound.index(b"units") + 4, sound.index(b"x\0") + 8, end - 8}
+        for at in range(8, end, 4):
+            with self.subTest(at=at):
+                Path("a.nc").write_bytes(sound[:at] + b"\x7f\xff\xff\xf0" + sound[at + 4 :])
+                if at in harmless:
+                    self.reads("a.nc", VALUES)
+                else:
+                    self.refuses("a.nc", "damaged")
+
+    def test_old_gmt_grids_are_named(self) -> None:
+        pairs = {"x_range": [0, 8], "y_range": [0, 3], "spacing": [2, 1], "dimension": [4, 3]}
+        grid = xr.Dataset({name: ("side", pair) for name, pair in pairs.items()})
+        grid["z"] = ("xysize", VALUES[0, ::-1].ravel(), {"node_offset": 1})
+        grid.to_netcdf("a.grd")
+        line = self.refuses("a.grd", "old GMT or GEBCO", shape=(3, 4)).split("`")[1]
+        subprocess.run(line.replace("python3", shlex.quote(sys.executable)), shell=True, check=True)
+        self.reads("a.grd.nc", VALUES[0], interpolate=True, length=[8, 3])
 
     def test_groups_and_enumerations(self) -> None:
         with netCDF4.Dataset("a.nc", "w") as file:
@@ -277,6 +302,7 @@ class Netcdf(Reading):
             file["bed"] = VALUES
         self.reads("a.nc", VALUES)
 
+    @needs_netcdf
     def test_a_path_is_never_a_url(self) -> None:
         write_variable("a.nc", VALUES * 0, "NETCDF3_CLASSIC")
         os.mkdir("file:")

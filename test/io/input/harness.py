@@ -12,6 +12,8 @@ import numpy as np
 
 TOOL = os.path.abspath(sys.argv.pop(1))
 VALUES: Any = np.arange(24.0).reshape(2, 3, 4) ** 2 % 127
+HAS_NETCDF = "SURI_LACKS_NETCDF" not in os.environ
+needs_netcdf = unittest.skipUnless(HAS_NETCDF, "this build lacks libnetcdf")
 CLASSIC = ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA"]
 
 
