@@ -49,8 +49,8 @@ struct RawLayout {
 };
 
 struct ReadOptions {
-    /// The path of an HDF5 dataset, or the name of a NetCDF variable. By default it is the one with the field's name,
-    /// or else the only data variable that fits.
+    /// The path of an HDF5 dataset, or the name of a NetCDF variable. By default it is the data variable with the
+    /// field's name, or else the only one that fits.
     std::string dataset{};
     /// Whether the array is indexed `[x, y, z]`, and not `[z, y, x]`. It is not needed if the file names its axes.
     bool x_first = false;
