@@ -11,14 +11,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::string old_name(fs::path const& file, Index number) {
+    return file.parent_path() / join({file.filename().string().substr(0, 230), ".old-", number});
+}
+
 /// It searches by doubling and bisection, so that many old files cost little more than a few.
-std::string unused_old_name(fs::path const& file) {
-    auto const name = [&](Index number) {
-        return (file.parent_path() / join({file.filename().string().substr(0, 230), ".old-", number})).string();
-    };
+Index unused_old_number(fs::path const& file) {
     auto const is_used = [&](Index number) {
         std::error_code ignored;
-        return fs::exists(fs::symlink_status(name(number), ignored));
+        return fs::exists(fs::symlink_status(old_name(file, number), ignored));
     };
     Index unused = 1;
     while (is_used(unused))
@@ -27,7 +28,11 @@ std::string unused_old_name(fs::path const& file) {
         Index const middle = (used + unused) / 2;
         (is_used(middle) ? used : unused) = middle;
     }
-    return name(unused);
+    return unused;
+}
+
+std::string unused_old_name(fs::path const& file) {
+    return old_name(file, unused_old_number(file));
 }
 
 [[noreturn]] void cannot_set_aside(std::string const& path, std::string const& to, std::error_code const& error) {
@@ -49,6 +54,12 @@ std::string set_aside(std::string const& path) {
     auto const name = unused_old_name(file);
     move_file(file, name);
     return name;
+}
+
+std::string last_set_aside(std::string const& path) {
+    auto const file = destination_of(path);
+    Index const unused = unused_old_number(file);
+    return unused == 1 ? "" : old_name(file, unused - 1);
 }
 
 std::string set_aside_together(std::string const& path, std::vector<std::string> const& companions) {

@@ -9,6 +9,9 @@ namespace suri::detail {
 /// Renames the file, and returns its new path.
 std::string set_aside(std::string const& path);
 
+/// The newest name that `set_aside` has given to the path, or nothing.
+std::string last_set_aside(std::string const& path);
+
 /// Moves the file into a new folder, and with it those `companions` that are there. Returns the folder's path.
 std::string set_aside_together(std::string const& path, std::vector<std::string> const& companions);
 

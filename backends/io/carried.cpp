@@ -1,6 +1,7 @@
 #include "carried.hpp"
 
 #include "checkpoint.hpp"
+#include "dataflow.hpp"
 #include "traces.hpp"
 
 #include <algorithm>
@@ -8,99 +9,141 @@
 namespace suri::detail {
 namespace {
 
-constexpr char const* set_up_attribute = "set_up_checksum";
-
+/// Whether no other of the parts has its name.
 template <class Part>
-bool is_name_free(std::vector<Shared<Part>> const& parts, std::string const& name) {
-    return std::ranges::none_of(parts, [&](auto const& part) { return part->name == name; });
+bool has_free_name(std::vector<Shared<Part>> const& parts, Shared<Part> const& part) {
+    return std::ranges::none_of(parts, [&](auto const& other) { return other != part && other->name == part->name; });
+}
+
+bool holds_part(StateParts const& parts, StateParts const& one) {
+    auto const among = [](auto const& all, auto const& some) {
+        return !some.empty() && std::ranges::count(all, some[0]) > 0;
+    };
+    return among(parts.fields, one.fields) || among(parts.scalars, one.scalars) ||
+           among(parts.receivers, one.receivers);
 }
 
 } // namespace
 
-UnnamedParts::UnnamedParts(StateParts const& state, StateParts const& carried, std::vector<std::string> const& unsaved)
-    : saved_(state) {
-    auto const is_wanted = [&](auto const& named, auto const& part, std::string const& name) {
-        return std::ranges::count(named, part) == 0 && std::ranges::count(unsaved, name) == 0;
+StepRecorder::StepRecorder(Shared<GridState> const& grid)
+    : plan_{grid}, began_at_(grid->writes), outer_(std::exchange(grid->observer, this)) {}
+
+StepRecorder::~StepRecorder() {
+    plan_.grid->observer = outer_;
+}
+
+// Only a part's first use says whether it is carried, so a stage that comes again adds nothing.
+void StepRecorder::before_run(Kernels const& kernels, Plan const& plan) {
+    constexpr std::size_t most_stages = 1000;
+    if (outer_ != nullptr)
+        outer_->before_run(kernels, plan);
+    kernels_ = kernels;
+    for (auto const& planned : plan.stages) {
+        if (plan_.stages.size() == most_stages ||
+            std::ranges::count(plan_.stages, planned.stage, &PlannedStage::stage) > 0)
+            continue;
+        plan_.stages.push_back(planned);
+        for (auto const& argument : planned.stage->arguments)
+            if (auto const* const now = provenance_of(argument))
+                first_seen_.try_emplace(now, *now);
+    }
+}
+
+StateParts StepRecorder::carried() const {
+    auto parts = carried_parts(plan_, kernels_);
+    auto const is_set = [&](auto const& part) { return part->provenance.host_written_at > began_at_; };
+    std::erase_if(parts.fields, [&](auto const& field) { return field->wrapped || is_set(field); });
+    std::erase_if(parts.scalars, is_set);
+    parts.receivers.clear();
+    return parts;
+}
+
+std::string CarriedParts::Part::carrying() const {
+    return join({"the step carries ", kind == Dataset::Kind::field ? "field" : "scalar", " \"", name,
+                 "\" from one step to the next"});
+}
+
+void CarriedParts::add(StateParts const& carried) {
+    auto const add_part = [&](Part const& part) {
+        if (std::ranges::count(unsaved_, part.name) > 0)
+            return;
+        if (part.has_free_name && !holds_part(saved_, part.alone))
+            saved_.add_all(part.alone);
+        parts_.push_back(part);
     };
-    auto const& grid = state.grid;
+    auto const& grid = carried.grid;
     auto const& kernels = carried.kernels;
     for (auto const& field : carried.fields)
-        if (is_wanted(state.fields, field, field->name))
-            add(Dataset::Kind::field, field->name, {grid, kernels, {field}, {}, {}},
-                is_name_free(saved_.fields, field->name));
+        add_part({Dataset::Kind::field,
+                  field->name,
+                  {grid, kernels, {field}, {}, {}},
+                  has_free_name(saved_.fields, field),
+                  &field->provenance});
     for (auto const& scalar : carried.scalars)
-        if (is_wanted(state.scalars, scalar, scalar->name))
-            add(Dataset::Kind::scalar, scalar->name, {grid, kernels, {}, {scalar}, {}},
-                is_name_free(saved_.scalars, scalar->name));
+        add_part({Dataset::Kind::scalar,
+                  scalar->name,
+                  {grid, kernels, {}, {scalar}, {}},
+                  has_free_name(saved_.scalars, scalar),
+                  &scalar->provenance});
     for (auto const& stage : carried.receivers)
-        if (auto const& name = stage->arguments[0].field->name; is_wanted(state.receivers, stage, name))
-            add(Dataset::Kind::traces, name, {grid, kernels, {}, {}, {stage}}, true);
+        add_part(
+            {Dataset::Kind::traces, stage->arguments[0].field->name, {grid, kernels, {}, {}, {stage}}, true, nullptr});
 }
 
-void UnnamedParts::add(Dataset::Kind kind, std::string const& name, StateParts const& alone, bool has_free_name) {
-    if (has_free_name)
-        saved_.add_all(alone);
-    if (kind == Dataset::Kind::traces)
-        return unnamed_.push_back({kind, name, alone, true, recorded(*alone.receivers[0]).empty(), 0, ""});
-    auto const checksum = checksums_of(alone)[0];
-    unnamed_.push_back(
-        {kind, name, alone, has_free_name, count_nonzero(alone)[0] == 0, checksum, std::to_string(checksum)});
-}
-
-void UnnamedParts::annotate(Dataset& dataset) const {
-    for (auto const& part : unnamed_)
-        if (part.has_free_name && part.kind == dataset.kind && part.name == dataset.name &&
-            !part.first_checksum.empty())
-            dataset.attributes.emplace_back(set_up_attribute, part.first_checksum);
-}
-
-StateParts UnnamedParts::to_load_from(std::string const& path) {
+StateParts CarriedParts::to_load(Restart const& restart, StateParts const& others) const {
+    auto wanting = parts_;
+    std::erase_if(wanting, [&](Part const& part) {
+        return holds_part(others, part.alone) ||
+               (part.provenance != nullptr ? part.provenance->written_at > restart.since
+                                           : !recorded(*part.alone.receivers[0]).empty());
+    });
     StateParts loaded;
-    if (unnamed_.empty())
+    if (wanting.empty())
         return loaded;
     on_all(saved_.grid->ranks, [&] {
-        auto const file = open_checkpoint(path);
+        auto const file = open_checkpoint(restart.path);
         check_grid(*file, *saved_.grid);
-        for (auto& part : unnamed_)
-            if (is_to_load(part, *file))
+        for (auto const& part : wanting)
+            if (file->clock.count() > 0 && is_to_load(part, *file)) // before the first step, set-up's values are right
                 loaded.add_all(part.alone);
     });
     return loaded;
 }
 
-bool UnnamedParts::is_to_load(Unnamed& part, CheckpointFile const& file) const {
+bool CarriedParts::is_to_load(Part const& part, CheckpointFile const& file) const {
     auto const& path = file.path;
-    if (file.clock.count() == 0) // before the first step, the set-up's values are the right ones
-        return false;
     if (part.kind == Dataset::Kind::traces) {
-        bool const is_there = part.is_zero && has_traces_of(file, *part.alone.receivers[0]);
-        if (part.is_zero)
-            tell({"receivers of \"", part.name, "\" are not in the loop's state; their traces ",
-                  is_there ? "go on from those in \"" : "begin now, since they are not in \"", path, "\""});
+        bool const is_there = has_traces_of(file, *part.alone.receivers[0]);
+        tell({"the restart does not name the receivers of \"", part.name, "\"; their traces ",
+              is_there ? "go on from those in \"" : "begin now, since they are not in \"", path, "\""});
         return is_there;
     }
-    auto const carried = join({"the step carries ", part.kind == Dataset::Kind::field ? "field" : "scalar", " \"",
-                               part.name, "\" from one step to the next"});
-    auto const* const cure = part.has_free_name ? "add it to the loop's state" : "give it a name of its own";
-    if (!part.has_free_name || !file.has(part.kind, part.name)) {
-        if (part.is_zero)
-            cannot_read(path, {carried, ", but the file lacks it and nothing has set it; ", cure,
-                               ", or list it in LoopOptions::unsaved to go on from zero"});
-        tell({carried, ", but \"", path, "\" lacks it, so it keeps the values that the program has given it"});
-        return false;
-    }
-    part.first_checksum = file.text(part.kind, part.name, set_up_attribute);
-    if (part.checksum == file.entry(part.kind, part.name).checksum)
-        return false;
-    if (part.is_zero || part.first_checksum == std::to_string(part.checksum)) {
-        tell({carried, ", so it is loaded from \"", path, "\" too; ", cure, ", or list it in LoopOptions::unsaved"});
+    if (part.has_free_name && file.has(part.kind, part.name)) {
+        tell({part.carrying(), ", so it is loaded from \"", path, "\" too; add it to the state that is loaded, or ",
+              "list it in LoopOptions::unsaved"});
         return true;
     }
-    tell({carried, ", and it keeps the values that the program has given it; to load those in \"", path, "\", ", cure});
+    if (part.provenance->is_as_set_up)
+        cannot_read(path, {part.carrying(), ", but the file lacks it; ",
+                           part.has_free_name ? "save it with the rest" : "give it a name of its own",
+                           ", or list it in LoopOptions::unsaved to go on with its present values"});
+    tell({part.carrying(), ", but \"", path, "\" lacks it, so it keeps the values that the program has given it"});
     return false;
 }
 
-void UnnamedParts::tell(Pieces message) const {
+void CarriedParts::check_restored(Restart const& restart, StepRecorder const& recorder) const {
+    for (auto const& part : parts_) {
+        auto const& before = recorder.before(*part.provenance);
+        if (before.written_at > restart.since)
+            continue;
+        auto const lack = join({part.carrying(), ", but the restart from \"", restart.path, "\" has not loaded it"});
+        if (before.is_as_set_up)
+            throw CommonError(join({lack, "; add it to the state, or list it in LoopOptions::unsaved"}));
+        tell({lack, ", so it has kept the values that the program gave it"});
+    }
+}
+
+void CarriedParts::tell(Pieces message) const {
     if (is_root(saved_.grid->ranks))
         warn(message);
 }

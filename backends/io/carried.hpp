@@ -1,43 +1,77 @@
-// The parts that a loop's step carries from one step to the next, but that its state does not name. The loop saves them
-// too, since no restart could be right without them.
+// The parts that a loop's step carries from one step to the next. No restart could be right without them, so the loop
+// saves and loads them even if its state does not name them.
 #pragma once
 
 #include "hdf5/store.hpp"
 
+#include <map>
+
 namespace suri::detail {
 
-class UnnamedParts {
+struct Restart {
+    std::string path;
+    Index since; ///< what was written after so many of the grid's writes has been restored
+};
+
+/// What a step that is a function does, from the runs that it makes while this lives.
+class StepRecorder final : public RunObserver {
 public:
-    /// Notes the values that the set-up has given them. All ranks call it.
-    UnnamedParts(StateParts const& state, StateParts const& carried, std::vector<std::string> const& unsaved);
+    explicit StepRecorder(Shared<GridState> const& grid);
+    StepRecorder(StepRecorder const&) = delete;
+    StepRecorder& operator=(StepRecorder const&) = delete;
+    ~StepRecorder();
 
-    /// The state, and the unnamed parts whose names are free.
-    StateParts const& saved() const { return saved_; }
+    /// What those runs carry, unless the function has set it itself.
+    StateParts carried() const;
 
-    /// Lets a later restart tell whether its program has set these parts by its own means.
-    void annotate(Dataset& dataset) const;
-
-    /// The unnamed parts that a restart must load: those in the file that the program has not set itself. Throws if the
-    /// file lacks one that nothing has set. All ranks call it.
-    StateParts to_load_from(std::string const& path);
+    /// A part's provenance as it was before the first run that used it.
+    Provenance const& before(Provenance const& now) const { return first_seen_.at(&now); }
 
 private:
-    struct Unnamed {
+    void before_run(Kernels const& kernels, Plan const& plan) override;
+
+    Plan plan_;
+    Kernels kernels_;
+    Index began_at_;
+    RunObserver* outer_;
+    std::map<Provenance const*, Provenance> first_seen_;
+};
+
+/// All ranks call each function.
+class CarriedParts {
+public:
+    CarriedParts(StateParts const& state, std::vector<std::string> const& unsaved) : saved_(state), unsaved_(unsaved) {}
+
+    void add(StateParts const& carried);
+
+    /// The state, and the carried parts whose names are free.
+    StateParts const& saved() const { return saved_; }
+
+    /// The carried parts that a restart must load beside `others`. Throws if the file lacks one that is as set-up left
+    /// it.
+    StateParts to_load(Restart const& restart, StateParts const& others) const;
+
+    /// After a function's first step, when it is too late to load anything: throws if it has carried a part that was as
+    /// set-up left it.
+    void check_restored(Restart const& restart, StepRecorder const& recorder) const;
+
+private:
+    struct Part {
         Dataset::Kind kind;
         std::string name;
         StateParts alone;
         bool has_free_name;
-        bool is_zero;
-        std::uint64_t checksum;
-        std::string first_checksum; ///< of what the first run's set-up gave it, or empty if that is unknown
+        Provenance const* provenance; ///< null for receivers
+
+        std::string carrying() const;
     };
 
-    void add(Dataset::Kind kind, std::string const& name, StateParts const& alone, bool has_free_name);
-    bool is_to_load(Unnamed& part, CheckpointFile const& file) const;
+    bool is_to_load(Part const& part, CheckpointFile const& file) const;
     void tell(Pieces message) const;
 
     StateParts saved_;
-    std::vector<Unnamed> unnamed_;
+    std::vector<std::string> unsaved_;
+    std::vector<Part> parts_;
 };
 
 } // namespace suri::detail

@@ -1,5 +1,6 @@
 #include "checkpoint.hpp"
 
+#include "beginning.hpp"
 #include "traces.hpp"
 
 #include <suri/io/checkpoint.hpp>
@@ -8,18 +9,23 @@
 #include <cmath>
 
 namespace suri::detail {
-namespace {
-
-using Kind = Dataset::Kind;
 
 struct LastLoad {
-    GridState const* grid = nullptr; ///< only to compare: it may have gone
-    std::string path;
+    /// Whether neither the file nor the grid's clock has changed since.
+    bool is_current(Shared<GridState> const& grid) const {
+        auto const now = clock_of(grid);
+        return clock.step == now.step && clock.loop_steps == now.loop_steps && clock.time == now.time &&
+               stamp == stamp_of(restart.path);
+    }
+
+    Restart restart;
     std::optional<FileStamp> stamp;
     Clock clock;
 };
 
-thread_local LastLoad last_load;
+namespace {
+
+using Kind = Dataset::Kind;
 
 std::string describe_axis(stencil::Axis const& axis) {
     return join({axis.cells, axis.periodic ? " periodic" : "", " cells over a length of ", exactly(axis.length),
@@ -61,10 +67,14 @@ public:
                           [&] { replace_recorded(*parts_.receivers[i], traces_[i]); });
         for (auto const& field : parts_.fields) {
             field->mark_changed();
+            field->provenance.note(*parts_.grid, Writer::data);
             for_held(*field, [&](Box<3> const& piece, std::byte* values) { store_held(*field, piece, values); });
         }
-        for (std::size_t i = 0; i < scalars_.size(); ++i)
+        for (std::size_t i = 0; i < scalars_.size(); ++i) {
             write_scalar(*parts_.scalars[i], scalars_[i]);
+            parts_.scalars[i]->provenance.note(*parts_.grid, Writer::data);
+        }
+        Beginning::latest() = Beginning::Kind::restart;
         set_clock(parts_.grid, Instant{file_->clock.time, file_->clock.residue}, file_->clock.step);
         parts_.grid->loop_steps = file_->clock.loop_steps;
         parts_.grid->step_after_loop = file_->clock.step;
@@ -112,15 +122,14 @@ private:
 
 } // namespace
 
-std::string take_path_of_last_load(Shared<GridState> const& grid) {
-    auto const last = std::exchange(last_load, {});
-    auto const now = clock_of(grid);
-    std::uint64_t is_stale = last.grid != &*grid || last.clock.step != now.step ||
-                             last.clock.loop_steps != now.loop_steps || last.clock.time != now.time ||
-                             last.stamp != stamp_of(last.path);
+std::optional<Restart> take_last_load(Shared<GridState> const& grid) {
+    auto const last = std::exchange(grid->last_load, {});
+    if (!last || last->clock.loop_steps <= 0)
+        return std::nullopt;
+    std::uint64_t is_stale = last->is_current(grid) ? 0 : 1;
     if (grid->ranks)
         grid->ranks->combine(&is_stale, 1, Transport::Merge::max);
-    return is_stale != 0 ? "" : last.path;
+    return is_stale != 0 ? std::nullopt : std::optional(last->restart);
 }
 
 void check_grid(CheckpointFile const& file, GridState const& grid) {
@@ -146,14 +155,11 @@ std::vector<double> read_doubles(CheckpointFile const& file, Kind kind, std::str
     return values;
 }
 
-void save_parts(std::string const& path, StateParts const& parts, std::function<void(Dataset&)> const& annotate,
-                BeforeReplacing const& before_replacing) {
+void save_parts(std::string const& path, StateParts const& parts, BeforeReplacing const& before_replacing) {
     agree_on_file(parts.grid->ranks, "save", path, describe_parts(parts));
     auto contents = contents_of(parts);
     for (auto const& dataset : datasets_of_receivers(parts))
         contents.datasets.push_back(dataset);
-    if (annotate)
-        std::ranges::for_each(contents.datasets, annotate);
     on_all(contents.ranks, sync_noted_files);
     on_root(contents.ranks, [&] {
         if (!std::isfinite(contents.clock.time))
@@ -184,8 +190,14 @@ void save(std::string const& path, State const& state) {
 
 void load(std::string const& path, State const& state) {
     auto const& parts = detail::state_of(state);
+    auto& grid = *parts.grid;
+    Index since = grid.writes;
     detail::load_parts(path, parts);
-    detail::last_load = {&*parts.grid, path, detail::stamp_of(path), detail::clock_of(parts.grid)};
+    auto const clock = detail::clock_of(parts.grid);
+    if (grid.last_load && grid.last_load->clock.loop_steps == clock.loop_steps) // one restart may read several files
+        since = grid.last_load->restart.since;
+    grid.last_load =
+        detail::Shared<detail::LastLoad>(std::in_place, detail::Restart{path, since}, detail::stamp_of(path), clock);
 }
 
 } // namespace suri::io

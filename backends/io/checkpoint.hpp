@@ -1,19 +1,17 @@
 // What the run loop needs of checkpoints, beyond `io::save` and `io::load`.
 #pragma once
 
-#include "hdf5/store.hpp"
+#include "carried.hpp"
 
 namespace suri::detail {
 
-/// `annotate` may add attributes to each dataset.
-void save_parts(std::string const& path, StateParts const& parts, std::function<void(Dataset&)> const& annotate = {},
-                BeforeReplacing const& before_replacing = {});
+void save_parts(std::string const& path, StateParts const& parts, BeforeReplacing const& before_replacing = {});
 
 void load_parts(std::string const& path, StateParts const& parts);
 
-/// The file that this thread's last `io::load` has read, if that was for this grid, and neither the file nor the grid's
-/// clock has changed since. Otherwise, and at the next call, it is empty. All ranks call it.
-std::string take_path_of_last_load(Shared<GridState> const& grid);
+/// The grid's last `io::load`, if that has read a state in the middle of a loop's run, and neither the file nor the
+/// grid's clock has changed since. The next call gives none. All ranks call it.
+std::optional<Restart> take_last_load(Shared<GridState> const& grid);
 
 /// Throws unless the file's grid is this one.
 void check_grid(CheckpointFile const& file, GridState const& grid);

@@ -87,7 +87,6 @@ std::string nth_receivers_name(std::string const& field, int count);
 
 /// Each gives one number for each field and then for each scalar, the same on all ranks. All ranks call them.
 std::vector<std::uint64_t> checksums_of(StateParts const& parts);
-std::vector<std::uint64_t> count_nonzero(StateParts const& parts);
 std::vector<std::uint64_t> count_not_finite(StateParts const& parts);
 
 /// The share of a box, whose values are dense, in the checksum of an array of `points`. Shares add up.

@@ -16,6 +16,14 @@ std::string_view without_blanks(std::string_view text) {
     return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
+/// With either decimal mark, and none between thousands.
+std::optional<double> number_in(std::string cell) {
+    std::ranges::replace(cell, ',', '.');
+    double number = 0;
+    auto const [end, error] = read_number(cell, number);
+    return error == std::errc{} && end == cell.data() + cell.size() ? std::optional(number) : std::nullopt;
+}
+
 } // namespace
 
 CsvRecord read_csv_record(std::string_view text, std::size_t begin, char separator) {
@@ -54,7 +62,9 @@ bool csv_cell_holds(std::string cell, std::string text) {
     std::erase(cell, '\r');
     std::erase(text, '\r');
     auto const wanted = without_blanks(text);
-    return cell == wanted || (cell.starts_with(text_mark) && without_blanks(cell.substr(1)) == wanted);
+    auto const number = number_in(std::string(wanted)); // A spreadsheet writes a name such as 0.50 in its own way.
+    return cell == wanted || (number && number == number_in(cell)) ||
+           (cell.starts_with(text_mark) && without_blanks(cell.substr(1)) == wanted);
 }
 
 std::string in_dialect(std::string_view numbers, CsvDialect const& dialect) {

@@ -35,6 +35,11 @@ bool writes_scalar(StageState const& stage, double const* address) {
     });
 }
 
+/// Only the library's own ticks keep the time's residue. A program's stage may set the time to anything.
+bool is_tick(StageState const& stage) {
+    return writes_scalar(stage, scalar_of(stage.grid, GridScalar::time_residue)->data);
+}
+
 /// Follows one step, and keeps track of the points that still hold what the step before it wrote.
 class CarrySearch {
 public:
@@ -124,7 +129,8 @@ bool may_read_time(Plan const& plan) {
     };
     for (auto const& planned : plan.stages) {
         reads |= planned.stage->kind == StageKind::opaque;
-        std::ranges::for_each(planned.stage->arguments, look_at);
+        if (!is_tick(*planned.stage))
+            std::ranges::for_each(planned.stage->arguments, look_at);
     }
     for (auto const& planned : plan.fields)
         for_wall_arguments(*planned.field, look_at);
@@ -132,10 +138,6 @@ bool may_read_time(Plan const& plan) {
 }
 
 bool has_fixed_time_step(Plan const& plan) {
-    // Only the library's own ticks keep the time's residue. A program's stage may set the time to anything.
-    auto const is_tick = [residue = scalar_of(plan.grid, GridScalar::time_residue)->data](StageState const& stage) {
-        return writes_scalar(stage, residue);
-    };
     auto const changes = [&](Argument const& argument) {
         return argument.scalar && argument.scalar->memory != plan.grid->scalars &&
                std::ranges::any_of(plan.stages, [&](PlannedStage const& planned) {

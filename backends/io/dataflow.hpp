@@ -5,7 +5,7 @@
 
 namespace suri::detail {
 
-/// Whether a stage, a source or a wall may read the grid's time. An opaque stage always may.
+/// Whether a stage, a source or a wall may read the grid's time, other than to tick. An opaque stage always may.
 bool may_read_time(Plan const& plan);
 
 /// Whether all steps of one run add the same to the grid's time.

@@ -89,7 +89,7 @@ void FrameIndex::start_again(Index step) {
     for (auto const& frame : list_.frames)
         files.push_back(file_of(frame.number));
     warn({"\"", path_, "\" starts again at step ", step, "; its frames up to step ", list_.frames.back().number,
-          " are kept in \"", set_aside_together(path_, files), "\""});
+          " are kept in the folder \"", set_aside_together(path_, files), "\""});
     read();
 }
 

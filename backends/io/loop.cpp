@@ -1,4 +1,5 @@
 // Steps run in batches, so that they can be fused. Between two, the ranks settle on all that rests on the wall clock.
+#include "beginning.hpp"
 #include "dataflow.hpp"
 #include "loop_checkpoints.hpp"
 #include "nesting.hpp"
@@ -83,8 +84,10 @@ private:
                   " is already at step ", done_, ", past the end at ", options_.steps,
                   "; the steps count from the first run's start"});
         look_for_nan();
-        if (done_ == 0)
+        if (done_ == 0) {
+            fresh_run_.emplace();
             write_output();
+        }
         saved_at_ = first_step_at_ = elapsed();
     }
 
@@ -125,7 +128,11 @@ private:
             Index const steps = takes_single_steps_ ? 1
                                 : has_output_times_ ? lesser(most - count, output_clock_.steps_before_output(from.time))
                                                     : most - count;
-            nesting_.within_step([&] { step_.advance(steps); });
+            auto const advance = [&] { nesting_.within_step([&] { step_.advance(steps); }); };
+            if (made_ + count == 0)
+                checkpoints_.make_first_step(advance);
+            else
+                advance();
             if (options_.dt > 0)
                 set_time(from, steps);
             count += steps;
@@ -187,9 +194,9 @@ private:
             return;
         auto const before = clock_of(grid_);
         with_rescue([&] { output_(done_, background_); });
-        // Steps that only work out diagnostics must not shift the number that stencils and tables of sources read.
-        if (grid_->step > before.step && time_of(state_) == before.time)
-            grid_->step = before.step;
+        // Steps that work out diagnostics must not shift the clock that the loop's own step reads.
+        if (grid_->step > before.step)
+            set_clock(grid_, Instant{before.time, before.residue}, before.step);
         output_clock_.forget_time_step();
     }
 
@@ -269,6 +276,7 @@ private:
     LoopCheckpoints checkpoints_{state_of(state_), step_, options_};
     OutputClock output_clock_{options_.output_time};
     Progress progress_{options_.progress && is_root_, options_.steps, options_.bytes_per_step};
+    std::optional<FreshRun> fresh_run_;
     io::Background background_;
 
     Index done_ = 0;

@@ -9,11 +9,6 @@
 namespace suri::detail {
 namespace {
 
-StateParts parts_to_carry(StateParts const& state, LoopStep const& step, bool has_files) {
-    return has_files && step.plan != nullptr && step.plan->grid == state.grid ? carried_parts(*step.plan, step.kernels)
-                                                                              : StateParts{};
-}
-
 std::string name_of_part(StateParts const& parts, std::size_t index) {
     return index < parts.fields.size() ? join({"field \"", parts.fields[index]->name, "\""})
                                        : join({"scalar \"", parts.scalars[index - parts.fields.size()]->name, "\""});
@@ -22,31 +17,51 @@ std::string name_of_part(StateParts const& parts, std::size_t index) {
 } // namespace
 
 LoopCheckpoints::LoopCheckpoints(StateParts const& state, LoopStep const& step, io::LoopOptions const& options)
-    : options_(options), grid_(state.grid), loaded_path_(take_path_of_last_load(grid_)),
-      parts_(
-          state,
-          parts_to_carry(state, step, !options.checkpoint.empty() || !options.restart.empty() || !loaded_path_.empty()),
-          options.unsaved) {
+    : options_(options), grid_(state.grid), restart_(take_last_load(grid_)), parts_(state, options.unsaved) {
+    if (!options.restart.empty())
+        restart_ = {options.restart, grid_->writes};
+    bool const has_files = restart_ || !options.checkpoint.empty();
+    must_record_ = has_files && step.plan == nullptr;
+    if (has_files && step.plan != nullptr && step.plan->grid == grid_)
+        parts_.add(carried_parts(*step.plan, step.kernels));
     if (!options.checkpoint.empty()) {
         start_hdf5(options.checkpoint);
         on_root(grid_->ranks, [&] { Draft const trial(options.checkpoint); }); // now, and not after hours
     }
-    if (!options.restart.empty() || !loaded_path_.empty())
-        restart(state);
+    if (restart_)
+        restart(*restart_, state);
     if (!options.checkpoint.empty())
         on_root(grid_->ranks, [&] { why_to_keep_file_ = why_to_keep_file(); });
-    if (options.stop_on_nan || !options.checkpoint.empty())
-        not_finite_ = count_not_finite(parts_.saved());
-    has_overflowed_.resize(not_finite_.size());
+    begin_to_watch_for_overflow();
     looked_at_step_ = greater(grid_->loop_steps, 0);
 }
 
-void LoopCheckpoints::restart(StateParts const& state) {
-    auto const& path = options_.restart.empty() ? loaded_path_ : options_.restart;
+void LoopCheckpoints::begin_to_watch_for_overflow() {
+    if (options_.stop_on_nan || !options_.checkpoint.empty())
+        not_finite_ = count_not_finite(parts_.saved());
+    has_overflowed_.resize(not_finite_.size());
+}
+
+void LoopCheckpoints::make_first_step(std::function<void()> const& advance) {
+    if (!must_record_)
+        return advance();
+    bool const had_stepped = grid_->loop_steps > 0;
+    StepRecorder recorder(grid_);
+    advance();
+    auto const count = [&] { return parts_.saved().fields.size() + parts_.saved().scalars.size(); };
+    auto const before = count();
+    parts_.add(recorder.carried());
+    if (restart_ && had_stepped)
+        parts_.check_restored(*restart_, recorder);
+    if (count() != before)
+        begin_to_watch_for_overflow();
+}
+
+void LoopCheckpoints::restart(Restart const& from, StateParts const& state) {
     auto parts = options_.restart.empty() ? StateParts{} : state;
-    parts.add_all(parts_.to_load_from(path));
+    parts.add_all(parts_.to_load(from, parts));
     if (parts.grid)
-        load_parts(path, parts);
+        load_parts(from.path, parts);
     // A checkpoint of the first release has the time as the steps times dt, without what rounding left out.
     auto const steps = static_cast<double>(grid_->loop_steps);
     if (auto const [time, residue] = instant_of(grid_); residue == 0 && time == steps * options_.dt)
@@ -103,7 +118,7 @@ void LoopCheckpoints::warn_of_overflow() {
 }
 
 void LoopCheckpoints::save_as(std::string const& path, BeforeReplacing const& before_replacing) const {
-    save_parts(path, parts_.saved(), [&](Dataset& dataset) { parts_.annotate(dataset); }, before_replacing);
+    save_parts(path, parts_.saved(), before_replacing);
 }
 
 LoopCheckpoints::Overflow LoopCheckpoints::look_for_overflow() {

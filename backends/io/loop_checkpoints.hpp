@@ -13,6 +13,9 @@ public:
     /// Tries the checkpoint's path, and loads the restart's file.
     LoopCheckpoints(StateParts const& state, LoopStep const& step, io::LoopOptions const& options);
 
+    /// Makes the loop's first step. If the step is a function, that shows what it carries.
+    void make_first_step(std::function<void()> const& advance);
+
     void save();
 
     /// Saves the present step beside the checkpoint, and returns that file's path.
@@ -32,14 +35,16 @@ private:
     };
 
     Overflow look_for_overflow();
-    void restart(StateParts const& state);
+    void restart(Restart const& from, StateParts const& state);
+    void begin_to_watch_for_overflow();
     std::string why_to_keep_file() const;
     void save_as(std::string const& path, BeforeReplacing const& before_replacing) const;
 
     io::LoopOptions const& options_;
     Shared<GridState> grid_;
-    std::string loaded_path_; ///< if the program has restarted by calling `load` itself
-    UnnamedParts parts_;
+    std::optional<Restart> restart_; ///< by the options, or by a `load` of the program's own
+    CarriedParts parts_;
+    bool must_record_;
     std::string why_to_keep_file_; ///< on the root, until the file that the loop has found is set aside
     std::vector<std::uint64_t> not_finite_;
     /// Infinities may be meant, and may spread for a whole run, so each part sets a checkpoint aside only once.

@@ -1,4 +1,5 @@
 #include "aside.hpp"
+#include "beginning.hpp"
 #include "files.hpp"
 #include "series_layout.hpp"
 
@@ -63,6 +64,8 @@ public:
         if (has_added_ && step > first_step_)
             restore_rows_before(step);
         drop_rows_from(step);
+        if (!has_added_ && Beginning::latest() == Beginning::Kind::restart)
+            warn_of_rows_set_aside(step);
         if (!has_added_ || step <= first_step_) {
             recent_ = {};
             recent_.begin_after(last_step());
@@ -125,13 +128,32 @@ private:
     void drop_rows_from(Index step) {
         auto& rows = layout_.rows;
         bool const repeats_own_row = has_added_ && rows.size() == 1 && last_step() == step;
-        if (!rows.empty() && rows.front().step >= step && !repeats_own_row) {
+        bool const is_new_run = !has_added_ && Beginning::latest() == Beginning::Kind::afresh && last_step() > step;
+        if (!rows.empty() && (rows.front().step >= step || is_new_run) && !repeats_own_row) {
             warn({"\"", path_, "\" starts again at step ", step, "; its rows up to step ", last_step(),
                   " are kept in \"", set_aside(path_), "\""});
             layout_ = {};
         }
         while (!rows.empty() && last_step() >= step)
             rows.pop_back();
+    }
+
+    /// A restart may go on from a run whose series a later mistake has set aside.
+    void warn_of_rows_set_aside(Index step) const {
+        auto const old = last_set_aside(path_);
+        if (old.empty())
+            return;
+        try {
+            OpenFile const file(old, O_RDONLY | O_NONBLOCK);
+            auto const rows = read_series_layout(file.read(file.size()), columns_, old).rows;
+            auto const missing =
+                std::ranges::find_if(rows, [&](auto const& row) { return row.step > last_step() && row.step < step; });
+            if (missing != rows.end())
+                warn({"\"", path_, "\" goes on at step ", step, " but lacks step ", missing->step, ", which is in \"",
+                      old, "\"; if that is this run's series, move it back, with its frames, and restart again"});
+        } catch (
+            Error const&) { // NOLINT(bugprone-empty-catch): it is no series with these columns, and so not this run's
+        }
     }
 
     void append(Index step, std::string const& numbers) {

@@ -29,15 +29,24 @@ std::optional<CsvRecord> find_header(std::string_view text, std::size_t begin, s
     return {};
 }
 
-/// Where no number tells, semicolons stand for a locale with decimal commas.
+/// If no number proves it, a mark in a step parts its thousands, unless all numbers have one. If there is none,
+/// semicolons stand for a locale with decimal commas.
 char find_decimal_mark(std::string_view text, std::size_t begin, char separator) {
+    char mark_in_step = 0;
+    bool has_plain_cell = false;
     for (auto at = begin; at < text.size();) {
         auto const record = read_csv_record(text, at, separator);
-        for (auto const& cell : record.cells)
+        for (auto const& cell : record.cells) {
             if (char const mark = decimal_mark_of(cell); mark != 0)
                 return mark;
+            has_plain_cell |= !cell.empty() && cell.find_first_of(".,") == std::string::npos;
+        }
+        if (auto const place = record.cells[0].find_first_of(".,"); place != std::string::npos)
+            mark_in_step = record.cells[0][place];
         at = record.next;
     }
+    if (mark_in_step != 0 && has_plain_cell)
+        return mark_in_step == '.' ? ',' : '.';
     return separator == ';' && text.find(',', begin) != std::string_view::npos ? ',' : '.';
 }
 

@@ -2,6 +2,8 @@
 
 #include "../common/core/process_wide.hpp"
 
+#include <suri/core/error.hpp>
+
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -47,8 +49,12 @@ StopSignals::~StopSignals() {
     for (auto const& [number, before] : state.handled)
         sigaction(number, &before, nullptr);
     bool const is_answered = std::exchange(state.is_answered, false);
-    if (!is_answered && std::uncaught_exceptions() > exceptions_before_)
+    if (!is_answered && std::uncaught_exceptions() > exceptions_before_) {
+        if (state.noted != 0)
+            warn(
+                {"signal ", state.noted.load(), " came during a run loop that has failed; it will stop the next loop"});
         return;
+    }
     int const number = state.noted.exchange(0);
     lock.unlock();
     if (number != 0 && !is_answered)

@@ -63,10 +63,6 @@ std::vector<std::uint64_t> checksums_of(StateParts const& parts) {
                   });
 }
 
-std::vector<std::uint64_t> count_nonzero(StateParts const& parts) {
-    return count_values(parts, "a search for values that were set", [](auto value) { return value != 0; });
-}
-
 std::vector<std::uint64_t> count_not_finite(StateParts const& parts) {
     return count_values(parts, "a search for overflows", [](auto value) { return !std::isfinite(value); });
 }

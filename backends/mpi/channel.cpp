@@ -152,7 +152,7 @@ void Channel::leave() {
 
 MPI_Comm const& Channel::communicator() const {
     if (communicator_ == MPI_COMM_NULL)
-        fail({"MPI has been finalised, so these ranks can no longer talk; call MPI_Finalize after the last use of a "
+        fail({"MPI has been finalised, so these ranks can no longer talk; call MPI_Finalize after the last use of a ",
               "grid"});
     return communicator_;
 }
@@ -175,18 +175,20 @@ void Channel::receive(void* data, Index bytes, int peer) {
 
 // MPI itself reports a message that is too long, but would pass a short one.
 bool Channel::poll() {
-    return requests_.empty() || serialised([&] {
-               int done = 0;
-               statuses_.resize(requests_.size());
-               MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, statuses_.data());
-               if (done == 0)
-                   return false;
-               for (std::size_t i = 0; i < expected_.size(); ++i)
-                   check_size(expected_[i], statuses_[i]);
-               requests_.clear();
-               expected_.clear();
-               return true;
-           });
+    if (requests_.empty())
+        return true;
+    return serialised([&] {
+        int done = 0;
+        statuses_.resize(requests_.size());
+        MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, statuses_.data());
+        if (done == 0)
+            return false;
+        for (std::size_t i = 0; i < expected_.size(); ++i)
+            check_size(expected_[i], statuses_[i]);
+        requests_.clear();
+        expected_.clear();
+        return true;
+    });
 }
 
 void Channel::check_size(Expected const& expected, MPI_Status const& status) {
@@ -207,7 +209,7 @@ void Channel::complete(auto const& start) {
     MPI_Comm const own = communicator();
     if (in_use_.exchange(true))
         stop(join({"rank ", rank, ": two threads are using ", label.empty() ? "the same Ranks" : label,
-                   " at once; make grids on one thread, give each thread its own, and pass ranks_of(grid) to calls "
+                   " at once; make grids on one thread, give each thread its own, and pass ranks_of(grid) to calls ",
                    "such as sum_over_ranks"}));
     await([&](MPI_Request& request) { start(own, request); });
     in_use_ = false;

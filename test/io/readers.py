@@ -114,6 +114,10 @@ class Output(InFolder):
             }
             if axes == 3:
                 expected["bed"] = ["x", "y"]
+            with h5py.File(path) as file:
+                found: list[str] = []
+                file.visit(found.append)
+                self.assertIn("fields/T", found)
             for engine in engines:
                 with (
                     self.subTest(path=path, engine=engine),

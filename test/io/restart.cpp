@@ -87,9 +87,22 @@ TEST_CASE("a restart has all that the step carries, even if the state does not n
         CHECK(second.go({.steps = 5}).empty());
         CHECK(value(second.count) == 1);
     }
-    SECTION("unless the program has set it by its own means") {
+    SECTION("after two loops, and whatever the set-up") {
+        first.go({.steps = 6, .checkpoint = path});
         st::assign(second.v, 100);
-        check_message(second.go({.steps = 5, .restart = path}), {"\"v\"", "keeps the values"});
+        second.go({.steps = 9, .restart = path});
+        CHECK(second.values() == whole.values());
+    }
+    SECTION("when the loop's state names what the program's load did not, and another grid is loaded too") {
+        io::load(path, {second.u, second.w});
+        io::load(path, first.u);
+        warnings_of([&] { quiet_loop({second.u, second.v, second.w}, second.carrying(), {.steps = 9}); });
+        CHECK(second.values() == whole.values());
+    }
+    SECTION("unless the program sets it after its own load") {
+        io::load(path, {second.u, second.w});
+        st::assign(second.v, 100);
+        second.go({.steps = 5});
         CHECK(st::max(second.v) == 104);
     }
     SECTION("or has exempted it") {
@@ -109,12 +122,71 @@ TEST_CASE("a restart from a file that lacks what the step carries is an error th
     CHECK_ERROR(second.go({.steps = 9, .restart = path}), "run.h5", "scalar \"count\"", "unsaved");
     io::save(path, {first.u, first.w, first.count, first.wall});
     CHECK_ERROR(second.go({.steps = 9, .restart = path}), "run.h5", "field \"v\"");
+    st::assign(second.v, 3);
+    CHECK_ERROR(second.go({.steps = 9, .restart = path}), "run.h5", "field \"v\"");
     CHECK(st::max(second.u) == 0);
 
     scatter(second.v, gather(first.v));
     check_message(second.go({.steps = 9, .restart = path}), {"\"v\"", "lacks it", "traces begin now"});
     first.go({.steps = 9});
     CHECK(gather(second.u) == gather(first.u));
+}
+
+TEST_CASE("a field that no loop has saved is loaded as an initial condition, and nothing with it") {
+    Scratch const folder;
+    Carrier const first;
+    st::assign(first.v, 3);
+    run(first.carrying(), 2);
+    io::save(folder / "start.h5", {first.u, first.v});
+    Carrier const second;
+    io::load(folder / "start.h5", second.u);
+    CHECK(second.go({.steps = 1}).empty());
+    CHECK(st::max(second.v) == 0);
+}
+
+TEST_CASE("a restart of a function that lacks what it carries is an error, and its checkpoint has that") {
+    Scratch const folder;
+    auto const path = folder / "run.h5";
+    auto const go = [](bool names_v, io::LoopOptions const& options) {
+        Line const line;
+        auto const v = line.field("v");
+        auto const total = line.field("total");
+        auto const step = [&] {
+            st::assign(total, 0); // so this is not carried, and nor is a field of the function's own
+            auto const own = line.field("own");
+            run(st::make_step(st::stage(Gain{}, v, 1), st::stage(Gain{}, own, v), st::stage(Gain{}, total, own)));
+            run(st::stage(Gain{}, line.u, total));
+        };
+        auto const state = names_v ? io::State(line.u, v) : io::State(line.u);
+        auto const warnings = warnings_of([&] { quiet_loop(state, step, options); });
+        CHECK(warnings.empty());
+        return st::max(line.u);
+    };
+    go(false, {.steps = 3, .checkpoint = path});
+    CHECK_ERROR(go(false, {.steps = 5, .restart = path}), "field \"v\"", "run.h5", "add it to the state");
+    CHECK(go(true, {.steps = 5, .restart = path}) == 1 + 2 + 3 + 4 + 5);
+    CHECK(go(false, {.steps = 5, .restart = path, .unsaved = {"v"}}) == 1 + 2 + 3 + 1 + 2);
+}
+
+TEST_CASE("a series that begins after step 0 is set aside too, and a restart that lacks it says so") {
+    Scratch const folder;
+    auto const go = [&](Index steps, Index every, std::string const& restart) {
+        Line const line;
+        io::Series const series(folder / "run.csv", {});
+        auto const output = [&](Index done, io::Background&) {
+            if (done > 0)
+                series.add(done, 0, {});
+        };
+        return warnings_of([&] {
+            quiet_loop(line.u, line.step(),
+                       {.steps = steps, .output_steps = every, .restart = restart, .checkpoint = folder / "run.h5"},
+                       output);
+        });
+    };
+    go(4, 1, "");
+    check_message(go(2, 2, ""), {"run.csv.old-1"});
+    CHECK(bytes_of(folder / "run.csv.old-1") == "step,time\n1,0\n2,0\n3,0\n4,0\n");
+    check_message(go(6, 1, folder / "run.h5.old-1"), {"goes on at step 5 but lacks step 3", "run.csv.old-1"});
 }
 
 TEST_CASE("receivers find their own traces") {

@@ -51,6 +51,7 @@ TEST_CASE("a series goes on in the form in which a spreadsheet has saved it, bet
         {"step,time,a\r0,0,1\r1000,0.1,2\r", "2000,0.2,3\r", "1500,0.5,-1.25\r"},
         {"step;time;a\n0;0;1\n1000;0.1;2\n", "2000;0.2;3\n", "1500;0.5;-1.25\n"},
         {"sep=;\nstep;time;a\n0;0;1\n1.000;0,1;2\n", "2.000;0,2;3\n;;\n;;\n", "1500;0,5;-1,25\n"},
+        {"step;time;a\n0;0;1\n1.000;1;2\n", "2.000;2;3\n", "1500;0,5;-1,25\n"},
         {"step\ttime\ta\n\n0\t0\t1\n\t\t\n1000.00\t0.10\t2\n", "2.00E+03\t0.2\t\n", "1500\t0.5\t-1.25\n"},
         {"\"step\",\"time\",\"a\"\n\"0\",0,1\n\"1,000\",0.1,2\n", "\"2,000\",0.2,3", "1500,0.5,-1.25\n"},
         {"step,time,a\n0,0,1\n1000,\"0,1\",2\n", "2000,\"0,2\",3\n", "\"1500\",\"0,5\",\"-1,25\"\n"},
@@ -115,6 +116,14 @@ TEST_CASE("no name of a column is a formula to a spreadsheet") {
     io::Series(path, columns).add(0, 0, {1, 2, 3, 4, 5, 6});
     io::Series(path, columns).add(1, 0, {1, 2, 3, 4, 5, 6});
     CHECK(bytes_of(path) == "step,time,'=1+1,'+a,'-b,'@c,\"d;=e\",f-g\n0,0,1,2,3,4,5,6\n1,0,1,2,3,4,5,6\n");
+}
+
+TEST_CASE("a column whose name is a number is found as a spreadsheet writes that") {
+    Scratch const folder;
+    write_file(folder / "run.csv", "step;time;0,5;1,00E-03\n0;0,5;1;2\n");
+    io::Series(folder / "run.csv", {"0.50", "1e-3"}).add(1, 1, {3, 4});
+    CHECK(bytes_of(folder / "run.csv").ends_with("2\n1;1;3;4\n"));
+    CHECK_ERROR(io::Series(folder / "run.csv", {"0.50", "1e-4"}), "columns");
 }
 
 TEST_CASE("a series of the first release goes on") {

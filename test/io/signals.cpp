@@ -44,7 +44,8 @@ TEST_CASE("a signal that a failing loop cannot report stops the next") {
         std::raise(SIGTERM);
         throw suri::Error("it failed");
     };
-    CHECK_ERROR(quiet_loop(line.u, step, {.steps = 1}), "it failed");
+    check_message(warnings_of([&] { CHECK_ERROR(quiet_loop(line.u, step, {.steps = 1}), "it failed"); }),
+                  {"stop the next loop"});
     CHECK(quiet_loop(line.u, line.step(), {.steps = 9}).ending == io::Ending::signal);
     CHECK(st::max(line.u) == 0);
 }

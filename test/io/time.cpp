@@ -68,12 +68,15 @@ TEST_CASE("a loop's dt overrides a tick that differs, and says so") {
     CHECK(st::current_time(line.grid) == 25);
 }
 
-TEST_CASE("steps that output runs do not shift the step number") {
+TEST_CASE("steps that output runs do not shift the clock") {
     Line const line;
-    auto const diagnose = st::make_step(st::stage(Gain{}, line.field("d"), 1));
-    quiet_loop(line.u, st::make_step(st::sources(line.u, {{0.5}}, std::vector<double>{1, 2, 4, 8})),
-               {.steps = 4, .output_steps = 2}, [&](Index, io::Background&) { run(diagnose); });
-    CHECK(st::max(line.u) == 15);
+    auto const diagnose = st::make_step(st::stage(Gain{}, line.field("d"), 1), st::tick(line.grid, 9));
+    auto const step = st::make_step(st::sources(line.u, {{0.5}}, std::vector<double>{1, 2, 4, 8}),
+                                    st::stage(Gain{}, line.u, st::current_time));
+    quiet_loop(line.u, step, {.steps = 4, .dt = 100, .output_steps = 2},
+               [&](Index, io::Background&) { run(diagnose); });
+    CHECK(st::max(line.u) == 615);
+    CHECK(st::current_time(line.grid) == 400);
 }
 
 TEST_CASE("a loop keeps the clock that it finds, and a restart keeps its every bit") {

@@ -126,6 +126,7 @@ Shared<FieldState> field_without_storage(Shared<GridState> const& grid, std::str
                                    : is_given(*sides[2])  ? *sides[2]
                                                           : walls.others));
     }
+    field->provenance.note(*grid, Writer::set_up);
     Room faces;
     for (int axis = 0; axis < grid->rank && spans_all(location); ++axis)
         faces.above_cells[axis] = field->has_wall_faces(axis) ? 1 : 0;

@@ -8,6 +8,7 @@ Shared<ScalarState> make_scalar_state(Shared<GridState> const& grid, std::string
     Shared<ScalarState> const scalar(std::in_place, grid, std::string(name), memory,
                                      static_cast<double*>(memory->data()));
     write_scalar(*scalar, value);
+    scalar->provenance.note(*grid, Writer::set_up);
     return scalar;
 }
 

@@ -55,6 +55,7 @@ void assign_points(FieldPart const& part, PointFunction const& function) {
     }
 
     field.mark_changed();
+    field.provenance.note(*field.grid, Writer::set_up);
     if (everywhere) {
         evaluate_in_pieces(field, part.region, function);
     } else if (field.grid->queue->heap().memory != HostMemory::name) {

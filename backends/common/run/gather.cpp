@@ -93,6 +93,7 @@ void scatter_points(FieldPart const& part, void const* values, Index count) {
             join({"scatter to \"", field.name, "\": ", count, " values for extents ", on_grid(*field.grid, extents),
                   ", which hold ", product(extents), "; give one for each point, x fastest"}));
     field.mark_changed();
+    field.provenance.note(*field.grid, Writer::data);
     together(ranks, [&] {
         auto* const from = static_cast<std::byte*>(const_cast<void*>(values));
         if (!ranks || ranks->rank == 0)

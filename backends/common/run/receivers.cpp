@@ -134,7 +134,7 @@ Shared<StageState> make_receivers(PointSet const& points) {
     for (int axis = 0; axis < 3 && points.field->wrapped; ++axis)
         if (input.offsets.extents()[axis] > 1 && points.field->wrapped->ghosts[axis] == 0)
             fail({"a receiver of \"", points.field->name, "\" lies within half a cell of a ", axis_name(axis),
-                  " wall whose condition has a functor, so it needs a ghost there, but the array has none; give the "
+                  " wall whose condition has a functor, so it needs a ghost there, but the array has none; give the ",
                   "array one, or move the receiver to the nearest cell's centre"});
     if (input.offsets.extents() != Vec<3>::all(1))
         input.region = {{}, points.field->points()};

@@ -118,6 +118,17 @@ void check_callers_ghosts(Plan const& plan, Index count) {
     }
 }
 
+void note_writers(Kernels const& kernels, Plan const& plan) {
+    if (plan.grid->observer != nullptr)
+        plan.grid->observer->before_run(kernels, plan);
+    for (auto const& planned : plan.stages) {
+        bool const is_access = planned.stage->kind == StageState::Kind::opaque && !planned.stage->action;
+        for (auto const& argument : planned.stage->arguments)
+            if (argument.written)
+                provenance_of(argument)->note(*plan.grid, is_access ? Writer::data : Writer::stage);
+    }
+}
+
 void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool counts_steps,
                 stencil::RunOptions const& options) {
     auto& grid = *plan.grid;
@@ -140,6 +151,7 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
         for (auto const& planned : plan.stages)
             if (planned.stage->generator)
                 planned.stage->generator->prepare(*planned.stage);
+        note_writers(kernels, plan);
         Running const running(grid);
         std::optional<FlushToZero> flushing;
         if (options.flush_to_zero && kernels.launch_tiles != nullptr)

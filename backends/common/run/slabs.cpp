@@ -11,11 +11,11 @@
 namespace suri::detail {
 
 struct SlabWrites {
-    /// The points that all ranks last agreed on, while their copies may differ.
-    std::optional<std::vector<std::byte>> agreed{};
-    std::string writer{};          ///< the last stage that has had a view for writing
-    bool had_gaps = false;         ///< whether other ranks' points have replaced zeros on any rank
-    bool is_beside_others = false; ///< whether other fields were open when that view began
+    bool may_differ = false;         ///< from rank to rank
+    std::vector<std::byte> agreed{}; ///< the points as they were when they last did not
+    std::string writer{};            ///< the last stage that has had a view for writing
+    bool had_gaps = false;           ///< whether other ranks' points have replaced zeros on any rank
+    bool is_beside_others = false;   ///< whether other fields were open when that view began
     std::set<std::string> warnings{};
 };
 
@@ -59,7 +59,7 @@ public:
     std::optional<Vec<3>> run() {
         auto const footing = footing_of(field_);
         for (Index i = 0; i < count_; ++i) {
-            if (auto const value = bits(values_, i); value != bits(*writes_.agreed, i) && footing.contains(point(i))) {
+            if (auto const value = bits(values_, i); value != bits(writes_.agreed, i) && footing.contains(point(i))) {
                 vote(i) = value;
                 vote(count_ + i) = ~value;
             }
@@ -72,7 +72,7 @@ public:
             bool const has_changed = (vote(i) | vote(count_ + i)) != 0;
             if (has_changed && vote(i) != ~vote(count_ + i))
                 return point(i);
-            std::uint64_t const result = has_changed ? vote(i) : bits(*writes_.agreed, i);
+            std::uint64_t const result = has_changed ? vote(i) : bits(writes_.agreed, i);
             // Clearing all of the view before filling one's own part is usual, and loses nothing.
             loses_writes |= !has_changed && bits(values_, i) != result && bits(values_, i) != 0;
             has_gaps |= bits(values_, i) == 0 && result != 0 ? 1U : 0U;
@@ -83,13 +83,12 @@ public:
         if (loses_writes)
             warn_once(field_,
                       {"rank ", field_.grid->ranks->rank, " has written points of \"", field_.name,
-                       "\" that lie over other ranks' cells, and those ranks' values replace them; let each rank "
+                       "\" that lie over other ranks' cells, and those ranks' values replace them; let each rank ",
                        "write its own part, or all write the whole"});
         store_held(field_, box_, values_.data());
         field_.mark_changed();
         writes_.agreed = std::move(values_);
-        if (field_.open_writers == 0)
-            writes_.agreed.reset();
+        writes_.may_differ = field_.open_writers > 0;
         return std::nullopt;
     }
 
@@ -126,14 +125,13 @@ void before_slab_view(StageState const& stage, Argument const& argument) {
     auto& writes = *field.slab_writes;
     if (writes.had_gaps && !argument.offsets.empty() && (!argument.written || stage.name != writes.writer) &&
         grid.ranks->rank == 0)
-        warn_once(field, {"\"", field.name,
-                          "\" is now whole on every rank, with the points that each has written; a "
+        warn_once(field, {"\"", field.name, "\" is now whole on every rank, with the points that each has written; a ",
                           "program that adds up the ranks' copies must do so in the stage that writes them"});
     if (!argument.written)
         return;
     writes.writer = stage.name;
     writes.is_beside_others = grid.open_views > field.open_views;
-    if (!writes.agreed)
+    if (!std::exchange(writes.may_differ, true))
         writes.agreed = download_slab(field);
 }
 
@@ -146,11 +144,10 @@ void after_slab_view(Argument const& argument) {
         return;
     for (int axis = 0; axis < grid.rank; ++axis)
         if (grid.is_split(axis) && !spans(field.location, axis))
-            warn_once(field, {"\"", field.name, "\" is written beside other fields, but the split cuts the grid along ",
-                              axis_name(axis),
-                              ", so each rank sees only a part of a column, and Suri does not add the parts "
-                              "up; unless the program does, split with {.",
-                              axis_name(axis), " = 1}"});
+            warn_once(field,
+                      {"\"", field.name, "\" is written beside other fields, but the split cuts the grid along ",
+                       axis_name(axis), ", so each rank sees only a part of a column, and Suri does not add the parts ",
+                       "up; unless the program does, split with {.", axis_name(axis), " = 1}"});
 }
 
 void reconcile_slabs(FieldState& field, IfUnclear policy) {
@@ -162,14 +159,14 @@ void reconcile_slabs(FieldState& field, IfUnclear policy) {
             for (std::size_t i = 0; wall.formula && i < wall.formula->arguments.size(); ++i)
                 if (auto const& other = wall.formula->arguments[i].field)
                     reconcile_slabs(*other, IfUnclear::fail);
-    if (!field.slab_writes || !field.slab_writes->agreed)
+    if (!field.slab_writes || !field.slab_writes->may_differ)
         return;
     agree(*grid.ranks, join({"a use of ", describe_field(field), " after a write"}));
     together(grid.ranks, [&] {
         if (auto const point = Reconciliation(field).run(); point && policy == IfUnclear::fail)
             throw CommonError(join(
                 {"ranks have written different values to point ", on_grid(grid, *point), " of \"", field.name,
-                 "\", which lies over the cells of several; let one of them write it, or all write the same, or make "
+                 "\", which lies over the cells of several; let one of them write it, or all write the same, or make ",
                  "the grid with a split that leaves whole columns on one rank, such as {.z = 1}"}));
     });
 }

@@ -62,7 +62,7 @@ private:
     void reconcile() const {
         bool const is_users = stage_.kind == StageState::Kind::opaque;
         for (auto const& argument : stage_.arguments)
-            if (argument.field && !(is_users && !stage_.action && argument.written))
+            if (argument.field && (!is_users || stage_.action || !argument.written))
                 reconcile_slabs(*argument.field, is_users ? IfUnclear::leave : IfUnclear::fail);
     }
 

@@ -12,9 +12,7 @@ namespace {
 
 class Interpolator {
 public:
-    Interpolator(FieldState const& field, bool injects)
-        : field_(field), grid_(*field.grid), injects_(injects),
-          axes_{whole_axis(field, 0), whole_axis(field, 1), whole_axis(field, 2)} {}
+    Interpolator(FieldState const& field, bool injects) : field_(field), grid_(*field.grid), injects_(injects) {}
 
     void add(Index site, Vec<3, double> const& position) {
         Vec<3> below;
@@ -106,7 +104,7 @@ private:
     FieldState const& field_;
     GridState const& grid_;
     bool injects_;
-    GhostAxis axes_[3];
+    GhostAxis axes_[3]{whole_axis(field_, 0), whole_axis(field_, 1), whole_axis(field_, 2)};
 };
 
 } // namespace

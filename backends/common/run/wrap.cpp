@@ -132,6 +132,7 @@ FieldPart wrap_array(Shared<GridState> const& grid, std::string_view name, stenc
     WrappedArray checked{};
     on_all(grid->ranks, [&] {
         field = field_without_storage(grid, name, location, type, options.walls);
+        field->provenance.note(*grid, Writer::data);
         checked = ArrayCheck(*field).run(array, options);
     });
     field->wrapped = Shared<Wrapped>(std::in_place, checked, *field);

@@ -87,10 +87,10 @@ private:
         write_attribute(scale, "axis", std::string(1, "XYZ"[axis]));
     }
 
-    /// Returns its name.
+    /// Returns its name. The link is soft, so that a walk through the file still finds the dataset in its own group.
     std::string add_variable(Dataset const& dataset) {
         auto const name = claim(dataset.name);
-        check(H5Lcreate_hard(file_, path_in_file(dataset.kind, dataset.name).c_str(), file_, name.c_str(), H5P_DEFAULT,
+        check(H5Lcreate_soft(path_in_file(dataset.kind, dataset.name).c_str(), file_, name.c_str(), H5P_DEFAULT,
                              H5P_DEFAULT));
         write_attribute(open(name), "coordinates", "time");
         return name;

@@ -18,7 +18,7 @@ struct Identity {
 /// No integer is wider than a real.
 template <class Init, class Element>
 concept WiderThan =
-    Bitwise<Init> && std::convertible_to<Element, Init> && !(Integer<Init> && !std::integral<Element>) &&
+    Bitwise<Init> && std::convertible_to<Element, Init> && (!Integer<Init> || std::integral<Element>) &&
     (sizeof(Init) > sizeof(Element) || (std::floating_point<Init> && std::integral<Element> && sizeof(Element) < 8));
 
 /// The type that holds the values of both.

@@ -4,6 +4,7 @@
 #include <suri/grid/boundary.hpp>
 #include <suri/grid/element.hpp>
 #include <suri/grid/layout.hpp>
+#include <suri/grid/provenance.hpp>
 #include <suri/memory/allocation.hpp>
 
 #include <string>
@@ -34,8 +35,9 @@ struct FieldState {
     int open_writers = 0;                     ///< those of them through which it may change at any time
     Index open_halo = 0;                      ///< the layers that the last of those has
     bool open_halo_is_read = false;
-    bool may_hold_nan = false;        ///< with no harm, so that no check looks at it
-    Shared<Wrapped> wrapped{};        ///< if its values are a caller's array
+    bool may_hold_nan = false; ///< with no harm, so that no check looks at it
+    Shared<Wrapped> wrapped{}; ///< if its values are a caller's array
+    Provenance provenance{};
     Shared<SlabWrites> slab_writes{}; ///< once the user's code has written a profile or a slab on several ranks
 
     /// Whether the first and last points along `axis` lie on its walls.

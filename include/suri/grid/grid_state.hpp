@@ -48,6 +48,17 @@ private:
 };
 
 struct Wrapped;
+struct Kernels;
+struct Plan;
+struct LastLoad;
+
+class RunObserver {
+public:
+    virtual void before_run(Kernels const& kernels, Plan const& plan) = 0;
+
+protected:
+    ~RunObserver() = default;
+};
 
 /// The layers around a rank's points that are really read or written. A halo may be wider, for loads that go unused.
 struct Room {
@@ -82,6 +93,11 @@ struct GridState {
     int open_views = 0;           ///< of all its fields
     Shared<Allocation> scalars{}; ///< made when they are first needed, as are the tallies
     Shared<Allocation> tallies{}; ///< where a GPU's reductions accumulate; zero between stages
+
+    /// What a run loop goes by, to tell whether a restart is whole.
+    Index writes = 0; ///< so far, to any field or scalar
+    Shared<LastLoad> last_load{};
+    RunObserver* observer = nullptr;
 
     /// Indices are those of the whole grid on every rank.
     Shared<Transport> ranks{}; ///< null in a lone process

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <suri/grid/grid.hpp>
+#include <suri/grid/provenance.hpp>
 
 #include <string>
 
@@ -12,6 +13,7 @@ struct ScalarState {
     std::string name;
     Shared<Allocation> memory;
     double* data;
+    Provenance provenance{};
 };
 
 Shared<ScalarState> make_scalar_state(Shared<GridState> const& grid, std::string_view name, double value);
@@ -49,7 +51,9 @@ double value(Scalar<Acc> const& scalar) {
 /// Steps that use the scalar see the new value from their next run on.
 template <Backend Acc>
 void assign(Scalar<Acc> const& scalar, double value) {
-    detail::write_scalar(*detail::state_of(scalar), value);
+    auto& state = *detail::state_of(scalar);
+    detail::write_scalar(state, value);
+    state.provenance.note(*state.grid, detail::Writer::data);
 }
 
 } // namespace stencil

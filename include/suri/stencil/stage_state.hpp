@@ -51,6 +51,11 @@ struct Argument {
     Box<3> region{}; ///< the points that are written, or reduced
 };
 
+/// Of its field or its scalar; null if it has neither.
+inline Provenance* provenance_of(Argument const& argument) {
+    return argument.field ? &argument.field->provenance : argument.scalar ? &argument.scalar->provenance : nullptr;
+}
+
 /// The substeps of the classical Runge-Kutta scheme. Its textbook form keeps y₀, two states and the sum of the
 /// increments kᵢ = dt rate(yᵢ₋₁), and so rounds the result only once. Here a field's third buffer stands for both y₀
 /// and that sum. It always holds a small difference, so no increment is lost in adding it to a large number. After each
