@@ -135,6 +135,7 @@ void read_array(FieldPart const& field, std::string const& path, io::ReadOptions
     auto settled = options;
     settled.dataset = trial.dataset;
     field->mark_changed();
+    field->provenance.note(*field->grid, Writer::data);
     on_all(ranks, [&] { input::read_share(path, field, settled, true); });
     if (!ranks || ranks->rank == 0)
         for (auto const& warning : trial.warnings)
