@@ -82,7 +82,8 @@ template <Backend Acc, class... Signatures>
 LoopResult run_loop(State const& state, stencil::Step<Acc, Signatures...> const& step, LoopOptions const& options,
                     Output const& output = {}) {
     auto const advance = [&](Index count) { stencil::run(step, count, options.run); };
-    return detail::run_loop(state, {advance, &*detail::state_of(step), detail::kernels_of<Acc>()}, options, output);
+    detail::LoopStep const whole{advance, &*detail::state_of(step), detail::kernels_of<Acc>()};
+    return detail::run_loop(state, whole, options, output);
 }
 
 /// Likewise, where one step of the loop is a call of `step()`.
@@ -92,7 +93,7 @@ LoopResult run_loop(State const& state, Function step, LoopOptions const& option
         for (; count > 0; --count)
             step();
     };
-    return detail::run_loop(state, {advance}, options, output);
+    return detail::run_loop(state, detail::LoopStep{advance}, options, output);
 }
 
 } // namespace suri::io
