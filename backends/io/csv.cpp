@@ -24,6 +24,16 @@ std::optional<double> number_in(std::string cell) {
     return error == std::errc{} && end == cell.data() + cell.size() ? std::optional(number) : std::nullopt;
 }
 
+std::size_t digits_after(std::string_view text, std::size_t place) {
+    return std::min(text.find_first_not_of("0123456789", place + 1), text.size()) - place - 1;
+}
+
+/// Whether the mark, if the cell has it, can lie between thousands. A date such as 30.12.2026 is no such number.
+bool parts_thousands(std::string_view cell, char mark) {
+    auto const last = cell.rfind(mark);
+    return last == std::string_view::npos || digits_after(cell, last) == 3;
+}
+
 } // namespace
 
 CsvRecord read_csv_record(std::string_view text, std::size_t begin, char separator) {
@@ -82,19 +92,22 @@ std::string in_dialect(std::string_view numbers, CsvDialect const& dialect) {
 char decimal_mark_of(std::string_view number) {
     auto const first = number.find_first_of(".,");
     auto const last = number.find_last_of(".,");
-    if (first == std::string_view::npos)
+    if (first == std::string_view::npos || digits_after(number, last) == 0)
         return 0;
     if (first != last) // the first of several marks lies between thousands
-        return number[first] == '.' ? ',' : '.';
+        return !parts_thousands(number, number[first]) ? '\0' : number[first] == '.' ? ',' : '.';
     auto const lead = number.find_first_not_of("+-0");
     bool const may_be_thousands = number.size() - last == 4 && lead < first && first - lead <= 3;
     return may_be_thousands ? '\0' : number[last];
 }
 
 std::optional<Index> read_whole_number(std::string cell, char decimal_mark) {
+    char const thousands_mark = decimal_mark == ',' ? '.' : ',';
+    if (!parts_thousands(cell, thousands_mark))
+        return {};
     // The bytes beyond ASCII are those of the narrow and the unbreakable spaces.
     std::erase_if(cell, [&](char c) {
-        return c == (decimal_mark == ',' ? '.' : ',') || c == ' ' || c == '\'' || static_cast<unsigned char>(c) > 127;
+        return c == thousands_mark || c == ' ' || c == '\'' || static_cast<unsigned char>(c) > 127;
     });
     std::ranges::replace(cell, ',', '.');
     auto const reads_as = [&](auto& number) {

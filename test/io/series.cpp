@@ -55,6 +55,8 @@ TEST_CASE("a series goes on in the form in which a spreadsheet has saved it, bet
         {"step\ttime\ta\n\n0\t0\t1\n\t\t\n1000.00\t0.10\t2\n", "2.00E+03\t0.2\t\n", "1500\t0.5\t-1.25\n"},
         {"\"step\",\"time\",\"a\"\n\"0\",0,1\n\"1,000\",0.1,2\n", "\"2,000\",0.2,3", "1500,0.5,-1.25\n"},
         {"step,time,a\n0,0,1\n1000,\"0,1\",2\n", "2000,\"0,2\",3\n", "\"1500\",\"0,5\",\"-1,25\"\n"},
+        {"step,time,a,\n0,0,1,30.12.2026\n1000,0.1,2,\n", "2000,0.2,3,\n", "1500,0.5,-1.25\n"},
+        {"step;time;a;\n0;0;1;see fig. 2\n1000;0,1;2;\n", "2000;0,2;3;\n", "1500;0,5;-1,25\n"},
         {"My run,,,\n,,,\nstep, time, a,\n0, 0, 1,\n 1000, 0.1, 2,\n", "2000, 0.2, 3,\n", "1500,0.5,-1.25\n"}};
     for (auto const& [saved, last, added] : forms) {
         CAPTURE(saved);

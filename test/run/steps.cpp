@@ -107,7 +107,8 @@ TEMPLATE_LIST_TEST_CASE("a bad stage, step or run names the cause and changes no
     CHECK_ERROR(st::make_step(st::stage(Shift<0>{}, T, T), st::stage(Shift<0>{}, other, other)), "different grids");
     CHECK_ERROR(st::stage(Shift<-2>{}, T, T), "\"Shift\" reads \"T\" 2 cells beyond the low x wall", "make_field");
     CHECK_ERROR(st::stage(Gradient{}, st::make_field<double>(grid, "V", st::face_x), T), "\"T\" 1 cell beyond");
-    CHECK_ERROR(shifted<2>(st::make_grid<TestType>(axis(1))), "\"T\" 2 cells away along x", "only 1");
+    auto const thin = st::make_field<double>(st::make_grid<TestType>(axis(1)), "T", st::neumann(0));
+    CHECK_ERROR(st::stage(Shift<2>{}, thin, thin), "\"T\" 2 cells away along x", "only 1");
     CHECK_ERROR(st::stage(Pair{}, T, T), "writes \"T\" twice");
     CHECK_ERROR(st::stage(Twice{}, T), "\"Twice\" writes \"T\" twice");
     CHECK_ERROR(st::run(step, -1), "-1 steps");

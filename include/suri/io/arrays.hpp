@@ -16,8 +16,8 @@ namespace io {
 struct FileDimension {
     FileDimension(char const* given) : name(given) {}
     FileDimension(std::string const& given) : name(given) {}
-    template <std::integral I>
-    FileDimension(I given) : number(static_cast<Index>(given)), is_numbered(true) {}
+    template <std::integral Integer>
+    FileDimension(Integer given) : number(static_cast<Index>(given)), is_numbered(true) {}
 
     std::string name{};
     Index number = 0;
@@ -26,8 +26,8 @@ struct FileDimension {
 
 /// One index of a dimension, as in xarray's `isel`: it counts in the file's order from 0, and -1 is the last.
 struct Pick {
-    template <std::integral I>
-    Pick(FileDimension const& along, I given) : dimension(along), index(static_cast<Index>(given)) {}
+    template <std::integral Integer>
+    Pick(FileDimension const& along, Integer given) : dimension(along), index(static_cast<Index>(given)) {}
 
     FileDimension dimension;
     Index index;
