@@ -151,8 +151,8 @@ private:
             if (missing != rows.end())
                 warn({"\"", path_, "\" goes on at step ", step, " but lacks step ", missing->step, ", which is in \"",
                       old, "\"; if that is this run's series, move it back, with its frames, and restart again"});
-        } catch (
-            Error const&) { // NOLINT(bugprone-empty-catch): it is no series with these columns, and so not this run's
+        } catch (Error const&) {
+            return; // It is no series with these columns, and so not this run's.
         }
     }
 

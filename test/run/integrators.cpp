@@ -93,12 +93,13 @@ TEMPLATE_LIST_TEST_CASE("rk4 rounds a small increment once, as the textbook does
         st::assign(F, start);
         st::assign(heating, increment);
         st::run(st::rk4(1.0, st::stage(Warm{}, F, heating)), 10);
-        CHECK(st::gather(F) == tabulate(60, [&](Index i) {
-                  T value = start;
-                  for (int step = 0; step < 10; ++step)
-                      value += static_cast<T>(increment(static_cast<double>(i) + 0.5));
-                  return value;
-              }));
+        auto const expected = tabulate(60, [&](Index i) {
+            T value = start;
+            for (int step = 0; step < 10; ++step)
+                value += static_cast<T>(increment(static_cast<double>(i) + 0.5));
+            return value;
+        });
+        CHECK(st::gather(F) == expected);
     };
     check(288.0F, 0.0F);
     check(256.0F, 0.0F); // where the last bit changes
