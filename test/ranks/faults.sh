@@ -19,7 +19,7 @@ stops() {
         ((status == 137)) || break
     done
     ((status != 0 && status != 124 && status != 137)) || fail "$1 ended with $status: $output"
-    [[ $(grep -c '^suri: ' <<<"$output") == "${3:-1}" && $output =~ $2 ]] || fail "$1: $output"
+    [[ $(grep -c '^suri: ' <<<"$output") =~ ^${3:-1}$ && $output =~ $2 ]] || fail "$1: $output"
 }
 
 stops all_throw 'suri: rank [0-3]: a region of "T"'
@@ -30,7 +30,8 @@ stops stage_throws 'suri: rank 2: no more particles'
 stops stage_exits 'suri: rank 2: it has ended in the middle of a step'
 stops disagree 'rank 3 has a run of 4 steps'
 stops short 'suri: rank 0: rank 1 has sent 8 bytes where 16 were expected'
-stops long 'suri: rank 0: MPI has failed.*longer than expected'
+# MPICH gives this error to the handler of MPI_COMM_WORLD, which is the program's, and so stops in its own words.
+stops long 'suri: rank 0: MPI has failed.*longer than expected|Fatal error in internal_Testall' '[01]'
 stops crosswise 'threads are at work on equal grids' 2
 
 # warns CASE PATTERN: it says so once, and goes on.
