@@ -39,7 +39,7 @@ struct LoopOptions {
 
     stencil::RunOptions run{};
 
-    /// Checkpoints also hold what a `Step` carries from one step to the next, even if the state does not name it.
+    /// Checkpoints also hold what the step carries from one step to the next, even if the state does not name it.
     /// These fields and scalars, and the receivers of these fields, are exempt: a restart leaves them as they are.
     std::vector<std::string> unsaved{};
 };
