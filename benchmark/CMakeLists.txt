@@ -66,6 +66,7 @@ file(GENERATE OUTPUT suri.flags CONTENT "${flags}-DSURI_HAS_OPENMP
 -I$<JOIN:$<TARGET_PROPERTY:suri_openmp,INTERFACE_INCLUDE_DIRECTORIES>,\n-I>
 $<TARGET_FILE:suri_openmp>
 $<TARGET_FILE:suri_cpu>
+$<TARGET_FILE:suri_stencil>
 $<TARGET_FILE:suri_common>
 ${context}")
 

@@ -30,8 +30,8 @@ double execute(std::vector<std::string> command) {
 /// Compiles and links `source` with the words that CMake wrote to `recipes`, one a line.
 bool build(std::vector<std::string> const& recipes, std::string const& source) {
     std::vector<std::string> command{SURI_COMPILER, SURI_SOURCE_DIR "/" + source, "-o", SURI_BINARY_DIR "/compiled"};
-    for (auto const& recipe : recipes) {
-        std::ifstream words(SURI_BINARY_DIR "/" + recipe);
+    for (auto const& codegen : recipes) {
+        std::ifstream words(SURI_BINARY_DIR "/" + codegen);
         for (std::string word; std::getline(words, word);)
             command.push_back(word);
     }

@@ -9,6 +9,10 @@ option(SURI_SEPARATE_SOURCES "Compile a library's sources one by one, which is s
 option(SURI_NATIVE "Compile for this machine's processor" OFF)
 set(SURI_EXAMPLE_BACKEND "" CACHE STRING "The examples' backend; by default, the best on the CPU")
 
+if(NOT SURI_STENCIL AND (SURI_TESTS OR SURI_EXAMPLES OR SURI_BENCHMARKS))
+    message(FATAL_ERROR "Suri's tests, examples and benchmarks need SURI_STENCIL=ON")
+endif()
+
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()

@@ -44,8 +44,8 @@ macro(add_gpu_test_program gpu name)
     endif()
 endmacro()
 
-add_test_program(units core/vec.cpp core/error.cpp core/version.cpp kernel/random.cpp backends/gpu.cpp halo/box_fill.cpp
-                 schedule/tiling.cpp stencil/footprint.cpp)
+add_test_program(units core/vec.cpp core/error.cpp core/version.cpp kernel/random.cpp backends/gpu.cpp boundary/cpu_fill.cpp
+                 schedule/tiling.cpp analysis/footprint.cpp)
 target_compile_definitions(units PRIVATE PACKAGE_VERSION="${PROJECT_VERSION}")
 
 include(conformance/suite.cmake)
@@ -79,7 +79,7 @@ target_compile_options(float_modes PRIVATE $<$<CONFIG:Release>:-O1>)
 
 # As one source, these share what they compile of the library and of Catch2.
 set(solver_parts ${CMAKE_CURRENT_BINARY_DIR}/solver_parts.cpp)
-set(includes stencil/arguments stencil/positions halo/walls run/integrators run/points run/access run/diagnostics)
+set(includes stencil/arguments stencil/positions boundary/walls run/integrators run/points run/access run/diagnostics)
 foreach(part IN LISTS includes)
     suri_lint_as_host_code(${part}.cpp test_support suri::fibers)
 endforeach()
@@ -93,7 +93,7 @@ endforeach()
 
 # Numbers that depend on no backend, and take too long under a sanitizer.
 if(CMAKE_BUILD_TYPE STREQUAL Release)
-    add_test_program(numerics stencil/orders.cpp stencil/algebra.cpp stencil/indices.cpp halo/wall_orders.cpp run/references.cpp run/large.cpp
+    add_test_program(numerics stencil/orders.cpp stencil/algebra.cpp stencil/indices.cpp boundary/wall_orders.cpp run/references.cpp run/large.cpp
                      LINK $<TARGET_NAME_IF_EXISTS:suri::openmp>)
     target_compile_definitions(numerics PRIVATE REFERENCE_DIR="${PROJECT_SOURCE_DIR}/../shared/reference")
     target_sources(fusing PRIVATE schedule/model.cpp schedule/tuning.cpp)

@@ -1,4 +1,4 @@
-#include "faults.hpp"
+#include <suri/backends/cpu/faults.hpp>
 
 #include <atomic>
 #include <mutex>

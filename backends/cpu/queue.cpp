@@ -1,5 +1,5 @@
-#include "../common/runtime/pending.hpp"
 #include "sequence.hpp"
+#include <suri/runtime/pending.hpp>
 
 #include <chrono>
 #include <cstring>

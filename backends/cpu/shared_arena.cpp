@@ -1,4 +1,4 @@
-#include "shared_arena.hpp"
+#include <suri/backends/cpu/shared_arena.hpp>
 
 #include <suri/kernel/memory.hpp>
 

@@ -1,7 +1,7 @@
 #include "stacks.hpp"
 
-#include "../common/core/process_wide.hpp"
 #include "sanitizers.hpp"
+#include <suri/core/process_wide.hpp>
 
 #include <suri/backends/cpu/host.hpp>
 #include <suri/core/error.hpp>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "faults.hpp"
 #include "fiber.hpp"
 #include "roster.hpp"
-#include "shared_arena.hpp"
+#include <suri/backends/cpu/faults.hpp>
+#include <suri/backends/cpu/shared_arena.hpp>
 
 #include <deque>
 

@@ -1,7 +1,7 @@
 #include "nvtx.hpp"
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
-#include "../common/core/process_wide.hpp"
+#include <suri/core/process_wide.hpp>
 
 #include <suri/runtime/profiler.hpp>
 

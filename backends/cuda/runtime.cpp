@@ -1,5 +1,5 @@
-#include "../gpu/driver.hpp"
 #include "nvtx.hpp"
+#include <suri/backends/gpu/driver.hpp>
 
 #include <suri/backends/cuda.hpp>
 

@@ -1,5 +1,5 @@
-#include "../common/core/process_wide.hpp"
 #include "memory.hpp"
+#include <suri/core/process_wide.hpp>
 
 #include <suri/backends/fibers.hpp>
 

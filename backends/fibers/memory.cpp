@@ -1,9 +1,9 @@
 // Each allocation is a mapping of its own, which ends in a page that nothing may touch.
 #include "memory.hpp"
 
-#include "../common/core/process_wide.hpp"
-#include "../cpu/faults.hpp"
-#include "../cpu/shared_arena.hpp"
+#include <suri/backends/cpu/faults.hpp>
+#include <suri/backends/cpu/shared_arena.hpp>
+#include <suri/core/process_wide.hpp>
 
 #include <suri/backends/fibers.hpp>
 

@@ -1,6 +1,6 @@
-#include "driver.hpp"
+#include <suri/backends/gpu/driver.hpp>
 
-#include "../common/runtime/pending.hpp"
+#include <suri/runtime/pending.hpp>
 
 namespace suri::detail::gpu {
 

@@ -1,6 +1,6 @@
 #include "event.hpp"
 
-#include "../common/runtime/pending.hpp"
+#include <suri/runtime/pending.hpp>
 
 namespace suri::detail::gpu {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver.hpp"
+#include <suri/backends/gpu/driver.hpp>
 
 namespace suri::detail::gpu {
 

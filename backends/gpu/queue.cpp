@@ -1,5 +1,5 @@
-#include "../common/runtime/pending.hpp"
 #include "event.hpp"
+#include <suri/runtime/pending.hpp>
 
 #include <atomic>
 #include <list>

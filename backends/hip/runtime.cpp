@@ -1,4 +1,4 @@
-#include "../gpu/driver.hpp"
+#include <suri/backends/gpu/driver.hpp>
 
 #include <suri/backends/hip.hpp>
 

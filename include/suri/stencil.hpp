@@ -1,6 +1,10 @@
 // The stencil library, and the portability layer beneath it.
 #pragma once
 
+#ifdef SURI_NO_STENCIL
+#error "this Suri was built without its stencil library; configure it with SURI_STENCIL=ON"
+#endif
+
 #if defined(__NVCC__) && __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ <= 4
 #error "this nvcc cannot compile Suri's stencils; use CUDA 12.6 or later"
 #endif
@@ -16,8 +20,8 @@
 #include <suri/run/points.hpp>
 #include <suri/run/reduce.hpp>
 #include <suri/run/timeline.hpp>
+#include <suri/run/wall_functors.hpp>
 #include <suri/run/wrap.hpp>
-#include <suri/stencil/conditions.hpp>
+#include <suri/stencil/advection.hpp>
 #include <suri/stencil/indices.hpp>
-#include <suri/stencil/transport.hpp>
 #include <suri/suri.hpp>

@@ -102,7 +102,7 @@ fetch_content)
     backend=$1
     # A repository of the working tree, so that uncommitted changes count.
     git init -q -b main repository
-    cp -r "$root"/{CMakeLists.txt,LICENSE,backends,benchmark,cmake,example,include,test} repository
+    cp -r "$root"/{CMakeLists.txt,LICENSE,backends,benchmark,cmake,example,include,src,test} repository
     git -C repository add .
     git -C repository -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -qm snapshot
     cmake -S "$root/test/packaging/parent" -B parent -DSURI_URL="file://$work/repository" -DBACKEND="$backend" \
@@ -114,6 +114,23 @@ fetch_content)
         parent/compile_commands.json; then fail "the parent has our flags or programs"; fi
     cmake --install parent --prefix installed
     [[ ! -e installed ]] || fail "the parent installs our files"
+    ;;
+portability_layer)
+    # The lower storey must stand with the upper one gone.
+    mkdir suri
+    cp -r "$root"/{CMakeLists.txt,backends,cmake,include,src} suri
+    rm -r suri/backends/mpi
+    for folder in suri/include/suri/*/ suri/src/*/; do
+        [[ $folder =~ /(core|simd|kernel|runtime|memory|algorithm)/$ ]] || rm -r "$folder"
+    done
+    options=(-DSURI_SOURCE="$work/suri" -DSURI_STENCIL=OFF -DBACKEND=serial)
+    cmake -S "$root/test/front_door" -B lower "${options[@]}"
+    cmake --build lower -j 1 --target axpy
+    lower/axpy
+    if grep -iE '^(MPI|HDF5|netcdf|PNG)\w*:' lower/CMakeCache.txt; then fail "it looked for the upper storey's libraries"; fi
+    if cmake --build lower --target diffusion >log 2>&1; then fail "a stencil was built with no stencil library"; fi
+    grep -q 'configure it with SURI_STENCIL=ON' log || fail "$(cat log)"
+    refused 'links suri::mpi, which is missing; .*SURI_STENCIL=ON' "${options[@]}" -DWITH_MPI=ON
     ;;
 plugins)
     # Also without Boost.Context, so that the barrier runs on the C library's contexts, and without HDF5.

@@ -20,8 +20,8 @@ struct Carry {
     SURI_FN constexpr void operator()(auto T, auto q, auto v) const { next(T) = q(-1, 0) - T(0, -1) * v(0, -1); }
 };
 
-rich::Home home_for(unsigned seed) {
-    return seed % 7 < 3 ? rich::Home::host : rich::Home::suri;
+rich::Common home_for(unsigned seed) {
+    return seed % 7 < 3 ? rich::Common::host : rich::Common::suri;
 }
 
 } // namespace
@@ -33,7 +33,7 @@ TEST_CASE("fused steps on random splits give the bits of single steps in one pro
         auto const simulate = seed % 4 == 3 ? rich::simulate<suri::AccDefault, 3> : rich::simulate<suri::AccDefault, 2>;
         auto const found = simulate(seed, random_split(ranks, seed % 4 == 3 ? 3 : 2, random),
                                     {.tiles = rich::random_tiles(seed)}, home_for(seed));
-        auto const alone = simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}, rich::Home::suri);
+        auto const alone = simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}, rich::Common::suri);
         CAPTURE(seed);
         CHECK((found.first == on_root(ranks, alone.first)));
         CHECK(found.second == alone.second);
@@ -50,7 +50,7 @@ TEST_CASE("so do a GPU's overlapped tiles") {
                                     {.tiles = rich::random_tiles(seed)}, home_for(seed));
         CAPTURE(seed);
         CHECK((found ==
-               on_root(ranks, simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}, rich::Home::suri))));
+               on_root(ranks, simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}, rich::Common::suri))));
     }
 }
 

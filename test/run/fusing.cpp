@@ -50,8 +50,8 @@ TEST_CASE("random tiles, depths and threads give the bits of single steps") {
 #endif
         auto const simulate = seed % 4 == 3 ? rich::simulate<Acc, 3> : rich::simulate<Acc, 2>;
         bool const flushes = seed % 5 == 2;
-        auto const expected = simulate(seed, {}, {.fused_steps = 1, .flush_to_zero = flushes}, rich::Home::suri);
-        for (auto const home : {rich::Home::suri, rich::Home::host})
+        auto const expected = simulate(seed, {}, {.fused_steps = 1, .flush_to_zero = flushes}, rich::Common::suri);
+        for (auto const home : {rich::Common::suri, rich::Common::host})
             REQUIRE(
                 (simulate(seed, {}, {.tiles = rich::random_tiles(seed), .flush_to_zero = flushes}, home) == expected));
     }
@@ -71,8 +71,8 @@ TEST_CASE("a GPU's overlapped tiles give the bits of single steps") {
         CAPTURE(seed);
         auto const simulate =
             seed % 4 == 3 ? rich::simulate_light<suri::AccFibers, 3> : rich::simulate_light<suri::AccFibers, 2>;
-        auto const expected = simulate(seed, {}, {.fused_steps = 1}, rich::Home::suri);
-        for (auto const home : {rich::Home::suri, rich::Home::host})
+        auto const expected = simulate(seed, {}, {.fused_steps = 1}, rich::Common::suri);
+        for (auto const home : {rich::Common::suri, rich::Common::host})
             REQUIRE((simulate(seed, {}, {.tiles = rich::random_tiles(seed)}, home) == expected));
     }
 }

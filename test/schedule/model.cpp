@@ -3,7 +3,7 @@
 #include <support/model.hpp>
 
 #include <suri/schedule/model.hpp>
-#include <suri/schedule/overlap.hpp>
+#include <suri/schedule/overlapped_tiling.hpp>
 
 #include <algorithm>
 #include <queue>
@@ -43,7 +43,7 @@ Machine machine_with(Index cores) {
 
 /// The share of the time that the cores work, if a call takes as long as it has points.
 double busy_share(Plan const& plan, st::Tiles const& tiles, Index cores) {
-    auto const batch = plan_batch(plan, tiles);
+    auto const batch = plan_time_block(plan, tiles);
     TileGrid const grid(*plan.grid, batch, tiles);
     auto const columns = grid.column_counts();
     std::vector<std::vector<Index>> ends; // of each call of each column

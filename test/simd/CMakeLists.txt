@@ -1,5 +1,5 @@
 # The packs and the CPU sweep, for the build's own processor and for each x86 register width.
-set(sources pack.cpp ../stencil/row_sweep.cpp)
+set(sources pack.cpp ../sweep/row_sweep.cpp)
 add_test_program(simd ${sources} LABELS simd)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND SURI_NATIVE)

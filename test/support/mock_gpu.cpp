@@ -1,7 +1,7 @@
 #include "mock_gpu.hpp"
 
-#include "../../backends/common/runtime/pending.hpp"
-#include "../../backends/gpu/driver.hpp"
+#include <suri/backends/gpu/driver.hpp>
+#include <suri/runtime/pending.hpp>
 
 #include <suri/suri.hpp>
 

@@ -52,12 +52,12 @@ struct Ping {
 };
 
 /// Whose split and memory the fields have.
-enum class Home : bool { suri, host };
+enum class Common : bool { suri, host };
 
 /// A random grid, with random walls and regions for its fields.
 template <class Acc, int N>
 struct Problem {
-    Problem(unsigned seed, st::Split const& split, bool with_functors, Home its_home)
+    Problem(unsigned seed, st::Split const& split, bool with_functors, Common its_home)
         : home(its_home), arrays(seed), random(seed), grid([&]<std::size_t... A>(std::index_sequence<A...>) {
               st::Axis axes[std::size_t{N}];
               for (auto& along : axes) {
@@ -65,7 +65,7 @@ struct Problem {
                   along.periodic = draw(3) == 0;
                   along = along.periodic && with_functors && draw(4) == 0 ? axis(1 + draw(2), true) : along;
               }
-              if (home == Home::suri)
+              if (home == Common::suri)
                   return st::make_grid<Acc>(split, axes[A]...);
               return st::adopt_grid<Acc>(split.ranks, arrays.own_cells(split, suri::Vec<N>(axes[A].cells...)),
                                          axes[A]...);
@@ -80,8 +80,8 @@ struct Problem {
 
     template <class T, st::Location L>
     auto field(char const* name, st::At<L> at, st::Walls const& its_walls) {
-        return home == Home::host && !arrays.leaves_to_suri() ? arrays.wrap<T>(grid, name, at, its_walls)
-                                                              : st::make_field<T>(grid, name, at, its_walls);
+        return home == Common::host && !arrays.leaves_to_suri() ? arrays.wrap<T>(grid, name, at, its_walls)
+                                                                : st::make_field<T>(grid, name, at, its_walls);
     }
 
     /// Suri's own, and never written, so that its halo stays fresh from run to run.
@@ -111,7 +111,7 @@ struct Problem {
         return within(field, box);
     }
 
-    Home home;
+    Common home;
     HostArrays arrays;
     std::mt19937 random;
     st::Grid<Acc, N> grid;
@@ -128,7 +128,7 @@ struct Push {
 
 /// All that a GPU fuses.
 template <class Acc, int N>
-auto simulate_light(unsigned seed, st::Split const& split, st::RunOptions const& options, Home home) {
+auto simulate_light(unsigned seed, st::Split const& split, st::RunOptions const& options, Common home) {
     Problem<Acc, N> problem(seed, split, false, home);
     auto const T = problem.template field<double>("T", st::cell, problem.walls());
     auto const Q = problem.template field<float>("Q", st::node, problem.walls());
@@ -149,7 +149,7 @@ auto simulate_light(unsigned seed, st::Split const& split, st::RunOptions const&
 
 /// Returns the fields, which only a root gets, and then all else. The seed alone sets the problem.
 template <class Acc, int N>
-auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& options, Home home) {
+auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& options, Common home) {
     Problem<Acc, N> problem(seed, split, true, home);
     auto const& grid = problem.grid;
     auto const T = problem.template field<double>("T", st::cell, problem.walls());
@@ -177,7 +177,7 @@ auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& optio
         st::make_step(st::sources(T, points, Ping{}, st::current_time, st::point_index), integrator,
                       st::sources(U, points, std::vector<double>(24, 0.3)), listen, probe,
                       st::stage(Damp{}, problem.region(U), st::sum_over(U).into(total), dt), st::stage(Shrink{}, dt));
-    REQUIRE((options.tiles.steps == 0 || home == Home::host || grid.rank == 3 || cells(grid)[0] < 16 ||
+    REQUIRE((options.tiles.steps == 0 || home == Common::host || grid.rank == 3 || cells(grid)[0] < 16 ||
              cells(grid)[1] < 16 || st::explanation(step, options).find(" in a pass") != std::string::npos));
     problem.run(step, 5, options);
 

@@ -1,7 +1,7 @@
 // What is differentiated with respect to, and the fields and scalars that hold derivatives.
 #pragma once
 
-#include <suri/autodiff/toolkit.hpp>
+#include <suri/autodiff/backend_table.hpp>
 #include <suri/grid/vector_field.hpp>
 #include <suri/run/points.hpp>
 
@@ -24,11 +24,11 @@ inline Quantity quantity_of(Argument const& argument) {
     return {argument.field, argument.scalar};
 }
 
-class Derivation;
+class DifferentiationContext;
 
 /// Throws if it has none.
-Quantity derivative_in(Derivation& derivation, Quantity const& of);
-Shared<StageState> derivative_in(Derivation& derivation, StageState const& receivers);
+Quantity derivative_in(DifferentiationContext& context, Quantity const& of);
+Shared<StageState> derivative_in(DifferentiationContext& context, StageState const& receivers);
 
 template <class X>
 struct BackendOf {};
@@ -83,7 +83,7 @@ Inputs<Acc> wrt(First const& first, Rest const&... rest) {
 template <Backend Acc>
 class Derivatives {
 public:
-    explicit Derivatives(detail::Shared<detail::autodiff::Derivation> const& derivation) : derivation_(derivation) {}
+    explicit Derivatives(detail::Shared<detail::autodiff::DifferentiationContext> const& context) : context_(context) {}
 
     /// A handle of the same type and region as `x`.
     template <detail::autodiff::HeldOn<Acc> X>
@@ -92,19 +92,19 @@ public:
         if constexpr (detail::AnyCompound<X>)
             return detail::each_field(x, [&](auto const& field) { return (*this)[field]; });
         else if constexpr (requires { X::location; })
-            return X(detail::FieldPart{derivative_in(*derivation_, Quantity{.field = detail::state_of(x)}).field,
+            return X(detail::FieldPart{derivative_in(*context_, Quantity{.field = detail::state_of(x)}).field,
                                        detail::state_of(x).region});
         else
-            return X(derivative_in(*derivation_, Quantity{.scalar = detail::state_of(x)}).scalar);
+            return X(derivative_in(*context_, Quantity{.scalar = detail::state_of(x)}).scalar);
     }
 
     /// In a tangent, the receivers that record the derivatives of these ones' traces.
     stencil::Receivers<Acc> operator[](stencil::Receivers<Acc> const& receivers) const {
-        return stencil::Receivers<Acc>(derivative_in(*derivation_, *detail::state_of(receivers)));
+        return stencil::Receivers<Acc>(derivative_in(*context_, *detail::state_of(receivers)));
     }
 
 private:
-    detail::Shared<detail::autodiff::Derivation> derivation_;
+    detail::Shared<detail::autodiff::DifferentiationContext> context_;
 };
 
 } // namespace autodiff

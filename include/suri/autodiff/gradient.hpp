@@ -28,10 +28,11 @@ namespace detail::autodiff {
 
 class Sweeps;
 
-Shared<Sweeps> make_sweeps(Toolkit const& toolkit, Traceable const& step, Index count, MisfitTerms const& misfit,
-                           std::vector<Quantity> const& inputs, suri::autodiff::Options const& options);
+Shared<Sweeps> make_sweeps(BackendTable const& backend_table, Traceable const& step, Index count,
+                           MisfitTerms const& misfit, std::vector<Quantity> const& inputs,
+                           suri::autodiff::Options const& options);
 double run_sweeps(Sweeps& sweeps);
-Shared<Derivation> derivation_of(Sweeps const& sweeps);
+Shared<DifferentiationContext> derivation_of(Sweeps const& sweeps);
 double misfit_of(Sweeps const& sweeps);
 suri::autodiff::Cost cost_of(Sweeps const& sweeps);
 
@@ -63,7 +64,7 @@ template <Backend Acc, detail::autodiff::PartOn<Acc> Step>
 Gradient<Acc> gradient(Step const& step, Index count, Misfit<Acc> const& misfit, Inputs<Acc> const& inputs,
                        Options const& options = {}) {
     using namespace detail::autodiff;
-    Gradient<Acc> made(make_sweeps(toolkit_of<Acc>(), traceable(step), count, detail::state_of(misfit),
+    Gradient<Acc> made(make_sweeps(backend_table_of<Acc>(), traceable(step), count, detail::state_of(misfit),
                                    detail::state_of(inputs), options));
     update(made);
     return made;

@@ -2,9 +2,9 @@
 // values lie in registers of eight bytes: a whole number as its bits, and a condition as 0 or 1.
 #pragma once
 
+#include <suri/ir/trace.hpp>
 #include <suri/kernel/bits.hpp>
-#include <suri/stencil/formula.hpp>
-#include <suri/stencil/trace.hpp>
+#include <suri/sweep/sites.hpp>
 
 namespace suri::detail::autodiff {
 
@@ -107,7 +107,7 @@ SURI_FN double coordinate_at(Instruction const& position, Index index) {
 }
 
 /// A program in the memory of whoever runs it.
-struct Listing {
+struct Bytecode {
     /// Leaves the results of one point in `registers`, which lie `stride` apart. `leaf` gives what is not computed.
     SURI_FN void run(double* registers, Index stride, auto const& leaf) const {
         for (Instruction const* next = instructions; next != instructions + instruction_count; ++next) {
@@ -162,9 +162,9 @@ SURI_FN void store_real(ElementType type, void* to, Index at, double value) {
         static_cast<double*>(to)[at] = value;
 }
 
-SURI_FN void interpret(Listing const& listing, StencilSlots const& bound, Vec<3> const& at, double* registers,
+SURI_FN void interpret(Bytecode const& bytecode, StencilSlots const& bound, Vec<3> const& at, double* registers,
                        Index stride) {
-    listing.run(registers, stride, [&](Instruction const& leaf) SURI_ALWAYS_INLINE {
+    bytecode.run(registers, stride, [&](Instruction const& leaf) SURI_ALWAYS_INLINE {
         if (leaf.code == Code::read)
             return as_kind(leaf.kind, load_element(leaf.type, bound.by_slot[leaf.slot].from,
                                                    bound.offset(leaf.slot, at + Vec<3>(leaf.offset))));
@@ -174,16 +174,16 @@ SURI_FN void interpret(Listing const& listing, StencilSlots const& bound, Vec<3>
             return coordinate_at(leaf, at[leaf.slot]);
         return bit_cast<double>(leaf.code == Code::index ? at[leaf.slot] : bound.step_number);
     });
-    for (Store const* store = listing.stores; store != listing.stores + listing.store_count; ++store)
+    for (Store const* store = bytecode.stores; store != bytecode.stores + bytecode.store_count; ++store)
         if (store->region.contains(at))
             store_real(store->type, bound.by_slot[store->slot].to, bound.offset(store->slot, at),
                        registers[store->from * stride]);
 }
 
-SURI_FN void interpret(Listing const& listing, SiteArgument const* by_slot, Sites const& sites, Vec<3> const& at,
+SURI_FN void interpret(Bytecode const& bytecode, SiteArgument const* by_slot, Sites const& sites, Vec<3> const& at,
                        double* registers, Index stride) {
     SitePlace const place(sites, at, 3);
-    listing.run(registers, stride, [&](Instruction const& leaf) SURI_ALWAYS_INLINE {
+    bytecode.run(registers, stride, [&](Instruction const& leaf) SURI_ALWAYS_INLINE {
         if (leaf.code == Code::read)
             return as_kind(leaf.kind, place.load(by_slot[leaf.slot], Vec<3>(leaf.offset)));
         if (leaf.code == Code::number)
@@ -192,7 +192,7 @@ SURI_FN void interpret(Listing const& listing, SiteArgument const* by_slot, Site
             return place.position(leaf.slot, leaf.offset[0])[0];
         return bit_cast<double>(leaf.code == Code::index ? place.index(leaf.slot) : sites.step_number);
     });
-    for (Store const* store = listing.stores; store != listing.stores + listing.store_count; ++store)
+    for (Store const* store = bytecode.stores; store != bytecode.stores + bytecode.store_count; ++store)
         static_cast<double*>(by_slot[store->slot].data)[dot(at, by_slot[store->slot].pitches)] =
             registers[store->from * stride];
 }
@@ -201,19 +201,19 @@ SURI_FN void interpret(Listing const& listing, SiteArgument const* by_slot, Site
 /// `threads`-th point.
 struct Interpret {
     template <Accelerator A>
-    SURI_FN void operator()(A const& acc, Listing const& listing, StencilSlots const& bound, Box<3> const& box,
+    SURI_FN void operator()(A const& acc, Bytecode const& bytecode, StencilSlots const& bound, Box<3> const& box,
                             double* registers, Index threads) const {
         for (Index const thread : elements(acc, threads))
             for (Index point = thread; point < product(box.extents()); point += threads)
-                interpret(listing, bound, box.lo + unflatten(point, box.extents()), registers + thread, threads);
+                interpret(bytecode, bound, box.lo + unflatten(point, box.extents()), registers + thread, threads);
     }
 
     template <Accelerator A>
-    SURI_FN void operator()(A const& acc, Listing const& listing, FormulaSlots const& bound, Sites const& sites,
+    SURI_FN void operator()(A const& acc, Bytecode const& bytecode, FormulaSlots const& bound, Sites const& sites,
                             double* registers, Index threads) const {
         for (Index const thread : elements(acc, threads))
             for (Index site = thread; site < product(sites.box.extents()); site += threads)
-                interpret(listing, bound.by_slot, sites, sites.box.lo + unflatten(site, sites.box.extents()),
+                interpret(bytecode, bound.by_slot, sites, sites.box.lo + unflatten(site, sites.box.extents()),
                           registers + thread, threads);
     }
 };

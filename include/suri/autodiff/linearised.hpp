@@ -8,13 +8,13 @@ namespace detail::autodiff {
 
 struct Linearisation {
     Shared<Plan> plan;
-    Shared<Derivation> derivation;
+    Shared<DifferentiationContext> context;
 };
 
-Linearisation make_tangent(Toolkit const& toolkit, Traceable const& part, std::vector<Quantity> const& inputs,
-                           suri::autodiff::Code code);
-Linearisation make_adjoint(Toolkit const& toolkit, Traceable const& part, std::vector<Quantity> const& inputs,
-                           suri::autodiff::Code code);
+Linearisation make_tangent(BackendTable const& backend_table, Traceable const& part,
+                           std::vector<Quantity> const& inputs, suri::autodiff::Code code);
+Linearisation make_adjoint(BackendTable const& backend_table, Traceable const& part,
+                           std::vector<Quantity> const& inputs, suri::autodiff::Code code);
 
 } // namespace detail::autodiff
 
@@ -25,7 +25,7 @@ template <Backend Acc>
 class Linearised : public stencil::Step<Acc, void>, public Derivatives<Acc> {
 public:
     explicit Linearised(detail::autodiff::Linearisation const& made)
-        : stencil::Step<Acc, void>(made.plan), Derivatives<Acc>(made.derivation) {}
+        : stencil::Step<Acc, void>(made.plan), Derivatives<Acc>(made.context) {}
 };
 
 /// Forward mode: a step that does all that `part` does, and carries a derivative along with each input and with all
@@ -33,7 +33,7 @@ public:
 template <Backend Acc, detail::autodiff::PartOn<Acc> Part>
 Linearised<Acc> tangent(Part const& part, Inputs<Acc> const& inputs, Code code = Code::automatic) {
     using namespace detail::autodiff;
-    return Linearised<Acc>(make_tangent(toolkit_of<Acc>(), traceable(part), detail::state_of(inputs), code));
+    return Linearised<Acc>(make_tangent(backend_table_of<Acc>(), traceable(part), detail::state_of(inputs), code));
 }
 
 /// Reverse mode: a step that turns derivatives with respect to what `part` writes into those with respect to what it
@@ -42,7 +42,7 @@ Linearised<Acc> tangent(Part const& part, Inputs<Acc> const& inputs, Code code =
 template <Backend Acc, detail::autodiff::PartOn<Acc> Part>
 Linearised<Acc> adjoint(Part const& part, Inputs<Acc> const& inputs, Code code = Code::automatic) {
     using namespace detail::autodiff;
-    return Linearised<Acc>(make_adjoint(toolkit_of<Acc>(), traceable(part), detail::state_of(inputs), code));
+    return Linearised<Acc>(make_adjoint(backend_table_of<Acc>(), traceable(part), detail::state_of(inputs), code));
 }
 
 } // namespace autodiff

@@ -8,7 +8,7 @@ namespace detail::autodiff {
 
 class Rule {
 public:
-    virtual std::vector<Shared<StageState>> stages(Shared<Derivation> const& derivation) const = 0;
+    virtual std::vector<Shared<StageState>> stages(Shared<DifferentiationContext> const& context) const = 0;
 
 protected:
     ~Rule() = default;
@@ -32,9 +32,9 @@ class RuleOf final : public Rule {
 public:
     explicit RuleOf(Make const& make) : make_(make) {}
 
-    std::vector<Shared<StageState>> stages(Shared<Derivation> const& derivation) const override {
+    std::vector<Shared<StageState>> stages(Shared<DifferentiationContext> const& context) const override {
         Traceable made;
-        append(made, state_of(make_(suri::autodiff::Derivatives<Acc>(derivation))));
+        append(made, state_of(make_(suri::autodiff::Derivatives<Acc>(context))));
         return made.stages;
     }
 

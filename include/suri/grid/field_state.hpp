@@ -1,10 +1,10 @@
 #pragma once
 
 #include <suri/core/box.hpp>
-#include <suri/grid/boundary.hpp>
 #include <suri/grid/element.hpp>
 #include <suri/grid/layout.hpp>
 #include <suri/grid/provenance.hpp>
+#include <suri/grid/walls.hpp>
 #include <suri/memory/allocation.hpp>
 
 #include <string>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <suri/grid/axis.hpp>
+#include <suri/grid/geometry.hpp>
 #include <suri/memory/allocation.hpp>
 #include <suri/memory/fill.hpp>
 #include <suri/ranks/partition.hpp>
@@ -11,6 +11,7 @@ namespace suri::detail {
 /// A grid's queue, for the host code that is compiled once and not for each backend.
 class AnyQueue {
 public:
+    virtual Shape shape() const = 0;
     virtual Heap heap() const = 0;
     /// The threads that will sweep the memory zero it, which places its pages on their NUMA nodes.
     virtual void zero(View<std::uint64_t> const& words) const = 0;
@@ -29,6 +30,7 @@ class QueueOf final : public AnyQueue {
 public:
     explicit QueueOf(Device<Acc> const& device) : queue(device) {}
 
+    Shape shape() const override { return Acc::shape; }
     Heap heap() const override { return Heap(queue.device()); }
     void zero(View<std::uint64_t> const& words) const override { fill(queue, words, 0); }
     void copy(Transfer const& transfer) const override { queue.model().copy(transfer); }
@@ -61,14 +63,14 @@ protected:
 };
 
 /// The layers around a rank's points that are really read or written. A halo may be wider, for loads that go unused.
-struct Room {
+struct GhostWidths {
     Vec<3> ghosts;
     Vec<3> above_cells; ///< for fields that have a face on the high wall
 
-    bool operator==(Room const&) const = default;
+    bool operator==(GhostWidths const&) const = default;
 };
 
-inline Room wider(Room const& a, Room const& b) {
+inline GhostWidths wider(GhostWidths const& a, GhostWidths const& b) {
     return {max(a.ghosts, b.ghosts), max(a.above_cells, b.above_cells)};
 }
 
@@ -85,14 +87,15 @@ struct GridState {
     stencil::Axis axes[3];
     /// The halo that its fields have when a step runs. All share it, so a sweep keeps one set of pitches in registers.
     Vec<3> halo;
+    Geometry geometry{};
 
-    Index step = 0;               ///< the steps that it has finished
-    Index loop_steps = -1;        ///< those that run loops have made, once one has begun
-    Index step_after_loop = 0;    ///< what `step` was when the last of those ended
-    int runs = 0;                 ///< those in progress: an opaque stage may start another
-    int open_views = 0;           ///< of all its fields
-    Shared<Allocation> scalars{}; ///< made when they are first needed, as are the tallies
-    Shared<Allocation> tallies{}; ///< where a GPU's reductions accumulate; zero between stages
+    Index step = 0;                    ///< the steps that it has finished
+    Index loop_steps = -1;             ///< those that run loops have made, once one has begun
+    Index step_after_loop = 0;         ///< what `step` was when the last of those ended
+    int runs = 0;                      ///< those in progress: an opaque stage may start another
+    int open_views = 0;                ///< of all its fields
+    Shared<Allocation> scalars{};      ///< made when they are first needed, as are the tallies
+    Shared<Allocation> accumulators{}; ///< where a GPU's reductions accumulate; zero between stages
 
     /// What a run loop goes by, to tell whether a restart is whole.
     Index writes = 0; ///< so far, to any field or scalar
@@ -111,7 +114,10 @@ struct GridState {
     std::vector<Wrapped*> wrapped{};
     int wraps = 0;         ///< so far
     Pattern patterns[3]{}; ///< by the element's bytes over four
-    Room room{};           ///< what its steps have needed
+    GhostWidths room{};    ///< what its steps have needed
+
+    /// Compiled code asks here whether it works on a GPU, and templates ask `Acc::shape`.
+    bool is_gpu() const { return queue->shape() == Shape::gpu; }
 
     bool is_split(int axis) const { return partition.parts[axis] > 1; }
     Box<3> own_points() const { return partition.points_of(own_cells); }

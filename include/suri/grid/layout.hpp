@@ -29,14 +29,9 @@ Vec<3> spread_pitches(Layout const& layout, stencil::Location location);
 /// How many points the grid has at `location`.
 Vec<3> points_at(GridState const& grid, stencil::Location location);
 
-/// The coordinate of cell `i`, or of the face below it.
-inline double coordinate(stencil::Axis const& axis, bool on_face, Index i) {
-    return axis.origin + (static_cast<double>(i) + (on_face ? 0 : 0.5)) * spacing(axis);
-}
-
 /// The coordinate of point `i` along `axis`.
-inline double coordinate(GridState const& grid, stencil::Location location, int axis, Index i) {
-    return coordinate(grid.axes[axis], staggered(location, axis), i);
+SURI_ALWAYS_INLINE inline double coordinate(GridState const& grid, stencil::Location location, int axis, Index i) {
+    return grid.geometry[axis].coordinate(i, staggered(location, axis));
 }
 
 } // namespace suri::detail

@@ -11,7 +11,7 @@ struct Storage {
 };
 
 /// What the field would get on a grid with this halo and room. It follows the pattern for as long as that has the room.
-Storage storage_for(FieldState const& field, Vec<3> const& halo, Room const& room);
+Storage storage_for(FieldState const& field, Vec<3> const& halo, GhostWidths const& room);
 
 /// Makes the array's shape its grid's pattern, if sweeps can work on it, and it has more ghosts than the present one.
 void offer_pattern(Wrapped const& array);
@@ -27,7 +27,7 @@ void provide_wall_values(FieldState& field);
 /// Widens a grid's halo, and takes that back unless `keep` is called: steps that fitted in memory before still do.
 class Widening {
 public:
-    Widening(GridState& grid, Vec<3> const& halo, Room const& room);
+    Widening(GridState& grid, Vec<3> const& halo, GhostWidths const& room);
     Widening(Widening const&) = delete;
     Widening& operator=(Widening const&) = delete;
     ~Widening() {
@@ -43,7 +43,7 @@ public:
 private:
     GridState& grid_;
     Vec<3> kept_;
-    Room kept_room_;
+    GhostWidths kept_room_;
 };
 
 /// `bytes` is a multiple of 8. `kind` and `name` begin the message if they are not there.

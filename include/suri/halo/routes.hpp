@@ -1,7 +1,7 @@
 // Which of a field's points travel between which ranks, so that some reads can be made.
 #pragma once
 
-#include <suri/stencil/stage_state.hpp>
+#include <suri/analysis/stage_state.hpp>
 
 namespace suri::detail {
 
@@ -21,6 +21,6 @@ struct Routes {
 };
 
 /// A segment is the hull of what is read of one image of one peer. Only ranks within reach are looked at.
-Routes find_routes(FieldState& field, std::vector<Reach> const& reaches);
+Routes find_routes(FieldState& field, std::vector<AccessExtent> const& reaches);
 
 } // namespace suri::detail

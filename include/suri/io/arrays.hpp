@@ -2,7 +2,7 @@
 #pragma once
 
 #include <suri/grid/field.hpp>
-#include <suri/run/pass.hpp>
+#include <suri/run/kernels.hpp>
 
 #include <bit>
 #include <concepts>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <suri/grid/field.hpp>
-#include <suri/run/pass.hpp>
+#include <suri/run/kernels.hpp>
 
 #include <optional>
 

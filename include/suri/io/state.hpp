@@ -1,7 +1,7 @@
 #pragma once
 
+#include <suri/analysis/members.hpp>
 #include <suri/run/points.hpp>
-#include <suri/stencil/members.hpp>
 
 namespace suri {
 namespace detail {

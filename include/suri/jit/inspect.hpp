@@ -2,7 +2,7 @@
 #pragma once
 
 #include <suri/jit/options.hpp>
-#include <suri/stencil/stage.hpp>
+#include <suri/run/stage.hpp>
 
 namespace suri {
 namespace jit {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <suri/analysis/argument.hpp>
 #include <suri/runtime/gpu_model.hpp>
-#include <suri/stencil/argument.hpp>
 
 namespace suri {
 namespace jit {

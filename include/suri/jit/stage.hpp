@@ -2,7 +2,7 @@
 
 #include <suri/jit/launcher.hpp>
 #include <suri/jit/options.hpp>
-#include <suri/stencil/stage.hpp>
+#include <suri/run/stage.hpp>
 
 namespace suri {
 namespace detail::jit {
@@ -17,15 +17,15 @@ struct Arithmetic {
     int lanes; ///< 1 on a GPU
 };
 
-struct Recipe {
+struct CodegenOptions {
     void (*trace)();
     Arithmetic arithmetic;
     Launcher launcher;
     suri::jit::Options options;
 };
 
-Shared<StageState> generate_stage(StageState const& compiled_in, Recipe const& recipe);
-Shared<StageState> generate_stage(StageBuilder& builder, Recipe const& recipe);
+Shared<StageState> generate_stage(StageState const& compiled_in, CodegenOptions const& codegen);
+Shared<StageState> generate_stage(StageBuilder& builder, CodegenOptions const& codegen);
 
 template <class Acc, class S>
 Arithmetic arithmetic_of() {
@@ -35,7 +35,7 @@ Arithmetic arithmetic_of() {
 }
 
 template <class Acc, class S>
-Recipe recipe_for(StageState const& stage, suri::jit::Options const& options) {
+CodegenOptions codegen_for(StageState const& stage, suri::jit::Options const& options) {
     static_assert(S::template having<Role::field> > 0, "only a stage with fields has code worth generating");
     static_assert(S::template having<Role::reduction> == 0,
                   "a generated stage has no reductions; write the values to a field, and reduce that");
@@ -45,15 +45,15 @@ Recipe recipe_for(StageState const& stage, suri::jit::Options const& options) {
 }
 
 template <class Acc, int N, class Functor, class... Parameters>
-Recipe recipe_for(StageState const& stage, suri::jit::Options const& options,
-                  ParameterList<Parameters...> /*parameters*/) {
+CodegenOptions codegen_for(StageState const& stage, suri::jit::Options const& options,
+                           ParameterList<Parameters...> /*parameters*/) {
     using S = Signature<Functor, N, Parameters...>;
     static_assert(S::count <= max_slots, "a stencil takes at most 128 fields and numbers; split it");
     static_assert(std::is_invocable_v<Functor const&,
                                       decltype(Parameters::template term<0, false>(std::declval<TracePoint<N>&>()))...>,
                   "the stencil cannot be called with these arguments; it needs a const operator() with one auto "
                   "parameter for each argument of stage");
-    return recipe_for<Acc, S>(stage, options);
+    return codegen_for<Acc, S>(stage, options);
 }
 
 } // namespace detail::jit
@@ -67,7 +67,7 @@ template <Backend Acc, class Signature>
 stencil::Stage<Acc, Signature> generate(stencil::Stage<Acc, Signature> const& stage, Options const& options = {}) {
     auto const& state = *detail::state_of(stage);
     return stencil::Stage<Acc, Signature>(
-        detail::jit::generate_stage(state, detail::jit::recipe_for<Acc, Signature>(state, options)));
+        detail::jit::generate_stage(state, detail::jit::codegen_for<Acc, Signature>(state, options)));
 }
 
 /// As `generate(stencil::stage(functor, args...), options)`, but with no compiled-in form, which a large functor takes
@@ -76,12 +76,13 @@ template <std::copy_constructible Functor, std::copy_constructible... Args>
 auto stage(Options const& options, Functor const& /*functor*/, Args const&... args) {
     static_assert(sizeof(detail::Stateless<Functor>) != 0);
     using Given = detail::ParametersOf<detail::Use::stencil, Args...>;
-    using Home = detail::HomeOf<typename Given::Homes>;
-    using Acc = typename Home::Acc;
+    using Common = detail::CommonGrid<typename Given::GridTraits>;
+    using Acc = typename Common::Acc;
     detail::StageBuilder builder(detail::StageState::Kind::stencil, detail::type_name<Functor>());
     Given::add(builder, args...);
     return stencil::Stage<Acc>(detail::jit::generate_stage(
-        builder, detail::jit::recipe_for<Acc, Home::rank, Functor>(builder.so_far(), options, typename Given::List{})));
+        builder,
+        detail::jit::codegen_for<Acc, Common::rank, Functor>(builder.so_far(), options, typename Given::List{})));
 }
 
 template <std::copy_constructible Functor, std::copy_constructible... Args>

@@ -50,16 +50,16 @@ struct BufferAccess {
     }
 };
 
-/// Whether kernels of `Acc` can touch a buffer of `Home`.
-template <class Acc, class Home, Place P>
-inline constexpr bool addressable = std::same_as<typename Home::Memory, typename Acc::Memory> ||
+/// Whether kernels of `Acc` can touch a buffer of `Common`.
+template <class Acc, class Common, Place P>
+inline constexpr bool addressable = std::same_as<typename Common::Memory, typename Acc::Memory> ||
                                     (P != Place::device && std::same_as<typename Acc::Memory, HostMemory>);
 
-template <class T, int N, class Home, Place P>
-struct KernelArgument<Buffer<T, N, Home, P>> {
+template <class T, int N, class Common, Place P>
+struct KernelArgument<Buffer<T, N, Common, P>> {
     template <class Acc, class Idx>
-    static Passed<Acc, Idx, View<T, N>> pass(LaunchSite<Acc, Idx> site, Buffer<T, N, Home, P> const& buffer) {
-        static_assert(addressable<Acc, Home, P>,
+    static Passed<Acc, Idx, View<T, N>> pass(LaunchSite<Acc, Idx> site, Buffer<T, N, Common, P> const& buffer) {
+        static_assert(addressable<Acc, Common, P>,
                       "this queue's device cannot reach the buffer's memory; copy it to a buffer of that device");
         if (auto const& owner = BufferAccess::owner(buffer))
             owner->add_user(site.launch);

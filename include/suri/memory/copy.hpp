@@ -13,13 +13,13 @@ struct CopySide {
     static Allocation* owner(A const&) { return nullptr; }
 };
 
-template <class Acc, class T, int N, class Home, Place P>
-struct CopySide<Acc, Buffer<T, N, Home, P>> {
+template <class Acc, class T, int N, class Common, Place P>
+struct CopySide<Acc, Buffer<T, N, Common, P>> {
     static constexpr bool reached =
-        addressable<Acc, Home, P> || P != Place::device || std::same_as<typename Home::Memory, HostMemory>;
-    static constexpr bool pageable = !addressable<Acc, Home, P>;
+        addressable<Acc, Common, P> || P != Place::device || std::same_as<typename Common::Memory, HostMemory>;
+    static constexpr bool pageable = !addressable<Acc, Common, P>;
 
-    static Allocation* owner(Buffer<T, N, Home, P> const& buffer) { return BufferAccess::owner(buffer).operator->(); }
+    static Allocation* owner(Buffer<T, N, Common, P> const& buffer) { return BufferAccess::owner(buffer).operator->(); }
 };
 
 /// One side of a copy.

@@ -16,8 +16,8 @@ struct Fill {
 } // namespace detail
 
 /// Queues the setting of every element to `value`. On a CPU, each thread first touches what it will later work on.
-template <Backend Acc, Bitwise T, int N, Backend Home, Place P>
-void fill(Queue<Acc> const& queue, Buffer<T, N, Home, P> const& buffer, std::type_identity_t<T> const& value) {
+template <Backend Acc, Bitwise T, int N, Backend Common, Place P>
+void fill(Queue<Acc> const& queue, Buffer<T, N, Common, P> const& buffer, std::type_identity_t<T> const& value) {
     launch(queue, buffer.extents(), detail::Fill{}, buffer, value);
 }
 

@@ -28,7 +28,7 @@ struct FieldUse {
 
 template <class T, int N, class Acc>
 struct TypedFieldUse : FieldUse {
-    using Home = Acc;
+    using Common = Acc;
 
     View<T, N> view() const {
         auto const all = bytes();
@@ -38,7 +38,7 @@ struct TypedFieldUse : FieldUse {
 
 template <class T, class Acc>
 struct ScalarUse {
-    using Home = Acc;
+    using Common = Acc;
 
     void add_to(StageBuilder& stage) const {
         auto& argument = stage.add(scalar);
@@ -106,9 +106,9 @@ auto uses(Scalar<Acc> const& scalar, detail::Mode<Reads, Writes> /*mode*/) {
 /// A stage that calls `function(queue, views...)` on the host, with one view for each use. It must do its work on that
 /// queue, and keep no view.
 template <std::copy_constructible Function, class First, class... Rest>
-    requires Backend<typename First::Home> && (std::same_as<typename First::Home, typename Rest::Home> && ...)
+    requires Backend<typename First::Common> && (std::same_as<typename First::Common, typename Rest::Common> && ...)
 auto opaque(std::string_view name, Function const& function, First const& first, Rest const&... rest) {
-    using Acc = typename First::Home;
+    using Acc = typename First::Common;
     static_assert(std::invocable<Function&, Queue<Acc> const&, decltype(first.view()), decltype(rest.view())...>,
                   "an opaque stage's function takes the queue, then one view for each of its uses");
     detail::StageBuilder builder(detail::StageState::Kind::opaque, name);

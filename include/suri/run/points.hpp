@@ -9,7 +9,7 @@ namespace suri {
 namespace detail {
 
 /// Ties a site to a point. On the device, a site is a source, or one tap of a receiver.
-struct Tap {
+struct InterpolationWeight {
     SURI_FN Index offset(Vec<3> const& pitches) const { return dot(point + Vec<3>(beyond), pitches); }
 
     Vec<3> point;
@@ -19,8 +19,8 @@ struct Tap {
 };
 
 /// The taps come in groups that each have one result, so that no two threads add to one place, and the order is fixed.
-struct TapGroups {
-    Tap const* taps;
+struct WeightGroups {
+    InterpolationWeight const* taps;
     Index const* starts;
     Index count;
     bool injects;
@@ -37,13 +37,13 @@ SURI_FN void add_element(ElementType type, void* field, Index at, double amount)
         static_cast<double*>(field)[at] += amount;
 }
 
-struct ApplyTaps {
+struct ApplyWeights {
     template <Accelerator A>
-    SURI_FN void operator()(A const& acc, TapGroups const& groups) const {
+    SURI_FN void operator()(A const& acc, WeightGroups const& groups) const {
         for (Index const group : elements(acc, groups.count)) {
-            Tap const* const first = groups.taps + groups.starts[group];
+            InterpolationWeight const* const first = groups.taps + groups.starts[group];
             double total = 0;
-            for (Tap const* tap = first; tap != groups.taps + groups.starts[group + 1]; ++tap)
+            for (InterpolationWeight const* tap = first; tap != groups.taps + groups.starts[group + 1]; ++tap)
                 total = fma(tap->weight,
                             groups.injects ? groups.sites[tap->site]
                                            : load_element(groups.type, groups.field, tap->offset(groups.pitches)),
@@ -57,8 +57,8 @@ struct ApplyTaps {
 };
 
 template <Backend Acc>
-void launch_taps(GridState const& grid, TapGroups const& groups) {
-    launch(queue_of<Acc>(grid), groups.count, ApplyTaps{}, groups);
+void launch_taps(GridState const& grid, WeightGroups const& groups) {
+    launch(queue_of<Acc>(grid), groups.count, ApplyWeights{}, groups);
 }
 
 struct PointSet {
@@ -73,7 +73,7 @@ struct PointSet {
 
     FieldPart field;
     Shared<FieldState> walled; ///< the field whose boundary conditions the taps obey; a derivative may use another
-    void (*launch)(GridState const&, TapGroups const&);
+    void (*launch)(GridState const&, WeightGroups const&);
     std::vector<Vec<3, double>> positions;
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <suri/run/pass.hpp>
+#include <suri/run/kernels.hpp>
 #include <suri/run/step.hpp>
-#include <suri/schedule/batch.hpp>
+#include <suri/schedule/time_block.hpp>
 
 namespace suri {
 namespace stencil {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <suri/halo/overlap_sweep.hpp>
+#include <suri/run/stage.hpp>
 #include <suri/schedule/plan.hpp>
-#include <suri/stencil/stage.hpp>
+#include <suri/sweep/gpu/overlapped_sweep.hpp>
 
 namespace suri {
 namespace stencil {
@@ -29,7 +29,7 @@ using ContentsOf = decltype(contents_of(std::declval<Part>()));
 
 template <class Acc, class... Signatures>
 stencil::Step<Acc, Signatures...> step_of(mp::mp_list<Acc, Signatures...>, Shared<Plan> const& plan) {
-    plan->overlap = overlap_code<Acc, Signatures...>();
+    plan->overlap = overlapped_code<Acc, Signatures...>();
     return stencil::Step<Acc, Signatures...>(plan);
 }
 

@@ -3,7 +3,7 @@
 
 #include <suri/grid/field.hpp>
 #include <suri/grid/wrapped.hpp>
-#include <suri/run/pass.hpp>
+#include <suri/run/kernels.hpp>
 
 namespace suri {
 namespace stencil {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <suri/runtime/gpu_model.hpp>
-#include <suri/schedule/batch.hpp>
+#include <suri/schedule/time_block.hpp>
 
 namespace suri::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <suri/halo/routes.hpp>
-#include <suri/stencil/overlap_program.hpp>
+#include <suri/sweep/gpu/overlapped_program.hpp>
 
 namespace suri::detail {
 
@@ -42,11 +42,11 @@ struct Plan {
     std::vector<PlannedStage> stages{};
     std::vector<PlannedField> fields{}; ///< each once
     Vec<3> halo{};
-    Room room{};
+    GhostWidths room{};
     bool reduces = false;
     Index message_bytes = 0; ///< the most that one stage sends and receives
     std::string call{};      ///< what the ranks must agree on
-    OverlapCode overlap{};
+    OverlappedCode overlap{};
     mutable std::vector<Shared<Choice>> choices{}; ///< for runs of each length
     mutable int wraps_at_choice = 0;
 };

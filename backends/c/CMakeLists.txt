@@ -1,6 +1,0 @@
-if(NOT TARGET suri::io)
-    return()
-endif()
-
-suri_add_library(c SOURCES api.cpp exports.cpp host_grid.cpp LINK suri::io suri::serial EXPORT io)
-suri_add_fortran_module(${CMAKE_CURRENT_SOURCE_DIR}/include/suri)

@@ -1,0 +1,88 @@
+// What a stencil reads and writes, found by calling it with a probe.
+#pragma once
+
+#include <suri/analysis/probe.hpp>
+#include <suri/analysis/signature.hpp>
+
+namespace suri::detail {
+
+struct Summary : Effects {
+    int count = 0;      ///< of distinct reads
+    int operations = 0; ///< distinct ones that differ from point to point, and that an output depends on
+    SlotSet read_at_centre = 0;
+    SlotSet read_beside = 0;
+
+    constexpr int fields_read() const { return size_of(read_at_centre | read_beside); }
+
+    /// Whether it is bound by arithmetic and registers.
+    constexpr bool large() const { return count > 128 || operations > 400; }
+
+    /// The slots that are read at the present point and nowhere else.
+    constexpr SlotSet read_in_place() const { return read_at_centre & ~read_beside; }
+};
+
+template <int Capacity>
+struct Footprint : Summary {
+    Read reads[static_cast<std::size_t>(Capacity) + 1];
+};
+
+template <class S>
+constexpr Tape record(TapeEntry* entries) {
+    ProbePoint<S::rank> point{{{}, entries}};
+    S::call(point);
+    return point.tape;
+}
+
+/// Walks backwards, which hands each output's bit down to the reads that it depends on. `table` has room for twice the
+/// entries, and finds those that are equal.
+constexpr Summary summarise(Tape const& tape, int* table, Read* reads) {
+    Summary summary{tape};
+    auto const places = 2 * static_cast<std::uint64_t>(tape.size) + 1;
+    for (int i = tape.size - 1; i >= 0; --i) {
+        auto& entry = tape.entries[i];
+        auto const& read = entry.read;
+        if (read.slot < 0 && read.outputs == 0)
+            continue;
+        for (int const operand : entry.operands)
+            if (operand >= 0)
+                tape.entries[operand].read.outputs |= read.outputs;
+
+        auto place = entry.key % places;
+        while (table[place] != 0 && tape.entries[table[place] - 1].key != entry.key)
+            place = (place + 1) % places;
+        if (table[place] != 0) {
+            if (read.slot >= 0)
+                reads[tape.entries[table[place] - 1].operands[0]].outputs |= read.outputs;
+            continue;
+        }
+        table[place] = i + 1;
+        summary.operations += entry.cost;
+        if (read.slot >= 0) {
+            bool const centre = read.x == 0 && read.y == 0 && read.z == 0;
+            (centre ? summary.read_at_centre : summary.read_beside) |= SlotSet{1} << read.slot;
+            entry.operands[0] = summary.count; // a read has none, so this can say where it went
+            reads[summary.count++] = read;
+        }
+    }
+    return summary;
+}
+
+template <class S>
+constexpr auto find_footprint() {
+    // If the compiler objects here, the stencil's operator() or something that it calls is not constexpr.
+    constexpr Tape the_stencil_must_be_constexpr = record<S>(nullptr);
+    constexpr auto size = static_cast<std::size_t>(the_stencil_must_be_constexpr.size);
+    TapeEntry entries[size + 1];
+    int table[2 * size + 1]{};
+    Footprint<the_stencil_must_be_constexpr.reads> footprint{};
+    static_cast<Summary&>(footprint) = summarise(record<S>(entries), table, footprint.reads);
+    return footprint;
+}
+
+template <class S>
+inline constexpr auto footprint_of = find_footprint<S>();
+
+template <class S>
+inline constexpr auto footprint_of<InDouble<S>> = footprint_of<S>;
+
+} // namespace suri::detail

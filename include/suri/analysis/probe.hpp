@@ -1,0 +1,190 @@
+// The number that knows only where it came from. A stencil is called with it in a constant expression.
+#pragma once
+
+#include <suri/analysis/parameter.hpp>
+#include <suri/core/box.hpp>
+
+namespace suri::detail {
+
+/// A set of a stage's slots, one bit each.
+using SlotSet = __uint128_t;
+inline constexpr int max_slots = 128;
+
+SURI_FN constexpr bool contains(SlotSet set, int slot) {
+    return (set >> slot & 1U) != 0;
+}
+
+SURI_FN constexpr int size_of(SlotSet set) {
+    int size = 0;
+    for (; set != 0; set &= set - 1)
+        ++size;
+    return size;
+}
+
+struct Read {
+    int slot = -1;
+    int x = 0;
+    int y = 0;
+    int z = 0;
+    SlotSet outputs = 0; ///< those that depend on it
+};
+
+/// A read, or an operation on earlier entries of the tape.
+struct TapeEntry {
+    Read read;
+    std::uint64_t key = 0;
+    int cost = 0;
+    int operands[3] = {-1, -1, -1};
+};
+
+/// What a stencil writes, and what else is known without its reads.
+struct Effects {
+    SlotSet written = 0;
+    SlotSet written_twice = 0;
+    SlotSet evolved = 0;          ///< those of the written that are given a rate
+    unsigned derivative_axes = 0; ///< a bit for each axis whose spacing it divides by
+    bool has_non_finite_literal = false;
+    int cached = 0;          ///< terms
+    Box<3> cached_offsets{}; ///< the hull of those that they are used at
+};
+
+/// Without `entries`, it only counts.
+struct Tape : Effects {
+    TapeEntry* entries = nullptr;
+    int size = 0;
+    int reads = 0;
+};
+
+struct Probe {
+    constexpr Probe() = default;
+    SURI_FN constexpr explicit Probe(Number auto value)
+        : key(__builtin_bit_cast(std::uint64_t, static_cast<double>(value))) {}
+    SURI_FN constexpr Probe(std::uint64_t its_key, Tape* on, int its_entry)
+        : key(its_key), tape(on), entry(its_entry) {}
+
+    /// An infinity or the quiet NaN, of either sign.
+    SURI_FN constexpr bool is_non_finite_literal() const {
+        return (key | 0x8008'0000'0000'0000) == 0xfff8'0000'0000'0000;
+    }
+
+    std::uint64_t key = 0; ///< a hash of its formula, so that what is computed twice counts once; a literal's bits
+    Tape* tape = nullptr;  ///< null if it is the same at all points
+    int entry = -1;
+};
+
+template <int Rank>
+struct ProbePoint {
+    static constexpr int rank = Rank;
+    using Uniform = Probe;
+    using Lanes = Probe;
+    using Condition = Probe;
+    using Integers = Probe;
+
+    template <class Op>
+    SURI_FN static constexpr Probe compute(Probe a, Probe b = {}, Probe c = {}) {
+        Tape* const on = a.tape != nullptr ? a.tape : b.tape != nullptr ? b.tape : c.tape;
+        if (on == nullptr)
+            return {hash(Op::id, a.key, b.key, c.key), nullptr, -1};
+        on->has_non_finite_literal |=
+            a.is_non_finite_literal() || b.is_non_finite_literal() || c.is_non_finite_literal();
+        int const entry = on->size++;
+        if (on->entries == nullptr)
+            return {0, on, entry};
+        on->entries[entry] = {{}, hash(Op::id, a.key, b.key, c.key), Op::cost, {a.entry, b.entry, c.entry}};
+        return {on->entries[entry].key, on, entry};
+    }
+
+    template <class Op, class... Operands>
+    SURI_FN static constexpr Probe compute_uniform(Operands... operands) {
+        return compute<Op>(operands...);
+    }
+
+    template <class Op, class... Operands>
+    SURI_FN static constexpr Probe compute_whole(Operands... operands) {
+        return compute<Op>(operands...);
+    }
+
+    SURI_FN static constexpr Probe to_lanes(Probe probe) { return probe; }
+    SURI_FN static constexpr Probe to_integers(auto x) { return Probe(x); }
+    SURI_FN static constexpr int to_slot(Probe probe) {
+        return static_cast<int>(__builtin_bit_cast(double, probe.key));
+    }
+
+    template <class Leaf>
+    SURI_FN constexpr Probe read(int slot, int x, int y, int z) {
+        static_assert(Leaf::role != Role::reduction, "a reduction cannot be read in its own stage; give it a Scalar, "
+                                                     "and pass that to a later stage");
+        ++tape.reads;
+        constexpr auto place = place_of_reads<Leaf>;
+        return record({slot, spans(place, 0) ? x : 0, spans(place, 1) ? y : 0, spans(place, 2) ? z : 0}, slot);
+    }
+
+    template <class Leaf>
+    SURI_FN constexpr Probe read_whole(int slot) {
+        return read<Leaf>(slot, 0, 0, 0);
+    }
+
+    template <bool Rate>
+    SURI_FN constexpr void write(int slot, Probe value) {
+        SlotSet const self = SlotSet{1} << slot;
+        tape.written_twice |= tape.written & self;
+        tape.written |= self;
+        tape.evolved |= Rate ? self : 0;
+        if (tape.entries != nullptr && value.tape != nullptr)
+            tape.entries[value.entry].read.outputs |= self;
+    }
+
+    /// The sweep computes the term whether or not it is used, so its reads need storage in any case.
+    template <class Node>
+    SURI_FN constexpr int cache(Probe const* numbers) {
+        Node::at(*this, numbers, 0, 0, 0);
+        return tape.cached++;
+    }
+
+    template <class Node>
+    SURI_FN constexpr Probe cached(int /*place*/, Probe const* numbers, int x, int y, int z) {
+        tape.cached_offsets = hull(tape.cached_offsets, {{x, y, z}, {x + 1, y + 1, z + 1}});
+        return Node::at(*this, numbers, x, y, z);
+    }
+
+    SURI_FN constexpr Probe number(int slot) const { return {hash(-1, slot, 0, 0), nullptr, -1}; }
+
+    template <int Axis, int Power>
+    SURI_FN constexpr Probe inverse_spacing() {
+        tape.derivative_axes |= 1U << Axis;
+        return {hash(-2, Axis, Power, 0), nullptr, -1};
+    }
+
+    template <int Axis, bool Staggered>
+    SURI_FN constexpr Probe position(int offset) {
+        return record({-1, Axis, Staggered, offset}, max_slots);
+    }
+
+    template <int Axis>
+    SURI_FN constexpr Probe index() {
+        return record({-1, Axis}, max_slots + 1);
+    }
+
+    SURI_FN constexpr Probe step_number() const { return number(max_slots); }
+
+    Tape tape;
+
+private:
+    SURI_FN constexpr Probe record(Read const& read, int source) {
+        int const entry = tape.size++;
+        if (tape.entries == nullptr)
+            return {0, &tape, entry};
+        tape.entries[entry] = {read, hash(-3 - source, read.x, read.y, read.z)};
+        return {tape.entries[entry].key, &tape, entry};
+    }
+
+    SURI_FN static constexpr std::uint64_t hash(int kind, Integer auto a, Integer auto b, Integer auto c) {
+        constexpr std::uint64_t odd = 0x9e37'79b9'7f4a'7c15;
+        std::uint64_t key = (static_cast<std::uint64_t>(kind) * odd + static_cast<std::uint64_t>(a)) * odd;
+        key = ((key ^ key >> 32U) + static_cast<std::uint64_t>(b)) * odd;
+        key = ((key ^ key >> 32U) + static_cast<std::uint64_t>(c)) * odd;
+        return key ^ key >> 32U;
+    }
+};
+
+} // namespace suri::detail

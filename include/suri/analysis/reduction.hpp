@@ -1,0 +1,49 @@
+// Reductions as arguments of a stage. Its stencil gives each one a point's contribution, with `next`.
+#pragma once
+
+#include <suri/analysis/parameter.hpp>
+#include <suri/grid/field.hpp>
+#include <suri/grid/scalar.hpp>
+
+namespace suri {
+namespace detail {
+
+template <Reduction Kind, int N, class Acc, stencil::Location L, bool HasResult>
+struct ReductionOver {
+    /// For a stage, which leaves the result in this scalar.
+    ReductionOver<Kind, N, Acc, L, true> into(stencil::Scalar<Acc> const& scalar) const {
+        return {grid, region, state_of(scalar)};
+    }
+
+    Shared<GridState> grid;
+    Box<3> region;
+    Shared<ScalarState> result{};
+};
+
+template <Reduction Kind>
+struct Over {
+    /// The points of the field's region.
+    template <class T, int N, class Acc, stencil::Location L>
+    ReductionOver<Kind, N, Acc, L, false> operator()(stencil::Field<T, N, Acc, L> const& field) const {
+        return {state_of(field)->grid, state_of(field).region};
+    }
+
+    /// All of the grid's points at a location.
+    template <class Acc, int N, stencil::Location L = stencil::Location::cell>
+    auto operator()(stencil::Grid<Acc, N> const& grid, stencil::At<L> /*location*/ = {}) const {
+        constexpr stencil::Location location = on_axes<N, L>();
+        return ReductionOver<Kind, N, Acc, location, false>{state_of(grid), {{}, points_at(*state_of(grid), location)}};
+    }
+};
+
+} // namespace detail
+
+namespace stencil {
+
+/// The exact sum, rounded once. So it does not depend on the order of the points.
+inline constexpr detail::Over<detail::Reduction::sum> sum_over;
+inline constexpr detail::Over<detail::Reduction::min> min_over;
+inline constexpr detail::Over<detail::Reduction::max> max_over;
+
+} // namespace stencil
+} // namespace suri

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <suri/analysis/parameter.hpp>
+
+namespace suri::detail {
+
+template <class Leaves>
+struct RoleCounts;
+
+template <class... Leaves>
+struct RoleCounts<mp::mp_list<Leaves...>> {
+    template <Role R>
+    static constexpr int count = (int{Leaves::role == R} + ... + 0);
+
+    template <class T>
+    static constexpr bool holds = (std::same_as<typename Leaves::Element, T> || ...);
+
+    static constexpr bool has_profiles = ((Leaves::role == Role::field && !spans_all(Leaves::location)) || ...);
+};
+
+/// A functor and the kinds of its arguments: all that a sweep is compiled from. It names no backend.
+template <class Functor, int Rank, class... Parameters>
+struct Signature {
+    using List = ParameterList<Parameters...>;
+    using Leaves = typename List::Leaves;
+    static constexpr int rank = Rank;
+    static constexpr int count = mp::mp_size<Leaves>::value;
+    using Slots = std::make_integer_sequence<int, count>;
+
+    template <int Slot>
+    using Leaf = mp::mp_at_c<Leaves, std::size_t{Slot}>;
+
+    template <Role R>
+    static constexpr int having = RoleCounts<Leaves>::template count<R>;
+
+    static constexpr bool has_profiles = RoleCounts<Leaves>::has_profiles;
+
+    /// The narrowest real type that holds the values of all the fields.
+    using Precision =
+        std::conditional_t<RoleCounts<Leaves>::template holds<float> && !RoleCounts<Leaves>::template holds<double> &&
+                               !RoleCounts<Leaves>::template holds<std::int32_t>,
+                           float, double>;
+
+    /// What numbers are until they meet a field. Times and indices would not survive a float.
+    using Uniform = std::conditional_t<having<Role::time> + having<Role::index> + having<Role::step_number> != 0,
+                                       double, Precision>;
+
+    template <class P>
+    SURI_FN static constexpr void call(P& point) {
+        call(point, typename List::Places{});
+    }
+
+private:
+    template <class P, int... Place>
+    SURI_FN static constexpr void call(P& point, std::integer_sequence<int, Place...>) {
+        Functor{}(Parameters::template term<List::template offset<Place>, false>(point)...);
+    }
+};
+
+/// The same stage in double, for a grid whose coordinates a float cannot tell apart.
+template <class S>
+struct InDouble : S {
+    using Precision = double;
+    using Uniform = double;
+};
+
+/// Makes a stencil of a functor that returns its result.
+template <class Functor>
+struct Returning {
+    template <class Result, class... Args>
+        requires std::invocable<Functor const&, Args const&...>
+    SURI_FN constexpr void operator()(Result const& result, Args const&... args) const {
+        static_assert(!std::is_void_v<decltype(Functor{}(args...))>,
+                      "this functor must return its result; declare it `auto`, and write `return`");
+        stencil::next(result) = Functor{}(args...);
+    }
+};
+
+} // namespace suri::detail

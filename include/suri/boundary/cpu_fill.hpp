@@ -1,0 +1,11 @@
+// The CPU fill: one thread writes the ghosts anchored in a box, best just after it has computed that box.
+#pragma once
+
+#include <suri/boundary/ghosts.hpp>
+
+namespace suri::detail {
+
+/// Writes the ghosts whose anchors lie in `box`.
+void fill_box(Ghosts const& ghosts, Box<3> const& box);
+
+} // namespace suri::detail

@@ -1,0 +1,102 @@
+// Ghosts are the points around a field's owned ones, including the wall faces that a condition sets. Each is a function
+// of one owned point, its anchor, so ghosts can be filled in any order. At a corner, the x condition applies first.
+#pragma once
+
+#include <suri/boundary/ghost_rule.hpp>
+#include <suri/grid/field_state.hpp>
+
+namespace suri::detail {
+
+/// Along one axis, the indices from `lo` to `hi` are filled from the owned ones, `first` to `last`.
+struct GhostAxis {
+    Index lo;
+    Index first;
+    Index last;
+    Index hi;
+    Index cells;
+    bool periodic;
+    bool staggered;
+    double spacing;
+    Wall low;
+    Wall high;
+    /// Point (0, 0, 0) of a wall's values, if its condition has a formula.
+    double* low_values;
+    double* high_values;
+    Vec<3> value_pitches;
+
+    SURI_FN Index anchor(Index i) const {
+        if (i >= first && i < last)
+            return i;
+        if (periodic) { // it goes round more than once only if the axis is shorter than the stencil
+            while (i < first || i >= last)
+                i += i < first ? cells : -cells;
+            return i;
+        }
+        return rule(i >= last).anchor(i);
+    }
+
+    SURI_FN double* values(Index ghost) const { return ghost >= last ? high_values : low_values; }
+
+    /// `site` is the point of the wall that a formula's value is taken at.
+    SURI_FN Reflection reflection(Index ghost, Vec<3> const& site = {}) const {
+        if (periodic)
+            return {};
+        Wall wall = wall_at(ghost >= last);
+        if (double const* const table = values(ghost); table != nullptr)
+            wall.value = table[dot(site, value_pitches)];
+        return GhostRule<Index>::of(wall, ghost >= last, cells, staggered, spacing).reflection(ghost);
+    }
+
+    template <Integer Int = Index>
+    SURI_FN GhostRule<Int> rule(bool is_high) const {
+        return GhostRule<Int>::of(wall_at(is_high), is_high, cells, staggered, spacing);
+    }
+
+    // Choosing member by member keeps a GPU from indexing its kernel's arguments, which would copy them to memory.
+    SURI_FN Wall wall_at(bool is_high) const {
+        return Wall{is_high ? high.kind : low.kind, is_high ? high.value : low.value};
+    }
+};
+
+/// One buffer's ghosts.
+struct Ghosts {
+    void* data;
+    ElementType type;
+    Vec<3> pitches;
+    GhostAxis axes[3];
+
+    SURI_FN Box<3> owned() const {
+        return {{axes[0].first, axes[1].first, axes[2].first}, {axes[0].last, axes[1].last, axes[2].last}};
+    }
+
+    SURI_FN Box<3> filled() const {
+        return {{axes[0].lo, axes[1].lo, axes[2].lo}, {axes[0].hi, axes[1].hi, axes[2].hi}};
+    }
+
+    /// Follows the conditions from the ghost's anchor to the ghost, one axis after another.
+    SURI_FN void fill(Vec<3> const& ghost) const {
+        Vec<3> site{axes[0].anchor(ghost[0]), axes[1].anchor(ghost[1]), axes[2].anchor(ghost[2])};
+        Index const from = dot(site, pitches);
+        Reflection reflection;
+        auto const follow = [&](int axis, GhostAxis const& along) SURI_ALWAYS_INLINE {
+            if (site[axis] != ghost[axis])
+                reflection = reflection.then(along.reflection(ghost[axis], site));
+            site[axis] = ghost[axis];
+        };
+        follow(0, axes[0]);
+        follow(1, axes[1]);
+        follow(2, axes[2]);
+        with_element(type, [&]<class T>(T) SURI_ALWAYS_INLINE {
+            static_cast<T*>(data)[dot(ghost, pitches)] = reflection(static_cast<T const*>(data)[from]);
+        });
+    }
+};
+
+/// An axis of the whole field, with its wall faces and no other ghosts.
+GhostAxis whole_axis(FieldState const& field, int axis);
+
+/// The field's wall faces, and its ghosts to `depth` beyond its points, as far as this rank stores them in one of its
+/// buffers. What it stores of other ranks' points counts as owned.
+Ghosts ghosts_of(FieldState const& field, Vec<3> const& depth, int buffer = 0);
+
+} // namespace suri::detail

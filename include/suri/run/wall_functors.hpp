@@ -1,0 +1,50 @@
+// Boundary conditions whose value is a functor's.
+#pragma once
+
+#include <suri/run/stage.hpp>
+
+namespace suri {
+namespace detail {
+
+template <class Functor, int N, class... Parameters>
+constexpr stencil::Location location_of_result(ParameterList<Parameters...> /*parameters*/) {
+    if constexpr (std::is_invocable_v<Functor const&, MemberTerm<Parameters, ProbePoint<N>>...>)
+        return Operand<std::invoke_result_t<Functor const&, MemberTerm<Parameters, ProbePoint<N>>...>>::location;
+    return anywhere;
+}
+
+template <class Functor, class Acc, int N, class... Args>
+stencil::Boundary make_condition(Wall::Kind kind, stencil::Grid<Acc, N> const& grid, Args const&... args) {
+    auto const formula = make_formula<Use::wall, Acc, N, Functor>(state_of(grid), args...);
+    constexpr auto location = location_of_result<Functor, N>(typename ParametersOf<Use::wall, Args...>::List{});
+    Condition condition{{kind}, formula, &*state_of(grid), location};
+    for (auto const& argument : formula->arguments)
+        condition.reads_whole_fields |= argument.field && spans_all(argument.field->location);
+    return stencil::Boundary(condition);
+}
+
+} // namespace detail
+
+namespace stencil {
+
+/// The field's value on the wall is what `functor(args...)` returns there. `position` is the point on the wall, and a
+/// field, or `itself`, is read at its own outermost layer.
+template <Backend Acc, int N, std::copy_constructible Functor, std::copy_constructible... Args>
+Boundary dirichlet(Grid<Acc, N> const& grid, Functor const& /*functor*/, Args const&... args) {
+    return detail::make_condition<Functor>(detail::Wall::Kind::dirichlet, grid, args...);
+}
+
+/// Likewise for its derivative along the positive axis.
+template <Backend Acc, int N, std::copy_constructible Functor, std::copy_constructible... Args>
+Boundary neumann(Grid<Acc, N> const& grid, Functor const& /*functor*/, Args const&... args) {
+    return detail::make_condition<Functor>(detail::Wall::Kind::neumann, grid, args...);
+}
+
+/// Likewise for its value on the wall and everywhere beyond it.
+template <Backend Acc, int N, std::copy_constructible Functor, std::copy_constructible... Args>
+Boundary outside(Grid<Acc, N> const& grid, Functor const& /*functor*/, Args const&... args) {
+    return detail::make_condition<Functor>(detail::Wall::Kind::constant, grid, args...);
+}
+
+} // namespace stencil
+} // namespace suri

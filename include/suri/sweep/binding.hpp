@@ -1,0 +1,172 @@
+#pragma once
+
+#include <suri/analysis/stage_state.hpp>
+
+namespace suri::detail {
+
+/// A stage's addresses and numbers for one sweep. Only constants index it, so it dissolves into registers.
+template <class S>
+struct Binding {
+    using T = typename S::Precision;
+    using Uniform = typename S::Uniform;
+    static constexpr auto size = static_cast<std::size_t>(S::count);
+    static constexpr SlotSet written = footprint_of<S>.written;
+    static constexpr SlotSet evolved = footprint_of<S>.evolved;
+    static constexpr bool has_positions = S::template having<Role::position> != 0;
+    static constexpr bool has_scalars =
+        S::template having<Role::scalar> + S::template having<Role::time> != 0 || evolved != 0;
+
+    template <int Slot>
+    static constexpr bool writes = contains(written, Slot);
+
+    template <int Slot>
+    static constexpr bool evolves = contains(evolved, Slot);
+
+    /// A written slot's place among those.
+    template <int Slot>
+    static constexpr int output = size_of(written & ((SlotSet{1} << Slot) - 1));
+
+    SURI_ALWAYS_INLINE Binding(StageState const& stage, SweepOptions const& options) {
+        bind(stage, options, typename S::Slots{});
+        bind_axis<0>(*stage.grid);
+        bind_axis<1>(*stage.grid);
+        bind_axis<2>(*stage.grid);
+        step_number = stage.grid->step;
+        if constexpr (S::template having<Role::reduction> + footprint_of<S>.cached != 0) {
+            cache = static_cast<T*>(options.scratch) + S::template having<Role::reduction> * options.spacing;
+            cache_spacing = options.spacing;
+            scratch_pitches[0] = options.pitches[1];
+            scratch_pitches[1] = options.pitches[2];
+            scratch_origin = options.origin;
+        }
+        if constexpr (evolved != 0) {
+            alpha = static_cast<T>(stage.substep.alpha);
+            beta = stage.substep.beta;
+            beta_dt = static_cast<T>(beta * stage.substep.dt);
+            dt = stage.substep.dt_scalar ? stage.substep.dt_scalar->data : nullptr;
+            update = stage.substep.update;
+        }
+    }
+
+    /// Where the sweep runs, since that is where scalars lie.
+    SURI_FN void fetch_scalars() {
+        fetch(typename S::Slots{});
+        if constexpr (evolved != 0)
+            if (dt != nullptr)
+                beta_dt = static_cast<T>(beta * *dt);
+    }
+
+    /// In elements of the leaf at `slot`.
+    template <class Leaf>
+    SURI_FN Index offset([[maybe_unused]] int slot, Index x, Index y, Index z) const {
+        if constexpr (Leaf::role == Role::reduction)
+            return offset<stencil::Location::cell>(scratch_pitches, x, y, z);
+        else if constexpr (spans_all(Leaf::location))
+            return offset<Leaf::location>(shared_pitches[sizeof(typename Leaf::Element) / 4], x, y, z);
+        else
+            return offset<Leaf::location>(own_pitches[slot], x, y, z);
+    }
+
+    SURI_FN T* cached(int place, Index x, Index y, Index z) const {
+        return cache +
+               (place * cache_spacing + scratch_origin + offset<stencil::Location::cell>(scratch_pitches, x, y, z));
+    }
+
+    struct Output {
+        void* data = nullptr;
+        Box<3> region{};
+        void const* previous = nullptr;
+        void* carry = nullptr;
+    };
+
+    void const* inputs[size]{};
+    Uniform numbers[size]{};
+    Output outputs[static_cast<std::size_t>(size_of(written))]{};
+    Index shared_pitches[3][2]{}; ///< whole fields whose elements have one size share them
+    Index own_pitches[S::has_profiles ? size : 1][2]{};
+    Index scratch_pitches[2]{};
+    Index scratch_origin = 0;
+    T* cache = nullptr;
+    Index cache_spacing = 0;
+
+    T inverse_spacing[2][3]{}; ///< to the first and second power
+    AxisGeometry geometry[has_positions ? 3 : 1]{};
+    Index step_number = 0;
+
+    T alpha = 0;
+    T beta_dt = 0;
+    double beta = 0;
+    double const* dt = nullptr;
+    Update update = Update::shu_osher;
+
+private:
+    template <stencil::Location L>
+    SURI_FN static Index offset(Index const (&pitches)[2], Index x, Index y, Index z) {
+        return (spans(L, 0) ? x : 0) + (S::rank > 1 && spans(L, 1) ? y * pitches[0] : 0) +
+               (S::rank > 2 && spans(L, 2) ? z * pitches[1] : 0);
+    }
+
+    template <int... Slot>
+    SURI_ALWAYS_INLINE void bind(StageState const& stage, SweepOptions const& options,
+                                 std::integer_sequence<int, Slot...>) {
+        Argument const* const arguments = stage.arguments.data();
+        int reductions = 0;
+        (bind_slot<Slot>(arguments[Slot], stage.substep, options, reductions), ...);
+    }
+
+    template <int Slot>
+    SURI_ALWAYS_INLINE void bind_slot([[maybe_unused]] Argument const& argument,
+                                      [[maybe_unused]] Substep const& substep,
+                                      [[maybe_unused]] SweepOptions const& options, [[maybe_unused]] int& reductions) {
+        using Leaf = typename S::template Leaf<Slot>;
+        if constexpr (Leaf::role == Role::number) {
+            numbers[Slot] = static_cast<Uniform>(argument.number);
+        } else if constexpr (Leaf::role == Role::scalar || Leaf::role == Role::time) {
+            inputs[Slot] = argument.scalar->data;
+        } else if constexpr (Leaf::role == Role::reduction && writes<Slot>) {
+            outputs[output<Slot>].data = static_cast<T*>(options.scratch) + reductions++ * options.spacing;
+            outputs[output<Slot>].region = argument.region;
+        } else if constexpr (Leaf::role == Role::field) {
+            auto const& field = *argument.field;
+            Index const moved =
+                spans_all(Leaf::location) ? dot(options.shift, field.layout.pitches) * field.element_bytes : 0;
+            inputs[Slot] = field.data() + moved;
+            if constexpr (spans_all(Leaf::location)) {
+                shared_pitches[sizeof(typename Leaf::Element) / 4][0] = field.layout.pitches[1];
+                shared_pitches[sizeof(typename Leaf::Element) / 4][1] = field.layout.pitches[2];
+            } else {
+                own_pitches[Slot][0] = field.layout.pitches[1];
+                own_pitches[Slot][1] = field.layout.pitches[2];
+            }
+            if constexpr (writes<Slot>) {
+                outputs[output<Slot>].data = field.data(argument.target) + moved;
+                outputs[output<Slot>].region = argument.region;
+            }
+            if constexpr (evolves<Slot>) {
+                outputs[output<Slot>].previous = field.data(substep.previous) + moved;
+                outputs[output<Slot>].carry = field.data(substep.has_carry() ? Substep::carry_buffer : 0) + moved;
+            }
+        }
+    }
+
+    template <int... Slot>
+    SURI_FN void fetch(std::integer_sequence<int, Slot...>) {
+        (fetch_slot<Slot>(), ...);
+    }
+
+    template <int Slot>
+    SURI_FN void fetch_slot() {
+        if constexpr (constexpr Role role = S::template Leaf<Slot>::role; role == Role::scalar || role == Role::time)
+            numbers[Slot] = static_cast<Uniform>(*static_cast<double const*>(inputs[Slot]));
+    }
+
+    template <int Axis>
+    SURI_ALWAYS_INLINE void bind_axis(GridState const& grid) {
+        inverse_spacing[0][Axis] = static_cast<T>(grid.geometry[Axis].inverse_spacing(1));
+        inverse_spacing[1][Axis] = static_cast<T>(grid.geometry[Axis].inverse_spacing(2));
+        if constexpr (has_positions)
+            geometry[Axis] = grid.geometry[Axis];
+    }
+};
+
+} // namespace suri::detail

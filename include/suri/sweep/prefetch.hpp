@@ -1,0 +1,46 @@
+#pragma once
+
+#include <suri/sweep/binding.hpp>
+
+namespace suri::detail {
+
+/// Among the reads of `slot`, the one that meets a row first; its `slot` is -1 if there is none.
+template <class S>
+constexpr Read leading_read(int slot) {
+    Read leader;
+    for (int i = 0; i < footprint_of<S>.count; ++i) {
+        auto const& read = footprint_of<S>.reads[i];
+        if (read.slot == slot && (leader.slot < 0 || read.z > leader.z || (read.z == leader.z && read.y > leader.y)))
+            leader = read;
+    }
+    return leader;
+}
+
+template <class S, int Slot>
+SURI_FN void prefetch_input([[maybe_unused]] Binding<S> const& binding, [[maybe_unused]] Vec<3> const& at,
+                            [[maybe_unused]] int bytes_ahead) {
+    using Leaf = typename S::template Leaf<Slot>;
+    if constexpr (Leaf::role == Role::field && spans_all(Leaf::location)) {
+        using Element = typename Leaf::Element;
+        if constexpr (constexpr Read leader = leading_read<S>(Slot); leader.slot >= 0) {
+            constexpr int y = leader.y;
+            constexpr int z = leader.z;
+            prefetch(static_cast<Element const*>(binding.inputs[Slot]) +
+                         binding.template offset<Leaf>(Slot, at[0], at[1] + y, at[2] + z),
+                     bytes_ahead);
+        }
+        if constexpr (Binding<S>::template evolves<Slot>)
+            prefetch(static_cast<Element const*>(binding.outputs[Binding<S>::template output<Slot>].data) +
+                         binding.template offset<Leaf>(Slot, at[0], at[1], at[2]),
+                     bytes_ahead);
+    }
+}
+
+/// Asks for what the point `at` is the first to read of each field, or for the memory `bytes_ahead` of that.
+template <class S>
+SURI_FN void prefetch_inputs(Binding<S> const& binding, Vec<3> const& at, int bytes_ahead = 0) {
+    [&]<int... Slot>(std::integer_sequence<int, Slot...>)
+        SURI_ALWAYS_INLINE { (prefetch_input<S, Slot>(binding, at, bytes_ahead), ...); }(typename S::Slots{});
+}
+
+} // namespace suri::detail

@@ -1,0 +1,220 @@
+// Turns a footprint and the fields that it applies to into a stage's plain data, or into an error.
+#include <suri/analysis/stage_state.hpp>
+#include <suri/grid/wrapped.hpp>
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+namespace suri::detail {
+namespace {
+
+void require_cells(StageState const& stage, FieldState const& field, int axis, Index reach, Index needed) {
+    if (Index const cells = stage.grid->axes[axis].cells; cells < needed && !stage.grid->axes[axis].periodic)
+        fail({"stage \"", stage.name, "\" reads \"", field.name, "\" ", reach, " cells away along ", axis_name(axis),
+              ", but that axis has only ", cells, "; give it at least ", needed, ", or make it periodic"});
+}
+
+/// Whether some of its fields hold floats, and a float can hold the values of all.
+bool fits_floats(StageState const& stage) {
+    auto const holds = [&](ElementType type) {
+        return std::ranges::any_of(
+            stage.arguments, [&](Argument const& argument) { return argument.field && argument.field->type == type; });
+    };
+    return holds(ElementType::float32) && !holds(ElementType::float64) && !holds(ElementType::int32);
+}
+
+class StageAnalysis {
+public:
+    explicit StageAnalysis(StageState& stage) : stage_(stage), arguments_(stage.arguments.data()) {}
+
+    void run(Summary const& footprint, Read const* reads) {
+        stage_.operations = footprint.operations;
+        stage_.reads = footprint.count;
+        stage_.has_non_finite_literal = footprint.has_non_finite_literal;
+        stage_.in_float = stage_.code.evaluate == nullptr && fits_floats(stage_) && !needs_double_positions(stage_);
+        check_ranges(footprint.derivative_axes);
+        for (int i = 0; i < count(); ++i) {
+            arguments_[i].evolves = contains(footprint.evolved, i);
+            if (contains(footprint.written, i))
+                add_output(arguments_[i], contains(footprint.written_twice, i));
+            else if (arguments_[i].role == Role::reduction)
+                fail({"stage \"", stage_.name, "\" gives nothing to its reduction into \"", arguments_[i].scalar->name,
+                      "\"; assign to next() of it"});
+        }
+        for (int i = 0; i < footprint.count; ++i)
+            add_read(reads[i]);
+        if (stage_.code.fill_cache != nullptr) {
+            // Each cached term is computed wherever any of them is used.
+            stage_.cached = footprint.cached;
+            stage_.cached_offsets = footprint.cached_offsets;
+            stage_.halo = stage_.halo + max(0 - footprint.cached_offsets.lo, footprint.cached_offsets.hi - 1);
+        }
+    }
+
+private:
+    int count() const { return static_cast<int>(stage_.arguments.size()); }
+
+    /// Numbers, and 1/h² with the halves of some means, must fit the precision that the stage computes in.
+    void check_ranges(unsigned derivative_axes) const {
+        bool const in_float = stage_.in_float;
+        char const* const remedy = in_float ? "; choose other units, or use double fields" : "; choose other units";
+        for (int i = 0; i < count(); ++i)
+            if (double const number = arguments_[i].number;
+                in_float && std::isfinite(number) && std::abs(number) > FLT_MAX)
+                fail({"stage \"", stage_.name, "\": argument ", i + 1, ", ", number, ", is too large for a float",
+                      remedy});
+        double const limit = in_float ? 1e17 : 1e150;
+        for (int axis = 0; axis < 3; ++axis)
+            if (double const h = spacing(stage_.grid->axes[axis]);
+                contains(derivative_axes, axis) && (h > limit || h < 1 / limit))
+                fail({"stage \"", stage_.name, "\" takes derivatives along ", axis_name(axis), ", whose spacing ", h,
+                      " is not between ", 1 / limit, " and ", limit, remedy});
+    }
+
+    static bool same(Argument const& a, Argument const& b) {
+        return a.field ? a.field == b.field : a.scalar && b.scalar && a.scalar->data == b.scalar->data;
+    }
+
+    /// Also across the ends of a periodic axis, where fused steps compute the image in place too.
+    bool meet(Box<3> const& a, Box<3> const& b) const {
+        bool all = !b.empty();
+        for (int axis = 0; axis < 3; ++axis) {
+            Index const period = stage_.grid->axes[axis].periodic ? stage_.grid->axes[axis].cells : 0;
+            // This is the last image of `a` that begins below the end of `b`.
+            Index const gap = b.hi[axis] - 1 - a.lo[axis];
+            Index const by = period > 0 ? gap - (gap % period + period) % period : 0;
+            all &= a.lo[axis] + by < b.hi[axis] && b.lo[axis] < a.hi[axis] + by;
+        }
+        return all;
+    }
+
+    void add_output(Argument& output, bool twice) {
+        bool first = true;
+        for (auto const& other : stage_.arguments) {
+            first &= !other.written;
+            twice |= other.written && same(other, output);
+        }
+        if (twice)
+            fail({"stage \"", stage_.name, "\" writes \"", output.field ? output.field->name : output.scalar->name,
+                  "\" twice; assign next() or rate() of each once, or use two stages"});
+        output.written = true;
+        if (output.field)
+            output.region = intersection(output.region, output.field->owned());
+        stage_.box = hull(stage_.box, output.region);
+        stage_.core = first ? output.region : intersection(stage_.core, output.region);
+    }
+
+    void add_read(Read const& read) {
+        auto& input = arguments_[read.slot];
+        Vec<3> const offset{read.x, read.y, read.z};
+        input.offsets = hull(input.offsets, {offset, offset + 1});
+        if (stage_.box.empty() || stage_.code.evaluate != nullptr)
+            return;
+        for (int i = 0; i < count(); ++i) {
+            auto const& region = arguments_[i].region;
+            if (!contains(read.outputs, i) || region.empty())
+                continue;
+            Box<3> const touched{region.lo + offset, region.hi + offset};
+            add_access(stage_, input, {region, {offset, offset + 1}});
+            // By field, not by slot: one field may be passed twice.
+            for (auto& output : stage_.arguments)
+                if (output.written && output.field == input.field && offset != Vec<3>{} && meet(touched, output.region))
+                    output.target = 1;
+        }
+        for (int axis = 0; axis < 3; ++axis) {
+            Index const reach = greater(offset[axis], -offset[axis]);
+            require_cells(stage_, *input.field, axis, reach, reach);
+            stage_.halo[axis] = greater(stage_.halo[axis], reach);
+        }
+    }
+
+    StageState& stage_;
+    Argument* arguments_;
+};
+
+} // namespace
+
+bool needs_double_positions(StageState const& stage) {
+    constexpr double most_cells = 1 << 15; // so far from zero, a float's error reaches 0.002 of a cell
+    auto const is_far = [&](stencil::Axis const& axis) {
+        return axis.cells > 0 &&
+               greater(std::abs(axis.origin), std::abs(axis.origin + axis.length)) / most_cells > spacing(axis);
+    };
+    return fits_floats(stage) && std::ranges::count(stage.arguments, Role::position, &Argument::role) > 0 &&
+           std::ranges::any_of(stage.grid->axes, is_far);
+}
+
+bool add_once(std::vector<AccessExtent>& reaches, AccessExtent const& reach) {
+    bool const is_new = std::ranges::find(reaches, reach) == reaches.end();
+    if (is_new)
+        reaches.push_back(reach);
+    return is_new;
+}
+
+void require_ghosts(StageState& stage, FieldState const& field, int axis, Index layers) {
+    if (!spans_all(field.location) || layers <= 0)
+        return;
+    if (field.wrapped && layers > field.wrapped->ghosts[axis])
+        fail({"stage \"", stage.name, "\" needs ", layers, layers == 1 ? " ghost of \"" : " ghosts of \"", field.name,
+              "\" along ", axis_name(axis), ", but its array has ", field.wrapped->ghosts[axis],
+              "; give it more, or use a narrower stencil"});
+    stage.room.ghosts[axis] = greater(stage.room.ghosts[axis], layers);
+}
+
+void add_access(StageState& stage, Argument& input, AccessExtent const& reach) {
+    auto const& field = *input.field;
+    auto const touched = reach.from(reach.region);
+    auto const points = field.points();
+    auto const owned = field.owned();
+    bool const caller_fills = field.wrapped && field.wrapped->caller_fills;
+    for (int axis = 0; axis < 3 && spans_all(field.location) && !touched.empty(); ++axis) {
+        Index const beyond = greater(-touched.lo[axis], touched.hi[axis] - points[axis]);
+        Index const layers = greater(beyond, stage.grid->is_split(axis) ? reach.depth()[axis] : 0);
+        require_ghosts(stage, field, axis, layers);
+        input.reads_callers_ghosts |= caller_fills && layers > 0;
+        if (field.has_wall_faces(axis)) {
+            stage.room.above_cells[axis] = greater(stage.room.above_cells[axis], beyond + 1);
+            if (stage.grid->is_split(axis)) // a wall face may follow from another rank's point
+                stage.room.ghosts[axis] = greater(stage.room.ghosts[axis], 1);
+        }
+        if (caller_fills)
+            stage.halo[axis] = greater(stage.halo[axis], layers);
+    }
+    if (caller_fills)
+        return;
+    if (stage.grid->ranks && spans_all(field.location) &&
+        (reach.depth() != Vec<3>{} || intersection(touched, owned) != touched))
+        add_once(input.reaches, reach);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!spans(field.location, axis))
+            continue;
+        input.reads_ghosts |= touched.lo[axis] < owned.lo[axis] || touched.hi[axis] > owned.hi[axis];
+        for (int side = 0; side < 2; ++side) {
+            Index const depth = side == 0 ? -touched.lo[axis] : touched.hi[axis] - points[axis];
+            if (depth <= 0)
+                continue;
+            if (!stage.grid->axes[axis].periodic && field.walls[axis][side].kind == Wall::Kind::none)
+                fail({"stage \"", stage.name, "\" reads \"", field.name, "\" ", depth, depth == 1 ? " cell" : " cells",
+                      " beyond the ", side == 0 ? "low " : "high ", axis_name(axis),
+                      " wall, where it has no boundary condition; give it one in make_field"});
+            // A ghost's mirror image must be an owned point.
+            require_cells(stage, field, axis, depth, depth + (field.has_wall_faces(axis) ? 1 : 0));
+            input.ghost_depth[axis] = greater(input.ghost_depth[axis], depth);
+            stage.halo[axis] = greater(stage.halo[axis], depth);
+        }
+    }
+}
+
+Shared<StageState> StageBuilder::finish(StageCode const& code, Summary const& footprint, Read const* reads) {
+    if (!stage_->grid)
+        fail({"stage \"", stage_->name, "\" has no field or Scalar, and so no grid"});
+    for (auto& argument : stage_->arguments)
+        if (argument.role == Role::time)
+            argument.scalar = scalar_of(stage_->grid, GridScalar::time);
+    stage_->code = code;
+    StageAnalysis(*stage_).run(footprint, reads);
+    return stage_;
+}
+
+} // namespace suri::detail

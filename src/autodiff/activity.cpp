@@ -1,0 +1,70 @@
+#include "activity.hpp"
+
+#include "chain_rule.hpp"
+
+#include <suri/autodiff/rules.hpp>
+
+#include <algorithm>
+
+namespace suri::detail::autodiff {
+
+Activity::Activity(std::vector<TracedStage> const& stages, std::vector<Quantity> const& inputs) {
+    for (auto const& input : inputs)
+        meet(input);
+    for (auto const& [stage, operations, swaps] : stages) {
+        for (auto const& argument : stage->arguments)
+            meet(quantity_of(argument));
+        for (auto const& operation : operations)
+            for (auto const& assignment : operation.assignments)
+                for (auto const& source : sources_of(operation.expressions, assignment.value))
+                    if (!source.is_frozen)
+                        link(source.of, assignment.to.identity() ? assignment.to : quantity_of(stage->arguments[0]));
+        if (stage->rules && !stage->rules->is_frozen)
+            for (auto const& output : stage->arguments)
+                for (auto const& input : stage->arguments)
+                    if (output.written)
+                        link(quantity_of(input), quantity_of(output));
+    }
+    active_ = closure(inputs, true);
+}
+
+/// A field depends on what the formulas of its walls read.
+void Activity::meet(Quantity const& quantity) {
+    if (quantity.identity() == nullptr || std::ranges::count(met_, quantity) > 0)
+        return;
+    met_.push_back(quantity);
+    for (int wall = 0; wall < 6 && quantity.field; ++wall)
+        if (auto const& formula = quantity.field->walls[wall / 2][wall % 2].formula)
+            for (auto const& argument : formula->arguments)
+                link(quantity_of(argument), quantity);
+}
+
+void Activity::link(Quantity const& from, Quantity const& to) {
+    meet(from);
+    if (from.identity() != nullptr && holds_reals(from) && holds_reals(to))
+        links_.push_back({from.identity(), to.identity()});
+}
+
+std::set<void const*> Activity::closure(std::vector<Quantity> const& start, bool forwards) const {
+    std::set<void const*> reached;
+    for (auto const& quantity : start)
+        reached.insert(quantity.identity());
+    for (std::size_t before = 0; std::exchange(before, reached.size()) != reached.size();)
+        for (auto const& [from, to] : links_)
+            if (reached.contains(forwards ? from : to))
+                reached.insert(forwards ? to : from);
+    return reached;
+}
+
+void Activity::keep_those_behind(std::vector<Quantity> const& outputs) {
+    auto const useful = closure(outputs, false);
+    std::erase_if(active_, [&](void const* identity) { return !useful.contains(identity); });
+}
+
+std::vector<Quantity> Activity::all() const {
+    auto quantities = met_;
+    std::erase_if(quantities, [&](Quantity const& quantity) { return !(*this)(quantity); });
+    return quantities;
+}
+
+} // namespace suri::detail::autodiff

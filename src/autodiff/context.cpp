@@ -1,0 +1,238 @@
+#include "context.hpp"
+
+#include "chain_rule.hpp"
+#include "import.hpp"
+#include "interpreted_stage.hpp"
+#include "utilities.hpp"
+
+#include <suri/autodiff/rules.hpp>
+#include <suri/grid/storage.hpp>
+
+#include <algorithm>
+
+namespace suri::detail::autodiff {
+namespace {
+
+std::vector<TracedStage> check_and_trace(Direction direction, Traceable const& part,
+                                         std::vector<Quantity> const& inputs) {
+    plan_stages(part.stages);
+    for (auto const& input : inputs) {
+        if (!holds_reals(input))
+            fail({"wrt: \"", input.name(),
+                  "\" holds integers, so nothing has a derivative with respect to it; make it ",
+                  "a field of doubles or floats"});
+        if (input.grid() != part.stages[0]->grid)
+            fail({"wrt: \"", input.name(), "\" belongs to another grid than stage \"", part.stages[0]->name, "\""});
+    }
+    bool const is_reverse = direction == Direction::reverse;
+    for (auto const& stage : part.stages) {
+        auto const& rules = stage->rules;
+        if (stage->kind == StageState::Kind::opaque && std::ranges::any_of(stage->arguments, &Argument::written) &&
+            !(rules && (rules->is_frozen || (is_reverse ? rules->adjoint : rules->tangent))))
+            fail({"stage \"", stage->name, "\" is opaque, and has no ", is_reverse ? "adjoint" : "tangent",
+                  "; give it one with autodiff::", is_reverse ? "with_adjoint" : "with_tangent",
+                  ", or call its results constants with autodiff::frozen"});
+        for (auto const& argument : stage->arguments)
+            if (argument.field && argument.field->wrapped)
+                fail({"stage \"", stage->name, "\" cannot be differentiated, since \"", argument.field->name,
+                      "\" is a caller's array; copy it to a field from make_field"});
+    }
+    return trace_stages(part);
+}
+
+} // namespace
+
+DifferentiationContext::DifferentiationContext(Direction its_direction, BackendTable const& backend_table,
+                                               suri::autodiff::Code code, Traceable const& part,
+                                               std::vector<Quantity> const& its_inputs)
+    : direction(its_direction), target{backend_table, code, part.stages[0]->grid},
+      stages(check_and_trace(direction, part, its_inputs)), inputs(its_inputs), is_active(stages, inputs),
+      temporaries(target.grid) {}
+
+Quantity const* DifferentiationContext::find(Purpose purpose, Quantity const& of, int buffer) const {
+    auto const found = std::ranges::find_if(
+        made_, [&](Made const& entry) { return entry.purpose == purpose && entry.of == of && entry.buffer == buffer; });
+    return found == made_.end() ? nullptr : &found->made;
+}
+
+Quantity DifferentiationContext::derivative(Quantity const& of, int buffer) {
+    if (auto const* const known = find(Purpose::derivative, of, buffer))
+        return *known;
+    auto const made = of.field ? Quantity{derivative_field(of.field, buffer)}
+                               : Quantity{.scalar = make_scalar_state(target.grid, "d_" + of.name(), 0)};
+    return made_.emplace_back(Purpose::derivative, of, buffer, made).made;
+}
+
+/// It owns the same points. A tangent's walls are the derivatives of the field's; an adjoint's wall faces are zero.
+Shared<FieldState> DifferentiationContext::derivative_field(Shared<FieldState> const& of, int buffer) {
+    auto const field = field_without_storage(
+        target.grid, buffer == 0 ? "d_" + of->name : join({"d_", of->name, "_", buffer}), of->location, of->type, {});
+    for (int axis = 0; axis < 3; ++axis) {
+        for (int side = 0; side < 2; ++side) {
+            auto& wall = field->walls[axis][side] = of->walls[axis][side];
+            wall.value = 0;
+            wall.formula = wall.formula && direction == Direction::forward && buffer == 0
+                               ? tangent_of_wall(of, *wall.formula)
+                               : Shared<StageState>();
+            if (direction == Direction::reverse && wall.kind == Wall::Kind::neumann && of->has_wall_faces(axis))
+                wall.kind = Wall::Kind::dirichlet;
+        }
+    }
+    return field;
+}
+
+Shared<StageState> DifferentiationContext::tangent_of_wall(Shared<FieldState> const& field, StageState const& formula) {
+    Expressions expressions(target.grid);
+    int const value = push_forward(expressions, import_wall(expressions, field, formula), [&](int leaf) {
+        auto variable = expressions.variable(leaf);
+        if (!is_active(variable))
+            return Expressions::zero;
+        variable.of = variable.as_itself ? Quantity{} : derivative(variable.of);
+        return expressions.read(variable, expressions[leaf].offset);
+    });
+    if (value == Expressions::zero)
+        return {};
+    return target.formula("tangent of " + formula.name, expressions, {{{}, value}});
+}
+
+Shared<FieldState> DifferentiationContext::spread(Quantity const& of, bool in_float) {
+    if (auto const* const known = find(Purpose::spread, of, in_float ? 1 : 0))
+        return known->field;
+    auto const field = field_without_storage(target.grid, "the parts of d_" + of.name(), nodes_of(*target.grid),
+                                             ElementType::float64, {});
+    return made_.emplace_back(Purpose::spread, of, in_float ? 1 : 0, Quantity{field}).made.field;
+}
+
+Stages DifferentiationContext::collect(Quantity const& of) {
+    Stages all;
+    for (bool const in_float : {false, true}) {
+        if (find(Purpose::spread, of, in_float ? 1 : 0) == nullptr)
+            continue;
+        auto const total = derivative(of);
+        if (of.field) {
+            all.push_back(take_profile(spread(of, in_float), total.field));
+            continue;
+        }
+        Quantity const sum{.scalar = make_scalar_state(target.grid, "the sum for " + total.name(), 0)};
+        Expressions expressions(target.grid);
+        int const value = expressions.apply(Code::add, expressions.read({total}), expressions.read({sum}));
+        all.push_back(take_sum(target, whole(spread(of, in_float)), sum.scalar));
+        all.push_back(target.formula(total.name(), expressions, {{total, value}}));
+    }
+    return all;
+}
+
+Stages DifferentiationContext::collect_all() {
+    Stages all;
+    for (auto const& quantity : is_active.all())
+        extend(all, collect(quantity));
+    return all;
+}
+
+Shared<FieldState> DifferentiationContext::blank(Shared<FieldState> const& like) {
+    if (auto const* const known = find(Purpose::blank, {like}))
+        return known->field;
+    auto const field = field_without_storage(target.grid, "more of d_" + like->name, like->location, like->type, {});
+    return made_.emplace_back(Purpose::blank, Quantity{like}, 0, Quantity{field}).made.field;
+}
+
+// The values are computed again, and compared only with each other, since their last bits may be new.
+int DifferentiationContext::share_in(Assignment const& reduction, Expressions& expressions, bool in_float,
+                                     Stages& all) {
+    auto const& name = reduction.to.name();
+    int const value =
+        reduction.reduction == Reduction::max ? reduction.value : expressions.apply(Code::negate, reduction.value);
+    Quantity const field{temporaries.take(reduction.region, ElementType::float64)};
+    Quantity const greatest{.scalar = make_scalar_state(target.grid, "the greatest for " + name, 0)};
+    Quantity const count{.scalar = make_scalar_state(target.grid, "the ties for " + name, 0)};
+    write("the values for " + name, expressions, {{field, value, reduction.region}}, in_float, all);
+    extend(all, find_ties(target, {field.field, reduction.region}, greatest.scalar, count.scalar));
+    return expressions.apply(
+        Code::select,
+        expressions.apply(Code::equal, expressions.read({field, 0, reduction.region}), expressions.read({greatest})),
+        expressions.apply(Code::divide, expressions.number(1), expressions.read({count})), Expressions::zero);
+}
+
+void DifferentiationContext::write(std::string const& name, Expressions& expressions, std::vector<Result> results,
+                                   bool in_float, Stages& to) {
+    std::vector<Root> roots(results.size());
+    std::ranges::transform(results, roots.begin(), [](Result const& result) { return Root{result.value}; });
+    write_passes(name, expressions, store_shared_parts(expressions, roots, temporaries, in_float), in_float, to);
+    for (std::size_t i = 0; i < results.size(); ++i)
+        results[i].value = roots[i].value;
+    to.push_back(target.stencil(name, expressions, results, in_float));
+}
+
+void DifferentiationContext::write_passes(std::string const& name, Expressions& expressions, Passes const& passes,
+                                          bool in_float, Stages& to) const {
+    for (int pass = 0; auto const& results : passes) {
+        to.push_back(target.stencil(join({name, ", pass ", ++pass}), expressions, results, in_float));
+        if (pass % 2 == 0)
+            InterpretedStage::turn_round(*to.back());
+    }
+}
+
+Stages DifferentiationContext::swaps_after(TracedStage const& traced) {
+    Stages all;
+    for (auto const& [field, buffer] : traced.swaps)
+        if (is_active(Quantity{field}))
+            all.push_back(swap_values(derivative({field}).field, derivative({field}, buffer).field));
+    return all;
+}
+
+std::optional<Stages> DifferentiationContext::by_rule(Shared<DifferentiationContext> const& self,
+                                                      StageState const& stage) const {
+    if (!stage.rules)
+        return {};
+    auto const& rule = direction == Direction::reverse ? stage.rules->adjoint : stage.rules->tangent;
+    if (!rule)
+        return {};
+    bool const is_needed = std::ranges::any_of(stage.arguments, [&](Argument const& argument) {
+        return argument.written && is_active(quantity_of(argument));
+    });
+    return is_needed ? rule->stages(self) : Stages{};
+}
+
+void DifferentiationContext::close() {
+    for (auto const& quantities : {inputs, is_active.all()})
+        for (auto const& quantity : quantities)
+            derivative(quantity);
+    for (auto const& entry : made_)
+        if (entry.made.field)
+            lay_out(*entry.made.field);
+    for (auto& traced : stages)
+        traced.operations.clear();
+    is_closed_ = true;
+}
+
+Quantity DifferentiationContext::for_user(Quantity const& of) {
+    if (!holds_reals(of))
+        fail({"\"", of.name(), "\" holds integers, so it has no derivative"});
+    if (of.grid() != target.grid)
+        fail({"\"", of.name(), "\" has no derivative here, since it belongs to another grid"});
+    if (is_closed_ && !is_active(of) && std::ranges::count(inputs, of) == 0)
+        fail({"\"", of.name(), "\" has no derivative here; name it in wrt"});
+    auto const made = derivative(of);
+    if (made.field && !is_closed_)
+        lay_out(*made.field);
+    return made;
+}
+
+void DifferentiationContext::clear_all() const {
+    for (auto const& entry : made_)
+        clear(entry.made);
+}
+
+Quantity derivative_in(DifferentiationContext& context, Quantity const& of) {
+    return context.for_user(of);
+}
+
+Shared<StageState> derivative_in(DifferentiationContext& context, StageState const& receivers) {
+    auto const found = context.of_receivers.find(&*receivers.action);
+    if (context.direction == Direction::reverse || found == context.of_receivers.end())
+        fail({"the receivers of \"", receivers.arguments[0].field->name,
+              "\" have no derivative here; only those in the step of a tangent have"});
+    return found->second;
+}
+
+} // namespace suri::detail::autodiff

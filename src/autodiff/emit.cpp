@@ -1,0 +1,222 @@
+#include "emit.hpp"
+
+#include "interpreted_stage.hpp"
+#include <suri/jit/generate.hpp>
+
+#include <algorithm>
+
+namespace suri::detail::autodiff {
+namespace {
+
+/// Turns what lies outside of variables' boxes into zeros and masks, as far as a box of points can reach it.
+class Resolver {
+public:
+    Resolver(Expressions& expressions, Box<3> const& points)
+        : expressions_(expressions), grid_(*expressions.grid), points_(points) {}
+
+    int operator()(int value) {
+        return expressions_.rewrite(value, [&](int node) { return leaf(node); }, made_);
+    }
+
+private:
+    int leaf(int number) {
+        auto node = expressions_[number];
+        if (node.code == Code::position || node.code == Code::index)
+            node.offset[0] = within_period(node.slot, node.offset[0]);
+        if (node.code == Code::position)
+            return expressions_.place(node);
+        if (node.code == Code::index)
+            return shifted_index(node.slot, node.offset[0]);
+        if (node.code != Code::read)
+            return -1;
+
+        auto variable = expressions_.variable(number);
+        for (int axis = 0; axis < 3; ++axis)
+            node.offset[axis] = within_period(axis, node.offset[axis]);
+        if (intersection(moved(points_, Vec<3>(node.offset)), unbounded(grid_, variable.box)).empty())
+            return expressions_.literal(node.kind, 0);
+        bool const is_masked = std::exchange(variable.outside, Variable::Outside::unused) == Variable::Outside::masked;
+        int const value =
+            variable.of.field ? expressions_.read(variable, node.offset, node.kind) : expressions_.number(1);
+        if (!is_masked)
+            return value;
+        int mask = truth(true);
+        for (int axis = 2; axis >= 0; --axis)
+            mask = expressions_.apply(Code::logical_and, mask,
+                                      in_range(axis, moved(variable.box, 0 - Vec<3>(node.offset))));
+        return expressions_.apply(Code::select, mask, value, Expressions::zero);
+    }
+
+    int within_period(int axis, int offset) const {
+        return grid_.axes[axis].periodic ? static_cast<int>(offset % grid_.axes[axis].cells) : offset;
+    }
+
+    int truth(bool value) { return expressions_.literal(Kind::condition, value ? 1 : 0); }
+    int index(int axis) { return expressions_.place({.code = Code::index, .kind = Kind::whole, .slot = axis}); }
+
+    int shifted_index(int axis, int offset) {
+        if (!grid_.axes[axis].periodic || offset == 0)
+            return expressions_.apply(Code::add, index(axis), expressions_.integer(offset));
+        Index const cells = grid_.axes[axis].cells;
+        return expressions_.apply(Code::remainder,
+                                  expressions_.apply(Code::add, index(axis), expressions_.integer(offset + cells)),
+                                  expressions_.integer(cells));
+    }
+
+    int in_range(int axis, Box<3> const& box) {
+        Index const period = grid_.axes[axis].periodic ? grid_.axes[axis].cells : 0;
+        if (period > 0 && box.extents()[axis] >= period)
+            return truth(true);
+        int any = truth(false);
+        for (Index image = -period; image <= period; image += greater(period, 1)) {
+            Index const lo = box.lo[axis] + image;
+            Index const hi = box.hi[axis] + image;
+            if (hi <= points_.lo[axis] || lo >= points_.hi[axis])
+                continue;
+            int const above = lo <= points_.lo[axis]
+                                  ? truth(true)
+                                  : expressions_.apply(Code::less_equal, expressions_.integer(lo), index(axis));
+            int const below = hi >= points_.hi[axis]
+                                  ? truth(true)
+                                  : expressions_.apply(Code::less, index(axis), expressions_.integer(hi));
+            any = expressions_.apply(Code::logical_or, any, expressions_.apply(Code::logical_and, above, below));
+        }
+        return any;
+    }
+
+    Expressions& expressions_;
+    GridState const& grid_;
+    Box<3> points_;
+    std::unordered_map<int, int> made_;
+};
+
+/// Gives a stage its arguments, and the graph that numbers them as it does.
+class Assembly {
+public:
+    Assembly(StageState& stage, Expressions& expressions, std::vector<Result> results) : stage_(stage) {
+        std::vector<int> roots;
+        for (auto& result : results) {
+            result.value = expressions.convert(Kind::real, result.value);
+            auto& output = argument(slot_of({result.to}));
+            output.written = true;
+            output.region = result.region;
+            roots.push_back(result.value);
+        }
+        std::unordered_map<int, int> made{{-1, -1}};
+        for (int const number : expressions.needed_by(roots)) {
+            auto node = expressions[number];
+            for (int& operand : node.operands)
+                operand = made[operand];
+            made[number] = expressions.is_variable(number) ? read(node, expressions.variable(number)) : graph.add(node);
+        }
+        // Adding zero gives a zero one sign, whatever lay beyond the masks.
+        for (auto const& result : results)
+            graph.outputs.push_back({slot_of({result.to}),
+                                     graph.add({Code::add, Kind::real, {made[result.value], Expressions::zero, -1}}),
+                                     false});
+    }
+
+    Graph graph;
+
+private:
+    Argument& argument(int slot) { return stage_.arguments[static_cast<std::size_t>(slot)]; }
+
+    int slot_of(Variable const& variable) {
+        auto const& [field, scalar] = variable.of;
+        Argument const wanted{.role = field || variable.as_itself ? Role::field : Role::scalar,
+                              .field = field,
+                              .scalar = scalar,
+                              .as_itself = field && variable.as_itself,
+                              .region = {{}, field ? field->points() : Vec<3>{}}};
+        auto found = std::ranges::find_if(stage_.arguments, [&](Argument const& other) {
+            return quantity_of(other) == variable.of && other.role == wanted.role &&
+                   other.as_itself == wanted.as_itself;
+        });
+        if (found == stage_.arguments.end())
+            found = stage_.arguments.insert(found, wanted);
+        return static_cast<int>(found - stage_.arguments.begin());
+    }
+
+    int read(Node node, Variable const& variable) {
+        node.slot = slot_of(variable);
+        if (node.code == Code::number)
+            return graph.add(node);
+        auto& input = argument(node.slot);
+        Box<3> const offset{Vec<3>(node.offset), Vec<3>(node.offset) + 1};
+        input.offsets = hull(input.offsets, offset);
+        if (stage_.kind == StageState::Kind::stencil) {
+            AccessExtent const reach{stage_.box, offset, unbounded(*stage_.grid, variable.box)};
+            add_access(stage_, input, reach);
+            stage_.halo = max(stage_.halo, reach.depth());
+            if (input.written && offset.lo != Vec<3>{} &&
+                !intersection(moved(stage_.box, offset.lo), unbounded(*stage_.grid, input.region)).empty())
+                input.target = 1;
+        }
+        return graph.add(node);
+    }
+
+    StageState& stage_;
+};
+
+void give_program(BackendTable const& backend_table, StageState& stage, Graph const& graph, int most_slots) {
+    if (std::ssize(stage.arguments) > most_slots)
+        fail({"\"", stage.name, "\" would take ", Index{std::ssize(stage.arguments)},
+              " fields and scalars, but there is room for ", most_slots, "; split the stage in two"});
+    stage.program = Shared<InterpretedStage>(std::in_place, backend_table, graph, stage);
+    stage.code = InterpretedStage::code_for(backend_table, stage.kind);
+}
+
+} // namespace
+
+Shared<StageState> Target::stencil(std::string const& name, Expressions& expressions,
+                                   std::vector<Result> const& results, bool in_float) const {
+    Shared<StageState> const stage(std::in_place, StageState::Kind::stencil, name);
+    stage->grid = grid;
+    stage->in_float = in_float;
+    stage->core = everywhere;
+    for (auto const& result : results) {
+        if (!spans_all(result.to.field->location))
+            fail({"\"", name, "\" would write \"", result.to.name(),
+                  "\", which is a profile; give the stage its derivative with with_adjoint or with_tangent"});
+        stage->box = hull(stage->box, result.region);
+        stage->core = intersection(stage->core, result.region);
+    }
+    auto resolved = results;
+    for (Resolver resolve(expressions, stage->box); auto& result : resolved)
+        result.value = resolve(result.value);
+    Assembly const assembly(*stage, expressions, resolved);
+    stage->room =
+        wider(stage->room, {stage->halo, stage->halo + min(all_points(*grid).hi - grid->cells(), Vec<3>::all(1))});
+    std::vector<Read> reads;
+    auto const summary = summarise(assembly.graph, reads);
+    stage->operations = summary.operations;
+    stage->reads = summary.count;
+    give_program(backend_table, *stage, assembly.graph, max_derived_slots);
+
+#if SURI_CAN_GENERATE
+    // By the whole grid, so that all splits of it compute alike.
+    constexpr Index worth_compiling = 4096;
+    Index const points = product(stage->box.extents());
+    bool const is_thick = 4 * points > product(grid->cells());
+    if (code != suri::autodiff::Code::interpreted &&
+        (points >= worth_compiling ? is_thick || points >= 16 * worth_compiling
+                                   : is_thick && code == suri::autodiff::Code::generated))
+        return jit::generate_stage(*stage, assembly.graph,
+                                   {nullptr,
+                                    {in_float, false, backend_table.has_fma,
+                                     in_float ? backend_table.float_lanes : backend_table.double_lanes},
+                                    backend_table.launcher,
+                                    {}});
+#endif
+    return stage;
+}
+
+Shared<StageState> Target::formula(std::string const& name, Expressions& expressions,
+                                   std::vector<Result> const& results) const {
+    Shared<StageState> const stage(std::in_place, StageState::Kind::scalars, name);
+    stage->grid = grid;
+    give_program(backend_table, *stage, Assembly(*stage, expressions, results).graph, max_formula_slots);
+    return stage;
+}
+
+} // namespace suri::detail::autodiff

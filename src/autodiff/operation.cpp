@@ -1,0 +1,148 @@
+#include "operation.hpp"
+
+#include "import.hpp"
+
+#include <suri/autodiff/rules.hpp>
+#include <suri/grid/boxes.hpp>
+
+#include <algorithm>
+
+namespace suri::detail::autodiff {
+namespace {
+
+bool is_frozen(StageState const& stage) {
+    return stage.rules && stage.rules->is_frozen;
+}
+
+/// What the stage reads of a field, through any of its slots.
+Box<3> box_read(StageState const& stage, Shared<FieldState> const& field) {
+    Box<3> box;
+    Vec<3> depth;
+    for (auto const& argument : stage.arguments) {
+        if (argument.field != field)
+            continue;
+        depth = max(depth, argument.ghost_depth);
+        if (!argument.offsets.empty())
+            box = hull(box, {stage.box.lo + argument.offsets.lo, stage.box.hi + argument.offsets.hi - 1});
+        if (argument.evolves)
+            box = hull(box, argument.region);
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        auto const reach = [&](int side) {
+            return field->walls[axis][side].kind == Wall::Kind::none ? 0 : depth[axis];
+        };
+        bool const has_ends = spans(field->location, axis) && !stage.grid->axes[axis].periodic;
+        box.lo[axis] = has_ends ? greater(box.lo[axis], -reach(0)) : everywhere.lo[axis];
+        box.hi[axis] = has_ends ? lesser(box.hi[axis], field->points()[axis] + reach(1)) : everywhere.hi[axis];
+    }
+    return box;
+}
+
+/// What an integrator makes of a rate.
+void add_substep(TracedStage& traced, Argument const& output, int rate) {
+    auto const& substep = traced.stage->substep;
+    auto& expressions = traced.operations[0].expressions;
+    auto& assignments = traced.operations[0].assignments;
+    Quantity const field{output.field};
+    auto const state = [&](int buffer) {
+        return expressions.read({field, buffer, box_read(*traced.stage, output.field)});
+    };
+    int const now = state(0);
+    int const earlier = state(substep.previous);
+    int const dt =
+        substep.dt_scalar ? expressions.read({{.scalar = substep.dt_scalar}}) : expressions.number(substep.dt);
+    auto const plus = [&](int sum, double factor, int value) {
+        return expressions.apply(Code::mul_add, value, expressions.number(factor), sum);
+    };
+    int const back = expressions.apply(Code::subtract, earlier, now);
+    int const stride = expressions.apply(Code::multiply, expressions.number(substep.weight), dt);
+    auto const advance = [&](int start) {
+        assignments.push_back(
+            {field, expressions.apply(Code::mul_add, rate, stride, start), output.region, output.target});
+    };
+    auto const keep = [&](int value) { assignments.push_back({field, value, output.region, 2}); };
+    // Without rounding, the ρ of `Rk4` is zero, so nothing needs what the first substep keeps.
+    switch (substep.rk4) {
+    case Rk4::none:
+    case Rk4::first:
+        advance(plus(now, substep.pull, back));
+        break;
+    case Rk4::second:
+        advance(earlier);
+        keep(back);
+        break;
+    case Rk4::third:
+        advance(plus(earlier, 1, state(2)));
+        keep(plus(plus(expressions.apply(Code::negate, state(2)), -2.0 / 3, back), -2.0 / 3,
+                  expressions.apply(Code::multiply, rate, stride)));
+        break;
+    case Rk4::fourth:
+        advance(plus(now, 1, state(2)));
+    }
+
+    for (auto const& rest : boxes_around(output.field->owned(), output.region)) {
+        auto& copy = traced.operations.emplace_back(Expressions(traced.stage->grid), true);
+        copy.assignments.push_back({field, copy.expressions.read({field, 0, rest}), rest, output.target});
+    }
+}
+
+void trace_functor(TracedStage& traced, StageState const& stage, void (*call)()) {
+    auto const graph = symbolic::trace(call);
+    auto& expressions =
+        traced.operations.emplace_back(Expressions(stage.grid), stage.kind == StageState::Kind::stencil).expressions;
+    auto const leaf = [&](Node const& node) {
+        if (node.code != Code::read)
+            return expressions.place(node);
+        auto const& field = argument_at(stage, node.slot).field;
+        return expressions.read({.of = {field}, .box = box_read(stage, field), .is_frozen = is_frozen(stage)},
+                                node.offset, node.kind);
+    };
+    auto const values = import_graph(expressions, stage, graph, leaf, is_frozen(*traced.stage));
+    for (auto value = values.begin(); auto const& output : graph.outputs) {
+        auto const& argument = argument_at(stage, output.slot);
+        if (output.is_rate)
+            add_substep(traced, argument, *value++);
+        else
+            traced.operations[0].assignments.push_back(
+                {quantity_of(argument), *value++, argument.region, 0, argument.reduction});
+    }
+}
+
+void trace_frozen(TracedStage& traced) {
+    for (auto const& argument : traced.stage->arguments)
+        if (argument.written)
+            traced.operations.emplace_back(Expressions(traced.stage->grid), bool{argument.field})
+                .assignments.push_back(
+                    {quantity_of(argument), Expressions::zero,
+                     argument.field ? intersection(argument.region, argument.field->owned()) : Box<3>{}});
+}
+
+} // namespace
+
+std::vector<TracedStage> trace_stages(Traceable const& part) {
+    std::vector<TracedStage> all;
+    std::vector<Swap> swaps;
+    for (auto const& stage : part.stages) {
+        auto& traced = all.emplace_back(stage);
+        auto const tracer = std::ranges::find(part.tracers, stage->signature, &Tracer::signature);
+        if (stage->program)
+            fail({"stage \"", stage->name, "\" is itself a derivative; there are no second derivatives"});
+        if (stage->trace != nullptr || tracer != part.tracers.end())
+            trace_functor(traced, *stage, stage->trace != nullptr ? stage->trace : tracer->trace);
+        else if (stage->kind == StageState::Kind::source && origin_of(*stage).formula)
+            trace_functor(traced, *origin_of(*stage).formula, origin_of(*stage).formula->trace);
+        else if (stage->kind == StageState::Kind::opaque && is_frozen(*stage))
+            trace_frozen(traced);
+        else if (stage->kind == StageState::Kind::stencil || stage->kind == StageState::Kind::scalars)
+            fail({"the functor of stage \"", stage->name,
+                  "\" is not known here; pass the stage or step with its own type"});
+        for (auto const& argument : stage->arguments)
+            if (argument.evolves)
+                swaps.push_back({argument.field, argument.target});
+        if (stage->ends_substep)
+            traced.swaps.swap(swaps);
+    }
+    return all;
+}
+
+} // namespace suri::detail::autodiff

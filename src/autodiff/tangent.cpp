@@ -1,0 +1,97 @@
+// Forward mode. A stage's tangent goes before it, while its inputs are still there.
+#include "chain_rule.hpp"
+#include "context.hpp"
+#include "utilities.hpp"
+
+#include <suri/autodiff/linearised.hpp>
+
+namespace suri::detail::autodiff {
+namespace {
+
+int tangent_of(DifferentiationContext& context, Expressions& expressions, int value) {
+    return push_forward(expressions, value, [&](int leaf) {
+        auto const variable = expressions.variable(leaf);
+        if (!context.is_active(variable))
+            return Expressions::zero;
+        return expressions.read({context.derivative(variable.of, variable.buffer), 0, variable.box},
+                                expressions[leaf].offset);
+    });
+}
+
+void add_tangent(DifferentiationContext& context, StageState const& stage, Operation& operation, Stages& stages) {
+    auto& expressions = operation.expressions;
+    auto const name = "tangent of " + stage.name;
+    context.temporaries.release_all();
+    std::vector<Result> results;
+    Stages sums;
+    for (auto const& assignment : operation.assignments) {
+        if (!context.is_active(assignment.to))
+            continue;
+        auto to = context.derivative(assignment.to, assignment.buffer);
+        int value = tangent_of(context, expressions, assignment.value);
+        if (operation.is_on_grid && assignment.region.empty()) {
+            if (to.scalar)
+                sums.push_back(context.target.formula(name, expressions, {{to, Expressions::zero}}));
+            continue;
+        }
+        if (assignment.reduction == Reduction::min || assignment.reduction == Reduction::max)
+            value = expressions.weighted(context.share_in(assignment, expressions, stage.in_float, stages), value);
+        if (assignment.reduction != Reduction::none) {
+            auto const parts = context.temporaries.take(assignment.region, ElementType::float64);
+            sums.push_back(take_sum(context.target, {parts, assignment.region}, to.scalar));
+            to = {parts};
+        }
+        results.push_back({to, value, assignment.region});
+    }
+    if (!results.empty() && operation.is_on_grid)
+        context.write(name, expressions, results, stage.in_float, stages);
+    else if (!results.empty())
+        stages.push_back(context.target.formula(name, expressions, results));
+    extend(stages, sums);
+}
+
+void add_tangent_of_points(DifferentiationContext& context, TracedStage& traced, Stages& stages) {
+    auto const& stage = *traced.stage;
+    auto points = origin_of(stage).points;
+    auto const move_to_derivative = [&] {
+        points.field = {context.derivative({points.field}).field, points.field.region};
+        points.walled = points.field;
+    };
+    if (stage.kind == StageState::Kind::receivers) {
+        move_to_derivative();
+        auto& receivers = context.of_receivers[&*stage.action];
+        stages.push_back(receivers ? receivers : receivers = make_receivers(points));
+    }
+    for (auto& operation : traced.operations) {
+        int const value = tangent_of(context, operation.expressions, operation.assignments[0].value);
+        if (value == Expressions::zero)
+            continue;
+        move_to_derivative();
+        stages.push_back(make_source(
+            points, context.target.formula("tangent of " + stage.name, operation.expressions, {{{}, value}})));
+    }
+}
+
+} // namespace
+
+Linearisation make_tangent(BackendTable const& backend_table, Traceable const& part,
+                           std::vector<Quantity> const& inputs, suri::autodiff::Code code) {
+    Shared<DifferentiationContext> const context(std::in_place, Direction::forward, backend_table, code, part, inputs);
+    Stages stages;
+    for (auto& traced : context->stages) {
+        auto const& stage = *traced.stage;
+        if (auto const given = context->by_rule(context, stage))
+            extend(stages, *given);
+        else if (stage.kind == StageState::Kind::source || stage.kind == StageState::Kind::receivers)
+            add_tangent_of_points(*context, traced, stages);
+        else
+            for (auto& operation : traced.operations)
+                add_tangent(*context, stage, operation, stages);
+        stages.push_back(traced.stage);
+        extend(stages, context->swaps_after(traced));
+    }
+    context->close();
+    return {plan_stages(stages), context};
+}
+
+} // namespace suri::detail::autodiff

@@ -1,0 +1,53 @@
+#include <suri/boundary/ghosts.hpp>
+
+namespace suri::detail {
+
+GhostAxis whole_axis(FieldState const& field, int axis) {
+    auto const& along = field.grid->axes[axis];
+    auto const& walls = field.walls[axis];
+    auto const owned = field.owned();
+    return {.lo = 0,
+            .first = owned.lo[axis],
+            .last = owned.hi[axis],
+            .hi = field.points()[axis],
+            .cells = along.cells,
+            .periodic = along.periodic,
+            .staggered = staggered(field.location, axis),
+            .spacing = spacing(along),
+            .low = {walls[0].kind, walls[0].value},
+            .high = {walls[1].kind, walls[1].value},
+            .low_values = nullptr,
+            .high_values = nullptr,
+            .value_pitches = {}};
+}
+
+Ghosts ghosts_of(FieldState const& field, Vec<3> const& depth, int buffer) {
+    Ghosts ghosts{field.data(buffer), field.type, field.layout.pitches, {}};
+    auto const stored = field.stored();
+    for (int a = 0; a < 3 && !stored.empty(); ++a) {
+        auto& along = ghosts.axes[a] = whole_axis(field, a);
+        auto const reach = [&](Wall const& wall) {
+            return spans(field.location, a) && (along.periodic || wall.kind != Wall::Kind::none) ? depth[a] : 0;
+        };
+        along.lo -= reach(along.low);
+        along.hi += reach(along.high);
+        if (field.grid->is_split(a) && spans_all(field.location)) {
+            along.lo = along.periodic ? stored.lo[a] : greater(along.lo, stored.lo[a]);
+            along.hi = along.periodic ? stored.hi[a] : lesser(along.hi, stored.hi[a]);
+            along.first = along.periodic ? along.lo : greater(along.first, along.lo);
+            along.last = along.periodic ? along.hi : lesser(along.last, along.hi);
+        }
+        if (field.walls[a][0].formula || field.walls[a][1].formula) {
+            auto const layout = field.wall_layout(a);
+            auto const values = [&](Shared<Allocation> const& memory) {
+                return memory ? static_cast<double*>(memory->data()) + layout.origin : nullptr;
+            };
+            along.low_values = values(field.wall_values[a][0]);
+            along.high_values = values(field.wall_values[a][1]);
+            along.value_pitches = layout.pitches;
+        }
+    }
+    return ghosts;
+}
+
+} // namespace suri::detail

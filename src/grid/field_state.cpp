@@ -1,0 +1,186 @@
+#include <suri/grid/storage.hpp>
+#include <suri/grid/vector_field.hpp>
+#include <suri/ranks/collective.hpp>
+
+#include <cfloat>
+#include <cmath>
+
+namespace suri::detail {
+namespace {
+
+bool is_given(stencil::Boundary const& boundary) {
+    return state_of(boundary).kind != Wall::Kind::none;
+}
+
+bool fits(double value, ElementType type) {
+    switch (type) {
+    case ElementType::float64:
+        return std::isfinite(value);
+    case ElementType::float32:
+        return std::abs(value) <= FLT_MAX;
+    case ElementType::int32:
+        return value == std::trunc(value) && value >= INT32_MIN && value <= INT32_MAX;
+    case ElementType::uint8:
+        return value == std::trunc(value) && value >= 0 && value <= UINT8_MAX;
+    }
+    return false;
+}
+
+void set_condition(FieldState& field, int axis, int side, Condition const& condition) {
+    if (condition.kind == Wall::Kind::none)
+        return;
+    if (!fits(condition.value, field.type))
+        fail({"make_field: \"", field.name, "\" has the boundary value ", condition.value,
+              "; it must be finite, and fit the field's type"});
+    if (condition.formula && condition.grid != &*field.grid)
+        fail({"make_field: a boundary condition of \"", field.name,
+              "\" was made for another grid; pass it the field's own"});
+    if (axis >= field.grid->rank || field.grid->axes[axis].periodic || !spans(field.location, axis))
+        return;
+    if (staggered(field.location, axis) && field.grid->axes[axis].cells == 1 && condition.sets_wall_face())
+        fail({"make_field: the boundary condition of \"", field.name, "\" needs a face between the ", axis_name(axis),
+              " walls, but that axis has 1 cell; give it at least 2"});
+    for (int along = 0; along < field.grid->rank; ++along)
+        if (along != axis && spans(condition.location, along) &&
+            staggered(condition.location, along) != staggered(field.location, along))
+            fail({"make_field: the value on the ", axis_name(axis), " wall of \"", field.name,
+                  "\" lies half a cell from it along ", axis_name(along), "; move it with avg_", axis_name(along)});
+    if (condition.reads_whole_fields && !spans_all(field.location) && field.grid->ranks)
+        fail({"make_field: every rank holds all of \"", field.name,
+              "\", so its boundary condition cannot read a field that they share"});
+    field.walls[axis][side] = condition;
+}
+
+AnyVec of_rank(Vec<3> const& v, int rank) {
+    return {with_rank<4>(v), rank};
+}
+
+} // namespace
+
+bool FieldState::has_formulas() const {
+    for (auto const& sides : walls)
+        if (sides[0].formula || sides[1].formula)
+            return true;
+    return false;
+}
+
+Box<3> FieldState::owned() const {
+    Box<3> box{{}, points()};
+    for (int axis = 0; axis < 3; ++axis) {
+        if (has_wall_faces(axis)) {
+            box.lo[axis] += walls[axis][0].sets_wall_face() ? 1 : 0;
+            box.hi[axis] -= walls[axis][1].sets_wall_face() ? 1 : 0;
+        }
+    }
+    return box;
+}
+
+Box<3> FieldState::held() const {
+    Box<3> const all{{}, points()};
+    return spans_all(location) ? intersection(all, grid->own_points()) : all;
+}
+
+Box<3> FieldState::stored() const {
+    auto box = held_cells();
+    if (held().empty())
+        return {};
+    for (int axis = 0; axis < 3; ++axis) {
+        bool const has_axis = axis < grid->rank && spans(location, axis);
+        box.lo[axis] = has_axis ? box.lo[axis] - layout.halo[axis] : 0;
+        box.hi[axis] = has_axis ? box.hi[axis] + layout.halo[axis] + layout.top[axis] : 1;
+    }
+    return box;
+}
+
+std::string describe_field(FieldState const& field) {
+    std::uint64_t kind = digest(&field.location, 1, digest(&field.type, 1));
+    for (auto const& sides : field.walls) {
+        for (auto const& wall : sides) {
+            kind = digest(&wall.value, sizeof wall.value, digest(&wall.kind, 1, kind));
+        }
+    }
+    return join({"\"", field.name, "\" (type and walls #", static_cast<Index>(kind % 1'000'000), ")"});
+}
+
+Layout FieldState::wall_layout(int axis) const {
+    auto const slab = location_of(bits_of(location) | 8 << axis);
+    auto values = make_layout(*grid, held_cells(), layout.halo, slab, sizeof(double));
+    values.pitches = spread_pitches(values, slab);
+    return values;
+}
+
+Shared<FieldState> field_without_storage(Shared<GridState> const& grid, std::string_view name,
+                                         stencil::Location location, ElementType type, stencil::Walls const& walls) {
+    Shared<FieldState> const field(std::in_place, grid, std::string(name), location, type, bytes_of(type));
+    stencil::Boundary const* const given[3][3] = {{&walls.x_low, &walls.x_high, &walls.x},
+                                                  {&walls.y_low, &walls.y_high, &walls.y},
+                                                  {&walls.z_low, &walls.z_high, &walls.z}};
+    for (int axis = 0; axis < 3; ++axis) {
+        auto const& sides = given[axis];
+        if (axis >= grid->rank && (is_given(*sides[0]) || is_given(*sides[1]) || is_given(*sides[2])))
+            fail({"make_field: \"", name, "\" has a condition for the ", axis_name(axis),
+                  " walls, but the grid has no such axis"});
+        for (int side = 0; side < 2; ++side)
+            set_condition(*field, axis, side,
+                          state_of(is_given(*sides[side]) ? *sides[side]
+                                   : is_given(*sides[2])  ? *sides[2]
+                                                          : walls.others));
+    }
+    field->provenance.note(*grid, Writer::set_up);
+    GhostWidths faces;
+    for (int axis = 0; axis < grid->rank && spans_all(location); ++axis)
+        faces.above_cells[axis] = field->has_wall_faces(axis) ? 1 : 0;
+    Widening(*grid, {}, faces).keep();
+    return field;
+}
+
+FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
+                           ElementType type, stencil::Walls const& walls) {
+    auto const field = field_without_storage(grid, name, location, type, walls);
+    lay_out(*field);
+    return {field, {{}, field->points()}};
+}
+
+FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
+                           ElementType type, stencil::Boundary const& boundary) {
+    return make_field_state(grid, name, location, type, stencil::Walls{.others = boundary});
+}
+
+void check_fits(FieldState const& field, double value) {
+    if (field.type != ElementType::float64 && field.type != ElementType::float32 &&
+        !fits(std::trunc(value), field.type))
+        fail({"assign: ", value, " does not fit the integers of \"", field.name, "\""});
+}
+
+FieldPart part_of(FieldPart const& field, Box<3> const& box) {
+    int const rank = field->grid->rank;
+    check_box({"a region of \"", field->name, "\""}, of_rank(box.lo, rank), of_rank(box.hi, rank),
+              of_rank(field->points(), rank));
+    return {field, box};
+}
+
+FieldPart inner_part(FieldPart const& field, Vec<3> const& layers) {
+    auto box = field.region;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!spans(field->location, axis))
+            continue;
+        if (Index const points = field.region.extents()[axis]; layers[axis] < 0 || layers[axis] > points / 2)
+            fail({"inner: \"", field->name, "\" has ", points, " points along ", axis_name(axis), ", so from 0 to ",
+                  points / 2, " layers can go from each end, and not ", layers[axis]});
+        box.lo[axis] += layers[axis];
+        box.hi[axis] -= layers[axis];
+    }
+    return {field, box};
+}
+
+stencil::Walls component_walls(int axis, stencil::Boundary const& normal, stencil::Boundary const& tangential,
+                               int rank) {
+    stencil::Walls walls;
+    stencil::Boundary* const by_axis[] = {&walls.x, &walls.y, &walls.z};
+    for (int across = 0; across < 3; ++across)
+        if (across < rank)
+            *by_axis[across] = across == axis ? normal : tangential;
+    return walls;
+}
+
+} // namespace suri::detail

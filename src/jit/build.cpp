@@ -1,0 +1,194 @@
+#include "build.hpp"
+
+#include <suri/grid/storage.hpp>
+
+#include <algorithm>
+#include <cstring>
+
+namespace suri::detail::jit {
+namespace {
+
+/// The most that a GPU's launch takes.
+constexpr std::size_t launch_bytes = 4096;
+
+std::vector<std::string> kernel_names(Source const& source) {
+    std::vector<std::string> names(source.kernels.size());
+    for (std::size_t number = 0; number < names.size(); ++number)
+        names[number] = kernel_name(number);
+    return names;
+}
+
+Index spill_bytes(GpuImage const& image) {
+    Index bytes = 0;
+    for (auto const& kernel : image.kernels)
+        bytes += kernel.spill_bytes;
+    return bytes;
+}
+
+Vec<3> first_corner(Box<3> const& box, int rank) {
+    return {rank == 1 ? box.lo[0] : box.lo[0] & ~Index{31}, box.lo[1], box.lo[2]}; // warps start on aligned addresses
+}
+
+std::uint64_t value_of(KernelArgument const& word, StageState const& stage, Vec<3> const& shift) {
+    using enum KernelArgument::Meaning;
+    std::uint64_t bytes = 0;
+    auto const put = [&](auto value) {
+        std::memcpy(&bytes, static_cast<void const*>(&value), sizeof value);
+        return bytes;
+    };
+    if (word.meaning == double_number)
+        return put(word.number);
+    if (word.meaning == float_number)
+        return put(static_cast<float>(word.number));
+    auto const& argument = argument_at(stage, word.slot);
+    if (word.meaning == scalar)
+        return put(argument.scalar->data);
+    auto const& field = *argument.field;
+    int const buffer = word.meaning == output                                    ? argument.target
+                       : word.meaning == earlier                                 ? stage.substep.previous
+                       : word.meaning == third && stage.substep.rk4 != Rk4::none ? 2
+                                                                                 : 0;
+    return put(field.data(buffer) +
+               (spans_all(field.location) ? dot(shift, field.layout.pitches) * field.element_bytes : 0));
+}
+
+} // namespace
+
+GpuBuild build_for_gpu(Problem const& problem, Pitches const& pitches, Options const& options,
+                       GpuDescription const& gpu) {
+    std::string const architecture(gpu.architecture);
+    auto const build = [&](Sections const& sections) {
+        GpuBuild made{write_for_gpu(problem, sections, pitches, gpu, options.reads), {}};
+        if (sizeof(CallHeader) + 8 * made.source.words.size() > launch_bytes)
+            fail({"its fields and numbers take more than the 4096 bytes of a kernel's argument"});
+        made.image = compile_for_gpu(made.source.text, architecture, kernel_names(made.source));
+        return made;
+    };
+    if (options.split != suri::jit::Split::automatic)
+        return build(split_for_gpu(problem, options, gpu, gpu.thread_registers));
+
+    // The search takes a good part of the compiler's time, so the cache keeps its result too.
+    auto key =
+        join({"split\n", gpu_compiler_identity(architecture), architecture, " ", static_cast<int>(options.reads)});
+    for (Index const count :
+         {gpu.processors, gpu.shared_bytes, gpu.registers, gpu.threads, gpu.blocks, gpu.thread_registers})
+        key += join({" ", count});
+    for (double const rate :
+         {gpu.clock, gpu.memory_bandwidth, gpu.double_lanes, gpu.lanes, gpu.cache_rate, gpu.shared_rate})
+        key += join({" ", rate});
+    key += write_for_gpu(problem, {unsplit(problem)}, pitches, gpu, options.reads).text;
+    auto const search = [&] {
+        constexpr int tries = 4;
+        Sections best;
+        Index least = overflow;
+        Index registers = gpu.thread_registers;
+        for (int attempt = 0; attempt < tries && least > 0; ++attempt) {
+            auto const sections = split_for_gpu(problem, options, gpu, registers);
+            auto const [source, image] = build(sections);
+            if (spill_bytes(image) < least) {
+                least = spill_bytes(image);
+                best = sections;
+            }
+            for (std::size_t i = 0; i < sections.size(); ++i)
+                if (image.kernels[i].spill_bytes > 0)
+                    registers = lesser(registers, source.kernels[i].registers * 7 / 8);
+        }
+        return to_text(best);
+    };
+    return build(complete(problem, from_text(cached(key, search))));
+}
+
+GpuDescription gpu_of(GridState const& grid, Options const& options) {
+    if (!options.gpu.name.empty())
+        return options.gpu;
+    auto const device = grid.queue->heap().properties;
+    auto const* const known = description_of(device);
+    return known != nullptr ? *known : *description_named(device.warp_size == 64 ? "MI250" : "H100");
+}
+
+Source write_source(Problem const& problem, Pitches const& pitches, CodegenOptions const& codegen) {
+    if (codegen.launcher.launch == nullptr)
+        return write_for_cpu(problem, split_for_cpu(problem, codegen.options), pitches);
+    auto const gpu = gpu_of(*problem.stage.grid, codegen.options);
+    return write_for_gpu(problem, split_for_gpu(problem, codegen.options, gpu, gpu.thread_registers), pitches, gpu,
+                         codegen.options.reads);
+}
+
+Build::Build(Problem const& problem, Pitches const& pitches, CodegenOptions const& codegen)
+    : launcher_(codegen.launcher) {
+    auto const& grid = *problem.stage.grid;
+    if (launcher_.load != nullptr) {
+        auto const architecture = launcher_.architecture(grid);
+        auto gpu = gpu_of(grid, codegen.options);
+        gpu.architecture = architecture;
+        auto made = build_for_gpu(problem, pitches, codegen.options, gpu);
+        source_ = std::move(made.source);
+        for (auto const& name : kernel_names(source_))
+            kernels_.push_back(launcher_.load(grid, made.image.bytes, name));
+    } else {
+        source_ = write_source(problem, pitches, codegen);
+        library_ = std::make_unique<HostLibrary>(source_.text);
+        for (auto const& name : kernel_names(source_))
+            kernels_.push_back(library_->function(name));
+    }
+    source_.text = {};
+    if (kernels_.empty()) {
+        sweep_ = reinterpret_cast<void (*)(void const*)>(library_->function("sweep"));
+        return;
+    }
+
+    auto const device = grid.queue->heap().properties;
+    blocks_at_once_ = lesser(device.max_blocks[0], device.max_threads_per_axis / gpu_block_threads);
+    if (source_.stored_values > 0) {
+        constexpr Index blocks_per_processor = 16; // enough that the last, partial wave matters little
+        auto const box = grid.own_points();
+        Index const most = product(ceil_div(box.hi - first_corner(box, grid.rank), block_of(grid.rank)));
+        blocks_at_once_ = greater(lesser(lesser(blocks_at_once_, most), blocks_per_processor * device.processors), 1);
+        scratch_ = allocate_zeroed(
+            grid, blocks_at_once_ * gpu_block_threads * source_.stored_values * (problem.arithmetic.in_float ? 4 : 8),
+            "the values that are stored by stage", problem.stage.name);
+    }
+}
+
+void Build::run(StageState const& stage, Box<3> const& box, Vec<3> const& shift) const {
+    auto const& substep = stage.substep;
+    std::vector<std::uint64_t> call(sizeof(CallHeader) / 8);
+    call.reserve(call.size() + source_.words.size());
+    for (auto const& word : source_.words)
+        call.push_back(value_of(word, stage, shift));
+    auto* const header =
+        new (call.data()) CallHeader{.lo = box.lo,
+                                     .hi = box.hi,
+                                     .corner = first_corner(box, stage.grid->rank),
+                                     .blocks = {},
+                                     .first_block = 0,
+                                     .scratch = scratch_ ? scratch_->data() : nullptr,
+                                     .step = stage.grid->step,
+                                     .rk4 = static_cast<Index>(substep.rk4),
+                                     .pull = substep.pull,
+                                     .weight = substep.weight,
+                                     .dt = substep.dt,
+                                     .dt_scalar = substep.dt_scalar ? substep.dt_scalar->data : nullptr};
+    if (sweep_ != nullptr)
+        sweep_(header);
+    else
+        launch(stage, *header);
+}
+
+void Build::launch(StageState const& stage, CallHeader& header) const {
+    auto const threads = block_of(stage.grid->rank);
+    auto const blocks = ceil_div(header.hi - header.corner, threads);
+    if (product(blocks) > UINT32_MAX)
+        fail({"stage \"", stage.name, "\" has more than 2^32 blocks on this rank; use more ranks"});
+    header.blocks[0] = blocks[0];
+    header.blocks[1] = blocks[1];
+    for (; header.first_block < product(blocks); header.first_block += blocks_at_once_)
+        for (std::size_t i = 0; i < kernels_.size(); ++i)
+            launcher_.launch(*stage.grid, stage.name, kernels_[i],
+                             {.blocks = {lesser(product(blocks) - header.first_block, blocks_at_once_), 1, 1},
+                              .threads = threads,
+                              .shared_bytes = source_.kernels[i].shared_bytes},
+                             &header);
+}
+
+} // namespace suri::detail::jit

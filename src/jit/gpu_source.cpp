@@ -1,0 +1,144 @@
+// Each piece is a kernel with a thread for each point. Blocks are numbered through the box, x fastest, and a launch
+// takes as many as the scratch memory has room for.
+#include "writer.hpp"
+
+#include <suri/kernel/bits.hpp>
+
+#include <algorithm>
+
+namespace suri::detail::jit {
+namespace {
+
+class GpuWriter final : Writer {
+public:
+    using Writer::Writer;
+
+    Source run(GpuDescription const& gpu, suri::jit::Reads reads) {
+        for (std::size_t number = 0; number < sections.size(); ++number) {
+            plans_.push_back(plan_kernel(problem, sections[number], gpu, reads));
+            write_kernel(number);
+        }
+        std::string table;
+        for (double const value : table_)
+            table += join({"    ", decimal(value), ",\n"});
+        auto source = finish(join({"constexpr int threads = ", gpu_block_threads, ";\n"}), gpu_prelude,
+                             table.empty() ? "" : join({"\n__constant__ double table[] = {\n", table, "};\n"}));
+        source.kernels = plans_;
+        return source;
+    }
+
+private:
+    using enum KernelArgument::Meaning;
+
+    int rank() const { return problem.stage.grid->rank; }
+
+    /// An instruction has room for the upper half of a double. Other numbers would take registers.
+    std::string literal(Node const& node) override {
+        if (problem.arithmetic.in_float || (node.bits & 0xffff'ffff) == 0)
+            return decimal(node.value);
+        if (std::ranges::count(table_, node.value) == 0)
+            table_.push_back(node.value);
+        return join({"table[", Index{std::ranges::find(table_, node.value) - table_.begin()}, "]"});
+    }
+
+    char const* product_pattern() const override { return "times($0, $1)"; }
+
+    bool is_overwritten(int slot) const {
+        return std::ranges::any_of(problem.stage.arguments, [&](Argument const& other) {
+            return other.written && !other.evolves && other.target == 0 &&
+                   other.field == argument_at(problem.stage, slot).field;
+        });
+    }
+
+    std::string from_memory(int slot, std::string const& offset) {
+        return join({is_overwritten(slot) ? "*(" : "__ldg(", member(input, slot), " + ", offset, ")"});
+    }
+
+    std::string read(Node const& node) override {
+        auto const& field = *std::ranges::find(plans_.back().fields, node.slot, &FieldRead::slot);
+        auto const place = Vec<3>(node.offset) - field.offsets.lo;
+        return join({node.kind == Kind::whole ? "whole(" : "real(",
+                     field.path != FieldRead::Path::shared
+                         ? from_memory(node.slot, offset_of(node.slot, node.offset))
+                         : join({"tile", node.slot, "[tz + ", place[2], "][ty + ", place[1], "][tx + ", place[0], "]"}),
+                     ")"});
+    }
+
+    std::string stored(int node) const override { return join({"s[", scratch.place[node], " * threads]"}); }
+
+    void write(Output const& out, std::string const& value) override {
+        auto const at = [&](KernelArgument::Meaning meaning) {
+            return join({member(meaning, out.slot), " + ", offset_of(out.slot)});
+        };
+        auto const region = in_region(out.slot, 0);
+        auto const guard = region.empty() ? "" : join({"if (", region, ") "});
+        if (!out.is_rate)
+            return line({guard, "store(", at(output), ", ", value, ");"});
+        line({guard, "store(", at(output), ", advanced(a, real(", from_memory(out.slot, offset_of(out.slot)),
+              "), load(", at(earlier), "), ", value, ", stride, ", at(third), ", ", at(third), "));"});
+    }
+
+    /// Only what points of the box read is loaded, since nothing else need exist.
+    void write_tile(FieldRead const& field) {
+        auto const size = field.tile(rank());
+        auto const& [lo, hi] = field.offsets;
+        auto const rows = join({")[", size[1], "][", size[0], "]"});
+        line({"auto const tile", field.slot, " = (", element_of(field.slot), "(*", rows, ")(tiles + ", field.start / 8,
+              ");"});
+        line({"for (int n = thread; n < ", product(size), "; n += threads) {"});
+        line({"    int const i = n % ", size[0], ", j = n / ", size[0], " % ", size[1], ", k = n / ", size[0] * size[1],
+              ";"});
+        std::string inside;
+        std::string offset;
+        for (int axis = 0; axis < 3; ++axis) {
+            auto const at = join({axis_name(axis), "0 + ", std::string(1, "ijk"[axis])});
+            inside += join({axis == 0 ? "" : " && ", at, " >= a.lo[", axis, "] && ", at, " < a.hi[", axis, "] + ",
+                            hi[axis] - lo[axis] - 1});
+            offset += join({axis == 0 ? "(" : " + (", at, " + ", lo[axis], ") * ", pitches[field.slot][axis], "LL"});
+        }
+        line({"    if (", inside, ")"});
+        line({"        tile", field.slot, "[k][j][i] = ", from_memory(field.slot, offset), ";"});
+        line({"}"});
+    }
+
+    void write_kernel(std::size_t number) {
+        auto const& section = sections[number];
+        auto const& plan = plans_.back();
+        auto const block = block_of(rank());
+        line({"\nKERNEL(", kernel_name(number), ") {"});
+        ++depth;
+        line({"int const tx = threadIdx.x, ty = threadIdx.y, tz = threadIdx.z, thread = tx + ", block[0], " * (ty + ",
+              block[1], " * tz);"});
+        line({"unsigned const block = unsigned(a.first_block) + blockIdx.x, row = block / unsigned(a.blocks[0]);"});
+        line({"long long const x0 = a.corner[0] + block % unsigned(a.blocks[0]) * ", block[0], "LL, x = x0 + tx;"});
+        line({"long long const y0 = a.corner[1] + row % unsigned(a.blocks[1]) * ", block[1], "LL, y = y0 + ty;"});
+        line({"long long const z0 = a.corner[2] + row / unsigned(a.blocks[1]) * ", block[2], "LL, z = z0 + tz;"});
+        if (plan.shared_bytes > 0) {
+            line({"SHARED(", plan.shared_bytes, ");"});
+            for (auto const& field : plan.fields)
+                if (field.path == FieldRead::Path::shared)
+                    write_tile(field);
+            line({"__syncthreads();"});
+        }
+        line({"if (x < a.lo[0] || x >= a.hi[0] || y >= a.hi[1] || z >= a.hi[2]) return;"});
+        if (scratch.size > 0)
+            line({"real* const s = a.scratch + (blockIdx.x * ", scratch.size, "LL * threads + thread);"});
+        write_offsets(section, "x");
+        write_substep(section);
+        write_steps(section, Steps::all);
+        --depth;
+        line({"}"});
+    }
+
+    std::vector<KernelPlan> plans_;
+    std::vector<double> table_;
+};
+
+} // namespace
+
+Source write_for_gpu(Problem const& problem, Sections const& sections, Pitches const& pitches,
+                     GpuDescription const& gpu, suri::jit::Reads reads) {
+    return GpuWriter(problem, sections, pitches).run(gpu, reads);
+}
+
+} // namespace suri::detail::jit

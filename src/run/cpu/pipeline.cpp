@@ -1,0 +1,73 @@
+// A batch's tiles on a CPU's threads. Each thread takes the next column, and marches along it behind its neighbours.
+#include <suri/run/execute.hpp>
+
+#include <atomic>
+#include <thread>
+
+namespace suri::detail {
+namespace {
+
+/// The calls that a column has finished, over all of its tiles.
+struct alignas(128) Progress {
+    std::atomic<Index> calls{0};
+};
+
+/// A column that this one follows.
+class Leader {
+public:
+    explicit Leader(Progress const* progress) : progress_(progress), seen_(progress == nullptr ? overflow : 0) {}
+
+    void wait_for(Index calls) {
+        for (Index tries = 0; seen_ < calls; ++tries) {
+            if (tries > 1000) // there may be more threads than cores
+                std::this_thread::yield();
+            seen_ = progress_->calls.load(std::memory_order_acquire);
+        }
+    }
+
+private:
+    Progress const* progress_;
+    Index seen_;
+};
+
+} // namespace
+
+// A thread waits only for columns that were taken before its own, so any number of threads can make progress.
+void run_pipeline(Kernels const& kernels, GridState const& grid, TileGrid const& tiles, std::size_t calls,
+                  std::function<void(Vec<3> const&, std::size_t)> const& work, std::function<void()> const& poll) {
+    auto const columns = tiles.column_counts();
+    std::vector<Progress> progress(static_cast<std::size_t>(product(columns)));
+    std::atomic<Index> next{0};
+    auto const caller = std::this_thread::get_id();
+
+    auto const march = [&](Index column) {
+        auto tile = unflatten(column, columns);
+        Progress* const own = progress.data() + column;
+        Leader left(tile[0] > 0 ? own - 1 : nullptr);
+        Leader front(tile[1] > 0 ? own - columns[0] : nullptr);
+        for (Index done = 0; tile[tiles.march] < tiles.counts[tiles.march]; ++tile[tiles.march]) {
+            for (std::size_t call = 0; call < calls; ++call) {
+                ++done;
+                left.wait_for(done);
+                front.wait_for(done);
+                work(tile, call);
+                own->calls.store(done, std::memory_order_release);
+            }
+            if (poll && std::this_thread::get_id() == caller)
+                poll();
+        }
+    };
+    on_threads(
+        kernels, grid, lesser(grid.queue->heap().properties.processors, product(columns)), [&](Index /*thread*/) {
+            for (Index column = next++; column < product(columns); column = next++) {
+                try {
+                    march(column);
+                } catch (...) {
+                    progress[static_cast<std::size_t>(column)].calls = overflow; // or its followers would wait for ever
+                    throw;
+                }
+            }
+        });
+}
+
+} // namespace suri::detail

@@ -1,0 +1,51 @@
+#include "tile_sweep.hpp"
+#include <suri/run/execute.hpp>
+
+#include <suri/boundary/cpu_fill.hpp>
+#include <suri/schedule/tiling.hpp>
+
+#include <mutex>
+#include <thread>
+
+namespace suri::detail {
+
+void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, Box<3> const& box, bool streaming,
+                    std::vector<Superaccumulator>& totals, std::function<void()> const& poll) {
+    auto const& stage = *planned.stage;
+    std::vector<Ghosts> fills;
+    for (auto const& output : planned.outputs)
+        if (output.fills_as_written)
+            fills.push_back(ghosts_of(*output.field, output.depth, output.target));
+    std::mutex mutex;
+    auto const caller = std::this_thread::get_id();
+
+    // Goes through the tile in slices, each of which is still in cache when its ghosts are filled. Their thickness
+    // is a multiple of a chunk's.
+    auto const work = [&](Box<3> const& tile) {
+        constexpr Index slice_points = 16384;
+        TileSweep share(stage, tile, {.streaming = streaming});
+        auto const extents = tile.extents();
+        int const axis = slowest_axis(extents);
+        Index const thickness =
+            !poll && (fills.empty() || axis == 0)
+                ? extents[axis]
+                : round_up(ceil_div(slice_points, product(extents) / extents[axis]), stage.cached > 0 ? 8 : 2);
+        for (auto slice = tile; slice.lo[axis] < tile.hi[axis]; slice.lo[axis] += thickness) {
+            slice.hi[axis] = lesser(slice.lo[axis] + thickness, tile.hi[axis]);
+            share.sweep(slice);
+            for (auto const& ghosts : fills)
+                fill_box(ghosts, slice);
+            if (poll && std::this_thread::get_id() == caller)
+                poll();
+        }
+        if (streaming)
+            finish_streaming();
+        if (!totals.empty()) {
+            std::lock_guard const lock(mutex);
+            share.merge_into(totals);
+        }
+    };
+    for_tiles(kernels, *stage.grid, box, live_bytes(stage, slowest_axis(box.extents())), std::ref(work));
+}
+
+} // namespace suri::detail

@@ -1,0 +1,243 @@
+// Runs a batch. Its calls overlap in time, so each first gets a copy of its stage that keeps the buffers, scalars and
+// step number of its own moment. Meanwhile the real ones advance to the batch's end.
+#include "../halos/exchange.hpp"
+#include "../span.hpp"
+#include "tile_sweep.hpp"
+#include <suri/run/execute.hpp>
+
+#include <suri/boundary/cpu_fill.hpp>
+#include <suri/grid/storage.hpp>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+
+namespace suri::detail {
+namespace {
+
+struct FrozenCall {
+    Box<3> box;
+    Box<3> core;
+    std::optional<Ghosts> ghosts{};
+    Shared<StageState> stage{};
+    std::vector<Argument const*> copied{}; ///< outputs whose other buffer also takes the points outside their region
+    Shared<BoxAction> action{};
+    std::vector<Superaccumulator> totals{}; ///< empty unless the call is in the last step
+};
+
+/// Calls `use(part, shift)` for each periodic image that the box meets. `part` lies in the grid, and `shift` away in
+/// memory.
+void for_images(GridState const& grid, Box<3> const& box, auto const& use) {
+    Vec<3> period;
+    Box<3> images{{}, Vec<3>::all(1)};
+    for (int axis = 0; axis < grid.rank; ++axis) {
+        if (grid.axes[axis].periodic) {
+            period[axis] = grid.axes[axis].cells;
+            images.lo[axis] = box.lo[axis] < 0 ? -1 : box.lo[axis] < period[axis] ? 0 : 1;
+            images.hi[axis] = box.hi[axis] <= 0 ? 0 : box.hi[axis] <= period[axis] ? 1 : 2;
+        }
+    }
+    Vec<3> at;
+    do {
+        auto const shift = (images.lo + at) * period;
+        Box<3> part{box.lo - shift, box.hi - shift};
+        for (int axis = 0; axis < grid.rank; ++axis) {
+            part.lo[axis] = greater(part.lo[axis], 0);
+            part.hi[axis] = period[axis] > 0 ? lesser(part.hi[axis], period[axis]) : part.hi[axis];
+        }
+        use(part, shift);
+    } while (advance(at, images.extents()));
+}
+
+class TimeBlockRun {
+public:
+    TimeBlockRun(Kernels const& kernels, Plan const& plan, stencil::Tiles const& tiles)
+        : kernels_(kernels), plan_(plan), grid_(*plan.grid), batch_(plan_time_block(plan, tiles)),
+          tiles_(grid_, batch_, tiles), last_step_(grid_.step + tiles.steps - 1) {}
+
+    void run(bool hide_exchanges) {
+        for (auto const& call : batch_.calls) // now, while a failure would change nothing
+            if (call.fill != nullptr)
+                provide_wall_values(fields_.emplace_back(*call.fill->field));
+        for (auto const& planned : plan_.stages)
+            if (auto const& action = planned.stage->action)
+                action->expect(std::ranges::count_if(batch_.calls, [&](Call const& call) {
+                    return call.fill == nullptr && call.planned->stage->action == action;
+                }));
+        DeepExchange messages(kernels_, plan_, batch_.needs);
+        auto const images = copy_images();
+        freeze();
+
+        // Without its rows' ends, the core would leave a shell that costs more than the wait.
+        bool const hides = messages.travelling() && hide_exchanges && (!grid_.is_split(0) || grid_.rank == 1);
+        if (hides)
+            pass([&](FrozenCall& call, Box<3> const& part) { make(call, intersection(part, call.core)); },
+                 [&] { messages.poll(); });
+        messages.finish();
+        for (auto const& of_field : messages.routes)
+            if (auto const found = images.find(of_field.field); found != images.end())
+                for (auto const& segment : of_field.receives)
+                    fill_box(found->second, segment.box);
+        pass(
+            [&](FrozenCall& call, Box<3> const& part) {
+                if (!hides)
+                    make(call, part);
+                else if (intersection(part, call.core) != part)
+                    for (auto const& box : boxes_around(part, call.core))
+                        make(call, box);
+            },
+            nullptr);
+
+        for (auto& call : calls_)
+            if (call.stage)
+                finish_reductions(kernels_, *call.stage, call.totals);
+    }
+
+private:
+    /// What an exchange does for the deep axes that are not split. Returns how, for the points that have yet to come.
+    std::map<FieldState const*, Ghosts> copy_images() const {
+        std::map<FieldState const*, Ghosts> all;
+        for (std::size_t i = 0; i < plan_.fields.size(); ++i) {
+            auto ghosts = ghosts_of(*plan_.fields[i].field, batch_.needs[i].widest());
+            for (auto& along : ghosts.axes) {
+                if (!along.periodic) {
+                    along.lo = along.first;
+                    along.hi = along.last;
+                }
+            }
+            if (ghosts.owned() == ghosts.filled())
+                continue;
+            for_tiles(kernels_, grid_, ghosts.owned(), 0, [&](Box<3> const& tile) { fill_box(ghosts, tile); });
+            all.emplace(plan_.fields[i].field, ghosts);
+        }
+        return all;
+    }
+
+    void freeze() {
+        auto copy = fields_.begin();
+        calls_.reserve(batch_.calls.size());
+        for (auto const& call : batch_.calls) {
+            auto& frozen = calls_.emplace_back(FrozenCall{box_of(grid_, call), core_of(grid_, call)});
+            if (call.fill != nullptr) {
+                frozen.ghosts = freeze_fill(*call.fill, *copy++);
+                continue;
+            }
+            auto const& stage = *call.planned->stage;
+            for (auto const& need : call.planned->needs)
+                if (!spans_all(need.field->location))
+                    fill_ghosts(kernels_, *need.field, need.depth);
+            if (stage.kind == StageState::Kind::stencil)
+                freeze_stencil(stage, frozen);
+            else if (stage.action)
+                frozen.action = stage.action->freeze(kernels_, stage);
+            else
+                evaluate_formula(kernels_, stage, bind_scalars(stage), sites_on(grid_));
+            for (auto const& output : call.planned->commits) {
+                output.field->mark_changed();
+                std::swap(output.field->buffers[0], output.field->buffers[output.target]);
+            }
+            grid_.step += call.ends_step ? 1 : 0;
+        }
+        grid_.queue->wait();
+    }
+
+    Ghosts freeze_fill(PlannedFill const& fill, FieldState& field) {
+        field.buffers[0] = fill.field->buffers[0];
+        auto ghosts = ghosts_of(field, fill.depth);
+        auto const stored = field.stored();
+        for (int axis = 0; axis < 3; ++axis) {
+            if (auto& along = ghosts.axes[axis]; along.periodic && batch_.deep[axis] != 0) {
+                along.first = along.lo = stored.lo[axis];
+                along.last = along.hi = stored.hi[axis];
+            }
+        }
+        evaluate_walls(kernels_, field, ghosts);
+        return ghosts;
+    }
+
+    void freeze_stencil(StageState const& stage, FrozenCall& call) {
+        call.stage = Shared<StageState>(std::in_place, stage);
+        call.stage->grid = Shared<GridState>(std::in_place, grid_);
+        freeze_scalar(call.stage->substep.dt_scalar);
+        for (auto& argument : call.stage->arguments) {
+            if (argument.field)
+                argument.field = Shared<FieldState>(std::in_place, *argument.field);
+            if (argument.field && argument.target != 0 && argument.region != argument.field->owned())
+                call.copied.push_back(&argument);
+            if (argument.role != Role::reduction)
+                freeze_scalar(argument.scalar);
+            else if (grid_.step == last_step_)
+                call.totals.emplace_back();
+            if (argument.role == Role::reduction)
+                argument.region = call.totals.empty() ? Box<3>{} : intersection(argument.region, grid_.own_points());
+        }
+    }
+
+    void freeze_scalar(Shared<ScalarState>& scalar) {
+        if (scalar)
+            scalar = Shared<ScalarState>(std::in_place, ScalarState{{}, {}, {}, &numbers_.emplace_back(*scalar->data)});
+    }
+
+    void pass(auto const& work, std::function<void()> const& poll) {
+        TimedSpan const span(kernels_, grid_, "compute", "fused steps");
+        auto const in_tile = [&](Vec<3> const& tile, std::size_t index) {
+            if (auto const part = intersection(tiles_.part(tile, batch_.calls[index]), calls_[index].box);
+                !part.empty())
+                work(calls_[index], part);
+        };
+        run_pipeline(kernels_, grid_, tiles_, calls_.size(), std::ref(in_tile), poll);
+    }
+
+    void make(FrozenCall& call, Box<3> const& box) {
+        if (box.empty())
+            return;
+        if (call.ghosts)
+            fill_box(*call.ghosts, box);
+        else if (call.action)
+            for_images(grid_, box, [&](Box<3> const& part, Vec<3> const& shift) { call.action->run(part, shift); });
+        else if (call.stage)
+            for_images(grid_, box, [&](Box<3> const& part, Vec<3> const& shift) { compute(call, part, shift); });
+    }
+
+    void compute(FrozenCall& call, Box<3> const& box, Vec<3> const& shift) {
+        for (auto const* output : call.copied) {
+            auto const& field = *output->field;
+            for (auto const& part : boxes_around(intersection(box, field.owned()), output->region)) {
+                Box<3> const stored{part.lo + shift, part.hi + shift};
+                apply_rows(
+                    Move::of(Move::Kind::copy, field.type, field.bytes(stored, output->target), field.bytes(stored)), 0,
+                    1);
+            }
+        }
+        auto const part = intersection(box, call.stage->box);
+        if (part.empty())
+            return;
+        TileSweep share(*call.stage, part, {.shift = shift});
+        share.sweep(part);
+        if (!call.totals.empty() && shift == Vec<3>{}) {
+            std::lock_guard const lock(mutex_);
+            share.merge_into(call.totals);
+        }
+    }
+
+    Kernels const& kernels_;
+    Plan const& plan_;
+    GridState& grid_;
+    TimeBlock batch_;
+    TileGrid tiles_;
+    Index last_step_;
+    std::vector<FrozenCall> calls_;
+    std::deque<FieldState> fields_; ///< of the fills, which own their walls' values
+    std::deque<double> numbers_;
+    std::mutex mutex_;
+};
+
+} // namespace
+
+void run_time_block(Kernels const& kernels, Plan const& plan, stencil::Tiles const& tiles, bool hide_exchanges) {
+    TimeBlockRun(kernels, plan, tiles).run(hide_exchanges);
+}
+
+} // namespace suri::detail

@@ -1,0 +1,108 @@
+#include <suri/run/execute.hpp>
+
+#include <suri/memory/copy.hpp>
+#include <suri/ranks/collective.hpp>
+#include <suri/run/gather.hpp>
+
+#include <cstring>
+
+namespace suri::detail {
+namespace {
+
+/// The part of a dense array in host memory, which holds `whole`.
+View<std::byte, 3> part_in(std::byte* data, Box<3> const& whole, Box<3> const& part, Index element_bytes) {
+    auto const pitches = View<std::byte, 3>(data, whole.extents()).pitches();
+    return {data + dot(part.lo - whole.lo, pitches) * element_bytes, part.extents(), pitches};
+}
+
+void copy_and_wait(FieldState const& field, View<std::byte, 3> const& to, View<std::byte, 3> const& from) {
+    if (!holds_nothing(to.extents()))
+        field.grid->queue->copy(plan_copy(to, from, field.element_bytes));
+    field.grid->queue->wait();
+}
+
+/// Moves the box between the root's `values` and the other ranks, a piece at a time.
+void pass_pieces(FieldState const& field, Box<3> const& box, std::byte* values, bool gathers) {
+    auto const& grid = *field.grid;
+    auto& ranks = *grid.ranks;
+    bool const root = ranks.rank == 0;
+    std::vector<std::byte> staging;
+    for (int rank = root ? 1 : ranks.rank; rank < (root ? ranks.count : ranks.rank + 1); ++rank) {
+        auto const held = grid.partition.points_of(grid.partition.cells_of_rank(rank));
+        for_pieces(spans_all(field.location) ? intersection(box, held) : box, [&](Box<3> const& piece) {
+            staging.resize(static_cast<std::size_t>(product(piece.extents()) * field.element_bytes));
+            View<std::byte, 3> const packed(staging.data(), piece.extents());
+            auto const move = [&](bool packs) {
+                auto const other = root ? part_in(values, box, piece, field.element_bytes) : field.bytes(piece);
+                if (root)
+                    apply_rows(Move::of(Move::Kind::copy, field.type, packs ? packed : other, packs ? other : packed),
+                               0, 1);
+                else
+                    copy_and_wait(field, packs ? packed : other, packs ? other : packed);
+            };
+            if (root == gathers) {
+                ranks.receive(staging.data(), std::ssize(staging), root ? rank : 0);
+                ranks.wait();
+                move(false);
+            } else {
+                move(true);
+                ranks.send(staging.data(), std::ssize(staging), root ? rank : 0);
+                ranks.wait();
+            }
+        });
+    }
+}
+
+} // namespace
+
+std::string call_on(char const* name, FieldState const& field, Box<3> const& box) {
+    return join({name, " of ", describe_field(field), " from ", on_grid(*field.grid, box.lo), " below ",
+                 on_grid(*field.grid, box.hi)});
+}
+
+void store_held(FieldState const& field, Box<3> const& box, std::byte* values) {
+    if (auto const part = intersection(box, field.held()); !part.empty())
+        copy_and_wait(field, field.bytes(part), part_in(values, box, part, field.element_bytes));
+    note_written(field, intersection(box, field.held()));
+}
+
+void gather_points(Kernels const& kernels, FieldPart const& part, void* values) {
+    auto const& field = *part;
+    auto const& ranks = field.grid->ranks;
+    if (ranks)
+        agree(*ranks, call_on("gather", field, part.region));
+    fill_wall_faces(kernels, part);
+    together(ranks, [&] {
+        auto* const to = static_cast<std::byte*>(values);
+        if (auto const own = intersection(part.region, field.held()); !own.empty() && (!ranks || ranks->rank == 0))
+            copy_and_wait(field, part_in(to, part.region, own, field.element_bytes), field.bytes(own));
+        if (ranks && spans_all(field.location))
+            pass_pieces(field, part.region, to, true);
+    });
+}
+
+void scatter_points(FieldPart const& part, void const* values, Index count) {
+    auto& field = *part;
+    auto const& ranks = field.grid->ranks;
+    if (ranks) {
+        agree(*ranks, call_on("scatter", field, part.region));
+        ranks->broadcast(&count, sizeof count, 0);
+    }
+    if (auto const extents = part.region.extents(); count != product(extents))
+        throw CommonError(
+            join({"scatter to \"", field.name, "\": ", count, " values for extents ", on_grid(*field.grid, extents),
+                  ", which hold ", product(extents), "; give one for each point, x fastest"}));
+    field.mark_changed();
+    field.provenance.note(*field.grid, Writer::data);
+    together(ranks, [&] {
+        auto* const from = static_cast<std::byte*>(const_cast<void*>(values));
+        if (!ranks || ranks->rank == 0)
+            store_held(field, part.region, from);
+        if (ranks)
+            pass_pieces(field, part.region, from, false);
+        if (ranks && ranks->rank != 0)
+            note_written(field, intersection(part.region, field.held()));
+    });
+}
+
+} // namespace suri::detail

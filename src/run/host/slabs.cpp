@@ -1,0 +1,174 @@
+#include "slabs.hpp"
+
+#include <suri/run/execute.hpp>
+
+#include <suri/memory/copy.hpp>
+#include <suri/ranks/collective.hpp>
+
+#include <cstring>
+#include <set>
+
+namespace suri::detail {
+
+struct SlabWrites {
+    bool may_differ = false;         ///< from rank to rank
+    std::vector<std::byte> agreed{}; ///< the points as they were when they last did not
+    std::string writer{};            ///< the last stage that has had a view for writing
+    bool had_gaps = false;           ///< whether other ranks' points have replaced zeros on any rank
+    bool is_beside_others = false;   ///< whether other fields were open when that view began
+    std::set<std::string> warnings{};
+};
+
+namespace {
+
+void warn_once(FieldState const& field, Pieces pieces) {
+    if (auto const [text, is_new] = field.slab_writes->warnings.insert(join(pieces)); is_new)
+        warn({*text});
+}
+
+/// The owned points in host memory, x fastest.
+std::vector<std::byte> download_slab(FieldState const& field) {
+    auto const box = field.owned();
+    std::vector<std::byte> values(static_cast<std::size_t>(product(box.extents()) * field.element_bytes));
+    if (!box.empty())
+        field.grid->queue->copy(
+            plan_copy(View<std::byte, 3>(values.data(), box.extents()), field.bytes(box), field.element_bytes));
+    field.grid->queue->wait();
+    return values;
+}
+
+/// The slab's points that lie over this rank's cells.
+Box<3> footing_of(FieldState const& field) {
+    auto box = field.grid->own_points();
+    for (int axis = 0; axis < 3 && !box.empty(); ++axis) {
+        if (!spans(field.location, axis)) {
+            box.lo[axis] = 0;
+            box.hi[axis] = 1;
+        }
+    }
+    return box;
+}
+
+class Reconciliation {
+public:
+    explicit Reconciliation(FieldState& field)
+        : field_(field), box_(field.owned()), count_(product(box_.extents())), values_(download_slab(field)),
+          votes_(static_cast<std::size_t>(2 * count_)) {}
+
+    /// Returns a point that ranks have changed in different ways, if there is one. The field then stays as it is.
+    std::optional<Vec<3>> run() {
+        auto const footing = footing_of(field_);
+        for (Index i = 0; i < count_; ++i) {
+            if (auto const value = bits(values_, i); value != bits(writes_.agreed, i) && footing.contains(point(i))) {
+                vote(i) = value;
+                vote(count_ + i) = ~value;
+            }
+        }
+        field_.grid->ranks->combine(votes_.data(), std::ssize(votes_), Transport::Merge::max);
+
+        bool loses_writes = false;
+        std::uint64_t has_gaps = 0;
+        for (Index i = 0; i < count_; ++i) {
+            bool const has_changed = (vote(i) | vote(count_ + i)) != 0;
+            if (has_changed && vote(i) != ~vote(count_ + i))
+                return point(i);
+            std::uint64_t const result = has_changed ? vote(i) : bits(writes_.agreed, i);
+            // Clearing all of the view before filling one's own part is usual, and loses nothing.
+            loses_writes |= !has_changed && bits(values_, i) != result && bits(values_, i) != 0;
+            has_gaps |= bits(values_, i) == 0 && result != 0 ? 1U : 0U;
+            std::memcpy(values_.data() + i * field_.element_bytes, &result, width());
+        }
+        field_.grid->ranks->combine(&has_gaps, 1, Transport::Merge::max);
+        writes_.had_gaps |= has_gaps != 0;
+        if (loses_writes)
+            warn_once(field_,
+                      {"rank ", field_.grid->ranks->rank, " has written points of \"", field_.name,
+                       "\" that lie over other ranks' cells, and those ranks' values replace them; let each rank ",
+                       "write its own part, or all write the whole"});
+        store_held(field_, box_, values_.data());
+        field_.mark_changed();
+        writes_.agreed = std::move(values_);
+        writes_.may_differ = field_.open_writers > 0;
+        return std::nullopt;
+    }
+
+private:
+    std::size_t width() const { return static_cast<std::size_t>(field_.element_bytes); }
+    Vec<3> point(Index i) const { return box_.lo + unflatten(i, box_.extents()); }
+    std::uint64_t& vote(Index i) { return votes_[static_cast<std::size_t>(i)]; }
+
+    std::uint64_t bits(std::vector<std::byte> const& values, Index i) const {
+        std::uint64_t word = 0;
+        std::memcpy(&word, values.data() + i * field_.element_bytes, width());
+        return word;
+    }
+
+    FieldState& field_;
+    SlabWrites& writes_ = *field_.slab_writes;
+    Box<3> box_;
+    Index count_;
+    std::vector<std::byte> values_;
+    /// For each point that a rank has changed, its bits; then their complements. Their maxima tell whether any rank has
+    /// changed it, and whether all that have agree.
+    std::vector<std::uint64_t> votes_;
+};
+
+} // namespace
+
+void before_slab_view(StageState const& stage, Argument const& argument) {
+    auto& field = *argument.field;
+    auto const& grid = *field.grid;
+    if (!grid.ranks || spans_all(field.location) || (!argument.written && !field.slab_writes))
+        return;
+    if (!field.slab_writes)
+        field.slab_writes = Shared<SlabWrites>(std::in_place);
+    auto& writes = *field.slab_writes;
+    if (writes.had_gaps && !argument.offsets.empty() && (!argument.written || stage.name != writes.writer) &&
+        grid.ranks->rank == 0)
+        warn_once(field, {"\"", field.name, "\" is now whole on every rank, with the points that each has written; a ",
+                          "program that adds up the ranks' copies must do so in the stage that writes them"});
+    if (!argument.written)
+        return;
+    writes.writer = stage.name;
+    writes.is_beside_others = grid.open_views > field.open_views;
+    if (!std::exchange(writes.may_differ, true))
+        writes.agreed = download_slab(field);
+}
+
+// Equal parts of a column look just like one value that all ranks have written, so only a warning can tell of them.
+void after_slab_view(Argument const& argument) {
+    auto const& field = *argument.field;
+    auto const& grid = *field.grid;
+    if (!argument.written || !field.slab_writes || grid.ranks->rank != 0 ||
+        (!field.slab_writes->is_beside_others && grid.open_views == field.open_views))
+        return;
+    for (int axis = 0; axis < grid.rank; ++axis)
+        if (grid.is_split(axis) && !spans(field.location, axis))
+            warn_once(field,
+                      {"\"", field.name, "\" is written beside other fields, but the split cuts the grid along ",
+                       axis_name(axis), ", so each rank sees only a part of a column, and Suri does not add the parts ",
+                       "up; unless the program does, split with {.", axis_name(axis), " = 1}"});
+}
+
+void reconcile_slabs(FieldState& field, IfUnclear policy) {
+    auto const& grid = *field.grid;
+    if (!grid.ranks)
+        return;
+    for (auto const& sides : field.walls)
+        for (auto const& wall : sides)
+            for (std::size_t i = 0; wall.formula && i < wall.formula->arguments.size(); ++i)
+                if (auto const& other = wall.formula->arguments[i].field)
+                    reconcile_slabs(*other, IfUnclear::fail);
+    if (!field.slab_writes || !field.slab_writes->may_differ)
+        return;
+    agree(*grid.ranks, join({"a use of ", describe_field(field), " after a write"}));
+    together(grid.ranks, [&] {
+        if (auto const point = Reconciliation(field).run(); point && policy == IfUnclear::fail)
+            throw CommonError(join(
+                {"ranks have written different values to point ", on_grid(grid, *point), " of \"", field.name,
+                 "\", which lies over the cells of several; let one of them write it, or all write the same, or make ",
+                 "the grid with a split that leaves whole columns on one rank, such as {.z = 1}"}));
+    });
+}
+
+} // namespace suri::detail

@@ -1,0 +1,169 @@
+#include "interpolation.hpp"
+#include "point_action.hpp"
+
+#include <suri/ranks/collective.hpp>
+
+namespace suri::detail {
+namespace {
+
+/// Fills one row of the taps' values.
+class BoxReceivers final : public BoxWeights {
+public:
+    BoxReceivers(FieldState const& field, std::span<InterpolationWeight const> taps, double* row)
+        : BoxWeights(field, taps), row_(row) {}
+
+    void run(Box<3> const& box, Vec<3> const& shift) override {
+        for_taps(box, shift,
+                 [&](InterpolationWeight const& tap, Index at) { row_[tap.site] = load_element(type, data, at); });
+    }
+
+private:
+    double* row_;
+};
+
+/// Each tap becomes a site of its own, with a weight of one.
+std::vector<InterpolationWeight> one_by_one(std::vector<InterpolationWeight> taps) {
+    for (Index number = 0; auto& tap : taps) {
+        tap.site = number++;
+        tap.weight = 1;
+    }
+    return taps;
+}
+
+/// Rows of the taps' values wait on the device, so that few steps need a trip to the host or to other ranks. They are
+/// weighed on the host, in an order that no split changes.
+class Recorder final : public PointAction {
+public:
+    Recorder(PointSet const& points, Interpolation const& interpolation)
+        : PointAction(points, one_by_one(interpolation.taps), false), constants_(interpolation.constants),
+          usual_rows_(std::clamp((Index{1} << 20) / greater(values_per_run, 1), Index{1}, Index{256})) {
+        shares_.reserve(interpolation.taps.size());
+        for (auto const& tap : interpolation.taps)
+            shares_.push_back({tap.site, tap.weight});
+        provide_rows(usual_rows_);
+    }
+
+    void run(Kernels const& /*kernels*/, StageState const& stage) override {
+        expect(1);
+        apply(*stage.arguments[0].field, row(rows_++));
+    }
+
+    void expect(Index runs) override {
+        if (rows_ + runs > capacity_)
+            collect();
+        if (runs > capacity_)
+            provide_rows(runs);
+    }
+
+    Shared<BoxAction> freeze(Kernels const& /*kernels*/, StageState const& stage) override {
+        return Shared<BoxReceivers>(std::in_place, *stage.arguments[0].field, ordered_taps, row(rows_++));
+    }
+
+    std::vector<double> const& collect() {
+        auto const& grid = *origin.points.field->grid;
+        std::vector<std::uint64_t> values;
+        Index const all_rows = std::ssize(samples_) / greater(sites, 1) + rows_;
+        auto sample =
+            within_memory({"the traces of \"", origin.points.field->name, "\", which have grown to ", all_rows,
+                           " rows of ", sites, " receivers; save them and call clear_traces now and then"},
+                          [&] {
+                              values.resize(static_cast<std::size_t>(lesser(rows_, usual_rows_) * values_per_run));
+                              return samples_.insert(samples_.end(), static_cast<std::size_t>(rows_ * sites), 0.0);
+                          });
+        for (Index first = 0; first < rows_; first += usual_rows_) {
+            Index const count = lesser(rows_ - first, usual_rows_);
+            copy_now(grid, values.data(), row(first), count * values_per_run * 8);
+            if (grid.ranks) // each has left zeros for the others' taps
+                grid.ranks->combine(values.data(), count * values_per_run, Transport::Merge::bit_or);
+            auto value = values.begin();
+            for (Index left = count; left > 0; --left, sample += sites) {
+                std::ranges::copy(constants_, sample);
+                for (auto const& [site, weight] : shares_)
+                    sample[site] += weight * bit_cast<double>(*value++);
+            }
+        }
+        rows_ = 0;
+        return samples_;
+    }
+
+    /// It needs no memory to drop them all.
+    void replace(std::vector<double> const& samples) {
+        within_memory({"the traces of \"", origin.points.field->name, "\""}, [&] { samples_ = samples; });
+        rows_ = 0;
+    }
+
+private:
+    struct Share {
+        Index site;
+        double weight;
+    };
+
+    double* row(Index number) const { return static_cast<double*>(waiting_->data()) + number * values_per_run; }
+
+    void provide_rows(Index count) {
+        auto const& field = *origin.points.field;
+        waiting_ =
+            allocate_zeroed(*field.grid, greater(count * values_per_run * 8, 8), "the receivers of field", field.name);
+        capacity_ = count;
+    }
+
+    std::vector<Share> shares_; ///< of all ranks' taps
+    std::vector<double> constants_;
+    Index usual_rows_;
+    Index capacity_ = 0;
+    Shared<Allocation> waiting_;
+    Index rows_ = 0;
+    std::vector<double> samples_;
+};
+
+Recorder& recorder_for_call(StageState const& receivers, char const* call) {
+    if (auto const& ranks = receivers.grid->ranks)
+        agree(*ranks, join({call, " of \"", receivers.arguments[0].field->name, "\"", receivers.details}));
+    return static_cast<Recorder&>(*receivers.action);
+}
+
+} // namespace
+
+Shared<StageState> make_receivers(PointSet const& points) {
+    auto const recorder =
+        within_memory({std::ssize(points.positions), " receivers of \"", points.field->name, "\""},
+                      [&] { return Shared<Recorder>(std::in_place, points, interpolate(points, false)); });
+    StageBuilder builder(StageState::Kind::receivers, "receivers");
+    auto& input = builder.add({points.field, hull(points.field->owned(), recorder->origin.box)});
+    input.offsets = {{}, Vec<3>::all(1)};
+    for (auto const& offset : recorder->origin.offsets)
+        input.offsets = hull(input.offsets, {Vec<3>(offset), Vec<3>(offset) + 1});
+    for (int axis = 0; axis < 3 && points.field->wrapped; ++axis)
+        if (input.offsets.extents()[axis] > 1 && points.field->wrapped->ghosts[axis] == 0)
+            fail({"a receiver of \"", points.field->name, "\" lies within half a cell of a ", axis_name(axis),
+                  " wall whose condition has a functor, so it needs a ghost there, but the array has none; give the ",
+                  "array one, or move the receiver to the nearest cell's centre"});
+    if (input.offsets.extents() != Vec<3>::all(1))
+        input.region = {{}, points.field->points()};
+    return point_stage(builder, recorder);
+}
+
+std::vector<double> const& recorded(StageState const& receivers) {
+    return recorder_for_call(receivers, "the traces").collect();
+}
+
+std::vector<double> copy_of_recorded(StageState const& receivers) {
+    auto const& samples = recorded(receivers);
+    return within_memory({"a copy of the traces of \"", receivers.arguments[0].field->name, "\", which have grown to ",
+                          std::ssize(samples), " samples; take them and call clear_traces more often"},
+                         [&] { return samples; });
+}
+
+void forget_recorded(StageState const& receivers) {
+    recorder_for_call(receivers, "clear_traces").replace({});
+}
+
+void replace_recorded(StageState const& receivers, std::vector<double> const& samples) {
+    static_cast<Recorder&>(*receivers.action).replace(samples);
+}
+
+Index receiver_count(StageState const& receivers) {
+    return static_cast<Recorder const&>(*receivers.action).sites;
+}
+
+} // namespace suri::detail

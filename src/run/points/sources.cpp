@@ -1,0 +1,167 @@
+#include "interpolation.hpp"
+#include "point_action.hpp"
+#include <suri/run/execute.hpp>
+
+#include <cmath>
+
+namespace suri::detail {
+namespace {
+
+/// What `PointAction::apply` does for a source, box by box.
+class BoxSource final : public BoxWeights {
+public:
+    BoxSource(FieldState const& field, std::span<InterpolationWeight const> taps, std::span<double const> values)
+        : BoxWeights(field, taps), end_(taps.data() + taps.size()), values_(values.begin(), values.end()) {}
+
+    void run(Box<3> const& box, Vec<3> const& shift) override {
+        double total = 0;
+        for_taps(box, shift, [&](InterpolationWeight const& tap, Index at) {
+            total = std::fma(tap.weight, values_[static_cast<std::size_t>(tap.site)], total);
+            if (InterpolationWeight const* const next = &tap + 1; next == end_ || next->point != tap.point)
+                add_element(type, data, at, std::exchange(total, 0));
+        });
+    }
+
+private:
+    InterpolationWeight const* end_;
+    std::vector<double> values_;
+};
+
+class Source : public PointAction {
+protected:
+    Source(PointSet const& points, std::vector<InterpolationWeight> const& taps) : PointAction(points, taps, true) {}
+    ~Source() = default;
+
+    /// `values` lie in host memory.
+    Shared<BoxAction> frozen(FieldState const& field, double const* values) const {
+        return Shared<BoxSource>(std::in_place, field, ordered_taps,
+                                 std::span(values, static_cast<std::size_t>(sites)));
+    }
+};
+
+class FormulaSource final : public Source {
+public:
+    FormulaSource(PointSet const& points, Shared<StageState> const& formula)
+        : Source(points, interpolate(points, true).taps), positions_(upload(*points.field, points.positions)),
+          values_(upload(*points.field, std::vector<double>(points.positions.size()))) {
+        origin.formula = formula;
+    }
+
+    void run(Kernels const& kernels, StageState const& stage) override {
+        apply(*stage.arguments[0].field, evaluate(kernels, *stage.grid));
+    }
+
+    Shared<BoxAction> freeze(Kernels const& kernels, StageState const& stage) override {
+        return frozen(*stage.arguments[0].field, evaluate(kernels, *stage.grid));
+    }
+
+private:
+    double* evaluate(Kernels const& kernels, GridState const& grid) const {
+        auto where = sites_on(grid);
+        where.box.hi[0] = sites;
+        for (auto& axis : where.geometry.axes)
+            axis.period = 0; // The index along x numbers the sources.
+        where.positions = static_cast<Vec<3, double> const*>(positions_->data());
+        auto slots = bind_scalars(*origin.formula);
+        slots[0] = {.data = values_->data(), .pitches = {1, 0, 0}};
+        evaluate_formula(kernels, *origin.formula, slots, where);
+        return static_cast<double*>(values_->data());
+    }
+
+    Shared<Allocation> positions_;
+    Shared<Allocation> values_;
+};
+
+class TableSource final : public Source {
+public:
+    TableSource(PointSet const& points, std::vector<double> const& samples)
+        : Source(points, interpolate(points, true).taps), samples_(upload(*points.field, samples)) {
+        auto const count = static_cast<Index>(samples.size());
+        if (sites == 0 ? count != 0 : count % sites != 0)
+            fail({"sources of \"", points.field->name, "\": ", count, " samples for ", sites,
+                  " sources; give one for each source in each step"});
+        steps_ = count / greater(sites, 1);
+    }
+
+    void run(Kernels const& /*kernels*/, StageState const& stage) override {
+        if (Index const step = stage.grid->step; step < steps_)
+            apply(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + step * sites);
+    }
+
+    Shared<BoxAction> freeze(Kernels const& /*kernels*/, StageState const& stage) override {
+        if (Index const step = stage.grid->step; step < steps_)
+            return frozen(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + step * sites);
+        return {};
+    }
+
+private:
+    Shared<Allocation> samples_;
+    Index steps_ = 0;
+};
+
+class Feeder final : public Source {
+public:
+    Feeder(PointSet const& points, std::vector<InterpolationWeight> const& taps) : Source(points, taps) {}
+
+    void feed(std::vector<double> const& samples) {
+        samples_ = upload(*origin.points.field, samples);
+        left_ = std::ssize(samples);
+    }
+
+    void run(Kernels const& /*kernels*/, StageState const& stage) override {
+        if (left_ > 0)
+            apply(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + (left_ -= sites));
+    }
+
+    Shared<BoxAction> freeze(Kernels const& /*kernels*/, StageState const& stage) override {
+        if (left_ > 0)
+            return frozen(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + (left_ -= sites));
+        return {};
+    }
+
+private:
+    Shared<Allocation> samples_;
+    Index left_ = 0;
+};
+
+template <class Kind>
+Shared<Kind> make_action(PointSet const& points, auto const& strengths) {
+    return within_memory({std::ssize(points.positions), " sources of \"", points.field->name, "\""},
+                         [&] { return Shared<Kind>(std::in_place, points, strengths); });
+}
+
+} // namespace
+
+Shared<StageState> make_source(PointSet const& points, Shared<StageState> const& formula) {
+    StageBuilder builder(StageState::Kind::source, formula->name);
+    builder.add(points.field).written = true;
+    for (auto const& argument : formula->arguments) {
+        if (argument.scalar)
+            builder.add(argument.scalar);
+        else if (argument.role == Role::number)
+            builder.add(Role::number, argument.number);
+    }
+    return point_stage(builder, make_action<FormulaSource>(points, formula));
+}
+
+Shared<StageState> make_source(PointSet const& points, std::vector<double> const& samples) {
+    StageBuilder builder(StageState::Kind::source, "sources");
+    builder.add(points.field).written = true;
+    return point_stage(builder, make_action<TableSource>(points, samples), samples);
+}
+
+Shared<StageState> make_feeder(PointSet const& points, Vec<3, int> const& offset) {
+    auto taps = interpolate(points, false).taps;
+    std::erase_if(taps, [&](InterpolationWeight const& tap) { return tap.beyond != offset; });
+    for (auto& tap : taps)
+        tap.beyond = {};
+    StageBuilder builder(StageState::Kind::source, "adjoint of receivers");
+    builder.add(points.field).written = true;
+    return point_stage(builder, make_action<Feeder>(points, taps));
+}
+
+void feed(StageState const& feeder, std::vector<double> const& samples) {
+    static_cast<Feeder&>(*feeder.action).feed(samples);
+}
+
+} // namespace suri::detail

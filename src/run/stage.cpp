@@ -1,0 +1,163 @@
+// One stage, with the exchange and the fills that it needs.
+#include "halos/exchange.hpp"
+#include "host/slabs.hpp"
+#include "span.hpp"
+#include <suri/run/execute.hpp>
+
+#include <suri/boundary/cpu_fill.hpp>
+#include <suri/core/float_mode.hpp>
+#include <suri/memory/copy.hpp>
+#include <suri/ranks/collective.hpp>
+#include <suri/schedule/tiling.hpp>
+
+#include <algorithm>
+
+namespace suri::detail {
+namespace {
+
+class StageRun {
+public:
+    StageRun(Kernels const& kernels, PlannedStage const& planned, StageOptions const& options)
+        : kernels_(kernels), planned_(planned), stage_(*planned.stage), grid_(*stage_.grid), options_(options),
+          totals_(static_cast<std::size_t>(std::ranges::count(stage_.arguments, Role::reduction, &Argument::role))) {}
+
+    void run() {
+        reconcile();
+        auto const done = exchange();
+        fill_needs();
+        if (done.empty())
+            prepare_outputs();
+        if (stage_.kind == StageState::Kind::stencil) {
+            for (auto const& box : boxes_around(own_box(), done))
+                compute(box, nullptr);
+            finish_reductions(kernels_, stage_, totals_);
+        } else {
+            TimedSpan const span(kernels_, grid_, "compute", stage_.name);
+            if (stage_.code.evaluate != nullptr)
+                evaluate_formula(kernels_, stage_, bind_scalars(stage_), sites_on(grid_));
+            else if (stage_.action)
+                stage_.action->run(kernels_, stage_);
+        }
+
+        // The user's code may have skipped a collective call, or left a value of its own rank in a scalar.
+        if (grid_.ranks && stage_.kind == StageState::Kind::opaque && stage_.action) {
+            agree(*grid_.ranks, join({"the end of stage \"", stage_.name, "\" in step ", grid_.step, "\n",
+                                      describe_scalars(stage_, true)}));
+            reconcile();
+        }
+        if (options_.check_nan)
+            check_for_nan(planned_);
+        for (auto const& output : planned_.commits) {
+            auto& field = *output.field;
+            field.mark_changed();
+            field.filled = output.fills_as_written;
+            field.filled_depth = output.depth;
+            std::swap(field.buffers[0], field.buffers[output.target]);
+        }
+    }
+
+private:
+    /// The user's code may itself be about to combine the ranks' copies of a slab, so it gets them as they are if
+    /// that is all that can be done, or if it opens them for writing again.
+    void reconcile() const {
+        bool const is_users = stage_.kind == StageState::Kind::opaque;
+        for (auto const& argument : stage_.arguments)
+            if (argument.field && (!is_users || stage_.action || !argument.written))
+                reconcile_slabs(*argument.field, is_users ? IfUnclear::leave : IfUnclear::fail);
+    }
+
+    /// Brings the stale halos up to date, and returns the box that it has computed meanwhile.
+    Box<3> exchange() {
+        std::vector<Routes const*> stale;
+        for (auto const& routes : planned_.routes) {
+            if (!serves(routes.field->fresh_halos, routes) && (!routes.sends.empty() || !routes.receives.empty()))
+                stale.push_back(&routes);
+            mark_fresh(routes.field->fresh_halos, routes);
+        }
+        if (stale.empty())
+            return {};
+
+        Exchange messages(kernels_, grid_, stale);
+        auto const done = options_.hide_exchanges && !planned_.interior.empty() ? compute_interior(messages) : Box<3>{};
+        messages.finish();
+        for (auto const* routes : stale)
+            if (routes->anchors_ghosts)
+                fill_from_halo(*routes);
+        return done;
+    }
+
+    /// Returns the part that it has computed. The ends of rows cost a CPU several times as much on their own, so where
+    /// they wait for a message, it goes slab by slab and stops once that has come.
+    Box<3> compute_interior(Exchange& messages) {
+        constexpr Index slabs = 16;
+        fill_needs();
+        prepare_outputs();
+        auto const& interior = planned_.interior;
+        int const axis = slowest_axis(interior.extents());
+        bool const cuts_rows =
+            stage_.code.sweep != nullptr && axis > 0 && interior.extents()[0] < own_box().extents()[0];
+        Index const thickness = ceil_div(interior.extents()[axis], cuts_rows ? slabs : 1);
+        auto slab = interior;
+        do {
+            slab.hi[axis] = lesser(slab.lo[axis] + thickness, interior.hi[axis]);
+            compute(slab, [&] { messages.poll(); });
+            slab.lo[axis] = slab.hi[axis];
+        } while (slab.hi != interior.hi && !messages.poll());
+        return {interior.lo, slab.hi};
+    }
+
+    Box<3> own_box() const { return intersection(stage_.box, grid_.own_points()); }
+
+    /// Either fills the ghosts that follow from what has come, or leaves them to the next whole fill.
+    void fill_from_halo(Routes const& routes) const {
+        auto& field = *routes.field;
+        field.filled = field.filled && kernels_.launch_tiles != nullptr && !field.has_formulas();
+        if (field.filled)
+            for (auto const ghosts = ghosts_of(field, field.filled_depth); auto const& segment : routes.receives)
+                fill_box(ghosts, segment.box);
+    }
+
+    void fill_needs() const {
+        for (auto const& need : planned_.needs)
+            fill_ghosts(kernels_, *need.field, need.depth);
+    }
+
+    /// Gives each target buffer the owned points that the stage does not write.
+    void prepare_outputs() const {
+        for (auto const& argument : stage_.arguments)
+            if (argument.zeroed_halo != Vec<3>{})
+                zero_outside(kernels_, *argument.field, intersection(argument.field->held(), argument.field->owned()));
+        for (auto const& output : planned_.outputs) {
+            auto& field = *output.field;
+            if (output.target == 0) {
+                field.mark_changed(); // now, in case the stage throws
+                continue;
+            }
+            for (auto const& box : boxes_around(intersection(field.owned(), field.held()), output.region))
+                grid_.queue->copy(plan_copy(field.bytes(box, output.target), field.bytes(box), field.element_bytes));
+        }
+    }
+
+    void compute(Box<3> const& box, std::function<void()> const& poll) {
+        TimedSpan const span(kernels_, grid_, "compute", stage_.name);
+        if (stage_.code.sweep != nullptr)
+            return sweep_in_tiles(kernels_, planned_, box, options_.streaming, totals_, poll);
+        HeldTraps const as_on_a_gpu;
+        stage_.code.launch(stage_, box);
+    }
+
+    Kernels const& kernels_;
+    PlannedStage const& planned_;
+    StageState const& stage_;
+    GridState const& grid_;
+    StageOptions options_;
+    std::vector<Superaccumulator> totals_;
+};
+
+} // namespace
+
+void run_stage(Kernels const& kernels, PlannedStage const& planned, StageOptions const& options) {
+    StageRun(kernels, planned, options).run();
+}
+
+} // namespace suri::detail

@@ -1,0 +1,234 @@
+// On a CPU, a step costs its arithmetic, its traffic through the caches, and what it moves to and from memory.
+#include <suri/schedule/model.hpp>
+#include <suri/schedule/tiling.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace suri::detail {
+namespace {
+
+double held_bytes(Plan const& plan, bool only_written) {
+    Index bytes = 0;
+    for (auto const& [field, buffers, written] : plan.fields)
+        bytes += spans_all(field->location) && (written || !only_written) ? buffers * field->element_bytes : 0;
+    return real(bytes);
+}
+
+/// The share of so many bytes that has left the cache by the next sweep. Other programs and conflicts take some of it.
+double missing_share(double bytes, Machine const& machine) {
+    return std::clamp(2 * bytes / machine.cache_bytes - 0.9, 0.0, 1.0);
+}
+
+/// Likewise for a core's own cache, which loses them more gradually.
+double far_share(double bytes, Machine const& machine) {
+    return std::clamp(1 - 0.6 * machine.private_bytes / bytes, 0.0, 1.0);
+}
+
+/// The columns along one axis. From the first call to the last, they move by `lag`, and a deep `halo` shrinks to
+/// nothing.
+struct Columns {
+    double count() const { return std::ceil((extent + std::max(lag + halo / 2, halo)) / size); }
+
+    double mean_width(double column) const {
+        double sum = 0;
+        for (double const time : {0.125, 0.375, 0.625, 0.875})
+            sum += std::max(std::min((column + 1) * size, extent + halo + time * (lag - halo / 2)) -
+                                std::max(column * size, time * (lag + halo / 2)),
+                            0.0);
+        return sum / 4;
+    }
+
+    /// Neighbours keep in step, so each round of them takes as long as its widest.
+    double longest_chain(double together) const {
+        double sum = 0;
+        for (Index round = 0; real(round) * together < count(); ++round) {
+            double const first = real(round) * together;
+            sum += std::max(
+                {mean_width(first), mean_width(first + std::floor(together / 2)), mean_width(first + together - 1)});
+        }
+        return sum;
+    }
+
+    double extent;
+    double size;
+    double lag;
+    double halo;
+};
+
+} // namespace
+
+Machine::Machine(DeviceProperties const& device, Index ranks_on_node)
+    : cores(real(device.processors)), private_bytes(real(device.private_cache_bytes)) {
+    constexpr double cores_per_cache = 8; // large processors have several last-level caches
+    double const ranks = real(ranks_on_node);
+    cache_bytes = real(device.shared_cache_bytes) * std::ceil(ranks * cores / cores_per_cache) / ranks;
+    memory_bandwidth = std::min(20e9 * ranks * cores, 35e9 + 3e9 * ranks * cores) / ranks;
+    if (has_far_cache(device)) {
+        cache_bytes *= 0.35; // dozens of cores share it
+        cache_bandwidth = 180e9;
+        far_seconds = 0.03e-9;
+        operation_seconds = 0.16e-9; // their packs are twice as wide, and hardly faster
+        cut_seconds = 40e-9;
+    }
+}
+
+bool stays_in_cache(Plan const& plan, Machine const& machine) {
+    return missing_share(held_bytes(plan, false) * real(product(largest_rank(*plan.grid))), machine) == 0;
+}
+
+CpuModel::CpuModel(Plan const& of, Machine const& machine)
+    : Model(of, 0.9), machine_(machine), extents_(largest_rank(*plan.grid)),
+      points_(real(product(largest_rank(*plan.grid)))), held_bytes_(held_bytes(plan, false)),
+      dirty_bytes_(held_bytes(plan, true)) {
+    for (auto const& planned : plan.stages) {
+        auto const& stage = *planned.stage;
+        if (stage.kind != StageState::Kind::stencil)
+            continue;
+        // A stage on a small region costs little.
+        double const share =
+            std::min(real(product(stage.box.extents())) / std::max(real(product(plan.grid->cells())), 1.0), 1.0);
+        seconds_ +=
+            share * real(operations_per_point(stage) + stage.reads) * machine.operation_seconds / stage.code.lanes;
+        moved_bytes_ += share * real(bytes_per_point(stage));
+        arrays_ += share * real(bytes_per_point(stage)) / (stage.in_float ? 4 : 8);
+        stencils_ += 1;
+    }
+    constexpr int steps = 4;
+    Vec<3> lag;
+    Vec<3> growth;
+    auto const batch = plan_time_block(plan, {steps, 1, 1, 1});
+    for (auto const& call : batch.calls) {
+        lag = max(lag, call.lag.above);
+        for (int axis = 0; axis < 3 && call.fill != nullptr; ++axis)
+            for (auto const& wall : call.fill->field->walls[axis])
+                wall_bytes_ += wall.formula ? 8 / extents_[axis] / steps : 0;
+    }
+    for (auto const& need : batch.needs)
+        growth = max(growth, need.below + need.above);
+    for (int axis = 0; axis < plan.grid->rank; ++axis) {
+        lag_[axis] = real(lag[axis]) / steps;
+        growth_[axis] = real(growth[axis]) / steps;
+        rim_[axis] = real(2 * plan.halo[axis]);
+    }
+}
+
+Prediction CpuModel::step_by_step() const {
+    double const far = far_share(held_bytes_ * points_ / machine_.cores, machine_) * machine_.far_seconds;
+    double const computing =
+        (seconds_ + moved_bytes_ * (1 / machine_.cache_bandwidth + far)) * points_ / machine_.cores;
+    double const missing = missing_share(held_bytes_ * points_, machine_);
+    double const moving = missing * moved_bytes_ * points_ / machine_.memory_bandwidth;
+    double const waiting = plan.grid->ranks ? stencils_ * machine_.message_seconds : 0;
+    // Prefetches overlap the two, but not wholly.
+    return {{},
+            std::pow(std::pow(computing, 1.3) + std::pow(moving, 1.3), 1 / 1.3) + waiting,
+            waiting > std::max(computing, moving) ? "the latency of messages"
+            : moving > computing                  ? "the bandwidth of memory"
+                                                  : "arithmetic"};
+}
+
+Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
+    auto const& grid = *plan.grid;
+    double const steps = tiles.steps;
+    Vec<3> const given{tiles.x, tiles.y, tiles.z};
+    int const march = march_axis(grid, tiles);
+    int const last = grid.rank - 1;
+    bool const in_slabs = march >= grid.rank; // the next thread then takes over what lies in the skew, from the cache
+
+    double points = 1;  // that a step computes, on average
+    double stored = 1;  // with the deep halo
+    double tile = 1;    // the points of one call
+    double handed = 1;  // from one call to the next, with their rim
+    double layers = 1;  // that its sweep reads at once
+    double kept = 1;    // the share of those that the call before has touched
+    double live = 1;    // that a column keeps in cache
+    double rereads = 1; // of the rims between tiles, from the cache
+    double reloads = 1; // of the skewed sides of columns, from memory
+    double columns = 1;
+    double longest = 1; // the share of the work that the busiest core has
+    for (int axis = 0; axis < grid.rank; ++axis) {
+        bool const deep = grid.is_split(axis) || (grid.axes[axis].periodic && given[axis] > 0);
+        double const halo = deep ? steps * growth_[axis] : 0;
+        double const extent = extents_[axis] + std::max(halo - growth_[axis], 0.0) / 2;
+        double const size = given[axis] > 0 ? std::min(real(given[axis]), extent) : extent;
+        double const lag = given[axis] > 0 ? steps * lag_[axis] : 0;
+        points *= extent;
+        stored *= extents_[axis] + halo;
+        tile *= size;
+        handed *= size + rim_[axis];
+        layers *= axis == last ? rim_[axis] + 2 : size;
+        // What another core has touched costs twice as much.
+        kept *= given[axis] > 0 ? size / (size + lag_[axis] * (axis == march || in_slabs ? 1 : 2)) : 1;
+        live *= size + rim_[axis] + (axis == march ? lag : in_slabs ? lag / machine_.cores : 0);
+        rereads += axis > 0 && given[axis] > 0 ? rim_[axis] / size / 2 : 0;
+        if (axis != march && given[axis] > 0) {
+            // Columns along x fill the cores first.
+            Columns const along{extents_[axis], size, lag, halo};
+            bool const outermost = in_slabs || axis == march - 1 || tiles.y == 0;
+            double const together = outermost ? std::max(std::floor(machine_.cores / columns), 1.0) : along.count();
+            longest *= along.longest_chain(together) / extent * std::ceil(outermost ? columns / machine_.cores : 1);
+            columns *= along.count();
+            // Neighbours run together, and share some.
+            reloads += in_slabs ? 0 : lag / (size * std::min(machine_.cores, 2.0));
+        }
+    }
+    double const used = std::min({machine_.cores, columns, in_slabs ? std::ceil(steps * stencils_ / 2) : HUGE_VAL});
+
+    double const pressure = live * held_bytes_ * used / (0.75 * machine_.cache_bytes);
+    // A sweep whose layers do not fit the core's cache fetches each of them again and again.
+    double const far = 1 - kept * (1 - 1 / steps) * (1 - far_share(handed * held_bytes_, machine_)) +
+                       rim_[last] / 2 * far_share(layers * moved_bytes_ / stencils_, machine_);
+    double const per_point = seconds_ + moved_bytes_ * rereads / machine_.cache_bandwidth +
+                             moved_bytes_ * far * machine_.far_seconds + stencils_ * machine_.call_seconds / tile +
+                             (tiles.x > 0 ? arrays_ * machine_.cut_seconds / real(tiles.x) : 0);
+    double const computing = per_point * points * std::max(longest, 1 / used) * (1 + 0.04 * std::min(pressure, 1.0));
+    double const missing = missing_share(held_bytes_ * points_, machine_);
+    double const bytes = missing * stored * (held_bytes_ + dirty_bytes_) * reloads / steps +
+                         std::max(1 - 1 / pressure, 0.0) * points * moved_bytes_ * 1.5;
+    double const moving = 0.7 * bytes / machine_.memory_bandwidth; // the rest overlaps with other cores' arithmetic
+    double const waiting = stencils_ * machine_.setup_seconds + (grid.ranks ? machine_.message_seconds / steps : 0);
+    if (stored * (1 + steps * wall_bytes_ / held_bytes_) > 1.3 * points_ && stored * held_bytes_ > machine_.cache_bytes)
+        return {tiles, HUGE_VAL, "the room for its halos"};
+    return {tiles, computing + moving + waiting,
+            moving > computing      ? "the bandwidth of memory"
+            : used < machine_.cores ? "too few tiles for the cores"
+                                    : "arithmetic"};
+}
+
+/// Columns come in multiples of the cores, so that all end together.
+std::vector<stencil::Tiles> CpuModel::shapes(int steps) const {
+    int const rank = plan.grid->rank;
+    auto const cuts = [&](int axis, Index least, Index grain, double multiple) {
+        std::vector<Index> sizes{0};
+        double const span =
+            extents_[axis] +
+            steps *
+                std::max(lag_[axis], plan.grid->axes[axis].periodic || plan.grid->is_split(axis) ? growth_[axis] : 0) +
+            1;
+        for (double rounds = 1;; rounds = std::ceil(rounds * 1.4)) {
+            Index const size = round_up(static_cast<Index>(std::ceil(span / (rounds * multiple))), grain);
+            if (size < least)
+                return sizes;
+            sizes.push_back(size);
+            if (rounds == 1) // the rest of the skew then makes a thin column of its own
+                sizes.push_back(
+                    round_up(static_cast<Index>(std::ceil((span + extents_[axis]) / (2 * multiple))), grain));
+        }
+    };
+    std::vector<stencil::Tiles> all;
+    for (Index const x : cuts(0, 128, tile_grain, rank == 3 ? 2 : machine_.cores)) {
+        if (rank == 1)
+            all.push_back({steps, x});
+        for (Index const thickness : {2, 4, 8}) {
+            if (rank == 2)
+                all.push_back({steps, x, (x == 0 ? 4 : 2) * thickness});
+            if (rank == 3)
+                for (Index const y : cuts(1, 4, 1, x == 0 ? machine_.cores : std::ceil(machine_.cores / 2)))
+                    all.push_back({steps, x, y, thickness});
+        }
+    }
+    return all;
+}
+
+} // namespace suri::detail

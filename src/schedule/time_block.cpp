@@ -1,0 +1,326 @@
+#include <suri/boundary/ghosts.hpp>
+#include <suri/grid/storage.hpp>
+#include <suri/schedule/overlapped_tiling.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace suri::detail {
+namespace {
+
+/// What a call does with one buffer.
+struct Touch {
+    enum class Kind : std::uint8_t { reads, changes, overwrites };
+
+    std::size_t buffer;
+    Kind kind;
+    Margin reach{};
+};
+
+/// Lists the calls, following each field's buffers as they swap.
+class CallList {
+public:
+    CallList(Plan const& plan, int steps) : plan_(plan), buffers_(3 * plan.fields.size()), filled_(plan.fields.size()) {
+        std::iota(buffers_.begin(), buffers_.end(), std::size_t{0});
+        for (int step = 0; step < steps; ++step) {
+            for (auto const& planned : plan.stages)
+                add(planned);
+            calls.back().ends_step = true;
+        }
+    }
+
+    std::vector<Call> calls;
+    std::vector<std::vector<Touch>> touches;
+
+private:
+    std::size_t number(FieldState const* field) const {
+        return static_cast<std::size_t>(std::ranges::find(plan_.fields, field, &PlannedField::field) -
+                                        plan_.fields.begin());
+    }
+
+    std::size_t& buffer(FieldState const* field, int which) {
+        return buffers_[3 * number(field) + static_cast<std::size_t>(which)];
+    }
+
+    void add(PlannedStage const& planned) {
+        for (auto const& need : planned.needs) {
+            if (!spans_all(need.field->location) || (filled_[number(need.field)] && !need.field->has_formulas()))
+                continue;
+            filled_[number(need.field)] = true;
+            calls.push_back({&planned, &need});
+            touches.push_back({{buffer(need.field, 0), Touch::Kind::changes}});
+        }
+        calls.push_back({&planned, nullptr});
+        touches.emplace_back();
+        for (auto const& argument : planned.stage->arguments)
+            if (argument.field && spans_all(argument.field->location))
+                add(*planned.stage, argument);
+        for (auto const& output : planned.commits) {
+            filled_[number(output.field)] = false;
+            std::swap(buffer(output.field, 0), buffer(output.field, output.target));
+        }
+    }
+
+    void add(StageState const& stage, Argument const& argument) {
+        auto const touch = [&](int which, Touch::Kind kind, Margin const& reach = {}) {
+            touches.back().push_back({buffer(&*argument.field, which), kind, reach});
+        };
+        if (!argument.offsets.empty())
+            touch(0, Touch::Kind::reads, reach_of(stage, argument));
+        if (!argument.written)
+            return;
+        bool const whole = stage.kind == StageState::Kind::stencil && argument.region == argument.field->owned();
+        touch(argument.target, whole || argument.target != 0 ? Touch::Kind::overwrites : Touch::Kind::changes);
+        if (argument.evolves || (argument.target != 0 && !whole))
+            touch(0, Touch::Kind::reads);
+        if (argument.evolves)
+            touch(stage.substep.previous, Touch::Kind::reads);
+        if (argument.evolves && stage.substep.reads_carry())
+            touch(Substep::carry_buffer, Touch::Kind::reads);
+        if (argument.evolves && stage.substep.writes_carry())
+            touch(Substep::carry_buffer, Touch::Kind::overwrites);
+    }
+
+    Plan const& plan_;
+    std::vector<std::size_t> buffers_;
+    std::vector<bool> filled_;
+};
+
+/// Backwards: a call computes what later ones read of its outputs. Returns what the first ones read of each buffer.
+std::vector<Margin> find_growth(CallList& list, std::size_t buffers, Vec<3> const& deep) {
+    std::vector<Margin> needs(buffers);
+    for (auto index = list.calls.size(); index-- > 0;) {
+        auto& growth = list.calls[index].growth;
+        for (auto const& touch : list.touches[index])
+            if (touch.kind != Touch::Kind::reads)
+                growth = wider(growth, needs[touch.buffer]);
+        for (auto const& touch : list.touches[index])
+            if (touch.kind == Touch::Kind::overwrites)
+                needs[touch.buffer] = {};
+        for (auto const& [buffer, kind, reach] : list.touches[index])
+            if (kind == Touch::Kind::reads)
+                needs[buffer] =
+                    wider(needs[buffer], {growth.below + reach.below * deep, growth.above + reach.above * deep});
+    }
+    return needs;
+}
+
+/// Forwards: a call keeps behind those that write what it reads, and those that have yet to read what it writes.
+void find_lags(CallList& list, std::size_t buffers) {
+    std::vector<Margin> written(buffers);
+    std::vector<Margin> free(buffers);
+    for (std::size_t index = 0; index < list.calls.size(); ++index) {
+        auto& lag = list.calls[index].lag;
+        for (auto const& [buffer, kind, reach] : list.touches[index])
+            lag = wider(lag, kind == Touch::Kind::reads
+                                 ? Margin{written[buffer].below + reach.below, written[buffer].above + reach.above}
+                                 : wider(written[buffer], free[buffer]));
+        lag.below[0] = round_up(lag.below[0], tile_grain);
+        lag.above[0] = round_up(lag.above[0], tile_grain);
+        for (auto const& [buffer, kind, reach] : list.touches[index]) {
+            if (kind == Touch::Kind::reads)
+                free[buffer] = wider(free[buffer], {lag.below + reach.above, lag.above + reach.below});
+            else
+                written[buffer] = lag;
+        }
+    }
+}
+
+/// Whether a stage, or a wall that it reads, uses the scalar other than through `except`.
+bool uses_scalar(PlannedStage const& planned, Argument const& except) {
+    auto const among = [&](StageState const& stage) {
+        return std::ranges::any_of(stage.arguments, [&](Argument const& argument) {
+            return &argument != &except && argument.scalar && argument.scalar->data == except.scalar->data;
+        });
+    };
+    for (auto const& need : planned.needs)
+        for (auto const& sides : need.field->walls)
+            for (auto const& wall : sides)
+                if (wall.formula && among(*wall.formula))
+                    return true;
+    return among(*planned.stage);
+}
+
+/// Whether its walls' values can be worked out before the pass.
+bool has_early_walls(FieldState const& field) {
+    auto const is_late = [](Argument const& argument) {
+        return argument.role == Role::field &&
+               (!argument.field || spans_all(argument.field->location) || argument.field->has_formulas());
+    };
+    for (auto const& sides : field.walls)
+        for (auto const& wall : sides)
+            if (wall.formula && (!spans_all(field.location) || std::ranges::any_of(wall.formula->arguments, is_late)))
+                return false;
+    return true;
+}
+
+/// Sources and receivers keep values for each step of a pass. Those may take half as much memory as a rank's share of
+/// the fields, or what hardly counts. All ranks find the same number.
+Index most_steps_for_points(Plan const& plan) {
+    constexpr Index negligible_bytes = Index{8} << 20;
+    Index fields = 0;
+    Index each_step = 0;
+    for (auto const& planned : plan.fields)
+        fields += product(planned.field->points()) / (plan.grid->ranks ? plan.grid->ranks->count : 1) *
+                  planned.field->element_bytes * planned.buffers;
+    for (auto const& planned : plan.stages)
+        each_step += planned.stage->frozen_bytes;
+    return greater(greater(fields / 2, negligible_bytes) / greater(each_step, 1), 1);
+}
+
+} // namespace
+
+Margin reach_of(StageState const& stage, Argument const& input) {
+    auto const& [lo, hi] = input.offsets;
+    Margin reach{max(0 - lo, Vec<3>{}), max(hi - 1, Vec<3>{})};
+    auto const box = stage.kind == StageState::Kind::stencil ? stage.box : input.region;
+    for (int axis = 0; axis < 3 && input.reads_ghosts; ++axis) {
+        auto const along = whole_axis(*input.field, axis);
+        if (along.periodic)
+            continue;
+        for (Index const point : {box.lo[axis], box.hi[axis] - 1}) {
+            for (Index offset = lo[axis]; offset < hi[axis]; ++offset) {
+                reach.below[axis] = greater(reach.below[axis], point - along.anchor(point + offset));
+                reach.above[axis] = greater(reach.above[axis], along.anchor(point + offset) - point);
+            }
+        }
+    }
+    return reach;
+}
+
+bool is_on_gpu(Plan const& plan) {
+    return std::ranges::any_of(plan.stages,
+                               [](PlannedStage const& planned) { return planned.stage->code.launch != nullptr; });
+}
+
+Vec<3> deepest_halo(Plan const& plan) {
+    auto most = Vec<3>::all(overflow);
+    for (std::size_t i = 0; i < plan.fields.size() && plan.grid->wraps > 0; ++i)
+        if (auto const layout = storage_for(*plan.fields[i].field, plan.halo, wider(plan.grid->room, plan.room)).layout;
+            layout.follows_pattern)
+            most = min(most, layout.halo);
+    return most;
+}
+
+std::string obstacle_to_fusing(Plan const& plan) {
+    for (auto const& planned : plan.stages)
+        for (auto const& argument : planned.stage->arguments)
+            if (argument.reads_callers_ghosts)
+                return join({"the caller fills the ghosts of \"", argument.field->name, "\""});
+    for (auto const& planned : plan.stages)
+        if (auto const& stage = *planned.stage; stage.code.launch && stage.generator && !stage.generator->is_exact())
+            return join({"a GPU fuses the compiled-in form of \"", stage.name, "\", which rounds differently"});
+    if (is_on_gpu(plan))
+        return obstacle_to_overlap(plan);
+    for (auto const& planned : plan.stages) {
+        auto const& stage = *planned.stage;
+        if (stage.kind == StageState::Kind::opaque)
+            return join({"stage \"", stage.name, "\" is opaque"});
+        for (auto const& need : planned.needs)
+            if (!has_early_walls(*need.field))
+                return join(
+                    {"a wall of \"", need.field->name, "\" has a functor that reads a field, or belongs to a profile"});
+        for (auto const& argument : stage.arguments)
+            for (auto const& other : plan.stages)
+                if (argument.role == Role::reduction && uses_scalar(other, argument))
+                    return join({"stage \"", other.stage->name, "\" needs \"", argument.scalar->name,
+                                 "\", which is a reduction over the whole grid"});
+    }
+    if (std::ranges::none_of(plan.stages,
+                             [](PlannedStage const& planned) { return planned.stage->code.sweep != nullptr; }))
+        return "it has no stencil";
+    return {};
+}
+
+TimeBlock plan_time_block(Plan const& plan, stencil::Tiles const& tiles) {
+    auto const& grid = *plan.grid;
+    Vec<3> const size{tiles.x, tiles.y, tiles.z};
+    TimeBlock batch{};
+    for (int axis = 0; axis < grid.rank; ++axis)
+        batch.deep[axis] = grid.is_split(axis) || (grid.axes[axis].periodic && size[axis] > 0) ? 1 : 0;
+
+    CallList list(plan, tiles.steps);
+    auto const needs = find_growth(list, 3 * plan.fields.size(), batch.deep);
+    find_lags(list, needs.size());
+    batch.calls = std::move(list.calls);
+    for (auto const& call : batch.calls)
+        batch.halo = max(batch.halo, call.growth.widest() + (call.fill == nullptr ? plan.halo : Vec<3>{}));
+    for (std::size_t first = 0; first < needs.size(); first += 3)
+        batch.halo = max(batch.halo, batch.needs.emplace_back(needs[first]).widest());
+    return batch;
+}
+
+Vec<3> halo_for(Plan const& plan, stencil::Tiles const& tiles) {
+    if (!is_on_gpu(plan))
+        return plan_time_block(plan, tiles).halo;
+    auto const program = plan_fitted_overlap(plan, tiles).program;
+    auto halo = plan.halo;
+    for (int axis = 0; axis < 3; ++axis)
+        if (plan.grid->is_split(axis))
+            halo[axis] = greater(halo[axis], Index{greater(program.below[axis], program.above[axis])});
+    return halo;
+}
+
+stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles) {
+    if (is_on_gpu(plan))
+        return fit_overlap(plan, tiles);
+    auto const& grid = *plan.grid;
+    tiles.x = round_up(lesser(tiles.x, overflow / 4), tile_grain);
+    tiles.steps = static_cast<int>(lesser(most_steps_for_points(plan), tiles.steps));
+    auto const most = deepest_halo(plan);
+    auto const fits = [&](TimeBlock const& batch) {
+        if (std::ranges::any_of(batch.calls,
+                                [&](Call const& call) { return max(call.growth.widest(), most) != most; }) ||
+            std::ranges::any_of(batch.needs, [&](Margin const& need) { return max(need.widest(), most) != most; }))
+            return false;
+        for (int axis = 0; axis < grid.rank; ++axis)
+            if (batch.deep[axis] != 0 && batch.halo[axis] > grid.axes[axis].cells)
+                return false;
+        return true;
+    };
+    while (tiles.steps > 0 && !fits(plan_time_block(plan, tiles)))
+        tiles.steps = tiles.steps * 3 / 4;
+    return tiles;
+}
+
+Box<3> box_of(GridState const& grid, Call const& call) {
+    auto box = grid.own_cells;
+    for (int axis = 0; axis < grid.rank && !grid.own_cells.empty(); ++axis) {
+        Index const cells = grid.axes[axis].cells;
+        box.lo[axis] -= call.growth.below[axis];
+        box.hi[axis] += call.growth.above[axis];
+        if (!grid.axes[axis].periodic) {
+            box.lo[axis] = greater(box.lo[axis], 0);
+            box.hi[axis] = grid.own_cells.hi[axis] == cells ? cells + 1 : lesser(box.hi[axis], cells + 1);
+        }
+    }
+    return box;
+}
+
+Box<3> core_of(GridState const& grid, Call const& call) {
+    auto box = box_of(grid, call);
+    auto const& [lo, hi] = grid.own_cells;
+    for (int axis = 0; axis < grid.rank; ++axis) {
+        if (grid.is_split(axis) && (grid.axes[axis].periodic || lo[axis] > 0))
+            box.lo[axis] = lo[axis] + call.lag.below[axis];
+        if (grid.is_split(axis) && (grid.axes[axis].periodic || hi[axis] < grid.axes[axis].cells))
+            box.hi[axis] = hi[axis] - call.lag.above[axis];
+    }
+    return box.empty() ? Box<3>{} : box;
+}
+
+TileGrid::TileGrid(GridState const& grid, TimeBlock const& batch, stencil::Tiles const& tiles)
+    : march(march_axis(grid, tiles)), size(round_up(lesser(tiles.x, overflow / 4), tile_grain), tiles.y, tiles.z) {
+    Box<3> all;
+    for (auto const& call : batch.calls)
+        if (auto const box = box_of(grid, call); !box.empty())
+            all = hull(all, {box.lo + call.lag.above, box.hi + call.lag.above});
+    origin = all.lo;
+    origin[0] &= ~(tile_grain - 1);
+    auto const extents = max(all.hi - origin, Vec<3>::all(1));
+    for (int axis = 0; axis < 3; ++axis)
+        size[axis] = size[axis] == 0 || axis >= grid.rank ? extents[axis] : lesser(size[axis], extents[axis]);
+    counts = ceil_div(extents, size);
+}
+
+} // namespace suri::detail
