@@ -14,8 +14,8 @@ bool wants_huge_pages(Index bytes) {
     return static_cast<std::size_t>(bytes) >= 2 * huge_page;
 }
 
-/// Arrays that all began on a huge page would compete for the same cache sets, and their loads would wait for each
-/// other's stores, so each starts a little further in.
+/// If all arrays began at the start of a huge page, they would compete for the same cache sets, and loads from one
+/// would wait for stores to another. So each array starts a little further into its page.
 std::size_t next_stagger() {
     static std::atomic<std::size_t> count{0};
     return count++ % 32 * 25 * static_cast<std::size_t>(allocation_alignment);
@@ -35,7 +35,8 @@ void* allocate(Index bytes) {
         return nullptr;
 #ifdef MADV_HUGEPAGE
     if (huge)
-        madvise(start, size, MADV_HUGEPAGE); // only advice: a refusal costs speed alone
+        // This is only advice. If Linux refuses, the memory is merely slower.
+        madvise(start, size, MADV_HUGEPAGE);
 #endif
     return static_cast<std::byte*>(start) + stagger;
 }

@@ -41,7 +41,8 @@ Context::~Context() {
 
 void Context::run(void const* data, Index first, Index last) {
     auto const& call = *static_cast<KernelCall const*>(data);
-    // It is in another core's cache, with the body just behind it. Asking for all now overlaps the misses.
+    // The call is in another core's cache, and the kernel's body follows it. Prefetching all these lines now lets the
+    // cache misses overlap.
     for (int const offset : {64, 128, 192, 256})
         __builtin_prefetch(reinterpret_cast<char const*>(&call) + offset);
     FloatModeScope const mode(call.float_mode);
@@ -55,7 +56,8 @@ void Context::run(void const* data, Index first, Index last) {
             throw;
         context.team_->record_failure();
     }
-    // Outside the handler, since fibers share their thread's record of the exceptions that are being handled.
+    // This comes after the catch block, because all fibers of a thread share its record of the exceptions being
+    // handled.
     if (context.team_ != nullptr)
         context.team_->end_thread();
 }

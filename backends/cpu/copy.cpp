@@ -6,7 +6,7 @@
 namespace suri::detail::cpu {
 namespace {
 
-/// The bytes of one work item: less is not worth waking a thread for.
+/// One item of a copy job has this many bytes. Fewer are not worth waking a thread for.
 constexpr Index grain = Index{64} << 10;
 
 void copy_part(void const* data, Index first, Index last) {

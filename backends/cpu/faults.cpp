@@ -14,7 +14,7 @@ std::mutex installing;
 struct sigaction displaced{};
 
 void on_fault(int signal, siginfo_t* information, void* context) {
-    // A handler may jump away, and then nothing else would unblock signals.
+    // A handler may switch to another fiber and never return, so the signal mask is restored first.
     pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);
     bool const sent = information->si_code <= 0;
     if (!sent && innermost_scope != nullptr)
@@ -22,7 +22,8 @@ void on_fault(int signal, siginfo_t* information, void* context) {
     if (FaultHandler const handler = handler_for_all; !sent && handler != nullptr)
         handler(nullptr, information->si_addr);
 
-    // The access is repeated on return. Should that handler pass the fault back here, the default one ends it.
+    // The fault is not ours, so the previous handler is reinstalled, and gets it when the access is repeated on return.
+    // If that handler passes the fault back here, the default action ends the program.
     sigaction(signal, &displaced, nullptr);
     displaced = {};
     if (sent)

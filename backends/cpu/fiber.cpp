@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-// Jumps bypass the frames that TSan's instrumentation of these functions would record.
+// The functions that switch fibers must not be instrumented, because a jump bypasses the frames that TSan would record.
 #ifdef __clang__
 #define SURI_UNWATCHED __attribute__((disable_sanitizer_instrumentation))
 #else
@@ -69,7 +69,8 @@ SURI_UNWATCHED void Fiber::arrive(void* fake_stack) {
     void const* bottom = nullptr;
     std::size_t bytes = 0;
     __sanitizer_finish_switch_fiber(fake_stack, &bottom, &bytes);
-    if (previous_->main_ == nullptr) // only ASan knows where a thread's own stack lies
+    // Only ASan knows where an operating-system thread's own stack lies.
+    if (previous_->main_ == nullptr)
         previous_->stack_ = {static_cast<std::byte*>(const_cast<void*>(bottom)), bytes};
 }
 

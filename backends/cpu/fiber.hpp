@@ -6,7 +6,8 @@
 #include <utility>
 
 #ifdef SURI_HAS_BOOST_CONTEXT
-// Its class `fiber` would make switches of its own, which the sanitizers could not be told of.
+// Boost's class `fiber` makes switches internally, of which the sanitizers could not be told. So this uses the layer
+// below it.
 #include <boost/context/detail/fcontext.hpp>
 #else
 #include <ucontext.h>
@@ -14,16 +15,17 @@
 
 namespace suri::detail::cpu {
 
-/// A line of execution that runs only when another of its thread switches to it.
+/// A fiber is a line of execution that runs only when another fiber of the same thread switches to it.
 class Fiber {
 public:
-    /// What TSan is to assume of the two sides of a switch. A concurrent fiber starts and ends hidden from it.
+    /// Says whether TSan should treat the two sides of a switch as ordered. A concurrent fiber's accesses are hidden
+    /// from TSan when it starts, and must be hidden again when it ends.
     enum class Order : bool { sequential, concurrent };
 
-    /// The calling thread's present one.
+    /// Represents the line of execution that the calling thread is on now.
     Fiber();
 
-    /// Will call `main(argument)`, which must end in `leave_for`.
+    /// Makes a fiber that will call `main(argument)`. That function must not return, but end by calling `leave_for`.
     Fiber(Stack const& stack, void (*main)(void*), void* argument, Order order);
 
     Fiber(Fiber const&) = delete;
@@ -39,7 +41,7 @@ public:
 
     void leave_for(Fiber& other) { switch_watched(other, nullptr); }
 
-    /// The frames that it will return through.
+    /// Prefetches the stack frames that the fiber will return through when it resumes.
     void prefetch() const {
 #ifdef SURI_HAS_BOOST_CONTEXT
         for (int offset = 0; offset < 320; offset += 64)
@@ -58,8 +60,8 @@ private:
 #ifdef SURI_HAS_BOOST_CONTEXT
     static boost::context::detail::transfer_t save_previous(boost::context::detail::transfer_t from);
 
-    // A plain jump makes a call and no return, after which the processor mispredicts every return. With a function
-    // on top, that function's return restores the balance.
+    // A plain jump is a call without a return, after which the processor mispredicts every return. `ontop_fcontext`
+    // runs a function on the other fiber's stack, and that function's return restores the balance.
     [[gnu::always_inline]] void jump(Fiber& other) {
         other.previous_ = this;
         if (std::exchange(other.started_, true)) [[likely]]

@@ -19,8 +19,8 @@ std::string processor_name() {
     return "CPU";
 }
 
-/// The size of the first core's cache of this level, or `fallback`. The C library's `sysconf` knows no caches on Arm,
-/// and on AMD processors adds up slices that a core cannot use.
+/// Returns the size of the first core's cache at this level, or else `fallback`. The C library's `sysconf` is of no
+/// use: it knows no caches on Arm, and on AMD processors it adds up slices that one core cannot use.
 Index cache_bytes(int level, Index fallback) {
     for (int entry = 0;; ++entry) {
         auto const folder = "/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(entry);

@@ -47,7 +47,8 @@ private:
     std::exception_ptr failure_;
 };
 
-/// Copies only the cache lines that differ. In a time loop most do not, and those stay in the workers' caches.
+/// Copies only the cache lines that differ. In a time loop most lines are unchanged, and so they stay in the workers'
+/// caches.
 void update(void* to, void const* from, std::size_t bytes) {
     for (std::size_t at = 0; at < bytes; at += 64) {
         auto* const line = static_cast<std::byte*>(to) + at;
@@ -106,7 +107,8 @@ Shared<backend::EventModel> HostQueue::record(bool /*timed*/) {
     Shared<HostEvent> const event(std::in_place, sequence_->thread_id());
     sequence_->push([sequence = sequence_, event] {
         event->complete(sequence->failure());
-        release_finished(); // now, and not when the host next calls: it may be waiting for much more work
+        // Memory is released now, and not at the host's next call, because the host may be waiting for much more work.
+        release_finished();
     });
     return event;
 }

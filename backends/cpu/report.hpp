@@ -1,4 +1,4 @@
-// Messages that say where in a launch something failed.
+// These functions build the messages that say where in a launch something failed.
 #pragma once
 
 #include <suri/backends/cpu/block.hpp>
@@ -14,7 +14,7 @@ inline std::string thread_name(KernelCall const& call, int thread) {
     return join({"thread ", AnyVec(unflatten(thread, call.division.threads), call.rank)});
 }
 
-/// An error that names its kernel, block and thread.
+/// This error names the kernel, block and thread that failed.
 struct Located : Error {
     Located(KernelCall const& call, Caller caller, std::string_view what)
         : Error(join({"kernel \"", call.label, "\", block ",

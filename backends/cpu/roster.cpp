@@ -61,7 +61,7 @@ bool Roster::resolve() {
     return !ready_.empty();
 }
 
-/// The lanes of its mask that have neither returned nor made the same call as the thread.
+/// Returns the lanes in the thread's mask that have neither returned nor made the same call as the thread.
 LaneMask Roster::missing_lanes(int thread) {
     auto const& own = call_of(thread);
     auto const& warp = warp_of(thread);
@@ -69,7 +69,8 @@ LaneMask Roster::missing_lanes(int thread) {
     for (LaneMask rest = missing & warp.waiting; rest != 0; rest &= rest - 1) {
         int const other = thread - lane_of(thread) + std::countr_zero(rest);
         auto const& theirs = call_of(other);
-        // A GPU that runs its lanes in step does not join calls from two branches.
+        // A backend that checks also requires the same source line, because a GPU that runs its lanes in lockstep does
+        // not join calls from two branches.
         if (theirs.kind == own.kind && ((theirs.mask ^ own.mask) & warp.live) == 0 &&
             (call_.checks == nullptr || same_place(theirs.where, own.where)))
             missing &= ~bit_of(other);
@@ -133,7 +134,7 @@ void Roster::check_barrier() {
     }
 }
 
-// std::shuffle would give each standard library an order of its own.
+// std::shuffle would give a different order with each standard library.
 void Roster::shuffle() {
     for (std::size_t left = shuffles_ ? ready_.size() : 0; left > 1; --left)
         std::swap(ready_[left - 1], ready_[random_() % left]);

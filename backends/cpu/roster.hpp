@@ -7,8 +7,9 @@
 
 namespace suri::detail::cpu {
 
-/// Which thread of a block runs next. All that are ready run until they wait or return; then the operations of warps
-/// that are complete are resolved, or failing that the block's barrier, which makes threads ready again.
+/// Decides which thread of a block runs next. Each thread that is ready runs until it waits or returns. When none is
+/// ready, the scheduler completes the warp operations whose lanes have all arrived. If no thread waits in a warp
+/// operation, it completes the block's barrier. Either makes threads ready again.
 class Roster {
 public:
     static constexpr int nobody = -1;
@@ -16,17 +17,18 @@ public:
     /// A seed other than 0 shuffles the threads that become ready together.
     Roster(KernelCall const& call, std::uint64_t seed);
 
-    /// The threads before `first` have returned, and the others are ready.
+    /// Begins a block whose threads before `first` have already returned. The other threads become ready.
     void start_block(Index block, int first);
 
-    /// `nobody` once all have returned. Throws if the rest can never go on.
+    /// Returns the thread to run next, or `nobody` once all have returned. Throws if the remaining threads are
+    /// deadlocked.
     int next() {
         if (next_ == ready_.size() && !resolve())
             return nobody;
         return ready_[next_++];
     }
 
-    /// One that will run soon, or `nobody`.
+    /// Returns a thread that will run soon, for prefetching, or `nobody`.
     int upcoming() const { return next_ + 1 < ready_.size() ? ready_[next_ + 1] : nobody; }
 
     void wait_at_barrier(int thread, bool predicate, Where where) {

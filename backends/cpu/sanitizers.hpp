@@ -1,4 +1,5 @@
-// What ASan and TSan need to be told of fibers. The symbols are weak, so Suri need not be built with either.
+// These functions tell ASan and TSan about fibers. The symbols are weak, so Suri need not be built with either
+// sanitizer.
 #pragma once
 
 #include <cstddef>

@@ -65,7 +65,7 @@ void HostQueue::Sequence::wait() {
     if (on_own_thread())
         fail({"wait: a host task cannot wait for its own queue, which waits for the task; use a second queue"});
     std::unique_lock lock(mutex_);
-    // Not for what other threads queue from now on, or they could keep it waiting for ever.
+    // This does not wait for tasks that other threads push from now on, or they could keep it waiting for ever.
     std::uint64_t const target = pushed_count_;
     progressed_.wait(lock, [&] { return done_count_ >= greater(target, pushed_by_task_); });
     if (failure_)
@@ -75,7 +75,7 @@ void HostQueue::Sequence::wait() {
 void HostQueue::Sequence::finish() {
     if (!on_own_thread())
         return wait();
-    // A task held the last handle, and there is no other thread to do the rest.
+    // A task has dropped the last handle of its own queue, so this thread must run the remaining tasks itself.
     std::unique_lock lock(mutex_);
     while (!tasks_.empty())
         run_next(lock);
@@ -107,7 +107,8 @@ void HostQueue::Sequence::run_next(std::unique_lock<std::mutex>& lock) {
         if (!failure_)
             failure_ = std::current_exception();
     }
-    task = nullptr; // what it holds may use the queue as it goes
+    // The task is destroyed outside the lock, because the destructors of its captures may use the queue.
+    task = nullptr;
     lock.lock();
     ++done_count_;
     progressed_.notify_all();

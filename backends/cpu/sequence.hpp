@@ -11,25 +11,27 @@
 
 namespace suri::detail::cpu {
 
-/// Where workers find a blocking queue's launch. On the caller's stack, it would share cache lines with all that the
-/// caller does between launches, and each of them would have to be fetched back first.
+/// Workers read a blocking queue's launch from here. On the caller's stack, the launch would share cache lines with
+/// everything that the caller does between launches, and the caller would have to fetch each line back from the
+/// workers.
 struct alignas(64) Mailbox {
     KernelCall call;
     alignas(64) std::byte body[256];
 };
 
-/// Runs tasks one at a time, in order: on the threads that bring them, or on one of its own.
+/// Runs tasks one at a time, in order. A blocking queue runs each task on the thread that pushes it, and an
+/// asynchronous queue runs all on a thread of its own.
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the mailbox has cache lines of its own
 class HostQueue::Sequence {
 public:
     explicit Sequence(QueueKind kind);
 
-    /// Deletes it, after `finish`.
+    /// Destroys the queue. `finish` must have been called.
     void close();
 
     bool blocks() const { return blocks_; }
 
-    /// If it blocks. A task may bring further ones, which then run inside it.
+    /// Runs a task of a blocking queue. If the task pushes further tasks, those run inside it.
     void run_now(auto const& task) {
         std::lock_guard const lock(turn_);
         struct Running {
@@ -42,10 +44,10 @@ public:
 
     bool nested() const { return depth_.load(std::memory_order_relaxed) > 1; }
 
-    /// Runs it now or later.
+    /// Runs the task now if the queue is blocking, and otherwise later.
     void push(std::function<void()> task);
 
-    /// The first failure of a task that no `wait` has thrown yet.
+    /// Returns the first failure of a task that no `wait` has thrown yet.
     std::exception_ptr failure();
 
     std::thread::id thread_id() const { return thread_id_; }
@@ -69,11 +71,13 @@ private:
     std::condition_variable progressed_;
     std::deque<std::function<void()>> tasks_;
     std::uint64_t pushed_count_ = 0;
-    std::uint64_t pushed_by_task_ = 0; ///< that count, after the last task that another one queued
+    /// This is the value of `pushed_count_` when a task last pushed another task.
+    std::uint64_t pushed_by_task_ = 0;
     std::uint64_t done_count_ = 0;
     std::exception_ptr failure_;
     bool closed_ = false;
-    bool orphaned_ = false; ///< closed by its own thread, which then deletes it
+    /// The queue's own thread has closed it, and so must delete it.
+    bool orphaned_ = false;
     std::thread thread_;
     std::thread::id thread_id_;
 };

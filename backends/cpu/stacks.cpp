@@ -15,7 +15,7 @@
 namespace suri::detail::cpu {
 
 struct SURI_PROCESS_WIDE StackPool {
-    /// Each takes two of the 65530 mappings that Linux allows by default.
+    /// Each stack takes two of the 65530 memory mappings that Linux allows by default.
     static constexpr std::size_t capacity = 24576;
 
     std::mutex mutex;
@@ -26,8 +26,8 @@ struct SURI_PROCESS_WIDE StackPool {
 
 namespace {
 
-/// Tops at the same offset in their pages, or in pages a power of two apart, would all compete for the same sets of
-/// the caches and the TLB.
+/// The stacks have an odd number of pages, and their tops are staggered. Tops at the same offset in their pages, or in
+/// pages a power of two apart, would all compete for the same sets of the caches and the TLB.
 Stack map_stack(std::size_t number) {
     auto const page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
     std::size_t const bytes = (ceil_div(stack_bytes(), 2 * page) * 2 + 1) * page;
@@ -72,7 +72,8 @@ Stack Stacks::take() {
     if (taken_ == stacks_.size())
         stacks_.push_back(map_stack(taken_));
     auto const stack = stacks_[taken_++];
-    if (under_asan()) // its last fiber never returned from its frames
+    // The last fiber on this stack never returned, so ASan still has its frames poisoned.
+    if (under_asan())
         __asan_unpoison_memory_region(stack.bottom, stack.bytes);
     return stack;
 }

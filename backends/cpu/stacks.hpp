@@ -5,7 +5,8 @@
 
 namespace suri::detail::cpu {
 
-/// A fiber's stack. Below it lies a guard as large as a thread's whole stack, so that no frame steps over it.
+/// Describes a fiber's stack. Below it lies a guard region as large as a thread's whole stack, so that no frame can
+/// step over the guard.
 struct Stack {
     static constexpr std::size_t guard_bytes = std::size_t{8} << 20U;
 
@@ -15,8 +16,8 @@ struct Stack {
     std::size_t bytes = 0;
 };
 
-/// Stacks on loan from the process's pool, since a new one costs as much as hundreds of switches.
-/// Linux limits a process's mappings, so when very many are out, this waits until some come back.
+/// Borrows `count` stacks from the process's pool, because making a stack costs as much as hundreds of switches. Linux
+/// limits a process's memory mappings, so if too many stacks are on loan, the constructor waits until some come back.
 class Stacks {
 public:
     explicit Stacks(std::size_t count);
@@ -24,7 +25,7 @@ public:
     Stacks& operator=(Stacks const&) = delete;
     ~Stacks();
 
-    /// The next one that has not been handed out. Throws if there is no memory for it.
+    /// Returns a stack that has not been handed out yet. Throws if there is no memory for it.
     Stack take();
 
 private:
@@ -33,7 +34,7 @@ private:
     std::vector<Stack> stacks_;
 };
 
-/// What SURI_FIBER_STACK_KIB asks for.
+/// Returns the size of a fiber's stack, which SURI_FIBER_STACK_KIB can set.
 std::size_t stack_bytes();
 
 } // namespace suri::detail::cpu

@@ -7,10 +7,10 @@
 namespace suri::detail::cpu {
 namespace {
 
-/// Unwinds a thread whose block has failed.
+/// This is thrown to unwind a thread whose block has failed.
 struct Cancelled {};
 
-/// Steps through the numbers below `count` in a seeded order.
+/// Steps through the numbers below `count`, in an order that the seed sets.
 class Scatter {
 public:
     Scatter(Index count, std::uint64_t seed) : count_(count) {
@@ -61,7 +61,7 @@ Team::Team(Context& context)
     idle_.reserve(fiber_of_.size());
 }
 
-// The sanitizers keep state for a fiber until it has left for good.
+// The sanitizers keep state for a fiber until it ends, so under them each idle fiber is resumed to let it end.
 Team::~Team() {
     closing_ = true;
     if (under_asan() || under_tsan())
@@ -82,7 +82,8 @@ void Team::run_checked(Index first, Index last) {
     }
 }
 
-/// Returns whether the caller can wait. One that is being unwound cannot.
+/// Starts the scheduler if the caller is the first thread of its block to wait. Returns whether the caller can wait,
+/// which a thread that is being unwound cannot.
 bool Team::join_block(Caller caller) {
     if (!in_block_ && running_ == &home_) {
         in_block_ = true;
@@ -94,7 +95,7 @@ bool Team::join_block(Caller caller) {
 }
 
 [[gnu::always_inline]] inline void Team::yield() {
-    // The stacks of a large block do not fit in the first cache.
+    // The stacks of a large block do not all fit in the first-level cache, so one that is needed soon is prefetched.
     if (int const upcoming = roster_.upcoming(); upcoming != Roster::nobody)
         if (Fiber const* const fiber = fiber_of_[static_cast<std::size_t>(upcoming)])
             fiber->prefetch();
@@ -111,7 +112,8 @@ int Team::sync_block(Index block, int thread, bool predicate, Where where) {
     roster_.wait_at_barrier(caller.thread, predicate, where);
     char* order = nullptr;
     if (finds_races_) [[unlikely]] {
-        // Two take turns, or a thread that resumes late would seem to follow the next phase of those before it.
+        // Successive barriers alternate between two addresses. With only one, TSan would order a thread that resumes
+        // late after the work that other threads have already done beyond this barrier.
         order = &barriers_[barriers_passed_[static_cast<std::size_t>(caller.thread)]++ % 2];
         __tsan_release(order);
     }
@@ -145,7 +147,7 @@ void Team::switch_to(Fiber& fiber) {
         std::exchange(running_, &fiber)->switch_to(fiber);
 }
 
-/// Makes the next thread the current one. Home comes last.
+/// Makes the next thread the current one, and returns its fiber. When no thread is left, returns the worker's fiber.
 Fiber& Team::next_fiber() {
     if (!failed_) {
         try {
@@ -267,7 +269,7 @@ void Team::record_failure() {
     };
     try {
         throw;
-    } catch (Located const&) { // NOLINT(bugprone-empty-catch): it says where already
+    } catch (Located const&) { // NOLINT(bugprone-empty-catch): it already names its thread
     } catch (std::exception const& error) {
         locate(error.what());
     } catch (...) {
@@ -275,7 +277,7 @@ void Team::record_failure() {
     }
 }
 
-// The fiber is never resumed, so its objects are not destroyed.
+// The fiber that faulted is never resumed, so the objects on its stack are not destroyed.
 void Team::on_fault(void* data, void const* address) {
     auto& team = *static_cast<Team*>(data);
     Fiber& self = *team.running_;

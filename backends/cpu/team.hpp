@@ -9,11 +9,13 @@
 
 namespace suri::detail::cpu {
 
-/// Runs the threads of one block at a time on fibers, in the roster's order. A thread that waits keeps its fiber and
-/// switches straight to the next thread's; a fiber whose thread returns goes on to start another.
+/// Runs the threads of one block at a time on fibers, in the order that the `FiberScheduler` gives. A thread that waits
+/// keeps its fiber, and switches straight to the next thread's fiber. A fiber whose thread has returned goes on to run
+/// another thread.
 ///
-/// The first thread to wait stays on the worker's own stack, its home, and the last to return switches back there.
-/// After a failure, threads that wait are resumed only to unwind, and home rethrows it.
+/// The first thread to wait stays on the worker's own stack, the worker's fiber, and the last thread to return switches
+/// back there. After a failure, the waiting threads are resumed only to unwind them, and the worker's fiber rethrows
+/// the failure.
 class Team {
 public:
     explicit Team(Context& context);
@@ -21,22 +23,23 @@ public:
     Team& operator=(Team const&) = delete;
     ~Team();
 
-    /// Runs these blocks with no thread at home, so that any fault of the kernel's can be reported.
+    /// Runs these blocks with every thread on a stack from the pool, so that any fault of the kernel can be reported.
     void run_checked(Index first, Index last);
 
     int sync_block(Index block, int thread, bool predicate, Where where);
     std::uint64_t sync_warp(Caller caller, WarpCall const& part);
 
-    /// For the thread at home, runs the rest of its block.
+    /// If the thread that has ended ran on the worker's fiber, runs the rest of its block.
     void end_thread();
 
-    /// In a handler: the running thread has thrown.
+    /// Records the exception that the running thread has thrown. It must be called in a catch block.
     void record_failure();
 
     void* checked_shared(void const* key, Index bytes, Index alignment);
 
 private:
-    /// While it lasts, TSan does not see the team's own state, which threads that it takes as concurrent all change.
+    /// Hides memory accesses from TSan until the end of the scope, or with `hide` false, shows them. All threads change
+    /// the executor's own state, and TSan, which treats them as concurrent, would report that as a race.
     class Backstage;
 
     static void fiber_main(void* data);
@@ -53,7 +56,8 @@ private:
 
     Context& context_;
     std::uint64_t seed_;
-    bool finds_races_; ///< under TSan, where the backend checks: each thread then has a fiber of its own
+    /// This is true under TSan on a backend that checks. Each thread then has a fiber of its own.
+    bool finds_races_;
     Roster roster_;
     SharedArena arena_;
     Stacks stacks_;
@@ -62,7 +66,7 @@ private:
     Fiber home_;
     std::deque<Fiber> fibers_;
     std::vector<Fiber*> idle_;
-    std::vector<Fiber*> fiber_of_; ///< for each thread that has started and not ended
+    std::vector<Fiber*> fiber_of_; ///< It is null for a thread that has not started, or has ended.
     Fiber* running_ = &home_;
     Caller current_{};
     bool in_block_ = false;
@@ -76,7 +80,7 @@ private:
         bool overflow;
     } fault_{};
 
-    // Addresses by which TSan learns what is ordered.
+    // TSan is told of synchronisation by releasing and acquiring these addresses.
     char block_start_ = 0;
     char block_end_ = 0;
     char barriers_[2]{};

@@ -28,7 +28,7 @@ struct SURI_PROCESS_WIDE Nvtx final : Profiler {
 };
 
 bool forward_activities_to_nvtx() noexcept {
-    bool const attached = std::getenv("NVTX_INJECTION64_PATH") != nullptr; // as Nsight's tools do it
+    bool const attached = std::getenv("NVTX_INJECTION64_PATH") != nullptr; // Nsight's tools set this variable.
     if (attached)
         process_wide<Nvtx>();
     return attached;

@@ -9,7 +9,7 @@
 namespace suri::detail::cuda {
 namespace {
 
-// From the start, since a program may open a section before it first uses the GPU.
+// Forwarding begins when the program starts, because a program may open a section before it first uses the GPU.
 [[maybe_unused]] bool const forwarding = forward_activities_to_nvtx();
 
 class Runtime final : public gpu::Runtime {
@@ -169,7 +169,7 @@ public:
     gpu::Driver driver{*this};
 
 private:
-    /// The runtime has loaded the driver, so programs need not link it.
+    /// The runtime has already loaded the driver's library, so programs need not link it.
     static void* driver_symbol(char const* name) {
         static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
         return driver == nullptr ? nullptr : dlsym(driver, name);
@@ -182,7 +182,7 @@ private:
         return function == nullptr ? cudaErrorInsufficientDriver : function(args...);
     }
 
-    /// Only the driver can tell.
+    /// Returns whether the calling thread has a context. The runtime cannot tell, so this asks the driver.
     static bool has_context() {
         static auto* const get = reinterpret_cast<int (*)(void**)>(driver_symbol("cuCtxGetCurrent"));
         void* context = nullptr;
@@ -195,7 +195,8 @@ private:
 
 } // namespace
 
-// Not process-wide: each shared library may have its own copy of the static runtime, which knows only its kernels.
+// This object is not process-wide, because each shared library may have its own copy of the static runtime, which knows
+// only that library's kernels.
 gpu::Driver& Api::driver() {
     static auto* const runtime = new Runtime;
     return runtime->driver;

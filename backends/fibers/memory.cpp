@@ -1,4 +1,4 @@
-// Each allocation is a mapping of its own, which ends in a page that nothing may touch.
+// Each allocation is a separate memory mapping that ends in a guard page, so that an overrun faults.
 #include "memory.hpp"
 
 #include <suri/backends/cpu/faults.hpp>
@@ -22,7 +22,7 @@ namespace detail::fibers {
 struct SURI_PROCESS_WIDE Mappings {
     struct Mapping {
         std::byte* start;
-        std::size_t length; ///< without the last page
+        std::size_t length; ///< It does not include the guard page.
         backend::MemoryRequest request;
         std::string label;
 
@@ -32,7 +32,7 @@ struct SURI_PROCESS_WIDE Mappings {
         }
     };
 
-    /// An array's end counts as part of it.
+    /// Returns the allocation that contains the address, or null. A pointer just past an array's end counts as inside.
     std::pair<std::byte const* const, Mapping> const* find(void const* address) const {
         auto const after = by_data.upper_bound(static_cast<std::byte const*>(address));
         if (after == by_data.begin())
@@ -53,7 +53,7 @@ std::size_t page_bytes() {
     return static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
 }
 
-/// Nothing can be thrown from here, so it ends the program where a debugger shows the access.
+/// A signal handler cannot throw, so this aborts. A debugger then shows the access on the stack.
 void report_host_access(void* /*owner*/, void const* address) {
     auto& mappings = process_wide<Mappings>();
     std::unique_lock lock(mappings.mutex);
@@ -108,7 +108,8 @@ void* AccFibers::allocate(backend::MemoryRequest const& request) {
         munmap(start, length + page_bytes());
         return nullptr;
     }
-    madvise(start, length, MADV_HUGEPAGE); // every launch changes the protection of each page
+    // Every launch changes the protection of every page, which is faster with fewer and larger pages.
+    madvise(start, length, MADV_HUGEPAGE);
     std::memset(start, detail::cpu::poison, length);
 
     Mappings::Mapping const mapping{static_cast<std::byte*>(start),

@@ -2,7 +2,7 @@
 
 namespace suri::detail::fibers {
 
-/// Device memory can be touched only while one of these lasts.
+/// Device memory can be touched only while an object of this class exists.
 class DeviceAccess {
 public:
     DeviceAccess();

@@ -42,7 +42,7 @@ KernelProperties Driver::kernel_properties(int device, void const* entry, std::s
         if (auto const known = kernels_.find({entry, device}); known != kernels_.end())
             return known->second.properties;
     }
-    // Without the lock: this loads the kernel, which may wait for the device.
+    // The lock is not held here, because this loads the kernel, which may wait for the device.
     DeviceScope const scope(*this, device);
     KernelProperties found;
     check(runtime.describe_kernel(entry, &found), {"loading the kernel \"", label, "\""});
@@ -128,7 +128,8 @@ void* allocate(Driver& driver, backend::MemoryRequest const& request) {
 
 void deallocate(Driver& driver, void* data, backend::MemoryRequest const& request) noexcept {
     if (DeviceScope const scope(driver, request.device, std::nothrow); scope.entered()) {
-        // Any stream may still use a view of it. A failed kernel stays on record for that queue's `wait`.
+        // Any stream may still be using a view of the memory. If a kernel has failed, its queue's `wait` still reports
+        // that.
         driver.runtime.wait_for_device();
         driver.runtime.deallocate(data, request.place);
     }

@@ -8,7 +8,7 @@ DeviceEvent::DeviceEvent(Driver& driver, int device, bool timed) : driver_(drive
     driver.check(driver.runtime.create_event(&handle_, timed), {"creating an event"});
 }
 
-// The runtime keeps it for as long as a stream needs it.
+// The runtime keeps the event alive for as long as a stream needs it.
 DeviceEvent::~DeviceEvent() {
     if (DeviceScope const scope(driver_, device_, std::nothrow); scope.entered())
         driver_.runtime.destroy_event(handle_);

@@ -6,7 +6,7 @@ namespace suri::detail::gpu {
 
 class DeviceEvent final : public backend::EventModel {
 public:
-    /// Of the current device.
+    /// `device` must be the current device.
     DeviceEvent(Driver& driver, int device, bool timed);
     DeviceEvent(DeviceEvent const&) = delete;
     DeviceEvent& operator=(DeviceEvent const&) = delete;
@@ -16,7 +16,7 @@ public:
     void wait() const override;
     double seconds_since(EventModel const& start) const override;
 
-    /// The event as one of this runtime's, or null.
+    /// Returns the event as a `DeviceEvent` if it belongs to this driver, and otherwise null.
     static DeviceEvent const* of(Driver const& driver, EventModel const& event);
 
     void* handle() const { return handle_; }

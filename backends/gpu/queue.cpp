@@ -31,12 +31,14 @@ void run_callback(void* data) noexcept {
     callback.ended = true;
 }
 
-/// The queue owns its tasks, and not their callbacks: those must not release a GPU's resources, and are skipped after
-/// the device has failed.
+/// The queue owns its host tasks, and the runtime's callbacks only refer to them. A callback could not destroy its
+/// task: it must not release a GPU's resources, and it is skipped after the device has failed.
 struct Stream::Tasks {
-    /// Drops those that have run.
+    /// Destroys the tasks that have run, and records the first failure among them.
     void collect() {
-        std::list<Callback> ended; // after the lock, since what they hold may use the queue as it goes
+        // These are destroyed after the lock is released, because the destructors of a task's captures may use the
+        // queue.
+        std::list<Callback> ended;
         std::lock_guard const lock(mutex);
         while (!callbacks.empty() && callbacks.front().ended) {
             if (!failure)
@@ -63,7 +65,7 @@ Stream::~Stream() {
 
 void Stream::submit(std::string_view label, void const* entry, WorkDiv<4> const& division, void** arguments) {
     DeviceScope const scope(driver_, device_);
-    // Without opting in, static and dynamic shared memory together end at 48 KiB.
+    // Unless a kernel opts in to more, its static and dynamic shared memory together are limited to 48 KiB.
     if (division.shared_bytes > 0)
         driver_.allow_dynamic_shared(device_, entry, label);
     Vec<3> const blocks = fold(division.blocks);
@@ -93,7 +95,8 @@ void Stream::launch_loaded(std::string_view label, void const* kernel, WorkDiv<3
 
 void Stream::call_on_device(char const* purpose, int (*call)(void const* data, void* stream), void const* data) {
     DeviceScope const scope(driver_, device_);
-    driver_.runtime.clear_error(); // the library would report an earlier call's failure as its own
+    // Otherwise the library would report an earlier call's failure as its own.
+    driver_.runtime.clear_error();
     driver_.check(call(data, handle_), {purpose});
     submitted();
 }
@@ -101,7 +104,7 @@ void Stream::call_on_device(char const* purpose, int (*call)(void const* data, v
 void Stream::copy(Transfer const& transfer) {
     DeviceScope const scope(driver_, device_);
     auto const& [to, from, extents, to_pitches, from_pitches] = transfer;
-    // One call takes a plane of rows, unless they lie further apart than the runtime allows.
+    // One call copies a whole plane of rows, unless the rows lie further apart than the runtime allows.
     bool const by_planes =
         extents[1] > 1 && greater(to_pitches[1], from_pitches[1]) <= driver_.description(device_).max_copy_pitch;
     Vec<4> const calls{1, by_planes ? 1 : extents[1], extents[2], extents[3]};
@@ -145,7 +148,8 @@ void Stream::wait_for(Shared<backend::EventModel> const& event) {
     if (auto const* const own = DeviceEvent::of(driver_, *event))
         driver_.check(driver_.runtime.stream_wait_for_event(handle_, own->handle()), {"waiting for an event"});
     else
-        event->wait(); // in a callback, this would hold up the callbacks of all streams
+        // The caller waits, because waiting in a callback would hold up the callbacks of all streams.
+        event->wait();
     submitted();
 }
 
@@ -169,7 +173,7 @@ void Stream::select_device() {
 }
 
 void Stream::finish() {
-    // A static object's queue may end after the runtime.
+    // A queue in a static object may be destroyed after the runtime has been unloaded.
     if (DeviceScope const scope(driver_, device_, std::nothrow);
         scope.entered() && !driver_.means(driver_.runtime.query_stream(handle_), Runtime::Meaning::unloading))
         wait();

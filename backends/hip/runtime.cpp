@@ -137,7 +137,7 @@ public:
         return status;
     }
 
-    // A block can have all of it without asking.
+    // Under HIP, a block can use all the shared memory without opting in.
     Status allow_dynamic_shared(void const* /*entry*/, int /*bytes*/) override { return hipSuccess; }
 
     // Unlike <<<>>> with hipGetLastError, this reports no failure of an earlier call.

@@ -18,12 +18,12 @@ void OpenMpTeam::run(backend::Job const& job) {
         return;
     }
     std::exception_ptr failure;
-    // As separate values they reach the team in one cache line, with no pointer to follow.
+    // Passed as separate values, these reach the other threads in one cache line, with no pointer to follow.
     auto* const run = job.run;
     void const* const data = job.data;
     Index const count = job.count;
-    // A program of clang's and gfortran's code has two OpenMP runtimes, and omp_get_thread_num may ask the one that did
-    // not start these threads. A loop construct always gets its iterations from the right one.
+    // A program with code from both clang and gfortran has two OpenMP runtimes, and omp_get_thread_num may ask the one
+    // that did not start these threads. A loop construct always gets its iterations from the right runtime.
     int const threads = omp_get_max_threads();
 #pragma omp parallel for schedule(static) num_threads(threads) default(none) firstprivate(run, data, count, threads)   \
     shared(failure)
@@ -46,7 +46,7 @@ void OpenMpTeam::run(backend::Job const& job) {
 
 } // namespace suri::detail
 
-/// For suri::mpi. The user's own setting stands.
+/// suri::mpi calls this to share a node's cores among its ranks. If the user has set OMP_NUM_THREADS, that stands.
 extern "C" void suri_openmp_limit_threads(int threads) {
     if (std::getenv("OMP_NUM_THREADS") == nullptr && threads < omp_get_max_threads())
         omp_set_num_threads(threads);

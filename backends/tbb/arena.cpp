@@ -18,7 +18,8 @@ void TbbArena::run(backend::Job const& job) {
     if (job.count == 1)
         return job.run(job.data, 0, 1);
     tbb::blocked_range<Index> const all(0, job.count);
-    // TBB would carry an exception with the C++ library that it was built with, which need not be the program's.
+    // Exceptions are caught here, because TBB would pass them on through the C++ library that it was built with, which
+    // need not be the program's.
     std::exception_ptr failure;
     std::atomic<bool> has_failed = false;
     auto const part = [&, job](tbb::blocked_range<Index> const& items) {
@@ -29,9 +30,10 @@ void TbbArena::run(backend::Job const& job) {
                 failure = std::current_exception();
         }
     };
-    // While it holds its queue, the caller must not take up one of the program's other tasks.
+    // The caller holds its queue's lock, so while it waits it must not steal one of the program's other tasks.
     tbb::this_task_arena::isolate([&] {
-        // With an item for each thread, this sends it where its memory was first touched.
+        // With at most one item for each thread, the static partitioner gives each item to the thread that first
+        // touched its memory.
         if (job.count <= tbb::this_task_arena::max_concurrency())
             tbb::parallel_for(all, part, tbb::static_partitioner());
         else
@@ -43,7 +45,7 @@ void TbbArena::run(backend::Job const& job) {
 
 } // namespace suri::detail
 
-/// For suri::mpi. Of all such limits, TBB keeps the lowest.
+/// suri::mpi calls this to share a node's cores among its ranks. If the user has set a lower limit, TBB keeps that.
 extern "C" void suri_tbb_limit_threads(int threads) {
     static tbb::global_control const limit(tbb::global_control::max_allowed_parallelism,
                                            static_cast<std::size_t>(threads));

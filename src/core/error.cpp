@@ -56,7 +56,8 @@ std::string_view short_name(TypeName type) {
             last = name.size() - 1;
         }
     }
-    return last > first ? name.substr(first, last - first) : "lambda"; // whose name is all in brackets
+    // A lambda's whole name is in brackets, so nothing is left of it.
+    return last > first ? name.substr(first, last - first) : "lambda";
 }
 
 void Piece::append_text(std::string& message, void const* text) {

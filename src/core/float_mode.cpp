@@ -11,9 +11,9 @@ namespace {
 
 #if defined(__x86_64__)
 
-// In MXCSR, six flags of raised exceptions come first. They are no part of the mode.
+// The lowest six bits of MXCSR record which exceptions have been raised. They are not part of the mode.
 constexpr unsigned long raised_bits = 0x3f;
-constexpr unsigned long standard_bits = raised_bits << 7U; // a set bit masks an exception
+constexpr unsigned long standard_bits = raised_bits << 7U; // A set bit masks an exception.
 constexpr unsigned long trap_bits = standard_bits;
 constexpr unsigned trap_shift = 7;
 constexpr unsigned long flush_bits = 0x8040;
@@ -46,7 +46,7 @@ void write_mode(unsigned long bits) {
 
 #else
 
-// Standard C++ reaches only the rounding.
+// On other processors, only the rounding can be set, through standard C++.
 constexpr unsigned long standard_bits = FE_TONEAREST;
 constexpr unsigned long trap_bits = 0;
 constexpr unsigned trap_shift = 0;

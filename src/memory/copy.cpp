@@ -3,7 +3,7 @@
 namespace suri::detail {
 namespace {
 
-/// Whether two boxes of the same extents and pitches, `distance` elements apart, have an element in common.
+/// Returns whether two boxes with the same extents and pitches, `distance` elements apart, have an element in common.
 bool boxes_meet(Index distance, Vec<4> const& extents, Vec<4> const& pitches, int axis) {
     if (axis == 0)
         return distance < extents[0] && -distance < extents[0];

@@ -15,7 +15,7 @@ struct SURI_PROCESS_WIDE Pool {
         Pending work;
     };
 
-    /// One place of one device. The newest entry comes first, since it may still be in a cache.
+    /// Holds the free chunks for one `Place` of one device. The newest comes first, because it may still be in a cache.
     struct Shelf {
         std::list<Entry> entries;
         PoolStatistics statistics;
@@ -29,13 +29,14 @@ struct SURI_PROCESS_WIDE Pool {
 
 namespace {
 
-/// Eight sizes for each power of two, so that near sizes share chunks and waste at most an eighth.
+/// Rounds up to one of eight sizes for each power of two, so that similar requests share chunks and waste at most an
+/// eighth.
 Index size_class(Index bytes) {
     auto const power = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(bytes)));
     return round_up(bytes, greater(power / 8, allocation_alignment));
 }
 
-/// Drops the oldest entries until at most `bytes` and `count` of them are left.
+/// Releases the oldest entries until at most `count` entries and `bytes` bytes are left.
 void shrink(Heap const& heap, Index bytes, std::size_t count) {
     auto& pool = process_wide<Pool>();
     std::list<Pool::Entry> dropped;
@@ -71,7 +72,8 @@ Chunk new_chunk(Heap const& heap, Index bytes, std::string_view label) {
 
 Chunk pooled_chunk(Heap const& heap, Index bytes, std::string_view label, Shared<Timeline> const& queue) {
     Index const size = bytes > heap.properties.memory_bytes ? bytes : size_class(bytes);
-    // The queue's own work runs in order, but the host writes to pinned and managed memory at once.
+    // A queue may reuse device memory that its own earlier work still uses, because its work runs in order. That does
+    // not hold for pinned and managed memory, which the host may write at once.
     auto const in_order = heap.place == Place::device ? queue : Shared<Timeline>();
     auto& pool = process_wide<Pool>();
     {
@@ -93,7 +95,7 @@ Chunk pooled_chunk(Heap const& heap, Index bytes, std::string_view label, Shared
 }
 
 void return_to_pool(Heap const& heap, Chunk chunk, Pending work) {
-    constexpr std::size_t most_entries = 1024; // bounds the search
+    constexpr std::size_t most_entries = 1024; // This bounds the time of a search.
     work.seal();
     auto& pool = process_wide<Pool>();
     {

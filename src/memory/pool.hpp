@@ -1,4 +1,4 @@
-// Where allocations get their memory, and where they leave it.
+// Allocations get their memory through these functions, and give it back through them.
 #pragma once
 
 #include <suri/runtime/pending.hpp>
@@ -7,16 +7,17 @@
 
 namespace suri::detail {
 
-/// Memory that goes back to its backend with the last copy of the pointer.
+/// A chunk's memory goes back to its backend when the last copy of the pointer is destroyed.
 struct Chunk {
-    std::shared_ptr<void> data; ///< null if the memory is not there
+    std::shared_ptr<void> data; ///< It is null if the allocation has failed.
     Index bytes = 0;
 };
 
-/// From the backend. If that has too little, first empties the pool and waits for released buffers.
+/// Allocates from the backend. If that fails, it empties the pool, waits for the work on released buffers, and tries
+/// again.
 Chunk new_chunk(Heap const& heap, Index bytes, std::string_view label);
 
-/// From the pool if it has a chunk that the queue's next work can use, or else a new one.
+/// Returns a chunk from the pool that the queue's next work can use, or else a new chunk.
 Chunk pooled_chunk(Heap const& heap, Index bytes, std::string_view label, Shared<Timeline> const& queue);
 
 void return_to_pool(Heap const& heap, Chunk chunk, Pending work);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-// suri::mpi defines it. Without that, it is null.
+// suri::mpi defines this function. In a program without suri::mpi, its address is null.
 extern "C" [[gnu::weak]] int suri_mpi_rank_on_node();
 
 namespace suri::detail {

@@ -3,7 +3,8 @@
 namespace suri::detail {
 namespace {
 
-// The SXM forms, and one of the MI250X's two dies, which is a device of its own.
+// NVIDIA's figures are for the SXM modules. The MI250X's are for one of its two dies, each of which is a separate
+// device.
 constexpr GpuDescription descriptions[] = {
     {"A100", 108, 1.41e9, 2039e9, 164 << 10, 65536, 2048, 32, 32, 128, "sm_80"},
     {"H100", 132, 1.98e9, 3350e9, 228 << 10, 65536, 2048, 32, 64, 128, "sm_90"},

@@ -29,7 +29,7 @@ Launch::Launch(std::string_view label, QueueState const& on, int index_bits, Dev
 }
 
 void Launch::check_view(AnyVec const& extents, AnyVec const& pitches) const {
-    // A loop over the view steps once past its end.
+    // A loop over the view computes one position beyond its end, which must fit too.
     for (int axis = 0; axis < extents.rank; ++axis)
         if (saturating_mul(extents.values[axis], pitches.values[axis]) > largest_index(index_bits_) - longest_axis_)
             fail({"launch of \"", kernel, "\": an argument of extents ", extents, " is beyond its ", index_bits_,

@@ -16,7 +16,8 @@ struct SURI_PROCESS_WIDE Retired {
     };
 
     std::mutex mutex;
-    /// By the queue that they wait for, oldest first, so that only the first of each needs polling.
+    /// The entries are grouped by the queue that they wait for, oldest first, so that only the first of each group
+    /// needs polling.
     std::map<Timeline const*, std::list<Entry>> entries;
     std::atomic<bool> any{false};
 };
@@ -31,7 +32,7 @@ Shared<backend::EventModel> Timeline::mark() noexcept {
     try {
         if (queue_ != nullptr && !queue_->done())
             return queue_->record(false);
-    } catch (Error const&) { // NOLINT(bugprone-empty-catch): a failed device runs nothing more, and `wait` reports it
+    } catch (Error const&) { // NOLINT(bugprone-empty-catch): a failed device runs no more work; `wait` reports it
     }
     return {};
 }
@@ -92,14 +93,16 @@ void release_after(Pending work, std::shared_ptr<void> object) {
         line.push_back({std::move(work), std::move(object)});
         retired.any = true;
     }
-    release_finished(); // a queue that ended its work just now has found nothing to release
+    // The queue may have finished between the check above and the insertion, and found nothing to release.
+    release_finished();
 }
 
 void release_finished() {
     auto& retired = process_wide<Retired>();
     if (!retired.any || in_device_callback())
         return;
-    std::list<Retired::Entry> finished; // dropped after the lock, since a release may wait for a device
+    // These are destroyed after the lock is released, because releasing memory may wait for a device.
+    std::list<Retired::Entry> finished;
     std::lock_guard const lock(retired.mutex);
     for (auto& [queue, line] : retired.entries) {
         while (!line.empty()) {
@@ -124,7 +127,8 @@ void release_all() {
     }
     for (auto& [work, object] : all) {
         work.wait();
-        release_after(std::move(work), std::move(object)); // a host task cannot wait for its own queue
+        // The work may still be pending, because a host task cannot wait for its own queue.
+        release_after(std::move(work), std::move(object));
     }
 }
 

@@ -9,7 +9,7 @@
 namespace suri {
 namespace detail {
 
-/// Calls read it without the lock.
+/// Activities read the slots without taking the lock.
 struct SURI_PROCESS_WIDE Profilers {
     struct Slot {
         std::atomic<Profiler*> profiler{nullptr};

@@ -4,11 +4,13 @@
 namespace suri::detail {
 namespace {
 
-/// One thread a block. Slabs of the slowest axes keep rows whole, and give each thread the memory that it first
-/// touched.
+/// Gives each block one thread, and cuts the extents along the slowest axes. That keeps rows whole, and gives each
+/// thread the memory that it first touched.
 WorkDiv<4> divide_for_cpu(Vec<4> const& extents, int rank, Index processors) {
-    constexpr Index blocks_for_balance = 16; // per processor, where they cannot all have the same
-    constexpr Index line = 64;               // elements: no two threads write to one cache line
+    // If the work cannot be divided evenly, each processor gets this many blocks, to balance the load.
+    constexpr Index blocks_for_balance = 16;
+    // Cuts along x fall on multiples of this many elements, so that no two threads write to one cache line.
+    constexpr Index line = 64;
     WorkDiv<4> division{.elements = extents};
     Index wanted = processors;
     bool even = true;
@@ -78,7 +80,7 @@ void check_division(std::string_view label, WorkDiv<4> const& division, int rank
                 AnyVec(division.elements, rank), " elements each", reason});
     };
 
-    // This is on the path of every launch, so it visits only the axes that there are.
+    // Every launch runs this loop, so it visits only the axes that the launch has.
     Index block_size = 1;
     Index all_elements = 1;
     for (int axis = 0; axis < rank; ++axis) {

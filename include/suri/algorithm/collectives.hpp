@@ -1,5 +1,5 @@
-// Reductions and scans over the threads of a warp or a block, all of which must make the call. Values are combined in
-// the order of their threads, so an operation need not be commutative.
+// These functions reduce and scan over the threads of a warp or a block, all of which must make the call. Values are
+// combined in the order of their threads, so an operation need not be commutative.
 #pragma once
 
 #include <suri/algorithm/operations.hpp>
@@ -10,7 +10,7 @@
 namespace suri {
 namespace detail {
 
-/// How many of the block's first `threads` threads are in the caller's warp; 0 or less for a later warp.
+/// Returns how many of the block's first `threads` threads are in the caller's warp. That is 0 or less in a later warp.
 template <class A>
 SURI_FN int lanes_among(A const& acc, int threads) {
     return lesser(threads - (thread_number(acc) - lane(acc)), warp_size(acc));
@@ -29,13 +29,14 @@ SURI_FN T reduce_into_first_lane(A const& acc, T value, Op const& op, int lanes,
     return value;
 }
 
-/// A slot for each warp. One array serves all calls with a `T`, so each call ends in a barrier.
+/// Returns shared memory with a slot for each warp. All calls with the same `T` use the same slots, so each must end
+/// with a barrier.
 template <class T, class A>
 SURI_FN T* warp_totals(A const& acc) {
     return shared<T[32], struct WarpTotals>(acc);
 }
 
-/// The total of the block's first `threads` threads, at least one.
+/// Returns the total of the block's first `threads` threads, of which there must be at least one.
 template <class A, class T, class Op>
 SURI_FN T reduce_first_threads(A const& acc, T value, Op const& op, int threads, Where where = Where()) {
     if (block_size(acc) == 1)
@@ -55,14 +56,14 @@ SURI_FN T reduce_first_threads(A const& acc, T value, Op const& op, int threads,
 
 } // namespace detail
 
-/// The total of the warp's values, in every lane.
+/// Returns the total of the warp's values, in every lane.
 template <Accelerator A, Bitwise T, Combines<T> Op = Plus>
 SURI_FN T warp_reduce(A const& acc, T value, Op const& op = {}, Where where = Where()) {
     int const lanes = detail::lanes_among(acc, block_size(acc));
     return shuffle(acc, detail::reduce_into_first_lane(acc, value, op, lanes, where), 0, {}, where);
 }
 
-/// The total of the values of the lanes up to and with the caller.
+/// Returns the total of the values of the caller and the lanes before it.
 template <Accelerator A, Bitwise T, Combines<T> Op = Plus>
 SURI_FN T warp_inclusive_scan(A const& acc, T value, Op const& op = {}, Where where = Where()) {
     for (int distance = 1; distance < warp_size(acc); distance *= 2) {
@@ -73,7 +74,7 @@ SURI_FN T warp_inclusive_scan(A const& acc, T value, Op const& op = {}, Where wh
     return value;
 }
 
-/// The total of `init` and the values of the lanes before the caller.
+/// Returns the total of `init` and the values of the lanes before the caller.
 template <Accelerator A, Bitwise T, Combines<T> Op = Plus>
 SURI_FN T warp_exclusive_scan(A const& acc, T value, std::type_identity_t<T> init, Op const& op = {},
                               Where where = Where()) {
@@ -81,7 +82,7 @@ SURI_FN T warp_exclusive_scan(A const& acc, T value, std::type_identity_t<T> ini
     return lane(acc) == 0 ? init : T(op(init, before));
 }
 
-/// The total of the block's values, in every thread.
+/// Returns the total of the block's values, in every thread.
 template <Accelerator A, Bitwise T, Combines<T> Op = Plus>
 SURI_FN T block_reduce(A const& acc, T value, Op const& op = {}, Where where = Where()) {
     return detail::reduce_first_threads(acc, value, op, block_size(acc), where);
@@ -91,11 +92,11 @@ namespace detail {
 
 template <class T>
 struct Scanned {
-    T before; ///< meaningless in the first thread
+    T before; ///< It has no meaning in the first thread.
     T total;
 };
 
-/// The totals of the threads before the caller, and of all, among the block's first `threads`.
+/// Among the block's first `threads` threads, returns the total of those before the caller, and the total of all.
 template <class A, class T, class Op>
 SURI_FN Scanned<T> scan_first_threads(A const& acc, T value, Op const& op, int threads, Where where = Where()) {
     if (block_size(acc) == 1)
@@ -119,14 +120,14 @@ SURI_FN Scanned<T> scan_first_threads(A const& acc, T value, Op const& op, int t
 
 } // namespace detail
 
-/// The total of the values of the threads up to and with the caller.
+/// Returns the total of the values of the caller and the threads before it.
 template <Accelerator A, Bitwise T, Combines<T> Op = Plus>
 SURI_FN T block_inclusive_scan(A const& acc, T value, Op const& op = {}, Where where = Where()) {
     T const before = detail::scan_first_threads(acc, value, op, block_size(acc), where).before;
     return thread_number(acc) == 0 ? value : T(op(before, value));
 }
 
-/// The total of `init` and the values of the threads before the caller.
+/// Returns the total of `init` and the values of the threads before the caller.
 template <Accelerator A, Bitwise T, Combines<T> Op = Plus>
 SURI_FN T block_exclusive_scan(A const& acc, T value, std::type_identity_t<T> init, Op const& op = {},
                                Where where = Where()) {

@@ -1,4 +1,5 @@
-// A stable sort for any backend and order: short runs by a network, then passes that merge pairs of runs.
+// This stable sort works on any backend and with any order. A sorting network first sorts short runs, and each later
+// pass merges pairs of runs.
 #pragma once
 
 #include <suri/algorithm/operand.hpp>
@@ -6,10 +7,10 @@
 
 namespace suri::detail {
 
-/// The values of a sort that has only keys.
+/// This is the type of the values in a sort that has only keys.
 struct KeysOnly {};
 
-/// Keys and their values.
+/// Points to an array of keys, and to the array of their values.
 template <class K, class V>
 struct Pairs {
     SURI_FN void set(Index to, Pairs const& source, Index from) const {
@@ -22,7 +23,7 @@ struct Pairs {
     V* values;
 };
 
-/// A sort moves the data between the caller's arrays, side 0, and scratch of the same size.
+/// A sort moves the data back and forth between side 0, the caller's arrays, and side 1, scratch of the same size.
 template <class K, class V>
 struct SortSides {
     SURI_FN Pairs<K, V> side(int number) const { return {keys[number], values[number]}; }
@@ -30,12 +31,12 @@ struct SortSides {
     K* keys[2];
     V* values[2];
     Index count;
-    int sorted = 0; ///< the side that holds the latest order
+    int sorted = 0; ///< This side holds the result of the latest pass.
 };
 
 inline constexpr Index first_run = 4;
 
-/// Sorts the runs in [first, last) into the other side, by odd-even transposition.
+/// Sorts each short run in [first, last) by odd-even transposition, and writes it to `to`.
 template <class K, class V, class Before>
 SURI_FN void sort_runs(Pairs<K, V> to, Pairs<K, V> from, Index first, Index last, Before const& before) {
     for (; first < last; first += first_run) {
@@ -58,10 +59,10 @@ SURI_FN void sort_runs(Pairs<K, V> to, Pairs<K, V> from, Index first, Index last
     }
 }
 
-/// Two neighbouring runs, [left, middle) and [middle, end), that are being merged.
+/// Merges two neighbouring runs, [left, middle) and [middle, end).
 template <class K, class V, class Before>
 struct Merge {
-    /// A place in the output, and the next element of each run there.
+    /// Holds the index of the next element of the left run, `a`, and of the right run, `b`.
     struct Cursor {
         Index a;
         Index b;
@@ -80,7 +81,7 @@ struct Merge {
         return {lo, middle + position - lo};
     }
 
-    /// Neither run is at its end.
+    /// Writes one element of the output. Neither run may be at its end.
     SURI_FN void step(Cursor& at) const {
         Index const right = before(from.keys[at.b], from.keys[at.a]) ? 1 : 0;
         to.set(at.a + at.b - middle, from, at.a + ((at.b - at.a) & -right));
@@ -96,7 +97,8 @@ struct Merge {
             to.set(i, from, rest++);
     }
 
-    /// Each step waits for the one before, so a long range goes as two halves side by side.
+    /// Writes [first, last) of the output. Each step depends on the one before, so `Interleaved` merges the two halves
+    /// of a long range side by side, which lets the processor overlap their steps.
     template <bool Interleaved>
     SURI_FN void write(Index first, Index last) const {
         Cursor low = seek(first);
@@ -120,7 +122,7 @@ struct Merge {
     Before const& before;
 };
 
-/// Writes [first, last) of the pass that merges runs of `run` elements.
+/// Writes [first, last) of the output of the pass that merges runs of `run` elements.
 template <bool Interleaved, class K, class V, class Before>
 SURI_FN void merge_runs(SortSides<K, V> const& sides, Index run, Index first, Index last, Before const& before) {
     for (Index left = first & -(2 * run); left < last; left += 2 * run) {
@@ -131,8 +133,8 @@ SURI_FN void merge_runs(SortSides<K, V> const& sides, Index run, Index first, In
     }
 }
 
-/// Each thread takes `grain` elements. With `run` 0 it sorts them, in a CPU's cache; otherwise it makes its part of
-/// one pass.
+/// Each thread takes `grain` elements. If `run` is 0, it sorts them completely, which on a CPU happens in the cache.
+/// Otherwise it writes its part of the pass that merges runs of that length.
 struct MergeSort {
     template <Accelerator A, class K, class V, class Before>
     SURI_FN void operator()(A const& acc, SortSides<K, V> sides, Index grain, Index run, Before const& before) const {

@@ -10,7 +10,7 @@ concept OfHost = Container<A> || std::is_array_v<std::remove_reference_t<A>>;
 
 } // namespace detail
 
-/// A buffer, a view of memory that the device can reach, or on a CPU backend a container.
+/// This admits a buffer, a view of memory that the device can reach, or on a CPU backend a container.
 template <class A, class Acc>
 concept ArrayOn =
     Array<A> && detail::keeps_elements<A> && (!detail::OfHost<A> || std::same_as<typename Acc::Memory, HostMemory>);
@@ -26,7 +26,7 @@ concept Writable = !std::is_const_v<typename ViewOf<A>::Element>;
 template <class A>
 concept Flat = ViewOf<A>::rank == 1;
 
-/// What to give `launch`. A buffer stays one, so that the queue keeps it alive.
+/// Returns the array in the form to pass to `launch`. A buffer stays a buffer, so that the queue keeps it alive.
 template <class A>
 auto operand(A& array) {
     if constexpr (OfHost<A>)

@@ -1,4 +1,4 @@
-// Functors that kernels can call, unlike those of <functional> on some compilers.
+// Kernels can call these functors. With some compilers, they cannot call those of <functional>.
 #pragma once
 
 #include <suri/core/integer.hpp>
@@ -6,7 +6,7 @@
 namespace suri {
 namespace detail {
 
-/// `other` if that is NaN, and otherwise `result`.
+/// Returns `other` if it is NaN, and otherwise `result`.
 template <class T>
 SURI_FN constexpr T or_nan(T result, [[maybe_unused]] T const& other) {
     if constexpr (std::floating_point<T>)
@@ -27,14 +27,14 @@ SURI_FN constexpr T or_nan(T result, [[maybe_unused]] T const& other) {
 
 SURI_OPERATION(Plus, T, a + b)
 SURI_OPERATION(Times, T, a* b)
-// A NaN on either side gives NaN, or these would not be associative.
+// `Min` and `Max` give NaN if either operand is NaN. Otherwise they would not be associative.
 SURI_OPERATION(Min, T, detail::or_nan(b < a ? b : a, b))
 SURI_OPERATION(Max, T, detail::or_nan(a < b ? b : a, b))
 SURI_OPERATION(Less, bool, a < b)
 SURI_OPERATION(Greater, bool, b < a)
 #undef SURI_OPERATION
 
-/// Makes one `T` of two, and is associative.
+/// The operation combines two values of `T` into one. It must be associative.
 template <class Op, class T>
 concept Combines = Bitwise<T> && std::is_invocable_r_v<T, Op const&, T const&, T const&>;
 

@@ -1,4 +1,5 @@
-// The extents and the backend's shape alone fix the order of a reduction, so the thread count changes no bit.
+// The order of a reduction depends only on the extents and the backend's shape, so any number of threads gives the same
+// bits.
 #pragma once
 
 #include <suri/algorithm/collectives.hpp>
@@ -14,14 +15,14 @@ struct Identity {
     }
 };
 
-/// Whether `Init` holds values that `Element` cannot: it is larger, or has fractions and a double holds every element.
-/// No integer is wider than a real.
+/// This holds if `Init` can represent values that `Element` cannot: either it is larger, or it is a floating-point type
+/// and every element fits exactly in a double. An integer never counts as wider than a floating-point type.
 template <class Init, class Element>
 concept WiderThan =
     Bitwise<Init> && std::convertible_to<Element, Init> && (!Integer<Init> || std::integral<Element>) &&
     (sizeof(Init) > sizeof(Element) || (std::floating_point<Init> && std::integral<Element> && sizeof(Element) < 8));
 
-/// The type that holds the values of both.
+/// Gives the type of the total, which must hold the values of both `Init` and `Element`.
 template <class Init, class Element>
 struct TotalOf : std::type_identity<Init> {};
 
@@ -38,7 +39,8 @@ struct ReduceParts {
     static constexpr int gpu_threads = 256;
     static constexpr LaunchBounds launch_bounds{.max_threads = gpu_threads};
 
-    /// A CPU's parts are long enough for its prefetchers; a GPU's fill it once or twice.
+    /// Returns the number of parts. On a CPU, each is long enough for the prefetchers. On a GPU, there are enough to
+    /// fill the device once or twice.
     static Index parts(Shape shape, Index count) {
         return shape == Shape::gpu ? lesser(ceil_div(count, 4 * gpu_threads), 2048)
                                    : lesser(ceil_div(count, 16384), 512);
@@ -55,7 +57,7 @@ struct ReduceParts {
             Index const stride = extent<Grid, Threads>(acc);
             Index i = index<Grid, Threads>(acc);
             T total = value(unflatten(lesser(i, count - 1), extents));
-            // Four loads are in flight together.
+            // Unrolling lets four loads be in flight together.
             for (i += stride; i + 3 * stride < count; i += 4 * stride) {
                 T const first = op(value(unflatten(i, extents)), value(unflatten(i + stride, extents)));
                 T const second =
@@ -83,7 +85,7 @@ struct ReduceParts {
     }
 
 private:
-    /// Independent totals, which the compiler keeps in vector registers.
+    /// A row is reduced into this many independent totals, which the compiler keeps in vector registers.
     static constexpr Index lanes = sizeof(T) <= 8 ? 16 : sizeof(T) <= 32 ? 4 : 1;
 
     template <int N, class Op, class Value, Index... Lane>
@@ -96,7 +98,8 @@ private:
         if (wide) {
             T totals[] = {(Lane == 0 ? total : at(Lane))...};
             for (; i + lanes <= length; i += lanes) {
-#if !defined(__clang__) && !SURI_GPU_COMPILER // g++ vectorises a choice in a loop, but not once it has unrolled that
+// g++ vectorises a comparison and selection in a loop, but not after it has unrolled that loop completely.
+#if !defined(__clang__) && !SURI_GPU_COMPILER
 #pragma GCC unroll 4
 #endif
                 for (Index lane = 0; lane < lanes; ++lane)
@@ -134,8 +137,8 @@ struct FinishReduce {
 
 } // namespace detail
 
-/// Queues the setting of the one element of `result` to the total of `init` and of `function(in[at]...)` at every
-/// position. The operation must be commutative too.
+/// Queues work that sets the one element of `result` to the total of `init` and of `function(in[at]...)` at every
+/// position. The operation must be commutative as well as associative.
 template <Backend Acc, ArrayOn<Acc> Result, class Op, class Function, ArrayOn<Acc> First, ArrayOn<Acc>... Rest>
     requires detail::Writable<Result> && detail::Flat<Result> && Combines<Op, detail::ElementOf<Result>> &&
              std::invocable<Function const&, detail::ElementOf<First> const&, detail::ElementOf<Rest> const&...>
@@ -155,7 +158,7 @@ void transform_reduce_into(Queue<Acc> const& queue, Result&& result, detail::Ele
            detail::operand(result), totals, init, op);
 }
 
-/// Waits for the queue, and returns that total, in the type of `init`.
+/// Waits for the queue, and returns the total of `init` and of `function(in[at]...)`, in the type of `init`.
 template <Backend Acc, Bitwise T, Combines<T> Op, class Function, ArrayOn<Acc> First, ArrayOn<Acc>... Rest>
     requires std::invocable<Function const&, detail::ElementOf<First> const&, detail::ElementOf<Rest> const&...>
 T transform_reduce(Queue<Acc> const& queue, T init, Op const& op, Function const& function, First&& first,
@@ -172,7 +175,7 @@ detail::ElementOf<In> reduce(Queue<Acc> const& queue, In&& in, detail::ElementOf
     return transform_reduce(queue, init, op, detail::Identity{}, in);
 }
 
-/// Likewise, in the type of `init`, if that is the wider.
+/// If `init` has a wider type than the elements, this overload computes the total in that type.
 template <Backend Acc, ArrayOn<Acc> In, detail::WiderThan<detail::ElementOf<In>> Init,
           class Total = typename detail::TotalOf<Init, detail::ElementOf<In>>::type, Combines<Total> Op = Plus>
 Total reduce(Queue<Acc> const& queue, In&& in, Init init, Op const& op = {}) {

@@ -1,5 +1,6 @@
-// Three launches: the total of each part, a scan of those, and a scan of each part from its start. The vendors' scans
-// read the input only once, but their floating-point results change from run to run; these do not.
+// A scan takes three launches. The first finds the total of each part, the second scans those totals, and the third
+// scans each part, starting from the total before it. The vendors' scans read the input only once, but their
+// floating-point results change from run to run.
 #pragma once
 
 #include <suri/algorithm/collectives.hpp>
@@ -10,12 +11,12 @@ namespace detail {
 
 enum class ScanMode : std::uint8_t { totals, inclusive, exclusive };
 
-/// Each block takes `part_size` elements. It starts from the entry before its own in `starts`, and from `init` if
-/// `Mode` is exclusive. For `totals`, it writes only its total, to its entry in `out`.
+/// Each block scans `part_size` elements. It starts from the total of all earlier parts, `starts[part - 1]`, and an
+/// exclusive scan adds `init` to that. In the mode `totals`, a block writes only its total, to `out[part]`.
 template <class T, ScanMode Mode>
 struct ScanParts {
     static constexpr int gpu_threads = 256;
-    /// A GPU's thread takes this many neighbours at a time, which share a sector of its cache.
+    /// A GPU thread takes this many neighbouring elements at a time, because they share a sector of the cache.
     static constexpr int gpu_items = 8;
     static constexpr LaunchBounds launch_bounds{.max_threads = gpu_threads};
 
@@ -52,7 +53,7 @@ struct ScanParts {
     }
 
 private:
-    /// A total of perhaps nothing, since the operation need have no neutral value.
+    /// This running total can be empty, because the operation need not have a neutral value.
     struct Prefix {
         template <class Op>
         SURI_FN void add(T const& next, Op const& op) {
@@ -99,7 +100,8 @@ void scan(Queue<Acc> const& queue, Out const& out, In const& in, T const& init, 
 
 } // namespace detail
 
-/// Queues the setting of `out[i]` to the total of `in[0]` to `in[i]`, in the type of `out`, which may be `in`.
+/// Queues work that sets `out[i]` to the total of `in[0]` to `in[i]`, in the element type of `out`. The two arrays may
+/// be the same.
 template <Backend Acc, ArrayOn<Acc> Out, ArrayOn<Acc> In, Combines<detail::ElementOf<Out>> Op = Plus>
     requires detail::Writable<Out> && detail::Flat<Out> && detail::Flat<In>
 void inclusive_scan(Queue<Acc> const& queue, Out&& out, In&& in, Op const& op = {}) {
@@ -107,7 +109,7 @@ void inclusive_scan(Queue<Acc> const& queue, Out&& out, In&& in, Op const& op = 
                                               detail::ElementOf<Out>{}, op);
 }
 
-/// Likewise, to the total of `init` and the elements before `in[i]`.
+/// Queues work that sets `out[i]` to the total of `init` and the elements before `in[i]`.
 template <Backend Acc, ArrayOn<Acc> Out, ArrayOn<Acc> In, Combines<detail::ElementOf<Out>> Op = Plus>
     requires detail::Writable<Out> && detail::Flat<Out> && detail::Flat<In>
 void exclusive_scan(Queue<Acc> const& queue, Out&& out, In&& in, detail::ElementOf<Out> init = {}, Op const& op = {}) {

@@ -8,13 +8,14 @@
 namespace suri {
 namespace detail {
 
-/// A vendor's stable sort of numbers. With no scratch, `run` only says how many bytes of it are needed.
+/// A backend specialises this with its vendor's stable sort of numbers. If its `run` is given no scratch memory, it
+/// only reports how many bytes it needs.
 template <class Acc>
 struct RadixSort {
     static constexpr bool exists = false;
 };
 
-/// Among NaNs, plain comparisons are no order at all, and a merge would lose elements.
+/// Sorts NaNs last. With plain comparisons NaNs have no order at all, and a merge would lose elements.
 template <class Before>
 struct NanLast {
     template <Real K>
@@ -40,7 +41,8 @@ void sort_sides(Queue<Acc> const& queue, SortSides<K, V>& sides, Before const& b
     }
 }
 
-/// The sort's kernels take pointers, so this has `launch` check the arrays and note that the queue uses them.
+/// The sort's kernels take raw pointers. Launching this empty kernel makes `launch` check the arrays, and record that
+/// the queue uses them.
 struct UseArrays {
     template <class... Arrays>
     SURI_FN void operator()(Accelerator auto const&, Arrays...) const {}
@@ -75,7 +77,7 @@ void sort(Queue<Acc> const& queue, Keys&& keys, Before const& before = {}) {
     detail::sort_arrays(queue, detail::operand(keys), View<detail::KeysOnly>(), before);
 }
 
-/// Likewise, and moves each value with its key.
+/// Queues a stable sort of the keys, which moves each value with its key.
 template <Backend Acc, ArrayOn<Acc> Keys, ArrayOn<Acc> Values, class Before = Less>
     requires detail::Writable<Keys> && detail::Flat<Keys> && detail::Writable<Values> && detail::Flat<Values> &&
              std::predicate<Before const&, detail::ElementOf<Keys> const&, detail::ElementOf<Keys> const&>

@@ -16,7 +16,8 @@ struct Transform {
 
 } // namespace detail
 
-/// Queues `out[at] = function(in[at]...)` for every position. All have equal extents, and `out` may be one of `in`.
+/// Queues `out[at] = function(in[at]...)` for every position. All arrays must have equal extents, and `out` may be one
+/// of `in`.
 template <Backend Acc, ArrayOn<Acc> Out, class Function, ArrayOn<Acc>... In>
     requires detail::Writable<Out> && std::invocable<Function const&, detail::ElementOf<In> const&...>
 void transform(Queue<Acc> const& queue, Out&& out, Function const& function, In&&... in) {

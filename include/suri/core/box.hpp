@@ -4,7 +4,7 @@
 
 namespace suri {
 
-/// The points from `lo` up to, but without, `hi` on every axis.
+/// A box holds the points with `lo <= position < hi` on every axis.
 template <int N>
 struct Box {
     Vec<N> lo{};
@@ -23,13 +23,13 @@ struct Box {
     SURI_FN friend constexpr bool operator==(Box const& a, Box const& b) { return a.lo == b.lo && a.hi == b.hi; }
 };
 
-/// The points that lie in both boxes.
+/// Returns the points that lie in both boxes.
 template <int N>
 SURI_FN constexpr Box<N> intersection(Box<N> const& a, Box<N> const& b) {
     return {max(a.lo, b.lo), min(a.hi, b.hi)};
 }
 
-/// The smallest box that holds the points of both.
+/// Returns the smallest box that holds the points of both boxes.
 template <int N>
 SURI_FN constexpr Box<N> hull(Box<N> const& a, Box<N> const& b) {
     if (a.empty())

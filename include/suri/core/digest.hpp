@@ -5,7 +5,7 @@
 
 namespace suri::detail {
 
-/// FNV-1a, which may go on from an earlier digest.
+/// Returns the FNV-1a hash of the bytes. Passing an `earlier` result continues that hash.
 inline std::uint64_t digest(void const* data, std::size_t bytes, std::uint64_t earlier = 0) {
     std::uint64_t sum = earlier ^ 0xcbf2'9ce4'8422'2325;
     for (std::size_t i = 0; i < bytes; ++i)

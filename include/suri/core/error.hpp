@@ -10,7 +10,7 @@
 
 namespace suri {
 
-/// The base of all that Suri throws. The message names the argument, the limit and the remedy.
+/// Every exception that Suri throws derives from this. The message names the argument, the limit and the remedy.
 class Error : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
@@ -18,7 +18,7 @@ public:
 
 namespace detail {
 
-/// A type's name, still inside the compiler's signature of `type_name`.
+/// Holds the compiler's signature of `type_name<T>`, which contains the name of `T`.
 struct TypeName {
     char const* signature;
 };
@@ -28,10 +28,11 @@ constexpr TypeName type_name() {
     return TypeName{__PRETTY_FUNCTION__};
 }
 
-/// Without its namespaces and template arguments.
+/// Returns the type's name without its namespaces and template arguments.
 std::string_view short_name(TypeName type);
 
-/// A part of an error's message. It only refers to its value, so that no text is built unless something has failed.
+/// A piece is one part of an error's message. It only refers to its value, so that no text is built unless something
+/// has failed.
 struct Piece {
     template <class T>
     Piece(T const& given) : value(&given), print(&append_to<T>) {}
@@ -44,7 +45,7 @@ struct Piece {
 private:
     static void append_text(std::string& message, void const* text);
 
-    // Defined for text, numbers, vectors and type names.
+    // error.cpp instantiates this for text, numbers, vectors and type names.
     template <class T>
     static void append_to(std::string& message, void const* value);
 };
@@ -59,7 +60,7 @@ std::string join(Pieces pieces);
 /// Writes one line to standard error, about something that the user should know but that does not stop the run.
 void warn(Pieces pieces);
 
-/// Returns what `work` does. If that runs out of host memory, it throws an `Error` that says `what` needed it.
+/// Calls `work` and returns its result. If the host runs out of memory, throws an `Error` that says `what` needed it.
 template <class Work>
 decltype(auto) within_memory(Pieces what, Work const& work) {
     try {
@@ -69,7 +70,7 @@ decltype(auto) within_memory(Pieces what, Work const& work) {
     }
 }
 
-/// Throws if they are negative, or too many to count.
+/// Throws if an extent is negative, or if their product overflows.
 void check_extents(char const* call, AnyVec const& extents);
 
 /// Throws unless the box from `lo` to `hi` lies within `extents`.

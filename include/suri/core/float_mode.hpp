@@ -1,4 +1,4 @@
-// A thread's floating-point mode: how it rounds, whether it flushes subnormal numbers, and which exceptions trap.
+// A thread's floating-point mode says how it rounds, whether it flushes subnormal numbers, and which exceptions trap.
 #pragma once
 
 namespace suri {
@@ -7,13 +7,13 @@ namespace detail {
 class FloatMode {
 public:
     static FloatMode of_this_thread();
-    /// Rounds to nearest, keeps subnormal numbers, and traps nothing.
+    /// Returns the mode that rounds to nearest, keeps subnormal numbers, and traps nothing.
     static FloatMode standard();
 
-    /// The exceptions that trap, as <cfenv> numbers them.
+    /// Returns the exceptions that trap, as a combination of the FE_ flags of <cfenv>.
     int traps() const;
     FloatMode without_traps() const;
-    /// Takes subnormal operands for zero, and gives zero for subnormal results.
+    /// Returns this mode, changed so that subnormal operands and results become zero.
     FloatMode flushing() const;
 
     void set_for_this_thread() const;
@@ -25,7 +25,7 @@ private:
     unsigned long bits_;
 };
 
-/// Gives the calling thread a mode for as long as it lives.
+/// Gives the calling thread a mode until the end of the scope.
 class FloatModeScope {
 public:
     explicit FloatModeScope(FloatMode mode) : before_(FloatMode::of_this_thread()), differs_(mode != before_) {
@@ -46,15 +46,15 @@ private:
     bool differs_;
 };
 
-/// While it lives, nothing traps on the calling thread.
+/// Turns the calling thread's traps off until the end of the scope.
 struct HeldTraps : FloatModeScope {
     HeldTraps() : FloatModeScope(FloatMode::of_this_thread().without_traps()) {}
 };
 
 } // namespace detail
 
-/// While it lives, the calling thread takes subnormal numbers for zero, and so does all work that it gives to a CPU.
-/// Many processors are far slower on those numbers.
+/// Until the end of the scope, the calling thread treats subnormal numbers as zero, and so does all work that it gives
+/// to a CPU backend. Many processors are far slower on those numbers.
 class FlushToZero {
     detail::FloatModeScope scope_{detail::FloatMode::of_this_thread().flushing()};
 };

@@ -7,10 +7,10 @@
 
 namespace suri {
 
-/// The type of sizes, positions and offsets.
+/// Sizes, positions and offsets have this type.
 using Index = std::int64_t;
 
-/// `count / divisor` rounded up, for a count that is not negative and a positive divisor.
+/// Returns `count / divisor`, rounded up. The count must not be negative, and the divisor must be positive.
 template <Integer A, Integer B>
 SURI_FN constexpr std::common_type_t<A, B> ceil_div(A count, B divisor) {
     using T = std::common_type_t<A, B>;
@@ -37,7 +37,8 @@ SURI_FN constexpr Index round_up(Index count, Index multiple) {
     return ceil_div(count, multiple) * multiple;
 }
 
-/// Stands for every size too large to represent. The saturating operations keep it, so one test ends a formula.
+/// Stands for every size that is too large to represent. The saturating operations pass it on, so a formula needs only
+/// one check, of its result.
 inline constexpr Index overflow = INT64_MAX;
 
 inline Index saturating_add(Index a, Index b) {

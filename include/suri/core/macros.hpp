@@ -1,4 +1,4 @@
-// What differs between compilers, and between the host and device passes of a GPU compiler.
+// These macros hide the differences between compilers, and between the host and device passes of a GPU compiler.
 #pragma once
 
 #include <suri/core/name_clashes.hpp>
@@ -20,7 +20,7 @@
 #define SURI_HOST_DEVICE inline
 #endif
 
-/// The name of the backend that this compiler's kernels are for.
+/// Names the backend for which this compiler builds kernels.
 #if defined(__HIP__)
 #define SURI_GPU_BACKEND "hip"
 #elif defined(__CUDACC__)
@@ -33,21 +33,22 @@
 #define SURI_DEVICE_PASS 0
 #endif
 
-/// In a function that both sides may call, a statement that only the host ever runs. nvcc would check its calls.
+/// Wraps a statement that only the host ever runs, inside a function that kernels may call too. Without it, nvcc would
+/// reject the statement's calls of host functions.
 #ifdef __CUDA_ARCH__
 #define SURI_ON_HOST(...) __builtin_unreachable()
 #else
 #define SURI_ON_HOST(...) __VA_ARGS__
 #endif
 
-/// Marks a deduction guide, which clang takes for a host function.
+/// Marks a deduction guide as usable in kernels. clang would otherwise treat it as a host function.
 #ifdef __HIP__
 #define SURI_GUIDE __attribute__((host, device))
 #else
 #define SURI_GUIDE
 #endif
 
-// Debug builds keep their call frames.
+// Debug builds do not force inlining, so that a debugger shows every call.
 #ifdef __OPTIMIZE__
 #define SURI_ALWAYS_INLINE __attribute__((always_inline))
 #else

@@ -1,4 +1,4 @@
-// Boost.MP11's algorithms. Older releases name template parameters `I`, which is a macro after <complex.h>.
+// Includes Boost.MP11's algorithms. Older releases name template parameters `I`, which is a macro after <complex.h>.
 #pragma once
 
 #pragma push_macro("I")

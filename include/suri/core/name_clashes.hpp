@@ -1,5 +1,5 @@
-// Other libraries' macros that have the name of one of Suri's public functions. Each is undefined after its message,
-// so that no further errors follow. Names that only some headers declare are checked in those headers.
+// Reports macros of other libraries that have the name of one of Suri's public functions. Each macro is undefined after
+// its message, so that no further errors follow. A name that only some headers declare is checked in those headers.
 #pragma once
 
 #if defined(min) || defined(max)

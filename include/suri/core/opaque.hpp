@@ -2,7 +2,7 @@
 
 namespace suri::detail {
 
-/// The base of a public handle whose state is for the library alone, which gets it from `state_of`.
+/// A public handle derives from this to hide its state from users. The library reads the state with `state_of`.
 template <class State>
 class Opaque {
 public:

@@ -2,9 +2,9 @@
 
 namespace suri::detail {
 
-/// The one `T` of the process, even if several shared libraries hold a copy of Suri and hide their symbols. `T` must be
-/// a `SURI_PROCESS_WIDE` class. It is never destroyed: other static objects may need it at exit, and a GPU's runtime
-/// may be gone by then.
+/// Returns the process's one `T`, even if several shared libraries hold a copy of Suri and hide their symbols. `T` must
+/// be a `SURI_PROCESS_WIDE` class. The object is never destroyed, because other static objects may need it at exit, and
+/// a GPU's runtime may be gone by then.
 template <class T>
 __attribute__((visibility("default"))) T& process_wide() {
     static T* const object = new T;

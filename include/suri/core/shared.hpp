@@ -4,7 +4,7 @@
 
 namespace suri::detail {
 
-/// The thread-safe count of an object's owners.
+/// Counts an object's owners, in a thread-safe way.
 class Counted {
 public:
     Counted() = default;
@@ -12,7 +12,7 @@ public:
     Counted& operator=(Counted const&) = delete;
     virtual ~Counted();
 
-    /// Both accept null. The last release deletes the object.
+    /// `retain` and `release` accept null. The last `release` deletes the object.
     static void retain(Counted* counted) noexcept;
     static void release(Counted* counted) noexcept;
 
@@ -20,9 +20,9 @@ private:
     long owners_ = 1;
 };
 
-/// Shared ownership of a `T`, behind every handle. It stands in for `std::shared_ptr`, whose header pulls in the stream
-/// library and would alone break the compile-time budget. As there, only the file that makes a `T` needs its
-/// definition.
+/// Shares the ownership of a `T`, for all of Suri's handles. It replaces `std::shared_ptr`, whose header pulls in the
+/// stream library and would by itself exceed the budget for compile time. As with `std::shared_ptr`, only the file that
+/// makes a `T` needs the definition of `T`.
 template <class T>
 class Shared {
 public:
@@ -39,7 +39,7 @@ public:
         value_ = &block->value;
     }
 
-    // There is no move, so a handle that was moved from stays usable.
+    // There is no move constructor, so a handle that was moved from stays usable.
     Shared(Shared const& other) noexcept : counted_(other.counted_), value_(other.value_) { Counted::retain(counted_); }
 
     template <class Derived>

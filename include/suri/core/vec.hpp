@@ -7,8 +7,8 @@
 
 namespace suri {
 
-/// A position, size or offset along `N` axes. Axis 0 is x, the fastest in memory.
-/// Arithmetic works axis by axis, and a number stands for itself on every axis. `Vec<1>` converts to and from a number.
+/// Holds a position, size or offset along `N` axes. Axis 0 is x, the fastest in memory. Arithmetic works axis by axis,
+/// and a plain number applies to every axis. `Vec<1>` converts to and from a number.
 template <int N, Number T = Index>
     requires(N >= 1)
 class Vec {
@@ -21,7 +21,7 @@ public:
         requires(sizeof...(Ts) == N && (std::floating_point<T> || (Integer<Ts> && ...)))
     SURI_FN constexpr Vec(Ts... values) : values_{static_cast<T>(values)...} {}
 
-    /// Implicit only where nothing can be lost.
+    /// The conversion is implicit only if it cannot lose anything.
     template <Number U>
     SURI_FN constexpr explicit(sizeof(U) > sizeof(T) || Integer<U> != Integer<T>) Vec(Vec<N, U> const& other) {
         for (int axis = 0; axis < N; ++axis)
@@ -44,7 +44,7 @@ public:
     SURI_FN constexpr T& operator[](int axis) { return values_[axis]; }
     SURI_FN constexpr T operator[](int axis) const { return values_[axis]; }
 
-    /// For structured bindings: `auto [i, j] = position`.
+    /// This allows structured bindings, as in `auto [i, j] = position`.
     template <std::size_t Axis>
     SURI_FN constexpr T get() const {
         return values_[Axis];
@@ -57,13 +57,13 @@ private:
 template <Integer... Ts>
 SURI_GUIDE Vec(Ts...) -> Vec<sizeof...(Ts)>;
 
-/// An integer, or a position on one axis, as `elements` gives it.
+/// This admits an integer, or a position on one axis as `elements` gives it.
 template <class T>
 concept Ordinal = Integer<T> || std::same_as<T, Vec<1>> || std::same_as<T, Vec<1, std::int32_t>>;
 
 namespace detail {
 
-/// A number that combines with a vector of `T`.
+/// This admits the numbers that can be combined with a vector of `T`.
 template <class N, class T>
 concept Factor = Integer<N> || (std::floating_point<N> && std::floating_point<T>);
 
@@ -103,7 +103,7 @@ SURI_FN constexpr bool operator==(Vec<N, A> const& a, Vec<N, B> const& b) {
 
 template <int N, Number T>
 SURI_FN constexpr T product(Vec<N, T> const& v) {
-    // Unsigned, so that a zero may follow factors whose product is out of range.
+    // Integers multiply as unsigned, because the product may overflow before a later factor of zero makes it right.
     using Wide = std::conditional_t<Integer<T>, std::uint64_t, T>;
     Wide result = 1;
     for (int axis = 0; axis < N; ++axis)
@@ -134,11 +134,11 @@ SURI_FN constexpr Vec<N, T> ceil_div(Vec<N, T> counts, Vec<N, T> const& divisors
 
 namespace detail {
 
-/// The first `M` axes of `v`, with `padding` on those that it lacks.
+/// Returns the first `M` axes of `v`, with `padding` on any axes that `v` lacks.
 template <int M, int N, class T>
 SURI_FN constexpr Vec<M, T> with_rank(Vec<N, T> const& v, [[maybe_unused]] std::type_identity_t<T> padding = 1) {
     static_assert(M <= 4);
-    // Every launch has many of these, and loops would be slower to compile.
+    // Every launch instantiates this function many times, and a loop would be slower to compile.
     Vec<M, T> result;
     result[0] = v[0];
     if constexpr (M > 1)
@@ -150,7 +150,8 @@ SURI_FN constexpr Vec<M, T> with_rank(Vec<N, T> const& v, [[maybe_unused]] std::
     return result;
 }
 
-/// Up to four axes, with 1 on those beyond `rank`: for the host code that is compiled once, and not for each rank.
+/// Holds up to four axes, with 1 on the axes beyond `rank`. Host code takes this instead of a `Vec<N>`, so that it is
+/// compiled once and not for each `N`.
 struct AnyVec {
     template <int N>
     AnyVec(Vec<N> const& v) : values(with_rank<4>(v)), rank(N) {}
@@ -184,7 +185,7 @@ Index saturating_product(Vec<N> const& extents) {
     return result;
 }
 
-/// The position of the `linear`-th point of `extents`, x fastest.
+/// Returns the position of point number `linear` within `extents`, counting with x fastest.
 template <int N, class T>
 SURI_FN constexpr Vec<N, T> unflatten(Index linear, Vec<N, T> const& extents) {
     Vec<N, T> position;
@@ -196,7 +197,8 @@ SURI_FN constexpr Vec<N, T> unflatten(Index linear, Vec<N, T> const& extents) {
     return position;
 }
 
-/// Moves to the next point of `extents`, x fastest. Returns false, back at the origin, after the last.
+/// Moves to the next point within `extents`, x fastest. After the last point, it goes back to the origin and returns
+/// false.
 template <int N, class T>
 SURI_FN constexpr bool advance(Vec<N, T>& position, Vec<N, T> const& extents) {
     for (int axis = 0; axis < N; ++axis) {

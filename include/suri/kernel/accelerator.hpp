@@ -1,4 +1,5 @@
-// The handle that a kernel receives as its first argument. A backend models it; kernels use the free functions.
+// A kernel receives a handle as its first argument. A backend provides the handle's type `A`, with the members below.
+// Kernels do not call those members, but the free functions of this folder.
 //
 //   A::rank              the number of axes of the launch, 1 to 4
 //   A::Index             the signed integer type of its positions
@@ -29,20 +30,20 @@
 
 namespace suri {
 
-/// The kind of hardware that a backend's work divisions and memory accesses suit.
+/// Says which kind of hardware a backend's work divisions and memory accesses are made for.
 enum class Shape : std::uint8_t {
-    cpu, ///< Few threads, each on contiguous elements, a vector register at a time.
-    gpu, ///< Many threads, neighbouring ones on neighbouring elements.
+    cpu, ///< A few threads each work on contiguous elements, a vector register at a time.
+    gpu, ///< Many threads run, and neighbouring threads work on neighbouring elements.
 };
 
-/// The threads for which an atomic operation is indivisible, or a fence orders memory.
+/// Names the threads for which an atomic operation is indivisible, or for which a fence orders memory.
 enum class Scope : std::uint8_t { block, device, system };
 
-/// A bit for each lane of a warp.
+/// A mask has one bit for each lane of a warp.
 using LaneMask = std::uint64_t;
 inline constexpr LaneMask all_lanes = ~LaneMask{0};
 
-/// As a default argument, the caller's place in the source.
+/// As a default argument, this records the caller's file and line.
 struct Where {
     SURI_HOST_DEVICE constexpr Where(char const* in = __builtin_FILE(), int at = __builtin_LINE())
         : file(in), line(at) {}

@@ -1,5 +1,6 @@
-// Indivisible updates of global or shared memory. Each returns the old value and orders nothing else; `fence` does.
-// What the hardware lacks at the scope that is asked for is built from compare-and-swap at that scope.
+// These functions update global or shared memory indivisibly, and return the old value. They do not order other memory
+// accesses; `fence` does that. If the hardware lacks an operation at some scope, it is built from compare-and-swap at
+// that scope.
 #pragma once
 
 #include <suri/kernel/accelerator.hpp>
@@ -15,7 +16,7 @@ concept AtomicNumber = AtomicInteger<T> || Real<T>;
 
 namespace detail {
 
-/// What the operation leaves in memory.
+/// Returns the value that the operation leaves in memory.
 template <backend::Atomic Op, class T>
 SURI_FN T updated(T old, T value) {
     using backend::Atomic;
@@ -48,7 +49,8 @@ SURI_FN T atomic(A const& acc, T* address, T value) {
     } else {
         for (T old = acc.template atomic_load<S>(address);;) {
             T const found = acc.template compare_swap<S>(address, old, updated<Op>(old, value));
-            if (same_bits(found, old)) // a NaN equals nothing
+            // Bits are compared, because a NaN does not equal itself.
+            if (same_bits(found, old))
                 return old;
             old = found;
         }
@@ -99,7 +101,7 @@ SURI_FN T atomic_decrement(A const& acc, T* address, std::type_identity_t<T> lim
     return detail::atomic<backend::Atomic::decrement, S>(acc, address, limit);
 }
 
-/// Reads what other threads update, past any cache that could hide it.
+/// Reads a value that other threads update, bypassing any cache that could hold an old copy.
 template <Scope S = Scope::device, Accelerator A, AtomicNumber T>
 SURI_FN T atomic_load(A const& acc, T const* address) {
     return acc.template atomic_load<S>(address);

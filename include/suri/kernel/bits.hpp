@@ -23,7 +23,7 @@ SURI_FN bool same_bits(T a, T b) {
 
 } // namespace detail
 
-/// How many bits are set.
+/// Returns the number of set bits.
 template <std::unsigned_integral T>
 SURI_FN int popcount(T bits) {
 #ifdef __CUDA_ARCH__
@@ -33,7 +33,7 @@ SURI_FN int popcount(T bits) {
 #endif
 }
 
-/// The zeros above the highest set bit: all of the type's bits, if none is set.
+/// Returns the number of zeros above the highest set bit, or the type's width if no bit is set.
 template <std::unsigned_integral T>
 SURI_FN int countl_zero(T bits) {
     constexpr int missing = 64 - 8 * int{sizeof bits};
@@ -44,7 +44,7 @@ SURI_FN int countl_zero(T bits) {
 #endif
 }
 
-/// The zeros below the lowest set bit: all of the type's bits, if none is set.
+/// Returns the number of zeros below the lowest set bit, or the type's width if no bit is set.
 template <std::unsigned_integral T>
 SURI_FN int countr_zero(T bits) {
 #ifdef __CUDA_ARCH__

@@ -8,7 +8,7 @@ namespace detail {
 
 [[noreturn]] void fail_out_of_range(AnyVec const& position, AnyVec const& extents);
 
-/// What a kernel receives for a view on a backend that checks.
+/// On a backend that checks, a kernel receives each view as one of these, which checks its bounds.
 template <class T, int N, class Idx>
 class CheckedView : public View<T, N, Idx> {
 public:

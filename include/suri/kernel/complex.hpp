@@ -19,7 +19,8 @@ inline constexpr bool is_own_complex = false;
 template <class T>
 inline constexpr bool is_own_complex<Complex<T>> = true;
 
-/// `std::complex`, whose header is slow to parse, or another library's like it.
+/// This admits `std::complex`, and similar types of other libraries, without including <complex>, which is slow to
+/// parse.
 template <class Z>
 concept OtherComplex = !is_own_complex<Z> && requires(Z z) { z.imag(z.real()); };
 
@@ -28,8 +29,9 @@ concept AnyComplex = is_own_complex<Z> || OtherComplex<Z>;
 
 } // namespace detail
 
-/// A complex number for kernels, where `std::complex` does not work. It converts to and from that, and has its layout
-/// with the alignment that lets a GPU load it at once. Only division takes special care of infinite parts.
+/// This complex number works in kernels, where `std::complex` does not. It converts to and from `std::complex` and has
+/// the same layout, but is aligned so that a GPU loads it with one instruction. Only division takes special care of
+/// infinite parts.
 template <Real T>
 class alignas(2 * sizeof(T)) Complex {
 public:
@@ -52,7 +54,7 @@ public:
         return {re_, im_};
     }
 
-    /// An assignment may narrow.
+    /// Unlike an implicit conversion, an assignment may lose precision.
     template <detail::AnyComplex Other>
         requires(sizeof(Other) > 2 * sizeof(T))
     SURI_FN constexpr Complex& operator=(Other const& z) {
@@ -75,7 +77,8 @@ public:
         return {a.re_ * b.re_ - a.im_ * b.im_, a.re_ * b.im_ + a.im_ * b.re_};
     }
 
-    /// As in C: a number over zero is infinite, and so is an infinite one over a finite; the converse is zero.
+    /// The special cases follow C: a nonzero number over zero is infinite, an infinite number over a finite one is
+    /// infinite, and a finite number over an infinite one is zero.
     SURI_FN friend Complex operator/(Complex a, Complex b) {
         constexpr auto infinity = static_cast<T>(__builtin_huge_val());
         if (b == 0)
@@ -90,7 +93,8 @@ public:
         return quotient;
     }
 
-    // With a real operand, a zero imaginary part keeps its sign, and so its side of a branch cut.
+    // These overloads for a real operand keep the sign of a zero imaginary part, which decides the side of a branch
+    // cut.
     template <Number U>
     SURI_FN friend constexpr Complex operator+(Complex a, U b) {
         return {a.re_ + static_cast<T>(b), a.im_};
@@ -145,7 +149,7 @@ public:
 #undef SURI_COMPOUND
 
 private:
-    // Smith's method: the divisor's square would overflow long before the quotient does.
+    // This is Smith's method. It avoids the square of the divisor, which would overflow long before the quotient does.
     SURI_FN Complex over(Complex b) const {
         auto a = *this;
         if (abs(b.re_) < abs(b.im_)) {
@@ -159,7 +163,7 @@ private:
     SURI_FN bool is_finite() const { return isfinite(re_) && isfinite(im_); }
     SURI_FN bool is_infinite() const { return isinf(re_) || isinf(im_); }
 
-    /// Of an infinite number: ±1 for each infinite part, and ±0 for any other.
+    /// For an infinite number, returns ±1 for each infinite part and ±0 for a finite part.
     SURI_FN Complex direction() const { return {copysign(T(isinf(re_)), re_), copysign(T(isinf(im_)), im_)}; }
 
     T re_;
@@ -184,7 +188,7 @@ SURI_FN constexpr Complex<T> conj(Complex<T> z) {
     return {z.real(), -z.imag()};
 }
 
-/// The square of the magnitude.
+/// Returns the square of the magnitude.
 template <Real T>
 SURI_FN constexpr T norm(Complex<T> z) {
     return z.real() * z.real() + z.imag() * z.imag();
@@ -215,7 +219,7 @@ SURI_FN Complex<T> log(Complex<T> z) {
     return {log(abs(z)), arg(z)};
 }
 
-/// The root whose real part is not negative.
+/// Returns the root whose real part is not negative.
 template <Real T>
 SURI_FN Complex<T> sqrt(Complex<T> z) {
     T const larger = sqrt(abs(z) / 2 + abs(z.real()) / 2);

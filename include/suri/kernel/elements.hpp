@@ -1,5 +1,6 @@
-// Visiting a thread's share of some extents. Together the threads of a launch visit each position once, whatever the
-// work division. A CPU thread gets one contiguous box; on a GPU, neighbouring threads get neighbouring positions.
+// `elements` visits the calling thread's share of the positions within some extents. Whatever the work division, the
+// threads of a launch together visit each position once. A CPU thread gets one contiguous box. On a GPU, neighbouring
+// threads get neighbouring positions.
 #pragma once
 
 #include <suri/kernel/checked_view.hpp>
@@ -9,7 +10,7 @@
 namespace suri {
 namespace detail {
 
-/// The positions `first`, `first + step`, ... below `last`, on each axis.
+/// On each axis, the range holds the positions `first`, `first + step`, ... that lie below `last`.
 template <int N, class Idx>
 struct Share {
     Vec<N, Idx> first;
@@ -19,7 +20,7 @@ struct Share {
 
 template <Accelerator A, Integer J>
 SURI_FN auto share(A const& acc, Vec<A::rank, J> const& extents) {
-    // Extents that launch has not checked against the kernel's index type get 64 bits.
+    // `launch` has checked only that extents of the kernel's own index type fit. Any others are handled in 64 bits.
     using Idx = std::conditional_t<std::same_as<J, typename A::Index>, J, Index>;
     using Position = Vec<A::rank, Idx>;
     Position end(extents);
@@ -81,8 +82,8 @@ SURI_FN void nest(Share<N, Idx> const& share, Vec<N, Idx> at, Visit& visit) {
 
 } // namespace detail
 
-/// The calling thread's positions, for a range-based loop. In more than one dimension, the callback form is faster on
-/// a CPU, because it vectorises.
+/// Returns the calling thread's positions, for a range-based loop. With several axes, the form that takes a callback is
+/// faster on a CPU, because it vectorises.
 template <Accelerator A, Integer J>
 SURI_FN auto elements(A const& acc, Vec<A::rank, J> const& extents) {
     return detail::ElementRange(detail::share(acc, extents));
@@ -95,16 +96,17 @@ SURI_FN void elements(A const& acc, Vec<A::rank, J> const& extents, Visit&& visi
     detail::nest<A::rank - 1, 0>(share, share.first, visit);
 }
 
-/// Asks `elements` for runs as long as a pack of `T`: a vector register on a CPU, one lane on a GPU.
+/// Asks `elements` for runs of positions that fill a pack of `T`: a vector register on a CPU, and one lane on a GPU.
 template <Number T>
 struct Packs {};
 
-/// The lanes of a pack of `T` on a backend, or in a kernel with this accelerator.
+/// This is the number of lanes in a pack of `T`. `A` is a backend, or a kernel's accelerator.
 template <Number T, class A>
     requires std::convertible_to<decltype(std::remove_cvref_t<A>::shape), Shape>
 inline constexpr int pack_width = std::remove_cvref_t<A>::shape == Shape::gpu ? 1 : native_width<T>;
 
-/// `count` neighbouring positions along x, from `first` on. All but the last run of a row are `Full`, with `W` of them.
+/// A run is `count` neighbouring positions along x, starting at `first`. A `Full` run has `W` positions, and only the
+/// last run of a row can have fewer.
 template <int N, int W, bool Full>
 struct Run {
     static constexpr int width = W;
@@ -112,8 +114,8 @@ struct Run {
     int count = W;
 };
 
-/// Calls `visit(run)` for the calling thread's positions, a `Run` at a time. `visit` takes `auto`, since the run that
-/// ends a row has a type of its own.
+/// Calls `visit(run)` for the calling thread's positions, a `Run` at a time. `visit` must take `auto`, because a run
+/// that is not full has a different type.
 template <Accelerator A, Integer J, Number T, class Visit>
 SURI_FN void elements(A const& acc, Vec<A::rank, J> const& extents, Packs<T>, Visit&& visit) {
     constexpr int n = A::rank;
@@ -147,7 +149,7 @@ SURI_FN View<T, N, Idx> checked_for(CheckedView<T, N, Idx> const& view, Run<N, W
 
 } // namespace detail
 
-/// The elements of `view` in `run`.
+/// Returns the elements of `view` in `run`.
 template <Bitwise T, int N, std::signed_integral Idx, int W, bool Full>
 SURI_FN Pack<std::remove_const_t<T>, W> load(View<T, N, Idx> const& view, Run<N, W, Full> const& run) {
     if constexpr (Full)

@@ -6,7 +6,7 @@
 namespace suri {
 namespace detail {
 
-// Depth in the hierarchy: the grid is 0, and elements are 3.
+// The depth in the hierarchy is 0 for the grid, 1 for blocks, 2 for threads and 3 for elements.
 template <int Depth>
 struct Origin {
     static constexpr int origin = Depth;
@@ -19,21 +19,21 @@ struct Unit {
 
 } // namespace detail
 
-/// Where counting starts.
+/// An origin says where counting starts.
 struct Grid : detail::Origin<0> {};
 struct Block : detail::Origin<1> {};
 struct Thread : detail::Origin<2> {};
 
-/// What is counted.
+/// A unit says what is counted.
 struct Blocks : detail::Unit<1> {};
 struct Threads : detail::Unit<2> {};
 struct Elements : detail::Unit<3> {};
 
-/// An origin, and a unit that it consists of.
+/// This holds if the origin consists of such units, as a block consists of threads.
 template <class Origin, class Unit>
 concept MadeOf = Origin::origin < Unit::unit;
 
-/// How many `Unit`s an `Origin` has along each axis.
+/// Returns how many `Unit`s an `Origin` has along each axis.
 template <class Origin, class Unit, Accelerator A>
     requires MadeOf<Origin, Unit>
 SURI_FN Vec<A::rank, typename A::Index> extent(A const& acc) {
@@ -51,7 +51,7 @@ SURI_FN Vec<A::rank, typename A::Index> extent(A const& acc) {
     }
 }
 
-/// The position of the calling block or thread, or of the thread's first element, within its `Origin`.
+/// Returns the position of the calling block or thread, or of the thread's first element, within its `Origin`.
 template <class Origin, class Unit, Accelerator A>
     requires MadeOf<Origin, Unit>
 SURI_FN Vec<A::rank, typename A::Index> index(A const& acc) {
@@ -69,13 +69,13 @@ SURI_FN Vec<A::rank, typename A::Index> index(A const& acc) {
     }
 }
 
-/// The threads in a block, over all axes.
+/// Returns the number of threads in a block, over all axes.
 template <Accelerator A>
 SURI_FN int block_size(A const& acc) {
     return product(Vec<A::rank, int>(acc.threads()));
 }
 
-/// The calling thread's place among them, x fastest.
+/// Returns the calling thread's number within its block, counting with x fastest.
 template <Accelerator A>
 SURI_FN int thread_number(A const& acc) {
     Vec<A::rank, int> const at(acc.thread_index());

@@ -1,5 +1,6 @@
-// Block algorithms at full speed on a CPU: the code between two barriers is a loop over the block's logical threads.
-// With `make_block_div`, a GPU has a thread for each of them, and a CPU has one that loops and needs no fibers.
+// Logical threads let a block algorithm run at full speed on a CPU. The code between two barriers is written as a loop
+// over the block's logical threads. With `make_block_div`, a GPU has a real thread for each of them, and a CPU has one
+// thread that runs the loop and needs no fibers.
 #pragma once
 
 #include <suri/kernel/debug.hpp>
@@ -12,7 +13,8 @@ template <Accelerator A, std::invocable<int> Visit>
 SURI_FN void logical_threads(A const& acc, int count, Visit&& visit) {
     int const threads = block_size(acc);
     if constexpr (A::shape == Shape::cpu) {
-        if (threads == 1) { // a step that the compiler knows lets it vectorise
+        // With a constant stride, the compiler can vectorise the loop.
+        if (threads == 1) {
             for (int thread = 0; thread < count; ++thread)
                 visit(thread);
             return;
@@ -33,8 +35,9 @@ struct PerThread {
 
 } // namespace detail
 
-/// A value-initialised `T` for each of `Count` logical threads, which they keep from one loop to the next and reach as
-/// `[thread]`. On a GPU it is a register, so the block needs `Count` threads; on a CPU it is an array on the stack.
+/// Returns a value-initialised `T` for each of `Count` logical threads. A thread reaches its value as `[thread]`, and
+/// keeps it from one loop to the next. On a GPU the value is a register, so the block needs `Count` threads. On a CPU
+/// the values are an array on the stack.
 template <Bitwise T, int Count, Accelerator A>
     requires(Count >= 1)
 SURI_FN auto per_thread(A const& acc) {

@@ -1,4 +1,4 @@
-// The memory that the threads of a block share.
+// These functions give a kernel the memory that the threads of a block share.
 #pragma once
 
 #include <suri/kernel/accelerator.hpp>
@@ -7,12 +7,12 @@
 
 namespace suri {
 
-/// The most that a kernel's `shared` variables may take together on any GPU.
+/// On any GPU, a kernel's `shared` variables may take at most this many bytes together.
 inline constexpr Index max_static_shared_bytes = Index{48} << 10;
 inline constexpr Index dynamic_shared_alignment = 128;
 
-/// The variable that the threads of a block share under the name `Tag`: `shared<float[256], struct Tile>(acc)`.
-/// No constructor runs, and its contents are undefined when the block starts.
+/// Returns the variable that the threads of a block share under the name `Tag`, as in
+/// `shared<float[256], struct Tile>(acc)`. No constructor runs, and the contents are undefined when the block starts.
 template <Bitwise T, class Tag, Accelerator A>
 SURI_FN T& shared(A const& acc) {
     static_assert(sizeof(T) <= max_static_shared_bytes,
@@ -20,7 +20,7 @@ SURI_FN T& shared(A const& acc) {
     return acc.template shared<T, Tag>();
 }
 
-/// The `shared_bytes` that the work division gives each block, as an array of `T` with undefined contents.
+/// Returns the `shared_bytes` that the work division gives each block, as an array of `T` with undefined contents.
 template <Bitwise T, Accelerator A>
     requires(alignof(T) <= dynamic_shared_alignment)
 SURI_FN detail::KernelView<A::checked, T, 1, typename A::Index> dynamic_shared(A const& acc) {
@@ -28,14 +28,15 @@ SURI_FN detail::KernelView<A::checked, T, 1, typename A::Index> dynamic_shared(A
     return {reinterpret_cast<T*>(bytes.data()), bytes.extents()[0] / Index{sizeof(T)}};
 }
 
-/// A hint to start loading the global memory `bytes_ahead` of `address`, which need not exist.
+/// Asks the processor to start loading the global memory that lies `bytes_ahead` beyond `address`. That memory need not
+/// exist.
 SURI_FN void prefetch(void const* address, Index bytes_ahead = 0) {
     detail::prefetch(address, bytes_ahead);
 }
 
 namespace backend {
 
-/// Room for a `T`, with no constructor to run.
+/// Provides storage for a `T`, without running its constructor.
 template <class T>
 struct Storage {
     SURI_FN T& value() { return *reinterpret_cast<T*>(bytes); }

@@ -1,5 +1,5 @@
-// Random numbers that depend only on a seed, a stream's number and the place in it: not on the backend, nor on how
-// the work is divided.
+// These random numbers depend only on a seed, the number of a stream, and the position in that stream. They do not
+// depend on the backend or on the work division.
 #pragma once
 
 #include <suri/core/vec.hpp>
@@ -11,8 +11,9 @@
 
 namespace suri {
 
-/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). The seed is its key; the counter's low half counts groups of
-/// four words, and its high half is the stream. It is also a bit generator for the distributions of <random>.
+/// This is Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). The seed is its key. The low half of its counter counts
+/// groups of four words, and the high half is the stream. It also works as a generator for the distributions of
+/// <random>.
 class Philox {
 public:
     using result_type = std::uint32_t;
@@ -30,7 +31,7 @@ public:
         if (left_ == 0)
             refill();
         --left_;
-        // Shifted and not indexed, so that a GPU keeps the words in registers.
+        // The words are shifted, because a GPU would keep an indexed array in memory instead of in registers.
         auto const word = static_cast<result_type>(first_);
         first_ = first_ >> 32U | second_ << 32U;
         second_ >>= 32U;
@@ -67,12 +68,13 @@ private:
 
 namespace detail {
 
-// The vendors' logarithms and cosines differ in their last bits. These use only operations that IEEE 754 defines.
+// The vendors' logarithms and cosines differ in their last bits. The functions below use only operations whose results
+// IEEE 754 defines, so they give the same bits everywhere.
 
 template <class T>
 inline constexpr int precision = std::same_as<T, float> ? 24 : 53;
 
-/// As many random bits as a `T` holds, from one word for a float and from two for a double.
+/// Returns as many random bits as the significand of a `T` has. That takes one word for a float, and two for a double.
 template <class T>
 SURI_FN std::uint64_t random_bits(Philox& random) {
     std::uint64_t bits = std::uint64_t{random()} << 32U;
@@ -86,7 +88,8 @@ SURI_FN T times(T a, std::type_identity_t<T> b) {
     return rounded_product(Pack<T, 1>(a), Pack<T, 1>(b))[0];
 }
 
-/// The logarithm of `count / 2^precision`, by the series of 2 atanh((m - 1) / (m + 1)) for an m near 1.
+/// Returns the logarithm of `count / 2^precision`. It takes out a power of two to leave an m near 1, and sums the
+/// series of log m = 2 atanh((m - 1) / (m + 1)).
 template <class T>
 SURI_FN T log_of_fraction(std::uint64_t count) {
     int exponent = 63 - countl_zero(count);
@@ -103,7 +106,7 @@ SURI_FN T log_of_fraction(std::uint64_t count) {
     return times(series, z) + times(static_cast<T>(exponent - precision<T>), std::numbers::ln2_v<T>);
 }
 
-/// The sine of an angle within a quarter turn of 0, by its Taylor series.
+/// Returns the sine of an angle between -π/2 and π/2, from its Taylor series.
 template <class T>
 SURI_FN T sine(T angle) {
     T series = 1;
@@ -114,14 +117,14 @@ SURI_FN T sine(T angle) {
 
 } // namespace detail
 
-/// Uniform in [0, 1). A float takes one word of the stream, and a double two.
+/// Returns a uniform number in [0, 1). A float takes one word of the stream, and a double two.
 template <Real T = double>
 SURI_FN T uniform(Philox& random) {
     return static_cast<T>(static_cast<std::int64_t>(detail::random_bits<T>(random))) /
            static_cast<T>(Index{1} << detail::precision<T>);
 }
 
-/// Normal, with mean 0 and variance 1: √(−2 ln(1 − u)) cos(πv) of two uniform draws.
+/// Returns a normal number with mean 0 and variance 1. It is √(−2 ln(1 − u)) cos(πv), for two uniform numbers u and v.
 template <Real T = double>
 SURI_FN T normal(Philox& random) {
     auto const count = (std::uint64_t{1} << detail::precision<T>)-detail::random_bits<T>(random);

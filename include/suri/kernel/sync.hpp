@@ -11,7 +11,7 @@ SURI_FN void sync_block(A const& acc, Where where = Where()) {
     acc.sync_block(where);
 }
 
-/// As `sync_block`, and returns how many of the block's threads passed true.
+/// Works like `sync_block`, and returns how many of the block's threads passed true.
 template <Accelerator A>
 SURI_FN int sync_block_count(A const& acc, bool predicate, Where where = Where()) {
     return acc.sync_block_count(predicate, where);
@@ -27,7 +27,8 @@ SURI_FN bool sync_block_all(A const& acc, bool predicate, Where where = Where())
     return acc.sync_block_count(!predicate, where) == 0;
 }
 
-/// Threads within `S` see this thread's earlier accesses happen before its later ones. Nothing waits.
+/// Makes the threads within `S` see this thread's earlier accesses happen before its later ones. It waits for no
+/// thread.
 template <Scope S = Scope::device, Accelerator A>
 SURI_FN void fence(A const& acc) {
     acc.template fence<S>();

@@ -4,7 +4,7 @@
 
 namespace suri {
 
-/// Memory seen as an array of `N` axes. A view owns nothing and checks nothing; kernels receive buffers as views.
+/// A view treats memory as an array of `N` axes. It owns nothing and checks nothing. Kernels receive buffers as views.
 template <Bitwise T, int N = 1, std::signed_integral Idx = Index>
     requires(N >= 1 && N <= 4)
 class View {
@@ -14,13 +14,13 @@ public:
 
     View() = default;
 
-    /// Elements with no gaps between rows.
+    /// Views elements that have no gaps between their rows.
     SURI_FN constexpr View(T* data, Vec<N, Idx> const& extents) : data_(data), extents_(extents) {
         for (int axis = 1; axis < N; ++axis)
             pitches_[axis] = pitches_[axis - 1] * extents[axis - 1];
     }
 
-    /// `pitches[axis]` elements lie between neighbours along that axis. The first pitch must be 1.
+    /// Neighbours along an axis lie `pitches[axis]` elements apart. The first pitch must be 1.
     SURI_FN constexpr View(T* data, Vec<N, Idx> const& extents, Vec<N, Idx> const& pitches)
         : data_(data), extents_(extents), pitches_(pitches) {}
 
@@ -59,7 +59,8 @@ private:
     Vec<N, Idx> pitches_ = Vec<N, Idx>::all(1);
 };
 
-/// The part of `view` in `box`, which must lie inside it. Positions in the result count from the box's corner.
+/// Returns the part of `view` in `box`, which must lie inside the view. Positions in the result count from the box's
+/// corner.
 template <Bitwise T, int N, std::signed_integral Idx>
 SURI_FN constexpr View<T, N, Idx> subview(View<T, N, Idx> const& view, std::type_identity_t<Box<N>> const& box) {
     return {box.empty() ? view.data() : &view[box.lo], Vec<N, Idx>(box.extents()), view.pitches()};

@@ -6,13 +6,13 @@
 
 namespace suri {
 
-/// 64 on AMD's data-centre GPUs and on the second device of the fibers backend, and 32 elsewhere.
+/// Returns 64 on AMD's data-centre GPUs and on the second device of the fibers backend, and 32 elsewhere.
 template <Accelerator A>
 SURI_FN int warp_size(A const& acc) {
     return acc.warp_size();
 }
 
-/// The calling thread's place in its warp.
+/// Returns the calling thread's number within its warp.
 template <Accelerator A>
 SURI_FN int lane(A const& acc) {
     return thread_number(acc) & (warp_size(acc) - 1);
@@ -24,7 +24,7 @@ SURI_FN void sync_warp(A const& acc, LaneMask mask = all_lanes, Where where = Wh
     acc.sync_warp(mask, where);
 }
 
-/// The lanes that passed true.
+/// Returns the lanes that passed true.
 template <Accelerator A>
 SURI_FN LaneMask warp_ballot(A const& acc, bool predicate, LaneMask mask = all_lanes, Where where = Where()) {
     return acc.ballot(predicate, mask, where);
@@ -40,10 +40,10 @@ SURI_FN bool warp_all(A const& acc, bool predicate, LaneMask mask = all_lanes, W
     return acc.ballot(!predicate, mask, where) == 0;
 }
 
-/// The lanes that take part in a shuffle.
+/// Says which lanes take part in a shuffle.
 struct Lanes {
     LaneMask mask = all_lanes;
-    /// A power of two, which cuts the warp into groups that shuffle among themselves; 0 for the whole warp.
+    /// A power of two cuts the warp into groups of that width, which shuffle among themselves. 0 means the whole warp.
     int width = 0;
 };
 
@@ -63,25 +63,25 @@ SURI_FN T shuffle(A const& acc, T value, int operand, Lanes lanes, Where where) 
 
 } // namespace detail
 
-/// The `value` of lane `source`, modulo the width, of the caller's group. That lane must take part.
+/// Returns the `value` of lane `source`, modulo the width, in the caller's group. That lane must take part.
 template <Accelerator A, Bitwise T>
 SURI_FN T shuffle(A const& acc, T value, int source, Lanes lanes = {}, Where where = Where()) {
     return detail::shuffle<backend::Shuffle::lane>(acc, value, source, lanes, where);
 }
 
-/// The `value` of the lane `distance` below the caller; its own, if that is outside its group.
+/// Returns the `value` of the lane `distance` below the caller, or the caller's own if that lane is outside its group.
 template <Accelerator A, Bitwise T>
 SURI_FN T shuffle_up(A const& acc, T value, int distance, Lanes lanes = {}, Where where = Where()) {
     return detail::shuffle<backend::Shuffle::up>(acc, value, distance, lanes, where);
 }
 
-/// The `value` of the lane `distance` above the caller; its own, if that is outside its group.
+/// Returns the `value` of the lane `distance` above the caller, or the caller's own if that lane is outside its group.
 template <Accelerator A, Bitwise T>
 SURI_FN T shuffle_down(A const& acc, T value, int distance, Lanes lanes = {}, Where where = Where()) {
     return detail::shuffle<backend::Shuffle::down>(acc, value, distance, lanes, where);
 }
 
-/// The `value` of the lane whose number differs from the caller's in `bits`; its own, if that is in a later group.
+/// Returns the `value` of lane `lane(acc) ^ bits`, or the caller's own if that lane is in a later group.
 template <Accelerator A, Bitwise T>
 SURI_FN T shuffle_xor(A const& acc, T value, int bits, Lanes lanes = {}, Where where = Where()) {
     return detail::shuffle<backend::Shuffle::butterfly>(acc, value, bits, lanes, where);

@@ -7,14 +7,14 @@ namespace suri {
 struct AllocOptions {
     /// Names the buffer in errors and to profilers.
     std::string_view label{};
-    /// Takes the memory from the pool, and gives it back there. Device memory may still be in use by the queue's
-    /// earlier work, so the host and other queues must wait for that before they touch it.
+    /// Takes the memory from the pool, and later returns it there. The queue's earlier work may still be using device
+    /// memory from the pool, so the host and other queues must wait for that work before they touch the buffer.
     bool pooled = false;
 };
 
 namespace detail {
 
-/// The memory of one device of any backend.
+/// Describes the memory of one device, without the backend's type.
 struct Heap {
     template <Backend Acc>
     explicit Heap(Device<Acc> const& of, Place its_place = Place::device)
@@ -30,13 +30,14 @@ struct Heap {
     void (*deallocate)(void*, backend::MemoryRequest const&) noexcept;
 };
 
-/// Owns bytes of a heap, and gives them back when the work of the queues that have used them is done.
+/// Owns some memory of a heap. It releases the memory once the queues that have used it have done their work.
 class Allocation {
 public:
-    /// Throws if they are not there; `purpose` begins the message. `queue`, if there is one, is the first user.
+    /// Throws if the heap lacks the memory, with a message that begins with `purpose`. `queue`, unless it is null,
+    /// counts as the first user.
     Allocation(Heap const& heap, Index bytes, Pieces purpose, AllocOptions const& options,
                QueueState const* queue = nullptr);
-    /// Stands for memory that another owns. Only `data` may be called.
+    /// Refers to memory that someone else owns. Only `data` may be called on such an allocation.
     explicit Allocation(void* foreign) : data_(foreign) {}
     Allocation(Allocation const&) = delete;
     Allocation& operator=(Allocation const&) = delete;
@@ -47,7 +48,7 @@ public:
 
     void add_user(QueueState const& queue);
 
-    /// Also throws if the launch's device cannot reach the memory.
+    /// Adds the launch's queue as a user. Throws if the launch's device cannot reach the memory.
     void add_user(Launch const& launch);
 
 private:
@@ -57,7 +58,7 @@ private:
     void* data_;
 };
 
-/// The memory behind a buffer. One with no elements has no owner and no data.
+/// This is the memory behind a buffer. If the buffer has no elements, `owner` and `data` are null.
 struct PitchedAllocation {
     Shared<Allocation> owner;
     void* data = nullptr;

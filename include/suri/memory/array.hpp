@@ -1,11 +1,11 @@
-// Buffers, views and the host's containers, treated alike.
+// This header lets functions treat buffers, views and the host's containers alike.
 #pragma once
 
 #include <suri/memory/buffer.hpp>
 
 namespace suri {
 
-/// A `std::vector`, `std::array`, `std::span` or the like, in host memory.
+/// This admits a `std::vector`, `std::array`, `std::span` or the like, in host memory.
 template <class C>
 concept Container = requires(C& container) {
     requires std::is_pointer_v<decltype(container.data())>;
@@ -14,7 +14,8 @@ concept Container = requires(C& container) {
 
 namespace detail {
 
-/// A temporary that is trivially copyable, such as a span, is taken to refer to elements that outlive it.
+/// Says whether the elements of an argument of type `A` outlive the call. Those of a temporary container do not. A
+/// trivially copyable temporary, such as a span, is assumed to refer to elements that do.
 template <class A>
 inline constexpr bool keeps_elements = !Container<A> || Bitwise<A> || std::is_reference_v<A>;
 
@@ -22,7 +23,7 @@ void check_element_count(Index count, AnyVec const& extents);
 
 } // namespace detail
 
-/// The array's elements, without ownership.
+/// Returns a view of the array's elements.
 template <Bitwise T, int N, std::signed_integral Idx>
 View<T, N> make_view(View<T, N, Idx> const& view) {
     return view;
@@ -45,7 +46,7 @@ View<T> make_view(T (&array)[Size]) {
     return {array, Vec<1>(Size)};
 }
 
-/// The container's elements as an array of these extents, x fastest. Throws unless it has exactly that many.
+/// Views the container's elements as an array of these extents, x fastest. Throws unless it has exactly that many.
 template <Container C, int N, Integer J>
     requires detail::keeps_elements<C>
 auto make_view(C&& container, Vec<N, J> const& extents) {
@@ -60,7 +61,7 @@ using ViewOf = decltype(make_view(std::declval<A&>()));
 
 } // namespace detail
 
-/// A buffer, a view, or a contiguous container or plain array of the host.
+/// This admits a buffer, a view, or a contiguous container or plain array on the host.
 template <class A>
 concept Array = requires { typename detail::ViewOf<A>; };
 

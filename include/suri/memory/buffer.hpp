@@ -9,15 +9,15 @@ struct BufferAccess;
 
 } // namespace detail
 
-/// An array of `N` axes in a backend's memory. Copies of a buffer, and its sub-views, share that memory, which is
-/// released after the last of them is gone and the work queued on it is done.
+/// A buffer is an array of `N` axes in a backend's memory. Its copies and sub-views share that memory, which is
+/// released after the last of them is gone and the queued work that uses it is done.
 template <Bitwise T, int N, Backend Acc, Place P = Place::device>
 class Buffer {
 public:
     using Element = T;
     static constexpr int rank = N;
 
-    /// No elements.
+    /// Makes a buffer with no elements.
     Buffer() = default;
 
     T* data() const { return view_.data(); }
@@ -25,7 +25,8 @@ public:
     Vec<N> pitches() const { return view_.pitches(); }
     std::string_view label() const { return owner_ ? owner_->label() : std::string_view(); }
 
-    /// The elements, without ownership. The host may touch them if they are pinned, managed or of a CPU backend.
+    /// Returns a view of the elements. The host may touch them if they are pinned or managed, or belong to a CPU
+    /// backend.
     View<T, N> view() const { return view_; }
 
 private:
@@ -50,7 +51,7 @@ struct BufferAccess {
     }
 };
 
-/// Whether kernels of `Acc` can touch a buffer of `Common`.
+/// Says whether kernels of `Acc` can touch a buffer that the backend `Common` has allocated.
 template <class Acc, class Common, Place P>
 inline constexpr bool addressable = std::same_as<typename Common::Memory, typename Acc::Memory> ||
                                     (P != Place::device && std::same_as<typename Acc::Memory, HostMemory>);
@@ -69,7 +70,8 @@ struct KernelArgument<Buffer<T, N, Common, P>> {
 
 } // namespace detail
 
-/// A buffer for the queue's device, with undefined contents. Rows of at least `row_alignment` bytes are padded to it.
+/// Makes a buffer for the queue's device, with undefined contents. Rows longer than the device's `row_alignment` are
+/// padded to a multiple of it.
 template <Bitwise T, Place P = Place::device, Backend Acc, int N, Integer J>
     requires(alignof(T) <= allocation_alignment)
 Buffer<T, N, Acc, P> alloc(Queue<Acc> const& queue, AllocOptions const& options, Vec<N, J> const& sizes) {
@@ -95,7 +97,8 @@ Buffer<T, sizeof...(Js), Acc, P> alloc(Queue<Acc> const& queue, Js... extents) {
     return alloc<T, P>(queue, AllocOptions{}, Vec<sizeof...(Js)>(extents...));
 }
 
-/// The part of `buffer` in `box`, as a buffer that shares its memory. Positions in it count from the box's corner.
+/// Returns the part of `buffer` in `box`, as a buffer that shares its memory. Positions in it count from the box's
+/// corner.
 template <Bitwise T, int N, Backend Acc, Place P>
 Buffer<T, N, Acc, P> subview(Buffer<T, N, Acc, P> const& buffer, std::type_identity_t<Box<N>> const& box) {
     detail::check_box(detail::Pieces{"subview"}, box.lo, box.hi, buffer.extents());

@@ -6,12 +6,12 @@
 namespace suri {
 namespace detail {
 
-/// Queues a copy of the bytes as they are now.
+/// Queues a copy of the bytes. It takes a snapshot of them first, so the caller may change them at once.
 void upload(QueueState const& queue, void* to, void const* from, Index bytes);
 
 } // namespace detail
 
-/// Queues the setting of what `constant<Name>` gives on the queue's device.
+/// Queues work that sets the value of `constant<Name>` on the queue's device.
 template <ConstantName Name, Backend Acc>
 void set_constant(Queue<Acc> const& queue, typename Name::Type const& value) {
     Acc::template for_each_constant<Name>(queue.device().index(), [&](void* address) {

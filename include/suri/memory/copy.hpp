@@ -5,7 +5,8 @@
 namespace suri {
 namespace detail {
 
-/// How a queue of `Acc` can copy an `A`. Arrays other than buffers do not say where they lie.
+/// Says whether a queue of `Acc` can reach an array of type `A`, and whether the array is pageable host memory. Only a
+/// buffer's type tells where it lies, so other arrays are assumed to be reachable.
 template <class Acc, class A>
 struct CopySide {
     static constexpr bool reached = true;
@@ -22,7 +23,7 @@ struct CopySide<Acc, Buffer<T, N, Common, P>> {
     static Allocation* owner(Buffer<T, N, Common, P> const& buffer) { return BufferAccess::owner(buffer).operator->(); }
 };
 
-/// One side of a copy.
+/// Describes the source or the destination of a copy, without its element type.
 struct AnyView {
     template <class T, int N>
     AnyView(View<T, N> const& view, Allocation* its_owner = nullptr)
@@ -34,16 +35,17 @@ struct AnyView {
     Allocation* owner;
 };
 
-/// Throws unless the sides fit. The result has no bytes if there is nothing to do.
+/// Returns the transfer that makes the copy, which has no bytes if there is nothing to do. Throws if the two sides do
+/// not match.
 Transfer plan_copy(AnyView to, AnyView from, Index element_bytes);
 
 void queue_copy(QueueState const& queue, AnyView const& to, AnyView const& from, Index element_bytes);
 
 } // namespace detail
 
-/// Queues a copy between arrays of equal extents, which may lie on different devices. A side of one axis may also hold
-/// the other's elements, x fastest.
-/// A container or a view's memory must stay alive, and untouched, until the queue has been waited for.
+/// Queues a copy between arrays of equal extents, which may lie on different devices. Alternatively, one side may have
+/// a single axis that holds all elements of the other side, x fastest. The memory of a container or a view must stay
+/// alive and untouched until the queue has been waited for.
 template <Backend Acc, Array To, Array From>
 void copy(Queue<Acc> const& queue, To&& to, From&& from) {
     using T = typename detail::ViewOf<To>::Element;
@@ -63,7 +65,7 @@ void copy(Queue<Acc> const& queue, To&& to, From&& from) {
 
     detail::queue_copy(*detail::state_of(queue), detail::AnyView(make_view(to), Target::owner(to)),
                        detail::AnyView(make_view(from), Source::owner(from)), sizeof(T));
-    // A GPU's runtime may block on pageable memory in any case, so the caller may as well rely on it.
+    // A GPU's runtime may block on pageable memory anyway. Always waiting gives the caller something to rely on.
     if constexpr (Target::pageable || Source::pageable)
         wait(queue);
 }

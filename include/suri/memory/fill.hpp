@@ -15,13 +15,14 @@ struct Fill {
 
 } // namespace detail
 
-/// Queues the setting of every element to `value`. On a CPU, each thread first touches what it will later work on.
+/// Queues work that sets every element to `value`. On a CPU, each thread touches the memory that it will later work on,
+/// which places that memory on the thread's NUMA node.
 template <Backend Acc, Bitwise T, int N, Backend Common, Place P>
 void fill(Queue<Acc> const& queue, Buffer<T, N, Common, P> const& buffer, std::type_identity_t<T> const& value) {
     launch(queue, buffer.extents(), detail::Fill{}, buffer, value);
 }
 
-/// The view's memory must be the device's.
+/// Fills a view, whose memory must belong to the queue's device.
 template <Backend Acc, Bitwise T, int N>
 void fill(Queue<Acc> const& queue, View<T, N> const& view, std::type_identity_t<T> const& value) {
     launch(queue, view.extents(), detail::Fill{}, view, value);

@@ -1,4 +1,5 @@
-// The pool behind `AllocOptions::pooled`. A process has one, however many of its libraries use Suri.
+// The pool serves allocations with `AllocOptions::pooled`. A process has one pool, however many of its libraries use
+// Suri.
 #pragma once
 
 #include <suri/memory/allocation.hpp>
@@ -6,9 +7,9 @@
 namespace suri {
 
 struct PoolStatistics {
-    /// What buffers have given back, and the pool holds for the next.
+    /// The pool holds this many bytes of released buffers, for later allocations.
     Index cached_bytes = 0;
-    /// Allocations that it served from those bytes, and those for which it asked the backend.
+    /// A hit is an allocation that the pool served from those bytes. For a miss, it had to ask the backend.
     Index hits = 0;
     Index misses = 0;
 };
@@ -25,7 +26,7 @@ PoolStatistics pool_statistics(Device<Acc> const& device, Place place = Place::d
     return detail::pool_statistics(detail::Heap(device, place));
 }
 
-/// Gives the cached memory back to the backend, each block as soon as no queue uses it.
+/// Gives the pool's memory back to the backend. Memory that a queue still uses goes back when that work is done.
 template <Backend Acc>
 void trim_pool(Device<Acc> const& device, Place place = Place::device) {
     detail::trim_pool(detail::Heap(device, place));

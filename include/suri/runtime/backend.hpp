@@ -1,4 +1,5 @@
-// A backend is a tag type with static members. The host's free functions are one hop from these.
+// A backend is a tag type with the static members below. The host's free functions check their arguments, and then call
+// these members.
 //
 //   Acc::name                            for messages and `with_accelerator`
 //   Acc::shape                           the work divisions and algorithms that suit it
@@ -27,16 +28,18 @@
 
 namespace suri {
 
-/// The `Memory` of backends whose buffers the host can read and write.
+/// A backend has this as its `Memory` if the host can read and write its buffers.
 struct HostMemory {
     static constexpr std::string_view name = "host";
 };
 
-/// Where a buffer lies. On a CPU backend, all three are the same memory.
+/// Says where a buffer lies. On a CPU backend, all three places are the same memory.
 enum class Place : std::uint8_t {
     device,
-    pinned,  ///< On the host, never paged out: copies overlap with other work, and kernels can reach it.
-    managed, ///< Moves by itself to the side that touches it.
+    /// It lies on the host and is never paged out, so copies overlap with other work, and kernels can reach it.
+    pinned,
+    /// It moves by itself to the host or the device, whichever touches it.
+    managed,
 };
 
 inline constexpr Index allocation_alignment = 256;
@@ -44,30 +47,32 @@ inline constexpr Index allocation_alignment = 256;
 struct DeviceProperties {
     std::string_view name;
     Index memory_bytes = 0;
-    /// Threads of a CPU backend; multiprocessors of a GPU.
+    /// This counts the threads of a CPU backend, or the multiprocessors of a GPU.
     Index processors = 1;
-    /// The last level of cache, and the level that each processor has to itself.
+    /// The shared cache is the last level. The private cache is the level that each processor has to itself.
     Index shared_cache_bytes = 0;
     Index private_cache_bytes = 0;
     /// Rows of buffers and fields start at multiples of this many bytes.
     Index row_alignment = 64;
     Index max_threads_per_block = 1024;
-    /// Limits per axis. In a launch of four axes, the last limit holds for the product of the last two.
+    /// These two limits hold for each axis. In a launch of four axes, the last limit holds for the product of the last
+    /// two.
     Vec<3> max_threads = {1024, 1024, 1024};
     Vec<3> max_blocks = Vec<3>::all(INT64_MAX);
-    /// The limit on blocks times threads, along any one axis.
+    /// This limits the product of blocks and threads along any one axis.
     Index max_threads_per_axis = INT64_MAX;
-    /// A block's static and dynamic shared memory together.
+    /// This limits a block's static and dynamic shared memory together.
     Index max_shared_bytes = Index{16} << 20;
     int warp_size = 32;
 };
 
-/// What a GPU's compiler made of a kernel. A CPU has only the first, from the kernel's launch bounds.
+/// Describes a kernel as a GPU's compiler has built it. On a CPU only the first member is set, from the kernel's launch
+/// bounds.
 struct KernelProperties {
     Index max_threads_per_block = INT64_MAX;
     Index registers = 0;
     Index static_shared_bytes = 0;
-    /// A thread's stack, with the registers that were spilled.
+    /// This is the size of a thread's stack, including spilled registers.
     Index local_bytes = 0;
 };
 
@@ -77,7 +82,7 @@ struct MemoryRequest {
     int device = 0;
     Index bytes = 0;
     Place place = Place::device;
-    std::string_view label{}; ///< only for `allocate`, and only during the call
+    std::string_view label{}; ///< Only `allocate` gets it, and it is valid only during that call.
 };
 
 } // namespace backend

@@ -12,17 +12,17 @@ void check_backend_name(std::string_view name, std::initializer_list<std::string
 
 } // namespace detail
 
-/// How many devices the backend has on this machine: 1 for a CPU backend, and 0 for a GPU backend with no GPU.
+/// Returns how many devices the backend has on this machine: 1 for a CPU backend, and 0 for a GPU backend with no GPU.
 template <Backend Acc>
 int device_count() {
     return Acc::device_count();
 }
 
-/// One of a backend's devices.
+/// Identifies one of a backend's devices.
 template <Backend Acc>
 class Device {
 public:
-    /// The first, or where a node's ranks share its devices, this rank's.
+    /// Chooses the first device. If several MPI ranks share a node, they take the node's devices in turn.
     explicit Device() : Device(detail::own_device(device_count<Acc>())) {}
 
     /// Throws if there is no such device.
@@ -40,8 +40,8 @@ DeviceProperties properties(Device<Acc> const& device) {
     return Acc::properties(device.index());
 }
 
-/// Lets kernels on `device` touch views of the memory of `peer`, and copies between them skip the host. Returns whether
-/// the hardware allows it. Copies work in any case.
+/// Lets kernels on `device` use views of the memory of `peer`, and lets copies between the two bypass the host. Returns
+/// whether the hardware allows that. Copies work either way.
 template <Backend Acc>
 bool enable_peer_access(Device<Acc> const& device, Device<Acc> const& peer) {
     return device == peer || Acc::enable_peer_access(device.index(), peer.index());

@@ -1,13 +1,13 @@
-// What the performance model knows of GPUs.
+// This is what the performance model knows about GPUs.
 #pragma once
 
 #include <suri/runtime/work_div.hpp>
 
 namespace suri::detail {
 
-/// From the makers' data sheets. All but the bandwidth is for one multiprocessor.
+/// The figures come from the makers' data sheets. Those after the bandwidth are for one multiprocessor.
 struct GpuDescription {
-    std::string_view name; ///< a part of the device's
+    std::string_view name; ///< The device's name contains this.
     Index processors;
     double clock;
     double memory_bandwidth;
@@ -15,34 +15,35 @@ struct GpuDescription {
     Index registers;
     Index threads;
     Index blocks;
-    double double_lanes; ///< operations in a cycle
-    double lanes;        ///< instructions of threads that start in a cycle
+    double double_lanes; ///< This many operations on doubles start in a cycle.
+    double lanes;        ///< This many threads start an instruction in a cycle.
 
-    std::string_view architecture = "sm_80"; ///< as its compiler names it
+    std::string_view architecture = "sm_80"; ///< This is the compiler's name for it.
     Index thread_registers = 255;
-    double cache_rate = 128;  ///< bytes in a cycle, from the first level
-    double shared_rate = 128; ///< likewise
+    double cache_rate = 128;  ///< The first-level cache delivers this many bytes in a cycle.
+    double shared_rate = 128; ///< Shared memory delivers this many bytes in a cycle.
 
-    /// The threads that a multiprocessor holds at once, in such blocks.
+    /// Returns how many threads a multiprocessor holds at once, if each block has `block_threads` threads and
+    /// `block_bytes` of shared memory, and each thread has `used_registers`.
     Index resident_threads(Index block_threads, Index block_bytes, Index used_registers) const;
 
     bool operator==(GpuDescription const&) const = default;
 };
 
-/// Null unless one has exactly this name.
+/// Returns the description with exactly this name, or null.
 GpuDescription const* description_named(std::string_view name);
 
-/// Null unless one has this name and as many multiprocessors.
+/// Returns the description that matches the device's name and its number of multiprocessors, or null.
 GpuDescription const* description_of(DeviceProperties const& device);
 
-/// That, or else a guess that is good enough to rank candidates.
+/// Returns the device's description, or for an unknown device a guess that is good enough to rank schedules.
 GpuDescription const& nearest_description(DeviceProperties const& device);
 
-/// 256 threads, unless the kernel allows fewer, or another size lets an eighth more of them be resident.
+/// Returns 256 threads, unless the kernel allows fewer, or another size lets an eighth more threads be resident.
 Index block_size_for(DeviceProperties const& device, KernelProperties const& kernel);
 
-/// Up to `most` threads: as many along x as it can use, then along y, and so on. Beyond the blocks that the device
-/// allows, threads take several elements.
+/// Gives a block up to `most` threads: as many along x as are useful, then along y, and so on. If the extents need more
+/// blocks than the device allows, each thread takes several elements.
 WorkDiv<4> divide_for_gpu(Vec<4> const& extents, DeviceProperties const& device, Index most);
 
 } // namespace suri::detail

@@ -17,8 +17,8 @@ private:
 
 } // namespace detail
 
-/// Queues a call of `function` on the host. Later work waits for it, and what it throws is a failure of the queue.
-/// It cannot wait for its own queue, and on a GPU's queue it cannot use a GPU; both are errors.
+/// Queues a call of `function` on the host. Later work waits for it, and an exception from it is a failure of the
+/// queue. It is an error for the function to wait for its own queue, or to use a GPU while it runs on a GPU's queue.
 template <Backend Acc, std::move_constructible Function>
     requires std::invocable<Function&>
 void enqueue(Queue<Acc> const& queue, Function function) {

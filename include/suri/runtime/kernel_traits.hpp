@@ -1,15 +1,16 @@
-// The optional members with which a kernel describes itself.
+// A kernel can describe itself with optional members, which this header reads.
 #pragma once
 
 #include <suri/core/error.hpp>
 
 namespace suri {
 
-/// As a kernel's `static constexpr LaunchBounds launch_bounds`, tells a GPU's compiler how many registers it may use.
+/// As a kernel's `static constexpr LaunchBounds launch_bounds`, this tells a GPU's compiler how many registers it may
+/// use.
 struct LaunchBounds {
     /// Every backend refuses larger blocks.
     int max_threads = 0;
-    /// The blocks that should fit on a multiprocessor together.
+    /// This many blocks should fit on a multiprocessor together.
     int min_blocks = 1;
 };
 
@@ -37,7 +38,7 @@ constexpr Index thread_bound() {
     }
 }
 
-/// The kernel's static `label`, or else its type's name.
+/// Returns the kernel's static `label`, or else the name of its type.
 template <class Kernel>
 std::string_view label_of() {
     if constexpr (requires {

@@ -9,18 +9,19 @@
 namespace suri {
 namespace detail {
 
-/// One call of `launch`, for its arguments to be checked against.
+/// Describes one call of `launch`, so that the kernel's arguments can be checked against it.
 class Launch {
 public:
     /// Throws unless the device can run the kernel with the division's first `rank` axes.
     Launch(std::string_view label, QueueState const& on, int index_bits, DeviceProperties const& device,
            KernelProperties const& compiled, WorkDiv<4> const& given, int rank);
 
-    /// Chooses the division.
+    /// Chooses a division that covers `extents`.
     Launch(std::string_view label, QueueState const& on, int index_bits, DeviceProperties const& device,
            KernelProperties const& compiled, Shape shape, AnyVec const& extents);
 
-    /// For indices narrower than 64 bits: throws unless every position that a loop can reach fits.
+    /// Throws unless every position that a loop over the view can reach fits the kernel's index type. Only indices of
+    /// fewer than 64 bits need this.
     void check_view(AnyVec const& extents, AnyVec const& pitches) const;
 
     [[noreturn]] void reject_host_memory(Pieces argument) const;
@@ -32,7 +33,7 @@ public:
 
 private:
     int index_bits_;
-    Index longest_axis_ = 0; ///< the most elements that the grid has along one axis
+    Index longest_axis_ = 0; ///< This is the most elements that the grid has along any one axis.
     Traced traced_;
 };
 
@@ -42,7 +43,7 @@ struct LaunchSite {
     Launch const& launch;
 };
 
-/// The customisation point that turns what `launch` is given into what the kernel receives.
+/// Turns an argument of `launch` into what the kernel receives. Pointers, views and buffers specialise it.
 template <class Arg>
 struct KernelArgument {
     template <class Site>
@@ -83,7 +84,7 @@ using Passed = std::remove_cvref_t<decltype(KernelArgument<Arg>::pass(std::declv
 
 } // namespace detail
 
-/// The registers, shared memory and largest block of `kernel`, when it is launched on `N` axes with such arguments.
+/// Returns the registers, shared memory and largest block of `kernel`, for a launch on `N` axes with such arguments.
 template <int N = 1, Backend Acc, std::copy_constructible Kernel, class... Args>
 KernelProperties kernel_properties(Device<Acc> const& device, Kernel const& /*kernel*/, Args const&... /*args*/) {
     using Idx = typename detail::KernelIndex<Kernel>::type;
@@ -109,7 +110,7 @@ void submit(Queue<Acc> const& queue, First const& work, Second const& more, Kern
     using Idx = typename KernelIndex<Kernel>::type;
     Launch const call(label_of<Kernel>(), *state_of(queue), 8 * sizeof(Idx), properties(queue.device()),
                       kernel_properties<N>(queue.device(), kernel, args...), work, more);
-    // Otherwise `kernel_properties` has said what is wrong, and more errors would bury that.
+    // If the kernel cannot be called, `kernel_properties` has said why, and further errors would bury that message.
     if constexpr (std::is_invocable_v<Kernel const&, typename Acc::template Accelerator<N, Idx> const&,
                                       Passed<Acc, Idx, Args> const&...>)
         if (!call.empty)
@@ -119,15 +120,16 @@ void submit(Queue<Acc> const& queue, First const& work, Second const& more, Kern
 
 } // namespace detail
 
-/// Queues `kernel(acc, args...)` for every thread of `division`. Buffers arrive as views, and all else as copies.
-/// A kernel with the member `using Index = std::int32_t` gets indices and views of that type, if all of them fit.
+/// Queues `kernel(acc, args...)` for every thread of `division`. Buffers arrive as views, and all other arguments as
+/// copies. A kernel with the member `using Index = std::int32_t` gets indices and views of that type, and the launch
+/// throws if they do not fit.
 template <Backend Acc, int N, std::copy_constructible Kernel, class... Args>
 void launch(Queue<Acc> const& queue, WorkDiv<N> const& division, Kernel const& kernel, Args const&... args) {
     detail::submit<N>(queue, detail::with_rank<4>(division), N, kernel, args...);
 }
 
 /// Launches with a division that covers `extents`, and suits the backend and the kernel's registers and launch bounds.
-/// The kernel visits them with `elements`.
+/// The kernel visits the positions within those extents by calling `elements`.
 template <Backend Acc, int N, Integer J, std::copy_constructible Kernel, class... Args>
     requires(N <= 4)
 void launch(Queue<Acc> const& queue, Vec<N, J> const& extents, Kernel const& kernel, Args const&... args) {

@@ -1,4 +1,5 @@
-// Keeping things alive until queues are done with them. Events are polled, since a GPU's callbacks must not call it.
+// These types keep objects alive until queues have finished with them. They poll events, because a GPU's callbacks must
+// not call its runtime.
 #pragma once
 
 #include <suri/runtime/queue.hpp>
@@ -9,15 +10,16 @@
 
 namespace suri::detail {
 
-/// Set while a GPU's runtime has this thread run a host task.
+/// This flag is set while a GPU's runtime runs a host task on the calling thread.
 bool& in_device_callback();
 
-/// An asynchronous queue, for those that may outlive it.
+/// Refers to an asynchronous queue without keeping it alive. The queue closes it on destruction, so it is safe to use
+/// afterwards.
 class Timeline {
 public:
     explicit Timeline(backend::QueueModel* queue) : queue_(queue) {}
 
-    /// The end of the queue's present work; null if there is none.
+    /// Returns an event at the end of the work that the queue has now, or null if it has none.
     Shared<backend::EventModel> mark() noexcept;
     void close();
     bool closed();
@@ -27,18 +29,20 @@ private:
     backend::QueueModel* queue_;
 };
 
-/// Work that some queues have been given.
+/// Tracks the work of all the queues that use one object.
 class Pending {
 public:
     void add(Shared<Timeline> const& queue);
 
-    /// Later work of those queues is no part of it. In a device's callback, that is put off until `done`.
+    /// Fixes the end of the work, so that what those queues are given later does not count. In a GPU's callback it
+    /// cannot record events, and leaves that to a later `done`.
     void seal();
 
-    /// Whether the work has ended, but for that of `ignored`.
+    /// Returns whether the work has ended, on all queues but `ignored`.
     bool done(Shared<Timeline> const& ignored = {});
 
-    /// After `done` has returned false: a queue that it waits for; null if it is not sealed yet.
+    /// After `done` has returned false, returns a queue whose work has not ended. Returns null if the work is not
+    /// sealed yet.
     Timeline const* blocker() const { return blocker_; }
 
     void wait() noexcept;
@@ -54,12 +58,12 @@ private:
     bool sealed_ = false;
 };
 
-/// Drops `object` now, or at a `release_finished` after the work has ended.
+/// Drops `object` now if the work has ended, and otherwise in the first `release_finished` after it has.
 void release_after(Pending work, std::shared_ptr<void> object);
 
 void release_finished();
 
-/// Waits for all such work first.
+/// Waits for all the work that was given to `release_after`, and drops the objects.
 void release_all();
 
 } // namespace suri::detail

@@ -7,19 +7,19 @@
 
 namespace suri {
 
-/// A call of the host that a profiler is told of.
+/// Describes one call of the host to a profiler.
 struct Activity {
     enum class Kind : std::uint8_t { launch, copy, wait, allocate, release, section };
 
     Kind kind;
-    std::string_view label;     ///< of the kernel, buffer or section; for a copy, of its destination
-    std::string_view backend{}; ///< empty for a section
+    std::string_view label;     ///< It names the kernel, buffer or section, or a copy's destination.
+    std::string_view backend{}; ///< It is empty for a section.
     int device = 0;
     Index bytes = 0;
 };
 
-/// Hears of every activity between `add_profiler` and `remove_profiler`, on the thread that makes the call.
-/// On an asynchronous queue, an activity spans only the submission.
+/// A profiler is told of every activity between `add_profiler` and `remove_profiler`, on the thread that makes the
+/// call. On an asynchronous queue, an activity spans only the submission of the work.
 class Profiler {
 public:
     virtual void begin(Activity const& activity) noexcept = 0;
@@ -29,15 +29,15 @@ protected:
     ~Profiler() = default;
 };
 
-/// Up to eight at a time.
+/// Registers a profiler. Up to eight can be registered at a time.
 void add_profiler(Profiler& profiler);
 
-/// The profiler must outlive the calls that other threads are making.
+/// The profiler must stay alive until the calls that other threads are making have returned.
 void remove_profiler(Profiler& profiler) noexcept;
 
 namespace detail {
 
-/// Reports an activity that lasts as long as it does.
+/// Reports an activity to the profilers, from its construction to the end of its scope.
 class Traced {
 public:
     explicit Traced(Activity const& activity) noexcept;
@@ -47,7 +47,8 @@ public:
 
 private:
     Activity activity_;
-    std::uint64_t profilers_added_; ///< later ones must not hear of the end alone
+    /// Profilers that are added later have not seen the activity begin, so they must not see it end.
+    std::uint64_t profilers_added_;
 };
 
 } // namespace detail

@@ -8,7 +8,7 @@ namespace detail {
 
 class Timeline;
 
-/// What the copies of a queue share. It ends with the last of them, after its work.
+/// All copies of a queue share this state. Its destructor waits for the queue's work.
 struct QueueState {
     QueueState(backend::QueueModel* owned, std::string_view backend_name, int index, QueueKind its_kind);
     QueueState(QueueState const&) = delete;
@@ -19,7 +19,7 @@ struct QueueState {
     std::string_view backend;
     int device;
     QueueKind kind;
-    Shared<Timeline> timeline; ///< null on a blocking queue, whose work nothing can outlive
+    Shared<Timeline> timeline; ///< It is null for a blocking queue, which never has work pending.
 };
 
 Shared<QueueState> make_queue_state(backend::QueueModel* owned, std::string_view backend, int device, QueueKind kind);
@@ -29,7 +29,7 @@ void wait(QueueState const& queue);
 } // namespace detail
 
 /// Runs launches, copies and host tasks on one device, in order. Copies of a queue are the same queue, and any thread
-/// may use them. Dropping the last of them waits for the work.
+/// may use them. Destroying the last copy waits for the work.
 template <Backend Acc>
 class Queue : public detail::Opaque<detail::Shared<detail::QueueState>> {
 public:
@@ -41,14 +41,14 @@ public:
     Device<Acc> device() const { return device_; }
     QueueKind kind() const { return detail::state_of(*this)->kind; }
 
-    /// The backend's own queue.
+    /// Returns the backend's implementation of the queue.
     typename Acc::Queue& model() const { return static_cast<typename Acc::Queue&>(*detail::state_of(*this)->model); }
 
 private:
     Device<Acc> device_;
 };
 
-/// Unless `kind` says otherwise, a GPU's queue is asynchronous and a CPU's blocks.
+/// Unless `kind` says otherwise, a GPU's queue is asynchronous and a CPU's queue is blocking.
 template <Backend Acc>
 Queue<Acc> make_queue(Device<Acc> const& device = Device<Acc>(), QueueKind kind = Acc::default_queue) {
     return Queue<Acc>(device, kind);
@@ -59,19 +59,20 @@ Queue<Acc> make_queue(QueueKind kind) {
     return Queue<Acc>(Device<Acc>(), kind);
 }
 
-/// Returns when all the queue's work is done. Throws the first failure that came after its work was submitted.
+/// Returns when all the queue's work is done. If some of the work failed after it was submitted, throws the first such
+/// failure.
 template <Backend Acc>
 void wait(Queue<Acc> const& queue) {
     detail::wait(*detail::state_of(queue));
 }
 
-/// Whether all the queue's work has ended.
+/// Returns whether all the queue's work has ended.
 template <Backend Acc>
 bool is_done(Queue<Acc> const& queue) {
     return queue.model().done();
 }
 
-/// A GPU queue's stream, for the vendor's libraries. What they queue on it is ordered with our work.
+/// Returns a GPU queue's stream, for the vendor's libraries. What they submit to it runs in order with Suri's work.
 template <Backend Acc>
 auto native_handle(Queue<Acc> const& queue) -> decltype(queue.model().native_handle()) {
     return queue.model().native_handle();

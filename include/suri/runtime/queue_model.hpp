@@ -1,4 +1,5 @@
-// The part of a backend's queue that does not depend on a kernel's type. Any thread may call any of it.
+// This is the part of a backend's queue that does not depend on a kernel's type. Any thread may call any function of
+// it.
 #pragma once
 
 #include <suri/core/shared.hpp>
@@ -13,7 +14,8 @@ enum class QueueKind : std::uint8_t {
     asynchronous, ///< The call returns at once.
 };
 
-/// A copy of `extents[1] * extents[2] * extents[3]` rows, between any host or device memory. All is in bytes.
+/// Describes a copy of `extents[1] * extents[2] * extents[3]` rows, between any host or device memory. The length of a
+/// row, `extents[0]`, and all pitches are in bytes.
 struct Transfer {
     std::byte* to = nullptr;
     std::byte const* from = nullptr;
@@ -24,17 +26,18 @@ struct Transfer {
 
 namespace backend {
 
-/// Shared ownership. `Handle<T>(std::in_place, arguments...)` makes a `T`, and converts to a handle of its base.
+/// A handle shares the ownership of a `T`. `Handle<T>(std::in_place, arguments...)` makes the `T`. A handle converts to
+/// a handle of a base class.
 template <class T>
 using Handle = detail::Shared<T>;
 
 class EventModel {
 public:
-    /// Also true if the work before it has failed.
+    /// Returns whether the work before the event has ended, even by failing.
     virtual bool done() const noexcept = 0;
-    /// Throws if the work before it has failed.
+    /// Waits for the event. Throws if the work before it has failed.
     virtual void wait() const = 0;
-    /// Both are done. Throws unless they share a clock.
+    /// Returns the time since `start`. Both events are already done. Throws unless they share a clock.
     virtual double seconds_since(EventModel const& start) const = 0;
 
 protected:
@@ -55,22 +58,24 @@ public:
     QueueModel() = default;
     QueueModel(QueueModel const&) = delete;
     QueueModel& operator=(QueueModel const&) = delete;
-    /// Comes after `finish`.
+    /// Suri calls `finish` before it destroys a queue.
     virtual ~QueueModel();
 
     virtual void copy(Transfer const& transfer) = 0;
     virtual void enqueue(Handle<HostTask> const& task) = 0;
-    /// An event that is done when all earlier work is. It needs a time only if `timed`.
+    /// Returns an event that is done when all earlier work is. The event needs to record its time only if `timed`.
     virtual Handle<EventModel> record(bool timed) = 0;
     /// Later work starts only when the event, which may be of any backend, is done.
     virtual void wait_for(Handle<EventModel> const& event) = 0;
-    /// Whether all work has ended.
+    /// Returns whether all work has ended.
     virtual bool done() = 0;
     /// Returns when all work has ended, and throws the first failure since the last such call.
     virtual void wait() = 0;
-    /// As `wait`, when the last handle is dropped, which one of the queue's own tasks may do.
+    /// Suri calls this instead of `wait` when the last handle of the queue is dropped. One of the queue's own tasks may
+    /// be what drops it.
     virtual void finish() { wait(); }
-    /// Makes its device the calling thread's current one, for a library that is given the device's memory.
+    /// Makes the queue's device the calling thread's current one, before the device's memory is passed to another
+    /// library.
     virtual void select_device() {}
 };
 

@@ -7,7 +7,7 @@ namespace detail {
 
 struct LaunchTrial {
     void const* closure;
-    /// Launches, and waits for that.
+    /// Launches the kernel with the division, and waits for it.
     void (*run)(void const* closure, WorkDiv<4> const&);
 };
 
@@ -16,8 +16,9 @@ WorkDiv<4> tune_division(std::string_view file, std::string_view label, Shape sh
 
 } // namespace detail
 
-/// The fastest division of `extents` for this launch, among the block sizes that the model finds sound. Unless `file`,
-/// or else SURI_TUNING_FILE, knows the answer, a GPU runs the kernel several times, so give it data that may change.
+/// Returns the fastest division of `extents` for this launch, among the block sizes that the model finds promising. It
+/// looks the answer up in `file`, or if that is empty, in the file that SURI_TUNING_FILE names. If the answer is not
+/// there, a GPU runs the kernel several times, so give it data that may change.
 template <Backend Acc, int N, std::copy_constructible Kernel, class... Args>
     requires(N <= 4)
 WorkDiv<N> tune_work_div(Queue<Acc> const& queue, std::string_view file, Vec<N> const& extents, Kernel const& kernel,

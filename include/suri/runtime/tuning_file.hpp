@@ -1,4 +1,5 @@
-// The winners of earlier tunings. Each is a line that carries its own checksum, so no damage makes a wrong one count.
+// The tuning file keeps the winners of earlier tunings. Each entry is a line with its own checksum, so a damaged entry
+// is ignored.
 #pragma once
 
 #include <suri/core/error.hpp>
@@ -8,13 +9,14 @@
 
 namespace suri::detail {
 
-/// `given`, or else SURI_TUNING_FILE, or else nothing.
+/// Returns `given`, or if that is empty, the value of SURI_TUNING_FILE. The result is empty if there is neither.
 std::string tuning_path(std::string_view given);
 
-/// The last sound entry for what `subject` describes. It is empty if there is none, or the file cannot be read.
+/// Returns the numbers of the last valid entry for `subject`. The result is empty if there is no such entry, or if the
+/// file cannot be read.
 std::vector<Index> read_tuning(std::string const& path, std::string const& subject);
 
-/// Appends an entry, if it can.
+/// Appends an entry. It does nothing if the file cannot be written.
 void write_tuning(std::string const& path, std::string const& subject, std::vector<Index> const& numbers);
 
 } // namespace suri::detail

@@ -4,20 +4,20 @@
 
 namespace suri {
 
-/// How a launch is divided: blocks in the grid, threads in a block, and elements for each thread.
+/// Divides a launch into blocks in the grid, threads in a block, and elements for each thread.
 template <int N>
     requires(N >= 1 && N <= 4)
 struct WorkDiv {
     Vec<N> blocks = Vec<N>::all(1);
     Vec<N> threads = Vec<N>::all(1);
     Vec<N> elements = Vec<N>::all(1);
-    /// Each block's `dynamic_shared` memory.
+    /// Each block gets this many bytes of `dynamic_shared` memory.
     Index shared_bytes = 0;
 };
 
 namespace detail {
 
-/// Counts along the three axes that hardware has.
+/// Returns the counts along the three axes that a GPU has. A fourth axis is multiplied into the third.
 template <int N>
 Vec<3> fold(Vec<N> const& counts) {
     auto folded = with_rank<3>(counts);
@@ -26,7 +26,7 @@ Vec<3> fold(Vec<N> const& counts) {
     return folded;
 }
 
-/// Any kernel can have this many threads a block, even at the most registers that a thread can use.
+/// Any kernel can have this many threads in a block, even if each thread uses the most registers that it can.
 inline constexpr Index gpu_block_threads = 256;
 
 template <int M, int N>
@@ -43,13 +43,14 @@ void check_division(std::string_view label, WorkDiv<4> const& division, int rank
 
 } // namespace detail
 
-/// The division that `launch` chooses for `extents`. It has at least that many elements along each axis.
+/// Returns the division that `launch` chooses for `extents`. It has at least that many elements along each axis.
 template <Backend Acc, int N>
 WorkDiv<N> make_work_div(Device<Acc> const& device, Vec<N> const& extents, KernelProperties const& kernel = {}) {
     return detail::with_rank<N>(detail::divide(Acc::shape, extents, properties(device), kernel));
 }
 
-/// For a kernel that loops over `logical_threads`: that many threads in each block on a GPU, and one on a CPU.
+/// Returns a division for a kernel that calls `logical_threads`. A block has that many threads on a GPU, and one on a
+/// CPU.
 template <Backend Acc, int N, Integer J>
 WorkDiv<N> make_block_div(Device<Acc> const& /*device*/, Vec<N, J> const& blocks, Index logical_threads,
                           Index shared_bytes = 0) {

@@ -6,7 +6,7 @@
 #include <suri/backends/cuda/intrinsics.hpp>
 #endif
 
-// The vendors' headers cannot share a file, and this is all that is needed of them.
+// CUDA's and HIP's headers cannot be included in one file, and only this declaration is needed here.
 struct CUstream_st; // NOLINT(readability-identifier-naming)
 
 namespace suri {
@@ -24,7 +24,7 @@ __global__ void __launch_bounds__(Threads, Blocks) bounded_entry(Kernel kernel, 
 }
 #endif
 
-/// The table that <suri/backends/gpu/backend.hpp> describes.
+/// This is the table that <suri/backends/gpu/backend.hpp> describes.
 struct Api {
     static constexpr std::string_view name = "cuda";
     using Stream = CUstream_st*;
@@ -50,7 +50,7 @@ struct Api {
 
 } // namespace detail::cuda
 
-/// NVIDIA GPUs. Files that launch kernels need nvcc; any file can allocate, copy and wait.
+/// Runs kernels on NVIDIA GPUs. Files that launch kernels need nvcc; any file can allocate, copy and wait.
 struct AccCuda : detail::gpu::Backend<detail::cuda::Api> {};
 
 } // namespace suri

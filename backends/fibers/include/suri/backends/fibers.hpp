@@ -15,8 +15,8 @@ struct Queue : cpu::Queue<true> {
 
 } // namespace detail::fibers
 
-/// A GPU made of fibers on one core, which checks what a real one would not. Device 0 has the limits of an NVIDIA H100,
-/// and device 1 those of an AMD MI250X, with its warps of 64 lanes.
+/// Simulates a GPU with fibers on one core, and checks for mistakes that a real GPU would hide. Device 0 has the limits
+/// of an NVIDIA H100, and device 1 those of an AMD MI250X, with its warps of 64 lanes.
 struct AccFibers {
     static constexpr std::string_view name = "fibers";
     static constexpr Shape shape = Shape::gpu;
@@ -26,8 +26,8 @@ struct AccFibers {
     template <int N, class Idx>
     using Accelerator = detail::cpu::Accelerator<N, Idx, true>;
 
-    /// Sets the order in which kernels that start from now on run their blocks and threads; 0 is ascending.
-    /// It is first that of the environment variable SURI_FIBERS_SEED, or else 1.
+    /// Sets the order in which later launches run their blocks and threads. 0 means ascending order. The initial seed
+    /// is the value of the environment variable SURI_FIBERS_SEED, or else 1.
     static void set_seed(std::uint64_t seed);
 
     static int device_count() { return 2; }

@@ -6,7 +6,7 @@
 #include <suri/backends/hip/intrinsics.hpp>
 #endif
 
-// The vendors' headers cannot share a file, and this is all that is needed of them.
+// CUDA's and HIP's headers cannot be included in one file, and only this declaration is needed here.
 struct ihipStream_t; // NOLINT(readability-identifier-naming)
 
 namespace suri {
@@ -24,7 +24,7 @@ __global__ void __launch_bounds__(Threads, Waves) bounded_entry(Kernel kernel, A
 }
 #endif
 
-/// The table that <suri/backends/gpu/backend.hpp> describes.
+/// This is the table that <suri/backends/gpu/backend.hpp> describes.
 struct Api {
     static constexpr std::string_view name = "hip";
     using Stream = ihipStream_t*;
@@ -37,7 +37,8 @@ struct Api {
     template <class Kernel, class... Args>
     static void const* entry() {
         if constexpr (Bounded<Kernel>) {
-            // HIP's second bound is not in blocks, but in wavefronts for each of a compute unit's four vector units.
+            // HIP's second bound does not count blocks, but the wavefronts on each of a compute unit's four vector
+            // units.
             constexpr auto bounds = Kernel::launch_bounds;
             constexpr int waves = lesser(ceil_div(bounds.min_blocks * ceil_div(bounds.max_threads, 64), 4), 8);
             return reinterpret_cast<void const*>(&bounded_entry<bounds.max_threads, waves, Kernel, Args...>);
@@ -53,7 +54,7 @@ struct Api {
 
 } // namespace detail::hip
 
-/// AMD GPUs. Files that launch kernels need a HIP compiler; any file can allocate, copy and wait.
+/// Runs kernels on AMD GPUs. Files that launch kernels need a HIP compiler; any file can allocate, copy and wait.
 struct AccHip : detail::gpu::Backend<detail::hip::Api> {};
 
 } // namespace suri

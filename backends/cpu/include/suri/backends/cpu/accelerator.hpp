@@ -6,11 +6,12 @@
 
 namespace suri::detail::cpu {
 
-/// One for each device that a backend of host code can have.
+/// A constant has one value for each device. The backend that checks has two devices, and the others have one.
 template <class Name, bool Checked>
 inline backend::Storage<typename Name::Type> constants[Checked ? 2 : 1];
 
-/// A worker runs one block at a time, and its fibers never leave it.
+/// A thread-local variable can serve as shared memory, because a worker runs one block at a time, and the block's
+/// fibers stay on that worker.
 template <class T, class Tag>
 inline thread_local backend::Storage<T> shared_variable;
 
@@ -61,7 +62,8 @@ struct Accelerator {
             SURI_ON_HOST(__atomic_thread_fence(__ATOMIC_SEQ_CST));
     }
 
-    /// Nothing interrupts a thread within its block. A backend that checks still tells TSan of the atomic.
+    /// Within its block, nothing can interrupt a thread, so plain accesses are atomic at that scope. A backend that
+    /// checks still uses real atomics, so that TSan sees them.
     template <Scope S>
     static constexpr bool alone = S == Scope::block && !Checked;
 
@@ -132,7 +134,7 @@ struct Accelerator {
     Vec<N, Idx> thread;
     Caller caller;
     Context* context;
-    /// A local of the loop over threads, which vanishes from a kernel that never waits.
+    /// This points to a local variable of `run_threads`, so that the compiler can remove it if the kernel never waits.
     bool* waited;
 };
 

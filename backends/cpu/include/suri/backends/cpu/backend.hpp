@@ -4,7 +4,7 @@
 
 namespace suri::backend {
 
-/// The way that a CPU backend spreads work over threads.
+/// A CPU backend describes how it spreads work over threads with a type `W` that has these members:
 ///
 ///   W::name
 ///   W::count()    how many threads `run` will use
@@ -16,7 +16,7 @@ concept Workers = requires(Job const& job) {
     W::run(job);
 };
 
-/// All the rest of a CPU backend.
+/// Makes a whole CPU backend from its workers.
 template <Workers W>
 struct Cpu {
     static constexpr std::string_view name = W::name;

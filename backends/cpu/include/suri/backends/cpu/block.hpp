@@ -1,4 +1,4 @@
-// What the threads of a block share on a CPU: memory, barriers and warps.
+// On a CPU, the threads of a block reach their shared memory, barriers and warps through this header's `Context`.
 #pragma once
 
 #include <suri/core/float_mode.hpp>
@@ -10,7 +10,7 @@ namespace suri::detail::cpu {
 class Context;
 class Team;
 
-/// The blocks from `first` up to `last`, and in each of them `threads` threads from `first_thread` on.
+/// Selects the blocks from `first` to `last - 1`, and in each of them `threads` threads, starting at `first_thread`.
 struct Span {
     Index first;
     Index last;
@@ -18,54 +18,55 @@ struct Span {
     int threads;
 };
 
-/// How a backend that checks runs blocks.
+/// Holds the settings of a backend that checks its kernels.
 struct Checks {
     int device = 0;
     int warp_size = 32;
     Index max_shared_bytes = 0;
-    /// Of the order of blocks and threads; 0 for ascending.
+    /// Returns the seed that sets the order of blocks and threads. 0 means ascending order.
     std::uint64_t (*seed)() = nullptr;
 };
 
 using RunThreads = void (*)(void const* body, Span const& span, Context& context);
 
-/// A launch as plain data.
+/// Describes a launch as plain data.
 struct KernelCall {
     RunThreads run;
-    void const* body; ///< the kernel and its arguments
+    void const* body; ///< It holds the kernel and its arguments.
     int threads;
     int rank;
-    Checks const* checks; ///< null unless the backend checks
+    Checks const* checks; ///< It is null unless the backend checks.
     WorkDiv<4> division;
     std::string_view label;
-    FloatMode float_mode = FloatMode::of_this_thread(); ///< the launching thread's, which every worker takes
+    /// Every worker adopts the mode of the thread that launched the kernel.
+    FloatMode float_mode = FloatMode::of_this_thread();
 };
 
-/// Which thread of a launch is calling.
+/// Identifies the calling thread within its launch.
 struct Caller {
     Index block;
     int thread;
 };
 
-/// A lane's part in an operation of its warp.
+/// Describes one lane's call of a warp operation.
 struct WarpCall {
     enum class Kind : std::uint8_t { sync, ballot, shuffle };
 
     Kind kind;
     LaneMask mask;
     std::uint64_t value;
-    int source; ///< the lane that a shuffle reads
+    int source; ///< A shuffle reads this lane.
     Where where;
 };
 
-/// The lane that a shuffle reads, by CUDA's rules. Throws unless the width fits the warp.
+/// Returns the lane that a shuffle reads, by CUDA's rules. Throws if the width or the distance does not fit the warp.
 int shuffle_source(backend::Shuffle kind, int lane, int operand, int width, int warp_size);
 
-/// One worker's part of a launch. A block's threads run as a plain loop until one has to wait for others. Only then
-/// does a team of fibers take over the rest.
+/// Runs one worker's part of a launch. A block's threads run as a plain loop until one of them has to wait for others.
+/// Only then does a `BlockExecutor` run the rest on fibers.
 class Context {
 public:
-    /// Runs those blocks of the `KernelCall` at `data`.
+    /// Runs the blocks from `first` to `last - 1` of the `KernelCall` at `data`.
     static void run(void const* data, Index first, Index last);
 
     Context(Context const&) = delete;
@@ -75,12 +76,12 @@ public:
     int sync_block(Index block, int thread, bool predicate, Where where);
     std::uint64_t sync_warp(Caller caller, WarpCall const& part);
 
-    /// After the kernel has returned for a thread that has made one of those calls.
+    /// Must be called when the kernel returns, for a thread that has called `sync_block` or `sync_warp`.
     void end_thread();
 
     [[noreturn]] void fail(Caller caller, char const* condition, Where where) const;
 
-    /// Only where the backend checks: the block's variable for this key.
+    /// Returns the block's shared variable for this key. Only a backend that checks may call this.
     void* checked_shared(void const* key, Index bytes, Index alignment);
 
     KernelCall const& call;

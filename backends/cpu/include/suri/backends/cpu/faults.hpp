@@ -1,4 +1,5 @@
-// Turning invalid memory accesses into reports. Any other fault goes to the handler that was there before.
+// These functions turn invalid memory accesses into reports. Any other fault goes to the handler that was installed
+// before.
 #pragma once
 
 #include <csignal>
@@ -6,13 +7,15 @@
 
 namespace suri::detail::cpu {
 
-/// Called in the signal handler, with the address. It returns if the fault is not its own.
+/// The signal handler calls this with the invalid address. It returns only if it does not recognise the fault.
 using FaultHandler = void (*)(void* owner, void const* address);
 
-/// From now on, for faults on any thread. Each call takes the signal back from whoever has claimed it since.
+/// Installs the signal handler, again if someone else has replaced it. From now on `handler`, unless it is null, is
+/// asked about faults on any thread.
 void watch_faults(FaultHandler handler = nullptr);
 
-/// Comes first for the calling thread's faults, on a stack of its own, while it lasts.
+/// Until the end of the scope, its handler is the first to be asked about the calling thread's faults. The handler runs
+/// on a separate stack, so that it survives a stack overflow.
 class FaultScope {
 public:
     FaultScope(FaultHandler handler, void* owner);

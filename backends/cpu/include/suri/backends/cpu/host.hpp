@@ -1,4 +1,4 @@
-// The host's memory and caches, for all CPU backends.
+// All CPU backends use these functions for the host's memory and caches.
 #pragma once
 
 #include <suri/runtime/backend.hpp>
@@ -6,7 +6,7 @@
 namespace suri {
 namespace backend {
 
-/// `count` independent items of work. `run(data, first, last)` does those from `first` up to, but without, `last`.
+/// A job is `count` independent items of work. `run(data, first, last)` does the items from `first` to `last - 1`.
 struct Job {
     void (*run)(void const* data, Index first, Index last);
     void const* data;
@@ -17,17 +17,18 @@ struct Job {
 
 namespace detail::cpu {
 
-/// This machine, with one processor.
+/// Returns the properties of this machine, with `processors` left at 1 for the backend to set.
 DeviceProperties const& host_properties();
 
-/// Untouched memory, on huge pages if it is large; null if there is not enough.
+/// Returns untouched memory, on huge pages if it is large. Returns null if there is not enough memory.
 void* allocate(Index bytes);
 void deallocate(void* data, Index bytes) noexcept;
 
-/// Valid while `transfer` is.
+/// Returns a job that makes the copy. The job refers to `transfer`, which must outlive it.
 backend::Job copy_job(Transfer const& transfer);
 
-/// The value of an environment variable, or `fallback` if it is not set. Throws unless it lies within the bounds.
+/// Returns the value of an environment variable, or `fallback` if it is not set. Throws unless the value lies within
+/// the bounds.
 Index number_from_environment(char const* name, Index fallback, Index least, Index most);
 
 } // namespace detail::cpu

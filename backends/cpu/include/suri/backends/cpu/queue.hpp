@@ -5,14 +5,14 @@
 
 namespace suri::detail::cpu {
 
-/// A blocking queue works on the calling thread, and an asynchronous one on a thread of its own. That thread hands
-/// launches and copies to `run`.
+/// This is the queue of all CPU backends. A blocking queue works on the calling thread, and an asynchronous queue on a
+/// thread of its own. That thread passes launches and copies to `run`, which spreads them over the workers.
 class HostQueue : public backend::QueueModel {
 public:
     HostQueue(QueueKind kind, void (*run)(backend::Job const&), Checks const* checks = nullptr);
     ~HostQueue() override;
 
-    /// The body is trivially copyable.
+    /// Queues a launch. `body` must be trivially copyable.
     void submit(std::string_view label, WorkDiv<4> const& division, int rank, RunThreads run, void const* body,
                 std::size_t bytes, std::size_t alignment);
 
@@ -35,7 +35,7 @@ private:
 template <class A, class Body>
 void run_threads(void const* data, Span const& span, Context& context) {
     using Position = Vec<A::rank, typename A::Index>;
-    // Copies, which no store of the kernel can alias.
+    // These are local copies, so that the compiler knows that no store of the kernel changes them.
     auto body = *static_cast<Body const*>(data);
     WorkDiv<A::rank> division = with_rank<A::rank>(context.call.division);
     auto [first, last, first_thread, threads] = span;
@@ -54,7 +54,7 @@ void run_threads(void const* data, Span const& span, Context& context) {
     }
 }
 
-/// Backends that differ only in their workers share a kernel's code.
+/// This type does not depend on the workers, so all backends that differ only in those share a kernel's machine code.
 template <bool Checked>
 class Queue : public HostQueue {
 public:

@@ -7,10 +7,11 @@
 
 namespace suri::detail::cpu {
 
-/// All bits set: a NaN as a float, and -1 as an integer.
+/// Unwritten memory is filled with this byte. It reads as NaN in a floating-point number, and as -1 in an integer.
 inline constexpr int poison = 0xff;
 
-/// A block's shared variables on a backend that checks: within a GPU's limits, and poisoned for each block.
+/// Holds a block's shared variables on a backend that checks. It enforces a GPU's limits, and poisons the variables at
+/// the start of each block.
 class SharedArena {
 public:
     explicit SharedArena(Context const& context) : context_(context) {}
@@ -22,7 +23,7 @@ private:
     struct Variable {
         void const* key;
         Index bytes;
-        std::shared_ptr<void> data; ///< an allocation of its own, so that ASan sees an overrun
+        std::shared_ptr<void> data; ///< Each variable is allocated separately, so that ASan sees an overrun.
     };
 
     Context const& context_;

@@ -6,7 +6,7 @@
 #ifdef __CUDACC__
 #include <cstdio>
 
-// With NDEBUG, <cassert> does not declare it.
+// With NDEBUG, <cassert> does not declare this function.
 extern "C" __host__ __device__ void __assert_fail(char const*, char const*, unsigned, char const*) noexcept;
 
 #define SURI_INTRINSIC __device__ __forceinline__ static
@@ -67,7 +67,7 @@ struct Intrinsics {
     template <Atomic Op, Scope S, class T>
     SURI_INTRINSIC T atomic(T* address, T value) {
         check_scope<S>();
-        // The functions take `long long` and not `long`, and only a comparison has a signed form.
+        // CUDA's functions take `long long` and not `long`, and only the minimum and maximum have signed forms.
         constexpr bool ordered = Op == Atomic::min || Op == Atomic::max;
         using Number = std::conditional_t<ordered && std::is_signed_v<T>, std::make_signed_t<Word<T>>, Word<T>>;
         using U = std::conditional_t<Op == Atomic::add && Real<T>, T, Number>;
@@ -126,7 +126,7 @@ struct Intrinsics {
             return __shfl_xor_sync(lanes, word, operand, width);
     }
 
-    /// The runtime prints the block and the thread.
+    /// CUDA's runtime adds the block and the thread to the message.
     SURI_INTRINSIC void fail(char const* condition, Where where) {
         __assert_fail(condition, where.file, static_cast<unsigned>(where.line), "kernel");
     }

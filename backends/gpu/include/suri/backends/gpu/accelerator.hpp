@@ -5,13 +5,14 @@
 
 namespace suri::detail::gpu {
 
-/// The intrinsics in a file that the host's compiler builds, and that therefore launches nothing.
+/// Stands in for the intrinsics in a file that the host's compiler builds, and that therefore launches no kernels.
 struct NoIntrinsics {
     static int warp_size();
     static void sync_block(Where where);
 };
 
-/// Reads the hardware's registers. It has three axes, so a launch of four folds its last two into z.
+/// Reads a thread's position from the hardware's registers. The hardware has three axes, so a launch of four folds its
+/// last two into z.
 template <class Api, int N, class Idx>
 struct Accelerator : Api::Intrinsics {
     using Index = Idx;

@@ -1,4 +1,5 @@
-// A GPU backend is two tables: its vendor's runtime calls, which backends/gpu/runtime.hpp lists, and this one.
+// A GPU backend consists of two tables. The first is its vendor's runtime calls, which runtime.hpp lists.
+// The second is a type `Api` with these members:
 //
 //   Api::name, Api::Stream, Api::driver()
 //   Api::compiles_kernels                  whether the vendor's compiler is compiling this file; if so,

@@ -10,18 +10,19 @@
 
 namespace suri::detail::gpu {
 
-/// A runtime, and what is worth remembering of its answers.
+/// Wraps a vendor's runtime, and caches its answers about devices and kernels.
 class Driver {
 public:
     explicit Driver(Runtime& its_runtime) : runtime(its_runtime) {}
 
-    /// Throws unless it is 0; `action` begins the message.
+    /// Throws unless the status is 0, with a message that begins with `action`.
     void check(Status status, Pieces action) const;
 
-    /// Whether it is a status of this meaning, which is then forgotten.
+    /// Returns whether the status is an error with this meaning. If so, it clears the runtime's record of the error.
     bool means(Status status, Runtime::Meaning meaning) const;
 
-    /// Asked once: the runtimes take milliseconds to describe a device.
+    /// Returns the descriptions of all devices. It asks only once, because the runtimes take milliseconds for each
+    /// device.
     std::vector<DeviceDescription> const& devices();
     DeviceDescription const& description(int device) { return devices()[static_cast<std::size_t>(device)]; }
 
@@ -30,7 +31,8 @@ public:
     /// Opts the kernel in to all the dynamic shared memory that the current device has.
     void allow_dynamic_shared(int device, void const* entry, std::string_view label);
 
-    /// Loads each image once for the current device.
+    /// Returns the named kernel of some machine code. Each image is loaded only once on a device, which must be the
+    /// current one.
     void* load_kernel(int device, std::string const& image, std::string const& name);
 
     Runtime& runtime;
@@ -48,17 +50,19 @@ private:
     std::map<std::pair<std::string, int>, void*> modules_;
 };
 
-/// Makes a device current for a scope. The current device belongs to the thread, and the program may rely on its own.
+/// Makes a device current until the end of the scope. It then restores the thread's previous device, on which the
+/// user's program may rely.
 class DeviceScope {
 public:
-    /// Throws if it cannot.
+    /// Throws if the device cannot be made current.
     DeviceScope(Driver& driver, int device);
     DeviceScope(Driver& driver, int device, std::nothrow_t const&) noexcept;
     DeviceScope(DeviceScope const&) = delete;
     DeviceScope& operator=(DeviceScope const&) = delete;
     ~DeviceScope();
 
-    /// False also while the runtime unloads, when there is nothing left to release.
+    /// Returns whether the device was made current. That also fails while the runtime unloads, when nothing is left to
+    /// release.
     bool entered() const { return status_ == 0; }
 
 private:

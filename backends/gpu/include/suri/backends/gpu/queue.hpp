@@ -1,4 +1,4 @@
-// The host's side of a GPU backend. It is compiled once, and reaches the vendor's runtime through a `Driver`.
+// This is the host's side of a GPU backend. It is compiled once, and reaches the vendor's runtime through a `Driver`.
 #pragma once
 
 #include <suri/backends/gpu/accelerator.hpp>
@@ -16,7 +16,7 @@ void* allocate(Driver& driver, backend::MemoryRequest const& request);
 void deallocate(Driver& driver, void* data, backend::MemoryRequest const& request) noexcept;
 void* symbol_address(Driver& driver, int device, void const* symbol);
 
-/// A stream of its own, which does not wait for the runtime's default stream.
+/// Implements a queue as a stream of its own, which does not wait for the runtime's default stream.
 class Stream : public backend::QueueModel {
 public:
     Stream(Driver& driver, int device, QueueKind kind);
@@ -31,7 +31,8 @@ public:
     void finish() override;
     void select_device() override;
 
-    // For kernels that are compiled at run time. Each takes one argument, and only static shared memory.
+    // These functions serve kernels that are compiled at run time. Such a kernel takes one argument, and has no dynamic
+    // shared memory.
     std::string architecture() const;
     void const* load_kernel(std::string const& image, std::string const& name);
     void launch_loaded(std::string_view label, void const* kernel, WorkDiv<3> const& division, void* argument);

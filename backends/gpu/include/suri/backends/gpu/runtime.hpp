@@ -1,4 +1,5 @@
-// A vendor's runtime calls. They act on the calling thread's current device, and return 0 or the vendor's error code.
+// These are the calls of a vendor's runtime. They act on the calling thread's current device, and return 0 or the
+// vendor's error code.
 #pragma once
 
 #include <suri/runtime/backend.hpp>
@@ -11,9 +12,9 @@ using Status = int;
 
 struct DeviceDescription {
     std::string name;
-    DeviceProperties properties; ///< without the name
+    DeviceProperties properties; ///< Its `name` is left empty, for the `Driver` to set.
     Index max_copy_pitch = 0;
-    std::string architecture{}; ///< as the vendor's compiler names it
+    std::string architecture{}; ///< This is the name that the vendor's compiler uses.
 };
 
 class Runtime {
@@ -28,7 +29,7 @@ public:
 
     virtual Status device_count(int* count) = 0;
     virtual Status describe_device(int device, DeviceDescription* description) = 0;
-    /// -1 if the thread has none, and selecting the default one would claim memory on it.
+    /// Gives -1 if the thread has no current device yet, and selecting the default one would claim memory on it.
     virtual Status current_device(int* device) = 0;
     virtual Status set_device(int device) = 0;
     virtual Status wait_for_device() = 0;
@@ -39,7 +40,7 @@ public:
     virtual Status deallocate(void* data, Place place) = 0;
     virtual Status symbol_address(void** address, void const* symbol) = 0;
 
-    /// One that does not wait for the default stream.
+    /// Creates a stream that does not wait for the default stream.
     virtual Status create_stream(void** stream) = 0;
     virtual Status destroy_stream(void* stream) = 0;
     virtual Status query_stream(void* stream) = 0;
@@ -47,7 +48,7 @@ public:
     virtual Status copy(void* stream, void* to, void const* from, std::size_t bytes) = 0;
     virtual Status copy_rows(void* stream, void* to, std::size_t to_pitch, void const* from, std::size_t from_pitch,
                              std::size_t row_bytes, std::size_t rows) = 0;
-    /// Has the stream call `run_callback(data)`, unless the device has failed.
+    /// Makes the stream call `run_callback(data)`, unless the device has failed.
     virtual Status add_callback(void* stream, void* data) = 0;
 
     virtual Status create_event(void** event, bool timed) = 0;
@@ -63,7 +64,7 @@ public:
     virtual Status launch(void* stream, void const* entry, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
                           std::size_t shared_bytes, void** arguments) = 0;
 
-    /// Machine code that was compiled at run time. It stays loaded.
+    /// Loads machine code that was compiled at run time. It is never unloaded.
     virtual Status load_module(void** module, void const* image) = 0;
     virtual Status find_kernel(void** kernel, void* module, char const* name) = 0;
     virtual Status launch_loaded(void* stream, void* kernel, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,

@@ -10,7 +10,7 @@
 
 namespace suri::detail::hip {
 
-/// The lanes of a wavefront run in step, so masks only select among results.
+/// The lanes of a wavefront run in lockstep, so a mask only selects among the results.
 struct Intrinsics {
     using Atomic = backend::Atomic;
     using Shuffle = backend::Shuffle;
@@ -37,7 +37,8 @@ struct Intrinsics {
     }
 
     SURI_INTRINSIC void sync_block(Where) { __syncthreads(); }
-    /// The library's reduction need not be a barrier with a fence, if the block is one wavefront.
+    /// If the block is a single wavefront, HIP's `__syncthreads_count` need not act as a barrier with a fence. So a
+    /// real barrier comes first.
     SURI_INTRINSIC int sync_block_count(bool predicate, Where) {
         __syncthreads();
         return __syncthreads_count(predicate);
@@ -48,8 +49,8 @@ struct Intrinsics {
         S == Scope::block ? __threadfence_block() : S == Scope::device ? __threadfence() : __threadfence_system();
     }
 
-    /// PCIe carries only integer sums, exchanges and compare-and-swap. The hardware would silently run any other
-    /// instruction at the device's scope. Its floating-point sum, too, is wrong on coherent memory.
+    /// PCIe carries only integer sums, exchanges and compare-and-swap. The hardware would silently run any other atomic
+    /// at the device's scope. Its floating-point sum is also wrong on coherent memory.
     template <Atomic Op, Scope S, class T>
     static constexpr bool has_atomic =
         Integer<T> && (Op == Atomic::add || Op == Atomic::exchange ||
@@ -100,7 +101,8 @@ struct Intrinsics {
     template <Shuffle Kind, class W>
     SURI_INTRINSIC W shuffle(W word, int operand, int width, LaneMask, Where) {
         if constexpr (Kind == Shuffle::lane)
-            return __shfl(word, operand & (width - 1), width); // HIP 5.2 does not wrap it
+            // HIP 5.2 does not take the source lane modulo the width.
+            return __shfl(word, operand & (width - 1), width);
         else if constexpr (Kind == Shuffle::up)
             return __shfl_up(word, static_cast<unsigned>(operand), width);
         else if constexpr (Kind == Shuffle::down)

@@ -4,7 +4,7 @@
 #include <suri/backends/hip.hpp>
 
 #if defined(__HIP__) && __has_include(<rocprim/device/device_radix_sort.hpp>)
-#include <cstring> // which rocPRIM 5.3 uses, and does not include
+#include <cstring> // rocPRIM 5.3 uses this header without including it.
 
 #include <rocprim/device/device_radix_sort.hpp>
 
