@@ -34,7 +34,7 @@ public:
             auto result = std::ranges::find(results, to, &Result::to);
             if (result == results.end())
                 result = results.insert(result, {to, expressions_.read({to})});
-            result->value = expressions_.apply(Code::add, result->value, value);
+            result->value = expressions_.apply(Opcode::add, result->value, value);
         }
         if (!results.empty())
             stages_.push_back(context_.target.formula(name_, expressions_, results));
@@ -79,7 +79,7 @@ public:
             points.field = {context_.blank(field), box};
             stages_.push_back(make_source(points, context_.target.formula(name_, expressions_, {{{}, slope}})));
             int const part =
-                expressions_.apply(Code::multiply, old(points.field), old(context_.derivative({field}).field));
+                expressions_.apply(Opcode::multiply, old(points.field), old(context_.derivative({field}).field));
             auto const spread = context_.spread(expressions_.variable(node).of, in_float_);
             write(name_, {added({spread, box, part}), {{points.field}, Expressions::zero, box}});
         }
@@ -118,7 +118,7 @@ private:
     int old(Shared<FieldState> const& field) { return expressions_.read({{field}, 0, field->owned()}); }
 
     Result added(Addition const& addition) {
-        return {{addition.to}, expressions_.apply(Code::add, old(addition.to), addition.value), addition.region};
+        return {{addition.to}, expressions_.apply(Opcode::add, old(addition.to), addition.value), addition.region};
     }
 
     void write(std::string const& name, std::vector<Result> const& results) {
@@ -198,7 +198,7 @@ private:
             if (group == by_region.end())
                 group = by_region.emplace(group);
             if (auto const same = std::ranges::find(*group, Quantity{patch.to}, &Result::to); same != group->end())
-                same->value = expressions_.apply(Code::add, same->value, patch.value);
+                same->value = expressions_.apply(Opcode::add, same->value, patch.value);
             else
                 group->push_back(added(patch));
         }
@@ -214,8 +214,8 @@ private:
             if (auto const same = std::ranges::find(additions, to, &Addition::to); same != additions.end()) {
                 int const kept = encloses(region, same->region)
                                      ? zero
-                                     : expressions_.apply(Code::select, expressions_.inside(region), zero, old(to));
-                result = {{to}, expressions_.apply(Code::add, kept, same->value), hull(region, same->region)};
+                                     : expressions_.apply(Opcode::select, expressions_.inside(region), zero, old(to));
+                result = {{to}, expressions_.apply(Opcode::add, kept, same->value), hull(region, same->region)};
                 additions.erase(same);
             }
             results.push_back(result);

@@ -7,8 +7,8 @@
 namespace suri::detail::autodiff {
 namespace {
 
-/// A derivative of `factor` times `node`, where the `guard` holds, and of zero elsewhere. Both wait outside, where
-/// they merge.
+/// A derivative of `factor` times `node`, where the `guard` holds, and of zero elsewhere. The factor and the
+/// guard are kept out of the expression for as long as possible, so that those of many terms can be merged into one.
 struct Scaled {
     double factor = 1;
     int node = Expressions::zero;
@@ -21,12 +21,13 @@ public:
 
     int plain(Scaled t) {
         t = settled(t);
-        return t.factor == -1 ? op(Code::negate, t.node) : op(Code::multiply, expressions_.number(t.factor), t.node);
+        return t.factor == -1 ? op(Opcode::negate, t.node)
+                              : op(Opcode::multiply, expressions_.number(t.factor), t.node);
     }
 
     /// With no guard.
     Scaled settled(Scaled t) {
-        return t.guard < 0 ? t : Scaled{t.factor, op(Code::select, t.guard, t.node, Expressions::zero)};
+        return t.guard < 0 ? t : Scaled{t.factor, op(Opcode::select, t.guard, t.node, Expressions::zero)};
     }
 
     Scaled sum(std::vector<Scaled> terms) {
@@ -43,96 +44,94 @@ public:
             else if (group->node == term.node && group->factor == term.factor)
                 group->factor *= 2;
             else
-                group->node = op(group->factor == term.factor ? Code::add : Code::subtract, group->node, term.node);
+                group->node = op(group->factor == term.factor ? Opcode::add : Opcode::subtract, group->node, term.node);
         }
         if (groups.size() <= 1)
             return groups.empty() ? Scaled{} : groups[0];
         int total = Expressions::zero;
         for (auto const& [factor, node, guard] : groups)
-            total = std::abs(factor) == 1 ? op(factor > 0 ? Code::add : Code::subtract, total, node)
-                                          : op(Code::mul_add, expressions_.number(factor), node, total);
+            total = std::abs(factor) == 1 ? op(factor > 0 ? Opcode::add : Opcode::subtract, total, node)
+                                          : op(Opcode::mul_add, expressions_.number(factor), node, total);
         return {1, total, groups[0].guard};
     }
 
     /// `t` times the derivative of node `y` with respect to its operand `i`.
     Scaled partial(int y, int i, Scaled t) {
         auto const& node = expressions_[y];
-        bool const is_polynomial = node.code == Code::whole_pow ? expressions_[node.operands[1]].value > 0
-                                   : node.code == Code::divide
-                                       ? expressions_[node.operands[1]].code == Code::literal
-                                       : node.code <= Code::subtract_mul || node.code == Code::convert;
+        auto const group = info_of(node.code).group;
+        bool const is_polynomial =
+            group == OperationClass::polynomial || group == OperationClass::fused ||
+            group == OperationClass::conversion ||
+            (node.code == Opcode::integer_pow && expressions_[node.operands[1]].value > 0) ||
+            (node.code == Opcode::divide && expressions_[node.operands[1]].code == Opcode::literal);
         return is_polynomial ? slope(y, i, t) : settled(slope(y, i, settled(t)));
     }
 
 private:
-    Scaled slope(int y, int i, Scaled t) {
-        using enum Code;
-        auto const code = expressions_[y].code;
-        auto const [a, b, c] = expressions_[y].operands;
-        int const zero = Expressions::zero;
-        int const one = expressions_.number(1);
-        // clang-format off
-        switch (code) {
-        case add:
-        case convert:      return t;
-        case negate:       return minus(t);
-        case subtract:     return i == 0 ? t : minus(t);
-        case multiply:     return times(t, i == 0 ? b : a);
-        case divide:       return i == 0 ? over(t, b) : minus(times(over(t, b), y));
-        case mul_add:      return i == 2 ? t : times(t, i == 0 ? b : a);
-        case mul_subtract: return i == 2 ? minus(t) : times(t, i == 0 ? b : a);
-        case add_mul:      return i == 0 ? t : times(t, i == 1 ? c : b);
-        case subtract_mul: return i == 0 ? t : minus(times(t, i == 1 ? c : b));
-        case Code::min:    return only(t, op(less, b, a), i == 1);
-        case Code::max:    return only(t, op(less, a, b), i == 1);
-        case Code::select: return only(t, a, i == 1);
-        case Code::abs:    return sum({only(t, op(less, zero, a), true), only(minus(t), op(less, a, zero), true)});
-        case Code::sqrt:   return times(over(only(t, op(equal, a, zero), false), y), expressions_.number(0.5));
-        case Code::exp:    return times(t, y);
-        case Code::log:    return over(t, a);
-        case Code::sin:    return times(t, op(Code::cos, a));
-        case Code::cos:    return minus(times(t, op(Code::sin, a)));
-        case Code::tanh:   return times(t, op(subtract_mul, one, y, y));
-        case whole_pow:    return times(times(t, b), op(whole_pow, a, op(subtract, b, one)));
-        default:           break;
+    /// The `t` of the derivatives in the table of operations.
+    struct Derivative {
+        Derivative operator-() const { return {rule, minus(t)}; }
+        Derivative operator+(Derivative other) const { return {rule, rule->sum({t, other.t})}; }
+        Derivative operator*(Expression factor) const { return {rule, rule->times(t, factor.node)}; }
+        Derivative operator*(double factor) const { return {rule, rule->times(t, rule->expressions_.number(factor))}; }
+        Derivative operator/(Expression divisor) const { return {rule, rule->over(t, divisor.node)}; }
+        Derivative where(Expression condition) const { return {rule, rule->only(t, condition.node, true)}; }
+        Derivative unless(Expression condition) const { return {rule, rule->only(t, condition.node, false)}; }
+
+        ChainRule* rule;
+        Scaled t;
+    };
+
+    Scaled slope(int result, int i, Scaled given) {
+        auto const node = expressions_[result];
+        Expression const y{&expressions_, result};
+        Expression const a{&expressions_, node.operands[0]};
+        Expression const b{&expressions_, node.operands[1]};
+        Expression const c{&expressions_, node.operands[2]};
+        Derivative const t{this, given};
+        switch (node.code) {
+            // NOLINTBEGIN(bugprone-branch-clone): the rows of the table are independent.
+#define SURI_OPERATION(name, arity, group, cost, pack_form, text, derivative)                                          \
+    case Opcode::name:                                                                                                 \
+        return (derivative).t;
+            SURI_OPERATIONS
+#undef SURI_OPERATION
+            // NOLINTEND(bugprone-branch-clone)
+        default: // Only a conversion has operands and is not in the table.
+            return given;
         }
-        // clang-format on
-        if (i == 1)
-            return times(only(t, op(less, zero, a), true), op(multiply, y, op(Code::log, a)));
-        return times(t, op(Code::select, op(equal, a, zero), op(Code::select, op(equal, b, one), one, zero),
-                           op(divide, op(multiply, b, y), a)));
     }
 
-    int op(Code code, int a, int b = -1, int c = -1) { return expressions_.apply(code, a, b, c); }
+    int op(Opcode code, int a, int b = -1, int c = -1) { return expressions_.apply(code, a, b, c); }
 
     static Scaled minus(Scaled t) { return {-t.factor, t.node, t.guard}; }
 
     Scaled only(Scaled t, int condition, bool holds) {
         t = settled(t);
         return {t.factor,
-                op(Code::select, condition, holds ? t.node : Expressions::zero, holds ? Expressions::zero : t.node)};
+                op(Opcode::select, condition, holds ? t.node : Expressions::zero, holds ? Expressions::zero : t.node)};
     }
 
     /// Zero times anything is zero, so that neither a branch that is not taken nor a point that is not computed can
     /// give a NaN. One guard serves a whole polynomial, whose value is finite only if all of its parts are.
     Scaled times(Scaled t, int p) {
-        if (expressions_[p].code != Code::literal || !std::isfinite(expressions_[p].value))
-            return {t.factor, op(Code::multiply, t.node, p),
-                    t.guard >= 0 ? t.guard : op(Code::not_equal, t.node, Expressions::zero)};
+        if (expressions_[p].code != Opcode::literal || !std::isfinite(expressions_[p].value))
+            return {t.factor, op(Opcode::multiply, t.node, p),
+                    t.guard >= 0 ? t.guard : op(Opcode::not_equal, t.node, Expressions::zero)};
         if (p == Expressions::zero)
             return {};
         // Far from 1, a factor that waits could take the rest out of a float's range.
         t.factor *= expressions_[p].value;
         return std::abs(std::log10(std::abs(t.factor))) < 15
                    ? t
-                   : Scaled{1, op(Code::multiply, expressions_.number(t.factor), t.node), t.guard};
+                   : Scaled{1, op(Opcode::multiply, expressions_.number(t.factor), t.node), t.guard};
     }
 
     Scaled over(Scaled t, int p) {
-        if (expressions_[p].code == Code::literal)
+        if (expressions_[p].code == Opcode::literal)
             return times(t, expressions_.number(1 / expressions_[p].value));
         t = settled(t);
-        return {t.factor, op(Code::divide, t.node, p), op(Code::not_equal, t.node, Expressions::zero)};
+        return {t.factor, op(Opcode::divide, t.node, p), op(Opcode::not_equal, t.node, Expressions::zero)};
     }
 
     Expressions& expressions_;
@@ -141,7 +140,7 @@ private:
 std::vector<int> real_parts_of(Expressions const& expressions, std::vector<int> const& roots) {
     auto const is_flat = [&](int node) {
         auto const& it = expressions[node];
-        return it.kind == Kind::whole || (it.code >= Code::less && it.code < Code::select) || it.code == Code::literal;
+        return it.kind == Kind::integer || info_of(it.code).yields_condition() || it.code == Opcode::literal;
     };
     auto nodes = expressions.needed_by(roots, is_flat);
     std::erase_if(nodes, is_flat);

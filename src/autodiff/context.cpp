@@ -115,7 +115,7 @@ Stages DifferentiationContext::collect(Quantity const& of) {
         }
         Quantity const sum{.scalar = make_scalar_state(target.grid, "the sum for " + total.name(), 0)};
         Expressions expressions(target.grid);
-        int const value = expressions.apply(Code::add, expressions.read({total}), expressions.read({sum}));
+        int const value = expressions.apply(Opcode::add, expressions.read({total}), expressions.read({sum}));
         all.push_back(take_sum(target, whole(spread(of, in_float)), sum.scalar));
         all.push_back(target.formula(total.name(), expressions, {{total, value}}));
     }
@@ -141,16 +141,16 @@ int DifferentiationContext::share_in(Assignment const& reduction, Expressions& e
                                      Stages& all) {
     auto const& name = reduction.to.name();
     int const value =
-        reduction.reduction == Reduction::max ? reduction.value : expressions.apply(Code::negate, reduction.value);
+        reduction.reduction == Reduction::max ? reduction.value : expressions.apply(Opcode::negate, reduction.value);
     Quantity const field{temporaries.take(reduction.region, ElementType::float64)};
     Quantity const greatest{.scalar = make_scalar_state(target.grid, "the greatest for " + name, 0)};
     Quantity const count{.scalar = make_scalar_state(target.grid, "the ties for " + name, 0)};
     write("the values for " + name, expressions, {{field, value, reduction.region}}, in_float, all);
     extend(all, find_ties(target, {field.field, reduction.region}, greatest.scalar, count.scalar));
     return expressions.apply(
-        Code::select,
-        expressions.apply(Code::equal, expressions.read({field, 0, reduction.region}), expressions.read({greatest})),
-        expressions.apply(Code::divide, expressions.number(1), expressions.read({count})), Expressions::zero);
+        Opcode::select,
+        expressions.apply(Opcode::equal, expressions.read({field, 0, reduction.region}), expressions.read({greatest})),
+        expressions.apply(Opcode::divide, expressions.number(1), expressions.read({count})), Expressions::zero);
 }
 
 void DifferentiationContext::write(std::string const& name, Expressions& expressions, std::vector<Result> results,

@@ -21,13 +21,13 @@ public:
 private:
     int leaf(int number) {
         auto node = expressions_[number];
-        if (node.code == Code::position || node.code == Code::index)
+        if (node.code == Opcode::position || node.code == Opcode::index)
             node.offset[0] = within_period(node.slot, node.offset[0]);
-        if (node.code == Code::position)
+        if (node.code == Opcode::position)
             return expressions_.place(node);
-        if (node.code == Code::index)
+        if (node.code == Opcode::index)
             return shifted_index(node.slot, node.offset[0]);
-        if (node.code != Code::read)
+        if (node.code != Opcode::read)
             return -1;
 
         auto variable = expressions_.variable(number);
@@ -42,9 +42,9 @@ private:
             return value;
         int mask = truth(true);
         for (int axis = 2; axis >= 0; --axis)
-            mask = expressions_.apply(Code::logical_and, mask,
+            mask = expressions_.apply(Opcode::logical_and, mask,
                                       in_range(axis, moved(variable.box, 0 - Vec<3>(node.offset))));
-        return expressions_.apply(Code::select, mask, value, Expressions::zero);
+        return expressions_.apply(Opcode::select, mask, value, Expressions::zero);
     }
 
     int within_period(int axis, int offset) const {
@@ -52,14 +52,14 @@ private:
     }
 
     int truth(bool value) { return expressions_.literal(Kind::condition, value ? 1 : 0); }
-    int index(int axis) { return expressions_.place({.code = Code::index, .kind = Kind::whole, .slot = axis}); }
+    int index(int axis) { return expressions_.place({.code = Opcode::index, .kind = Kind::integer, .slot = axis}); }
 
     int shifted_index(int axis, int offset) {
         if (!grid_.axes[axis].periodic || offset == 0)
-            return expressions_.apply(Code::add, index(axis), expressions_.integer(offset));
+            return expressions_.apply(Opcode::add, index(axis), expressions_.integer(offset));
         Index const cells = grid_.axes[axis].cells;
-        return expressions_.apply(Code::remainder,
-                                  expressions_.apply(Code::add, index(axis), expressions_.integer(offset + cells)),
+        return expressions_.apply(Opcode::modulo,
+                                  expressions_.apply(Opcode::add, index(axis), expressions_.integer(offset + cells)),
                                   expressions_.integer(cells));
     }
 
@@ -75,11 +75,11 @@ private:
                 continue;
             int const above = lo <= points_.lo[axis]
                                   ? truth(true)
-                                  : expressions_.apply(Code::less_equal, expressions_.integer(lo), index(axis));
+                                  : expressions_.apply(Opcode::less_equal, expressions_.integer(lo), index(axis));
             int const below = hi >= points_.hi[axis]
                                   ? truth(true)
-                                  : expressions_.apply(Code::less, index(axis), expressions_.integer(hi));
-            any = expressions_.apply(Code::logical_or, any, expressions_.apply(Code::logical_and, above, below));
+                                  : expressions_.apply(Opcode::less, index(axis), expressions_.integer(hi));
+            any = expressions_.apply(Opcode::logical_or, any, expressions_.apply(Opcode::logical_and, above, below));
         }
         return any;
     }
@@ -112,7 +112,7 @@ public:
         // Adding zero gives a zero one sign, whatever lay beyond the masks.
         for (auto const& result : results)
             graph.outputs.push_back({slot_of({result.to}),
-                                     graph.add({Code::add, Kind::real, {made[result.value], Expressions::zero, -1}}),
+                                     graph.add({Opcode::add, Kind::real, {made[result.value], Expressions::zero, -1}}),
                                      false});
     }
 
@@ -139,7 +139,7 @@ private:
 
     int read(Node node, Variable const& variable) {
         node.slot = slot_of(variable);
-        if (node.code == Code::number)
+        if (node.code == Opcode::number)
             return graph.add(node);
         auto& input = argument(node.slot);
         Box<3> const offset{Vec<3>(node.offset), Vec<3>(node.offset) + 1};
@@ -163,7 +163,7 @@ void give_program(BackendTable const& backend_table, StageState& stage, Graph co
         fail({"\"", stage.name, "\" would take ", Index{std::ssize(stage.arguments)},
               " fields and scalars, but there is room for ", most_slots, "; split the stage in two"});
     stage.program = Shared<InterpretedStage>(std::in_place, backend_table, graph, stage);
-    stage.code = InterpretedStage::code_for(backend_table, stage.kind);
+    stage.code = InterpretedStage::code_for(stage);
 }
 
 } // namespace

@@ -1,7 +1,5 @@
 #include "expressions.hpp"
 
-#include <suri/core/float_mode.hpp>
-
 #include <algorithm>
 #include <unordered_set>
 
@@ -18,16 +16,15 @@ Box<3> unbounded(GridState const& grid, Box<3> box) {
 }
 
 Expressions::Expressions(Shared<GridState> const& its_grid) : grid(its_grid) {
-    for (int node = 0; node < graph_.size(); ++node)
-        noted(node);
+    noted(zero);
 }
 
 int Expressions::literal(Kind kind, double value) {
-    return noted(graph_.literal(kind == Kind::uniform ? Kind::real : kind, value == 0 ? 0 : value));
+    return noted(builder_.graph.literal(kind == Kind::invariant ? Kind::real : kind, value == 0 ? 0 : value));
 }
 
 int Expressions::integer(Index value) {
-    return noted(graph_.integer(value));
+    return noted(builder_.graph.integer(value));
 }
 
 int Expressions::read(Variable const& variable, Vec<3, int> const& offset, Kind kind) {
@@ -38,8 +35,8 @@ int Expressions::read(Variable const& variable, Vec<3, int> const& offset, Kind 
     });
     if (found == variables_.end())
         found = variables_.insert(found, variable);
-    Node node{.code = variable.of.scalar ? Code::number : Code::read,
-              .kind = variable.of.scalar ? Kind::uniform : kind,
+    Node node{.code = variable.of.scalar ? Opcode::number : Opcode::read,
+              .kind = variable.of.scalar ? Kind::invariant : kind,
               .slot = static_cast<int>(found - variables_.begin())};
     for (int axis = 0; axis < 3 && !variable.of.scalar; ++axis)
         node.offset[axis] = !variable.of.field || spans(variable.of.field->location, axis) ? offset[axis] : 0;
@@ -51,99 +48,62 @@ int Expressions::place(Node const& leaf) {
 }
 
 int Expressions::convert(Kind kind, int value) {
-    return graph_[value].kind == kind ? value : folded({Code::convert, kind, {value, -1, -1}});
+    return builder_.graph[value].kind == kind ? value : build(Opcode::convert, kind, value);
 }
 
-int Expressions::apply(Code code, int a, int b, int c) {
-    for (int* const operand : {&a, &b, &c})
-        if (*operand >= 0 && graph_[*operand].code == Code::literal && graph_[*operand].kind == Kind::uniform)
-            *operand = number(graph_[*operand].value);
-    if (int const simpler = simplified(code, a, b, c); simpler >= 0)
-        return simpler;
-    Node node{code,
-              code == Code::select ? Kind::real
-              : code >= Code::less ? Kind::condition
-                                   : graph_[a].kind,
-              {a, b, c}};
-    auto const is_uniform = [&](int operand) { return graph_[operand].kind == Kind::uniform; };
-    if (code < Code::less && std::ranges::any_of(node.inputs(), is_uniform) &&
-        std::ranges::all_of(
-            node.inputs(), [&](int operand) { return is_uniform(operand) || graph_[operand].code == Code::literal; }))
-        return apply_uniform(code, a, b, c);
-    node.kind = node.kind == Kind::uniform ? Kind::real : node.kind;
+int Expressions::apply(Opcode code, int a, int b, int c) {
+    Node node{.code = code, .operands = {a, b, c}};
+    auto const is_literal = [&](int operand) { return builder_.graph[operand].code == Opcode::literal; };
+    auto const is_invariant = [&](int operand) { return builder_.graph[operand].kind == Kind::invariant; };
+    auto const info = info_of(code);
+    if (!info.yields_condition() && info.group != OperationClass::choice &&
+        std::ranges::any_of(node.inputs(),
+                            [&](int operand) { return is_invariant(operand) && !is_literal(operand); }) &&
+        std::ranges::all_of(node.inputs(), [&](int operand) { return is_invariant(operand) || is_literal(operand); }))
+        return apply_invariant(code, a, b, c);
+
     for (int& operand : node.operands)
-        operand = operand >= 0 && is_uniform(operand) ? convert(Kind::real, operand) : operand;
-    return folded(node);
+        operand = operand >= 0 && is_invariant(operand) ? convert(Kind::real, operand) : operand;
+    auto const kind = info.yields_condition()                   ? Kind::condition
+                      : builder_.graph[a].kind == Kind::integer ? Kind::integer
+                                                                : Kind::real;
+    return build(code, kind, node.operands[0], node.operands[1], node.operands[2]);
 }
 
-int Expressions::apply_uniform(Code code, int a, int b, int c) {
-    int const simpler = simplified(code, a, b, c);
-    return simpler >= 0 ? simpler : folded({code, Kind::uniform, {a, b, c}});
+int Expressions::apply_invariant(Opcode code, int a, int b, int c) {
+    for (int* const operand : {&a, &b, &c})
+        if (*operand >= 0 && builder_.graph[*operand].code == Opcode::literal)
+            *operand = builder_.graph.literal(Kind::invariant, builder_.graph[*operand].value);
+    return build(code, Kind::invariant, a, b, c);
+}
+
+/// A constant result becomes a `literal`, so that there is only one zero.
+int Expressions::build(Opcode code, Kind kind, int a, int b, int c) {
+    int const result = noted(builder_.apply(code, kind, a, b, c));
+    auto const node = builder_.graph[result];
+    return node.code == Opcode::literal && node.kind != Kind::integer ? literal(node.kind, node.value) : result;
 }
 
 int Expressions::weighted(int weight, int value) {
-    return apply(Code::select, apply(Code::not_equal, weight, zero), apply(Code::multiply, weight, value), zero);
+    return apply(Opcode::select, apply(Opcode::not_equal, weight, zero), apply(Opcode::multiply, weight, value), zero);
 }
 
 int Expressions::inside(Box<3> const& box) {
-    return apply(Code::not_equal, read({.box = box, .outside = Variable::Outside::masked}), zero);
-}
-
-int Expressions::simplified(Code code, int a, int b, int c) {
-    using enum Code;
-    switch (code) {
-    case negate:
-        return graph_[a].code == negate ? graph_[a].operands[0] : -1;
-    case Code::add:
-        return is(a, 0) ? b : is(b, 0) ? a : -1;
-    case subtract:
-        return is(b, 0) ? a : is(a, 0) ? apply(negate, b) : -1;
-    case multiply:
-        return is(a, 1) || is(b, 0) ? b : is(b, 1) || is(a, 0) ? a : -1;
-    case divide:
-        return is(a, 0) || is(b, 1) ? a : -1;
-    case mul_add:
-        return is(a, 0) || is(b, 0) ? c : is(c, 0) ? apply(multiply, a, b) : -1;
-    case whole_pow:
-        return is(b, 1) ? a : is(b, 0) ? this->number(1) : -1;
-    default:
-        return graph_.decided(code, a, b, c);
-    }
-}
-
-int Expressions::folded(Node node) {
-    auto const is_literal = [&](int operand) { return operand >= 0 && graph_[operand].code == Code::literal; };
-    if (!std::ranges::all_of(node.inputs(), is_literal)) {
-        for (int& operand : node.operands)
-            if (node.kind == Kind::uniform && is_literal(operand))
-                operand = noted(graph_.literal(Kind::uniform, graph_[operand].value));
-        return add(node);
-    }
-    HeldTraps const result_may_go_unused;
-    double values[3]{};
-    for (int i = 0; int const operand : node.inputs())
-        values[i++] = bit_cast<double>(graph_[operand].bits);
-    Instruction instruction{};
-    instruction.code = node.code;
-    instruction.kind = node.kind;
-    instruction.takes = graph_[node.operands[0]].kind;
-    double result = 0;
-    operate<1>(instruction, {&result, {values, values + 1, values + 2}, 1}, symbolic::Operations{});
-    return node.kind == Kind::whole ? integer(bit_cast<Index>(result)) : literal(node.kind, result);
+    return apply(Opcode::not_equal, read({.box = box, .outside = Variable::Outside::masked}), zero);
 }
 
 int Expressions::add(Node const& node) {
-    return noted(graph_.add(node));
+    return noted(builder_.graph.add(node));
 }
 
 Traits Expressions::traits_of_leaf(Node const& node) const {
     Traits traits;
-    if (node.code == Code::literal && node.kind == Kind::real && node.value == 0)
+    if (node.code == Opcode::literal && node.kind == Kind::real && node.value == 0)
         return {.vanishes = true, .box = {}};
-    if (node.code == Code::position || node.code == Code::index) {
+    if (node.code == Opcode::position || node.code == Opcode::index) {
         traits.axes = 1U << node.slot;
         traits.anchor[node.slot] = node.offset[0];
-    } else if (node.code == Code::read) {
+    } else if (node.code == Opcode::read) {
         auto const& variable = variables_[node.slot];
         traits.axes = variable.of.field ? ~static_cast<unsigned>(bits_of(variable.of.field->location)) >> 3U & 7U : 7U;
         traits.anchor = node.offset;
@@ -154,7 +114,7 @@ Traits Expressions::traits_of_leaf(Node const& node) const {
 }
 
 void Expressions::bound(Node const& node, Traits& traits) const {
-    using enum Code;
+    using enum Opcode;
     auto const at = [&](std::size_t i) { return traits_[node.operands[i]]; };
     auto const product = [](Traits const& a, Traits const& b) { return a.vanishes ? a : b; };
     auto const sum = [](Traits const& a, Traits const& b) {
@@ -165,7 +125,7 @@ void Expressions::bound(Node const& node, Traits& traits) const {
         known = at(0);
     else if (node.code == multiply)
         known = product(at(0), at(1));
-    else if (node.code == Code::add || node.code == subtract)
+    else if (node.code == Opcode::add || node.code == subtract)
         known = sum(at(0), at(1));
     else if (node.code == mul_add)
         known = sum(product(at(0), at(1)), at(2));
@@ -179,13 +139,19 @@ void Expressions::bound(Node const& node, Traits& traits) const {
             traits.box = intersection(traits.box, traits_[operand].box);
 }
 
+/// Returns the node, once all nodes have their traits.
 int Expressions::noted(int number) {
-    if (number < traits_.count())
-        return number;
-    auto const& node = graph_[number];
+    while (traits_.count() < builder_.graph.size())
+        note_next();
+    return number;
+}
+
+void Expressions::note_next() {
+    int const number = traits_.count();
+    auto const& node = builder_.graph[number];
     auto traits = traits_of_leaf(node);
     std::array<Index, 14> key{static_cast<int>(node.code) * 4 + static_cast<int>(node.kind), node.slot, node.bits,
-                              node.code == Code::position ? node.offset[1] : 0};
+                              node.code == Opcode::position ? node.offset[1] : 0};
     for (std::size_t i = 0; int const operand : node.inputs()) {
         auto const& its = traits_[operand];
         key[2 + 4 * i] = its.family;
@@ -205,17 +171,16 @@ int Expressions::noted(int number) {
         founders_.push_back(number);
     traits.family = family->second;
     traits_.push_back(traits);
-    return number;
 }
 
 int Expressions::shift(int node, Vec<3, int> const& by) {
     if (by == Vec<3, int>{})
         return node;
     auto const replace = [&](int number) {
-        auto leaf = graph_[number];
+        auto leaf = builder_.graph[number];
         if (traits_[number].axes == 0)
             return number;
-        if (leaf.code == Code::read)
+        if (leaf.code == Opcode::read)
             return read(variable(number), leaf.offset + by, leaf.kind);
         if (!leaf.inputs().empty())
             return -1;
@@ -231,11 +196,11 @@ int Expressions::rewrite(int node, std::function<int(int)> const& replace, std::
     if (auto const found = made.find(node); found != made.end())
         return found->second;
     int result = replace(node);
-    if (auto const old = graph_[node]; result < 0 && !old.inputs().empty() && old.kind != Kind::uniform) {
+    if (auto const old = builder_.graph[node]; result < 0 && !old.inputs().empty() && old.kind != Kind::invariant) {
         int const a = rewrite(old.operands[0], replace, made);
         int const b = rewrite(old.operands[1], replace, made);
         int const c = rewrite(old.operands[2], replace, made);
-        result = old.code == Code::convert ? convert(old.kind, a) : apply(old.code, a, b, c);
+        result = old.code == Opcode::convert ? convert(old.kind, a) : apply(old.code, a, b, c);
     }
     return made[node] = result < 0 ? node : result;
 }
@@ -247,7 +212,7 @@ std::vector<int> Expressions::needed_by(std::vector<int> const& roots, std::func
         if (!seen.insert(node).second)
             return;
         if (!stops || !stops(node))
-            for (int const operand : graph_[node].inputs())
+            for (int const operand : builder_.graph[node].inputs())
                 self(self, operand);
         order.push_back(node);
     };

@@ -1,7 +1,8 @@
 // Expressions of fields and scalars at a point, which can be moved to a neighbour.
 #pragma once
 
-#include <suri/ir/graph.hpp>
+#include <suri/ir/builder.hpp>
+#include <suri/ir/expression.hpp>
 
 #include <suri/autodiff/derivatives.hpp>
 
@@ -10,10 +11,11 @@
 
 namespace suri::detail::autodiff {
 
-using symbolic::argument_at;
-using symbolic::Graph;
-using symbolic::Node;
-using symbolic::Table;
+using ir::argument_at;
+using ir::Expression;
+using ir::Graph;
+using ir::Node;
+using ir::Table;
 
 inline constexpr Box<3> everywhere{Vec<3>::all(-overflow / 4), Vec<3>::all(overflow / 4)};
 
@@ -53,13 +55,13 @@ struct Traits {
 };
 
 /// Expressions are the numbers of nodes. Constants are folded, and x * 0 is 0.
-class Expressions {
+class Expressions final : public ir::Emitter {
 public:
     static constexpr int zero = 0;
 
     explicit Expressions(Shared<GridState> const& its_grid);
 
-    int number(double value) { return literal(Kind::real, value); }
+    int number(double value) override { return literal(Kind::real, value); }
     int literal(Kind kind, double value);
     int integer(Index value);
     int read(Variable const& variable, Vec<3, int> const& offset = {}, Kind kind = Kind::real);
@@ -67,9 +69,9 @@ public:
     int place(Node const& leaf);
     int convert(Kind kind, int value);
     /// Scalars are uniform, and compute in double until they meet something real. Literals go with either kind.
-    int apply(Code code, int a, int b = -1, int c = -1);
+    int apply(Opcode code, int a, int b = -1, int c = -1) override;
     /// Of uniform operands and literals. A comparison gives 0 or 1.
-    int apply_uniform(Code code, int a, int b, int c);
+    int apply_invariant(Opcode code, int a, int b, int c);
 
     /// Their product, which is zero wherever the first is.
     int weighted(int weight, int value);
@@ -87,27 +89,29 @@ public:
     /// All that the roots need, operands first. It goes no further than `stops` allows.
     std::vector<int> needed_by(std::vector<int> const& roots, std::function<bool(int)> const& stops = {}) const;
 
-    Node const& operator[](int node) const { return graph_[node]; }
+    Node const& operator[](int node) const { return builder_.graph[node]; }
     Traits const& traits(int node) const { return traits_[node]; }
     /// The first of its family that was made.
     int founder(int family) const { return founders_[family]; }
     int families() const { return founders_.count(); }
-    int size() const { return graph_.size(); }
-    bool is(int node, double value) const { return graph_.is(node, value); }
-    bool is_variable(int node) const { return graph_[node].code == Code::read || graph_[node].code == Code::number; }
-    Variable variable(int node) const { return variables_[graph_[node].slot]; }
+    int size() const { return builder_.graph.size(); }
+    bool is(int node, double value) const { return builder_.graph.is(node, value); }
+    bool is_variable(int node) const {
+        return builder_.graph[node].code == Opcode::read || builder_.graph[node].code == Opcode::number;
+    }
+    Variable variable(int node) const { return variables_[builder_.graph[node].slot]; }
 
     Shared<GridState> grid;
 
 private:
     int add(Node const& node);
     int noted(int number);
-    int folded(Node node);
-    int simplified(Code code, int a, int b, int c);
+    int build(Opcode code, Kind kind, int a, int b = -1, int c = -1);
+    void note_next();
     Traits traits_of_leaf(Node const& node) const;
     void bound(Node const& node, Traits& traits) const;
 
-    Graph graph_;
+    ir::Builder builder_{{.drops_zero_terms = true}};
     Table<Traits> traits_;
     Table<Variable> variables_;
     Table<int> founders_;

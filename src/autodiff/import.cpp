@@ -8,41 +8,41 @@ namespace {
 /// 1 / (1/a + 1/b) in a form that passes through no infinity where a or b is zero; or -1 if `sum` is not such.
 int without_reciprocals(Expressions& expressions, int sum) {
     auto const is_reciprocal = [&](int node) {
-        return expressions[node].code == Code::divide && expressions.is(expressions[node].operands[0], 1);
+        return expressions[node].code == Opcode::divide && expressions.is(expressions[node].operands[0], 1);
     };
-    if (expressions[sum].code != Code::add || !std::ranges::all_of(expressions[sum].inputs(), is_reciprocal))
+    if (expressions[sum].code != Opcode::add || !std::ranges::all_of(expressions[sum].inputs(), is_reciprocal))
         return -1;
     int const a = expressions[expressions[sum].operands[0]].operands[1];
     int const b = expressions[expressions[sum].operands[1]].operands[1];
     int const is_b_less =
-        expressions.apply(Code::less, expressions.apply(Code::abs, b), expressions.apply(Code::abs, a));
-    int const small = expressions.apply(Code::select, is_b_less, b, a);
-    int const large = expressions.apply(Code::select, is_b_less, a, b);
+        expressions.apply(Opcode::less, expressions.apply(Opcode::abs, b), expressions.apply(Opcode::abs, a));
+    int const small = expressions.apply(Opcode::select, is_b_less, b, a);
+    int const large = expressions.apply(Opcode::select, is_b_less, a, b);
     int const value = expressions.apply(
-        Code::divide, small,
-        expressions.apply(Code::add, expressions.number(1), expressions.apply(Code::divide, small, large)));
-    return expressions.apply(Code::select, expressions.apply(Code::equal, large, Expressions::zero), Expressions::zero,
-                             value);
+        Opcode::divide, small,
+        expressions.apply(Opcode::add, expressions.number(1), expressions.apply(Opcode::divide, small, large)));
+    return expressions.apply(Opcode::select, expressions.apply(Opcode::equal, large, Expressions::zero),
+                             Expressions::zero, value);
 }
 
-int import_operation(Expressions& expressions, Code code, Kind kind, int a, int b, int c) {
-    if (kind == Kind::uniform)
-        return expressions.apply_uniform(code, a, b, c);
-    if (code == Code::divide && kind == Kind::real) { // a harmonic mean?
+int import_operation(Expressions& expressions, Opcode code, Kind kind, int a, int b, int c) {
+    if (kind == Kind::invariant)
+        return expressions.apply_invariant(code, a, b, c);
+    if (code == Opcode::divide && kind == Kind::real) { // a harmonic mean?
         int sum = b;
         int factor = expressions.number(1);
-        if (auto const node = expressions[b]; node.code == Code::multiply) {
-            bool const leads = expressions[node.operands[0]].code == Code::literal;
+        if (auto const node = expressions[b]; node.code == Opcode::multiply) {
+            bool const leads = expressions[node.operands[0]].code == Opcode::literal;
             factor = node.operands[leads ? 0 : 1];
             sum = node.operands[leads ? 1 : 0];
         }
-        if (int const mean = expressions[factor].code == Code::literal ? without_reciprocals(expressions, sum) : -1;
+        if (int const mean = expressions[factor].code == Opcode::literal ? without_reciprocals(expressions, sum) : -1;
             mean >= 0)
-            return expressions.apply(Code::multiply, expressions.apply(Code::divide, a, factor), mean);
+            return expressions.apply(Opcode::multiply, expressions.apply(Opcode::divide, a, factor), mean);
     }
     int const result = expressions.apply(code, a, b, c);
     return kind == Kind::real && expressions[result].kind == Kind::condition
-               ? expressions.apply(Code::select, result, expressions.number(1), Expressions::zero)
+               ? expressions.apply(Opcode::select, result, expressions.number(1), Expressions::zero)
                : result;
 }
 
@@ -57,22 +57,19 @@ std::vector<int> import_graph(Expressions& expressions, StageState const& stage,
     Table<int> made(graph.size());
     auto const of = [&](int node) { return node < 0 ? node : made[node]; };
     auto const import_node = [&](Node const& node) {
-        auto const kind = node.kind == Kind::uniform && has_narrow_numbers ? Kind::real : node.kind;
-        if (node.code == Code::convert)
+        auto const kind = node.kind == Kind::invariant && has_narrow_numbers ? Kind::real : node.kind;
+        if (node.code == Opcode::convert)
             return expressions.convert(kind, of(node.operands[0]));
-        if (node.code < Code::convert)
+        if (!node.inputs().empty())
             return import_operation(expressions, node.code, kind, of(node.operands[0]), of(node.operands[1]),
                                     of(node.operands[2]));
-        if (node.code == Code::literal)
-            return kind == Kind::whole ? expressions.integer(node.bits) : expressions.literal(kind, node.value);
-        if (node.code == Code::step_number)
+        if (node.code == Opcode::literal)
+            return kind == Kind::integer ? expressions.integer(node.bits) : expressions.literal(kind, node.value);
+        if (node.code == Opcode::step_number)
             return expressions.place(node);
-        if (node.code == Code::inverse_spacing) {
-            double const inverse =
-                static_cast<double>(stage.grid->axes[node.slot].cells) / stage.grid->axes[node.slot].length;
-            return expressions.number(node.offset[0] == 1 ? inverse : inverse * inverse);
-        }
-        if (node.code == Code::position || node.code == Code::index ||
+        if (node.code == Opcode::inverse_spacing)
+            return expressions.number(stage.grid->geometry[node.slot].inverse_spacing(node.offset[0]));
+        if (node.code == Opcode::position || node.code == Opcode::index ||
             argument_at(stage, node.slot).role == Role::field)
             return leaf(node);
         auto const& argument = argument_at(stage, node.slot);
@@ -91,8 +88,8 @@ std::vector<int> import_graph(Expressions& expressions, StageState const& stage,
 }
 
 int import_wall(Expressions& expressions, Shared<FieldState> const& field, StageState const& formula) {
-    return import_graph(expressions, formula, symbolic::trace(formula.trace), [&](Node const& node) {
-        if (node.code != Code::read)
+    return import_graph(expressions, formula, ir::trace(formula.trace), [&](Node const& node) {
+        if (node.code != Opcode::read)
             return expressions.place(node);
         auto const& other = argument_at(formula, node.slot).field;
         return expressions.read({.of = {other ? other : field}, .as_itself = !other}, node.offset, node.kind);

@@ -16,18 +16,15 @@ Instruction instruction_for(Graph const& graph, Node const& node, StageState con
     made.code = node.code;
     made.kind = node.kind;
     made.takes = node.inputs().empty() ? node.kind : graph[node.operands[0]].kind;
+    made.is_leaf = node.inputs().empty();
     made.narrows = stage.in_float && node.kind == Kind::real;
     made.slot = node.slot;
     made.offset = node.offset;
     made.number = bit_cast<double>(node.bits);
-    if (node.code == Code::read && argument_at(stage, node.slot).field)
+    if (node.code == Opcode::read && argument_at(stage, node.slot).field)
         made.type = argument_at(stage, node.slot).field->type;
-    if (node.code == Code::position) {
-        auto const& axis = stage.grid->axes[node.slot];
-        made.number = spacing(axis);
-        made.origin = axis.origin;
-        made.period = axis.periodic ? axis.cells : 0;
-    }
+    if (node.code == Opcode::position)
+        made.geometry = stage.grid->geometry[node.slot];
     return made;
 }
 
@@ -65,10 +62,10 @@ struct Line {
     void run(Instruction const& next) const {
         constexpr int width = native_width<double>;
         double* const to = in(next.to);
-        if (next.code <= Code::convert)
-            operate<width>(next, {to, {in(next.operands[0]), in(next.operands[1]), in(next.operands[2])}, count},
-                           symbolic::Operations{});
-        else if (next.code == Code::read)
+        if (!next.is_leaf)
+            ir::operate<width>(next.code, next.kind, next.takes,
+                               {to, {in(next.operands[0]), in(next.operands[1]), in(next.operands[2])}, count});
+        else if (next.code == Opcode::read)
             load(next, to);
         else
             make_leaf(next, to);
@@ -87,21 +84,21 @@ struct Line {
                 for (int i = 0; i < count; ++i)
                     to[i] = from[i * step];
         });
-        for (int i = 0; next.kind == Kind::whole && i < count; ++i)
-            to[i] = as_kind(Kind::whole, to[i]);
+        for (int i = 0; next.kind == Kind::integer && i < count; ++i)
+            to[i] = as_kind(Kind::integer, to[i]);
     }
 
     void make_leaf(Instruction const& next, double* to) const {
-        if (next.code == Code::position || next.code == Code::index) {
+        if (next.code == Opcode::position || next.code == Opcode::index) {
             for (int i = 0; i < count; ++i) {
                 Index const at = first[next.slot] + (next.slot == axis ? i : 0);
-                to[i] = next.code == Code::index ? bit_cast<double>(at) : coordinate_at(next, at);
+                to[i] = next.code == Opcode::index ? bit_cast<double>(at) : ir::coordinate_at(next, at);
             }
         } else {
             std::fill_n(to, count,
-                        next.code == Code::literal  ? next.number
-                        : next.code == Code::number ? *static_cast<double const*>(bound.by_slot[next.slot].from)
-                                                    : bit_cast<double>(bound.step_number));
+                        next.code == Opcode::literal  ? next.number
+                        : next.code == Opcode::number ? *static_cast<double const*>(bound.by_slot[next.slot].from)
+                                                      : bit_cast<double>(bound.step_number));
         }
     }
 
@@ -140,8 +137,8 @@ InterpretedStage::InterpretedStage(BackendTable const& backend_table, Graph cons
     Table<int> place(graph.size());
     Table<bool> varies(graph.size());
     for (int node = 0; node < graph.size(); ++node)
-        varies[node] = graph[node].code == Code::read || graph[node].code == Code::position ||
-                       graph[node].code == Code::index ||
+        varies[node] = graph[node].code == Opcode::read || graph[node].code == Opcode::position ||
+                       graph[node].code == Opcode::index ||
                        std::ranges::any_of(graph[node].inputs(), [&](int operand) { return bool{varies[operand]}; });
 
     std::vector<int> spare;
@@ -167,21 +164,21 @@ InterpretedStage::InterpretedStage(BackendTable const& backend_table, Graph cons
         stores_.push_back({place[output.node], output.slot,
                            argument.field ? argument.field->type : ElementType::float64, argument.region});
     }
-    if (backend_table.is_gpu()) {
+    if (stage.grid->is_gpu()) {
         device_instructions_ = copy_to_device(stage, instructions_);
         device_stores_ = copy_to_device(stage, stores_);
     }
 }
 
-StageCode InterpretedStage::code_for(BackendTable const& backend_table, StageState::Kind kind) {
-    if (kind != StageState::Kind::stencil)
+StageCode InterpretedStage::code_for(StageState const& stage) {
+    if (stage.kind != StageState::Kind::stencil)
         return {.evaluate = &evaluate};
-    return backend_table.is_gpu() ? StageCode{.launch = &launch} : StageCode{.sweep = &sweep};
+    return stage.grid->is_gpu() ? StageCode{.launch = &launch} : StageCode{.sweep = &sweep};
 }
 
 void InterpretedStage::turn_round(StageState& stage) {
     constexpr Index most_points = Index{1} << 18; // beyond them, too small a share stays in a core's cache
-    if (stage.code.sweep == nullptr || product(stage.grid->own_cells.extents()) > most_points)
+    if (stage.grid->is_gpu() || product(stage.grid->own_cells.extents()) > most_points)
         return;
     stage.program->from_start_ = stage.code;
     stage.code.sweep = &sweep_from_end;
@@ -256,7 +253,7 @@ void InterpretedStage::evaluate(StageState const& stage, SiteArgument const* slo
     auto& self = *stage.program;
     if (sites.box.empty())
         return;
-    if (self.backend_table_.is_gpu()) {
+    if (stage.grid->is_gpu()) {
         FormulaSlots bound{};
         std::copy_n(slots, stage.arguments.size(), bound.by_slot);
         Index const threads = self.provide_registers(*stage.grid, sites.box);

@@ -11,7 +11,7 @@ public:
     InterpretedStage(BackendTable const& backend_table, Graph const& graph, StageState const& stage);
 
     /// What runs a stage that has a program.
-    static StageCode code_for(BackendTable const& backend_table, StageState::Kind kind);
+    static StageCode code_for(StageState const& stage);
 
     /// Has a CPU go through the stage's boxes from their ends, where the stage before has left most in cache.
     static void turn_round(StageState& stage);

@@ -45,40 +45,29 @@ void add_substep(TracedStage& traced, Argument const& output, int rate) {
     auto& assignments = traced.operations[0].assignments;
     Quantity const field{output.field};
     auto const state = [&](int buffer) {
-        return expressions.read({field, buffer, box_read(*traced.stage, output.field)});
+        return Expression{&expressions, expressions.read({field, buffer, box_read(*traced.stage, output.field)})};
     };
-    int const now = state(0);
-    int const earlier = state(substep.previous);
-    int const dt =
-        substep.dt_scalar ? expressions.read({{.scalar = substep.dt_scalar}}) : expressions.number(substep.dt);
-    auto const plus = [&](int sum, double factor, int value) {
-        return expressions.apply(Code::mul_add, value, expressions.number(factor), sum);
+    Expression const dt{&expressions, substep.dt_scalar ? expressions.read({{.scalar = substep.dt_scalar}})
+                                                        : expressions.number(substep.dt)};
+
+    // A derivative ignores rounding.
+    struct Registers {
+        Expression constant(double value) const { return {old.emitter, old.emitter->number(value)}; }
+        Expression carry() const { return old; }
+        void set_carry(Expression value) const { *kept = value.node; }
+        static Expression rounded(Expression value) { return value; }
+
+        Expression old;
+        int* kept;
     };
-    int const back = expressions.apply(Code::subtract, earlier, now);
-    int const stride = expressions.apply(Code::multiply, expressions.number(substep.weight), dt);
-    auto const advance = [&](int start) {
-        assignments.push_back(
-            {field, expressions.apply(Code::mul_add, rate, stride, start), output.region, output.target});
-    };
-    auto const keep = [&](int value) { assignments.push_back({field, value, output.region, 2}); };
-    // Without rounding, the ρ of `Rk4` is zero, so nothing needs what the first substep keeps.
-    switch (substep.rk4) {
-    case Rk4::none:
-    case Rk4::first:
-        advance(plus(now, substep.pull, back));
-        break;
-    case Rk4::second:
-        advance(earlier);
-        keep(back);
-        break;
-    case Rk4::third:
-        advance(plus(earlier, 1, state(2)));
-        keep(plus(plus(expressions.apply(Code::negate, state(2)), -2.0 / 3, back), -2.0 / 3,
-                  expressions.apply(Code::multiply, rate, stride)));
-        break;
-    case Rk4::fourth:
-        advance(plus(now, 1, state(2)));
-    }
+    int carry = -1;
+    Registers const registers{state(Substep::carry_buffer), &carry};
+    auto const result =
+        runge_kutta_update(substep.update, registers, state(0), state(substep.previous), Expression{&expressions, rate},
+                           registers.constant(substep.alpha), substep.beta * dt);
+    assignments.push_back({field, result.node, output.region, output.target});
+    if (substep.writes_carry())
+        assignments.push_back({field, carry, output.region, Substep::carry_buffer});
 
     for (auto const& rest : boxes_around(output.field->owned(), output.region)) {
         auto& copy = traced.operations.emplace_back(Expressions(traced.stage->grid), true);
@@ -87,11 +76,11 @@ void add_substep(TracedStage& traced, Argument const& output, int rate) {
 }
 
 void trace_functor(TracedStage& traced, StageState const& stage, void (*call)()) {
-    auto const graph = symbolic::trace(call);
+    auto const graph = ir::trace(call);
     auto& expressions =
         traced.operations.emplace_back(Expressions(stage.grid), stage.kind == StageState::Kind::stencil).expressions;
     auto const leaf = [&](Node const& node) {
-        if (node.code != Code::read)
+        if (node.code != Opcode::read)
             return expressions.place(node);
         auto const& field = argument_at(stage, node.slot).field;
         return expressions.read({.of = {field}, .box = box_read(stage, field), .is_frozen = is_frozen(stage)},

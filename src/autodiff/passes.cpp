@@ -12,12 +12,6 @@ constexpr int cost_of_store = 10;
 constexpr int cost_of_stream = 3;
 constexpr int cost_of_pass = 6;
 
-int cost_of_node(Code code) {
-    return code == Code::divide || code == Code::sqrt || code == Code::whole_pow ? 4
-           : code >= Code::exp && code <= Code::pow                              ? 20
-                                                                                 : 1;
-}
-
 /// The shift that brings a node's box within the grid's points, if any does.
 std::optional<Vec<3, int>> shift_into_grid(Expressions const& expressions, int node) {
     auto const& box = expressions.traits(node).box;
@@ -130,11 +124,11 @@ private:
         bool const is_loaded = stored[family] >= 0 && earlier_[family] < pass;
         if (is_loaded)
             passes[earlier_[family]].insert(family);
-        if (is_loaded || expressions_[node].code == Code::read) {
+        if (is_loaded || expressions_[node].code == Opcode::read) {
             cost_ += 1 + (std::exchange(streamed_[family], stamp_) != stamp_ ? cost_of_stream : 0);
             return;
         }
-        cost_ += cost_of_node(expressions_[node].code);
+        cost_ += info_of(expressions_[node].code).cost.cpu;
         for (int const operand : expressions_[node].inputs())
             visit(operand, pass);
     }

@@ -82,7 +82,7 @@ Replay::Replay(Kernels const& kernels, Stages const& stages, std::vector<Stages>
         auto needs = used_by(adjoint);
         std::erase_if(needs, [&](Quantity const& quantity) { return std::ranges::count(changing, quantity) == 0; });
         last_with_needs_ = needs.empty() ? last_with_needs_ : adjoints_.size();
-        bool const may_tile = kernels.launch_tiles != nullptr && adjoint.size() > 1 && !stage->rules;
+        bool const may_tile = !stage->grid->is_gpu() && adjoint.size() > 1 && !stage->rules;
         adjoints_.push_back({needs, adjoint.size(), may_tile ? plan_stages(adjoint) : Shared<Plan>()});
     }
     auto const device = stages[0]->grid->queue->heap().properties;

@@ -16,9 +16,9 @@ Shared<StageState> reducer(Target const& target, StageCode const& on_gpu, Reduct
     builder.add(values);
     if (more)
         builder.add(more);
-    return builder.finish(
-        target.backend_table.is_gpu() ? on_gpu : StageCode{.sweep = &RowSweep<S>::run, .lanes = native_width<double>},
-        footprint_of<S>, footprint_of<S>.reads);
+    return builder.finish(target.grid->is_gpu() ? on_gpu
+                                                : StageCode{.sweep = &RowSweep<S>::run, .lanes = native_width<double>},
+                          footprint_of<S>, footprint_of<S>.reads);
 }
 
 Shared<StageState> writer_of_both(std::string const& name, Shared<FieldState> const& a, Shared<FieldState> const& b,

@@ -94,7 +94,7 @@ private:
     }
 
     int times(int value, double factor) {
-        return expressions_.apply(Code::multiply, expressions_.number(factor), value);
+        return expressions_.apply(Opcode::multiply, expressions_.number(factor), value);
     }
 
     /// A formula's reads stop at the ends of a wall, so the sites there go one by one.
@@ -118,13 +118,13 @@ private:
                 layers.push_back({i, i == plain.lo[a] ? greater(plain.hi[a], i + 1) : i + 1});
             ++a;
         }
-        auto const graph = symbolic::trace(formula.trace);
+        auto const graph = ir::trace(formula.trace);
         for_boxes(pieces, [&](Box<3> const& box, Vec<3, int> const& /*to_anchor*/) {
             int const wall = import_graph(expressions_, formula, graph, [&](Node const& leaf) {
                 return seen_from_ghosts(leaf, field, axis, side, box, to_site);
             })[0];
             int const there = expressions_.apply(
-                Code::multiply, expressions_.read({.box = box, .outside = Variable::Outside::masked}), value);
+                Opcode::multiply, expressions_.read({.box = box, .outside = Variable::Outside::masked}), value);
             for (auto const& seed : pull_back(expressions_, {{wall, there}}, std::cref(context_.is_active)))
                 add(seed, false);
         });
@@ -138,15 +138,15 @@ private:
     int seen_from_ghosts(Node leaf, Shared<FieldState> const& field, int axis, int side, Box<3> const& ghosts,
                          Vec<3, int> const& to_site) {
         auto const& formula = *field->walls[axis][side].formula;
-        if (leaf.code != Code::read) {
+        if (leaf.code != Opcode::read) {
             auto const& along = grid_.axes[leaf.slot];
-            bool const is_index = leaf.code == Code::index;
+            bool const is_index = leaf.code == Opcode::index;
             if (leaf.slot == axis)
                 return is_index ? expressions_.integer(side * (along.cells - 1))
-                                : expressions_.number(along.origin + side * along.length);
+                                : expressions_.number(AxisGeometry::of_wall(along, side).origin);
             if (!spans(field->location, leaf.slot))
                 return is_index ? expressions_.integer(0)
-                                : expressions_.number(coordinate(along, false, leaf.offset[0]));
+                                : expressions_.number(grid_.geometry[leaf.slot].coordinate(leaf.offset[0], false));
             leaf.offset = {leaf.offset[0] + to_site[leaf.slot],
                            !is_index && staggered(field->location, leaf.slot) ? 1 : 0, 0};
             return expressions_.place(leaf);

@@ -5,10 +5,10 @@
 
 #include <cmath>
 
-namespace suri::detail::symbolic {
+namespace suri::detail::ir {
 
 Graph::Graph() {
-    for (auto const kind : {Kind::real, Kind::uniform, Kind::condition, Kind::whole})
+    for (auto const kind : {Kind::real, Kind::invariant, Kind::condition, Kind::integer})
         literal(kind, 0);
 }
 
@@ -31,27 +31,14 @@ int Graph::add(Node const& node) {
 }
 
 int Graph::literal(Kind kind, double value) {
-    if (kind == Kind::whole)
+    if (kind == Kind::integer)
         return integer(PackArithmetic<double, 1>::truncate<Index>(value));
     return add({.kind = kind, .bits = bit_cast<Index>(value), .known = Known::when_generated, .value = value});
 }
 
 int Graph::integer(Index value) {
     return add(
-        {.kind = Kind::whole, .bits = value, .known = Known::when_generated, .value = static_cast<double>(value)});
-}
-
-int Graph::decided(Code code, int a, int b, int c) const {
-    switch (code) {
-    case Code::logical_and:
-        return is(a, 1) || is(b, 0) ? b : is(b, 1) || is(a, 0) ? a : -1;
-    case Code::logical_or:
-        return is(a, 0) || is(b, 1) ? b : is(b, 0) || is(a, 1) ? a : -1;
-    case Code::select:
-        return is(a, 1) || b == c ? b : is(a, 0) ? c : -1;
-    default:
-        return -1;
-    }
+        {.kind = Kind::integer, .bits = value, .known = Known::when_generated, .value = static_cast<double>(value)});
 }
 
 Table<int> Graph::uses() const {
@@ -77,20 +64,20 @@ Summary summarise(Graph const& graph, std::vector<Read>& reads) {
     }
     for (int number = graph.size() - 1; number >= 0; --number) {
         auto const& node = graph[number];
-        summary.has_non_finite_literal |= node.code == Code::literal && !std::isfinite(node.value);
+        summary.has_non_finite_literal |= node.code == Opcode::literal && !std::isfinite(node.value);
         if (needed_by[number] == 0 || node.known != Known::at_each_point)
             continue;
         for (int const operand : node.inputs())
             needed_by[operand] |= needed_by[number];
-        if (node.code == Code::read) {
+        if (node.code == Opcode::read) {
             reads.push_back({node.slot, node.offset[0], node.offset[1], node.offset[2], needed_by[number]});
             (node.is_beside() ? summary.read_beside : summary.read_at_centre) |= SlotSet{1} << node.slot;
-        } else if (node.code < Code::convert) {
-            summary.operations += node.code >= Code::mul_add && node.code <= Code::subtract_mul ? 2 : 1;
+        } else {
+            summary.operations += info_of(node.code).cost.flops;
         }
     }
     summary.count = static_cast<int>(reads.size());
     return summary;
 }
 
-} // namespace suri::detail::symbolic
+} // namespace suri::detail::ir

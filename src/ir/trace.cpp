@@ -1,6 +1,6 @@
 #include <suri/ir/graph.hpp>
 
-namespace suri::detail::symbolic {
+namespace suri::detail::ir {
 namespace {
 
 thread_local Graph* being_traced = nullptr;
@@ -15,7 +15,7 @@ Graph trace(void (*call)()) {
     return graph;
 }
 
-int trace_operation(Code code, Kind kind, int a, int b, int c) noexcept {
+int trace_operation(Opcode code, Kind kind, int a, int b, int c) noexcept {
     return being_traced->add({code, kind, {a, b, c}});
 }
 
@@ -27,7 +27,7 @@ int trace_integer(Index value) noexcept {
     return being_traced->integer(value);
 }
 
-int trace_leaf(Code code, Kind kind, int slot, int x, int y, int z) noexcept {
+int trace_leaf(Opcode code, Kind kind, int slot, int x, int y, int z) noexcept {
     return being_traced->add({.code = code, .kind = kind, .slot = slot, .offset = {x, y, z}});
 }
 
@@ -39,4 +39,4 @@ void trace_write(int slot, bool is_rate, int value) noexcept {
     being_traced->outputs.push_back({slot, value, is_rate});
 }
 
-} // namespace suri::detail::symbolic
+} // namespace suri::detail::ir

@@ -10,6 +10,7 @@ suri_add_library(jit
         cache.cpp
         cpu_source.cpp
         cpu_split.cpp
+        formulas.cpp
         gpu_compiler.cpp
         gpu_model.cpp
         gpu_source.cpp

@@ -44,10 +44,10 @@ std::uint64_t value_of(KernelArgument const& word, StageState const& stage, Vec<
     if (word.meaning == scalar)
         return put(argument.scalar->data);
     auto const& field = *argument.field;
-    int const buffer = word.meaning == output                                    ? argument.target
-                       : word.meaning == earlier                                 ? stage.substep.previous
-                       : word.meaning == third && stage.substep.rk4 != Rk4::none ? 2
-                                                                                 : 0;
+    int const buffer = word.meaning == output                               ? argument.target
+                       : word.meaning == previous                           ? stage.substep.previous
+                       : word.meaning == carry && stage.substep.has_carry() ? Substep::carry_buffer
+                                                                            : 0;
     return put(field.data(buffer) +
                (spans_all(field.location) ? dot(shift, field.layout.pitches) * field.element_bytes : 0));
 }
@@ -107,7 +107,7 @@ GpuDescription gpu_of(GridState const& grid, Options const& options) {
 }
 
 Source write_source(Problem const& problem, Pitches const& pitches, CodegenOptions const& codegen) {
-    if (codegen.launcher.launch == nullptr)
+    if (!problem.stage.grid->is_gpu())
         return write_for_cpu(problem, split_for_cpu(problem, codegen.options), pitches);
     auto const gpu = gpu_of(*problem.stage.grid, codegen.options);
     return write_for_gpu(problem, split_for_gpu(problem, codegen.options, gpu, gpu.thread_registers), pitches, gpu,
@@ -164,9 +164,10 @@ void Build::run(StageState const& stage, Box<3> const& box, Vec<3> const& shift)
                                      .first_block = 0,
                                      .scratch = scratch_ ? scratch_->data() : nullptr,
                                      .step = stage.grid->step,
-                                     .rk4 = static_cast<Index>(substep.rk4),
-                                     .pull = substep.pull,
-                                     .weight = substep.weight,
+                                     .update = static_cast<Index>(substep.update),
+                                     .writes_carry = substep.writes_carry() ? 1 : 0,
+                                     .alpha = substep.alpha,
+                                     .beta = substep.beta,
                                      .dt = substep.dt,
                                      .dt_scalar = substep.dt_scalar ? substep.dt_scalar->data : nullptr};
     if (sweep_ != nullptr)

@@ -28,7 +28,7 @@ private:
 
     /// The instructions and the vector functions that compiled-in packs of this width use.
     std::string definitions() const {
-        [[maybe_unused]] bool const in_float = problem.arithmetic.in_float;
+        bool const in_float = problem.arithmetic.in_float;
         auto text = join({"constexpr int lanes = ", problem.arithmetic.lanes, ";\n"});
 #if defined(__x86_64__)
         auto const type = join({in_float ? "ps" : "pd", pack_bytes() == 16 ? "" : join({8 * pack_bytes()})});
@@ -37,18 +37,16 @@ private:
             text += join(
                 {"#define GCC_FUSED __builtin_ia32_vfmadd", type, masked ? "_mask(a, b, c, -1, 4)\n" : "(a, b, c)\n"});
         text += join({"#define GCC_SQRT __builtin_ia32_sqrt", type, masked ? "_mask(a, a, -1, 4)\n" : "(a)\n"});
-#if defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 222
-        text += join({"#define VECTOR_PREFIX \"_ZGV",
-                      masked               ? "e"
-                      : pack_bytes() == 32 ? "d"
-                                           : "b",
-                      "N", problem.arithmetic.lanes, "\"\n#define VECTOR_SUFFIX \"", in_float ? "f" : "", "\"\n"});
-#endif
+        char const* const instruction_set = masked ? "e" : pack_bytes() == 32 ? "d" : "b";
 #elif defined(__aarch64__)
         text += join({"#define GCC_FUSED __builtin_aarch64_fma", in_float ? "v4sf" : "v2df",
                       "(a, b, c)\n#define GCC_SQRT __builtin_aarch64_sqrt", in_float ? "v4sf" : "v2df", "(a)\n"});
+        char const* const instruction_set = "n";
+#else
+        char const* const instruction_set = "";
 #endif
-        return text;
+        return join({text, "#define VECTOR_PREFIX \"_ZGV", instruction_set, "N", problem.arithmetic.lanes,
+                     "\"\n#define VECTOR_SUFFIX \"", in_float ? "f" : "", "\"\n"});
     }
 
     std::string address(KernelArgument::Meaning meaning, int slot, Vec<3, int> const& offset = {}) {
@@ -56,11 +54,11 @@ private:
     }
 
     std::string read(Node const& node) override {
-        bool const is_whole = node.kind == Kind::whole;
+        bool const is_integer = node.kind == Kind::integer;
         auto const from = address(input, node.slot, node.offset);
         if (pitches[node.slot][0] == 0)
-            return join({is_whole ? "lift_whole(*(" : "lift(*(", from, "))"});
-        return join({is_whole ? "load_whole(" : "load(", from, ")"});
+            return join({is_integer ? "lift_integer(*(" : "lift(*(", from, "))"});
+        return join({is_integer ? "load_integer(" : "load(", from, ")"});
     }
 
     std::string stored(int node) const override { return join({"s[", scratch.place[node], "]"}); }
@@ -69,12 +67,12 @@ private:
     void write(Output const& out, std::string const& value) override {
         int const slot = out.slot;
         auto const target = [&](KernelArgument::Meaning meaning) {
-            return join({"full ? ", address(meaning, slot), meaning == third ? " : spare_third" : " : spare", slot});
+            return join({"full ? ", address(meaning, slot), meaning == carry ? " : spare_carry" : " : spare", slot});
         };
         if (!out.is_rate)
             return line({"store(", target(output), ", ", value, ");"});
-        line({"store(", target(output), ", advanced(a, load(", address(input, slot), "), load(", address(earlier, slot),
-              "), ", value, ", stride, ", address(third, slot), ", ", target(third), "));"});
+        line({"store(", target(output), ", advanced(a, load(", address(input, slot), "), load(",
+              address(previous, slot), "), ", value, ", beta_dt, ", address(carry, slot), ", ", target(carry), "));"});
     }
 
     void write_partial_stores(Section const& section) {
@@ -86,8 +84,8 @@ private:
             auto const lanes =
                 join({slot, ", greater(a.lo[0], ", region.lo[0], ") - x, lesser(a.hi[0], ", region.hi[0], ") - x);"});
             if (is_rate)
-                line({"if (a.rk4 % 4 != 0", row.empty() ? "" : " && ", row, ") copy_lanes(", address(third, slot),
-                      ", spare_third", lanes});
+                line({"if (a.writes_carry", row.empty() ? "" : " && ", row, ") copy_lanes(", address(carry, slot),
+                      ", spare_carry", lanes});
             line(
                 {row.empty() ? "" : join({"if (", row, ") "}), "copy_lanes(", address(output, slot), ", spare", lanes});
         }
@@ -100,7 +98,7 @@ private:
         };
         for (int const step : section.steps) {
             auto const& node = graph[step];
-            if (node.code != Code::read || !spans_all(argument_at(problem.stage, node.slot).field->location) ||
+            if (node.code != Opcode::read || !spans_all(argument_at(problem.stage, node.slot).field->location) ||
                 contains(prefetched_, node.slot))
                 continue;
             prefetched_ |= SlotSet{1} << node.slot;
@@ -109,7 +107,7 @@ private:
         for (int const number : section.outputs) {
             prefetch(address(output, graph.outputs[number].slot));
             if (graph.outputs[number].is_rate)
-                prefetch(address(earlier, graph.outputs[number].slot));
+                prefetch(address(previous, graph.outputs[number].slot));
         }
     }
 
@@ -117,7 +115,7 @@ private:
         auto best = Vec<3, int>::all(INT32_MIN);
         for (int number = 0; number < graph.size(); ++number)
             if (auto const& node = graph[number];
-                node.code == Code::read && node.slot == slot &&
+                node.code == Opcode::read && node.slot == slot &&
                 std::pair(node.offset[2], node.offset[1]) > std::pair(best[2], best[1]))
                 best = {0, node.offset[1], node.offset[2]};
         return best;
@@ -131,11 +129,11 @@ private:
         ++depth;
         line({"long long const y = row.y, z = row.z;"});
         write_substep(section);
-        write_steps(section, Steps::uniform);
+        write_steps(section, Steps::invariant);
         for (int const out : section.outputs) {
             auto const& [slot, node, is_rate] = graph.outputs[out];
             line({element_of(slot), " spare", slot, "[lanes]",
-                  is_rate ? join({", spare_third", slot, "[lanes];"}) : ";"});
+                  is_rate ? join({", spare_carry", slot, "[lanes];"}) : ";"});
         }
         line({"for (long long x = row.first; x < row.last; x += lanes, s += ", scratch.size, ") {"});
         ++depth;

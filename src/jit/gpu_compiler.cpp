@@ -48,7 +48,7 @@ public:
         int const status = call("CompileProgram", program, static_cast<int>(words.size()), words.data());
         auto log = fetch(program, "ProgramLog");
         log.resize(std::min(log.size(), log.find('\0')));
-        auto const code = status == 0 ? fetch(program, is_amd ? "Code" : "CUBIN") : "";
+        auto const code = status == 0 ? fetch(program, is_amd ? "Opcode" : "CUBIN") : "";
         if (code.empty())
             fail({"the GPU's compiler has failed with status ", status, ": ", log.substr(0, 1000)});
         return log + '\0' + code;

@@ -7,20 +7,11 @@
 namespace suri::detail::jit {
 namespace {
 
-/// In instructions. Divisions, roots and the C library's functions are routines.
-double instructions_of(Code code) {
-    if (code == Code::divide || code == Code::sqrt)
-        return 10;
-    if (code >= Code::exp && code <= Code::pow)
-        return code == Code::pow ? 80 : 25;
-    return code == Code::negate || code == Code::abs ? 0 : 1;
-}
-
 std::vector<FieldRead> reads_of(Problem const& problem, Section const& section) {
     std::vector<FieldRead> fields;
     for (int const step : section.steps) {
         auto const& node = problem.graph[step];
-        if (node.code != Code::read)
+        if (node.code != Opcode::read)
             continue;
         auto const known = std::ranges::find(fields, node.slot, &FieldRead::slot);
         auto& field = known != fields.end() ? *known : fields.emplace_back(FieldRead{node.slot});
@@ -93,9 +84,9 @@ KernelPlan plan_kernel(Problem const& problem, Section const& section, GpuDescri
 
     double instructions = 0;
     for (int const step : section.steps)
-        instructions += problem.graph[step].inputs().empty() ? 0 : instructions_of(problem.graph[step].code);
+        instructions += info_of(problem.graph[step].code).cost.gpu;
     for (int const load : section.loads)
-        instructions -= instructions_of(problem.graph[load].code);
+        instructions -= info_of(problem.graph[load].code).cost.gpu;
     cycles = greater(cycles, instructions / (problem.arithmetic.in_float ? gpu.lanes : gpu.double_lanes));
 
     // With few threads, the memory and the arithmetic overlap little, and each waits for its own latency.

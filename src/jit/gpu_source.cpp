@@ -41,8 +41,6 @@ private:
         return join({"table[", Index{std::ranges::find(table_, node.value) - table_.begin()}, "]"});
     }
 
-    char const* product_pattern() const override { return "times($0, $1)"; }
-
     bool is_overwritten(int slot) const {
         return std::ranges::any_of(problem.stage.arguments, [&](Argument const& other) {
             return other.written && !other.evolves && other.target == 0 &&
@@ -57,7 +55,7 @@ private:
     std::string read(Node const& node) override {
         auto const& field = *std::ranges::find(plans_.back().fields, node.slot, &FieldRead::slot);
         auto const place = Vec<3>(node.offset) - field.offsets.lo;
-        return join({node.kind == Kind::whole ? "whole(" : "real(",
+        return join({node.kind == Kind::integer ? "integer(" : "real(",
                      field.path != FieldRead::Path::shared
                          ? from_memory(node.slot, offset_of(node.slot, node.offset))
                          : join({"tile", node.slot, "[tz + ", place[2], "][ty + ", place[1], "][tx + ", place[0], "]"}),
@@ -75,7 +73,7 @@ private:
         if (!out.is_rate)
             return line({guard, "store(", at(output), ", ", value, ");"});
         line({guard, "store(", at(output), ", advanced(a, real(", from_memory(out.slot, offset_of(out.slot)),
-              "), load(", at(earlier), "), ", value, ", stride, ", at(third), ", ", at(third), "));"});
+              "), load(", at(previous), "), ", value, ", beta_dt, ", at(carry), ", ", at(carry), "));"});
     }
 
     /// Only what points of the box read is loaded, since nothing else need exist.

@@ -23,11 +23,11 @@ void find_families(Problem& problem, Table<int> const& uses) {
 
     for (int number = 0; number < graph.size(); ++number) {
         auto const& node = graph[number];
-        if (node.code == Code::read) {
+        if (node.code == Opcode::read) {
             field[number] = node.slot;
             for (int axis = 0; axis < 3; ++axis)
                 axes[number] |= int{node.offset[axis] != 0} << axis;
-        } else if (node.code == Code::position || node.code == Code::index) {
+        } else if (node.code == Opcode::position || node.code == Opcode::index) {
             field[number] = several;
         }
         for (int const operand : node.inputs()) {
@@ -50,7 +50,7 @@ void find_families(Problem& problem, Table<int> const& uses) {
             problem.families.emplace_back();
         }
         problem.family[node] = family;
-        if (graph[node].code != Code::read)
+        if (graph[node].code != Opcode::read)
             problem.families[family].push_back(node);
     }
     for (auto& members : problem.families) {
@@ -191,7 +191,7 @@ Problem::Problem(Graph const& of, StageState const& for_stage, Arithmetic const&
         auto const& node = graph[number];
         if (uses[number] == 0 || node.is_constant())
             continue;
-        if (node.code == Code::read)
+        if (node.code == Opcode::read)
             read.push_back(&*argument_at(stage, node.slot).field);
         for (int const operand : node.inputs()) {
             users[operand].push_back(number);
@@ -208,9 +208,7 @@ Problem::Problem(Graph const& of, StageState const& for_stage, Arithmetic const&
 
 int Problem::words(int node) const {
     auto const kind = graph[node].kind;
-    bool const is_float =
-        kind == Kind::real ? arithmetic.in_float : kind == Kind::uniform && arithmetic.uniform_in_float;
-    return kind == Kind::condition ? 0 : is_float ? 1 : 2;
+    return kind == Kind::condition ? 0 : arithmetic.is_float(kind) ? 1 : 2;
 }
 
 void order(Problem const& problem, Table<char> const& is_stored, Section& section) {

@@ -1,4 +1,5 @@
-#include "builder.hpp"
+#include <suri/ir/builder.hpp>
+#include <suri/jit/generate.hpp>
 
 #include <algorithm>
 
@@ -9,7 +10,7 @@ namespace {
 class Reassociation {
 public:
     Reassociation(Graph const& from, Arithmetic const& arithmetic)
-        : from_(from), uses_(from.uses()), made_(from.size(), -1), to_(arithmetic, false) {}
+        : from_(from), uses_(from.uses()), made_(from.size(), -1), to_({arithmetic}) {}
 
     Graph run() {
         for (auto const& [slot, node, is_rate] : from_.outputs) {
@@ -31,13 +32,13 @@ private:
         return from_[node].kind == Kind::real && from_[node].known == Known::at_each_point;
     }
 
-    static bool is_sum(Code code) {
-        return code == Code::add || code == Code::subtract || (code >= Code::mul_add && code <= Code::subtract_mul);
+    static bool is_sum(Opcode code) {
+        return code == Opcode::add || code == Opcode::subtract || info_of(code).group == OperationClass::fused;
     }
 
     bool is_product(int node) const {
-        return from_[node].code == Code::multiply ||
-               (from_[node].code == Code::divide && !is_varying_real(from_[node].operands[1]));
+        return from_[node].code == Opcode::multiply ||
+               (from_[node].code == Opcode::divide && !is_varying_real(from_[node].operands[1]));
     }
 
     int make(int number) {
@@ -55,35 +56,36 @@ private:
         return made_[number] = to_.apply(node.code, node.kind, operands[0], operands[1], operands[2]);
     }
 
-    int times(int a, int b) { return a < 0 ? b : b < 0 ? a : to_.apply(Code::multiply, Kind::real, a, b); }
+    int times(int a, int b) { return a < 0 ? b : b < 0 ? a : to_.apply(Opcode::multiply, Kind::real, a, b); }
 
     int whole(Summand const& term) {
         int const size = times(term.a, term.b);
-        return term.is_negative ? to_.apply(Code::negate, Kind::real, size) : size;
+        return term.is_negative ? to_.apply(Opcode::negate, Kind::real, size) : size;
     }
 
     /// What is the same at all points merges into one factor, which comes last.
     Summand product_of(std::vector<int> factors, bool opens_first) {
-        int uniform = -1;
+        int invariant = -1;
         std::vector<int> varying;
         for (std::size_t i = 0; i < factors.size(); ++i) {
             int const factor = factors[i];
             auto const [a, b, c] = from_[factor].operands;
             if (!is_varying_real(factor)) {
-                uniform = times(uniform, make(factor));
+                invariant = times(invariant, make(factor));
             } else if (!is_product(factor) || (uses_[factor] > 1 && (i > 0 || !opens_first))) {
                 varying.push_back(make(factor));
             } else {
                 factors.push_back(a);
-                if (from_[factor].code == Code::multiply)
+                if (from_[factor].code == Opcode::multiply)
                     factors.push_back(b);
                 else
-                    uniform = times(uniform, to_.apply(Code::divide, Kind::real, to_.literal(Kind::real, 1), make(b)));
+                    invariant =
+                        times(invariant, to_.apply(Opcode::divide, Kind::real, to_.literal(Kind::real, 1), make(b)));
             }
         }
         std::ranges::sort(varying);
-        if (uniform >= 0)
-            varying.push_back(uniform);
+        if (invariant >= 0)
+            varying.push_back(invariant);
         int first = -1;
         for (std::size_t i = 0; i + 1 < varying.size(); ++i)
             first = times(first, varying[i]);
@@ -98,18 +100,18 @@ private:
             terms.back().is_negative = negative;
         };
         if (!is_varying_real(number) || (uses_[number] > 1 && !is_top) ||
-            (!is_sum(node.code) && node.code != Code::negate))
+            (!is_sum(node.code) && node.code != Opcode::negate))
             return add_product({number}, is_negative);
-        if (node.code == Code::negate)
+        if (node.code == Opcode::negate)
             return collect(a, !is_negative, false, terms);
-        if (node.code == Code::mul_add || node.code == Code::mul_subtract) {
-            collect(c, is_negative != (node.code == Code::mul_subtract), false, terms);
+        if (node.code == Opcode::mul_add || node.code == Opcode::mul_subtract) {
+            collect(c, is_negative != (node.code == Opcode::mul_subtract), false, terms);
             return add_product({a, b}, is_negative);
         }
         collect(a, is_negative, false, terms);
-        if (node.code == Code::subtract_mul)
+        if (node.code == Opcode::subtract_mul)
             return add_product({b, c}, !is_negative);
-        collect(b, is_negative != (node.code == Code::subtract), false, terms);
+        collect(b, is_negative != (node.code == Opcode::subtract), false, terms);
     }
 
     int make_sum(int number) {
@@ -122,8 +124,8 @@ private:
         std::ranges::sort(terms, {}, rank);
         int sum = whole(terms[0]);
         for (auto const& [a, b, is_negative] : std::span(terms).subspan(1))
-            sum = b < 0 ? to_.apply(is_negative ? Code::subtract : Code::add, Kind::real, sum, a)
-                        : to_.apply(is_negative ? Code::subtract_mul : Code::add_mul, Kind::real, sum, a, b);
+            sum = b < 0 ? to_.apply(is_negative ? Opcode::subtract : Opcode::add, Kind::real, sum, a)
+                        : to_.apply(is_negative ? Opcode::subtract_mul : Opcode::add_mul, Kind::real, sum, a, b);
         return sum;
     }
 

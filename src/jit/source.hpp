@@ -14,16 +14,17 @@ struct CallHeader {
     Index first_block; ///< of this launch
     void* scratch;
     Index step;
-    Index rk4;
-    double pull;
-    double weight;
+    Index update;
+    Index writes_carry;
+    double alpha;
+    double beta;
     double dt;
     double const* dt_scalar;
 };
 
 /// One of the eight-byte members that follow the header.
 struct KernelArgument {
-    enum class Meaning : std::uint8_t { input, output, earlier, third, scalar, double_number, float_number };
+    enum class Meaning : std::uint8_t { input, output, previous, carry, scalar, double_number, float_number };
 
     Meaning meaning;
     int slot;
@@ -49,7 +50,7 @@ Source write_for_cpu(Problem const& problem, Sections const& sections, Pitches c
 Source write_for_gpu(Problem const& problem, Sections const& sections, Pitches const& pitches,
                      GpuDescription const& gpu, suri::jit::Reads reads);
 
-/// Types and functions. They need `number`, `uniform`, `lanes` and `has_fma`.
+/// Types and functions. They need `number`, `invariant`, `lanes` and `has_fma`.
 extern char const* const cpu_prelude;
 extern char const* const gpu_prelude;
 /// What both have, after that. It ends within the struct of arguments.

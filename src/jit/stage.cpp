@@ -167,8 +167,8 @@ Shared<StageGenerator> make_generator(StageState const& stage, Graph const& grap
     return generator;
 }
 
-StageCode generated_code(CodegenOptions const& codegen) {
-    if (codegen.launcher.launch != nullptr)
+StageCode generated_code(GridState const& grid, CodegenOptions const& codegen) {
+    if (grid.is_gpu())
         return {.launch = &launch_generated};
     return {.sweep = &sweep_generated, .lanes = codegen.arithmetic.lanes};
 }
@@ -187,7 +187,7 @@ Shared<StageState> generate_stage(StageState const& compiled_in, CodegenOptions 
 
 Shared<StageState> generate_stage(StageState const& compiled_in, Graph const& graph, CodegenOptions const& codegen) {
     Shared<StageState> const stage(std::in_place, compiled_in);
-    stage->code = generated_code(codegen);
+    stage->code = generated_code(*stage->grid, codegen);
     if (compiled_in.code.fill_cache != nullptr)
         stage->code.fill_cache = &fill_cache_unless_generated;
     return with_generator(stage, make_generator(compiled_in, graph, codegen));
@@ -198,9 +198,9 @@ Shared<StageState> generate_stage(StageBuilder& builder, CodegenOptions const& c
     std::vector<Read> reads;
     auto footprint = summarise(generator->graph, reads);
     for (int node = 0; node < generator->traced.size(); ++node)
-        if (generator->traced[node].code == Code::inverse_spacing)
+        if (generator->traced[node].code == Opcode::inverse_spacing)
             footprint.derivative_axes |= 1U << generator->traced[node].slot;
-    auto const stage = builder.finish(generated_code(codegen), footprint, reads.data());
+    auto const stage = builder.finish(generated_code(*builder.so_far().grid, codegen), footprint, reads.data());
     stage->trace = codegen.trace;
     return with_generator(stage, generator);
 }

@@ -8,54 +8,32 @@
 namespace suri::detail::jit {
 namespace {
 
-constexpr char const* kind_names[] = {"real", "uniform", "truth", "whole"};
+constexpr char const* kind_names[] = {"real", "invariant", "truth", "integer"};
 
-/// $0, $1 and $2 are the operands.
-char const* pattern_of(Code code, Kind kind) {
-    bool const is_whole = kind == Kind::whole;
-    // clang-format off
-    switch (code) {
-    case Code::negate:       return "-$0";
-    case Code::add:          return "$0 + $1";
-    case Code::subtract:     return "$0 - $1";
-    case Code::multiply:     return "$0 * $1";
-    case Code::divide:       return is_whole ? "quotient($0, $1)" : "$0 / $1";
-    case Code::mul_add:      return "fused($0, $1, $2)";
-    case Code::mul_subtract: return "fused($0, $1, -$2)";
-    case Code::subtract_mul: return "fused(-$1, $2, $0)";
-    case Code::min:          return "$1 < $0 ? $1 : $0";
-    case Code::max:          return "$0 < $1 ? $1 : $0";
-    case Code::abs:          return is_whole ? "$0 < -$0 ? -$0 : $0" : "abs_of($0)";
-    case Code::sqrt:         return "sqrt_of($0)";
-    case Code::exp:          return "exp_of($0)";
-    case Code::log:          return "log_of($0)";
-    case Code::sin:          return "sin_of($0)";
-    case Code::cos:          return "cos_of($0)";
-    case Code::tanh:         return "tanh_of($0)";
-    case Code::pow:          return "pow_of($0, $1)";
-    case Code::remainder:    return "rest($0, $1)";
-    case Code::bit_and:      return "$0 & $1";
-    case Code::bit_or:       return "$0 | $1";
-    case Code::less:         return "$0 < $1";
-    case Code::less_equal:   return "$0 <= $1";
-    case Code::equal:        return "$0 == $1";
-    case Code::not_equal:    return "$0 != $1";
-    case Code::logical_not:  return "!$0";
-    case Code::logical_and:  return "$0 & $1";
-    case Code::logical_or:   return "$0 | $1";
-    case Code::select:       return "$0 ? $1 : $2";
-    default:                 fail({"jit: operation ", static_cast<int>(code), " has no text"});
-    }
-    // clang-format on
+bool has_vector_form(Opcode code) {
+#define SURI_ROW(name, arity, cost, on_x86, on_arm, ...)                                                               \
+    (code == Opcode::name && libm::has_vector_form(on_x86, on_arm)) ||
+    return SURI_MATH_FUNCTIONS(SURI_ROW) SURI_POW(SURI_ROW) false;
+#undef SURI_ROW
 }
 
 char const* conversion_of(Kind from, Kind to) {
     if (to == Kind::real)
-        return from == Kind::whole ? "to_real($0)" : "lift(number($0))";
-    return from == Kind::real ? "to_whole($0)" : "lift_whole(to_whole($0))";
+        return from == Kind::integer ? "to_real($0)" : "lift(number($0))";
+    return from == Kind::real ? "to_integer($0)" : "lift_integer(to_integer($0))";
 }
 
 } // namespace
+
+std::string fill_in(char const* pattern, std::function<std::string(std::size_t)> const& operand) {
+    std::string text;
+    for (char const* next = pattern; *next != '\0'; ++next)
+        if (*next == '$')
+            text += operand(static_cast<std::size_t>(*++next - '0'));
+        else
+            text += *next;
+    return text;
+}
 
 std::string decimal(double value) {
     char digits[32];
@@ -80,10 +58,10 @@ std::string Writer::name(int number) {
     auto const& node = graph[number];
     if (!node.is_constant())
         return join({"v", number});
-    if (node.kind == Kind::whole)
-        return node.bits == INT64_MIN ? "lift_whole(1ULL << 63)" : join({"lift_whole(", node.bits, "LL)"});
+    if (node.kind == Kind::integer)
+        return node.bits == INT64_MIN ? "lift_integer(1ULL << 63)" : join({"lift_integer(", node.bits, "LL)"});
     std::string text;
-    if (node.code == Code::literal && std::isfinite(node.value)) {
+    if (node.code == Opcode::literal && std::isfinite(node.value)) {
         text = literal(node);
     } else {
         bool const is_float = problem.words(number) == 1;
@@ -93,42 +71,33 @@ std::string Writer::name(int number) {
         types_[parameter] = is_float ? "alignas(8) float" : "double";
         text = join({"a.", parameter});
     }
-    return join({node.kind == Kind::real ? "lift(" : "uniform(", text, ")"});
+    return join({node.kind == Kind::real ? "lift(" : "invariant(", text, ")"});
 }
 
 std::string Writer::leaf(Node const& node) {
-    if (node.code == Code::read)
+    if (node.code == Opcode::read)
         return read(node);
-    if (node.code == Code::number)
-        return join({"uniform(*", member(KernelArgument::Meaning::scalar, node.slot), ")"});
-    if (node.code == Code::step_number)
-        return "lift_whole(a.step)";
+    if (node.code == Opcode::number)
+        return join({"invariant(*", member(KernelArgument::Meaning::scalar, node.slot), ")"});
+    if (node.code == Opcode::step_number)
+        return "lift_integer(a.step)";
     bool const has_lanes = node.slot == 0 && problem.arithmetic.lanes > 1;
-    if (node.code == Code::index)
-        return join({has_lanes ? "each_x(" : "lift_whole(", axis_name(node.slot), ")"});
-    auto const& axis = problem.stage.grid->axes[node.slot];
-    Index const offset = axis.periodic && axis.cells > 0 ? node.offset[0] % axis.cells : node.offset[0];
+    if (node.code == Opcode::index)
+        return join({has_lanes ? "each_x(" : "lift_integer(", axis_name(node.slot), ")"});
+    auto const& axis = problem.stage.grid->geometry[node.slot];
+    Index const offset = axis.period > 0 ? node.offset[0] % axis.period : node.offset[0];
     return join({has_lanes ? "coordinates(" : "lift(coordinate(", axis_name(node.slot), " + ",
-                 decimal(static_cast<double>(offset) + (node.offset[1] != 0 ? 0 : 0.5)), ", ",
-                 axis.periodic && node.offset[0] != 0 ? axis.cells : Index{0}, ", ", decimal(spacing(axis)), ", ",
-                 decimal(axis.origin), has_lanes ? ")" : "))"});
+                 decimal(cells_from_origin(offset, node.offset[1] != 0)), ", ", offset != 0 ? axis.period : Index{0},
+                 ", ", decimal(axis.spacing), ", ", decimal(axis.origin), has_lanes ? ")" : "))"});
 }
 
 std::string Writer::formula(Node const& node) {
     if (node.inputs().empty())
         return leaf(node);
     auto const from = graph[node.operands[0]].kind;
-    char const* const pattern = node.code == Code::convert ? conversion_of(from, node.kind)
-                                : node.code == Code::multiply && node.kind != Kind::whole
-                                    ? product_pattern()
-                                    : pattern_of(node.code, node.kind);
-    std::string text;
-    for (char const* next = pattern; *next != '\0'; ++next)
-        if (*next == '$')
-            text += name(node.operands[static_cast<std::size_t>(*++next - '0')]);
-        else
-            text += *next;
-    return node.kind == Kind::condition && from == Kind::whole ? join({"test(", text, ")"}) : text;
+    auto const text = fill_in(node.code == Opcode::convert ? conversion_of(from, node.kind) : info_of(node.code).text,
+                              [&](std::size_t nth) { return name(node.operands[nth]); });
+    return node.kind == Kind::condition && from == Kind::integer ? join({"test(", text, ")"}) : text;
 }
 
 void Writer::write_steps(Section const& section, Steps which) {
@@ -151,13 +120,13 @@ void Writer::write_steps(Section const& section, Steps which) {
                 write(graph.outputs[output], name(step));
     }
     for (int const output : section.outputs)
-        if (which != Steps::uniform && comes_last(output))
+        if (which != Steps::invariant && comes_last(output))
             write(graph.outputs[output], name(graph.outputs[output].node));
 }
 
 void Writer::write_substep(Section const& section) {
     if (std::ranges::any_of(section.outputs, [&](int output) { return graph.outputs[output].is_rate; }))
-        line({"number const stride = number(a.weight * (a.dt_scalar ? *a.dt_scalar : a.dt));"});
+        line({"number const beta_dt = number(a.beta * (a.dt_scalar ? *a.dt_scalar : a.dt));"});
 }
 
 char const* Writer::element_of(int slot) const {
@@ -167,11 +136,11 @@ char const* Writer::element_of(int slot) const {
 
 std::string Writer::member(KernelArgument::Meaning meaning, int slot) {
     using enum KernelArgument::Meaning;
-    constexpr char const* names[] = {"in", "out", "earlier", "third", "scalar"};
+    constexpr char const* names[] = {"in", "out", "previous", "carry", "scalar"};
     auto const word = join({names[static_cast<int>(meaning)], slot});
     if (words_.try_emplace(word, KernelArgument{meaning, slot}).second)
         types_[word] = join(
-            {meaning == scalar ? "double" : element_of(slot), meaning == output || meaning == third ? "*" : " const*"});
+            {meaning == scalar ? "double" : element_of(slot), meaning == output || meaning == carry ? "*" : " const*"});
     return join({"a.", word});
 }
 
@@ -182,7 +151,7 @@ int Writer::layout_of(int slot) const {
 void Writer::write_offsets(Section const& section, char const* x) {
     std::set<int> layouts;
     for (int const step : section.steps)
-        if (graph[step].code == Code::read)
+        if (graph[step].code == Opcode::read)
             layouts.insert(layout_of(graph[step].slot));
     for (int const output : section.outputs)
         layouts.insert(layout_of(graph.outputs[output].slot));
@@ -212,14 +181,33 @@ std::string Writer::in_region(int slot, int first_axis) const {
     return text;
 }
 
+/// Declares the functions of the C library that the graph calls, with the macros of the prelude.
+std::string Writer::library_text() const {
+    std::set<Opcode> called;
+    for (auto const& section : sections)
+        for (int const step : section.steps)
+            if (info_of(graph[step].code).group == OperationClass::library)
+                called.insert(graph[step].code);
+    std::string text;
+    for (auto const code : called) {
+        auto const info = info_of(code);
+        text += join({info.cost == cost::simple ? "INSTRUCTION("
+                      : has_vector_form(code)   ? "VECTOR_ROUTINE("
+                                                : "ROUTINE(",
+                      info.name, ", ", info.arity, ")\n"});
+    }
+    return text;
+}
+
 Source Writer::finish(std::string const& definitions, char const* prelude, std::string const& tables) {
     auto const& arithmetic = problem.arithmetic;
     Source source{.stored_values = scratch.size};
     source.text = join({"// Generated by Suri. Fields are numbered as the stage's arguments.\n",
                         "// Compile it as C++17, with no contraction unless for CUDA.\ntypedef ",
                         arithmetic.in_float ? "float" : "double", " number;\ntypedef ",
-                        arithmetic.uniform_in_float ? "float" : "double", " uniform;\nconstexpr bool has_fma = ",
-                        arithmetic.has_fma ? "true" : "false", ";\n", definitions, prelude, common_prelude});
+                        arithmetic.invariant_in_float ? "float" : "double",
+                        " invariant;\nconstexpr bool has_fma = ", arithmetic.has_fma ? "true" : "false", ";\n",
+                        definitions, prelude, library_text(), formulas_text(), common_prelude});
     for (auto const& [word_name, word] : words_) {
         source.words.push_back(word);
         source.text += join({"    ", types_[word_name], " ", word_name, ";\n"});

@@ -2,6 +2,7 @@
 
 #include "source.hpp"
 
+#include <functional>
 #include <map>
 
 namespace suri::detail::jit {
@@ -20,16 +21,13 @@ protected:
     /// A number of the precision of `kind`.
     virtual std::string literal(Node const& node);
 
-    /// The text of a product of two real numbers, `$0` and `$1`.
-    virtual char const* product_pattern() const { return "$0 * $1"; }
-
     void line(Pieces parts);
 
     /// The definitions of those steps that differ from point to point, or of the others, or of all.
-    enum class Steps : std::uint8_t { uniform, varying, all };
+    enum class Steps : std::uint8_t { invariant, varying, all };
     void write_steps(Section const& section, Steps which);
 
-    /// Defines `pull` and `stride`, if the piece has a rate.
+    /// Defines `beta_dt`, if the piece has a rate.
     void write_substep(Section const& section);
 
     /// The name of a member of the argument, which is added if it is new.
@@ -60,11 +58,18 @@ private:
     std::string formula(Node const& node);
     std::string leaf(Node const& node);
     int layout_of(int slot) const;
+    std::string library_text() const;
 
     Table<char> is_loaded_;
     std::map<std::string, KernelArgument> words_;
     std::map<std::string, std::string> types_;
 };
+
+/// Returns an operation's text, with `operand(n)` in place of each `$n`.
+std::string fill_in(char const* pattern, std::function<std::string(std::size_t)> const& operand);
+
+/// Returns the functions `coordinate` and `advanced`.
+std::string formulas_text();
 
 /// With all its digits.
 std::string decimal(double value);

@@ -38,7 +38,7 @@ struct ParameterOf<stencil::Field<T, N, Acc, L>, U> : Becomes<FieldParameter<T, 
 };
 
 template <Role R, Use U>
-using ScalarParameter = std::conditional_t<U == Use::scalars, VariableParameter, UniformParameter<R>>;
+using ScalarParameter = std::conditional_t<U == Use::scalars, VariableParameter, InvariantParameter<R>>;
 
 template <class Acc, Use U>
 struct ParameterOf<stencil::Scalar<Acc>, U> : Becomes<ScalarParameter<Role::scalar, U>, Acc> {

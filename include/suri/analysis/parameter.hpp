@@ -40,7 +40,7 @@ struct MemoryLeaf : Leaf<Self, R, T, L> {
     SURI_FN static constexpr auto term(P& point) {
         stencil::Term<P, L, node::Field<Self, Member ? node::any_slot : Slot>> made(&point);
         if constexpr (Member)
-            made.numbers[0] = static_cast<typename P::Uniform>(Slot);
+            made.numbers[0] = static_cast<typename P::Invariant>(Slot);
         return made;
     }
 };
@@ -63,16 +63,16 @@ struct VariableParameter : MemoryLeaf<VariableParameter, Role::scalar, void, any
 };
 
 template <Role R>
-struct UniformParameter : Leaf<UniformParameter<R>, R> {
+struct InvariantParameter : Leaf<InvariantParameter<R>, R> {
     template <int Slot, bool Member, class P>
     SURI_FN static constexpr auto term(P& point) {
-        stencil::Term<P, anywhere, node::Uniform> number(&point);
+        stencil::Term<P, anywhere, node::Invariant> number(&point);
         number.numbers[0] = point.number(Slot);
         return number;
     }
 };
 
-using NumberParameter = UniformParameter<Role::number>;
+using NumberParameter = InvariantParameter<Role::number>;
 
 template <stencil::Location L>
 struct PositionParameter : Leaf<PositionParameter<L>, Role::position> {

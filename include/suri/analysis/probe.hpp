@@ -75,36 +75,37 @@ struct Probe {
 template <int Rank>
 struct ProbePoint {
     static constexpr int rank = Rank;
-    using Uniform = Probe;
-    using Lanes = Probe;
+    using Invariant = Probe;
+    using Simd = Probe;
     using Condition = Probe;
     using Integers = Probe;
 
-    template <class Op>
+    template <Opcode Op>
     SURI_FN static constexpr Probe compute(Probe a, Probe b = {}, Probe c = {}) {
         Tape* const on = a.tape != nullptr ? a.tape : b.tape != nullptr ? b.tape : c.tape;
         if (on == nullptr)
-            return {hash(Op::id, a.key, b.key, c.key), nullptr, -1};
+            return {hash(static_cast<int>(Op), a.key, b.key, c.key), nullptr, -1};
         on->has_non_finite_literal |=
             a.is_non_finite_literal() || b.is_non_finite_literal() || c.is_non_finite_literal();
         int const entry = on->size++;
         if (on->entries == nullptr)
             return {0, on, entry};
-        on->entries[entry] = {{}, hash(Op::id, a.key, b.key, c.key), Op::cost, {a.entry, b.entry, c.entry}};
+        on->entries[entry] = {
+            {}, hash(static_cast<int>(Op), a.key, b.key, c.key), flops_of<Op>, {a.entry, b.entry, c.entry}};
         return {on->entries[entry].key, on, entry};
     }
 
-    template <class Op, class... Operands>
-    SURI_FN static constexpr Probe compute_uniform(Operands... operands) {
+    template <Opcode Op, class... Operands>
+    SURI_FN static constexpr Probe compute_invariant(Operands... operands) {
         return compute<Op>(operands...);
     }
 
-    template <class Op, class... Operands>
-    SURI_FN static constexpr Probe compute_whole(Operands... operands) {
+    template <Opcode Op, class... Operands>
+    SURI_FN static constexpr Probe compute_integer(Operands... operands) {
         return compute<Op>(operands...);
     }
 
-    SURI_FN static constexpr Probe to_lanes(Probe probe) { return probe; }
+    SURI_FN static constexpr Probe to_simd(Probe probe) { return probe; }
     SURI_FN static constexpr Probe to_integers(auto x) { return Probe(x); }
     SURI_FN static constexpr int to_slot(Probe probe) {
         return static_cast<int>(__builtin_bit_cast(double, probe.key));
@@ -120,7 +121,7 @@ struct ProbePoint {
     }
 
     template <class Leaf>
-    SURI_FN constexpr Probe read_whole(int slot) {
+    SURI_FN constexpr Probe read_integer(int slot) {
         return read<Leaf>(slot, 0, 0, 0);
     }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <suri/analysis/parameter.hpp>
+#include <suri/analysis/point_concept.hpp>
 
 namespace suri::detail {
 
@@ -42,10 +42,10 @@ struct Signature {
                            float, double>;
 
     /// What numbers are until they meet a field. Times and indices would not survive a float.
-    using Uniform = std::conditional_t<having<Role::time> + having<Role::index> + having<Role::step_number> != 0,
-                                       double, Precision>;
+    using Invariant = std::conditional_t<having<Role::time> + having<Role::index> + having<Role::step_number> != 0,
+                                         double, Precision>;
 
-    template <class P>
+    template <StencilPoint P>
     SURI_FN static constexpr void call(P& point) {
         call(point, typename List::Places{});
     }
@@ -61,7 +61,7 @@ private:
 template <class S>
 struct InDouble : S {
     using Precision = double;
-    using Uniform = double;
+    using Invariant = double;
 };
 
 /// Makes a stencil of a functor that returns its result.

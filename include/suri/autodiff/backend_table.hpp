@@ -1,7 +1,7 @@
 // All that differentiation needs compiled from a user's types. The rest works on graphs, and is compiled once.
 #pragma once
 
-#include <suri/autodiff/interpreter.hpp>
+#include <suri/autodiff/interpreted_sweep.hpp>
 #include <suri/jit/launcher.hpp>
 #include <suri/run/run.hpp>
 #include <suri/stencil/arithmetic.hpp>
@@ -44,7 +44,7 @@ using Reducer = Signature<Functor, 3, ReductionParameter<R, stencil::Location::c
 
 using TakeSumSignature = Reducer<TakeSum, Reduction::sum>;
 using FindGreatestSignature = Reducer<FindGreatest, Reduction::max>;
-using CountTiesSignature = Reducer<CountTies, Reduction::sum, UniformParameter<Role::scalar>>;
+using CountTiesSignature = Reducer<CountTies, Reduction::sum, InvariantParameter<Role::scalar>>;
 
 struct BackendTable {
     Kernels kernels;
@@ -61,8 +61,6 @@ struct BackendTable {
     StageCode take_sum{};
     StageCode find_greatest{};
     StageCode count_ties{};
-
-    bool is_gpu() const { return kernels.launch_tiles == nullptr; }
 };
 
 template <Backend Acc, class Slots, class Points>
@@ -108,7 +106,7 @@ void append(Traceable& to, Part const& part);
 template <class S>
 void append_tracer([[maybe_unused]] Traceable& to) {
     if constexpr (!std::is_void_v<S>)
-        to.tracers.push_back(Tracer{&symbolic::signature_tag<S>, &symbolic::call_with_symbols<S>});
+        to.tracers.push_back(Tracer{&ir::signature_tag<S>, &ir::call_with_symbols<S>});
 }
 
 template <class Acc, class... Signatures>

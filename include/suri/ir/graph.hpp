@@ -8,13 +8,13 @@
 #include <span>
 #include <unordered_map>
 
-namespace suri::detail::symbolic {
+namespace suri::detail::ir {
 
 /// When a node's value is known.
 enum class Known : std::uint8_t { when_generated, when_called, for_all_points, at_each_point };
 
 struct Node {
-    Code code = Code::literal;
+    Opcode code = Opcode::literal;
     Kind kind = Kind::real;
     std::array<int, 3> operands{-1, -1, -1};
     int slot = 0;         ///< or an axis
@@ -30,7 +30,7 @@ struct Node {
 
     /// It is a literal or a parameter, and takes neither an instruction nor a register.
     bool is_constant() const { return known <= Known::when_called; }
-    bool is_beside() const { return code == Code::read && offset != Vec<3, int>{}; }
+    bool is_beside() const { return code == Opcode::read && offset != Vec<3, int>{}; }
 };
 
 struct Output {
@@ -61,10 +61,9 @@ public:
 
     Node const& operator[](int node) const { return nodes_[node]; }
     int size() const { return nodes_.count(); }
-    bool is(int node, double value) const { return nodes_[node].code == Code::literal && nodes_[node].value == value; }
-
-    /// The operand that an "and", an "or" or a select comes to; or -1, as for any other operation.
-    int decided(Code code, int a, int b, int c) const;
+    bool is(int node, double value) const {
+        return nodes_[node].code == Opcode::literal && nodes_[node].value == value;
+    }
 
     /// For each node, how many outputs, and nodes that outputs need, use it. Constants use none.
     Table<int> uses() const;
@@ -92,4 +91,4 @@ Graph trace(void (*call)());
 /// What the probe of a compiled-in stencil would have found.
 Summary summarise(Graph const& graph, std::vector<Read>& reads);
 
-} // namespace suri::detail::symbolic
+} // namespace suri::detail::ir

@@ -7,15 +7,7 @@
 namespace suri {
 namespace detail::jit {
 
-using namespace symbolic;
-
-/// How the calling file's compiled-in stencils compute. Generated code does the same, and so gives the same bits.
-struct Arithmetic {
-    bool in_float;
-    bool uniform_in_float;
-    bool has_fma;
-    int lanes; ///< 1 on a GPU
-};
+using namespace ir;
 
 struct CodegenOptions {
     void (*trace)();
@@ -30,7 +22,7 @@ Shared<StageState> generate_stage(StageBuilder& builder, CodegenOptions const& c
 template <class Acc, class S>
 Arithmetic arithmetic_of() {
     using T = typename S::Precision;
-    return {sizeof(T) == 4, sizeof(typename S::Uniform) == 4, LoadsKernels<Acc> || has_fma,
+    return {sizeof(T) == 4, sizeof(typename S::Invariant) == 4, LoadsKernels<Acc> || has_fma,
             Acc::shape == Shape::cpu ? native_width<T> : 1};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <suri/kernel/math.hpp>
+#include <suri/simd/math.hpp>
 
 namespace suri {
 
@@ -66,63 +67,43 @@ private:
 // clang-format off
 SURI_SLOPE(abs,   x < 0 ? T{-1} : x > 0 ? T{1} : T{0})
 SURI_SLOPE(sqrt,  y == 0 ? T{0} : 1 / (2 * y))
-SURI_SLOPE(cbrt,  y == 0 ? T{0} : 1 / (3 * y * y))
 SURI_SLOPE(rsqrt, -y / (2 * x))
-SURI_SLOPE(exp,   y)
-SURI_SLOPE(exp2,  y * static_cast<T>(0.693147180559945309))
-SURI_SLOPE(expm1, exp(x))
-SURI_SLOPE(log,   1 / x)
-SURI_SLOPE(log2,  static_cast<T>(1.442695040888963407) / x)
-SURI_SLOPE(log10, static_cast<T>(0.434294481903251828) / x)
-SURI_SLOPE(log1p, 1 / (1 + x))
-SURI_SLOPE(sin,   cos(x))
-SURI_SLOPE(cos,   -sin(x))
-SURI_SLOPE(tan,   1 + y * y)
-SURI_SLOPE(asin,  rsqrt((1 - x) * (1 + x)))
-SURI_SLOPE(acos,  -rsqrt((1 - x) * (1 + x)))
-SURI_SLOPE(atan,  1 / (1 + x * x))
-SURI_SLOPE(sinh,  cosh(x))
-SURI_SLOPE(cosh,  sinh(x))
-SURI_SLOPE(tanh,  1 - y * y)
-SURI_SLOPE(asinh, 1 / hypot(x, 1))
-SURI_SLOPE(acosh, rsqrt((x - 1) * (x + 1)))
-SURI_SLOPE(atanh, 1 / ((1 - x) * (1 + x)))
-SURI_SLOPE(erf,   static_cast<T>(1.128379167095512574) * exp(-x * x))
-SURI_SLOPE(erfc,  static_cast<T>(-1.128379167095512574) * exp(-x * x))
-SURI_SLOPE(floor, T{0})
-SURI_SLOPE(ceil,  T{0})
-SURI_SLOPE(trunc, T{0})
-SURI_SLOPE(round, T{0})
-SURI_SLOPE(rint,  T{0})
 // clang-format on
 #undef SURI_SLOPE
 
 namespace detail {
 
+/// The `t` of the derivatives in core/math_functions.hpp. Once it is zero, it stays zero, whatever the slope.
 template <Real T>
-SURI_FN Dual<T> through_both(Dual<T> a, Dual<T> b, T result, T slope_a, T slope_b) {
-    return {result, a.through(result, slope_a).derivative + b.through(result, slope_b).derivative};
+struct Tangent {
+    using Slope = Pack<T, 1>;
+
+    SURI_FN Tangent operator-() const { return {-value}; }
+    SURI_FN Tangent operator+(Tangent other) const { return {value + other.value}; }
+    SURI_FN Tangent operator*(Slope slope) const { return {value == 0 || slope[0] == 0 ? T{0} : value * slope[0]}; }
+    SURI_FN Tangent operator/(Slope slope) const { return {value == 0 ? T{0} : value / slope[0]}; }
+    SURI_FN Tangent where(Mask<T, 1> condition) const { return {condition[0] ? value : T{0}}; }
+
+    T value;
+};
+
+/// Returns `result` with the derivative that `rule(i, t, a, b, y)` gives for each operand that has one.
+template <Real T>
+SURI_FN Dual<T> by_rule(T result, Dual<T> a, Dual<T> b, auto const& rule) {
+    using Slope = Pack<T, 1>;
+    auto const part = [&](int i, T t) SURI_ALWAYS_INLINE {
+        return t == 0 ? T{0} : rule(i, Tangent<T>{t}, Slope(a.value), Slope(b.value), Slope(result)).value;
+    };
+    return {result, part(0, a.derivative) + part(1, b.derivative)};
 }
 
 template <Real T>
 SURI_FN Dual<T> dual_pow(Dual<T> a, Dual<T> b) {
     T const y = pow(a.value, b.value);
     bool const flat = b.value == 0 || (a.value == 0 && b.value < 1);
-    return through_both(a, b, y, flat ? T{0} : b.value * pow(a.value, b.value - 1),
-                        a.value > 0 && b.derivative != 0 ? y * log(a.value) : T{0});
-}
-
-template <Real T>
-SURI_FN Dual<T> dual_hypot(Dual<T> a, Dual<T> b) {
-    T const r = hypot(a.value, b.value);
-    return r == 0 ? Dual<T>(r) : through_both(a, b, r, a.value / r, b.value / r);
-}
-
-template <Real T>
-SURI_FN Dual<T> dual_atan2(Dual<T> a, Dual<T> b) {
-    T const r = hypot(a.value, b.value);
-    T const angle = atan2(a.value, b.value);
-    return r == 0 ? Dual<T>(angle) : through_both(a, b, angle, b.value / r / r, -a.value / r / r);
+    T const along_a = flat ? T{0} : b.value * pow(a.value, b.value - 1);
+    T const along_b = a.value > 0 && b.derivative != 0 ? y * log(a.value) : T{0};
+    return {y, a.through(y, along_a).derivative + b.through(y, along_b).derivative};
 }
 
 } // namespace detail
@@ -144,10 +125,34 @@ SURI_FN Dual<T> dual_atan2(Dual<T> a, Dual<T> b) {
 
 SURI_OF_TWO(min, b < a ? b : a)
 SURI_OF_TWO(max, a < b ? b : a)
-SURI_OF_TWO(copysign, abs(a) * copysign(T{1}, b.value))
 SURI_OF_TWO(pow, detail::dual_pow(a, b))
-SURI_OF_TWO(hypot, detail::dual_hypot(a, b))
-SURI_OF_TWO(atan2, detail::dual_atan2(a, b))
+
+namespace detail::slopes {
+#define SURI_RULE(name, arity, cost, on_x86, on_arm, derivative)                                                       \
+    struct name##_rule {                                                                                               \
+        template <class D, class X>                                                                                    \
+        SURI_FN D operator()([[maybe_unused]] int i, D t, [[maybe_unused]] X a, [[maybe_unused]] X b,                  \
+                             [[maybe_unused]] X y) const {                                                             \
+            return derivative;                                                                                         \
+        }                                                                                                              \
+    };
+SURI_MATH_FUNCTIONS(SURI_RULE)
+#undef SURI_RULE
+} // namespace detail::slopes
+
+#define SURI_DUAL_1(name)                                                                                              \
+    template <Real T>                                                                                                  \
+    SURI_FN Dual<T> name(Dual<T> a) {                                                                                  \
+        return detail::by_rule(name(a.value), a, Dual<T>(0), detail::slopes::name##_rule{});                           \
+    }
+#define SURI_DUAL_2(name)                                                                                              \
+    SURI_OF_TWO(name, detail::by_rule(name(a.value, b.value), a, b, detail::slopes::name##_rule{}))
+#define SURI_DUAL(name, arity, ...) SURI_DUAL_##arity(name)
+SURI_MATH_FUNCTIONS(SURI_DUAL)
+
+#undef SURI_DUAL
+#undef SURI_DUAL_2
+#undef SURI_DUAL_1
 #undef SURI_OF_TWO
 
 template <Real T>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <suri/core/integer.hpp>
+#include <suri/core/math_functions.hpp>
 
 // The host's builtins need no <cmath>, which is slow to parse.
 #if SURI_DEVICE_PASS
@@ -18,14 +19,14 @@
         return __builtin_##name(__VA_ARGS__);
 #endif
 
-#define SURI_UNARY(name)                                                                                               \
+#define SURI_FUNCTION_1(name)                                                                                          \
     template <Real T>                                                                                                  \
     SURI_FN T name(T x) {                                                                                              \
         SURI_CALL(name, x)                                                                                             \
     }
 
 // The first argument sets the precision, so that a literal does not turn a float's arithmetic into a double's.
-#define SURI_BINARY(name)                                                                                              \
+#define SURI_FUNCTION_2(name)                                                                                          \
     template <Real T, Number U>                                                                                        \
     SURI_FN T name(T x, U y) {                                                                                         \
         SURI_CALL(name, x, static_cast<T>(y))                                                                          \
@@ -33,21 +34,16 @@
 
 namespace suri {
 
-// clang-format off
-SURI_UNARY(sqrt)  SURI_UNARY(cbrt)  SURI_UNARY(exp)   SURI_UNARY(exp2)   SURI_UNARY(expm1)
-SURI_UNARY(log)   SURI_UNARY(log2)  SURI_UNARY(log10) SURI_UNARY(log1p)
-SURI_UNARY(sin)   SURI_UNARY(cos)   SURI_UNARY(tan)   SURI_UNARY(asin)   SURI_UNARY(acos)  SURI_UNARY(atan)
-SURI_UNARY(sinh)  SURI_UNARY(cosh)  SURI_UNARY(tanh)  SURI_UNARY(asinh)  SURI_UNARY(acosh) SURI_UNARY(atanh)
-SURI_UNARY(erf)   SURI_UNARY(erfc)  SURI_UNARY(tgamma)
-SURI_UNARY(floor) SURI_UNARY(ceil)  SURI_UNARY(trunc) SURI_UNARY(round)  SURI_UNARY(rint)
-SURI_BINARY(pow)  SURI_BINARY(atan2) SURI_BINARY(hypot) SURI_BINARY(fmod) SURI_BINARY(remainder) SURI_BINARY(copysign)
+#define SURI_FUNCTION(name, arity, ...) SURI_FUNCTION_##arity(name)
+SURI_MATH_FUNCTIONS(SURI_FUNCTION)
+SURI_POW(SURI_FUNCTION)
+SURI_FUNCTION_1(sqrt)
 
 /// `x * y + z`, rounded once.
 template <Real T>
 SURI_FN T fma(T x, std::type_identity_t<T> y, std::type_identity_t<T> z) {
     SURI_CALL(fma, x, y, z)
 }
-// clang-format on
 
 template <Real T>
 SURI_FN long lround(T x) {
@@ -132,6 +128,7 @@ SURI_FN bool isfinite(T x) {
 
 } // namespace suri
 
-#undef SURI_BINARY
-#undef SURI_UNARY
+#undef SURI_FUNCTION_2
+#undef SURI_FUNCTION_1
+#undef SURI_FUNCTION
 #undef SURI_CALL

@@ -85,9 +85,9 @@ auto compile(StageBuilder& builder, ParameterList<Parameters...> /*parameters*/)
             if (needs_double_positions(builder.so_far()))
                 code = code_of<InDouble<S>, Acc, on_grid>();
         auto const stage = builder.finish(code, footprint_of<S>, footprint_of<S>.reads);
-        stage->signature = &symbolic::signature_tag<S>;
+        stage->signature = &ir::signature_tag<S>;
         if constexpr (U == Use::wall || U == Use::source)
-            stage->trace = &symbolic::call_with_symbols<S>;
+            stage->trace = &ir::call_with_symbols<S>;
         return stencil::Stage<Acc, S>(stage);
     }
 }

@@ -5,34 +5,48 @@
 
 namespace suri {
 
-#define SURI_FROM_LIBM(name)                                                                                           \
+// A pack that fills a register goes to the vector library if that has the function, and any other goes lane by lane.
+#define SURI_PACKS_1 Pack<T, W> a
+#define SURI_PACKS_2 Pack<T, W> a, std::type_identity_t<Pack<T, W>> b
+#define SURI_FROM_LIBM(name, arity, cost, on_x86, on_arm, derivative)                                                  \
     template <Real T, int W>                                                                                           \
-    SURI_FN Pack<T, W> name(Pack<T, W> a) {                                                                            \
+    SURI_FN Pack<T, W> name(SURI_PACKS_##arity) {                                                                      \
         auto lanes = a.lanes();                                                                                        \
-        if constexpr (requires { detail::libm::name(lanes); })                                                         \
-            lanes = detail::libm::name(lanes);                                                                         \
+        if constexpr (detail::uses_vector_library<T, W, on_x86, on_arm>)                                               \
+            lanes = detail::libm::name(SURI_OPERANDS_##arity(, .lanes()));                                             \
         else                                                                                                           \
             for (int lane = 0; lane < W; ++lane)                                                                       \
-                lanes[lane] = detail::libm::name(a[lane]);                                                             \
+                lanes[lane] = detail::libm::name(SURI_OPERANDS_##arity(, [lane]));                                     \
         return Pack<T, W>(lanes);                                                                                      \
     }
 
-SURI_FROM_LIBM(exp)
-SURI_FROM_LIBM(log)
-SURI_FROM_LIBM(sin)
-SURI_FROM_LIBM(cos)
-SURI_FROM_LIBM(tanh)
-#undef SURI_FROM_LIBM
+namespace detail {
+template <class T, int W, int OnX86, int OnArm>
+inline constexpr bool uses_vector_library =
+    in_vector_register<T, W> && W * int{sizeof(T)} >= 16 && libm::has_vector_form(OnX86, OnArm);
+} // namespace detail
 
+SURI_MATH_FUNCTIONS(SURI_FROM_LIBM)
+SURI_POW(SURI_FROM_LIBM)
+
+#undef SURI_FROM_LIBM
+#undef SURI_PACKS_2
+#undef SURI_PACKS_1
+
+/// Returns `a * b + c`, rounded once even where the processor has no such instruction, and is then slow.
 template <Real T, int W>
-SURI_FN Pack<T, W> pow(Pack<T, W> base, std::type_identity_t<Pack<T, W>> exponent) {
-    auto lanes = base.lanes();
-    if constexpr (requires { detail::libm::pow(lanes, lanes); })
-        lanes = detail::libm::pow(lanes, exponent.lanes());
-    else
+SURI_FN Pack<T, W> fma(Pack<T, W> a, std::type_identity_t<Pack<T, W>> b, std::type_identity_t<Pack<T, W>> c) {
+    if constexpr (detail::has_fma) {
+        return mul_add(a, b, c);
+    } else {
+        auto lanes = a.lanes();
         for (int lane = 0; lane < W; ++lane)
-            lanes[lane] = detail::libm::pow(base[lane], exponent[lane]);
-    return Pack<T, W>(lanes);
+            if constexpr (std::same_as<T, float>)
+                lanes[lane] = __builtin_fmaf(a[lane], b[lane], c[lane]);
+            else
+                lanes[lane] = __builtin_fma(a[lane], b[lane], c[lane]);
+        return Pack<T, W>(lanes);
+    }
 }
 
 /// A whole power is a few multiplications.

@@ -33,7 +33,7 @@ SURI_FN constexpr auto donor(V const& v, F const& f) {
     auto const below = make_term<location, node::Shift<Axis, below_half<Axis, F>, A>>(f.point, f);
     auto const above = make_term<location, node::Shift<Axis, below_half<Axis, F> + 1, A>>(f.point, f);
     if constexpr (Number<V>)
-        return select(make_term<anywhere, node::Uniform>(f.point, v) > 0, below, above);
+        return select(make_term<anywhere, node::Invariant>(f.point, v) > 0, below, above);
     else
         return select(v > 0, below, above);
 }

@@ -1,7 +1,7 @@
 // Products and parts of vectors and tensors, of terms or of values. A matrix is a vector of its rows.
 #pragma once
 
-#include <suri/stencil/arithmetic.hpp>
+#include <suri/stencil/functions.hpp>
 
 namespace suri {
 namespace detail {

@@ -1,4 +1,4 @@
-// Arithmetic, comparisons and mathematical functions on terms and values, and on each component of vectors and
+// Arithmetic, comparisons and powers on terms and values, and on each component of vectors and
 // tensors. Stencils call them unqualified.
 #pragma once
 
@@ -10,21 +10,21 @@ namespace suri::stencil {
 #define SURI_UNARY(name, Op)                                                                                           \
     template <detail::Operands A>                                                                                      \
     SURI_FN constexpr auto name(A a) {                                                                                 \
-        return detail::combine<detail::op::Op>(a);                                                                     \
+        return detail::combine<detail::Opcode::Op>(a);                                                                 \
     }
 
 #define SURI_BINARY(name, Op)                                                                                          \
     template <class A, class B>                                                                                        \
         requires detail::Operands<A, B>                                                                                \
     SURI_FN constexpr auto name(A a, B b) {                                                                            \
-        return detail::combine<detail::op::Op>(a, b);                                                                  \
+        return detail::combine<detail::Opcode::Op>(a, b);                                                              \
     }
 
 #define SURI_TERNARY(name, Op)                                                                                         \
     template <class A, class B, class C>                                                                               \
         requires detail::Operands<A, B, C>                                                                             \
     SURI_FN constexpr auto name(A a, B b, C c) {                                                                       \
-        return detail::combine<detail::op::Op>(a, b, c);                                                               \
+        return detail::combine<detail::Opcode::Op>(a, b, c);                                                           \
     }
 
 #define SURI_COMPOUND(sign)                                                                                            \
@@ -36,44 +36,39 @@ namespace suri::stencil {
         return a = a sign b;                                                                                           \
     }
 
-SURI_UNARY(operator-, Negate)
-SURI_BINARY(operator+, Add)
-SURI_BINARY(operator-, Subtract)
-SURI_BINARY(operator*, Multiply)
-SURI_BINARY(operator/, Divide)
+SURI_UNARY(operator-, negate)
+SURI_BINARY(operator+, add)
+SURI_BINARY(operator-, subtract)
+SURI_BINARY(operator*, multiply)
+SURI_BINARY(operator/, divide)
 /// For whole numbers. Dividing one by zero gives zero, as does the remainder, since `select` computes both its sides.
-SURI_BINARY(operator%, Remainder)
-SURI_BINARY(operator&, BitAnd)
-SURI_BINARY(operator|, BitOr)
+SURI_BINARY(operator%, modulo)
+SURI_BINARY(operator&, bit_and)
+SURI_BINARY(operator|, bit_or)
 SURI_COMPOUND(+)
 SURI_COMPOUND(-)
 SURI_COMPOUND(*)
 SURI_COMPOUND(/)
 
-SURI_BINARY(operator<, Less)
-SURI_BINARY(operator<=, LessEqual)
-SURI_BINARY(operator>, Greater)
-SURI_BINARY(operator>=, GreaterEqual)
-SURI_BINARY(operator==, Equal)
-SURI_BINARY(operator!=, NotEqual)
-SURI_UNARY(operator!, Not)
-SURI_BINARY(operator&&, And)
-SURI_BINARY(operator||, Or)
+SURI_BINARY(operator<, less)
+SURI_BINARY(operator<=, less_equal)
+SURI_BINARY(operator>, greater)
+SURI_BINARY(operator>=, greater_equal)
+SURI_BINARY(operator==, equal)
+SURI_BINARY(operator!=, not_equal)
+SURI_UNARY(operator!, logical_not)
+SURI_BINARY(operator&&, logical_and)
+SURI_BINARY(operator||, logical_or)
 
 /// `select(condition, a, b)` is `a` where the condition holds and `b` elsewhere. Both are computed everywhere.
-SURI_TERNARY(select, Select)
+SURI_TERNARY(select, select)
 /// `a * b + c`, fused where the hardware can. Terms do this by themselves; values only when asked.
-SURI_TERNARY(mul_add, MulAdd)
+SURI_TERNARY(mul_add, mul_add)
 
-SURI_BINARY(min, Min)
-SURI_BINARY(max, Max)
-SURI_UNARY(abs, Abs)
-SURI_UNARY(sqrt, Sqrt)
-SURI_UNARY(exp, Exp)
-SURI_UNARY(log, Log)
-SURI_UNARY(sin, Sin)
-SURI_UNARY(cos, Cos)
-SURI_UNARY(tanh, Tanh)
+SURI_BINARY(min, min)
+SURI_BINARY(max, max)
+SURI_UNARY(abs, abs)
+SURI_UNARY(sqrt, sqrt)
 
 #undef SURI_UNARY
 #undef SURI_BINARY
@@ -84,7 +79,7 @@ SURI_UNARY(tanh, Tanh)
 template <class A, class B>
     requires detail::Operands<A, B>
 SURI_FN constexpr auto pow(A base, B exponent) {
-    return detail::combine<std::conditional_t<Integer<B>, detail::op::WholePow, detail::op::Pow>>(base, exponent);
+    return detail::combine<(Integer<B> ? detail::Opcode::integer_pow : detail::Opcode::pow)>(base, exponent);
 }
 
 /// The present point's value, rounded towards zero to a whole number. That of an integer field is exact.
@@ -93,38 +88,38 @@ template <detail::Operands X>
 SURI_FN constexpr auto whole(X const& x) {
     using P = typename X::Point;
     using Formula = typename detail::Operand<X>::Formula;
-    if constexpr (detail::is_whole<X>)
+    if constexpr (detail::is_integer<X>)
         return x;
-    else if constexpr (std::same_as<Formula, detail::node::Uniform>)
+    else if constexpr (std::same_as<Formula, detail::node::Invariant>)
         return Whole<P>(P::to_integers(x.numbers[0]));
     else if constexpr (requires { requires Integer<typename Formula::Element>; })
-        return Whole<P>(x.point->template read_whole<typename Formula::Kind>(Formula::template slot<P>(x.numbers)));
+        return Whole<P>(x.point->template read_integer<typename Formula::Kind>(Formula::template slot<P>(x.numbers)));
     else
-        return Whole<P>(P::to_integers(detail::lanes_of<P>(x)));
+        return Whole<P>(P::to_integers(detail::simd_value_of<P>(x)));
 }
 
 // For two operands of one type, these win over std's templates, and over HIP's in the global namespace.
 #define SURI_EXTREME(name, Op)                                                                                         \
     template <class P, bool C>                                                                                         \
     SURI_FN constexpr auto name(Value<P, C> const& a, Value<P, C> const& b) {                                          \
-        return detail::combine<detail::op::Op>(a, b);                                                                  \
+        return detail::combine<detail::Opcode::Op>(a, b);                                                              \
     }                                                                                                                  \
     template <class P>                                                                                                 \
     SURI_FN constexpr auto name(Whole<P> const& a, Whole<P> const& b) {                                                \
-        return detail::combine<detail::op::Op>(a, b);                                                                  \
+        return detail::combine<detail::Opcode::Op>(a, b);                                                              \
     }                                                                                                                  \
     template <class P, Location L, class Node>                                                                         \
     SURI_FN constexpr auto name(Term<P, L, Node> const& a, Term<P, L, Node> const& b) {                                \
-        return detail::combine<detail::op::Op>(a, b);                                                                  \
+        return detail::combine<detail::Opcode::Op>(a, b);                                                              \
     }                                                                                                                  \
     template <class... Xs>                                                                                             \
         requires detail::Operands<Vector<Xs...>>                                                                       \
     SURI_FN constexpr auto name(Vector<Xs...> const& a, Vector<Xs...> const& b) {                                      \
-        return detail::combine<detail::op::Op>(a, b);                                                                  \
+        return detail::combine<detail::Opcode::Op>(a, b);                                                              \
     }
 
-SURI_EXTREME(min, Min)
-SURI_EXTREME(max, Max)
+SURI_EXTREME(min, min)
+SURI_EXTREME(max, max)
 #undef SURI_EXTREME
 
 template <detail::Operands A>

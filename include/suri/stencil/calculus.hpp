@@ -138,7 +138,7 @@ private:
     }
 };
 
-template <class Op>
+template <Opcode Op>
 struct Neighbourhood {
     template <class F>
     SURI_FN static constexpr auto of(F const& f) {
@@ -236,11 +236,11 @@ SURI_FN constexpr auto harm_to(Target const& target, F const& f) {
 
 /// The least of a point and its two neighbours along each axis.
 SURI_FN constexpr auto local_min(detail::Operands auto const& f) {
-    return detail::each<detail::Neighbourhood<detail::op::Min>>(f);
+    return detail::each<detail::Neighbourhood<detail::Opcode::min>>(f);
 }
 
 SURI_FN constexpr auto local_max(detail::Operands auto const& f) {
-    return detail::each<detail::Neighbourhood<detail::op::Max>>(f);
+    return detail::each<detail::Neighbourhood<detail::Opcode::max>>(f);
 }
 
 } // namespace stencil

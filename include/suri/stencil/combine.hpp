@@ -17,17 +17,17 @@ SURI_FN constexpr auto const& first_non_literal(X const& x, Rest const&... rest)
 }
 
 template <int Nth, class P, class X>
-SURI_FN constexpr typename P::Uniform number_of(X const& x) {
+SURI_FN constexpr typename P::Invariant number_of(X const& x) {
     if constexpr (Number<X>)
-        return static_cast<typename P::Uniform>(x);
+        return static_cast<typename P::Invariant>(x);
     else
         return x.numbers[Nth];
 }
 
 // One assignment for each number: g++ would leave a long loop, and with it the whole term, in memory.
 template <class P, class X, int... Nth>
-SURI_FN constexpr typename P::Uniform* append_numbers(typename P::Uniform* to, [[maybe_unused]] X const& x,
-                                                      std::integer_sequence<int, Nth...>) {
+SURI_FN constexpr typename P::Invariant* append_numbers(typename P::Invariant* to, [[maybe_unused]] X const& x,
+                                                        std::integer_sequence<int, Nth...>) {
     ((to[Nth] = number_of<Nth, P>(x)), ...);
     return to + sizeof...(Nth);
 }
@@ -69,33 +69,33 @@ inline constexpr unsigned condition_bits<X, Rest...> = (Operand<X>::condition ? 
 
 template <class P, class X>
 SURI_FN constexpr typename P::Integers integers_of(X const& x) {
-    if constexpr (is_whole<X>)
+    if constexpr (is_integer<X>)
         return x.lanes;
     else
         return P::to_integers(x);
 }
 
-template <class Op>
+template <Opcode Op>
 struct Combine {
     /// A value if any operand is one, and otherwise a term. Numbers among themselves are computed at once, so that
     /// their type stays the same through a loop.
     template <class... Xs>
     SURI_FN static constexpr auto of(Xs const&... xs) {
-        static_assert(condition_bits<Xs...> == Op::takes_conditions,
+        static_assert(condition_bits<Xs...> == condition_operands<Op>,
                       "a condition is no number, and a number no condition; write select(a < b, 1, 0) or a != 0");
         using P = typename std::remove_cvref_t<decltype(first_non_literal(xs...))>::Point;
-        if constexpr (Op::takes_wholes && ((is_whole<Xs> || Integer<Xs>) && ...)) {
-            using Result = std::conditional_t<Op::yields_condition, stencil::Value<P, true>, stencil::Whole<P>>;
-            return Result(P::template compute_whole<Op>(integers_of<P>(xs)...));
-        } else if constexpr (!Op::takes_reals) {
+        if constexpr (takes_integers<Op> && ((is_integer<Xs> || Integer<Xs>) && ...)) {
+            using Result = std::conditional_t<yields_condition<Op>, stencil::Value<P, true>, stencil::Whole<P>>;
+            return Result(P::template compute_integer<Op>(integers_of<P>(xs)...));
+        } else if constexpr (!takes_reals<Op>) {
             static_assert(never<P>, "%, & and | take whole numbers; write whole(x) for a mask or a number");
-        } else if constexpr (((is_value<Xs> || is_whole<Xs>) || ...)) {
-            return stencil::Value<P, Op::yields_condition>(P::template compute<Op>(lanes_of<P>(xs)...));
-        } else if constexpr ((std::same_as<typename Operand<Xs>::Formula, node::Uniform> && ...)) {
-            using Truth = node::Apply<op::NotEqual, node::Uniform, node::Constant<0>>;
-            stencil::Term<P, anywhere, std::conditional_t<Op::yields_condition, Truth, node::Uniform>> number(
+        } else if constexpr (((is_value<Xs> || is_integer<Xs>) || ...)) {
+            return stencil::Value<P, yields_condition<Op>>(P::template compute<Op>(simd_value_of<P>(xs)...));
+        } else if constexpr ((std::same_as<typename Operand<Xs>::Formula, node::Invariant> && ...)) {
+            using Truth = node::Apply<Opcode::not_equal, node::Invariant, node::Constant<0>>;
+            stencil::Term<P, anywhere, std::conditional_t<yields_condition<Op>, Truth, node::Invariant>> number(
                 first_non_literal(xs...).point);
-            number.numbers[0] = P::template compute_uniform<Op>(number_of<0, P>(xs)...);
+            number.numbers[0] = P::template compute_invariant<Op>(number_of<0, P>(xs)...);
             return number;
         } else {
             using Node = typename node::Rewrite<Op, typename Operand<Xs>::Formula...>::type;
@@ -104,7 +104,7 @@ struct Combine {
     }
 };
 
-template <class Op, class... Xs>
+template <Opcode Op, class... Xs>
 SURI_FN constexpr auto combine(Xs const&... xs) {
     if constexpr ((AnyCompound<Xs> || ...))
         return each<Combine<Op>>(xs...);

@@ -22,7 +22,7 @@ struct Write {
         static_assert(sizeof(Meet<Target::location, Operand<X>::location>) != 0);
         static_assert(!Operand<X>::condition, "a field holds numbers; write select(condition, 1, 0)");
         static_assert(!Rate || Target::Formula::Kind::can_evolve, "only a field of float or double has a rate");
-        target.point->template write<Rate>(Target::Formula::template slot<P>(target.numbers), lanes_of<P>(x));
+        target.point->template write<Rate>(Target::Formula::template slot<P>(target.numbers), simd_value_of<P>(x));
         return true;
     }
 };

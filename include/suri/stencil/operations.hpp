@@ -1,49 +1,148 @@
-// The operations of the stencil language, and what each does to packs.
+// The table of operations: all that Suri knows about each operation of the stencil language. It takes in the C
+// library's functions from core/math_functions.hpp. `SURI_OPERATIONS` calls `SURI_OPERATION` with each row:
+//
+//   name         an `Opcode`
+//   arity        the number of operands, which are `a`, `b` and `c`
+//   class        an `OperationClass`
+//   cost         a member of `cost`
+//   pack form    what compiled-in stencils and the interpreter compute, with packs or with integers
+//   text         what generated code computes; `$0`, `$1` and `$2` are the operands
+//   derivative   `t` times the derivative with respect to operand `i`, where the result is `y`
 //
 // The compiler decides none of the rounding: a product is either rounded or explicitly fused. So a point gets the same
-// bits from a full pack, the end of a row, or an unrolled GPU thread.
+// bits from a full pack, from the end of a row, and from a GPU thread.
 #pragma once
 
 #include <suri/core/integer.hpp>
 #include <suri/simd/math.hpp>
 
-namespace suri::detail::op {
+// clang-format off
+#define SURI_OPERATIONS                                                                                                                                  \
+    SURI_OPERATION(negate,        1, polynomial, modifier, -a,                    "-$0",                -t)                                              \
+    SURI_OPERATION(add,           2, polynomial, simple,   a + b,                 "$0 + $1",            t)                                               \
+    SURI_OPERATION(subtract,      2, polynomial, simple,   a - b,                 "$0 - $1",            i == 0 ? t : -t)                                 \
+    SURI_OPERATION(multiply,      2, polynomial, simple,   times(a, b),           "times($0, $1)",      t * (i == 0 ? b : a))                            \
+    SURI_OPERATION(mul_add,       3, fused,      fused,    mul_add(a, b, c),      "fused($0, $1, $2)",  i == 2 ? t : t * (i == 0 ? b : a))               \
+    SURI_OPERATION(add_mul,       3, fused,      fused,    mul_add(b, c, a),      "fused($1, $2, $0)",  i == 0 ? t : t * (i == 1 ? c : b))               \
+    SURI_OPERATION(mul_subtract,  3, fused,      fused,    mul_add(a, b, -c),     "fused($0, $1, -$2)", i == 2 ? -t : t * (i == 0 ? b : a))              \
+    SURI_OPERATION(subtract_mul,  3, fused,      fused,    mul_add(-b, c, a),     "fused(-$1, $2, $0)", i == 0 ? t : -(t * (i == 1 ? c : b)))            \
+    SURI_OPERATION(divide,        2, numeric,    division, over(a, b),            "over($0, $1)",       i == 0 ? t / b : -(t / b * y))                   \
+    SURI_OPERATION(min,           2, numeric,    simple,   min(a, b),             "$1 < $0 ? $1 : $0",  i == 0 ? t.unless(b < a) : t.where(b < a))       \
+    SURI_OPERATION(max,           2, numeric,    simple,   max(a, b),             "$0 < $1 ? $1 : $0",  i == 0 ? t.unless(a < b) : t.where(a < b))       \
+    SURI_OPERATION(abs,           1, numeric,    modifier, abs(a),                "abs_of($0)",         t.where(0 < a) + (-t).where(a < 0))              \
+    SURI_OPERATION(sign,          1, numeric,    simple,   sign_of(a),            "sign_of($0)",        t * 0)                                           \
+    SURI_OPERATION(sqrt,          1, real,       division, sqrt(a),               "sqrt_of($0)",        t.unless(a == 0) / y * 0.5)                      \
+    SURI_OPERATION(fma,           3, real,       fused,    fma(a, b, c),          "fma_of($0, $1, $2)", i == 2 ? t : t * (i == 0 ? b : a))               \
+    SURI_OPERATION(integer_pow,   2, real,       division, pow(a, integer_in(b)), nullptr,              t * b * integer_pow(a, b - 1))                   \
+    SURI_OPERATION(modulo,        2, integer,    simple,   b == 0 ? 0 : a % b,    "modulo($0, $1)",     t * 0)                                           \
+    SURI_OPERATION(bit_and,       2, integer,    simple,   a & b,                 "$0 & $1",            t * 0)                                           \
+    SURI_OPERATION(bit_or,        2, integer,    simple,   a | b,                 "$0 | $1",            t * 0)                                           \
+    SURI_OPERATION(less,          2, comparison, simple,   a < b,                 "$0 < $1",            t * 0)                                           \
+    SURI_OPERATION(less_equal,    2, comparison, simple,   a <= b,                "$0 <= $1",           t * 0)                                           \
+    SURI_OPERATION(greater,       2, comparison, simple,   a > b,                 "$0 > $1",            t * 0)                                           \
+    SURI_OPERATION(greater_equal, 2, comparison, simple,   a >= b,                "$0 >= $1",           t * 0)                                           \
+    SURI_OPERATION(equal,         2, comparison, simple,   a == b,                "$0 == $1",           t * 0)                                           \
+    SURI_OPERATION(not_equal,     2, comparison, simple,   a != b,                "$0 != $1",           t * 0)                                           \
+    SURI_OPERATION(logical_not,   1, logic,      simple,   !a,                    "!$0",                t * 0)                                           \
+    SURI_OPERATION(logical_and,   2, logic,      simple,   a && b,                "$0 & $1",            t * 0)                                           \
+    SURI_OPERATION(logical_or,    2, logic,      simple,   a || b,                "$0 | $1",            t * 0)                                           \
+    SURI_OPERATION(select,        3, choice,     simple,   select(a, b, c),       "$0 ? $1 : $2",       i == 1 ? t.where(a) : t.unless(a))               \
+    SURI_MATH_FUNCTIONS(SURI_LIBRARY_OPERATION)                                                                                                          \
+    SURI_POW(SURI_LIBRARY_OPERATION)
+// clang-format on
 
-struct Arithmetic {
-    static constexpr bool yields_condition = false;
-    static constexpr unsigned takes_conditions = 0; ///< a bit for each operand
-    static constexpr bool takes_reals = true;
-    static constexpr bool takes_wholes = false;
-    static constexpr int cost = 1; ///< as `explain` counts operations
+#define SURI_LIBRARY_TEXT_1 "_of($0)"
+#define SURI_LIBRARY_TEXT_2 "_of($0, $1)"
+#define SURI_LIBRARY_OPERATION(name, arity, cost, on_x86, on_arm, derivative)                                          \
+    SURI_OPERATION(name, arity, library, cost, name(SURI_OPERANDS_##arity(, )), #name SURI_LIBRARY_TEXT_##arity,       \
+                   derivative)
+
+namespace suri::detail {
+
+/// The operations, and then what else a node of an expression graph can be. Nothing depends on their order.
+enum class Opcode : std::uint8_t {
+#define SURI_OPERATION(name, ...) name,
+    SURI_OPERATIONS
+#undef SURI_OPERATION
+        convert,
+    literal,
+    number,
+    inverse_spacing,
+    read,
+    position,
+    index,
+    step_number
 };
 
-struct Fused : Arithmetic {
-    static constexpr int cost = 2;
+enum class OperationClass : std::uint8_t {
+    polynomial, ///< It takes reals or integers, and its derivative is a polynomial.
+    fused,      ///< It takes reals, and rounds a product and a sum once if the processor can.
+    numeric,    ///< It takes reals or integers.
+    real,       ///< It takes reals, and every processor rounds it alike.
+    library,    ///< It takes reals, and the C library decides how it rounds.
+    integer,    ///< It takes integers.
+    comparison, ///< It takes reals or integers, and gives a condition.
+    logic,      ///< It takes conditions, and gives a condition.
+    choice,     ///< It takes a condition and two reals.
+    conversion, ///< It turns one kind of number into another.
+    leaf        ///< It has no operands.
 };
 
-struct Ring : Arithmetic {
-    static constexpr bool takes_wholes = true;
+struct OperationInfo {
+    constexpr bool takes_reals() const { return group != OperationClass::integer; }
+    constexpr bool takes_integers() const {
+        return group == OperationClass::polynomial || group == OperationClass::numeric ||
+               group == OperationClass::integer || group == OperationClass::comparison;
+    }
+    /// Returns a bit for each operand that is a condition.
+    constexpr unsigned condition_operands() const {
+        return group == OperationClass::logic ? (1U << arity) - 1 : group == OperationClass::choice ? 1 : 0;
+    }
+    constexpr bool yields_condition() const {
+        return group == OperationClass::comparison || group == OperationClass::logic;
+    }
+
+    char const* name;
+    int arity;
+    OperationClass group;
+    Cost cost;
+    char const* text; ///< It is null if the graph's builder replaces the operation before any code is written.
 };
 
-struct Bits : Ring {
-    static constexpr bool takes_reals = false;
+inline constexpr OperationInfo operation_table[] = {
+#define SURI_OPERATION(name, arity, group, its_cost, pack_form, text, ...)                                             \
+    {#name, arity, OperationClass::group, cost::its_cost, text},
+    SURI_OPERATIONS
+#undef SURI_OPERATION
 };
 
-struct Comparison : Ring {
-    static constexpr bool yields_condition = true;
-};
+inline constexpr int operation_count = sizeof operation_table / sizeof operation_table[0];
 
-template <unsigned Operands>
-struct Logic : Comparison {
-    static constexpr bool takes_wholes = false;
-    static constexpr unsigned takes_conditions = (1U << Operands) - 1;
-};
+constexpr OperationInfo info_of(Opcode code) {
+    if (static_cast<int>(code) < operation_count)
+        return operation_table[static_cast<int>(code)];
+    if (code == Opcode::convert)
+        return {"convert", 1, OperationClass::conversion, {0, 1, 1}, nullptr};
+    return {"leaf", 0, OperationClass::leaf, {0, 1, 0}, nullptr};
+}
 
-struct Choice : Arithmetic {
-    static constexpr unsigned takes_conditions = 1;
-};
+// Device code cannot read the table, so templates take what they need from these.
+template <Opcode Op>
+inline constexpr bool yields_condition = info_of(Op).yields_condition();
+template <Opcode Op>
+inline constexpr bool takes_reals = info_of(Op).takes_reals();
+template <Opcode Op>
+inline constexpr bool takes_integers = info_of(Op).takes_integers();
+template <Opcode Op>
+inline constexpr unsigned condition_operands = info_of(Op).condition_operands();
+template <Opcode Op>
+inline constexpr int arity_of = info_of(Op).arity;
+template <Opcode Op>
+inline constexpr int flops_of = info_of(Op).cost.flops;
 
-/// The integer that is in all lanes.
+namespace pack_forms {
+
+/// Returns the integer that is in all lanes.
 SURI_FN Index integer_in(auto pack) {
     return static_cast<Index>(pack[0]);
 }
@@ -64,62 +163,40 @@ SURI_FN X over(X a, X b) {
         return a / b;
 }
 
-// Packs bring their own.
+template <class X>
+SURI_FN X sign_of(X a) {
+    if constexpr (Integer<X>)
+        return a > 0 ? 1 : a < 0 ? -1 : 0;
+    else
+        return select(a > 0, X(1), select(a < 0, X(-1), a));
+}
+
+// Packs bring their own versions of these three.
 SURI_FN Index min(Index a, Index b) {
     return lesser(a, b);
 }
-
 SURI_FN Index max(Index a, Index b) {
     return greater(a, b);
 }
-
 SURI_FN Index abs(Index a) {
     return greater(a, -a);
 }
 
-#define SURI_OPERATION(Name, Kind, result, ...)                                                                        \
-    struct Name : Kind {                                                                                               \
-        static constexpr int id = __LINE__;                                                                            \
-        SURI_FN static auto apply(__VA_ARGS__) {                                                                       \
-            return result;                                                                                             \
+template <Opcode>
+struct PackForm;
+
+#define SURI_OPERATION(name, arity, group, cost, pack_form, ...)                                                       \
+    template <>                                                                                                        \
+    struct PackForm<Opcode::name> {                                                                                    \
+        SURI_FN static auto apply(SURI_OPERANDS_##arity(auto, )) {                                                     \
+            return pack_form;                                                                                          \
         }                                                                                                              \
     };
-
-// clang-format off
-SURI_OPERATION(Negate,       Ring,       -a,                    auto a)
-SURI_OPERATION(Add,          Ring,       a + b,                 auto a, auto b)
-SURI_OPERATION(Subtract,     Ring,       a - b,                 auto a, auto b)
-SURI_OPERATION(Multiply,     Ring,       times(a, b),           auto a, auto b)
-SURI_OPERATION(Divide,       Ring,       over(a, b),            auto a, auto b)
-SURI_OPERATION(MulAdd,       Fused,      mul_add(a, b, c),      auto a, auto b, auto c)
-SURI_OPERATION(AddMul,       Fused,      mul_add(b, c, a),      auto a, auto b, auto c)
-SURI_OPERATION(MulSubtract,  Fused,      mul_add(a, b, -c),     auto a, auto b, auto c)
-SURI_OPERATION(SubtractMul,  Fused,      mul_add(-b, c, a),     auto a, auto b, auto c)
-SURI_OPERATION(Min,          Ring,       min(a, b),             auto a, auto b)
-SURI_OPERATION(Max,          Ring,       max(a, b),             auto a, auto b)
-SURI_OPERATION(Abs,          Ring,       abs(a),                auto a)
-SURI_OPERATION(Sqrt,         Arithmetic, sqrt(a),               auto a)
-SURI_OPERATION(Exp,          Arithmetic, exp(a),                auto a)
-SURI_OPERATION(Log,          Arithmetic, log(a),                auto a)
-SURI_OPERATION(Sin,          Arithmetic, sin(a),                auto a)
-SURI_OPERATION(Cos,          Arithmetic, cos(a),                auto a)
-SURI_OPERATION(Tanh,         Arithmetic, tanh(a),               auto a)
-SURI_OPERATION(Pow,          Arithmetic, pow(a, b),             auto a, auto b)
-SURI_OPERATION(WholePow,     Arithmetic, pow(a, integer_in(b)), auto a, auto b)
-SURI_OPERATION(Remainder,    Bits,       b == 0 ? 0 : a % b,    auto a, auto b)
-SURI_OPERATION(BitAnd,       Bits,       a & b,                 auto a, auto b)
-SURI_OPERATION(BitOr,        Bits,       a | b,                 auto a, auto b)
-SURI_OPERATION(Less,         Comparison, a < b,                 auto a, auto b)
-SURI_OPERATION(LessEqual,    Comparison, a <= b,                auto a, auto b)
-SURI_OPERATION(Greater,      Comparison, a > b,                 auto a, auto b)
-SURI_OPERATION(GreaterEqual, Comparison, a >= b,                auto a, auto b)
-SURI_OPERATION(Equal,        Comparison, a == b,                auto a, auto b)
-SURI_OPERATION(NotEqual,     Comparison, a != b,                auto a, auto b)
-SURI_OPERATION(Not,          Logic<1>,   !a,                    auto a)
-SURI_OPERATION(And,          Logic<2>,   a && b,                auto a, auto b)
-SURI_OPERATION(Or,           Logic<2>,   a || b,                auto a, auto b)
-SURI_OPERATION(Select,       Choice,     select(a, b, c),       auto a, auto b, auto c)
-// clang-format on
+SURI_OPERATIONS
 #undef SURI_OPERATION
 
-} // namespace suri::detail::op
+} // namespace pack_forms
+
+using pack_forms::PackForm;
+
+} // namespace suri::detail

@@ -26,7 +26,7 @@ template <int Axis, class F>
 inline constexpr int below_half = staggered(F::location, Axis) ? 0 : -1;
 
 /// `Op` on the points at `Lower + 1` and `Lower` along `Axis`.
-template <int Axis, class Op, int Lower>
+template <int Axis, Opcode Op, int Lower>
 struct Pair {
     template <class A>
     using Of = node::Neighbours<Op, node::Shift<Axis, Lower + 1, A>, node::Shift<Axis, Lower, A>>;
@@ -36,9 +36,9 @@ struct Pair {
 template <int Axis>
 struct Curvature {
     template <class A>
-    using Of =
-        node::Neighbours<op::AddMul, node::Neighbours<op::Add, node::Shift<Axis, -1, A>, node::Shift<Axis, 1, A>>,
-                         node::Constant<-2>, A>;
+    using Of = node::Neighbours<Opcode::add_mul,
+                                node::Neighbours<Opcode::add, node::Shift<Axis, -1, A>, node::Shift<Axis, 1, A>>,
+                                node::Constant<-2>, A>;
 };
 
 template <class Table, int Axis, int First>
@@ -82,7 +82,7 @@ struct ApplyTable {
 };
 
 /// An operator between cells and faces. At second order it is `Op` on two points, times `Scale`.
-template <int Axis, int Order, template <int> class Table, class Op, class Scale>
+template <int Axis, int Order, template <int> class Table, Opcode Op, class Scale>
 struct HalfStep {
     template <class F>
         requires(check_operator<Axis, F, Order>())
@@ -95,10 +95,10 @@ struct HalfStep {
 };
 
 template <int Axis, int Order>
-struct Derivative : HalfStep<Axis, Order, table::Staggered, op::Subtract, InverseSpacing<Axis, 1>> {};
+struct Derivative : HalfStep<Axis, Order, table::Staggered, Opcode::subtract, InverseSpacing<Axis, 1>> {};
 
 template <int Axis, int Order>
-using Mean = HalfStep<Axis, Order, table::Mean, op::Add, node::Scale<1>>;
+using Mean = HalfStep<Axis, Order, table::Mean, Opcode::add, node::Scale<1>>;
 
 template <int Axis, int Order>
 struct CentredDerivative {

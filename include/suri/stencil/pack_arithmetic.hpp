@@ -7,41 +7,41 @@ namespace suri::detail {
 /// The arithmetic of points that hold real numbers, `W` of them at a time. Numbers among themselves compute in `U`.
 template <Real T, int W, Real U = T>
 struct PackArithmetic {
-    using Uniform = U;
-    using Lanes = Pack<T, W>;
+    using Invariant = U;
+    using Simd = Pack<T, W>;
     using Condition = Mask<T, W>;
     using Integers = LaneArray<Index, W>;
 
-    template <class Op, class... Operands>
+    template <Opcode Op, class... Operands>
     SURI_FN static auto compute(Operands... operands) {
-        return Op::apply(operands...);
+        return PackForm<Op>::apply(operands...);
     }
 
-    template <class Op, class... Operands>
-    SURI_FN static U compute_uniform(Operands... operands) {
-        return Op::apply(Pack<U, 1>(operands)...)[0];
+    template <Opcode Op, class... Operands>
+    SURI_FN static U compute_invariant(Operands... operands) {
+        return PackForm<Op>::apply(Pack<U, 1>(operands)...)[0];
     }
 
-    template <class Op, class... Operands>
-    SURI_FN static auto compute_whole(Operands... operands) {
-        std::conditional_t<Op::yields_condition, typename Condition::Lanes, Integers> result{};
+    template <Opcode Op, class... Operands>
+    SURI_FN static auto compute_integer(Operands... operands) {
+        std::conditional_t<yields_condition<Op>, typename Condition::Lanes, Integers> result{};
         for (int lane = 0; lane < W; ++lane) {
-            if constexpr (Op::yields_condition)
-                result[lane] = Op::apply(operands[lane]...) ? -1 : 0;
+            if constexpr (yields_condition<Op>)
+                result[lane] = PackForm<Op>::apply(operands[lane]...) ? -1 : 0;
             else
-                result[lane] = Op::apply(operands[lane]...);
+                result[lane] = PackForm<Op>::apply(operands[lane]...);
         }
-        if constexpr (Op::yields_condition)
+        if constexpr (yields_condition<Op>)
             return Condition(result);
         else
             return result;
     }
 
-    SURI_FN static Lanes to_lanes(Integers integers) {
-        typename Lanes::Lanes lanes{};
+    SURI_FN static Simd to_simd(Integers integers) {
+        typename Simd::Lanes lanes{};
         for (int lane = 0; lane < W; ++lane)
             lanes[lane] = static_cast<T>(integers[lane]);
-        return Lanes(lanes);
+        return Simd(lanes);
     }
 
     /// Of a number, or of a pack of any type. What no integer can hold gives zero.
@@ -72,15 +72,15 @@ struct PackArithmetic {
     }
 
     template <class E>
-    SURI_FN static Lanes from_elements(Pack<E, W> elements) {
+    SURI_FN static Simd from_elements(Pack<E, W> elements) {
         if constexpr (sizeof(E) == 1) // processors convert only wider integers
-            return Lanes(Pack<std::int32_t, W>(elements));
+            return Simd(Pack<std::int32_t, W>(elements));
         else
-            return Lanes(elements);
+            return Simd(elements);
     }
 
     template <class E>
-    SURI_FN static Pack<E, W> to_elements(Lanes lanes) {
+    SURI_FN static Pack<E, W> to_elements(Simd lanes) {
         if constexpr (Integer<E>) {
             typename Pack<E, W>::Lanes elements{};
             for (int lane = 0; lane < W; ++lane)

@@ -34,11 +34,11 @@ using Scaled =
     std::conditional_t<M::fits, Product<Linear<typename Unscaled<A>::Bare>, typename M::Factor>, Product<Linear<A>, S>>;
 
 /// The formula for `Op` on these operands.
-template <class Op, class... Operands>
+template <Opcode Op, class... Operands>
 struct Rewrite : std::type_identity<Apply<Op, Operands...>> {};
 
 template <class A, class B>
-struct Rewrite<op::Multiply, A, B> {
+struct Rewrite<Opcode::multiply, A, B> {
     using M = Merge<typename Unscaled<A>::Factor, typename Unscaled<B>::Factor>;
     using type =
         std::conditional_t<M::fits && !std::same_as<typename M::Factor, Scale<0>>,
@@ -46,8 +46,8 @@ struct Rewrite<op::Multiply, A, B> {
                            Product<A, B>>;
 };
 
-template <class Op>
-concept Additive = std::same_as<Op, op::Add> || std::same_as<Op, op::Subtract>;
+template <Opcode Op>
+concept Additive = Op == Opcode::add || Op == Opcode::subtract;
 
 template <class Node>
 inline constexpr bool is_product = false;
@@ -56,13 +56,14 @@ template <class A, class B>
 inline constexpr bool is_product<Product<A, B>> = true;
 
 /// A sum or difference absorbs a product among its operands; of two, the right one.
-template <Additive Op, class A, class B, class C>
+template <Opcode Op, class A, class B, class C>
+    requires Additive<Op>
 struct Rewrite<Op, A, Product<B, C>>
-    : std::type_identity<Apply<std::conditional_t<std::same_as<Op, op::Add>, op::AddMul, op::SubtractMul>, A, B, C>> {};
+    : std::type_identity<Apply<(Op == Opcode::add ? Opcode::add_mul : Opcode::subtract_mul), A, B, C>> {};
 
-template <Additive Op, class A, class B, class C>
-    requires(!is_product<C>)
+template <Opcode Op, class A, class B, class C>
+    requires(Additive<Op> && !is_product<C>)
 struct Rewrite<Op, Product<A, B>, C>
-    : std::type_identity<Apply<std::conditional_t<std::same_as<Op, op::Add>, op::MulAdd, op::MulSubtract>, A, B, C>> {};
+    : std::type_identity<Apply<(Op == Opcode::add ? Opcode::mul_add : Opcode::mul_subtract), A, B, C>> {};
 
 } // namespace suri::detail::node

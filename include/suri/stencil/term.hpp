@@ -41,18 +41,18 @@ namespace stencil {
 template <class P, bool Condition = false>
 struct Value : detail::NoBranch<P> {
     using Point = P;
-    using Lanes = std::conditional_t<Condition, typename P::Condition, typename P::Lanes>;
+    using Simd = std::conditional_t<Condition, typename P::Condition, typename P::Simd>;
     static constexpr bool condition = Condition;
 
     /// Zero, or false.
     constexpr Value() = default;
-    SURI_FN constexpr explicit Value(Lanes given) : lanes(given) {}
+    SURI_FN constexpr explicit Value(Simd given) : lanes(given) {}
 
     /// For `auto sum = T(); sum = 0;`.
     template <class Other>
     SURI_FN constexpr Value& operator=(Other other);
 
-    Lanes lanes{};
+    Simd lanes{};
 };
 
 /// A 64-bit integer at the present point: an index, a step number, or what `whole` gives. Among themselves and with
@@ -85,7 +85,7 @@ struct Term : detail::NoBranch<P> {
     }
 
     P* point;
-    typename P::Uniform numbers[Node::numbers > 0 ? static_cast<std::size_t>(Node::numbers) : 1]{};
+    typename P::Invariant numbers[Node::numbers > 0 ? static_cast<std::size_t>(Node::numbers) : 1]{};
 
 private:
     SURI_FN constexpr Value<P, condition> at(int x = 0, int y = 0, int z = 0) const {
@@ -108,12 +108,12 @@ template <class P, bool Condition>
 inline constexpr bool is_value<stencil::Value<P, Condition>> = true;
 
 template <class X>
-inline constexpr bool is_whole = false;
+inline constexpr bool is_integer = false;
 template <class P>
-inline constexpr bool is_whole<stencil::Whole<P>> = true;
+inline constexpr bool is_integer<stencil::Whole<P>> = true;
 
 template <class X>
-inline constexpr bool is_operand = is_term<X> || is_value<X> || is_whole<X> || Number<X>;
+inline constexpr bool is_operand = is_term<X> || is_value<X> || is_integer<X> || Number<X>;
 template <class... Xs>
 inline constexpr bool is_operand<stencil::Vector<Xs...>> = (is_operand<Xs> && ...);
 template <class... Xs>
@@ -126,7 +126,7 @@ concept Operands = (is_operand<Xs> && ...) && !(Number<Xs> && ...);
 /// What a term would say of itself, for any operand.
 template <class X>
 struct Operand {
-    using Formula = node::Uniform;
+    using Formula = node::Invariant;
     static constexpr auto location = anywhere;
     static constexpr bool condition = false;
 };
@@ -150,15 +150,15 @@ struct Operand<stencil::Term<P, L, Node>> {
 
 /// The operand's lanes at the present point.
 template <class P, class X>
-SURI_FN constexpr auto lanes_of(X const& x) {
+SURI_FN constexpr auto simd_value_of(X const& x) {
     if constexpr (is_value<X>)
         return x.lanes;
-    else if constexpr (is_whole<X>)
-        return P::to_lanes(x.lanes);
+    else if constexpr (is_integer<X>)
+        return P::to_simd(x.lanes);
     else if constexpr (is_term<X>)
         return evaluate<P, typename X::Formula>(*x.point, x.numbers, 0, 0, 0);
     else
-        return typename P::Lanes(x);
+        return typename P::Simd(x);
 }
 
 } // namespace detail
@@ -166,7 +166,7 @@ SURI_FN constexpr auto lanes_of(X const& x) {
 template <class P, bool Condition>
 template <class Other>
 SURI_FN constexpr stencil::Value<P, Condition>& stencil::Value<P, Condition>::operator=(Other other) {
-    lanes = detail::lanes_of<P>(other);
+    lanes = detail::simd_value_of<P>(other);
     return *this;
 }
 

@@ -30,18 +30,18 @@ struct Shape {
     static constexpr int products = parity == 0 ? count : parity > 0 && !of_differences ? (count + 1) / 2 : count / 2;
 };
 
-template <class P, class Lanes>
-SURI_FN constexpr Lanes add_product(bool first, Lanes sum, double weight, Lanes lanes) {
-    Lanes const factor(weight);
-    return first ? P::template compute<op::Multiply>(factor, lanes)
-                 : P::template compute<op::AddMul>(sum, factor, lanes);
+template <class P, class Simd>
+SURI_FN constexpr Simd add_product(bool first, Simd sum, double weight, Simd lanes) {
+    Simd const factor(weight);
+    return first ? P::template compute<Opcode::multiply>(factor, lanes)
+                 : P::template compute<Opcode::add_mul>(sum, factor, lanes);
 }
 
 /// The table's points lie along `Axis`, from offset `First` on.
 template <class Table, int Axis, int First, class A>
 struct Weighted : Traits<A::numbers> {
     template <class P>
-    SURI_FN static constexpr auto at(P& point, typename P::Uniform const* own, int x, int y, int z) {
+    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* own, int x, int y, int z) {
         return total(point, own, x, y, z, std::make_integer_sequence<int, Shape<Table>::products>{});
     }
 
@@ -49,9 +49,9 @@ private:
     using S = Shape<Table>;
 
     template <class P, int... K>
-    SURI_FN static constexpr auto total(P& point, typename P::Uniform const* own, int x, int y, int z,
+    SURI_FN static constexpr auto total(P& point, typename P::Invariant const* own, int x, int y, int z,
                                         std::integer_sequence<int, K...>) {
-        typename P::Lanes sum{};
+        typename P::Simd sum{};
         ((sum = S::template weight<S::count - 1 - K> == 0
                     ? sum
                     : add_product<P>(K == 0, sum, S::template weight<S::count - 1 - K>,
@@ -61,23 +61,23 @@ private:
     }
 
     template <class P>
-    SURI_FN static constexpr auto operand(P& point, typename P::Uniform const* own, int x, int y, int z, int high,
+    SURI_FN static constexpr auto operand(P& point, typename P::Invariant const* own, int x, int y, int z, int high,
                                           int low) {
         auto const above = along(point, own, x, y, z, high);
         if (S::parity == 0 || high == low)
             return above;
         auto const below = along(point, own, x, y, z, low);
         if constexpr (S::parity < 0)
-            return P::template compute<op::Subtract>(above, below);
+            return P::template compute<Opcode::subtract>(above, below);
         else if constexpr (S::of_differences)
-            return P::template compute<op::AddMul>(P::template compute<op::Add>(above, below), typename P::Lanes(-2),
-                                                   A::at(point, own, x, y, z));
+            return P::template compute<Opcode::add_mul>(P::template compute<Opcode::add>(above, below),
+                                                        typename P::Simd(-2), A::at(point, own, x, y, z));
         else
-            return P::template compute<op::Add>(above, below);
+            return P::template compute<Opcode::add>(above, below);
     }
 
     template <class P>
-    SURI_FN static constexpr auto along(P& point, typename P::Uniform const* own, int x, int y, int z, int i) {
+    SURI_FN static constexpr auto along(P& point, typename P::Invariant const* own, int x, int y, int z, int i) {
         return A::at(point, own, x + (Axis == 0) * (First + i), y + (Axis == 1) * (First + i),
                      z + (Axis == 2) * (First + i));
     }
@@ -88,31 +88,32 @@ private:
 template <int Order, int First, int Second, class A>
 struct Diagonals : Traits<A::numbers> {
     template <class P>
-    SURI_FN static constexpr auto at(P& point, typename P::Uniform const* own, int x, int y, int z) {
+    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* own, int x, int y, int z) {
         return total(point, own, x, y, z, std::make_integer_sequence<int, Order / 2>{});
     }
 
 private:
     template <class P, int... K>
-    SURI_FN static constexpr auto total(P& point, typename P::Uniform const* own, int x, int y, int z,
+    SURI_FN static constexpr auto total(P& point, typename P::Invariant const* own, int x, int y, int z,
                                         std::integer_sequence<int, K...>) {
-        typename P::Lanes sum{};
+        typename P::Simd sum{};
         ((sum = add_product<P>(
               K == 0, sum, Shape<table::Second<Order>>::template weight<K>,
-              P::template compute<op::Subtract>(across(point, own, x, y, z, Order / 2 - K, Order / 2 - K),
-                                                across(point, own, x, y, z, Order / 2 - K, K - Order / 2)))),
+              P::template compute<Opcode::subtract>(across(point, own, x, y, z, Order / 2 - K, Order / 2 - K),
+                                                    across(point, own, x, y, z, Order / 2 - K, K - Order / 2)))),
          ...);
         return sum;
     }
 
     /// The difference between `i` points ahead and behind along the first axis, at `j` along the second.
     template <class P>
-    SURI_FN static constexpr auto across(P& point, typename P::Uniform const* own, int x, int y, int z, int i, int j) {
+    SURI_FN static constexpr auto across(P& point, typename P::Invariant const* own, int x, int y, int z, int i,
+                                         int j) {
         y += (Second == 1) * j;
         z += (Second == 2) * j;
         auto const ahead = A::at(point, own, x + (First == 0) * i, y + (First == 1) * i, z);
-        return P::template compute<op::Subtract>(ahead,
-                                                 A::at(point, own, x - (First == 0) * i, y - (First == 1) * i, z));
+        return P::template compute<Opcode::subtract>(ahead,
+                                                     A::at(point, own, x - (First == 0) * i, y - (First == 1) * i, z));
     }
 };
 

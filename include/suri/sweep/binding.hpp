@@ -8,7 +8,7 @@ namespace suri::detail {
 template <class S>
 struct Binding {
     using T = typename S::Precision;
-    using Uniform = typename S::Uniform;
+    using Invariant = typename S::Invariant;
     static constexpr auto size = static_cast<std::size_t>(S::count);
     static constexpr SlotSet written = footprint_of<S>.written;
     static constexpr SlotSet evolved = footprint_of<S>.evolved;
@@ -80,7 +80,7 @@ struct Binding {
     };
 
     void const* inputs[size]{};
-    Uniform numbers[size]{};
+    Invariant numbers[size]{};
     Output outputs[static_cast<std::size_t>(size_of(written))]{};
     Index shared_pitches[3][2]{}; ///< whole fields whose elements have one size share them
     Index own_pitches[S::has_profiles ? size : 1][2]{};
@@ -120,7 +120,7 @@ private:
                                       [[maybe_unused]] SweepOptions const& options, [[maybe_unused]] int& reductions) {
         using Leaf = typename S::template Leaf<Slot>;
         if constexpr (Leaf::role == Role::number) {
-            numbers[Slot] = static_cast<Uniform>(argument.number);
+            numbers[Slot] = static_cast<Invariant>(argument.number);
         } else if constexpr (Leaf::role == Role::scalar || Leaf::role == Role::time) {
             inputs[Slot] = argument.scalar->data;
         } else if constexpr (Leaf::role == Role::reduction && writes<Slot>) {
@@ -157,7 +157,7 @@ private:
     template <int Slot>
     SURI_FN void fetch_slot() {
         if constexpr (constexpr Role role = S::template Leaf<Slot>::role; role == Role::scalar || role == Role::time)
-            numbers[Slot] = static_cast<Uniform>(*static_cast<double const*>(inputs[Slot]));
+            numbers[Slot] = static_cast<Invariant>(*static_cast<double const*>(inputs[Slot]));
     }
 
     template <int Axis>

@@ -20,9 +20,9 @@ inline constexpr Caching usual_caching = W == 1 ? Caching::none : Caching::reads
 /// so that its reads see old values, and the compiler knows that no store comes between them. A `Reader` replaces the
 /// memory of whole fields.
 template <class S, int W, Caching C = usual_caching<W>, class Reader = void>
-class Point : public PackArithmetic<typename S::Precision, W, typename S::Uniform> {
+class Point : public PackArithmetic<typename S::Precision, W, typename S::Invariant> {
     using T = typename S::Precision;
-    using Arithmetic = PackArithmetic<T, W, typename S::Uniform>;
+    using Arithmetic = PackArithmetic<T, W, typename S::Invariant>;
     using Bound = Binding<S>;
 
 public:
@@ -49,7 +49,7 @@ public:
     }
 
     template <class Leaf>
-    SURI_FN auto read_whole(int slot) const {
+    SURI_FN typename Arithmetic::Integers read_integer(int slot) const {
         if (C == Caching::fills)
             return typename Arithmetic::Integers{};
         return Arithmetic::to_integers(input<Leaf>(slot, 0, 0, 0));
@@ -61,7 +61,7 @@ public:
     }
 
     template <class Node>
-    SURI_FN int cache([[maybe_unused]] typename S::Uniform const* numbers) {
+    SURI_FN int cache([[maybe_unused]] typename S::Invariant const* numbers) {
         if constexpr (C == Caching::fills) {
             filling_ = true;
             cached_[places_] = Node::at(*this, numbers, 0, 0, 0);
@@ -71,7 +71,7 @@ public:
     }
 
     template <class Node>
-    SURI_FN Pack<T, W> cached([[maybe_unused]] int place, [[maybe_unused]] typename S::Uniform const* numbers, int x,
+    SURI_FN Pack<T, W> cached([[maybe_unused]] int place, [[maybe_unused]] typename S::Invariant const* numbers, int x,
                               int y, int z) {
         if constexpr (C == Caching::reads)
             return load<FieldParameter<T, stencil::Location::cell>>(
@@ -109,14 +109,14 @@ public:
     }
 
     template <int Axis>
-    SURI_FN auto index() const {
+    SURI_FN typename Arithmetic::Integers index() const {
         typename Arithmetic::Integers indices{};
         for (int lane = 0; lane < W; ++lane)
             indices[lane] = first_index<Axis>() + (Axis == 0 ? lane : 0);
         return indices;
     }
 
-    SURI_FN auto step_number() const { return Arithmetic::to_integers(binding_.step_number); }
+    SURI_FN typename Arithmetic::Integers step_number() const { return Arithmetic::to_integers(binding_.step_number); }
 
     /// Stores all lanes of all results. With `Streaming`, those whose old values were not read bypass the caches.
     template <bool Streaming, class Sink, int... Slot>

@@ -66,7 +66,7 @@ public:
     }
 
     template <class Leaf>
-    SURI_FN Lanes read(int slot, [[maybe_unused]] int x, [[maybe_unused]] int y, [[maybe_unused]] int z) const {
+    SURI_FN Simd read(int slot, [[maybe_unused]] int x, [[maybe_unused]] int y, [[maybe_unused]] int z) const {
         if constexpr (Leaf::role != Role::field)
             return number(slot);
         else
@@ -74,12 +74,12 @@ public:
     }
 
     template <class Leaf>
-    SURI_FN Integers read_whole(int slot) const {
+    SURI_FN Integers read_integer(int slot) const {
         return to_integers(read<Leaf>(slot, 0, 0, 0));
     }
 
     template <bool Rate>
-    SURI_FN void write(int slot, Lanes lanes) {
+    SURI_FN void write(int slot, Simd lanes) {
         results_[slot] = lanes[0];
     }
 
@@ -89,7 +89,7 @@ public:
     }
 
     template <class Node>
-    SURI_FN Lanes cached(int /*place*/, double const* numbers, int x, int y, int z) {
+    SURI_FN Simd cached(int /*place*/, double const* numbers, int x, int y, int z) {
         return Node::at(*this, numbers, x, y, z);
     }
 
@@ -101,7 +101,7 @@ public:
     }
 
     template <int Axis, bool Staggered>
-    SURI_FN Lanes position(int offset) const {
+    SURI_FN Simd position(int offset) const {
         return place_.position(Axis, offset);
     }
 

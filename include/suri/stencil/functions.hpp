@@ -1,0 +1,74 @@
+// The mathematical functions of terms and values, and of each component of vectors and tensors. Stencils call them
+// unqualified. They take their operands as a parameter pack, so that a user's own helper of the same name is the more
+// specialised template, and wins.
+#pragma once
+
+#include <suri/stencil/arithmetic.hpp>
+
+namespace suri::stencil {
+
+#define SURI_FUNCTION(name, arity, ...)                                                                                \
+    template <class... Xs>                                                                                             \
+        requires(sizeof...(Xs) == (arity) && detail::Operands<Xs...>)                                                  \
+    SURI_FN constexpr auto name(Xs... xs) {                                                                            \
+        return __VA_ARGS__;                                                                                            \
+    }
+#define SURI_FROM_TABLE(name, arity, ...) SURI_FUNCTION(name, arity, detail::combine<detail::Opcode::name>(xs...))
+
+SURI_MATH_FUNCTIONS(SURI_FROM_TABLE)
+
+/// Returns −1 or 1. A zero or a NaN stays as it is.
+SURI_FROM_TABLE(sign, 1, )
+
+/// Returns `a * b + c`, rounded once even where the processor has no such instruction, and is then slow.
+SURI_FROM_TABLE(fma, 3, )
+
+} // namespace suri::stencil
+
+namespace suri::detail::composed {
+
+SURI_FN constexpr auto clamp(auto x, auto lo, auto hi) {
+    if constexpr (Number<decltype(x)> && Number<decltype(lo)>)
+        return stencil::min(greater<double>(x, lo), hi);
+    else
+        return stencil::min(stencil::max(x, lo), hi);
+}
+
+// Only zeros and infinities equal their own halves. A literal infinity would tell the floating-point traps that this
+// stencil means to produce one.
+SURI_FN constexpr auto is_infinite(auto x) {
+    return stencil::abs(x) > 1 && x == 0.5 * x;
+}
+
+SURI_FN constexpr void sine_and_cosine(auto x, auto* sine, auto* cosine) {
+    *sine = stencil::sin(x);
+    *cosine = stencil::cos(x);
+}
+
+} // namespace suri::detail::composed
+
+namespace suri::stencil {
+
+SURI_FUNCTION(rsqrt, 1, 1 / stencil::sqrt(xs...))
+SURI_FUNCTION(clamp, 3, detail::composed::clamp(xs...))
+
+/// These two round halves away from zero, and give whole numbers.
+SURI_FUNCTION(lround, 1, stencil::whole(stencil::round(xs...)))
+SURI_FUNCTION(llround, 1, stencil::lround(xs...))
+
+/// These three give conditions.
+SURI_FUNCTION(isnan, 1, ((xs != xs), ...))
+SURI_FUNCTION(isinf, 1, detail::composed::is_infinite(xs...))
+SURI_FUNCTION(isfinite, 1, !stencil::isnan(xs...) && !stencil::isinf(xs...))
+
+#undef SURI_FROM_TABLE
+#undef SURI_FUNCTION
+
+/// `sincos(x, &s, &c)` sets two values, such as those from `auto s = T(), c = T();`.
+template <detail::Operands X, class... Results>
+    requires(sizeof...(Results) == 2)
+SURI_FN constexpr void sincos(X x, Results... results) {
+    detail::composed::sine_and_cosine(x, results...);
+}
+
+} // namespace suri::stencil
