@@ -1,4 +1,4 @@
-#include "team.hpp"
+#include "block_executor.hpp"
 
 #include <suri/kernel/memory.hpp>
 
@@ -26,64 +26,64 @@ int shuffle_source(backend::Shuffle kind, int lane, int operand, int width, int 
     return source < first + width ? source : lane;
 }
 
-Context::Context(KernelCall const& given) : call(given) {
+BlockContext::BlockContext(KernelCall const& given) : call(given) {
     if (call.division.shared_bytes > 0)
         dynamic_shared = {static_cast<std::byte*>(operator new(static_cast<std::size_t>(call.division.shared_bytes),
                                                                shared_alignment)),
                           call.division.shared_bytes};
 }
 
-Context::~Context() {
-    delete team_;
+BlockContext::~BlockContext() {
+    delete executor_;
     if (dynamic_shared.data() != nullptr)
         operator delete(dynamic_shared.data(), shared_alignment);
 }
 
-void Context::run(void const* data, Index first, Index last) {
+void BlockContext::run(void const* data, Index first, Index last) {
     auto const& call = *static_cast<KernelCall const*>(data);
     // The call is in another core's cache, and the kernel's body follows it. Prefetching all these lines now lets the
     // cache misses overlap.
     for (int const offset : {64, 128, 192, 256})
         __builtin_prefetch(reinterpret_cast<char const*>(&call) + offset);
     FloatModeScope const mode(call.float_mode);
-    Context context(call);
+    BlockContext context(call);
     if (call.checks != nullptr)
-        return context.team().run_checked(first, last);
+        return context.executor().run_checked(first, last);
     try {
         call.run(call.body, {first, last, 0, call.threads}, context);
     } catch (...) {
-        if (context.team_ == nullptr)
+        if (context.executor_ == nullptr)
             throw;
-        context.team_->record_failure();
+        context.executor_->record_failure();
     }
     // This comes after the catch block, because all fibers of a thread share its record of the exceptions being
     // handled.
-    if (context.team_ != nullptr)
-        context.team_->end_thread();
+    if (context.executor_ != nullptr)
+        context.executor_->end_thread();
 }
 
-[[gnu::noinline, gnu::cold]] Team& Context::start_team() {
-    return *(team_ = new Team(*this));
+[[gnu::noinline, gnu::cold]] BlockExecutor& BlockContext::start_executor() {
+    return *(executor_ = new BlockExecutor(*this));
 }
 
-int Context::sync_block(Index block, int thread, bool predicate, Where where) {
-    return team().sync_block(block, thread, predicate, where);
+int BlockContext::sync_block(Index block, int thread, bool predicate, Where where) {
+    return executor().sync_block(block, thread, predicate, where);
 }
 
-std::uint64_t Context::sync_warp(Caller caller, WarpCall const& part) {
-    return team().sync_warp(caller, part);
+std::uint64_t BlockContext::sync_warp(Caller caller, WarpCall const& warp_call) {
+    return executor().sync_warp(caller, warp_call);
 }
 
-void Context::end_thread() {
-    team_->end_thread();
+void BlockContext::end_thread() {
+    executor_->end_thread();
 }
 
-void Context::fail(Caller caller, char const* condition, Where where) const {
-    throw Located(call, caller, join({"the assertion `", condition, "` failed at ", text_of(where)}));
+void BlockContext::fail(Caller caller, char const* condition, Where where) const {
+    throw KernelError(call, caller, join({"the assertion `", condition, "` failed at ", text_of(where)}));
 }
 
-void* Context::checked_shared(void const* key, Index bytes, Index alignment) {
-    return team_->checked_shared(key, bytes, alignment);
+void* BlockContext::checked_shared(void const* key, Index bytes, Index alignment) {
+    return executor_->checked_shared(key, bytes, alignment);
 }
 
 } // namespace suri::detail::cpu

@@ -11,7 +11,7 @@ namespace {
 thread_local FaultScope* innermost_scope = nullptr;
 std::atomic<FaultHandler> handler_for_all{nullptr};
 std::mutex installing;
-struct sigaction displaced{};
+struct sigaction previous_action{};
 
 void on_fault(int signal, siginfo_t* information, void* context) {
     // A handler may switch to another fiber and never return, so the signal mask is restored first.
@@ -24,8 +24,8 @@ void on_fault(int signal, siginfo_t* information, void* context) {
 
     // The fault is not ours, so the previous handler is reinstalled, and gets it when the access is repeated on return.
     // If that handler passes the fault back here, the default action ends the program.
-    sigaction(signal, &displaced, nullptr);
-    displaced = {};
+    sigaction(signal, &previous_action, nullptr);
+    previous_action = {};
     if (sent)
         raise(signal);
 }
@@ -40,7 +40,7 @@ void watch_faults(FaultHandler handler) {
     sigaction(SIGSEGV, nullptr, &present);
     if (present.sa_sigaction == &on_fault)
         return;
-    displaced = present;
+    previous_action = present;
     struct sigaction ours{};
     ours.sa_sigaction = &on_fault;
     ours.sa_flags = SA_SIGINFO | SA_ONSTACK;

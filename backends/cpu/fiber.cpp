@@ -4,21 +4,21 @@
 
 // The functions that switch fibers must not be instrumented, because a jump bypasses the frames that TSan would record.
 #ifdef __clang__
-#define SURI_UNWATCHED __attribute__((disable_sanitizer_instrumentation))
+#define SURI_NO_SANITIZE __attribute__((disable_sanitizer_instrumentation))
 #else
-#define SURI_UNWATCHED __attribute__((no_sanitize("address", "thread")))
+#define SURI_NO_SANITIZE __attribute__((no_sanitize("address", "thread")))
 #endif
 
 namespace suri::detail::cpu {
 
 Fiber::Fiber() : tsan_(under_tsan() ? __tsan_get_current_fiber() : nullptr) {}
 
-Fiber::Fiber(Stack const& stack, void (*main)(void*), void* argument, Order order)
+Fiber::Fiber(Stack const& stack, void (*main)(void*), void* argument, Ordering order)
     : stack_(stack), main_(main), argument_(argument), order_(order),
       tsan_(under_tsan() ? __tsan_create_fiber(0) : nullptr) {
 #ifdef SURI_HAS_BOOST_CONTEXT
     struct Entry {
-        SURI_UNWATCHED static void call(boost::context::detail::transfer_t from) {
+        SURI_NO_SANITIZE static void call(boost::context::detail::transfer_t from) {
             static_cast<Fiber*>(save_previous(from).data)->start();
         }
     };
@@ -26,7 +26,7 @@ Fiber::Fiber(Stack const& stack, void (*main)(void*), void* argument, Order orde
     context_ = boost::context::detail::make_fcontext(stack.bottom + stack.bytes, stack.bytes, &Entry::call);
 #else
     struct Entry {
-        SURI_UNWATCHED static void call(unsigned high, unsigned low) {
+        SURI_NO_SANITIZE static void call(unsigned high, unsigned low) {
             reinterpret_cast<Fiber*>(std::uintptr_t{high} << 32U | low)->start(); // NOLINT(performance-no-int-to-ptr)
         }
     };
@@ -39,7 +39,7 @@ Fiber::Fiber(Stack const& stack, void (*main)(void*), void* argument, Order orde
 }
 
 #ifdef SURI_HAS_BOOST_CONTEXT
-SURI_UNWATCHED boost::context::detail::transfer_t Fiber::save_previous(boost::context::detail::transfer_t from) {
+SURI_NO_SANITIZE boost::context::detail::transfer_t Fiber::save_previous(boost::context::detail::transfer_t from) {
     static_cast<Fiber*>(from.data)->previous_->context_ = from.fctx;
     return from;
 }
@@ -50,20 +50,20 @@ Fiber::~Fiber() {
         __tsan_destroy_fiber(tsan_);
 }
 
-SURI_UNWATCHED void Fiber::switch_watched(Fiber& other, void** fake_stack) {
+SURI_NO_SANITIZE void Fiber::switch_with_sanitizers(Fiber& other, void** fake_stack) {
     constexpr unsigned no_sync = 1;
     if (under_asan())
         __sanitizer_start_switch_fiber(fake_stack, other.stack_.bottom, other.stack_.bytes);
-    if (fake_stack == nullptr && order_ == Order::concurrent)
+    if (fake_stack == nullptr && order_ == Ordering::concurrent)
         hide_from_tsan(false);
     if (under_tsan())
         __tsan_switch_to_fiber(other.tsan_,
-                               order_ == Order::concurrent || other.order_ == Order::concurrent ? no_sync : 0);
+                               order_ == Ordering::concurrent || other.order_ == Ordering::concurrent ? no_sync : 0);
     jump(other);
-    arrive(fake_stack_);
+    finish_switch(fake_stack_);
 }
 
-SURI_UNWATCHED void Fiber::arrive(void* fake_stack) {
+SURI_NO_SANITIZE void Fiber::finish_switch(void* fake_stack) {
     if (!under_asan())
         return;
     void const* bottom = nullptr;
@@ -74,13 +74,13 @@ SURI_UNWATCHED void Fiber::arrive(void* fake_stack) {
         previous_->stack_ = {static_cast<std::byte*>(const_cast<void*>(bottom)), bytes};
 }
 
-SURI_UNWATCHED void Fiber::start() {
-    arrive(nullptr);
-    if (order_ == Order::concurrent)
+SURI_NO_SANITIZE void Fiber::start() {
+    finish_switch(nullptr);
+    if (order_ == Ordering::concurrent)
         hide_from_tsan(true);
     main_(argument_);
 }
 
 } // namespace suri::detail::cpu
 
-#undef SURI_UNWATCHED
+#undef SURI_NO_SANITIZE

@@ -20,13 +20,13 @@ class Fiber {
 public:
     /// Says whether TSan should treat the two sides of a switch as ordered. A concurrent fiber's accesses are hidden
     /// from TSan when it starts, and must be hidden again when it ends.
-    enum class Order : bool { sequential, concurrent };
+    enum class Ordering : bool { sequential, concurrent };
 
     /// Represents the line of execution that the calling thread is on now.
     Fiber();
 
     /// Makes a fiber that will call `main(argument)`. That function must not return, but end by calling `leave_for`.
-    Fiber(Stack const& stack, void (*main)(void*), void* argument, Order order);
+    Fiber(Stack const& stack, void (*main)(void*), void* argument, Ordering order);
 
     Fiber(Fiber const&) = delete;
     Fiber& operator=(Fiber const&) = delete;
@@ -35,11 +35,11 @@ public:
     /// Returns when some fiber switches back.
     void switch_to(Fiber& other) {
         if (under_asan() || under_tsan()) [[unlikely]]
-            return switch_watched(other, &fake_stack_);
+            return switch_with_sanitizers(other, &fake_stack_);
         jump(other);
     }
 
-    void leave_for(Fiber& other) { switch_watched(other, nullptr); }
+    void leave_for(Fiber& other) { switch_with_sanitizers(other, nullptr); }
 
     /// Prefetches the stack frames that the fiber will return through when it resumes.
     void prefetch() const {
@@ -53,8 +53,8 @@ public:
     void set_name(char const* name) { __tsan_set_fiber_name(tsan_, name); }
 
 private:
-    void switch_watched(Fiber& other, void** fake_stack);
-    void arrive(void* fake_stack);
+    void switch_with_sanitizers(Fiber& other, void** fake_stack);
+    void finish_switch(void* fake_stack);
     void start();
 
 #ifdef SURI_HAS_BOOST_CONTEXT
@@ -85,7 +85,7 @@ private:
     Stack stack_;
     void (*main_)(void*) = nullptr;
     void* argument_ = nullptr;
-    Order order_ = Order::sequential;
+    Ordering order_ = Ordering::sequential;
     void* fake_stack_ = nullptr;
     void* tsan_ = nullptr;
 };

@@ -1,4 +1,4 @@
-#include "sequence.hpp"
+#include "task_queue.hpp"
 #include <suri/runtime/pending.hpp>
 
 #include <chrono>
@@ -49,7 +49,7 @@ private:
 
 /// Copies only the cache lines that differ. In a time loop most lines are unchanged, and so they stay in the workers'
 /// caches.
-void update(void* to, void const* from, std::size_t bytes) {
+void copy_changed_lines(void* to, void const* from, std::size_t bytes) {
     for (std::size_t at = 0; at < bytes; at += 64) {
         auto* const line = static_cast<std::byte*>(to) + at;
         auto const* const wanted = static_cast<std::byte const*>(from) + at;
@@ -59,54 +59,54 @@ void update(void* to, void const* from, std::size_t bytes) {
 }
 
 backend::Job job_of(KernelCall const& call) {
-    return {&Context::run, &call, product(call.division.blocks)};
+    return {&BlockContext::run, &call, product(call.division.blocks)};
 }
 
 } // namespace
 
 HostQueue::HostQueue(QueueKind kind, void (*run)(backend::Job const&), Checks const* checks)
-    : sequence_(new Sequence(kind)), run_(run), checks_(checks) {}
+    : task_queue_(new TaskQueue(kind)), run_(run), checks_(checks) {}
 
 HostQueue::~HostQueue() {
-    sequence_->close();
+    task_queue_->close();
 }
 
 void HostQueue::submit(std::string_view label, WorkDiv<4> const& division, int rank, RunThreads run, void const* body,
                        std::size_t bytes, std::size_t alignment) {
     KernelCall call{run, body, static_cast<int>(product(division.threads)), rank, checks_, division, label};
-    if (sequence_->blocks()) {
-        return sequence_->run_now([&] {
-            if (bytes > sizeof Mailbox::body || alignment > alignof(Mailbox) || sequence_->nested())
+    if (task_queue_->is_blocking()) {
+        return task_queue_->run_now([&] {
+            if (bytes > sizeof LaunchSlot::body || alignment > alignof(LaunchSlot) || task_queue_->nested())
                 return run_(job_of(call));
-            auto& mailbox = sequence_->mailbox;
-            call.body = mailbox.body;
-            update(mailbox.body, body, bytes);
-            update(&mailbox.call, &call, sizeof call);
-            run_(job_of(mailbox.call));
+            auto& launch_slot = task_queue_->launch_slot;
+            call.body = launch_slot.body;
+            copy_changed_lines(launch_slot.body, body, bytes);
+            copy_changed_lines(&launch_slot.call, &call, sizeof call);
+            run_(job_of(launch_slot.call));
         });
     }
     std::align_val_t const aligned{alignment};
     std::shared_ptr<void> const copy(operator new(bytes, aligned),
                                      [aligned](void* data) { operator delete(data, aligned); });
     call.body = std::memcpy(copy.get(), body, bytes);
-    sequence_->push([workers = run_, call, copy] { workers(job_of(call)); });
+    task_queue_->push([workers = run_, call, copy] { workers(job_of(call)); });
 }
 
 void HostQueue::copy(Transfer const& transfer) {
-    sequence_->push([run = run_, transfer] { run(copy_job(transfer)); });
+    task_queue_->push([run = run_, transfer] { run(copy_job(transfer)); });
 }
 
 void HostQueue::enqueue(Shared<backend::HostTask> const& task) {
-    sequence_->push([task, mode = FloatMode::of_this_thread()] {
+    task_queue_->push([task, mode = FloatMode::of_this_thread()] {
         FloatModeScope const scope(mode);
         task->run();
     });
 }
 
 Shared<backend::EventModel> HostQueue::record(bool /*timed*/) {
-    Shared<HostEvent> const event(std::in_place, sequence_->thread_id());
-    sequence_->push([sequence = sequence_, event] {
-        event->complete(sequence->failure());
+    Shared<HostEvent> const event(std::in_place, task_queue_->thread_id());
+    task_queue_->push([task_queue = task_queue_, event] {
+        event->complete(task_queue->failure());
         // Memory is released now, and not at the host's next call, because the host may be waiting for much more work.
         release_finished();
     });
@@ -114,19 +114,19 @@ Shared<backend::EventModel> HostQueue::record(bool /*timed*/) {
 }
 
 void HostQueue::wait_for(Shared<backend::EventModel> const& event) {
-    sequence_->push([event] { event->wait(); });
+    task_queue_->push([event] { event->wait(); });
 }
 
 bool HostQueue::done() {
-    return sequence_->done();
+    return task_queue_->done();
 }
 
 void HostQueue::wait() {
-    sequence_->wait();
+    task_queue_->wait();
 }
 
 void HostQueue::finish() {
-    sequence_->finish();
+    task_queue_->finish();
 }
 
 } // namespace suri::detail::cpu

@@ -49,7 +49,7 @@ std::size_t stack_bytes() {
     return static_cast<std::size_t>(kibibytes) << 10U;
 }
 
-Stacks::Stacks(std::size_t count) : count_(count) {
+BorrowedStacks::BorrowedStacks(std::size_t count) : count_(count) {
     stacks_.reserve(count);
     auto& pool = process_wide<StackPool>();
     std::unique_lock lock(pool.mutex);
@@ -60,7 +60,7 @@ Stacks::Stacks(std::size_t count) : count_(count) {
     pool.idle.erase(first, pool.idle.end());
 }
 
-Stacks::~Stacks() {
+BorrowedStacks::~BorrowedStacks() {
     auto& pool = process_wide<StackPool>();
     std::lock_guard const lock(pool.mutex);
     pool.idle.insert(pool.idle.end(), stacks_.begin(), stacks_.end());
@@ -68,7 +68,7 @@ Stacks::~Stacks() {
     pool.returned.notify_all();
 }
 
-Stack Stacks::take() {
+Stack BorrowedStacks::take() {
     if (taken_ == stacks_.size())
         stacks_.push_back(map_stack(taken_));
     auto const stack = stacks_[taken_++];

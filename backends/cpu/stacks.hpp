@@ -18,12 +18,12 @@ struct Stack {
 
 /// Borrows `count` stacks from the process's pool, because making a stack costs as much as hundreds of switches. Linux
 /// limits a process's memory mappings, so if too many stacks are on loan, the constructor waits until some come back.
-class Stacks {
+class BorrowedStacks {
 public:
-    explicit Stacks(std::size_t count);
-    Stacks(Stacks const&) = delete;
-    Stacks& operator=(Stacks const&) = delete;
-    ~Stacks();
+    explicit BorrowedStacks(std::size_t count);
+    BorrowedStacks(BorrowedStacks const&) = delete;
+    BorrowedStacks& operator=(BorrowedStacks const&) = delete;
+    ~BorrowedStacks();
 
     /// Returns a stack that has not been handed out yet. Throws if there is no memory for it.
     Stack take();

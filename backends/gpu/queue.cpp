@@ -68,8 +68,8 @@ void Stream::submit(std::string_view label, void const* entry, WorkDiv<4> const&
     // Unless a kernel opts in to more, its static and dynamic shared memory together are limited to 48 KiB.
     if (division.shared_bytes > 0)
         driver_.allow_dynamic_shared(device_, entry, label);
-    Vec<3> const blocks = fold(division.blocks);
-    Vec<3> const threads = fold(division.threads);
+    Vec<3> const blocks = fold_to_three_axes(division.blocks);
+    Vec<3> const threads = fold_to_three_axes(division.threads);
     driver_.check(driver_.runtime.launch(handle_, entry, Vec<3, unsigned>(blocks), Vec<3, unsigned>(threads),
                                          size(division.shared_bytes), arguments),
                   {"launch of \"", label, "\" with ", blocks, " blocks of ", threads, " threads"});

@@ -18,7 +18,7 @@ struct Allocation::State {
     bool pooled;
     Chunk chunk{};
     std::mutex mutex{};
-    Pending work{};
+    PendingWork work{};
 };
 
 Allocation::Allocation(Heap const& heap, Index bytes, Pieces purpose, AllocOptions const& options,
@@ -26,10 +26,10 @@ Allocation::Allocation(Heap const& heap, Index bytes, Pieces purpose, AllocOptio
     : state_(std::in_place, heap, bytes, std::string(options.label), options.pooled) {
     if (bytes == overflow)
         fail({join(purpose), ": the size in bytes overflows 64 bits; use smaller extents"});
-    Traced const traced(state_->activity(Activity::Kind::allocate));
-    auto const timeline = queue != nullptr ? queue->timeline : Shared<Timeline>();
+    ActivityScope const activity(state_->activity(Activity::Kind::allocate));
+    auto const weak_queue = queue != nullptr ? queue->weak_queue : Shared<WeakQueue>();
     state_->chunk =
-        options.pooled ? pooled_chunk(heap, bytes, options.label, timeline) : new_chunk(heap, bytes, options.label);
+        options.pooled ? pooled_chunk(heap, bytes, options.label, weak_queue) : new_chunk(heap, bytes, options.label);
     data_ = state_->chunk.data.get();
     if (data_ == nullptr && heap.place == Place::pinned)
         fail({join(purpose), ": cannot allocate ", bytes, " bytes of pinned memory for ", heap.backend,
@@ -37,13 +37,13 @@ Allocation::Allocation(Heap const& heap, Index bytes, Pieces purpose, AllocOptio
     if (data_ == nullptr)
         fail({join(purpose), ": cannot allocate ", bytes, " bytes on ", heap.backend, " device ", heap.device,
               ", which has ", heap.properties.memory_bytes, " in all; use smaller extents or release other memory"});
-    state_->work.add(timeline);
+    state_->work.add(weak_queue);
 }
 
 Allocation::~Allocation() {
     if (!state_)
         return;
-    Traced const traced(state_->activity(Activity::Kind::release));
+    ActivityScope const activity(state_->activity(Activity::Kind::release));
     if (state_->pooled)
         return_to_pool(state_->heap, std::move(state_->chunk), std::move(state_->work));
     else
@@ -55,9 +55,9 @@ std::string_view Allocation::label() const {
 }
 
 void Allocation::add_user(QueueState const& queue) {
-    if (queue.timeline) {
+    if (queue.weak_queue) {
         std::lock_guard const lock(state_->mutex);
-        state_->work.add(queue.timeline);
+        state_->work.add(queue.weak_queue);
     }
 }
 

@@ -9,8 +9,8 @@ void upload(QueueState const& queue, void* to, void const* from, Index bytes) {
     auto const snapshot = std::make_shared<std::vector<std::byte>>(first, first + bytes);
     auto const pitches = Vec<4>(1, bytes, bytes, bytes);
     queue.model->copy({static_cast<std::byte*>(to), snapshot->data(), {bytes, 1, 1, 1}, pitches, pitches});
-    Pending work;
-    work.add(queue.timeline);
+    PendingWork work;
+    work.add(queue.weak_queue);
     release_after(std::move(work), snapshot);
 }
 

@@ -92,8 +92,8 @@ void queue_copy(QueueState const& queue, AnyView const& to, AnyView const& from,
     auto const transfer = plan_copy(to, from, element_bytes);
     if (transfer.extents[0] == 0)
         return;
-    Traced const traced({Activity::Kind::copy, to.owner != nullptr ? to.owner->label() : "", queue.backend,
-                         queue.device, product(transfer.extents)});
+    ActivityScope const activity({Activity::Kind::copy, to.owner != nullptr ? to.owner->label() : "", queue.backend,
+                                  queue.device, product(transfer.extents)});
     for (Allocation* const owner : {to.owner, from.owner})
         if (owner != nullptr)
             owner->add_user(queue);

@@ -12,19 +12,19 @@ namespace suri::detail {
 struct SURI_PROCESS_WIDE Pool {
     struct Entry {
         Chunk chunk;
-        Pending work;
+        PendingWork work;
     };
 
     /// Holds the free chunks for one `Place` of one device. The newest comes first, because it may still be in a cache.
-    struct Shelf {
+    struct FreeList {
         std::list<Entry> entries;
         PoolStatistics statistics;
     };
 
-    Shelf& shelf(Heap const& heap) { return shelves[{std::string(heap.memory), heap.device, heap.place}]; }
+    FreeList& free_list(Heap const& heap) { return free_lists[{std::string(heap.memory), heap.device, heap.place}]; }
 
     std::mutex mutex;
-    std::map<std::tuple<std::string, int, Place>, Shelf> shelves;
+    std::map<std::tuple<std::string, int, Place>, FreeList> free_lists;
 };
 
 namespace {
@@ -42,7 +42,7 @@ void shrink(Heap const& heap, Index bytes, std::size_t count) {
     std::list<Pool::Entry> dropped;
     {
         std::lock_guard const lock(pool.mutex);
-        auto& [entries, statistics] = pool.shelf(heap);
+        auto& [entries, statistics] = pool.free_list(heap);
         while (statistics.cached_bytes > bytes || entries.size() > count) {
             statistics.cached_bytes -= entries.back().chunk.bytes;
             dropped.splice(dropped.end(), entries, std::prev(entries.end()));
@@ -70,15 +70,15 @@ Chunk new_chunk(Heap const& heap, Index bytes, std::string_view label) {
     return {{data, [request, deallocate = heap.deallocate](void* owned) { deallocate(owned, request); }}, bytes};
 }
 
-Chunk pooled_chunk(Heap const& heap, Index bytes, std::string_view label, Shared<Timeline> const& queue) {
+Chunk pooled_chunk(Heap const& heap, Index bytes, std::string_view label, Shared<WeakQueue> const& queue) {
     Index const size = bytes > heap.properties.memory_bytes ? bytes : size_class(bytes);
     // A queue may reuse device memory that its own earlier work still uses, because its work runs in order. That does
     // not hold for pinned and managed memory, which the host may write at once.
-    auto const in_order = heap.place == Place::device ? queue : Shared<Timeline>();
+    auto const in_order = heap.place == Place::device ? queue : Shared<WeakQueue>();
     auto& pool = process_wide<Pool>();
     {
         std::lock_guard const lock(pool.mutex);
-        auto& [entries, statistics] = pool.shelf(heap);
+        auto& [entries, statistics] = pool.free_list(heap);
         for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
             if (entry->chunk.bytes == size && entry->work.done(in_order)) {
                 auto chunk = std::move(entry->chunk);
@@ -94,13 +94,13 @@ Chunk pooled_chunk(Heap const& heap, Index bytes, std::string_view label, Shared
     return chunk.data || size == bytes ? chunk : new_chunk(heap, bytes, label);
 }
 
-void return_to_pool(Heap const& heap, Chunk chunk, Pending work) {
+void return_to_pool(Heap const& heap, Chunk chunk, PendingWork work) {
     constexpr std::size_t most_entries = 1024; // This bounds the time of a search.
     work.seal();
     auto& pool = process_wide<Pool>();
     {
         std::lock_guard const lock(pool.mutex);
-        auto& [entries, statistics] = pool.shelf(heap);
+        auto& [entries, statistics] = pool.free_list(heap);
         statistics.cached_bytes += chunk.bytes;
         entries.push_front({std::move(chunk), std::move(work)});
     }
@@ -110,7 +110,7 @@ void return_to_pool(Heap const& heap, Chunk chunk, Pending work) {
 PoolStatistics pool_statistics(Heap const& heap) {
     auto& pool = process_wide<Pool>();
     std::lock_guard const lock(pool.mutex);
-    return pool.shelf(heap).statistics;
+    return pool.free_list(heap).statistics;
 }
 
 void trim_pool(Heap const& heap) {

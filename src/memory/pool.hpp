@@ -18,8 +18,8 @@ struct Chunk {
 Chunk new_chunk(Heap const& heap, Index bytes, std::string_view label);
 
 /// Returns a chunk from the pool that the queue's next work can use, or else a new chunk.
-Chunk pooled_chunk(Heap const& heap, Index bytes, std::string_view label, Shared<Timeline> const& queue);
+Chunk pooled_chunk(Heap const& heap, Index bytes, std::string_view label, Shared<WeakQueue> const& queue);
 
-void return_to_pool(Heap const& heap, Chunk chunk, Pending work);
+void return_to_pool(Heap const& heap, Chunk chunk, PendingWork work);
 
 } // namespace suri::detail

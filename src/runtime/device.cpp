@@ -7,7 +7,7 @@ extern "C" [[gnu::weak]] int suri_mpi_rank_on_node();
 
 namespace suri::detail {
 
-int own_device(int count) {
+int default_device(int count) {
     return count > 1 && suri_mpi_rank_on_node != nullptr ? suri_mpi_rank_on_node() % count : 0;
 }
 

@@ -15,10 +15,10 @@ constexpr GpuDescription descriptions[] = {
 } // namespace
 
 Index GpuDescription::resident_threads(Index block_threads, Index block_bytes, Index used_registers) const {
-    Index const whole_warps = round_up(block_threads, 32);
-    Index count = lesser(blocks, threads / whole_warps);
+    Index const padded_threads = round_up(block_threads, 32);
+    Index count = lesser(blocks, threads / padded_threads);
     if (used_registers > 0)
-        count = lesser(count, registers / (whole_warps * round_up(used_registers, 8)));
+        count = lesser(count, registers / (padded_threads * round_up(used_registers, 8)));
     if (block_bytes > 0)
         count = lesser(count, shared_bytes / block_bytes);
     return count * block_threads;

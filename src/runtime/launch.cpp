@@ -11,12 +11,13 @@ Index largest_index(int bits) {
 
 Launch::Launch(std::string_view label, QueueState const& on, int index_bits, DeviceProperties const& device,
                KernelProperties const& compiled, Shape shape, AnyVec const& extents)
-    : Launch(label, on, index_bits, device, compiled, divide(shape, extents, device, compiled), extents.rank) {}
+    : Launch(label, on, index_bits, device, compiled, choose_division(shape, extents, device, compiled), extents.rank) {
+}
 
 Launch::Launch(std::string_view label, QueueState const& on, int index_bits, DeviceProperties const& device,
                KernelProperties const& compiled, WorkDiv<4> const& given, int rank)
     : kernel(label), queue(on), division(given), empty(holds_nothing(given.blocks)), index_bits_(index_bits),
-      traced_({Activity::Kind::launch, label, on.backend, on.device}) {
+      activity_scope_({Activity::Kind::launch, label, on.backend, on.device}) {
     check_division(label, division, rank, device, compiled);
     if (index_bits == 64 || empty)
         return;

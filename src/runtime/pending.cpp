@@ -9,16 +9,16 @@
 
 namespace suri::detail {
 
-struct SURI_PROCESS_WIDE Retired {
+struct SURI_PROCESS_WIDE DeferredReleases {
     struct Entry {
-        Pending work;
+        PendingWork work;
         std::shared_ptr<void> object;
     };
 
     std::mutex mutex;
     /// The entries are grouped by the queue that they wait for, oldest first, so that only the first of each group
     /// needs polling.
-    std::map<Timeline const*, std::list<Entry>> entries;
+    std::map<WeakQueue const*, std::list<Entry>> entries;
     std::atomic<bool> any{false};
 };
 
@@ -27,7 +27,7 @@ bool& in_device_callback() {
     return inside;
 }
 
-Shared<backend::EventModel> Timeline::mark() noexcept {
+Shared<backend::EventModel> WeakQueue::mark() noexcept {
     std::lock_guard const lock(mutex_);
     try {
         if (queue_ != nullptr && !queue_->done())
@@ -37,24 +37,24 @@ Shared<backend::EventModel> Timeline::mark() noexcept {
     return {};
 }
 
-void Timeline::close() {
+void WeakQueue::close() {
     std::lock_guard const lock(mutex_);
     queue_ = nullptr;
 }
 
-bool Timeline::closed() {
+bool WeakQueue::closed() {
     std::lock_guard const lock(mutex_);
     return queue_ == nullptr;
 }
 
-void Pending::add(Shared<Timeline> const& queue) {
+void PendingWork::add(Shared<WeakQueue> const& queue) {
     if (!queue || std::ranges::any_of(parts_, [&](Part const& part) { return part.queue == queue; }))
         return;
     std::erase_if(parts_, [](Part const& part) { return part.queue->closed(); });
     parts_.push_back({queue, {}});
 }
 
-void Pending::seal() {
+void PendingWork::seal() {
     if (sealed_ || in_device_callback())
         return;
     for (auto& part : parts_)
@@ -62,7 +62,7 @@ void Pending::seal() {
     sealed_ = true;
 }
 
-bool Pending::done(Shared<Timeline> const& ignored) {
+bool PendingWork::done(Shared<WeakQueue> const& ignored) {
     seal();
     if (in_device_callback())
         return false;
@@ -72,7 +72,7 @@ bool Pending::done(Shared<Timeline> const& ignored) {
     return blocker_ == nullptr;
 }
 
-void Pending::wait() noexcept {
+void PendingWork::wait() noexcept {
     seal();
     for (auto const& part : parts_) {
         try {
@@ -83,47 +83,47 @@ void Pending::wait() noexcept {
     }
 }
 
-void release_after(Pending work, std::shared_ptr<void> object) {
+void release_after(PendingWork work, std::shared_ptr<void> object) {
     if (work.done())
         return;
-    auto& retired = process_wide<Retired>();
+    auto& deferred = process_wide<DeferredReleases>();
     {
-        std::lock_guard const lock(retired.mutex);
-        auto& line = retired.entries[work.blocker()];
-        line.push_back({std::move(work), std::move(object)});
-        retired.any = true;
+        std::lock_guard const lock(deferred.mutex);
+        auto& group = deferred.entries[work.blocker()];
+        group.push_back({std::move(work), std::move(object)});
+        deferred.any = true;
     }
     // The queue may have finished between the check above and the insertion, and found nothing to release.
     release_finished();
 }
 
 void release_finished() {
-    auto& retired = process_wide<Retired>();
-    if (!retired.any || in_device_callback())
+    auto& deferred = process_wide<DeferredReleases>();
+    if (!deferred.any || in_device_callback())
         return;
     // These are destroyed after the lock is released, because releasing memory may wait for a device.
-    std::list<Retired::Entry> finished;
-    std::lock_guard const lock(retired.mutex);
-    for (auto& [queue, line] : retired.entries) {
-        while (!line.empty()) {
-            auto& work = line.front().work;
-            auto& to = work.done() ? finished : retired.entries[work.blocker()];
-            if (&to == &line)
+    std::list<DeferredReleases::Entry> finished;
+    std::lock_guard const lock(deferred.mutex);
+    for (auto& [queue, group] : deferred.entries) {
+        while (!group.empty()) {
+            auto& work = group.front().work;
+            auto& to = work.done() ? finished : deferred.entries[work.blocker()];
+            if (&to == &group)
                 break;
-            to.splice(to.end(), line, line.begin());
+            to.splice(to.end(), group, group.begin());
         }
     }
-    std::erase_if(retired.entries, [](auto const& entry) { return entry.second.empty(); });
-    retired.any = !retired.entries.empty();
+    std::erase_if(deferred.entries, [](auto const& entry) { return entry.second.empty(); });
+    deferred.any = !deferred.entries.empty();
 }
 
 void release_all() {
-    auto& retired = process_wide<Retired>();
-    std::list<Retired::Entry> all;
+    auto& deferred = process_wide<DeferredReleases>();
+    std::list<DeferredReleases::Entry> all;
     if (!in_device_callback()) {
-        std::lock_guard const lock(retired.mutex);
-        for (auto& [queue, line] : retired.entries)
-            all.splice(all.end(), line);
+        std::lock_guard const lock(deferred.mutex);
+        for (auto& [queue, group] : deferred.entries)
+            all.splice(all.end(), group);
     }
     for (auto& [work, object] : all) {
         work.wait();

@@ -27,13 +27,13 @@ struct SURI_PROCESS_WIDE Profilers {
     Slot slots[8];
 };
 
-Traced::Traced(Activity const& activity) noexcept
+ActivityScope::ActivityScope(Activity const& activity) noexcept
     : activity_(activity), profilers_added_(process_wide<Profilers>().added) {
     if (profilers_added_ > 0)
         process_wide<Profilers>().tell(profilers_added_, &Profiler::begin, activity_);
 }
 
-Traced::~Traced() {
+ActivityScope::~ActivityScope() {
     if (profilers_added_ > 0)
         process_wide<Profilers>().tell(profilers_added_, &Profiler::end, activity_);
 }

@@ -13,7 +13,7 @@ namespace detail {
 QueueState::QueueState(backend::QueueModel* owned, std::string_view backend_name, int index, QueueKind its_kind)
     : model(owned), backend(backend_name), device(index), kind(its_kind) {
     if (kind == QueueKind::asynchronous)
-        timeline = Shared<Timeline>(std::in_place, model);
+        weak_queue = Shared<WeakQueue>(std::in_place, model);
 }
 
 QueueState::~QueueState() {
@@ -28,8 +28,8 @@ QueueState::~QueueState() {
     } catch (...) {
         report("an exception of unknown type");
     }
-    if (timeline)
-        timeline->close();
+    if (weak_queue)
+        weak_queue->close();
     delete model;
     release_finished();
 }
@@ -39,7 +39,7 @@ Shared<QueueState> make_queue_state(backend::QueueModel* owned, std::string_view
 }
 
 void wait(QueueState const& queue) {
-    Traced const traced({Activity::Kind::wait, "", queue.backend, queue.device});
+    ActivityScope const activity({Activity::Kind::wait, "", queue.backend, queue.device});
     queue.model->wait();
     release_finished();
 }

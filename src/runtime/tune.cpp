@@ -9,7 +9,7 @@ namespace suri::detail {
 
 WorkDiv<4> tune_division(std::string_view file, std::string_view label, Shape shape, AnyVec const& extents,
                          DeviceProperties const& device, KernelProperties const& kernel, LaunchTrial const& trial) {
-    auto const usual = divide(shape, extents, device, kernel);
+    auto const usual = choose_division(shape, extents, device, kernel);
     if (shape == Shape::cpu || holds_nothing(extents.values))
         return usual;
     auto const& gpu = nearest_description(device);

@@ -53,17 +53,18 @@ WorkDiv<4> divide_for_gpu(Vec<4> const& extents, DeviceProperties const& device,
     auto threads = Vec<4>::all(1);
     for (int axis = 0; axis < 4; ++axis)
         while (threads[axis] < extents[axis] && product(threads) * 2 <= most &&
-               fold(threads)[lesser(axis, 2)] * 2 <= device.max_threads[lesser(axis, 2)])
+               fold_to_three_axes(threads)[lesser(axis, 2)] * 2 <= device.max_threads[lesser(axis, 2)])
             threads[axis] *= 2;
 
     auto blocks = ceil_div(extents, threads);
-    auto const most_blocks = min(device.max_blocks, device.max_threads_per_axis / fold(threads));
+    auto const most_blocks = min(device.max_blocks, device.max_threads_per_axis / fold_to_three_axes(threads));
     for (int axis = 0; axis < 4; ++axis)
         blocks[axis] = lesser(blocks[axis], axis < 3 ? most_blocks[axis] : most_blocks[2] / blocks[2]);
     return {blocks, threads, ceil_div(extents, blocks * threads)};
 }
 
-WorkDiv<4> divide(Shape shape, AnyVec const& extents, DeviceProperties const& device, KernelProperties const& kernel) {
+WorkDiv<4> choose_division(Shape shape, AnyVec const& extents, DeviceProperties const& device,
+                           KernelProperties const& kernel) {
     check_extents("launch", extents);
     if (holds_nothing(extents.values))
         return {.blocks = {}};
@@ -102,8 +103,8 @@ void check_division(std::string_view label, WorkDiv<4> const& division, int rank
                 device.max_shared_bytes - kernel.static_shared_bytes, " for this kernel; use smaller tiles"});
 
     for (int axis = 0; axis < lesser(rank, 3); ++axis) {
-        Index const threads_along = axis == 2 ? fold(threads)[2] : threads[axis];
-        Index const blocks_along = all_elements == 0 ? 0 : axis == 2 ? fold(blocks)[2] : blocks[axis];
+        Index const threads_along = axis == 2 ? fold_to_three_axes(threads)[2] : threads[axis];
+        Index const blocks_along = all_elements == 0 ? 0 : axis == 2 ? fold_to_three_axes(blocks)[2] : blocks[axis];
         if (threads_along > device.max_threads[axis])
             reject({"blocks of ", AnyVec(threads, rank), " threads, but this device allows ", device.max_threads,
                     "; put the threads on the first axes"});

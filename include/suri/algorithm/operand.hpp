@@ -6,14 +6,14 @@ namespace suri {
 namespace detail {
 
 template <class A>
-concept OfHost = Container<A> || std::is_array_v<std::remove_reference_t<A>>;
+concept HostArray = Container<A> || std::is_array_v<std::remove_reference_t<A>>;
 
 } // namespace detail
 
 /// This admits a buffer, a view of memory that the device can reach, or on a CPU backend a container.
 template <class A, class Acc>
-concept ArrayOn =
-    Array<A> && detail::keeps_elements<A> && (!detail::OfHost<A> || std::same_as<typename Acc::Memory, HostMemory>);
+concept ArrayOn = Array<A> && detail::elements_outlive_call<A> &&
+                  (!detail::HostArray<A> || std::same_as<typename Acc::Memory, HostMemory>);
 
 namespace detail {
 
@@ -29,7 +29,7 @@ concept Flat = ViewOf<A>::rank == 1;
 /// Returns the array in the form to pass to `launch`. A buffer stays a buffer, so that the queue keeps it alive.
 template <class A>
 auto operand(A& array) {
-    if constexpr (OfHost<A>)
+    if constexpr (HostArray<A>)
         return make_view(array);
     else
         return array;

@@ -32,8 +32,8 @@ void sort_sides(Queue<Acc> const& queue, SortSides<K, V>& sides, Before const& b
         std::size_t bytes = 0;
         auto unchanged = sides;
         RadixSort<Acc>::template run<descending>(queue, unchanged, nullptr, bytes);
-        auto const room = scratch<std::byte>(queue, static_cast<Index>(bytes) + 1);
-        RadixSort<Acc>::template run<descending>(queue, sides, room.data(), bytes);
+        auto const workspace = scratch<std::byte>(queue, static_cast<Index>(bytes) + 1);
+        RadixSort<Acc>::template run<descending>(queue, sides, workspace.data(), bytes);
     } else if constexpr (Real<K> && plain) {
         merge_sort(queue, sides, NanLast<Before>{});
     } else {

@@ -30,11 +30,11 @@ public:
 
     template <class... Args>
     explicit Shared(std::in_place_t, Args&&... args) {
-        struct Block final : Counted {
-            explicit Block(Args&&... parts) : value{std::forward<Args>(parts)...} {}
+        struct ControlBlock final : Counted {
+            explicit ControlBlock(Args&&... parts) : value{std::forward<Args>(parts)...} {}
             T value;
         };
-        auto* const block = new Block(std::forward<Args>(args)...);
+        auto* const block = new ControlBlock(std::forward<Args>(args)...);
         counted_ = block;
         value_ = &block->value;
     }

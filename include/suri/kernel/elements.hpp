@@ -12,14 +12,14 @@ namespace detail {
 
 /// On each axis, the range holds the positions `first`, `first + step`, ... that lie below `last`.
 template <int N, class Idx>
-struct Share {
+struct IndexRange {
     Vec<N, Idx> first;
     Vec<N, Idx> last;
     Vec<N, Idx> step;
 };
 
 template <Accelerator A, Integer J>
-SURI_FN auto share(A const& acc, Vec<A::rank, J> const& extents) {
+SURI_FN auto thread_range(A const& acc, Vec<A::rank, J> const& extents) {
     // `launch` has checked only that extents of the kernel's own index type fit. Any others are handled in 64 bits.
     using Idx = std::conditional_t<std::same_as<J, typename A::Index>, J, Index>;
     using Position = Vec<A::rank, Idx>;
@@ -27,13 +27,13 @@ SURI_FN auto share(A const& acc, Vec<A::rank, J> const& extents) {
     Position thread(index<Grid, Threads>(acc));
     Position threads(extent<Grid, Threads>(acc));
     if constexpr (A::shape == Shape::gpu) {
-        return Share<A::rank, Idx>{thread, end, threads};
+        return IndexRange<A::rank, Idx>{thread, end, threads};
     } else {
         Position each(acc.elements());
         for (int axis = 0; axis < A::rank; ++axis)
             if (each[axis] * threads[axis] < end[axis])
                 each[axis] = ceil_div(end[axis], threads[axis]);
-        return Share<A::rank, Idx>{thread * each, min(thread * each + each, end), Position::all(1)};
+        return IndexRange<A::rank, Idx>{thread * each, min(thread * each + each, end), Position::all(1)};
     }
 }
 
@@ -42,40 +42,40 @@ class ElementRange {
 public:
     struct End {};
 
-    SURI_FN explicit ElementRange(Share<N, Idx> const& share) : share_(share), at_(share.first) {
-        if (N > 1 && holds_nothing(share.last - share.first))
-            at_ = share.last;
+    SURI_FN explicit ElementRange(IndexRange<N, Idx> const& range) : range_(range), at_(range.first) {
+        if (N > 1 && holds_nothing(range.last - range.first))
+            at_ = range.last;
     }
 
     SURI_FN ElementRange begin() const { return *this; }
     SURI_FN End end() const { return {}; }
     SURI_FN Vec<N, Idx> operator*() const { return at_; }
-    SURI_FN bool operator!=(End) const { return at_[N - 1] < share_.last[N - 1]; }
+    SURI_FN bool operator!=(End) const { return at_[N - 1] < range_.last[N - 1]; }
 
     SURI_FN ElementRange& operator++() {
         for (int axis = 0; axis < N; ++axis) {
-            at_[axis] += share_.step[axis];
-            if (axis == N - 1 || at_[axis] < share_.last[axis])
+            at_[axis] += range_.step[axis];
+            if (axis == N - 1 || at_[axis] < range_.last[axis])
                 break;
-            at_[axis] = share_.first[axis];
+            at_[axis] = range_.first[axis];
         }
         return *this;
     }
 
 private:
-    Share<N, Idx> share_;
+    IndexRange<N, Idx> range_;
     Vec<N, Idx> at_;
 };
 
 /// Nests a loop for each axis from `Axis` down to `Innermost`.
 template <int Axis, int Innermost, int N, class Idx, class Visit>
-SURI_FN void nest(Share<N, Idx> const& share, Vec<N, Idx> at, Visit& visit) {
+SURI_FN void nest(IndexRange<N, Idx> const& range, Vec<N, Idx> at, Visit& visit) {
     if constexpr (Axis < Innermost) {
         visit(at);
     } else {
-        for (Idx i = share.first[Axis]; i < share.last[Axis]; i += share.step[Axis]) {
+        for (Idx i = range.first[Axis]; i < range.last[Axis]; i += range.step[Axis]) {
             at[Axis] = i;
-            nest<Axis - 1, Innermost>(share, at, visit);
+            nest<Axis - 1, Innermost>(range, at, visit);
         }
     }
 }
@@ -86,14 +86,14 @@ SURI_FN void nest(Share<N, Idx> const& share, Vec<N, Idx> at, Visit& visit) {
 /// faster on a CPU, because it vectorises.
 template <Accelerator A, Integer J>
 SURI_FN auto elements(A const& acc, Vec<A::rank, J> const& extents) {
-    return detail::ElementRange(detail::share(acc, extents));
+    return detail::ElementRange(detail::thread_range(acc, extents));
 }
 
 /// Calls `visit(position)` for the calling thread's positions, in nested loops with x innermost.
 template <Accelerator A, Integer J, class Visit>
 SURI_FN void elements(A const& acc, Vec<A::rank, J> const& extents, Visit&& visit) {
-    auto share = detail::share(acc, extents);
-    detail::nest<A::rank - 1, 0>(share, share.first, visit);
+    auto range = detail::thread_range(acc, extents);
+    detail::nest<A::rank - 1, 0>(range, range.first, visit);
 }
 
 /// Asks `elements` for runs of positions that fill a pack of `T`: a vector register on a CPU, and one lane on a GPU.
@@ -120,16 +120,16 @@ template <Accelerator A, Integer J, Number T, class Visit>
 SURI_FN void elements(A const& acc, Vec<A::rank, J> const& extents, Packs<T>, Visit&& visit) {
     constexpr int n = A::rank;
     constexpr int width = pack_width<T, A>;
-    auto share = detail::share(acc, extents);
+    auto range = detail::thread_range(acc, extents);
     auto row = [&](Vec<n> at) SURI_ALWAYS_INLINE {
-        Index const last = share.last[0];
-        for (; at[0] + width <= last; at[0] += width * share.step[0])
+        Index const last = range.last[0];
+        for (; at[0] + width <= last; at[0] += width * range.step[0])
             visit(Run<n, width, true>{at});
         if constexpr (width > 1)
             if (at[0] < last)
                 visit(Run<n, width, false>{at, static_cast<int>(last - at[0])});
     };
-    detail::nest<n - 1, 1>(share, share.first, row);
+    detail::nest<n - 1, 1>(range, range.first, row);
 }
 
 /// In one dimension, a plain count serves as the extents.
@@ -142,7 +142,7 @@ SURI_FN auto elements(A const& acc, J count, Rest&&... rest) {
 namespace detail {
 
 template <class T, int N, class Idx, int W, bool Full>
-SURI_FN View<T, N, Idx> checked_for(CheckedView<T, N, Idx> const& view, Run<N, W, Full> const& run) {
+SURI_FN View<T, N, Idx> check_run(CheckedView<T, N, Idx> const& view, Run<N, W, Full> const& run) {
     static_cast<void>(subview(view, {run.first, run.first + with_rank<N>(Vec<1>(run.count))}));
     return view;
 }
@@ -160,7 +160,7 @@ SURI_FN Pack<std::remove_const_t<T>, W> load(View<T, N, Idx> const& view, Run<N,
 
 template <Bitwise T, int N, std::signed_integral Idx, int W, bool Full>
 SURI_FN Pack<std::remove_const_t<T>, W> load(detail::CheckedView<T, N, Idx> const& view, Run<N, W, Full> const& run) {
-    return load(detail::checked_for(view, run), run);
+    return load(detail::check_run(view, run), run);
 }
 
 /// Sets the elements of `view` in `run`.
@@ -175,7 +175,7 @@ SURI_FN void store(View<T, N, Idx> const& view, Run<N, W, Full> const& run, std:
 template <Number T, int N, std::signed_integral Idx, int W, bool Full>
 SURI_FN void store(detail::CheckedView<T, N, Idx> const& view, Run<N, W, Full> const& run,
                    std::type_identity_t<Pack<T, W>> values) {
-    store(detail::checked_for(view, run), run, values);
+    store(detail::check_run(view, run), run, values);
 }
 
 } // namespace suri

@@ -17,7 +17,7 @@ namespace detail {
 /// Says whether the elements of an argument of type `A` outlive the call. Those of a temporary container do not. A
 /// trivially copyable temporary, such as a span, is assumed to refer to elements that do.
 template <class A>
-inline constexpr bool keeps_elements = !Container<A> || Bitwise<A> || std::is_reference_v<A>;
+inline constexpr bool elements_outlive_call = !Container<A> || Bitwise<A> || std::is_reference_v<A>;
 
 void check_element_count(Index count, AnyVec const& extents);
 
@@ -35,7 +35,7 @@ View<T, N> make_view(Buffer<T, N, Acc, P> const& buffer) {
 }
 
 template <Container C>
-    requires detail::keeps_elements<C>
+    requires detail::elements_outlive_call<C>
 auto make_view(C&& container) {
     return View<std::remove_pointer_t<decltype(container.data())>>(container.data(), Vec<1>(container.size()));
 }
@@ -48,7 +48,7 @@ View<T> make_view(T (&array)[Size]) {
 
 /// Views the container's elements as an array of these extents, x fastest. Throws unless it has exactly that many.
 template <Container C, int N, Integer J>
-    requires detail::keeps_elements<C>
+    requires detail::elements_outlive_call<C>
 auto make_view(C&& container, Vec<N, J> const& extents) {
     detail::check_element_count(static_cast<Index>(container.size()), Vec<N>(extents));
     return View<std::remove_pointer_t<decltype(container.data())>, N>(container.data(), Vec<N>(extents));

@@ -51,16 +51,17 @@ struct BufferAccess {
     }
 };
 
-/// Says whether kernels of `Acc` can touch a buffer that the backend `Common` has allocated.
-template <class Acc, class Common, Place P>
-inline constexpr bool addressable = std::same_as<typename Common::Memory, typename Acc::Memory> ||
+/// Says whether kernels of `Acc` can touch a buffer that the backend `BufferAcc` has allocated.
+template <class Acc, class BufferAcc, Place P>
+inline constexpr bool addressable = std::same_as<typename BufferAcc::Memory, typename Acc::Memory> ||
                                     (P != Place::device && std::same_as<typename Acc::Memory, HostMemory>);
 
-template <class T, int N, class Common, Place P>
-struct KernelArgument<Buffer<T, N, Common, P>> {
+template <class T, int N, class BufferAcc, Place P>
+struct KernelArgument<Buffer<T, N, BufferAcc, P>> {
     template <class Acc, class Idx>
-    static Passed<Acc, Idx, View<T, N>> pass(LaunchSite<Acc, Idx> site, Buffer<T, N, Common, P> const& buffer) {
-        static_assert(addressable<Acc, Common, P>,
+    static KernelParameter<Acc, Idx, View<T, N>> pass(LaunchSite<Acc, Idx> site,
+                                                      Buffer<T, N, BufferAcc, P> const& buffer) {
+        static_assert(addressable<Acc, BufferAcc, P>,
                       "this queue's device cannot reach the buffer's memory; copy it to a buffer of that device");
         if (auto const& owner = BufferAccess::owner(buffer))
             owner->add_user(site.launch);

@@ -14,13 +14,15 @@ struct CopySide {
     static Allocation* owner(A const&) { return nullptr; }
 };
 
-template <class Acc, class T, int N, class Common, Place P>
-struct CopySide<Acc, Buffer<T, N, Common, P>> {
+template <class Acc, class T, int N, class BufferAcc, Place P>
+struct CopySide<Acc, Buffer<T, N, BufferAcc, P>> {
     static constexpr bool reached =
-        addressable<Acc, Common, P> || P != Place::device || std::same_as<typename Common::Memory, HostMemory>;
-    static constexpr bool pageable = !addressable<Acc, Common, P>;
+        addressable<Acc, BufferAcc, P> || P != Place::device || std::same_as<typename BufferAcc::Memory, HostMemory>;
+    static constexpr bool pageable = !addressable<Acc, BufferAcc, P>;
 
-    static Allocation* owner(Buffer<T, N, Common, P> const& buffer) { return BufferAccess::owner(buffer).operator->(); }
+    static Allocation* owner(Buffer<T, N, BufferAcc, P> const& buffer) {
+        return BufferAccess::owner(buffer).operator->();
+    }
 };
 
 /// Describes the source or the destination of a copy, without its element type.
@@ -60,7 +62,7 @@ void copy(Queue<Acc> const& queue, To&& to, From&& from) {
                   "the sides of a copy need the same number of axes, unless one of them is flat");
     static_assert(Target::reached && Source::reached,
                   "this queue cannot reach the buffer's memory; copy on a queue of the buffer's backend");
-    static_assert(detail::keeps_elements<To> && detail::keeps_elements<From>,
+    static_assert(detail::elements_outlive_call<To> && detail::elements_outlive_call<From>,
                   "a temporary container may be gone before the queue copies it; give it a name");
 
     detail::queue_copy(*detail::state_of(queue), detail::AnyView(make_view(to), Target::owner(to)),

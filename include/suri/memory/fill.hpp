@@ -17,8 +17,8 @@ struct Fill {
 
 /// Queues work that sets every element to `value`. On a CPU, each thread touches the memory that it will later work on,
 /// which places that memory on the thread's NUMA node.
-template <Backend Acc, Bitwise T, int N, Backend Common, Place P>
-void fill(Queue<Acc> const& queue, Buffer<T, N, Common, P> const& buffer, std::type_identity_t<T> const& value) {
+template <Backend Acc, Bitwise T, int N, Backend BufferAcc, Place P>
+void fill(Queue<Acc> const& queue, Buffer<T, N, BufferAcc, P> const& buffer, std::type_identity_t<T> const& value) {
     launch(queue, buffer.extents(), detail::Fill{}, buffer, value);
 }
 

@@ -7,7 +7,7 @@ namespace suri {
 namespace detail {
 
 void check_device(std::string_view backend, int index, int count);
-int own_device(int count);
+int default_device(int count);
 void check_backend_name(std::string_view name, std::initializer_list<std::string_view> linked);
 
 } // namespace detail
@@ -23,7 +23,7 @@ template <Backend Acc>
 class Device {
 public:
     /// Chooses the first device. If several MPI ranks share a node, they take the node's devices in turn.
-    explicit Device() : Device(detail::own_device(device_count<Acc>())) {}
+    explicit Device() : Device(detail::default_device(device_count<Acc>())) {}
 
     /// Throws if there is no such device.
     explicit Device(int index) : index_(index) { detail::check_device(Acc::name, index, device_count<Acc>()); }

@@ -24,11 +24,11 @@ template <class Kernel>
 struct KernelIndex<Kernel> : std::type_identity<typename Kernel::Index> {};
 
 template <class Kernel>
-concept Bounded = requires { Kernel::launch_bounds; };
+concept HasLaunchBounds = requires { Kernel::launch_bounds; };
 
 template <class Kernel>
 constexpr Index thread_bound() {
-    if constexpr (Bounded<Kernel>) {
+    if constexpr (HasLaunchBounds<Kernel>) {
         static_assert(Kernel::launch_bounds.max_threads >= 1 && Kernel::launch_bounds.max_threads <= 1024 &&
                           Kernel::launch_bounds.min_blocks >= 1,
                       "launch_bounds needs max_threads from 1 to 1024, and min_blocks of 1 or more");

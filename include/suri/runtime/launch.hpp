@@ -34,7 +34,7 @@ public:
 private:
     int index_bits_;
     Index longest_axis_ = 0; ///< This is the most elements that the grid has along any one axis.
-    Traced traced_;
+    ActivityScope activity_scope_;
 };
 
 template <Backend Acc, class Idx>
@@ -79,8 +79,8 @@ struct KernelArgument<View<T, N>> {
 };
 
 template <class Acc, class Idx, class Arg>
-using Passed = std::remove_cvref_t<decltype(KernelArgument<Arg>::pass(std::declval<LaunchSite<Acc, Idx>>(),
-                                                                      std::declval<Arg const&>()))>;
+using KernelParameter = std::remove_cvref_t<decltype(KernelArgument<Arg>::pass(std::declval<LaunchSite<Acc, Idx>>(),
+                                                                               std::declval<Arg const&>()))>;
 
 } // namespace detail
 
@@ -88,16 +88,17 @@ using Passed = std::remove_cvref_t<decltype(KernelArgument<Arg>::pass(std::declv
 template <int N = 1, Backend Acc, std::copy_constructible Kernel, class... Args>
 KernelProperties kernel_properties(Device<Acc> const& device, Kernel const& /*kernel*/, Args const&... /*args*/) {
     using Idx = typename detail::KernelIndex<Kernel>::type;
-    constexpr bool copyable = Bitwise<Kernel> && (Bitwise<detail::Passed<Acc, Idx, Args>> && ...);
+    constexpr bool copyable = Bitwise<Kernel> && (Bitwise<detail::KernelParameter<Acc, Idx, Args>> && ...);
     constexpr bool callable = std::is_invocable_v<Kernel const&, typename Acc::template Accelerator<N, Idx> const&,
-                                                  detail::Passed<Acc, Idx, Args> const&...>;
+                                                  detail::KernelParameter<Acc, Idx, Args> const&...>;
     static_assert(copyable, "a kernel and its arguments must be trivially copyable; "
                             "put a container's data into a suri::Buffer and pass that");
     static_assert(callable, "the kernel cannot be called with these arguments; it needs a const operator() that takes "
                             "the accelerator, then one parameter for each argument of launch");
     KernelProperties found;
     if constexpr (copyable && callable)
-        found = Acc::template kernel_properties<N, Idx, Kernel, detail::Passed<Acc, Idx, Args>...>(device.index());
+        found =
+            Acc::template kernel_properties<N, Idx, Kernel, detail::KernelParameter<Acc, Idx, Args>...>(device.index());
     found.max_threads_per_block = detail::lesser(found.max_threads_per_block, detail::thread_bound<Kernel>());
     return found;
 }
@@ -112,7 +113,7 @@ void submit(Queue<Acc> const& queue, First const& work, Second const& more, Kern
                       kernel_properties<N>(queue.device(), kernel, args...), work, more);
     // If the kernel cannot be called, `kernel_properties` has said why, and further errors would bury that message.
     if constexpr (std::is_invocable_v<Kernel const&, typename Acc::template Accelerator<N, Idx> const&,
-                                      Passed<Acc, Idx, Args> const&...>)
+                                      KernelParameter<Acc, Idx, Args> const&...>)
         if (!call.empty)
             queue.model().template launch<N, Idx>(call.kernel, call.division, kernel,
                                                   KernelArgument<Args>::pass(LaunchSite<Acc, Idx>{call}, args)...);

@@ -15,9 +15,9 @@ bool& in_device_callback();
 
 /// Refers to an asynchronous queue without keeping it alive. The queue closes it on destruction, so it is safe to use
 /// afterwards.
-class Timeline {
+class WeakQueue {
 public:
-    explicit Timeline(backend::QueueModel* queue) : queue_(queue) {}
+    explicit WeakQueue(backend::QueueModel* queue) : queue_(queue) {}
 
     /// Returns an event at the end of the work that the queue has now, or null if it has none.
     Shared<backend::EventModel> mark() noexcept;
@@ -30,36 +30,36 @@ private:
 };
 
 /// Tracks the work of all the queues that use one object.
-class Pending {
+class PendingWork {
 public:
-    void add(Shared<Timeline> const& queue);
+    void add(Shared<WeakQueue> const& queue);
 
     /// Fixes the end of the work, so that what those queues are given later does not count. In a GPU's callback it
     /// cannot record events, and leaves that to a later `done`.
     void seal();
 
     /// Returns whether the work has ended, on all queues but `ignored`.
-    bool done(Shared<Timeline> const& ignored = {});
+    bool done(Shared<WeakQueue> const& ignored = {});
 
     /// After `done` has returned false, returns a queue whose work has not ended. Returns null if the work is not
     /// sealed yet.
-    Timeline const* blocker() const { return blocker_; }
+    WeakQueue const* blocker() const { return blocker_; }
 
     void wait() noexcept;
 
 private:
     struct Part {
-        Shared<Timeline> queue;
+        Shared<WeakQueue> queue;
         Shared<backend::EventModel> end;
     };
 
     std::vector<Part> parts_;
-    Timeline const* blocker_ = nullptr;
+    WeakQueue const* blocker_ = nullptr;
     bool sealed_ = false;
 };
 
 /// Drops `object` now if the work has ended, and otherwise in the first `release_finished` after it has.
-void release_after(Pending work, std::shared_ptr<void> object);
+void release_after(PendingWork work, std::shared_ptr<void> object);
 
 void release_finished();
 

@@ -38,12 +38,12 @@ void remove_profiler(Profiler& profiler) noexcept;
 namespace detail {
 
 /// Reports an activity to the profilers, from its construction to the end of its scope.
-class Traced {
+class ActivityScope {
 public:
-    explicit Traced(Activity const& activity) noexcept;
-    Traced(Traced const&) = delete;
-    Traced& operator=(Traced const&) = delete;
-    ~Traced();
+    explicit ActivityScope(Activity const& activity) noexcept;
+    ActivityScope(ActivityScope const&) = delete;
+    ActivityScope& operator=(ActivityScope const&) = delete;
+    ~ActivityScope();
 
 private:
     Activity activity_;
@@ -56,11 +56,11 @@ private:
 /// Labels a scope of host code for the profilers.
 class Section {
 public:
-    explicit Section(std::string_view label) : label_(label), traced_({Activity::Kind::section, label_}) {}
+    explicit Section(std::string_view label) : label_(label), activity_scope_({Activity::Kind::section, label_}) {}
 
 private:
     std::string label_;
-    detail::Traced traced_;
+    detail::ActivityScope activity_scope_;
 };
 
 } // namespace suri

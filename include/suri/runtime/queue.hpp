@@ -6,7 +6,7 @@
 namespace suri {
 namespace detail {
 
-class Timeline;
+class WeakQueue;
 
 /// All copies of a queue share this state. Its destructor waits for the queue's work.
 struct QueueState {
@@ -19,7 +19,7 @@ struct QueueState {
     std::string_view backend;
     int device;
     QueueKind kind;
-    Shared<Timeline> timeline; ///< It is null for a blocking queue, which never has work pending.
+    Shared<WeakQueue> weak_queue; ///< It is null for a blocking queue, which never has work pending.
 };
 
 Shared<QueueState> make_queue_state(backend::QueueModel* owned, std::string_view backend, int device, QueueKind kind);

@@ -19,7 +19,7 @@ namespace detail {
 
 /// Returns the counts along the three axes that a GPU has. A fourth axis is multiplied into the third.
 template <int N>
-Vec<3> fold(Vec<N> const& counts) {
+Vec<3> fold_to_three_axes(Vec<N> const& counts) {
     auto folded = with_rank<3>(counts);
     if constexpr (N == 4)
         folded[2] = saturating_mul(counts[2], counts[3]);
@@ -35,7 +35,8 @@ WorkDiv<M> with_rank(WorkDiv<N> const& division) {
             division.shared_bytes};
 }
 
-WorkDiv<4> divide(Shape shape, AnyVec const& extents, DeviceProperties const& device, KernelProperties const& kernel);
+WorkDiv<4> choose_division(Shape shape, AnyVec const& extents, DeviceProperties const& device,
+                           KernelProperties const& kernel);
 
 /// Throws unless the device can run the division's first `rank` axes.
 void check_division(std::string_view label, WorkDiv<4> const& division, int rank, DeviceProperties const& device,
@@ -46,7 +47,7 @@ void check_division(std::string_view label, WorkDiv<4> const& division, int rank
 /// Returns the division that `launch` chooses for `extents`. It has at least that many elements along each axis.
 template <Backend Acc, int N>
 WorkDiv<N> make_work_div(Device<Acc> const& device, Vec<N> const& extents, KernelProperties const& kernel = {}) {
-    return detail::with_rank<N>(detail::divide(Acc::shape, extents, properties(device), kernel));
+    return detail::with_rank<N>(detail::choose_division(Acc::shape, extents, properties(device), kernel));
 }
 
 /// Returns a division for a kernel that calls `logical_threads`. A block has that many threads on a GPU, and one on a

@@ -36,7 +36,7 @@ struct Api {
 
     template <class Kernel, class... Args>
     static void const* entry() {
-        if constexpr (Bounded<Kernel>)
+        if constexpr (HasLaunchBounds<Kernel>)
             return reinterpret_cast<void const*>(
                 &bounded_entry<Kernel::launch_bounds.max_threads, Kernel::launch_bounds.min_blocks, Kernel, Args...>);
         else

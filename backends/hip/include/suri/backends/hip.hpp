@@ -36,7 +36,7 @@ struct Api {
 
     template <class Kernel, class... Args>
     static void const* entry() {
-        if constexpr (Bounded<Kernel>) {
+        if constexpr (HasLaunchBounds<Kernel>) {
             // HIP's second bound does not count blocks, but the wavefronts on each of a compute unit's four vector
             // units.
             constexpr auto bounds = Kernel::launch_bounds;

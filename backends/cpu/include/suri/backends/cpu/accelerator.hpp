@@ -65,11 +65,11 @@ struct Accelerator {
     /// Within its block, nothing can interrupt a thread, so plain accesses are atomic at that scope. A backend that
     /// checks still uses real atomics, so that TSan sees them.
     template <Scope S>
-    static constexpr bool alone = S == Scope::block && !Checked;
+    static constexpr bool is_uncontended = S == Scope::block && !Checked;
 
     template <backend::Atomic Op, Scope S, class T>
     static constexpr bool has_atomic =
-        !alone<S> && Integer<T> && (Op == backend::Atomic::add || Op == backend::Atomic::exchange);
+        !is_uncontended<S> && Integer<T> && (Op == backend::Atomic::add || Op == backend::Atomic::exchange);
 
     template <backend::Atomic Op, Scope S, class T>
     SURI_FN T atomic([[maybe_unused]] T* address, [[maybe_unused]] T value) const {
@@ -82,7 +82,7 @@ struct Accelerator {
     template <Scope S, class T>
     SURI_FN T atomic_load(T const* address) const {
         T value{};
-        if constexpr (alone<S>)
+        if constexpr (is_uncontended<S>)
             value = *address;
         else
             SURI_ON_HOST(__atomic_load(address, &value, __ATOMIC_RELAXED));
@@ -91,7 +91,7 @@ struct Accelerator {
 
     template <Scope S, class T>
     SURI_FN T compare_swap(T* address, T expected, [[maybe_unused]] T desired) const {
-        if constexpr (alone<S>) {
+        if constexpr (is_uncontended<S>) {
             T const old = *address;
             if (same_bits(old, expected))
                 *address = desired;
@@ -104,10 +104,12 @@ struct Accelerator {
     }
 
     SURI_FN int warp_size() const { return Checked ? context->call.checks->warp_size : 32; }
-    SURI_FN void sync_warp(LaneMask mask, Where where) const { meet({WarpCall::Kind::sync, mask, 0, 0, where}); }
+    SURI_FN void sync_warp(LaneMask mask, Where where) const {
+        warp_operation({WarpCall::Kind::sync, mask, 0, 0, where});
+    }
 
     SURI_FN LaneMask ballot(bool predicate, LaneMask mask, Where where) const {
-        return meet({WarpCall::Kind::ballot, mask, predicate, 0, where});
+        return warp_operation({WarpCall::Kind::ballot, mask, predicate, 0, where});
     }
 
     template <backend::Shuffle Kind, class Word>
@@ -115,25 +117,25 @@ struct Accelerator {
                          Where where) const {
         int source = 0;
         SURI_ON_HOST(source = shuffle_source(Kind, caller.thread % warp_size(), operand, width, warp_size()));
-        return static_cast<Word>(meet({WarpCall::Kind::shuffle, mask, word, source, where}));
+        return static_cast<Word>(warp_operation({WarpCall::Kind::shuffle, mask, word, source, where}));
     }
 
     [[noreturn]] SURI_FN void fail([[maybe_unused]] char const* condition, [[maybe_unused]] Where where) const {
         SURI_ON_HOST(context->fail(caller, condition, where));
     }
 
-    SURI_FN std::uint64_t meet(WarpCall const& part) const {
+    SURI_FN std::uint64_t warp_operation(WarpCall const& warp_call) const {
         if (!Checked && product(division.threads) == 1)
-            return part.value;
+            return warp_call.value;
         *waited = true;
-        SURI_ON_HOST(return context->sync_warp(caller, part));
+        SURI_ON_HOST(return context->sync_warp(caller, warp_call));
     }
 
     WorkDiv<N> division;
     Vec<N, Idx> block;
     Vec<N, Idx> thread;
     Caller caller;
-    Context* context;
+    BlockContext* context;
     /// This points to a local variable of `run_threads`, so that the compiler can remove it if the kernel never waits.
     bool* waited;
 };

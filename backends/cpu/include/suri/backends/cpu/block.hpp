@@ -1,4 +1,4 @@
-// On a CPU, the threads of a block reach their shared memory, barriers and warps through this header's `Context`.
+// On a CPU, the threads of a block reach their shared memory, barriers and warps through this header's `BlockContext`.
 #pragma once
 
 #include <suri/core/float_mode.hpp>
@@ -7,11 +7,11 @@
 
 namespace suri::detail::cpu {
 
-class Context;
-class Team;
+class BlockContext;
+class BlockExecutor;
 
 /// Selects the blocks from `first` to `last - 1`, and in each of them `threads` threads, starting at `first_thread`.
-struct Span {
+struct ThreadRange {
     Index first;
     Index last;
     int first_thread;
@@ -27,7 +27,7 @@ struct Checks {
     std::uint64_t (*seed)() = nullptr;
 };
 
-using RunThreads = void (*)(void const* body, Span const& span, Context& context);
+using RunThreads = void (*)(void const* body, ThreadRange const& range, BlockContext& context);
 
 /// Describes a launch as plain data.
 struct KernelCall {
@@ -64,17 +64,17 @@ int shuffle_source(backend::Shuffle kind, int lane, int operand, int width, int 
 
 /// Runs one worker's part of a launch. A block's threads run as a plain loop until one of them has to wait for others.
 /// Only then does a `BlockExecutor` run the rest on fibers.
-class Context {
+class BlockContext {
 public:
     /// Runs the blocks from `first` to `last - 1` of the `KernelCall` at `data`.
     static void run(void const* data, Index first, Index last);
 
-    Context(Context const&) = delete;
-    Context& operator=(Context const&) = delete;
+    BlockContext(BlockContext const&) = delete;
+    BlockContext& operator=(BlockContext const&) = delete;
 
     /// Returns how many threads passed true.
     int sync_block(Index block, int thread, bool predicate, Where where);
-    std::uint64_t sync_warp(Caller caller, WarpCall const& part);
+    std::uint64_t sync_warp(Caller caller, WarpCall const& warp_call);
 
     /// Must be called when the kernel returns, for a thread that has called `sync_block` or `sync_warp`.
     void end_thread();
@@ -88,13 +88,13 @@ public:
     View<std::byte> dynamic_shared;
 
 private:
-    explicit Context(KernelCall const& given);
-    ~Context();
+    explicit BlockContext(KernelCall const& given);
+    ~BlockContext();
 
-    Team& team() { return team_ != nullptr ? *team_ : start_team(); }
-    Team& start_team();
+    BlockExecutor& executor() { return executor_ != nullptr ? *executor_ : start_executor(); }
+    BlockExecutor& start_executor();
 
-    Team* team_ = nullptr;
+    BlockExecutor* executor_ = nullptr;
 };
 
 } // namespace suri::detail::cpu

@@ -25,20 +25,20 @@ public:
     void finish() override;
 
 private:
-    class Sequence;
+    class TaskQueue;
 
-    Sequence* sequence_;
+    TaskQueue* task_queue_;
     void (*run_)(backend::Job const&);
     Checks const* checks_;
 };
 
 template <class A, class Body>
-void run_threads(void const* data, Span const& span, Context& context) {
+void run_threads(void const* data, ThreadRange const& range, BlockContext& context) {
     using Position = Vec<A::rank, typename A::Index>;
     // These are local copies, so that the compiler knows that no store of the kernel changes them.
     auto body = *static_cast<Body const*>(data);
     WorkDiv<A::rank> division = with_rank<A::rank>(context.call.division);
-    auto [first, last, first_thread, threads] = span;
+    auto [first, last, first_thread, threads] = range;
     Position const start(unflatten(first_thread, division.threads));
     bool waited = false;
     A acc{division, Position(unflatten(first, division.blocks)), start, {first, 0}, &context, &waited};

@@ -14,7 +14,7 @@ inline constexpr int poison = 0xff;
 /// the start of each block.
 class SharedArena {
 public:
-    explicit SharedArena(Context const& context) : context_(context) {}
+    explicit SharedArena(BlockContext const& context) : context_(context) {}
 
     void* find(void const* key, Index bytes, Index alignment);
     void start_block();
@@ -26,7 +26,7 @@ private:
         std::shared_ptr<void> data; ///< Each variable is allocated separately, so that ASan sees an overrun.
     };
 
-    Context const& context_;
+    BlockContext const& context_;
     std::vector<Variable> variables_;
     Index used_ = 0;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report.hpp"
+#include "kernel_error.hpp"
 
 #include <random>
 #include <vector>
@@ -10,26 +10,26 @@ namespace suri::detail::cpu {
 /// Decides which thread of a block runs next. Each thread that is ready runs until it waits or returns. When none is
 /// ready, the scheduler completes the warp operations whose lanes have all arrived. If no thread waits in a warp
 /// operation, it completes the block's barrier. Either makes threads ready again.
-class Roster {
+class FiberScheduler {
 public:
-    static constexpr int nobody = -1;
+    static constexpr int no_thread = -1;
 
     /// A seed other than 0 shuffles the threads that become ready together.
-    Roster(KernelCall const& call, std::uint64_t seed);
+    FiberScheduler(KernelCall const& call, std::uint64_t seed);
 
     /// Begins a block whose threads before `first` have already returned. The other threads become ready.
     void start_block(Index block, int first);
 
-    /// Returns the thread to run next, or `nobody` once all have returned. Throws if the remaining threads are
+    /// Returns the thread to run next, or `no_thread` once all have returned. Throws if the remaining threads are
     /// deadlocked.
     int next() {
         if (next_ == ready_.size() && !resolve())
-            return nobody;
+            return no_thread;
         return ready_[next_++];
     }
 
-    /// Returns a thread that will run soon, for prefetching, or `nobody`.
-    int upcoming() const { return next_ + 1 < ready_.size() ? ready_[next_ + 1] : nobody; }
+    /// Returns a thread that will run soon, for prefetching, or `no_thread`.
+    int upcoming() const { return next_ + 1 < ready_.size() ? ready_[next_ + 1] : no_thread; }
 
     void wait_at_barrier(int thread, bool predicate, Where where) {
         at_barrier_.push_back(thread);
@@ -37,7 +37,7 @@ public:
         calls_[static_cast<std::size_t>(thread)].where = where;
     }
 
-    void wait_in_warp(int thread, WarpCall const& part);
+    void wait_in_warp(int thread, WarpCall const& warp_call);
 
     void retire(int thread) { warp_of(thread).live &= ~bit_of(thread); }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fiber.hpp"
-#include "roster.hpp"
+#include "fiber_scheduler.hpp"
 #include <suri/backends/cpu/faults.hpp>
 #include <suri/backends/cpu/shared_arena.hpp>
 
@@ -16,18 +16,18 @@ namespace suri::detail::cpu {
 /// The first thread to wait stays on the worker's own stack, the worker's fiber, and the last thread to return switches
 /// back there. After a failure, the waiting threads are resumed only to unwind them, and the worker's fiber rethrows
 /// the failure.
-class Team {
+class BlockExecutor {
 public:
-    explicit Team(Context& context);
-    Team(Team const&) = delete;
-    Team& operator=(Team const&) = delete;
-    ~Team();
+    explicit BlockExecutor(BlockContext& context);
+    BlockExecutor(BlockExecutor const&) = delete;
+    BlockExecutor& operator=(BlockExecutor const&) = delete;
+    ~BlockExecutor();
 
     /// Runs these blocks with every thread on a stack from the pool, so that any fault of the kernel can be reported.
     void run_checked(Index first, Index last);
 
     int sync_block(Index block, int thread, bool predicate, Where where);
-    std::uint64_t sync_warp(Caller caller, WarpCall const& part);
+    std::uint64_t sync_warp(Caller caller, WarpCall const& warp_call);
 
     /// If the thread that has ended ran on the worker's fiber, runs the rest of its block.
     void end_thread();
@@ -40,7 +40,7 @@ public:
 private:
     /// Hides memory accesses from TSan until the end of the scope, or with `hide` false, shows them. All threads change
     /// the executor's own state, and TSan, which treats them as concurrent, would report that as a race.
-    class Backstage;
+    class TsanScope;
 
     static void fiber_main(void* data);
     static void on_fault(void* data, void const* address);
@@ -54,20 +54,20 @@ private:
     void run_rest();
     void release_running();
 
-    Context& context_;
+    BlockContext& context_;
     std::uint64_t seed_;
     /// This is true under TSan on a backend that checks. Each thread then has a fiber of its own.
-    bool finds_races_;
-    Roster roster_;
+    bool detects_races_;
+    FiberScheduler scheduler_;
     SharedArena arena_;
-    Stacks stacks_;
+    BorrowedStacks stacks_;
     FaultScope fault_scope_;
 
-    Fiber home_;
+    Fiber worker_fiber_;
     std::deque<Fiber> fibers_;
     std::vector<Fiber*> idle_;
     std::vector<Fiber*> fiber_of_; ///< It is null for a thread that has not started, or has ended.
-    Fiber* running_ = &home_;
+    Fiber* running_ = &worker_fiber_;
     Caller current_{};
     bool in_block_ = false;
     bool closing_ = false;

@@ -1,28 +1,28 @@
-#include "sequence.hpp"
+#include "task_queue.hpp"
 
 #include <system_error>
 
 namespace suri::detail::cpu {
 
-HostQueue::Sequence::Sequence(QueueKind kind) : blocks_(kind == QueueKind::blocking) {
-    if (blocks_)
+HostQueue::TaskQueue::TaskQueue(QueueKind kind) : is_blocking_(kind == QueueKind::blocking) {
+    if (is_blocking_)
         return;
     std::lock_guard const lock(mutex_);
     try {
-        thread_ = std::thread(&Sequence::serve, this);
+        thread_ = std::thread(&TaskQueue::serve, this);
     } catch (std::system_error const& error) {
         fail({"make_queue: cannot start a thread (", error.what(), "); make fewer asynchronous queues"});
     }
     thread_id_ = thread_.get_id();
 }
 
-void HostQueue::Sequence::close() {
+void HostQueue::TaskQueue::close() {
     if (on_own_thread()) {
         closed_ = orphaned_ = true;
         thread_.detach();
         return;
     }
-    if (!blocks_) {
+    if (!is_blocking_) {
         {
             std::lock_guard const lock(mutex_);
             closed_ = true;
@@ -33,8 +33,8 @@ void HostQueue::Sequence::close() {
     delete this;
 }
 
-void HostQueue::Sequence::push(std::function<void()> task) {
-    if (blocks_)
+void HostQueue::TaskQueue::push(std::function<void()> task) {
+    if (is_blocking_)
         return run_now(task);
     std::lock_guard const lock(mutex_);
     tasks_.push_back(std::move(task));
@@ -44,20 +44,20 @@ void HostQueue::Sequence::push(std::function<void()> task) {
     pushed_.notify_one();
 }
 
-std::exception_ptr HostQueue::Sequence::failure() {
+std::exception_ptr HostQueue::TaskQueue::failure() {
     std::lock_guard const lock(mutex_);
     return failure_;
 }
 
-bool HostQueue::Sequence::done() {
-    if (blocks_)
+bool HostQueue::TaskQueue::done() {
+    if (is_blocking_)
         return depth_.load(std::memory_order_acquire) == 0;
     std::lock_guard const lock(mutex_);
     return done_count_ == pushed_count_;
 }
 
-void HostQueue::Sequence::wait() {
-    if (blocks_) {
+void HostQueue::TaskQueue::wait() {
+    if (is_blocking_) {
         if (!done())
             run_now([] {});
         return;
@@ -72,7 +72,7 @@ void HostQueue::Sequence::wait() {
         std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
-void HostQueue::Sequence::finish() {
+void HostQueue::TaskQueue::finish() {
     if (!on_own_thread())
         return wait();
     // A task has dropped the last handle of its own queue, so this thread must run the remaining tasks itself.
@@ -83,7 +83,7 @@ void HostQueue::Sequence::finish() {
         std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
-void HostQueue::Sequence::serve() {
+void HostQueue::TaskQueue::serve() {
     std::unique_lock lock(mutex_);
     while (true) {
         pushed_.wait(lock, [&] { return closed_ || !tasks_.empty(); });
@@ -96,7 +96,7 @@ void HostQueue::Sequence::serve() {
         delete this;
 }
 
-void HostQueue::Sequence::run_next(std::unique_lock<std::mutex>& lock) {
+void HostQueue::TaskQueue::run_next(std::unique_lock<std::mutex>& lock) {
     auto task = std::move(tasks_.front());
     tasks_.pop_front();
     lock.unlock();

@@ -15,8 +15,8 @@ inline std::string thread_name(KernelCall const& call, int thread) {
 }
 
 /// This error names the kernel, block and thread that failed.
-struct Located : Error {
-    Located(KernelCall const& call, Caller caller, std::string_view what)
+struct KernelError : Error {
+    KernelError(KernelCall const& call, Caller caller, std::string_view what)
         : Error(join({"kernel \"", call.label, "\", block ",
                       AnyVec(unflatten(caller.block, call.division.blocks), call.rank), ", ",
                       thread_name(call, caller.thread), ": ", what})) {}

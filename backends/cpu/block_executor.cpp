@@ -1,4 +1,4 @@
-#include "team.hpp"
+#include "block_executor.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -11,9 +11,9 @@ namespace {
 struct Cancelled {};
 
 /// Steps through the numbers below `count`, in an order that the seed sets.
-class Scatter {
+class Permutation {
 public:
-    Scatter(Index count, std::uint64_t seed) : count_(count) {
+    Permutation(Index count, std::uint64_t seed) : count_(count) {
         if (seed == 0)
             return;
         std::mt19937_64 random(seed);
@@ -33,50 +33,52 @@ private:
 
 } // namespace
 
-class Team::Backstage {
+class BlockExecutor::TsanScope {
 public:
-    explicit Backstage(Team const& team, bool enter = true) : active_(team.finds_races_), enter_(enter) {
+    explicit TsanScope(BlockExecutor const& executor, bool hide = true)
+        : active_(executor.detects_races_), hide_(hide) {
         if (active_)
-            hide_from_tsan(enter_);
+            hide_from_tsan(hide_);
     }
 
-    Backstage(Backstage const&) = delete;
-    Backstage& operator=(Backstage const&) = delete;
+    TsanScope(TsanScope const&) = delete;
+    TsanScope& operator=(TsanScope const&) = delete;
 
-    ~Backstage() {
+    ~TsanScope() {
         if (active_)
-            hide_from_tsan(!enter_);
+            hide_from_tsan(!hide_);
     }
 
 private:
     bool active_;
-    bool enter_;
+    bool hide_;
 };
 
-Team::Team(Context& context)
+BlockExecutor::BlockExecutor(BlockContext& context)
     : context_(context), seed_(context.call.checks != nullptr ? context.call.checks->seed() : 0),
-      finds_races_(context.call.checks != nullptr && under_tsan()), roster_(context.call, seed_), arena_(context),
+      detects_races_(context.call.checks != nullptr && under_tsan()), scheduler_(context.call, seed_), arena_(context),
       stacks_(static_cast<std::size_t>(context.call.threads)), fault_scope_(&on_fault, this),
-      fiber_of_(static_cast<std::size_t>(context.call.threads)), barriers_passed_(finds_races_ ? fiber_of_.size() : 0) {
+      fiber_of_(static_cast<std::size_t>(context.call.threads)),
+      barriers_passed_(detects_races_ ? fiber_of_.size() : 0) {
     idle_.reserve(fiber_of_.size());
 }
 
 // The sanitizers keep state for a fiber until it ends, so under them each idle fiber is resumed to let it end.
-Team::~Team() {
+BlockExecutor::~BlockExecutor() {
     closing_ = true;
     if (under_asan() || under_tsan())
         for (Fiber* const fiber : idle_)
             switch_to(*fiber);
 }
 
-void Team::run_checked(Index first, Index last) {
-    Scatter order(last - first, seed_);
+void BlockExecutor::run_checked(Index first, Index last) {
+    Permutation order(last - first, seed_);
     for (Index left = last - first; left > 0; --left) {
         arena_.start_block();
-        Backstage const backstage(*this);
+        TsanScope const hidden(*this);
         current_.block = first + order.next();
-        roster_.start_block(current_.block, 0);
-        if (finds_races_)
+        scheduler_.start_block(current_.block, 0);
+        if (detects_races_)
             __tsan_release(&block_start_);
         run_rest();
     }
@@ -84,19 +86,19 @@ void Team::run_checked(Index first, Index last) {
 
 /// Starts the scheduler if the caller is the first thread of its block to wait. Returns whether the caller can wait,
 /// which a thread that is being unwound cannot.
-bool Team::join_block(Caller caller) {
-    if (!in_block_ && running_ == &home_) {
+bool BlockExecutor::join_block(Caller caller) {
+    if (!in_block_ && running_ == &worker_fiber_) {
         in_block_ = true;
-        roster_.start_block(caller.block, caller.thread);
-        current_ = {caller.block, roster_.next()};
-        fiber_of_[static_cast<std::size_t>(caller.thread)] = &home_;
+        scheduler_.start_block(caller.block, caller.thread);
+        current_ = {caller.block, scheduler_.next()};
+        fiber_of_[static_cast<std::size_t>(caller.thread)] = &worker_fiber_;
     }
     return !failed_;
 }
 
-[[gnu::always_inline]] inline void Team::yield() {
+[[gnu::always_inline]] inline void BlockExecutor::yield() {
     // The stacks of a large block do not all fit in the first-level cache, so one that is needed soon is prefetched.
-    if (int const upcoming = roster_.upcoming(); upcoming != Roster::nobody)
+    if (int const upcoming = scheduler_.upcoming(); upcoming != FiberScheduler::no_thread)
         if (Fiber const* const fiber = fiber_of_[static_cast<std::size_t>(upcoming)])
             fiber->prefetch();
     switch_to(next_fiber());
@@ -104,14 +106,14 @@ bool Team::join_block(Caller caller) {
         throw Cancelled();
 }
 
-int Team::sync_block(Index block, int thread, bool predicate, Where where) {
+int BlockExecutor::sync_block(Index block, int thread, bool predicate, Where where) {
     Caller const caller{block, thread};
-    Backstage const backstage(*this);
+    TsanScope const hidden(*this);
     if (!join_block(caller))
         return 0;
-    roster_.wait_at_barrier(caller.thread, predicate, where);
+    scheduler_.wait_at_barrier(caller.thread, predicate, where);
     char* order = nullptr;
-    if (finds_races_) [[unlikely]] {
+    if (detects_races_) [[unlikely]] {
         // Successive barriers alternate between two addresses. With only one, TSan would order a thread that resumes
         // late after the work that other threads have already done beyond this barrier.
         order = &barriers_[barriers_passed_[static_cast<std::size_t>(caller.thread)]++ % 2];
@@ -120,40 +122,40 @@ int Team::sync_block(Index block, int thread, bool predicate, Where where) {
     yield();
     if (order != nullptr)
         __tsan_acquire(order);
-    return roster_.barrier_votes();
+    return scheduler_.barrier_votes();
 }
 
-std::uint64_t Team::sync_warp(Caller caller, WarpCall const& part) {
-    Backstage const backstage(*this);
+std::uint64_t BlockExecutor::sync_warp(Caller caller, WarpCall const& warp_call) {
+    TsanScope const hidden(*this);
     if (!join_block(caller))
         return 0;
-    roster_.wait_in_warp(caller.thread, part);
-    bool const orders = finds_races_ && part.kind == WarpCall::Kind::sync;
+    scheduler_.wait_in_warp(caller.thread, warp_call);
+    bool const orders = detects_races_ && warp_call.kind == WarpCall::Kind::sync;
     if (orders)
-        __tsan_release(&warp_barriers_[caller.thread / roster_.warp_size()]);
+        __tsan_release(&warp_barriers_[caller.thread / scheduler_.warp_size()]);
     yield();
     if (orders)
-        __tsan_acquire(&warp_barriers_[caller.thread / roster_.warp_size()]);
-    return roster_.warp_result(caller.thread);
+        __tsan_acquire(&warp_barriers_[caller.thread / scheduler_.warp_size()]);
+    return scheduler_.warp_result(caller.thread);
 }
 
-void* Team::checked_shared(void const* key, Index bytes, Index alignment) {
-    Backstage const backstage(*this);
+void* BlockExecutor::checked_shared(void const* key, Index bytes, Index alignment) {
+    TsanScope const hidden(*this);
     return arena_.find(key, bytes, alignment);
 }
 
-void Team::switch_to(Fiber& fiber) {
+void BlockExecutor::switch_to(Fiber& fiber) {
     if (&fiber != running_)
         std::exchange(running_, &fiber)->switch_to(fiber);
 }
 
 /// Makes the next thread the current one, and returns its fiber. When no thread is left, returns the worker's fiber.
-Fiber& Team::next_fiber() {
+Fiber& BlockExecutor::next_fiber() {
     if (!failed_) {
         try {
-            current_.thread = roster_.next();
-            if (current_.thread == Roster::nobody)
-                return home_;
+            current_.thread = scheduler_.next();
+            if (current_.thread == FiberScheduler::no_thread)
+                return worker_fiber_;
             Fiber*& fiber = fiber_of_[static_cast<std::size_t>(current_.thread)];
             if (fiber == nullptr)
                 fiber = &idle_fiber();
@@ -165,15 +167,16 @@ Fiber& Team::next_fiber() {
     for (current_.thread = 0; current_.thread < context_.call.threads; ++current_.thread)
         if (Fiber* const fiber = fiber_of_[static_cast<std::size_t>(current_.thread)])
             return *fiber;
-    return home_;
+    return worker_fiber_;
 }
 
-Fiber& Team::idle_fiber() {
+Fiber& BlockExecutor::idle_fiber() {
     auto const add = [&] {
-        idle_.push_back(&fibers_.emplace_back(stacks_.take(), &fiber_main, this,
-                                              finds_races_ ? Fiber::Order::concurrent : Fiber::Order::sequential));
+        idle_.push_back(
+            &fibers_.emplace_back(stacks_.take(), &fiber_main, this,
+                                  detects_races_ ? Fiber::Ordering::concurrent : Fiber::Ordering::sequential));
     };
-    if (finds_races_) {
+    if (detects_races_) {
         while (fibers_.size() < fiber_of_.size()) {
             add();
             fibers_.back().set_name(join({"kernel ", context_.call.label, ", ",
@@ -189,43 +192,43 @@ Fiber& Team::idle_fiber() {
     return fiber;
 }
 
-void Team::release_running() {
-    roster_.retire(current_.thread);
+void BlockExecutor::release_running() {
+    scheduler_.retire(current_.thread);
     fiber_of_[static_cast<std::size_t>(current_.thread)] = nullptr;
 }
 
-void Team::fiber_main(void* data) {
-    auto& team = *static_cast<Team*>(data);
-    Fiber& self = *team.running_;
-    while (!team.closing_) {
-        team.run_thread();
-        team.release_running();
-        if (!team.finds_races_)
-            team.idle_.push_back(&self);
-        team.switch_to(team.next_fiber());
+void BlockExecutor::fiber_main(void* data) {
+    auto& executor = *static_cast<BlockExecutor*>(data);
+    Fiber& self = *executor.running_;
+    while (!executor.closing_) {
+        executor.run_thread();
+        executor.release_running();
+        if (!executor.detects_races_)
+            executor.idle_.push_back(&self);
+        executor.switch_to(executor.next_fiber());
     }
-    team.running_ = &team.home_;
-    self.leave_for(team.home_);
+    executor.running_ = &executor.worker_fiber_;
+    self.leave_for(executor.worker_fiber_);
 }
 
-void Team::run_thread() {
+void BlockExecutor::run_thread() {
     auto const& call = context_.call;
-    if (finds_races_)
+    if (detects_races_)
         __tsan_acquire(&block_start_);
-    Span const span{current_.block, current_.block + 1, current_.thread, 1};
+    ThreadRange const range{current_.block, current_.block + 1, current_.thread, 1};
     try {
-        Backstage const on_stage(*this, false);
-        call.run(call.body, span, context_);
+        TsanScope const visible(*this, false);
+        call.run(call.body, range, context_);
     } catch (...) {
         record_failure();
     }
-    if (finds_races_)
+    if (detects_races_)
         __tsan_release(&block_end_);
 }
 
-void Team::end_thread() {
-    Backstage const backstage(*this);
-    if (running_ != &home_)
+void BlockExecutor::end_thread() {
+    TsanScope const hidden(*this);
+    if (running_ != &worker_fiber_)
         return;
     if (std::exchange(in_block_, false)) {
         release_running();
@@ -235,16 +238,16 @@ void Team::end_thread() {
     }
 }
 
-void Team::run_rest() {
+void BlockExecutor::run_rest() {
     switch_to(next_fiber());
-    if (finds_races_)
+    if (detects_races_)
         __tsan_acquire(&block_end_);
     if (!failed_)
         return;
     if (!failure_) {
         char address[32];
         std::snprintf(address, sizeof address, "%p", fault_.address);
-        failure_ = std::make_exception_ptr(Located(
+        failure_ = std::make_exception_ptr(KernelError(
             context_.call, fault_.caller,
             fault_.overflow ? join({"it overflowed its stack of ", static_cast<Index>(stack_bytes() >> 10U),
                                     " KiB; use smaller local arrays and less recursion, or raise SURI_FIBER_STACK_KIB"})
@@ -254,7 +257,7 @@ void Team::run_rest() {
     std::rethrow_exception(failure_);
 }
 
-void Team::record_failure() {
+void BlockExecutor::record_failure() {
     if (std::exchange(failed_, true))
         return;
     failure_ = std::current_exception();
@@ -262,14 +265,14 @@ void Team::record_failure() {
         return;
     auto const locate = [&](char const* what) {
         try {
-            std::throw_with_nested(Located(context_.call, current_, what));
+            std::throw_with_nested(KernelError(context_.call, current_, what));
         } catch (...) {
             failure_ = std::current_exception();
         }
     };
     try {
         throw;
-    } catch (Located const&) { // NOLINT(bugprone-empty-catch): it already names its thread
+    } catch (KernelError const&) { // NOLINT(bugprone-empty-catch): it already names its thread
     } catch (std::exception const& error) {
         locate(error.what());
     } catch (...) {
@@ -278,22 +281,22 @@ void Team::record_failure() {
 }
 
 // The fiber that faulted is never resumed, so the objects on its stack are not destroyed.
-void Team::on_fault(void* data, void const* address) {
-    auto& team = *static_cast<Team*>(data);
-    Fiber& self = *team.running_;
-    bool const overflow = &self != &team.home_ && self.stack().guards(address);
-    if (!overflow && (&self == &team.home_ || team.context_.call.checks == nullptr))
+void BlockExecutor::on_fault(void* data, void const* address) {
+    auto& executor = *static_cast<BlockExecutor*>(data);
+    Fiber& self = *executor.running_;
+    bool const overflow = &self != &executor.worker_fiber_ && self.stack().guards(address);
+    if (!overflow && (&self == &executor.worker_fiber_ || executor.context_.call.checks == nullptr))
         return;
-    if (team.finds_races_) {
+    if (executor.detects_races_) {
         hide_from_tsan(true);
-        __tsan_release(&team.block_end_);
+        __tsan_release(&executor.block_end_);
     }
-    if (!std::exchange(team.failed_, true))
-        team.fault_ = {team.current_, address, overflow};
-    std::erase(team.idle_, &self);
-    std::replace(team.fiber_of_.begin(), team.fiber_of_.end(), &self, static_cast<Fiber*>(nullptr));
-    team.running_ = &team.next_fiber();
-    self.leave_for(*team.running_);
+    if (!std::exchange(executor.failed_, true))
+        executor.fault_ = {executor.current_, address, overflow};
+    std::erase(executor.idle_, &self);
+    std::replace(executor.fiber_of_.begin(), executor.fiber_of_.end(), &self, static_cast<Fiber*>(nullptr));
+    executor.running_ = &executor.next_fiber();
+    self.leave_for(*executor.running_);
 }
 
 } // namespace suri::detail::cpu

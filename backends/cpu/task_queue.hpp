@@ -14,26 +14,26 @@ namespace suri::detail::cpu {
 /// Workers read a blocking queue's launch from here. On the caller's stack, the launch would share cache lines with
 /// everything that the caller does between launches, and the caller would have to fetch each line back from the
 /// workers.
-struct alignas(64) Mailbox {
+struct alignas(64) LaunchSlot {
     KernelCall call;
     alignas(64) std::byte body[256];
 };
 
 /// Runs tasks one at a time, in order. A blocking queue runs each task on the thread that pushes it, and an
 /// asynchronous queue runs all on a thread of its own.
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the mailbox has cache lines of its own
-class HostQueue::Sequence {
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the launch slot has cache lines of its own
+class HostQueue::TaskQueue {
 public:
-    explicit Sequence(QueueKind kind);
+    explicit TaskQueue(QueueKind kind);
 
     /// Destroys the queue. `finish` must have been called.
     void close();
 
-    bool blocks() const { return blocks_; }
+    bool is_blocking() const { return is_blocking_; }
 
     /// Runs a task of a blocking queue. If the task pushes further tasks, those run inside it.
     void run_now(auto const& task) {
-        std::lock_guard const lock(turn_);
+        std::lock_guard const lock(run_mutex_);
         struct Running {
             std::atomic<int>& depth;
             ~Running() { depth.store(depth.load(std::memory_order_relaxed) - 1, std::memory_order_release); }
@@ -56,14 +56,14 @@ public:
     void wait();
     void finish();
 
-    Mailbox mailbox{};
+    LaunchSlot launch_slot{};
 
 private:
     void serve();
     void run_next(std::unique_lock<std::mutex>& lock);
 
-    bool blocks_;
-    std::recursive_mutex turn_;
+    bool is_blocking_;
+    std::recursive_mutex run_mutex_;
     std::atomic<int> depth_{0};
 
     std::mutex mutex_;

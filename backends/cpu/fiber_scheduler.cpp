@@ -1,4 +1,4 @@
-#include "roster.hpp"
+#include "fiber_scheduler.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -18,7 +18,7 @@ bool same_place(Where a, Where b) {
 
 } // namespace
 
-Roster::Roster(KernelCall const& call, std::uint64_t seed)
+FiberScheduler::FiberScheduler(KernelCall const& call, std::uint64_t seed)
     : call_(call), warp_shift_(call.checks != nullptr && call.checks->warp_size == 64 ? 6 : 5), shuffles_(seed != 0),
       random_(static_cast<std::uint32_t>(seed * 0x9E3779B97F4A7C15 >> 32U)),
       warps_(static_cast<std::size_t>(ceil_div(call.threads, warp_size()))),
@@ -27,7 +27,7 @@ Roster::Roster(KernelCall const& call, std::uint64_t seed)
         list->reserve(calls_.size());
 }
 
-void Roster::start_block(Index block, int first) {
+void FiberScheduler::start_block(Index block, int first) {
     block_ = block;
     ready_.resize(static_cast<std::size_t>(call_.threads - first));
     std::iota(ready_.begin(), ready_.end(), first);
@@ -37,16 +37,16 @@ void Roster::start_block(Index block, int first) {
     shuffle();
 }
 
-void Roster::wait_in_warp(int thread, WarpCall const& part) {
-    if ((part.mask & bit_of(thread)) == 0)
-        fail_at(thread, {"lane ", lane_of(thread), " calls the ", name_of(part.kind), " at ", text_of(part.where),
-                         ", but is not in its mask"});
-    calls_[static_cast<std::size_t>(thread)] = part;
+void FiberScheduler::wait_in_warp(int thread, WarpCall const& warp_call) {
+    if ((warp_call.mask & bit_of(thread)) == 0)
+        fail_at(thread, {"lane ", lane_of(thread), " calls the ", name_of(warp_call.kind), " at ",
+                         text_of(warp_call.where), ", but is not in its mask"});
+    calls_[static_cast<std::size_t>(thread)] = warp_call;
     warp_of(thread).waiting |= bit_of(thread);
     in_warps_.push_back(thread);
 }
 
-bool Roster::resolve() {
+bool FiberScheduler::resolve() {
     ready_.clear();
     next_ = 0;
     if (!in_warps_.empty()) {
@@ -62,7 +62,7 @@ bool Roster::resolve() {
 }
 
 /// Returns the lanes in the thread's mask that have neither returned nor made the same call as the thread.
-LaneMask Roster::missing_lanes(int thread) {
+LaneMask FiberScheduler::missing_lanes(int thread) {
     auto const& own = call_of(thread);
     auto const& warp = warp_of(thread);
     LaneMask missing = own.mask & warp.live;
@@ -78,7 +78,7 @@ LaneMask Roster::missing_lanes(int thread) {
     return missing;
 }
 
-std::uint64_t Roster::result_for(int thread) {
+std::uint64_t FiberScheduler::result_for(int thread) {
     auto const& own = call_of(thread);
     LaneMask const group = own.mask & warp_of(thread).live;
     int const first = thread - lane_of(thread);
@@ -98,7 +98,7 @@ std::uint64_t Roster::result_for(int thread) {
     return own.value;
 }
 
-void Roster::resolve_warps() {
+void FiberScheduler::resolve_warps() {
     for (int const thread : in_warps_) {
         auto& warp = warp_of(thread);
         if ((warp.waiting & bit_of(thread)) == 0 || missing_lanes(thread) != 0)
@@ -121,7 +121,7 @@ void Roster::resolve_warps() {
     std::erase_if(in_warps_, [&](int thread) { return (warp_of(thread).waiting & bit_of(thread)) == 0; });
 }
 
-void Roster::check_barrier() {
+void FiberScheduler::check_barrier() {
     int const first = *std::ranges::min_element(at_barrier_);
     Where const where = call_of(first).where;
     for (int thread = 0; thread < call_.threads; ++thread) {
@@ -135,13 +135,13 @@ void Roster::check_barrier() {
 }
 
 // std::shuffle would give a different order with each standard library.
-void Roster::shuffle() {
+void FiberScheduler::shuffle() {
     for (std::size_t left = shuffles_ ? ready_.size() : 0; left > 1; --left)
         std::swap(ready_[left - 1], ready_[random_() % left]);
 }
 
-void Roster::fail_at(int thread, Pieces what) const {
-    throw Located(call_, {block_, thread}, join(what));
+void FiberScheduler::fail_at(int thread, Pieces what) const {
+    throw KernelError(call_, {block_, thread}, join(what));
 }
 
 } // namespace suri::detail::cpu
