@@ -72,6 +72,10 @@ SURI_ATOMIC(atomic_exchange, AtomicNumber, exchange)
 SURI_ATOMIC(atomic_and, AtomicInteger, bit_and)
 SURI_ATOMIC(atomic_or, AtomicInteger, bit_or)
 SURI_ATOMIC(atomic_xor, AtomicInteger, bit_xor)
+/// Counts up, and wraps to 0 from `value` or above.
+SURI_ATOMIC(atomic_increment, AtomicInteger, increment)
+/// Counts down, and wraps to `value` from 0 or from above `value`.
+SURI_ATOMIC(atomic_decrement, AtomicInteger, decrement)
 #undef SURI_ATOMIC
 
 template <Scope S = Scope::device, Accelerator A, AtomicNumber T>
@@ -87,18 +91,6 @@ template <Scope S = Scope::device, Accelerator A, AtomicNumber T>
 SURI_FN T atomic_compare_swap(A const& acc, T* address, std::type_identity_t<T> expected,
                               std::type_identity_t<T> desired) {
     return acc.template compare_swap<S>(address, expected, desired);
-}
-
-/// Counts up, and wraps to 0 from `limit` or above.
-template <Scope S = Scope::device, Accelerator A, AtomicInteger T>
-SURI_FN T atomic_increment(A const& acc, T* address, std::type_identity_t<T> limit) {
-    return detail::atomic<backend::Atomic::increment, S>(acc, address, limit);
-}
-
-/// Counts down, and wraps to `limit` from 0 or from above it.
-template <Scope S = Scope::device, Accelerator A, AtomicInteger T>
-SURI_FN T atomic_decrement(A const& acc, T* address, std::type_identity_t<T> limit) {
-    return detail::atomic<backend::Atomic::decrement, S>(acc, address, limit);
 }
 
 /// Reads a value that other threads update, bypassing any cache that could hold an old copy.

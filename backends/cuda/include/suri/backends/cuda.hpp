@@ -12,18 +12,6 @@ struct CUstream_st; // NOLINT(readability-identifier-naming)
 namespace suri {
 namespace detail::cuda {
 
-#ifdef __CUDACC__
-template <class Kernel, class... Args>
-__global__ void entry(Kernel kernel, Args... args) {
-    std::as_const(kernel)(std::as_const(args)...);
-}
-
-template <int Threads, int Blocks, class Kernel, class... Args>
-__global__ void __launch_bounds__(Threads, Blocks) bounded_entry(Kernel kernel, Args... args) {
-    std::as_const(kernel)(std::as_const(args)...);
-}
-#endif
-
 /// This is the table that <suri/backends/gpu/backend.hpp> describes.
 struct Api {
     static constexpr std::string_view name = "cuda";
@@ -38,9 +26,10 @@ struct Api {
     static void const* entry() {
         if constexpr (HasLaunchBounds<Kernel>)
             return reinterpret_cast<void const*>(
-                &bounded_entry<Kernel::launch_bounds.max_threads, Kernel::launch_bounds.min_blocks, Kernel, Args...>);
+                &gpu::bounded_entry<Kernel::launch_bounds.max_threads, Kernel::launch_bounds.min_blocks, Kernel,
+                                    Args...>);
         else
-            return reinterpret_cast<void const*>(&cuda::entry<Kernel, Args...>);
+            return reinterpret_cast<void const*>(&gpu::entry<Kernel, Args...>);
     }
 #else
     static constexpr bool compiles_kernels = false;

@@ -12,18 +12,6 @@ struct ihipStream_t; // NOLINT(readability-identifier-naming)
 namespace suri {
 namespace detail::hip {
 
-#ifdef __HIP__
-template <class Kernel, class... Args>
-__global__ void entry(Kernel kernel, Args... args) {
-    std::as_const(kernel)(std::as_const(args)...);
-}
-
-template <int Threads, int Waves, class Kernel, class... Args>
-__global__ void __launch_bounds__(Threads, Waves) bounded_entry(Kernel kernel, Args... args) {
-    std::as_const(kernel)(std::as_const(args)...);
-}
-#endif
-
 /// This is the table that <suri/backends/gpu/backend.hpp> describes.
 struct Api {
     static constexpr std::string_view name = "hip";
@@ -41,9 +29,9 @@ struct Api {
             // units.
             constexpr auto bounds = Kernel::launch_bounds;
             constexpr int waves = lesser(ceil_div(bounds.min_blocks * ceil_div(bounds.max_threads, 64), 4), 8);
-            return reinterpret_cast<void const*>(&bounded_entry<bounds.max_threads, waves, Kernel, Args...>);
+            return reinterpret_cast<void const*>(&gpu::bounded_entry<bounds.max_threads, waves, Kernel, Args...>);
         } else {
-            return reinterpret_cast<void const*>(&hip::entry<Kernel, Args...>);
+            return reinterpret_cast<void const*>(&gpu::entry<Kernel, Args...>);
         }
     }
 #else

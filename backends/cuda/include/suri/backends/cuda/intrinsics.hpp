@@ -1,7 +1,7 @@
 #pragma once
 
+#include <suri/backends/gpu/device_code.hpp>
 #include <suri/kernel/bits.hpp>
-#include <suri/kernel/constant.hpp>
 
 #ifdef __CUDACC__
 #include <cstdio>
@@ -26,38 +26,18 @@ extern "C" __host__ __device__ void __assert_fail(char const*, char const*, unsi
 
 namespace suri::detail::cuda {
 
-struct Intrinsics {
-    using Atomic = backend::Atomic;
-    using Shuffle = backend::Shuffle;
-
+struct Intrinsics : gpu::CommonIntrinsics {
     SURI_INTRINSIC Vec<3, unsigned> block_id() { return {blockIdx.x, blockIdx.y, blockIdx.z}; }
     SURI_INTRINSIC Vec<3, unsigned> thread_id() { return {threadIdx.x, threadIdx.y, threadIdx.z}; }
     SURI_INTRINSIC Vec<3, unsigned> grid_size() { return {gridDim.x, gridDim.y, gridDim.z}; }
     SURI_INTRINSIC Vec<3, unsigned> block_size() { return {blockDim.x, blockDim.y, blockDim.z}; }
-
-    template <class T, class Tag>
-    SURI_INTRINSIC T& shared() {
-        __shared__ backend::Storage<T> variable;
-        return variable.value();
-    }
 
     SURI_INTRINSIC std::byte* dynamic_shared_data() {
         extern __shared__ __align__(dynamic_shared_alignment) std::byte suri_dynamic_shared[];
         return suri_dynamic_shared;
     }
 
-    template <class Name>
-    SURI_INTRINSIC typename Name::Type const& constant() {
-        return constant_variable<typename Name::Type, Name>.value();
-    }
-
-    SURI_INTRINSIC void sync_block(Where) { __syncthreads(); }
     SURI_INTRINSIC int sync_block_count(bool predicate, Where) { return __syncthreads_count(predicate); }
-
-    template <Scope S>
-    SURI_INTRINSIC void fence() {
-        S == Scope::block ? __threadfence_block() : S == Scope::device ? __threadfence() : __threadfence_system();
-    }
 
     template <Atomic Op, Scope S, class T>
     static constexpr bool has_atomic =

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <suri/backends/gpu/device_code.hpp>
 #include <suri/kernel/bits.hpp>
-#include <suri/kernel/constant.hpp>
 
 #ifdef __HIP__
 #include <hip/hip_runtime.h>
@@ -11,42 +11,22 @@
 namespace suri::detail::hip {
 
 /// The lanes of a wavefront run in lockstep, so a mask only selects among the results.
-struct Intrinsics {
-    using Atomic = backend::Atomic;
-    using Shuffle = backend::Shuffle;
-
+struct Intrinsics : gpu::CommonIntrinsics {
     SURI_INTRINSIC Vec<3, unsigned> block_id() { return counts(blockIdx.x, blockIdx.y, blockIdx.z); }
     SURI_INTRINSIC Vec<3, unsigned> thread_id() { return counts(threadIdx.x, threadIdx.y, threadIdx.z); }
     SURI_INTRINSIC Vec<3, unsigned> grid_size() { return counts(gridDim.x, gridDim.y, gridDim.z); }
     SURI_INTRINSIC Vec<3, unsigned> block_size() { return counts(blockDim.x, blockDim.y, blockDim.z); }
-
-    template <class T, class Tag>
-    SURI_INTRINSIC T& shared() {
-        __shared__ backend::Storage<T> variable;
-        return variable.value();
-    }
 
     SURI_INTRINSIC std::byte* dynamic_shared_data() {
         extern __shared__ __attribute__((aligned(dynamic_shared_alignment))) std::byte suri_dynamic_shared[];
         return suri_dynamic_shared;
     }
 
-    template <class Name>
-    SURI_INTRINSIC typename Name::Type const& constant() {
-        return constant_variable<typename Name::Type, Name>.value();
-    }
-
-    SURI_INTRINSIC void sync_block(Where) { __syncthreads(); }
     /// If the block is a single wavefront, HIP's `__syncthreads_count` need not act as a barrier with a fence. So a
     /// real barrier comes first.
     SURI_INTRINSIC int sync_block_count(bool predicate, Where) {
         __syncthreads();
         return __syncthreads_count(predicate);
-    }
-
-    template <Scope S>
-    SURI_INTRINSIC void fence() {
-        S == Scope::block ? __threadfence_block() : S == Scope::device ? __threadfence() : __threadfence_system();
     }
 
     /// PCIe carries only integer sums, exchanges and compare-and-swap. The hardware would silently run any other atomic
