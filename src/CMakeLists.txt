@@ -52,6 +52,7 @@ suri_add_library(stencil
         boundary/ghosts.cpp
         analysis/stage_builder.cpp
         analysis/stage_state.cpp
+        analysis/wall_formula.cpp
         ir/builder.cpp
         ir/graph.cpp
         ir/trace.cpp

@@ -12,6 +12,10 @@ StageBuilder::StageBuilder(StageState::Kind kind, TypeName functor) : StageBuild
 
 StageBuilder::~StageBuilder() = default;
 
+Shared<BoxAction> Action::freeze(StageState const& stage) {
+    fail({"stage \"", stage.name, "\" cannot be fused"});
+}
+
 void StageBuilder::on_grid(Shared<GridState> const& grid, std::string_view owner) {
     if (!stage_->grid) {
         stage_->grid = grid;

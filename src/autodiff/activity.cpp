@@ -1,7 +1,7 @@
 #include "activity.hpp"
-
 #include "chain_rule.hpp"
 
+#include <suri/analysis/wall_formula.hpp>
 #include <suri/autodiff/rules.hpp>
 
 #include <algorithm>
@@ -19,7 +19,7 @@ Activity::Activity(std::vector<TracedStage> const& stages, std::vector<Quantity>
                 for (auto const& source : sources_of(operation.expressions, assignment.value))
                     if (!source.is_frozen)
                         link(source.of, assignment.to.identity() ? assignment.to : quantity_of(stage->arguments[0]));
-        if (stage->rules && !stage->rules->is_frozen)
+        if (rules_of(*stage) && !rules_of(*stage)->is_frozen)
             for (auto const& output : stage->arguments)
                 for (auto const& input : stage->arguments)
                     if (output.written)
@@ -33,8 +33,8 @@ void Activity::meet(Quantity const& quantity) {
     if (quantity.identity() == nullptr || std::ranges::count(met_, quantity) > 0)
         return;
     met_.push_back(quantity);
-    for (int wall = 0; wall < 6 && quantity.field; ++wall)
-        if (auto const& formula = quantity.field->walls[wall / 2][wall % 2].formula)
+    if (quantity.field)
+        for (auto const* formula : wall_formulas(*quantity.field))
             for (auto const& argument : formula->arguments)
                 link(quantity_of(argument), quantity);
 }

@@ -1,10 +1,10 @@
 #include "context.hpp"
-
 #include "chain_rule.hpp"
 #include "import.hpp"
 #include "interpreted_stage.hpp"
 #include "utilities.hpp"
 
+#include <suri/analysis/wall_formula.hpp>
 #include <suri/autodiff/rules.hpp>
 #include <suri/grid/storage.hpp>
 
@@ -26,7 +26,7 @@ std::vector<TracedStage> check_and_trace(Direction direction, Traceable const& p
     }
     bool const is_reverse = direction == Direction::reverse;
     for (auto const& stage : part.stages) {
-        auto const& rules = stage->rules;
+        auto const rules = rules_of(*stage);
         if (stage->kind == StageState::Kind::opaque && std::ranges::any_of(stage->arguments, &Argument::written) &&
             !(rules && (rules->is_frozen || (is_reverse ? rules->adjoint : rules->tangent))))
             fail({"stage \"", stage->name, "\" is opaque, and has no ", is_reverse ? "adjoint" : "tangent",
@@ -71,9 +71,10 @@ Shared<FieldState> DifferentiationContext::derivative_field(Shared<FieldState> c
         for (int side = 0; side < 2; ++side) {
             auto& wall = field->walls[axis][side] = of->walls[axis][side];
             wall.value = 0;
-            wall.formula = wall.formula && direction == Direction::forward && buffer == 0
-                               ? tangent_of_wall(of, *wall.formula)
-                               : Shared<StageState>();
+            auto const tangent = wall.formula && direction == Direction::forward && buffer == 0
+                                     ? tangent_of_wall(of, formula_of(wall))
+                                     : Shared<StageState>();
+            wall.formula = tangent ? make_wall_formula(tangent, wall.formula->location) : Shared<WallFormula>();
             if (direction == Direction::reverse && wall.kind == Wall::Kind::neumann && of->has_wall_faces(axis))
                 wall.kind = Wall::Kind::dirichlet;
         }
@@ -182,9 +183,9 @@ Stages DifferentiationContext::swaps_after(TracedStage const& traced) {
 
 std::optional<Stages> DifferentiationContext::by_rule(Shared<DifferentiationContext> const& self,
                                                       StageState const& stage) const {
-    if (!stage.rules)
+    if (!rules_of(stage))
         return {};
-    auto const& rule = direction == Direction::reverse ? stage.rules->adjoint : stage.rules->tangent;
+    auto const rule = direction == Direction::reverse ? rules_of(stage)->adjoint : rules_of(stage)->tangent;
     if (!rule)
         return {};
     bool const is_needed = std::ranges::any_of(stage.arguments, [&](Argument const& argument) {

@@ -162,7 +162,7 @@ void give_program(BackendTable const& backend_table, StageState& stage, Graph co
     if (std::ssize(stage.arguments) > most_slots)
         fail({"\"", stage.name, "\" would take ", Index{std::ssize(stage.arguments)},
               " fields and scalars, but there is room for ", most_slots, "; split the stage in two"});
-    stage.program = Shared<InterpretedStage>(std::in_place, backend_table, graph, stage);
+    stage.attachments.set(Shared<InterpretedStage>(std::in_place, backend_table, graph, stage));
     stage.code = InterpretedStage::code_for(stage);
 }
 

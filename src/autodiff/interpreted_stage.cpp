@@ -180,7 +180,7 @@ void InterpretedStage::turn_round(StageState& stage) {
     constexpr Index most_points = Index{1} << 18; // beyond them, too small a share stays in a core's cache
     if (stage.grid->is_gpu() || product(stage.grid->own_cells.extents()) > most_points)
         return;
-    stage.program->from_start_ = stage.code;
+    stage.attachments.get<InterpretedStage>()->from_start_ = stage.code;
     stage.code.sweep = &sweep_from_end;
 }
 
@@ -192,12 +192,12 @@ void InterpretedStage::sweep_from_end(StageState const& stage, Box<3> const& box
     Index const thickness = ceil_div(slice_points, product(box.extents()) / box.extents()[axis]);
     for (auto slice = box; slice.hi[axis] > box.lo[axis]; slice.hi[axis] = slice.lo[axis]) {
         slice.lo[axis] = greater(slice.hi[axis] - thickness, box.lo[axis]);
-        stage.program->from_start_.sweep(stage, slice, options);
+        stage.attachments.get<InterpretedStage>()->from_start_.sweep(stage, slice, options);
     }
 }
 
 void InterpretedStage::sweep(StageState const& stage, Box<3> const& box, SweepOptions const& options) {
-    auto const& self = *stage.program;
+    auto const& self = *stage.attachments.get<InterpretedStage>();
     auto const extents = box.extents();
     if (box.empty())
         return;
@@ -241,7 +241,7 @@ Bytecode InterpretedStage::on_device() const {
 }
 
 void InterpretedStage::launch(StageState const& stage, Box<3> const& box) {
-    auto& self = *stage.program;
+    auto& self = *stage.attachments.get<InterpretedStage>();
     StencilSlots bound{};
     bind_slots(bound, stage, {});
     Index const threads = self.provide_registers(*stage.grid, box);
@@ -250,7 +250,7 @@ void InterpretedStage::launch(StageState const& stage, Box<3> const& box) {
 }
 
 void InterpretedStage::evaluate(StageState const& stage, SiteArgument const* slots, Sites const& sites) {
-    auto& self = *stage.program;
+    auto& self = *stage.attachments.get<InterpretedStage>();
     if (sites.box.empty())
         return;
     if (stage.grid->is_gpu()) {

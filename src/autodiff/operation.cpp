@@ -1,6 +1,6 @@
 #include "operation.hpp"
-
 #include "import.hpp"
+#include "interpreted_stage.hpp"
 
 #include <suri/autodiff/rules.hpp>
 #include <suri/grid/boxes.hpp>
@@ -11,7 +11,7 @@ namespace suri::detail::autodiff {
 namespace {
 
 bool is_frozen(StageState const& stage) {
-    return stage.rules && stage.rules->is_frozen;
+    return rules_of(stage) && rules_of(stage)->is_frozen;
 }
 
 /// What the stage reads of a field, through any of its slots.
@@ -114,7 +114,7 @@ std::vector<TracedStage> trace_stages(Traceable const& part) {
     for (auto const& stage : part.stages) {
         auto& traced = all.emplace_back(stage);
         auto const tracer = std::ranges::find(part.tracers, stage->signature, &Tracer::signature);
-        if (stage->program)
+        if (stage->attachments.get<InterpretedStage>())
             fail({"stage \"", stage->name, "\" is itself a derivative; there are no second derivatives"});
         if (stage->trace != nullptr || tracer != part.tracers.end())
             trace_functor(traced, *stage, stage->trace != nullptr ? stage->trace : tracer->trace);

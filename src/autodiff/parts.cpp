@@ -17,15 +17,15 @@ void append(Traceable& to, Part const& part) {
 Shared<StageState> with_rules(StageState const& stage, Rules const& rules) {
     Shared<StageState> const copy(std::in_place, stage);
     auto all = rules;
-    if (stage.rules && !rules.is_frozen) {
-        all.adjoint = all.adjoint ? all.adjoint : stage.rules->adjoint;
-        all.tangent = all.tangent ? all.tangent : stage.rules->tangent;
+    if (rules_of(stage) && !rules.is_frozen) {
+        all.adjoint = all.adjoint ? all.adjoint : rules_of(stage)->adjoint;
+        all.tangent = all.tangent ? all.tangent : rules_of(stage)->tangent;
     }
     if (!rules.is_frozen && std::ranges::any_of(stage.arguments, &Argument::evolves))
         fail({"stage \"", stage.name,
               "\" gives rates, so it cannot take a derivative of yours; compute the rate into "
               "a field in a stage of its own, and give that one the derivative"});
-    copy->rules = Shared<Rules>(std::in_place, all);
+    copy->attachments.set(Shared<Rules>(std::in_place, all));
     return copy;
 }
 

@@ -1,7 +1,8 @@
 #include "replay.hpp"
 
+#include <suri/analysis/wall_formula.hpp>
+#include <suri/autodiff/rules.hpp>
 #include <suri/run/scheduler.hpp>
-
 #include <suri/schedule/tiling.hpp>
 
 #include <algorithm>
@@ -17,10 +18,8 @@ void list_once(std::vector<Quantity>& list, Quantity const& quantity) {
 /// With what its walls read.
 void list_read(std::vector<Quantity>& list, Quantity const& quantity) {
     list_once(list, quantity);
-    for (int wall = 0; wall < 6 && quantity.field; ++wall)
-        if (auto const& formula = quantity.field->walls[wall / 2][wall % 2].formula)
-            for (auto const& argument : formula->arguments)
-                list_read(list, quantity_of(argument));
+    if (quantity.field)
+        for_wall_arguments(*quantity.field, [&](Argument const& argument) { list_once(list, quantity_of(argument)); });
 }
 
 std::vector<Quantity> used_by(Stages const& stages) {
@@ -82,7 +81,7 @@ Replay::Replay(Kernels const& kernels, Stages const& stages, std::vector<Stages>
         auto needs = used_by(adjoint);
         std::erase_if(needs, [&](Quantity const& quantity) { return std::ranges::count(changing, quantity) == 0; });
         last_with_needs_ = needs.empty() ? last_with_needs_ : adjoints_.size();
-        bool const may_tile = !stage->grid->is_gpu() && adjoint.size() > 1 && !stage->rules;
+        bool const may_tile = !stage->grid->is_gpu() && adjoint.size() > 1 && !rules_of(*stage);
         adjoints_.push_back({needs, adjoint.size(), may_tile ? plan_stages(adjoint) : Shared<Plan>()});
     }
     auto const device = stages[0]->grid->queue->heap().properties;

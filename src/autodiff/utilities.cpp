@@ -31,7 +31,7 @@ Shared<StageState> writer_of_both(std::string const& name, Shared<FieldState> co
 
 class SwapValues final : public Action {
 public:
-    void run(Kernels const& /*kernels*/, StageState const& stage) override {
+    void run(StageState const& stage) override {
         std::swap(stage.arguments[0].field->buffers[0], stage.arguments[1].field->buffers[0]);
     }
 };
@@ -66,7 +66,7 @@ private:
 
 class TakeProfile final : public Action {
 public:
-    void run(Kernels const& /*kernels*/, StageState const& stage) override {
+    void run(StageState const& stage) override {
         auto const& values = stage.arguments[0].field;
         auto const& profile = *stage.arguments[1].field;
         auto const owned = profile.owned();

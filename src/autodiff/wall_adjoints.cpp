@@ -1,7 +1,7 @@
 #include "wall_adjoints.hpp"
-
 #include "import.hpp"
 
+#include <suri/analysis/wall_formula.hpp>
 #include <suri/boundary/ghosts.hpp>
 
 #include <algorithm>
@@ -100,7 +100,7 @@ private:
     /// A formula's reads stop at the ends of a wall, so the sites there go one by one.
     void through_formula(Shared<FieldState> const& field, int axis, int side, Box<3> const& ghosts,
                          Vec<3, int> const& to_site, int value) {
-        auto const& formula = *field->walls[axis][side].formula;
+        auto const& formula = formula_of(field->walls[axis][side]);
         auto plain = ghosts;
         for (auto const& argument : formula.arguments) {
             for (int a = 0; a < 3 && argument.role == Role::field && !argument.offsets.empty(); ++a) {
@@ -137,7 +137,7 @@ private:
     /// A leaf of a wall's formula, as the points of `ghosts` would read it.
     int seen_from_ghosts(Node leaf, Shared<FieldState> const& field, int axis, int side, Box<3> const& ghosts,
                          Vec<3, int> const& to_site) {
-        auto const& formula = *field->walls[axis][side].formula;
+        auto const& formula = formula_of(field->walls[axis][side]);
         if (leaf.code != Opcode::read) {
             auto const& along = grid_.axes[leaf.slot];
             bool const is_index = leaf.code == Opcode::index;

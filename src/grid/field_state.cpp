@@ -32,7 +32,7 @@ void set_condition(FieldState& field, int axis, int side, Condition const& condi
     if (!fits(condition.value, field.type))
         fail({"make_field: \"", field.name, "\" has the boundary value ", condition.value,
               "; it must be finite, and fit the field's type"});
-    if (condition.formula && condition.grid != &*field.grid)
+    if (condition.formula && condition.formula->grid != &*field.grid)
         fail({"make_field: a boundary condition of \"", field.name,
               "\" was made for another grid; pass it the field's own"});
     if (axis >= field.grid->rank || field.grid->axes[axis].periodic || !spans(field.location, axis))
@@ -40,12 +40,13 @@ void set_condition(FieldState& field, int axis, int side, Condition const& condi
     if (staggered(field.location, axis) && field.grid->axes[axis].cells == 1 && condition.sets_wall_face())
         fail({"make_field: the boundary condition of \"", field.name, "\" needs a face between the ", axis_name(axis),
               " walls, but that axis has 1 cell; give it at least 2"});
-    for (int along = 0; along < field.grid->rank; ++along)
-        if (along != axis && spans(condition.location, along) &&
-            staggered(condition.location, along) != staggered(field.location, along))
+    for (int along = 0; along < field.grid->rank && condition.formula; ++along)
+        if (along != axis && spans(condition.formula->location, along) &&
+            staggered(condition.formula->location, along) != staggered(field.location, along))
             fail({"make_field: the value on the ", axis_name(axis), " wall of \"", field.name,
                   "\" lies half a cell from it along ", axis_name(along), "; move it with avg_", axis_name(along)});
-    if (condition.reads_whole_fields && !spans_all(field.location) && field.grid->ranks)
+    if (condition.formula && condition.formula->reads_distributed_fields && !spans_all(field.location) &&
+        field.grid->ranks)
         fail({"make_field: every rank holds all of \"", field.name,
               "\", so its boundary condition cannot read a field that they share"});
     field.walls[axis][side] = condition;

@@ -25,18 +25,11 @@ bool holds_part(StateParts const& parts, StateParts const& one) {
 
 } // namespace
 
-StepRecorder::StepRecorder(Shared<GridState> const& grid)
-    : plan_{grid}, began_at_(grid->writes), outer_(std::exchange(grid->observer, this)) {}
-
-StepRecorder::~StepRecorder() {
-    plan_.grid->observer = outer_;
-}
+StepRecorder::StepRecorder(Shared<GridState> const& grid) : RunObserver(grid), plan_{grid}, began_at_(grid->writes) {}
 
 // Only a part's first use says whether it is carried, so a stage that comes again adds nothing.
 void StepRecorder::before_run(Kernels const& kernels, Plan const& plan) {
     constexpr std::size_t most_stages = 1000;
-    if (outer_ != nullptr)
-        outer_->before_run(kernels, plan);
     kernels_ = kernels;
     for (auto const& planned : plan.stages) {
         if (plan_.stages.size() == most_stages ||

@@ -4,6 +4,8 @@
 
 #include "hdf5/store.hpp"
 
+#include <suri/run/observer.hpp>
+
 #include <map>
 
 namespace suri::detail {
@@ -17,9 +19,6 @@ struct Restart {
 class StepRecorder final : public RunObserver {
 public:
     explicit StepRecorder(Shared<GridState> const& grid);
-    StepRecorder(StepRecorder const&) = delete;
-    StepRecorder& operator=(StepRecorder const&) = delete;
-    ~StepRecorder();
 
     /// What those runs carry, unless the function has set it itself.
     StateParts carried() const;
@@ -33,7 +32,6 @@ private:
     Plan plan_;
     Kernels kernels_;
     Index began_at_;
-    RunObserver* outer_;
     std::map<Provenance const*, Provenance> first_seen_;
 };
 

@@ -66,8 +66,7 @@ public:
             within_memory({"the traces of \"", parts_.receivers[i]->arguments[0].field->name, "\""},
                           [&] { replace_recorded(*parts_.receivers[i], traces_[i]); });
         for (auto const& field : parts_.fields) {
-            field->mark_changed();
-            field->provenance.note(*parts_.grid, Writer::data);
+            field->mark_written_by(Writer::data);
             for_held(*field, [&](Box<3> const& piece, std::byte* values) { store_held(*field, piece, values); });
         }
         for (std::size_t i = 0; i < scalars_.size(); ++i) {
@@ -123,7 +122,8 @@ private:
 } // namespace
 
 std::optional<Restart> take_last_load(Shared<GridState> const& grid) {
-    auto const last = std::exchange(grid->last_load, {});
+    auto const last = grid->attachments.get<LastLoad>();
+    grid->attachments.set<LastLoad>({});
     if (!last || last->clock.loop_steps <= 0)
         return std::nullopt;
     std::uint64_t is_stale = last->is_current(grid) ? 0 : 1;
@@ -194,10 +194,11 @@ void load(std::string const& path, State const& state) {
     Index since = grid.writes;
     detail::load_parts(path, parts);
     auto const clock = detail::clock_of(parts.grid);
-    if (grid.last_load && grid.last_load->clock.loop_steps == clock.loop_steps) // one restart may read several files
-        since = grid.last_load->restart.since;
-    grid.last_load =
-        detail::Shared<detail::LastLoad>(std::in_place, detail::Restart{path, since}, detail::stamp_of(path), clock);
+    // One restart may read several files.
+    if (auto const last = grid.attachments.get<detail::LastLoad>(); last && last->clock.loop_steps == clock.loop_steps)
+        since = last->restart.since;
+    grid.attachments.set(
+        detail::Shared<detail::LastLoad>(std::in_place, detail::Restart{path, since}, detail::stamp_of(path), clock));
 }
 
 } // namespace suri::io

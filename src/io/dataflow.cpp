@@ -1,5 +1,6 @@
 #include "dataflow.hpp"
 
+#include <suri/analysis/wall_formula.hpp>
 #include <suri/grid/boxes.hpp>
 
 #include <algorithm>
@@ -10,20 +11,6 @@ namespace suri::detail {
 namespace {
 
 using StageKind = StageState::Kind;
-
-/// Visits the arguments of the formulas on a field's walls, and on the walls of the fields that those read.
-void for_wall_arguments(FieldState const& field, std::function<void(Argument const&)> const& visit) {
-    for (auto const& sides : field.walls) {
-        for (auto const& wall : sides) {
-            for (std::size_t i = 0; wall.formula && i < wall.formula->arguments.size(); ++i) {
-                auto const& argument = wall.formula->arguments[i];
-                visit(argument);
-                if (argument.field && &*argument.field != &field)
-                    for_wall_arguments(*argument.field, visit);
-            }
-        }
-    }
-}
 
 double const* time_address(Plan const& plan) {
     return scalar_of(plan.grid, GridScalar::time)->data;

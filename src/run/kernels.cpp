@@ -11,10 +11,6 @@ struct TilePass {
     std::function<void(Box<3> const&)> const& work;
 };
 
-Shared<BoxAction> Action::freeze(Kernels const& /*kernels*/, StageState const& stage) {
-    fail({"stage \"", stage.name, "\" cannot be fused"});
-}
-
 void run_tile(TilePass const& pass, Box<3> const& tile) {
     if (auto const box = intersection({pass.corner + tile.lo, pass.corner + tile.hi}, pass.box); !box.empty())
         pass.work(box);

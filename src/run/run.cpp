@@ -1,12 +1,14 @@
 #include "halos/exchange.hpp"
 #include "host/slabs.hpp"
-#include <suri/run/execute.hpp>
-#include <suri/run/scheduler.hpp>
 
+#include <suri/analysis/wall_formula.hpp>
 #include <suri/core/float_mode.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/ranks/collective.hpp>
+#include <suri/run/execute.hpp>
+#include <suri/run/observer.hpp>
 #include <suri/run/run.hpp>
+#include <suri/run/scheduler.hpp>
 #include <suri/schedule/tiling.hpp>
 
 #include <algorithm>
@@ -119,8 +121,7 @@ void check_callers_ghosts(Plan const& plan, Index count) {
 }
 
 void note_writers(Kernels const& kernels, Plan const& plan) {
-    if (plan.grid->observer != nullptr)
-        plan.grid->observer->before_run(kernels, plan);
+    RunObserver::announce(kernels, plan);
     for (auto const& planned : plan.stages) {
         bool const is_access = planned.stage->kind == StageState::Kind::opaque && !planned.stage->action;
         for (auto const& argument : planned.stage->arguments)
@@ -224,9 +225,8 @@ void begin_run(Kernels const& kernels, Plan const& plan, std::string const& call
 
     auto text = call + '\n' + plan.call;
     for (auto const& planned : plan.fields)
-        for (auto const& sides : planned.field->walls)
-            for (auto const& wall : sides)
-                text += wall.formula ? describe_scalars(*wall.formula, false) : "";
+        for (auto const* formula : wall_formulas(*planned.field))
+            text += describe_scalars(*formula, false);
     for (auto const& planned : plan.stages)
         text += describe_scalars(*planned.stage, false);
     if (!agree(*grid.ranks, text, freshness_of(plan)))

@@ -109,7 +109,7 @@ Scheduler::Scheduler(Plan const& plan, Index count, stencil::RunOptions const& o
     if (given) {
         auto tiles = options.tiles;
         tiles.steps = limit_of(options, count);
-        choice_ = Shared<Choice>(std::in_place, Choice{0, 0, "", "", {fit_to_all(plan, tiles)}});
+        choice_ = Shared<ScheduleChoice>(std::in_place, ScheduleChoice{0, 0, "", "", {fit_to_all(plan, tiles)}});
     } else {
         choose(limit_of(options, count), options.tuning_file);
     }
@@ -129,7 +129,7 @@ void Scheduler::choose(int limit, std::string const& given_file) {
     if (choice_)
         return;
     auto const tuning_file = tuning_path(given_file);
-    Choice wanted{limit, threads, given_file, tuning_file};
+    ScheduleChoice wanted{limit, threads, given_file, tuning_file};
     if (leads(grid)) {
         if (auto const known = tuned_tiles(plan_, limit, tuning_file))
             wanted.candidates = {*known};

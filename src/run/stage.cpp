@@ -36,7 +36,7 @@ public:
             if (stage_.code.evaluate != nullptr)
                 evaluate_formula(kernels_, stage_, bind_scalars(stage_), sites_on(grid_));
             else if (stage_.action)
-                stage_.action->run(kernels_, stage_);
+                stage_.action->run(stage_);
         }
 
         // The user's code may have skipped a collective call, or left a value of its own rank in a scalar.

@@ -1,3 +1,4 @@
+#include <suri/analysis/wall_formula.hpp>
 #include <suri/ranks/collective.hpp>
 #include <suri/schedule/exchanges.hpp>
 
@@ -43,7 +44,7 @@ private:
 
     /// A ghost's site on the wall is at most one point further away than the ghost.
     void add_wall(FieldState& field, AccessExtent const& reach, int axis, int side) {
-        for (auto const& argument : field.walls[axis][side].formula->arguments) {
+        for (auto const& argument : formula_of(field.walls[axis][side]).arguments) {
             auto& source = argument.field ? *argument.field : field;
             if (argument.role != Role::field || argument.offsets.empty() || !spans_all(source.location))
                 continue;

@@ -1,3 +1,4 @@
+#include <suri/analysis/wall_formula.hpp>
 #include <suri/boundary/ghosts.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/schedule/overlapped_tiling.hpp>
@@ -134,10 +135,9 @@ bool uses_scalar(PlannedStage const& planned, Argument const& except) {
         });
     };
     for (auto const& need : planned.needs)
-        for (auto const& sides : need.field->walls)
-            for (auto const& wall : sides)
-                if (wall.formula && among(*wall.formula))
-                    return true;
+        for (auto const* formula : wall_formulas(*need.field))
+            if (among(*formula))
+                return true;
     return among(*planned.stage);
 }
 
@@ -147,10 +147,9 @@ bool has_early_walls(FieldState const& field) {
         return argument.role == Role::field &&
                (!argument.field || spans_all(argument.field->location) || argument.field->has_formulas());
     };
-    for (auto const& sides : field.walls)
-        for (auto const& wall : sides)
-            if (wall.formula && (!spans_all(field.location) || std::ranges::any_of(wall.formula->arguments, is_late)))
-                return false;
+    for (auto const* formula : wall_formulas(field))
+        if (!spans_all(field.location) || std::ranges::any_of(formula->arguments, is_late))
+            return false;
     return true;
 }
 

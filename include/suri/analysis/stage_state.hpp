@@ -1,5 +1,6 @@
 #pragma once
 
+#include <suri/analysis/action.hpp>
 #include <suri/analysis/footprint.hpp>
 #include <suri/analysis/sites.hpp>
 #include <suri/analysis/substep.hpp>
@@ -75,13 +76,6 @@ struct SweepOptions {
     Vec<3> shift{};   ///< from the box to where it lies in whole fields, if that is in a periodic image
 };
 
-class Action;
-
-namespace autodiff {
-class InterpretedStage;
-struct Rules;
-} // namespace autodiff
-
 /// What is compiled from a stage's functor. A stencil has `sweep` or `launch`, by the backend's shape.
 struct StageCode {
     /// Computes a box on the calling thread.
@@ -124,8 +118,7 @@ struct StageState {
     /// Calls the functor with symbols. To save compile time, a stage whose handle has a signature only names that.
     void (*trace)() = nullptr;
     void const* signature = nullptr;
-    Shared<autodiff::InterpretedStage> program{}; ///< what a derived stage has in place of a functor
-    Shared<autodiff::Rules> rules{};              ///< what the user has said of its derivatives
+    Attachments attachments{};
     std::vector<Argument> arguments{};
     Shared<GridState> grid{};
 

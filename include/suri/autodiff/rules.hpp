@@ -20,6 +20,11 @@ struct Rules {
     bool is_frozen = false;
 };
 
+/// Returns what the user has said of the stage's derivatives, or null.
+inline Shared<Rules> rules_of(StageState const& stage) {
+    return stage.attachments.get<Rules>();
+}
+
 /// A copy of the stage, with these rules beside those that it has.
 Shared<StageState> with_rules(StageState const& stage, Rules const& rules);
 

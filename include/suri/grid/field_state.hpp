@@ -12,8 +12,6 @@
 
 namespace suri::detail {
 
-struct SlabWrites;
-
 /// A field as plain data. Between steps, only its owned points in the first buffer hold state: all else can be made
 /// again from them.
 struct FieldState {
@@ -38,7 +36,7 @@ struct FieldState {
     bool may_hold_nan = false; ///< with no harm, so that no check looks at it
     Shared<Wrapped> wrapped{}; ///< if its values are a caller's array
     Provenance provenance{};
-    Shared<SlabWrites> slab_writes{}; ///< once the user's code has written a profile or a slab on several ranks
+    Attachments attachments{};
 
     /// Whether the first and last points along `axis` lie on its walls.
     bool has_wall_faces(int axis) const { return staggered(location, axis) && !grid->axes[axis].periodic; }
@@ -48,6 +46,12 @@ struct FieldState {
     void mark_changed() {
         filled = false;
         fresh_halos.clear();
+    }
+
+    /// Does what `mark_changed` does, and records who has given the field its new values.
+    void mark_written_by(Writer writer) {
+        mark_changed();
+        provenance.note(*grid, writer);
     }
 
     /// This rank's cells, its points, and those that it has room for. Every rank holds the whole of a profile.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <suri/grid/attachments.hpp>
 #include <suri/grid/geometry.hpp>
 #include <suri/memory/allocation.hpp>
 #include <suri/memory/fill.hpp>
@@ -50,17 +51,6 @@ private:
 };
 
 struct Wrapped;
-struct Kernels;
-struct Plan;
-struct LastLoad;
-
-class RunObserver {
-public:
-    virtual void before_run(Kernels const& kernels, Plan const& plan) = 0;
-
-protected:
-    ~RunObserver() = default;
-};
 
 /// The layers around a rank's points that are really read or written. A halo may be wider, for loads that go unused.
 struct GhostWidths {
@@ -99,8 +89,7 @@ struct GridState {
 
     /// What a run loop goes by, to tell whether a restart is whole.
     Index writes = 0; ///< so far, to any field or scalar
-    Shared<LastLoad> last_load{};
-    RunObserver* observer = nullptr;
+    Attachments attachments{};
 
     /// Indices are those of the whole grid on every rank.
     Shared<Transport> ranks{}; ///< null in a lone process

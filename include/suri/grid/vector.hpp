@@ -17,8 +17,11 @@ struct Vector;
 template <class... Components>
 struct Tensor;
 
+/// A letter of index notation. The namespace `letters` has six of them.
 template <int Number>
-struct Letter;
+struct Letter {
+    static_assert(Number >= 0 && Number < 16, "letters are numbered from 0 to 15");
+};
 
 } // namespace stencil
 

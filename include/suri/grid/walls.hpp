@@ -10,7 +10,6 @@ namespace suri {
 namespace detail {
 
 struct GridState;
-struct StageState;
 
 struct Wall {
     enum class Kind : std::uint8_t { none, dirichlet, neumann, even, constant };
@@ -20,11 +19,15 @@ struct Wall {
     bool sets_wall_face() const { return kind != Kind::none && kind != Kind::even; }
 };
 
+/// What `make_field` checks about a functor that gives a wall's values. `make_wall_formula` adds the functor's code.
+struct WallFormula {
+    GridState const* grid;
+    stencil::Location location; ///< The functor's result lies here.
+    bool reads_distributed_fields;
+};
+
 struct Condition : Wall {
-    Shared<StageState> formula{};          ///< gives `value` point by point, if there is one
-    GridState const* grid = nullptr;       ///< the formula's
-    stencil::Location location = anywhere; ///< of the formula's result
-    bool reads_whole_fields = false;
+    Shared<WallFormula> formula{}; ///< If there is a formula, it gives `value` point by point.
 };
 
 } // namespace detail

@@ -72,7 +72,7 @@ class OpaqueAction final : public Action {
 public:
     explicit OpaqueAction(Call const& call) : call_(call) {}
 
-    void run(Kernels const& /*kernels*/, StageState const& stage) override {
+    void run(StageState const& stage) override {
         OpenViews const open(stage);
         call_(*stage.grid);
     }

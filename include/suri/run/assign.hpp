@@ -75,8 +75,7 @@ void assign(Field<T, N, Acc, L> const& field, Number auto value) {
     auto const& state = detail::state_of(field);
     auto const& queue = detail::queue_of<Acc>(*state->grid);
     detail::check_fits(*state, static_cast<double>(value));
-    state->mark_changed();
-    state->provenance.note(*state->grid, detail::Writer::set_up);
+    state->mark_written_by(detail::Writer::set_up);
     if (auto const own = intersection(state.region, state->held()); !own.empty()) {
         fill(queue, subview(state->template view<T>(), own), static_cast<T>(value));
         detail::note_written(*state, own);

@@ -64,7 +64,7 @@ void launch_taps(GridState const& grid, WeightGroups const& groups) {
 struct PointSet {
     template <class T, int N, class Acc, stencil::Location L>
     PointSet(stencil::Field<T, N, Acc, L> const& of, std::vector<Vec<N, double>> const& at)
-        : field(state_of(of)), walled(field), launch(&launch_taps<Acc>) {
+        : field(state_of(of)), walled(field), kernels(kernels_of<Acc>()), launch(&launch_taps<Acc>) {
         static_assert(spans_all(L), "a source or receiver needs a whole field, and not a profile or a slab");
         positions.reserve(at.size());
         for (auto const& position : at)
@@ -73,6 +73,7 @@ struct PointSet {
 
     FieldPart field;
     Shared<FieldState> walled; ///< the field whose boundary conditions the taps obey; a derivative may use another
+    Kernels kernels;
     void (*launch)(GridState const&, WeightGroups const&);
     std::vector<Vec<3, double>> positions;
 };

@@ -7,16 +7,6 @@
 
 namespace suri::detail {
 
-/// What a plan remembers of its schedule from run to run. All ranks have the same depths.
-struct Choice {
-    int limit;
-    Index threads;
-    std::string given_file; ///< in the options
-    std::string tuning_file{};
-    std::vector<stencil::Tiles> candidates{}; ///< one, unless it is being tuned
-    std::vector<double> seconds{};            ///< for a step, of each trial so far
-};
-
 /// Why a run with these options takes its steps one at a time whatever the model says, or nothing.
 std::string obstacle_to_fusing(Plan const& plan, stencil::RunOptions const& options);
 
@@ -54,7 +44,7 @@ private:
 
     Plan const& plan_;
     Index left_;
-    Shared<Choice> choice_; ///< null for step by step
+    Shared<ScheduleChoice> choice_; ///< null for step by step
 };
 
 } // namespace suri::detail

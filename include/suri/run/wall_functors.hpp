@@ -1,6 +1,7 @@
 // Boundary conditions whose value is a functor's.
 #pragma once
 
+#include <suri/analysis/wall_formula.hpp>
 #include <suri/run/stage.hpp>
 
 namespace suri {
@@ -17,10 +18,7 @@ template <class Functor, class Acc, int N, class... Args>
 stencil::Boundary make_condition(Wall::Kind kind, stencil::Grid<Acc, N> const& grid, Args const&... args) {
     auto const formula = make_formula<Use::wall, Acc, N, Functor>(state_of(grid), args...);
     constexpr auto location = location_of_result<Functor, N>(typename ParametersOf<Use::wall, Args...>::List{});
-    Condition condition{{kind}, formula, &*state_of(grid), location};
-    for (auto const& argument : formula->arguments)
-        condition.reads_whole_fields |= argument.field && spans_all(argument.field->location);
-    return stencil::Boundary(condition);
+    return stencil::Boundary(Condition{{kind}, make_wall_formula(formula, location)});
 }
 
 } // namespace detail

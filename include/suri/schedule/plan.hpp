@@ -2,6 +2,7 @@
 #pragma once
 
 #include <suri/halo/routes.hpp>
+#include <suri/schedule/tiles.hpp>
 #include <suri/sweep/gpu/overlapped_program.hpp>
 
 namespace suri::detail {
@@ -35,7 +36,15 @@ struct PlannedField {
     bool written = false;
 };
 
-struct Choice;
+/// What a plan remembers of its schedule from run to run. All ranks have the same depths.
+struct ScheduleChoice {
+    int limit;
+    Index threads;
+    std::string given_file; ///< in the options
+    std::string tuning_file{};
+    std::vector<stencil::Tiles> candidates{}; ///< one, unless it is being tuned
+    std::vector<double> seconds{};            ///< for a step, of each trial so far
+};
 
 struct Plan {
     Shared<GridState> grid;
@@ -47,7 +56,7 @@ struct Plan {
     Index message_bytes = 0; ///< the most that one stage sends and receives
     std::string call{};      ///< what the ranks must agree on
     OverlappedCode overlap{};
-    mutable std::vector<Shared<Choice>> choices{}; ///< for runs of each length
+    mutable std::vector<Shared<ScheduleChoice>> choices{}; ///< for runs of each length
     mutable int wraps_at_choice = 0;
 };
 

@@ -3,24 +3,7 @@
 
 #include <suri/schedule/plan.hpp>
 
-namespace suri {
-namespace stencil {
-
-/// A schedule that takes each tile of the grid through several steps while it is in cache.
-struct Tiles {
-    int steps = 0; ///< in one pass; 0 is no such schedule
-    /// A tile's points along each axis, or 0 for all of them. A thread or block marches along the grid's last axis.
-    Index x = 0;
-    Index y = 0;
-    Index z = 0;
-    int elements = 1; ///< on a GPU, the points of a plane for each thread
-
-    bool operator==(Tiles const&) const = default;
-};
-
-} // namespace stencil
-
-namespace detail {
+namespace suri::detail {
 
 /// Points below and above, along each axis.
 struct Margin {
@@ -57,11 +40,6 @@ struct TimeBlock {
 
 /// Cuts along x keep to multiples of this, so that packs and cache lines stay whole.
 inline constexpr Index tile_grain = 16;
-
-inline bool is_valid(stencil::Tiles const& tiles) {
-    return tiles.steps >= 0 && tiles.steps <= 4096 && tiles.x >= 0 && tiles.y >= 0 && tiles.z >= 0 &&
-           tiles.elements >= 1;
-}
 
 /// Why the plan's stages cannot share a pass, or nothing.
 std::string obstacle_to_fusing(Plan const& plan);
@@ -112,5 +90,4 @@ struct TileGrid {
     Vec<3> counts;
 };
 
-} // namespace detail
-} // namespace suri
+} // namespace suri::detail

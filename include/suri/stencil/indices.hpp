@@ -13,12 +13,6 @@
 namespace suri {
 namespace stencil {
 
-/// An index. `letters` has six.
-template <int Number>
-struct Letter {
-    static_assert(Number >= 0 && Number < 16, "letters are numbered from 0 to 15");
-};
-
 /// Two letters that a result is symmetric in.
 template <int First, int Second>
 struct Symmetric {};

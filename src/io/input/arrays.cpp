@@ -134,8 +134,7 @@ void read_array(FieldPart const& field, std::string const& path, io::ReadOptions
     input::warn_if_none_is_valid(ranks, trial);
     auto settled = options;
     settled.dataset = trial.dataset;
-    field->mark_changed();
-    field->provenance.note(*field->grid, Writer::data);
+    field->mark_written_by(Writer::data);
     on_all(ranks, [&] { input::read_share(path, field, settled, true); });
     if (!ranks || ranks->rank == 0)
         for (auto const& warning : trial.warnings)

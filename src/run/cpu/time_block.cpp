@@ -131,7 +131,7 @@ private:
             if (stage.kind == StageState::Kind::stencil)
                 freeze_stencil(stage, frozen);
             else if (stage.action)
-                frozen.action = stage.action->freeze(kernels_, stage);
+                frozen.action = stage.action->freeze(stage);
             else
                 evaluate_formula(kernels_, stage, bind_scalars(stage), sites_on(grid_));
             for (auto const& output : call.planned->commits) {

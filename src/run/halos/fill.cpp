@@ -1,8 +1,9 @@
 #include "../host/slabs.hpp"
-#include <suri/run/execute.hpp>
 
+#include <suri/analysis/wall_formula.hpp>
 #include <suri/boundary/cpu_fill.hpp>
 #include <suri/run/access.hpp>
+#include <suri/run/execute.hpp>
 
 namespace suri::detail {
 namespace {
@@ -26,7 +27,7 @@ SiteArgument read_from_wall(FieldState const& field, Box<3> points, int axis, in
 }
 
 void evaluate_wall(Kernels const& kernels, FieldState const& field, Ghosts const& ghosts, int axis, int side) {
-    auto const& formula = *field.walls[axis][side].formula;
+    auto const& formula = formula_of(field.walls[axis][side]);
     auto const& grid = *field.grid;
     auto const& along = ghosts.axes[axis];
     Index const layer = side == 0 ? 0 : grid.axes[axis].cells - 1;
@@ -89,11 +90,10 @@ void update_mirrors(FieldState& field) {
     if (field.grid->wrapped.empty())
         return;
     update_from_array(field);
-    for (auto const& sides : field.walls)
-        for (auto const& wall : sides)
-            for (std::size_t i = 0; wall.formula && i < wall.formula->arguments.size(); ++i)
-                if (auto const& other = wall.formula->arguments[i].field)
-                    update_mirrors(*other);
+    for_wall_arguments(field, [](Argument const& argument) {
+        if (argument.field)
+            update_from_array(*argument.field);
+    });
 }
 
 void fill_wall_faces(Kernels const& kernels, FieldPart const& field) {

@@ -54,8 +54,7 @@ void assign_points(FieldPart const& part, PointFunction const& function) {
                       "for its own points only; declare it mutable, or let it depend on the position alone"}));
     }
 
-    field.mark_changed();
-    field.provenance.note(*field.grid, Writer::set_up);
+    field.mark_written_by(Writer::set_up);
     if (everywhere) {
         evaluate_in_pieces(field, part.region, function);
     } else if (field.grid->queue->heap().memory != HostMemory::name) {

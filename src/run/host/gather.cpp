@@ -92,8 +92,7 @@ void scatter_points(FieldPart const& part, void const* values, Index count) {
         throw CommonError(
             join({"scatter to \"", field.name, "\": ", count, " values for extents ", on_grid(*field.grid, extents),
                   ", which hold ", product(extents), "; give one for each point, x fastest"}));
-    field.mark_changed();
-    field.provenance.note(*field.grid, Writer::data);
+    field.mark_written_by(Writer::data);
     together(ranks, [&] {
         auto* const from = static_cast<std::byte*>(const_cast<void*>(values));
         if (!ranks || ranks->rank == 0)

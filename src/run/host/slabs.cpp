@@ -1,9 +1,9 @@
 #include "slabs.hpp"
 
-#include <suri/run/execute.hpp>
-
+#include <suri/analysis/wall_formula.hpp>
 #include <suri/memory/copy.hpp>
 #include <suri/ranks/collective.hpp>
+#include <suri/run/execute.hpp>
 
 #include <cstring>
 #include <set>
@@ -21,8 +21,13 @@ struct SlabWrites {
 
 namespace {
 
+/// Returns null until the user's code has written the field on several ranks.
+Shared<SlabWrites> writes_of(FieldState const& field) {
+    return field.attachments.get<SlabWrites>();
+}
+
 void warn_once(FieldState const& field, Pieces pieces) {
-    if (auto const [text, is_new] = field.slab_writes->warnings.insert(join(pieces)); is_new)
+    if (auto const [text, is_new] = writes_of(field)->warnings.insert(join(pieces)); is_new)
         warn({*text});
 }
 
@@ -104,7 +109,7 @@ private:
     }
 
     FieldState& field_;
-    SlabWrites& writes_ = *field_.slab_writes;
+    SlabWrites& writes_ = *writes_of(field_);
     Box<3> box_;
     Index count_;
     std::vector<std::byte> values_;
@@ -118,11 +123,9 @@ private:
 void before_slab_view(StageState const& stage, Argument const& argument) {
     auto& field = *argument.field;
     auto const& grid = *field.grid;
-    if (!grid.ranks || spans_all(field.location) || (!argument.written && !field.slab_writes))
+    if (!grid.ranks || spans_all(field.location) || (!argument.written && !writes_of(field)))
         return;
-    if (!field.slab_writes)
-        field.slab_writes = Shared<SlabWrites>(std::in_place);
-    auto& writes = *field.slab_writes;
+    auto& writes = field.attachments.provide<SlabWrites>();
     if (writes.had_gaps && !argument.offsets.empty() && (!argument.written || stage.name != writes.writer) &&
         grid.ranks->rank == 0)
         warn_once(field, {"\"", field.name, "\" is now whole on every rank, with the points that each has written; a ",
@@ -139,8 +142,8 @@ void before_slab_view(StageState const& stage, Argument const& argument) {
 void after_slab_view(Argument const& argument) {
     auto const& field = *argument.field;
     auto const& grid = *field.grid;
-    if (!argument.written || !field.slab_writes || grid.ranks->rank != 0 ||
-        (!field.slab_writes->is_beside_others && grid.open_views == field.open_views))
+    if (!argument.written || !writes_of(field) || grid.ranks->rank != 0 ||
+        (!writes_of(field)->is_beside_others && grid.open_views == field.open_views))
         return;
     for (int axis = 0; axis < grid.rank; ++axis)
         if (grid.is_split(axis) && !spans(field.location, axis))
@@ -150,16 +153,11 @@ void after_slab_view(Argument const& argument) {
                        "up; unless the program does, split with {.", axis_name(axis), " = 1}"});
 }
 
-void reconcile_slabs(FieldState& field, IfUnclear policy) {
+namespace {
+
+void reconcile_slab(FieldState& field, IfUnclear policy) {
     auto const& grid = *field.grid;
-    if (!grid.ranks)
-        return;
-    for (auto const& sides : field.walls)
-        for (auto const& wall : sides)
-            for (std::size_t i = 0; wall.formula && i < wall.formula->arguments.size(); ++i)
-                if (auto const& other = wall.formula->arguments[i].field)
-                    reconcile_slabs(*other, IfUnclear::fail);
-    if (!field.slab_writes || !field.slab_writes->may_differ)
+    if (!writes_of(field) || !writes_of(field)->may_differ)
         return;
     agree(*grid.ranks, join({"a use of ", describe_field(field), " after a write"}));
     together(grid.ranks, [&] {
@@ -169,6 +167,18 @@ void reconcile_slabs(FieldState& field, IfUnclear policy) {
                  "\", which lies over the cells of several; let one of them write it, or all write the same, or make ",
                  "the grid with a split that leaves whole columns on one rank, such as {.z = 1}"}));
     });
+}
+
+} // namespace
+
+void reconcile_slabs(FieldState& field, IfUnclear policy) {
+    if (!field.grid->ranks)
+        return;
+    for_wall_arguments(field, [](Argument const& argument) {
+        if (argument.field)
+            reconcile_slab(*argument.field, IfUnclear::fail);
+    });
+    reconcile_slab(field, policy);
 }
 
 } // namespace suri::detail

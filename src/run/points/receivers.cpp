@@ -43,7 +43,7 @@ public:
         provide_rows(usual_rows_);
     }
 
-    void run(Kernels const& /*kernels*/, StageState const& stage) override {
+    void run(StageState const& stage) override {
         expect(1);
         apply(*stage.arguments[0].field, row(rows_++));
     }
@@ -55,7 +55,7 @@ public:
             provide_rows(runs);
     }
 
-    Shared<BoxAction> freeze(Kernels const& /*kernels*/, StageState const& stage) override {
+    Shared<BoxAction> freeze(StageState const& stage) override {
         return Shared<BoxReceivers>(std::in_place, *stage.arguments[0].field, ordered_taps, row(rows_++));
     }
 

@@ -47,16 +47,14 @@ public:
         origin.formula = formula;
     }
 
-    void run(Kernels const& kernels, StageState const& stage) override {
-        apply(*stage.arguments[0].field, evaluate(kernels, *stage.grid));
-    }
+    void run(StageState const& stage) override { apply(*stage.arguments[0].field, evaluate(*stage.grid)); }
 
-    Shared<BoxAction> freeze(Kernels const& kernels, StageState const& stage) override {
-        return frozen(*stage.arguments[0].field, evaluate(kernels, *stage.grid));
+    Shared<BoxAction> freeze(StageState const& stage) override {
+        return frozen(*stage.arguments[0].field, evaluate(*stage.grid));
     }
 
 private:
-    double* evaluate(Kernels const& kernels, GridState const& grid) const {
+    double* evaluate(GridState const& grid) const {
         auto where = sites_on(grid);
         where.box.hi[0] = sites;
         for (auto& axis : where.geometry.axes)
@@ -64,7 +62,7 @@ private:
         where.positions = static_cast<Vec<3, double> const*>(positions_->data());
         auto slots = bind_scalars(*origin.formula);
         slots[0] = {.data = values_->data(), .pitches = {1, 0, 0}};
-        evaluate_formula(kernels, *origin.formula, slots, where);
+        evaluate_formula(origin.points.kernels, *origin.formula, slots, where);
         return static_cast<double*>(values_->data());
     }
 
@@ -83,12 +81,12 @@ public:
         steps_ = count / greater(sites, 1);
     }
 
-    void run(Kernels const& /*kernels*/, StageState const& stage) override {
+    void run(StageState const& stage) override {
         if (Index const step = stage.grid->step; step < steps_)
             apply(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + step * sites);
     }
 
-    Shared<BoxAction> freeze(Kernels const& /*kernels*/, StageState const& stage) override {
+    Shared<BoxAction> freeze(StageState const& stage) override {
         if (Index const step = stage.grid->step; step < steps_)
             return frozen(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + step * sites);
         return {};
@@ -108,12 +106,12 @@ public:
         left_ = std::ssize(samples);
     }
 
-    void run(Kernels const& /*kernels*/, StageState const& stage) override {
+    void run(StageState const& stage) override {
         if (left_ > 0)
             apply(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + (left_ -= sites));
     }
 
-    Shared<BoxAction> freeze(Kernels const& /*kernels*/, StageState const& stage) override {
+    Shared<BoxAction> freeze(StageState const& stage) override {
         if (left_ > 0)
             return frozen(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + (left_ -= sites));
         return {};
