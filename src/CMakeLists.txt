@@ -43,6 +43,7 @@ suri_add_library(stencil
         grid/clock.cpp
         grid/field_state.cpp
         grid/grid_state.cpp
+        grid/host_copies.cpp
         grid/layout.cpp
         grid/names.cpp
         grid/scalar.cpp
@@ -50,8 +51,8 @@ suri_add_library(stencil
         grid/wrapped.cpp
         boundary/cpu_fill.cpp
         boundary/ghosts.cpp
+        analysis/stage_analysis.cpp
         analysis/stage_builder.cpp
-        analysis/stage_state.cpp
         analysis/wall_formula.cpp
         ir/builder.cpp
         ir/graph.cpp
@@ -67,13 +68,19 @@ suri_add_library(stencil
         schedule/plan.cpp
         schedule/tiling.cpp
         schedule/time_block.cpp
+        run/begin_run.cpp
         run/cpu/array_ends.cpp
         run/cpu/pipeline.cpp
         run/cpu/sweep.cpp
+        run/cpu/threads.cpp
         run/cpu/time_block.cpp
         run/cpu/traps.cpp
-        run/explain.cpp
+        run/diagnostics/explain.cpp
+        run/diagnostics/nan_check.cpp
+        run/diagnostics/timeline.cpp
+        run/formulas.cpp
         run/gpu/overlapped_tiles.cpp
+        run/halos/apply_moves.cpp
         run/halos/deep_exchange.cpp
         run/halos/exchange.cpp
         run/halos/fill.cpp
@@ -84,18 +91,16 @@ suri_add_library(stencil
         run/host/slabs.cpp
         run/host/wrap.cpp
         run/integrators.cpp
-        run/kernels.cpp
-        run/nan_check.cpp
+        run/options.cpp
         run/points/interpolation.cpp
         run/points/point_action.cpp
         run/points/receivers.cpp
         run/points/sources.cpp
-        run/reduce.cpp
+        run/reductions/reduce.cpp
+        run/reductions/totals.cpp
         run/run.cpp
-        run/scheduler.cpp
-        run/stage.cpp
-        run/timeline.cpp
-        run/totals.cpp)
+        run/run_stage.cpp
+        run/scheduler.cpp)
 
 # Its sums are exact only if they are computed as written.
 set_source_files_properties(sweep/cpu/binned_accumulator.cpp PROPERTIES COMPILE_OPTIONS -fno-fast-math)

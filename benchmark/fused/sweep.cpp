@@ -94,7 +94,7 @@ private:
         auto const chosen = model.candidates(steps)[0].tiles;
         time(chosen);
         std::vector<std::pair<double, st::Tiles>> swept;
-        for (auto const& tiles : schedules(plan.grid->rank, plan.grid->axes[0].cells))
+        for (auto const& tiles : schedules(plan.grid->dimensions, plan.grid->axes[0].cells))
             if (fit_to_grid(plan, tiles) == tiles)
                 record("swept", tiles, swept.emplace_back(time(tiles), tiles).first);
         std::ranges::sort(swept, {}, [](auto const& entry) { return entry.first; });

@@ -67,18 +67,13 @@ Shared<StageState> StageBuilder::finish(Shared<Action> const& action) {
                       "\", which the caller fills; open it with read | write, or with no halo"});
             require_ghosts(*stage_, *argument.field, axis, layers);
             if (argument.field->has_wall_faces(axis))
-                stage_->room.above_cells[axis] = greater(stage_->room.above_cells[axis], layers + 1);
+                stage_->ghost_widths.above_cells[axis] = greater(stage_->ghost_widths.above_cells[axis], layers + 1);
         }
         if (argument.offsets.empty() || argument.region.empty())
             continue;
         AccessExtent reach{argument.region, argument.offsets};
-        for (int axis = 0; axis < 3 && argument.stops_at_walls; ++axis) {
-            auto const& walls = argument.field->walls[axis];
-            if (!stage_->grid->axes[axis].periodic && walls[0].kind == Wall::Kind::none)
-                reach.clip.lo[axis] = 0;
-            if (!stage_->grid->axes[axis].periodic && walls[1].kind == Wall::Kind::none)
-                reach.clip.hi[axis] = argument.field->points()[axis];
-        }
+        if (argument.stops_at_walls)
+            reach.clip = argument.field->defined_part(reach.clip);
         add_access(*stage_, argument, reach);
         if (argument.stops_at_walls)
             stage_->halo = max(stage_->halo, reach.depth());

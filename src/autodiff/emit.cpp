@@ -185,8 +185,8 @@ Shared<StageState> Target::stencil(std::string const& name, Expressions& express
     for (Resolver resolve(expressions, stage->box); auto& result : resolved)
         result.value = resolve(result.value);
     Assembly const assembly(*stage, expressions, resolved);
-    stage->room =
-        wider(stage->room, {stage->halo, stage->halo + min(all_points(*grid).hi - grid->cells(), Vec<3>::all(1))});
+    stage->ghost_widths = wider(stage->ghost_widths,
+                                {stage->halo, stage->halo + min(all_points(*grid).hi - grid->cells(), Vec<3>::all(1))});
     std::vector<Read> reads;
     auto const summary = summarise(assembly.graph, reads);
     stage->operations = summary.operations;

@@ -123,7 +123,7 @@ private:
 Box<3> unbounded(GridState const& grid, Box<3> box);
 
 inline stencil::Location nodes_of(GridState const& grid) {
-    return location_of((1 << grid.rank) - 1);
+    return location_of((1 << grid.dimensions) - 1);
 }
 
 /// All points that any field of the grid has.

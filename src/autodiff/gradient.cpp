@@ -7,6 +7,7 @@
 #include <suri/autodiff/gradient.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/ranks/collective.hpp>
+#include <suri/run/begin_run.hpp>
 
 #include <algorithm>
 
@@ -109,20 +110,19 @@ private:
         std::vector<Shared<Plan>> plans;
         for (auto const* const replay : {&step_, &finish_, &collect_})
             std::ranges::copy(replay->plans(), std::back_inserter(plans));
-        GhostWidths room;
+        GhostWidths ghost_widths;
         for (auto const& plan : plans) {
             halo = max(halo, plan->halo);
-            room = wider(room, plan->room);
+            ghost_widths = wider(ghost_widths, plan->ghost_widths);
             for (auto const& [field, buffers, written] : plan->fields)
                 if (written && field->open_views > 0)
                     fail({"gradient: \"", field->name,
                           "\" would be written while an access to it is open; let that end first"});
         }
-        Widening widening(*grid_, halo, room);
+        Widening widening(*grid_, halo, ghost_widths);
         for (auto const& plan : plans)
-            begin_run(kernels_, *plan,
-                      join({"a gradient of ", count_, " steps from step ", grid_->step, " within ", options_.states,
-                            " states and ", options_.bytes, " bytes"}));
+            begin_run(*plan, join({"a gradient of ", count_, " steps from step ", grid_->step, " within ",
+                                   options_.states, " states and ", options_.bytes, " bytes"}));
         widening.keep();
         history_.drop_misfits();
         set_budget();

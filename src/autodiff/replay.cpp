@@ -2,6 +2,8 @@
 
 #include <suri/analysis/wall_formula.hpp>
 #include <suri/autodiff/rules.hpp>
+#include <suri/run/cpu/time_block.hpp>
+#include <suri/run/run_stage.hpp>
 #include <suri/run/scheduler.hpp>
 #include <suri/schedule/tiling.hpp>
 

@@ -3,7 +3,9 @@
 
 #include "emit.hpp"
 #include "history.hpp"
-#include <suri/run/execute.hpp>
+
+#include <suri/run/kernels.hpp>
+#include <suri/run/run_stage.hpp>
 
 #include <set>
 

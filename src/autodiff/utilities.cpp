@@ -1,9 +1,9 @@
 #include "utilities.hpp"
 
-#include <suri/run/execute.hpp>
-
+#include <suri/grid/boxes.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/memory/copy.hpp>
+#include <suri/run/reductions/totals.hpp>
 
 namespace suri::detail::autodiff {
 namespace {

@@ -64,7 +64,7 @@ private:
             if (!has_axis)
                 all.push_back({i, i + 1, static_cast<int>((side == 0 ? 0 : owned.hi[axis] - 1) - i)});
             else if (field->walls[axis][side].kind != Wall::Kind::none)
-                all.push_back({i, i + 1, static_cast<int>(whole_axis(*field, axis).anchor(i) - i)});
+                all.push_back({i, i + 1, static_cast<int>(global_axis(*field, axis).anchor(i) - i)});
         };
         if (!grid_.axes[axis].periodic) {
             for (Index i = support.lo[axis]; i < lesser(owned.lo[axis], support.hi[axis]); ++i)
@@ -82,7 +82,7 @@ private:
             if (to_anchor[axis] == 0 || !spans(field->location, axis))
                 continue;
             int const side = to_anchor[axis] < 0 ? 1 : 0;
-            auto along = whole_axis(*field, axis);
+            auto along = global_axis(*field, axis);
             along.low.value = along.high.value = 1;
             auto const [scale, of_wall] = along.reflection(ghosts.lo[axis]);
             if (field->walls[axis][side].formula)
@@ -160,7 +160,7 @@ private:
                 points.hi[a] = everywhere.hi[a];
                 continue;
             }
-            if (a < grid_.rank && !spans(field->location, a))
+            if (a < grid_.dimensions && !spans(field->location, a))
                 fail({"the wall of the profile \"", field->name, "\" cannot be differentiated, since it reads \"",
                       source->name, "\", which varies along ", axis_name(a), "; give it a Scalar or a like profile"});
             Index const site = a != axis ? ghosts.lo[a] + to_site[a] : side == 0 ? points.lo[a] : points.hi[a] - 1;

@@ -2,7 +2,7 @@
 
 namespace suri::detail {
 
-GhostAxis whole_axis(FieldState const& field, int axis) {
+GhostAxis global_axis(FieldState const& field, int axis) {
     auto const& along = field.grid->axes[axis];
     auto const& walls = field.walls[axis];
     auto const owned = field.owned();
@@ -25,7 +25,7 @@ Ghosts ghosts_of(FieldState const& field, Vec<3> const& depth, int buffer) {
     Ghosts ghosts{field.data(buffer), field.type, field.layout.pitches, {}};
     auto const stored = field.stored();
     for (int a = 0; a < 3 && !stored.empty(); ++a) {
-        auto& along = ghosts.axes[a] = whole_axis(field, a);
+        auto& along = ghosts.axes[a] = global_axis(field, a);
         auto const reach = [&](Wall const& wall) {
             return spans(field.location, a) && (along.periodic || wall.kind != Wall::Kind::none) ? depth[a] : 0;
         };

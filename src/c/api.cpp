@@ -1,6 +1,8 @@
 // The functions of suri.h: they check pointers and handles, and turn exceptions into a status.
 #include "host_grid.hpp"
 
+#include <suri/grid/wrapped.hpp>
+
 #include <cstdio>
 #include <memory>
 #include <mutex>
@@ -77,7 +79,7 @@ int on_boxes(char const* call, suri_grid grid, char const* name, std::int64_t co
     return on_host_grid(call, grid, [&](HostGrid const& host) {
         bool const whole = first == nullptr && count == nullptr;
         Box<3> box{{}, Vec<3>::all(1)};
-        for (int axis = 0; axis < host.grid->rank && !whole; ++axis) {
+        for (int axis = 0; axis < host.grid->dimensions && !whole; ++axis) {
             box.lo[axis] = given(first, "the box's first point")[axis];
             if (__builtin_add_overflow(box.lo[axis], given(count, "the box's count")[axis], &box.hi[axis]))
                 box.hi[axis] = overflow;

@@ -1,11 +1,9 @@
 #include "host_grid.hpp"
-
 #include "exports.hpp"
-#include <suri/grid/names.hpp>
-#include <suri/ranks/on_all.hpp>
-#include <suri/run/execute.hpp>
 
+#include <suri/grid/names.hpp>
 #include <suri/io/snapshot.hpp>
+#include <suri/ranks/on_all.hpp>
 
 #include <algorithm>
 
@@ -67,9 +65,9 @@ View<std::byte, 3> view_of(suri_array const& array, GridState const& grid) {
     auto extents = Vec<3>::all(1);
     Vec<3> strides;
     auto const none = [&](std::int64_t const* values) {
-        return std::count(values, values + grid.rank, 0) == grid.rank;
+        return std::count(values, values + grid.dimensions, 0) == grid.dimensions;
     };
-    for (int a = 0; a < grid.rank; ++a) {
+    for (int a = 0; a < grid.dimensions; ++a) {
         extents[a] = none(array.extents) ? held.extents()[a] + 2 * std::clamp<Index>(array.ghosts[a], 0, 1 << 20)
                                          : array.extents[a];
         strides[a] = !none(array.strides) ? array.strides[a]
@@ -97,12 +95,13 @@ void HostGrid::wrap(std::string_view name, suri_array const& array) {
         fail({"the name \"", name, "\" is ", name.empty() ? "empty" : "taken", "; give each array its own"});
     if (array.type < SURI_DOUBLE || array.type > SURI_UINT8)
         fail({"\"", name, "\" has the type ", array.type, "; there is none such"});
-    if (array.location < 0 || array.location >= 1 << grid->rank)
-        fail({"\"", name, "\" has the location ", array.location, ", which a grid of ", grid->rank, " axes lacks"});
+    if (array.location < 0 || array.location >= 1 << grid->dimensions)
+        fail({"\"", name, "\" has the location ", array.location, ", which a grid of ", grid->dimensions,
+              " axes lacks"});
     stencil::WrapOptions const options{{array.ghosts[0], array.ghosts[1], array.ghosts[2]},
                                        array.caller_fills_ghosts != 0,
                                        array.on_device != 0,
-                                       walls_of(name, array, grid->rank)};
+                                       walls_of(name, array, grid->dimensions)};
     fields_.emplace(name, wrap_array(grid, name, location_of(array.location), static_cast<ElementType>(array.type),
                                      view_of(array, *grid), options));
 }
@@ -177,7 +176,7 @@ void HostGrid::with_snapshot(std::vector<FieldPart> const& copied, suri_task* ta
 
 FieldPart find_host_field(HostGrid const& host, std::string_view name, ElementType type, stencil::Location location) {
     auto const& field = host.field(name);
-    if (int const axes = host.grid->rank; field->type != type || field->location != location)
+    if (int const axes = host.grid->dimensions; field->type != type || field->location != location)
         fail({"the step takes \"", name, "\" as ", type_name(type), " at ", location_name(location, axes),
               ", but it was wrapped as ", type_name(field->type), " at ", location_name(field->location, axes)});
     return field;

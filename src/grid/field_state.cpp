@@ -35,12 +35,12 @@ void set_condition(FieldState& field, int axis, int side, Condition const& condi
     if (condition.formula && condition.formula->grid != &*field.grid)
         fail({"make_field: a boundary condition of \"", field.name,
               "\" was made for another grid; pass it the field's own"});
-    if (axis >= field.grid->rank || field.grid->axes[axis].periodic || !spans(field.location, axis))
+    if (axis >= field.grid->dimensions || field.grid->axes[axis].periodic || !spans(field.location, axis))
         return;
     if (staggered(field.location, axis) && field.grid->axes[axis].cells == 1 && condition.sets_wall_face())
         fail({"make_field: the boundary condition of \"", field.name, "\" needs a face between the ", axis_name(axis),
               " walls, but that axis has 1 cell; give it at least 2"});
-    for (int along = 0; along < field.grid->rank && condition.formula; ++along)
+    for (int along = 0; along < field.grid->dimensions && condition.formula; ++along)
         if (along != axis && spans(condition.formula->location, along) &&
             staggered(condition.formula->location, along) != staggered(field.location, along))
             fail({"make_field: the value on the ", axis_name(axis), " wall of \"", field.name,
@@ -50,10 +50,6 @@ void set_condition(FieldState& field, int axis, int side, Condition const& condi
         fail({"make_field: every rank holds all of \"", field.name,
               "\", so its boundary condition cannot read a field that they share"});
     field.walls[axis][side] = condition;
-}
-
-AnyVec of_rank(Vec<3> const& v, int rank) {
-    return {with_rank<4>(v), rank};
 }
 
 } // namespace
@@ -66,7 +62,7 @@ bool FieldState::has_formulas() const {
 }
 
 Box<3> FieldState::owned() const {
-    Box<3> box{{}, points()};
+    auto box = all_points();
     for (int axis = 0; axis < 3; ++axis) {
         if (has_wall_faces(axis)) {
             box.lo[axis] += walls[axis][0].sets_wall_face() ? 1 : 0;
@@ -76,9 +72,18 @@ Box<3> FieldState::owned() const {
     return box;
 }
 
+Box<3> FieldState::defined_part(Box<3> box) const {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!grid->axes[axis].periodic && walls[axis][0].kind == Wall::Kind::none)
+            box.lo[axis] = greater(box.lo[axis], 0);
+        if (!grid->axes[axis].periodic && walls[axis][1].kind == Wall::Kind::none)
+            box.hi[axis] = lesser(box.hi[axis], points()[axis]);
+    }
+    return box;
+}
+
 Box<3> FieldState::held() const {
-    Box<3> const all{{}, points()};
-    return spans_all(location) ? intersection(all, grid->own_points()) : all;
+    return spans_all(location) ? intersection(all_points(), grid->own_points()) : all_points();
 }
 
 Box<3> FieldState::stored() const {
@@ -86,7 +91,7 @@ Box<3> FieldState::stored() const {
     if (held().empty())
         return {};
     for (int axis = 0; axis < 3; ++axis) {
-        bool const has_axis = axis < grid->rank && spans(location, axis);
+        bool const has_axis = axis < grid->dimensions && spans(location, axis);
         box.lo[axis] = has_axis ? box.lo[axis] - layout.halo[axis] : 0;
         box.hi[axis] = has_axis ? box.hi[axis] + layout.halo[axis] + layout.top[axis] : 1;
     }
@@ -101,6 +106,10 @@ std::string describe_field(FieldState const& field) {
         }
     }
     return join({"\"", field.name, "\" (type and walls #", static_cast<Index>(kind % 1'000'000), ")"});
+}
+
+std::string call_on(char const* name, FieldState const& field, Box<3> const& box) {
+    return join({name, " of ", describe_field(field), " ", describe_box(*field.grid, box)});
 }
 
 Layout FieldState::wall_layout(int axis) const {
@@ -118,7 +127,7 @@ Shared<FieldState> field_without_storage(Shared<GridState> const& grid, std::str
                                                   {&walls.z_low, &walls.z_high, &walls.z}};
     for (int axis = 0; axis < 3; ++axis) {
         auto const& sides = given[axis];
-        if (axis >= grid->rank && (is_given(*sides[0]) || is_given(*sides[1]) || is_given(*sides[2])))
+        if (axis >= grid->dimensions && (is_given(*sides[0]) || is_given(*sides[1]) || is_given(*sides[2])))
             fail({"make_field: \"", name, "\" has a condition for the ", axis_name(axis),
                   " walls, but the grid has no such axis"});
         for (int side = 0; side < 2; ++side)
@@ -129,7 +138,7 @@ Shared<FieldState> field_without_storage(Shared<GridState> const& grid, std::str
     }
     field->provenance.note(*grid, Writer::set_up);
     GhostWidths faces;
-    for (int axis = 0; axis < grid->rank && spans_all(location); ++axis)
+    for (int axis = 0; axis < grid->dimensions && spans_all(location); ++axis)
         faces.above_cells[axis] = field->has_wall_faces(axis) ? 1 : 0;
     Widening(*grid, {}, faces).keep();
     return field;
@@ -139,7 +148,7 @@ FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name,
                            ElementType type, stencil::Walls const& walls) {
     auto const field = field_without_storage(grid, name, location, type, walls);
     lay_out(*field);
-    return {field, {{}, field->points()}};
+    return {field, field->all_points()};
 }
 
 FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
@@ -154,9 +163,9 @@ void check_fits(FieldState const& field, double value) {
 }
 
 FieldPart part_of(FieldPart const& field, Box<3> const& box) {
-    int const rank = field->grid->rank;
-    check_box({"a region of \"", field->name, "\""}, of_rank(box.lo, rank), of_rank(box.hi, rank),
-              of_rank(field->points(), rank));
+    auto const& grid = *field->grid;
+    check_box({"a region of \"", field->name, "\""}, on_grid(grid, box.lo), on_grid(grid, box.hi),
+              on_grid(grid, field->points()));
     return {field, box};
 }
 

@@ -29,7 +29,7 @@ Shared<Transport> agree_on_grid(Shared<Transport> const& ranks, std::string call
 }
 
 void share_out(GridState& grid, Vec<3> parts) {
-    for (int axis = grid.rank; axis < 3; ++axis) {
+    for (int axis = grid.dimensions; axis < 3; ++axis) {
         if (parts[axis] > 1)
             fail({"make_grid: the split has ", parts[axis], " parts along ", axis_name(axis),
                   ", but the grid has no such axis"});
@@ -42,7 +42,7 @@ void share_out(GridState& grid, Vec<3> parts) {
 }
 
 void adopt_split(GridState& grid, Box<3> const& own) {
-    grid.partition = adopt_partition(grid.ranks, grid.cells(), grid.rank, own);
+    grid.partition = adopt_partition(grid.ranks, grid.cells(), grid.dimensions, own);
     grid.own_cells = grid.partition.cells_of_rank(grid.ranks ? grid.ranks->rank : 0);
     for (int axis = 0; axis < 3 && !grid.own_cells.empty(); ++axis)
         grid.place[axis] = grid.partition.part_of(axis, own.lo[axis]);
@@ -57,22 +57,25 @@ Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transpor
         grid.ranks = agree_on_grid(
             ranks, own != nullptr ? "adopt_grid\n" : join({"make_grid with a split of ", parts, "\n"}), axes);
     for (auto const& axis : axes) {
-        check_axis(grid.rank, axis);
-        grid.axes[grid.rank] = axis;
-        grid.halo[grid.rank] = 1;
-        ++grid.rank;
+        check_axis(grid.dimensions, axis);
+        grid.axes[grid.dimensions] = axis;
+        grid.halo[grid.dimensions] = 1;
+        ++grid.dimensions;
     }
     for (int axis = 0; axis < 3; ++axis)
         grid.geometry[axis] = AxisGeometry::of(grid.axes[axis]);
     // The margin keeps every sum of a position and a halo in range.
     if (saturating_product(max(grid.cells(), Vec<3>::all(1))) > overflow / 64)
-        fail({"make_grid: ", AnyVec(with_rank<4>(grid.cells()), grid.rank),
-              " cells overflow 64-bit offsets; use fewer cells"});
+        fail({"make_grid: ", on_grid(grid, grid.cells()), " cells overflow 64-bit offsets; use fewer cells"});
     if (own != nullptr)
         adopt_split(grid, *own);
     else
         share_out(grid, parts);
     return Shared<GridState>(std::in_place, grid);
+}
+
+std::string describe_box(GridState const& grid, Box<3> const& box) {
+    return join({"from ", on_grid(grid, box.lo), " below ", on_grid(grid, box.hi)});
 }
 
 } // namespace suri::detail

@@ -14,7 +14,7 @@ Layout make_layout(GridState const& grid, Box<3> const& cells, Vec<3> const& hal
     Index pitch = 1;
     for (int axis = 0; axis < 3; ++axis) {
         layout.pitches[axis] = pitch;
-        if (axis >= grid.rank || !spans(location, axis))
+        if (axis >= grid.dimensions || !spans(location, axis))
             continue;
         Index const first = axis == 0 ? cells.lo[0] / line * line : cells.lo[axis];
         pitch = saturating_mul(pitch, cells.hi[axis] - first + 1 + 2 * halo[axis]);

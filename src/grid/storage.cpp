@@ -10,7 +10,7 @@ namespace {
 /// 1 along the axes where a pattern's strides leave room for one more point.
 Vec<3> top_of(GridState const& grid, Pattern const& pattern) {
     auto top = Vec<3>::all(1);
-    for (int axis = 0; axis + 1 < grid.rank; ++axis)
+    for (int axis = 0; axis + 1 < grid.dimensions; ++axis)
         top[axis] = pattern.pitches[axis + 1] / pattern.pitches[axis] >
                             grid.own_cells.extents()[axis] + 2 * pattern.ghosts[axis]
                         ? 1
@@ -18,12 +18,12 @@ Vec<3> top_of(GridState const& grid, Pattern const& pattern) {
     return top;
 }
 
-bool has_room(GridState const& grid, Pattern const& pattern, GhostWidths const& room) {
-    if (pattern.pitches[0] == 0 || max(pattern.ghosts, room.ghosts) != pattern.ghosts)
+bool has_ghosts_for(GridState const& grid, Pattern const& pattern, GhostWidths const& ghost_widths) {
+    if (pattern.pitches[0] == 0 || max(pattern.ghosts, ghost_widths.ghosts) != pattern.ghosts)
         return false;
-    for (int axis = 0; axis < grid.rank; ++axis)
+    for (int axis = 0; axis < grid.dimensions; ++axis)
         if (grid.own_cells.hi[axis] == grid.axes[axis].cells &&
-            room.above_cells[axis] > pattern.ghosts[axis] + top_of(grid, pattern)[axis])
+            ghost_widths.above_cells[axis] > pattern.ghosts[axis] + top_of(grid, pattern)[axis])
             return false;
     return true;
 }
@@ -33,7 +33,7 @@ Layout patterned_layout(GridState const& grid, Pattern const& pattern, Vec<3> co
     constexpr Index line = 64;
     Layout layout{.halo = pattern.ghosts, .pitches = pattern.pitches, .top = top, .follows_pattern = true};
     auto extents = grid.own_cells.extents() + 2 * pattern.ghosts + top;
-    for (int axis = grid.rank; axis < 3; ++axis) {
+    for (int axis = grid.dimensions; axis < 3; ++axis) {
         extents[axis] = 1;
         layout.pitches[axis] = layout.pitches[axis - 1] * extents[axis - 1];
     }
@@ -56,14 +56,15 @@ void restart_mirror(Wrapped& array, bool is_array, bool blank) {
 
 } // namespace
 
-Storage storage_for(FieldState const& field, Vec<3> const& halo, GhostWidths const& room) {
+Storage storage_for(FieldState const& field, Vec<3> const& halo, GhostWidths const& ghost_widths) {
     auto const& grid = *field.grid;
     auto const& pattern = grid.patterns[field.element_bytes / 4];
-    if (!spans_all(field.location) || !has_room(grid, pattern, room))
+    if (!spans_all(field.location) || !has_ghosts_for(grid, pattern, ghost_widths))
         return {make_layout(grid, field.held_cells(), halo, field.location, field.element_bytes)};
     auto const& array = field.wrapped;
-    bool is_array = array && !array->is_far && array->is_plain() && max(array->ghosts, room.ghosts) == array->ghosts;
-    for (int axis = 0; axis < grid.rank && is_array; ++axis)
+    bool is_array =
+        array && !array->is_host_only && array->is_plain() && max(array->ghosts, ghost_widths.ghosts) == array->ghosts;
+    for (int axis = 0; axis < grid.dimensions && is_array; ++axis)
         is_array = array->pitches[axis] == pattern.pitches[axis];
     if (is_array)
         return {patterned_layout(grid, {pattern.pitches, array->ghosts}, field.held().hi - grid.own_cells.hi, halo),
@@ -74,7 +75,7 @@ Storage storage_for(FieldState const& field, Vec<3> const& halo, GhostWidths con
 void offer_pattern(Wrapped const& array) {
     auto& pattern = array.grid->patterns[array.field->element_bytes / 4];
     auto const all = Vec<3>::all(1);
-    if (!array.is_far && !array.box.empty() && array.is_plain() &&
+    if (!array.is_host_only && !array.box.empty() && array.is_plain() &&
         (pattern.pitches[0] == 0 || dot(array.ghosts, all) > dot(pattern.ghosts, all)))
         pattern = {array.pitches, array.ghosts};
 }
@@ -86,13 +87,6 @@ Shared<Allocation> allocate_zeroed(GridState const& grid, Index bytes, char cons
     return memory;
 }
 
-void copy_now(GridState const& grid, void* to, void const* from, Index bytes) {
-    if (bytes > 0)
-        grid.queue->copy(plan_copy(View(static_cast<std::byte*>(to), Vec<1>(bytes)),
-                                   View(static_cast<std::byte const*>(from), Vec<1>(bytes)), 1));
-    grid.queue->wait();
-}
-
 Shared<Allocation> borrowed_buffer(std::byte* memory, Index bytes) {
     return Shared<Allocation>(std::in_place, static_cast<void*>(memory + bytes));
 }
@@ -101,7 +95,7 @@ void lay_out(FieldState& field) {
     auto const& grid = *field.grid;
     if (field.buffers[0] && grid.wraps == 0 && field.layout.halo == grid.halo)
         return;
-    auto const [layout, is_array] = storage_for(field, grid.halo, grid.room);
+    auto const [layout, is_array] = storage_for(field, grid.halo, grid.ghost_widths);
     bool const was_array = field.wrapped && field.wrapped->as_buffer;
     if (field.buffers[0] && field.layout == layout && was_array == is_array)
         return;
@@ -143,19 +137,20 @@ void provide_buffer(FieldState& field, int buffer) {
             allocate_zeroed(*field.grid, saturating_mul(field.layout.size, field.element_bytes), "field", field.name);
 }
 
-Widening::Widening(GridState& grid, Vec<3> const& halo, GhostWidths const& room)
-    : grid_(grid), kept_(grid.halo), kept_room_(grid.room) {
+Widening::Widening(GridState& grid, Vec<3> const& halo, GhostWidths const& ghost_widths)
+    : grid_(grid), kept_(grid.halo), kept_ghost_widths_(grid.ghost_widths) {
     auto const loses = [&](Pattern const& pattern) {
-        return has_room(grid, pattern, kept_room_) && !has_room(grid, pattern, wider(kept_room_, room));
+        return has_ghosts_for(grid, pattern, kept_ghost_widths_) &&
+               !has_ghosts_for(grid, pattern, wider(kept_ghost_widths_, ghost_widths));
     };
     auto const outgrows = [&](Wrapped const* array) {
-        return array->as_buffer && max(array->ghosts, room.ghosts) != array->ghosts;
+        return array->as_buffer && max(array->ghosts, ghost_widths.ghosts) != array->ghosts;
     };
     if (grid.runs > 0 && (max(kept_, halo) != kept_ || std::ranges::any_of(grid.patterns, loses) ||
                           std::ranges::any_of(grid.wrapped, outgrows)))
         fail({"an opaque stage reads deeper ghosts than its step has; declare that depth in its uses"});
     grid.halo = max(kept_, halo);
-    grid.room = wider(kept_room_, room);
+    grid.ghost_widths = wider(kept_ghost_widths_, ghost_widths);
 }
 
 } // namespace suri::detail

@@ -96,7 +96,7 @@ Wrapped::~Wrapped() {
 
 void expect_changes(GridState& grid) {
     for (auto* const array : grid.wrapped)
-        if (grid.runs == 0 && !array->is_far && array->field->open_writers == 0)
+        if (grid.runs == 0 && !array->is_host_only && array->field->open_writers == 0)
             note_array_changed(*array, array->box);
 }
 
@@ -121,7 +121,7 @@ void note_written(FieldState const& field, Box<3> const& box) {
             for (auto const& ghosts : boxes_around(array.box, field.held()))
                 add_box(array.newer_in_array, ghosts);
     }
-    if (!array.is_far && field.grid->runs == 0)
+    if (!array.is_host_only && field.grid->runs == 0)
         update_array(array, array.box);
 }
 
@@ -129,7 +129,7 @@ void hand_back(GridState& grid) {
     for (auto* const array : grid.wrapped) {
         if (grid.runs == 0 && array->as_buffer)
             return_to_array(*array);
-        else if (grid.runs == 0 && !array->is_far)
+        else if (grid.runs == 0 && !array->is_host_only)
             update_array(*array, array->box);
     }
 }

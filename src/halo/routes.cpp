@@ -61,7 +61,7 @@ private:
             hi = owned_.hi[axis];
             return true;
         }
-        auto const along = whole_axis(field_, axis);
+        auto const along = global_axis(field_, axis);
         Index const ends[] = {lo, hi - 1, std::clamp(along.first, lo, hi - 1), std::clamp(along.last - 1, lo, hi - 1)};
         lo = along.last;
         hi = along.first;

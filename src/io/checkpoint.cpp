@@ -1,8 +1,9 @@
 #include "checkpoint.hpp"
-
 #include "beginning.hpp"
 #include "traces.hpp"
 
+#include <suri/grid/boxes.hpp>
+#include <suri/grid/host_copies.hpp>
 #include <suri/io/checkpoint.hpp>
 
 #include <algorithm>
@@ -82,7 +83,7 @@ public:
 private:
     void check_field(FieldState const& field) const {
         auto const entry = file_->entry(Kind::field, field.name);
-        int const rank = field.grid->rank;
+        int const rank = field.grid->dimensions;
         auto const describe = [](ElementType type, std::string const& location, Vec<3> const& points, int axes) {
             return join(
                 {AnyVec(with_rank<4>(points), axes), " points of ", type_name(type), " at ", excerpt(location)});
@@ -133,9 +134,9 @@ std::optional<Restart> take_last_load(Shared<GridState> const& grid) {
 }
 
 void check_grid(CheckpointFile const& file, GridState const& grid) {
-    if (std::ssize(file.axes) != grid.rank)
-        cannot_read(file.path, {"its grid has ", std::ssize(file.axes), " axes, but this one has ", grid.rank});
-    for (int axis = 0; axis < grid.rank; ++axis) {
+    if (std::ssize(file.axes) != grid.dimensions)
+        cannot_read(file.path, {"its grid has ", std::ssize(file.axes), " axes, but this one has ", grid.dimensions});
+    for (int axis = 0; axis < grid.dimensions; ++axis) {
         auto const saved = describe_axis(file.axes[static_cast<std::size_t>(axis)]);
         if (auto const own = describe_axis(grid.axes[axis]); saved != own)
             cannot_read(file.path, {"along ", axis_name(axis), " its grid has ", saved, ", but this one has ", own});

@@ -1,8 +1,9 @@
 #include "contents.hpp"
-
 #include "nesting.hpp"
 
+#include <suri/grid/boxes.hpp>
 #include <suri/memory/copy.hpp>
+#include <suri/run/halos/fill.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -83,8 +84,8 @@ Dataset dataset_of(Kernels const& kernels, FieldPart const& field) {
     auto const& grid = *field->grid;
     fill_wall_faces(kernels, field);
     grid.queue->wait();
-    Dataset dataset{Dataset::Kind::field,      field->name, field->type,
-                    field->location,           grid.rank,   field.region.extents(),
+    Dataset dataset{Dataset::Kind::field,      field->name,     field->type,
+                    field->location,           grid.dimensions, field.region.extents(),
                     spans_all(field->location)};
     if (auto const held = intersection(field.region, field->held()); !held.empty()) {
         dataset.held = {held.lo - field.region.lo, held.hi - field.region.lo};
@@ -150,7 +151,7 @@ Contents contents_of(StateParts const& parts) {
     // Filling a field's walls may move the fields that they read, so all that comes first.
     for (auto const& field : parts.fields)
         fill_wall_faces(parts.kernels, {field, {{}, field->points()}});
-    Contents contents{grid.ranks, {grid.axes, grid.axes + grid.rank}, clock_of(parts.grid), {}};
+    Contents contents{grid.ranks, {grid.axes, grid.axes + grid.dimensions}, clock_of(parts.grid), {}};
     for (auto const& field : parts.fields)
         contents.datasets.push_back(dataset_of(parts.kernels, {field, {{}, field->points()}}));
     for (auto const& scalar : parts.scalars)

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "files.hpp"
-#include <suri/run/execute.hpp>
 
 #include <suri/grid/clock.hpp>
 #include <suri/grid/names.hpp>
 #include <suri/io/state.hpp>
+#include <suri/run/kernels.hpp>
 
 #include <memory>
 

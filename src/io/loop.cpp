@@ -8,6 +8,8 @@
 #include "shared_failure.hpp"
 #include "signals.hpp"
 
+#include <suri/run/diagnostics/nan_check.hpp>
+
 #include <algorithm>
 #include <chrono>
 #include <cmath>

@@ -1,5 +1,6 @@
 #include "snapshot.hpp"
 
+#include <suri/grid/wrapped.hpp>
 #include <suri/memory/copy.hpp>
 #include <suri/run/gather.hpp>
 
@@ -60,7 +61,7 @@ Shared<SnapshotState> begin_snapshot(StateParts const& parts, char const* call) 
 
 void count_transfers(StateParts const& parts) {
     for (auto const& field : parts.fields) {
-        if (field->wrapped && field->wrapped->is_far && !field->held().empty()) {
+        if (field->wrapped && field->wrapped->is_host_only && !field->held().empty()) {
             ++field->wrapped->transfers.from_device;
             field->wrapped->transfers.bytes_from_device += product(field->held().extents()) * field->element_bytes;
         }

@@ -35,7 +35,7 @@ std::string field_label(StageState const& receivers) {
 
 /// Another build of the program may round a position differently.
 bool is_same_place(GridState const& grid, Vec<3, double> const& own, double const* saved) {
-    for (int axis = 0; axis < grid.rank; ++axis)
+    for (int axis = 0; axis < grid.dimensions; ++axis)
         if (!(std::abs(own[axis] - saved[axis]) <=
               1e-9 * spacing(grid.axes[axis]) + 4 * DBL_EPSILON * std::abs(own[axis])))
             return false;
@@ -51,13 +51,13 @@ std::optional<Columns> find_columns(CheckpointFile const& file, SavedSet const& 
     }
     auto const& grid = *receivers.grid;
     auto const saved = read_doubles(file, Dataset::Kind::positions, set.name, 2);
-    if (std::ssize(saved) != set.width * grid.rank)
+    if (std::ssize(saved) != set.width * grid.dimensions)
         cannot_read(file.path, {"it is damaged: the positions of \"", set.name, "\" do not fit their traces"});
     for (auto const& position : origin_of(receivers).points.positions) {
         // The search begins after the last match, so it takes one look if the order is the same.
         Index column = columns.empty() ? 0 : columns.back() + 1;
         Index const end = column + set.width;
-        while (column < end && !is_same_place(grid, position, saved.data() + column % set.width * grid.rank))
+        while (column < end && !is_same_place(grid, position, saved.data() + column % set.width * grid.dimensions))
             ++column;
         if (column == end)
             return {};
@@ -127,9 +127,10 @@ std::vector<Dataset> datasets_of_receivers(StateParts const& parts) {
             view_of(Dataset::Kind::traces, names[i], 2, {width, std::ssize(samples) / greater(width, 1), 1}, samples));
         std::vector<double> positions;
         for (auto const& position : origin_of(receivers).points.positions)
-            for (int axis = 0; axis < parts.grid->rank; ++axis)
+            for (int axis = 0; axis < parts.grid->dimensions; ++axis)
                 positions.push_back(position[axis]);
-        datasets.push_back(dataset_of(Dataset::Kind::positions, names[i], 2, {parts.grid->rank, width, 1}, positions));
+        datasets.push_back(
+            dataset_of(Dataset::Kind::positions, names[i], 2, {parts.grid->dimensions, width, 1}, positions));
         datasets.back().attributes.emplace_back("field", field_label(receivers));
     }
     return datasets;

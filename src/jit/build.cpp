@@ -142,7 +142,7 @@ Build::Build(Problem const& problem, Pitches const& pitches, CodegenOptions cons
     if (source_.stored_values > 0) {
         constexpr Index blocks_per_processor = 16; // enough that the last, partial wave matters little
         auto const box = grid.own_points();
-        Index const most = product(ceil_div(box.hi - first_corner(box, grid.rank), block_of(grid.rank)));
+        Index const most = product(ceil_div(box.hi - first_corner(box, grid.dimensions), block_of(grid.dimensions)));
         blocks_at_once_ = greater(lesser(lesser(blocks_at_once_, most), blocks_per_processor * device.processors), 1);
         scratch_ = allocate_zeroed(
             grid, blocks_at_once_ * gpu_block_threads * source_.stored_values * (problem.arithmetic.in_float ? 4 : 8),
@@ -159,7 +159,7 @@ void Build::run(StageState const& stage, Box<3> const& box, Vec<3> const& shift)
     auto* const header =
         new (call.data()) CallHeader{.lo = box.lo,
                                      .hi = box.hi,
-                                     .corner = first_corner(box, stage.grid->rank),
+                                     .corner = first_corner(box, stage.grid->dimensions),
                                      .blocks = {},
                                      .first_block = 0,
                                      .scratch = scratch_ ? scratch_->data() : nullptr,
@@ -177,7 +177,7 @@ void Build::run(StageState const& stage, Box<3> const& box, Vec<3> const& shift)
 }
 
 void Build::launch(StageState const& stage, CallHeader& header) const {
-    auto const threads = block_of(stage.grid->rank);
+    auto const threads = block_of(stage.grid->dimensions);
     auto const blocks = ceil_div(header.hi - header.corner, threads);
     if (product(blocks) > UINT32_MAX)
         fail({"stage \"", stage.name, "\" has more than 2^32 blocks on this rank; use more ranks"});

@@ -66,7 +66,7 @@ KernelPlan plan_kernel(Problem const& problem, Section const& section, GpuDescri
     std::ranges::sort(plan.fields, {}, [](FieldRead const& field) { return std::pair(-field.count, field.slot); });
     for (auto& field : plan.fields) {
         auto const& state = *argument_at(stage, field.slot).field;
-        Index const tile_bytes = round_up(product(field.tile(stage.grid->rank)) * state.element_bytes, 8);
+        Index const tile_bytes = round_up(product(field.tile(stage.grid->dimensions)) * state.element_bytes, 8);
         double const bytes = real(state.element_bytes);
         double const direct = (field.count + 0.5 * field.unaligned) * bytes / gpu.cache_rate;
         double const tiled = real(tile_bytes) / gpu_block_threads * (1.5 / gpu.cache_rate + 1 / gpu.shared_rate) +

@@ -30,7 +30,7 @@ public:
 private:
     using enum KernelArgument::Meaning;
 
-    int rank() const { return problem.stage.grid->rank; }
+    int rank() const { return problem.stage.grid->dimensions; }
 
     /// An instruction has room for the upper half of a double. Other numbers would take registers.
     std::string literal(Node const& node) override {

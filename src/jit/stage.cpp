@@ -17,12 +17,11 @@ Pitches coming_pitches(StageState const& stage) {
     auto const& grid = *stage.grid;
     Pitches pitches;
     for (auto const& argument : stage.arguments)
-        pitches.push_back(
-            !argument.field
-                ? Vec<3>::all(-1)
-                : spread_pitches(
-                      storage_for(*argument.field, max(grid.halo, stage.halo), wider(grid.room, stage.room)).layout,
-                      argument.field->location));
+        pitches.push_back(!argument.field ? Vec<3>::all(-1)
+                                          : spread_pitches(storage_for(*argument.field, max(grid.halo, stage.halo),
+                                                                       wider(grid.ghost_widths, stage.ghost_widths))
+                                                               .layout,
+                                                           argument.field->location));
     return pitches;
 }
 

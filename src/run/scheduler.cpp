@@ -1,6 +1,5 @@
-#include <suri/run/scheduler.hpp>
-
 #include <suri/core/float_mode.hpp>
+#include <suri/run/scheduler.hpp>
 #include <suri/runtime/tuning_file.hpp>
 
 #include <algorithm>
@@ -53,7 +52,7 @@ void follow_root(GridState const& grid, std::vector<stencil::Tiles>& candidates)
 /// The ranks' GPUs and arrays may differ, and so may their tiles, but not the steps of a pass.
 stencil::Tiles fit_to_all(Plan const& plan, stencil::Tiles tiles) {
     tiles = fit_to_grid(plan, tiles);
-    if (plan.grid->ranks && (is_on_gpu(plan) || plan.grid->wraps > 0)) {
+    if (plan.grid->ranks && (plan.grid->is_gpu() || plan.grid->wraps > 0)) {
         auto fewest = ~static_cast<std::uint64_t>(tiles.steps);
         plan.grid->ranks->combine(&fewest, 1, Transport::Merge::max);
         tiles.steps = static_cast<int>(~fewest);
@@ -87,7 +86,7 @@ Machine machine_of(GridState const& grid) {
 }
 
 Shared<Model> model_of(Plan const& plan) {
-    if (!is_on_gpu(plan))
+    if (!plan.grid->is_gpu())
         return Shared<CpuModel>(std::in_place, plan, machine_of(*plan.grid));
     auto const device = plan.grid->queue->heap().properties;
     Shared<GpuModel> const model(
@@ -103,7 +102,7 @@ Scheduler::Scheduler(Plan const& plan, Index count, stencil::RunOptions const& o
     auto const& grid = *plan.grid;
     bool const given = options.tiles.steps > 0;
     if (options.fused_steps == 1 ||
-        (!given && !grid.ranks && !is_on_gpu(plan) && stays_in_cache(plan, machine_of(grid))) ||
+        (!given && !grid.ranks && !plan.grid->is_gpu() && stays_in_cache(plan, machine_of(grid))) ||
         !obstacle_to_fusing(plan, options).empty())
         return;
     if (given) {

@@ -106,7 +106,7 @@ CpuModel::CpuModel(Plan const& of, Machine const& machine)
     }
     for (auto const& need : batch.needs)
         growth = max(growth, need.below + need.above);
-    for (int axis = 0; axis < plan.grid->rank; ++axis) {
+    for (int axis = 0; axis < plan.grid->dimensions; ++axis) {
         lag_[axis] = real(lag[axis]) / steps;
         growth_[axis] = real(growth[axis]) / steps;
         rim_[axis] = real(2 * plan.halo[axis]);
@@ -132,9 +132,10 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
     auto const& grid = *plan.grid;
     double const steps = tiles.steps;
     Vec<3> const given{tiles.x, tiles.y, tiles.z};
-    int const march = march_axis(grid, tiles);
-    int const last = grid.rank - 1;
-    bool const in_slabs = march >= grid.rank; // the next thread then takes over what lies in the skew, from the cache
+    int const column_axis = column_axis_of(grid, tiles);
+    int const last = grid.dimensions - 1;
+    bool const in_slabs =
+        column_axis >= grid.dimensions; // the next thread then takes over what lies in the skew, from the cache
 
     double points = 1;  // that a step computes, on average
     double stored = 1;  // with the deep halo
@@ -147,7 +148,7 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
     double reloads = 1; // of the skewed sides of columns, from memory
     double columns = 1;
     double longest = 1; // the share of the work that the busiest core has
-    for (int axis = 0; axis < grid.rank; ++axis) {
+    for (int axis = 0; axis < grid.dimensions; ++axis) {
         bool const deep = grid.is_split(axis) || (grid.axes[axis].periodic && given[axis] > 0);
         double const halo = deep ? steps * growth_[axis] : 0;
         double const extent = extents_[axis] + std::max(halo - growth_[axis], 0.0) / 2;
@@ -159,13 +160,13 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
         handed *= size + rim_[axis];
         layers *= axis == last ? rim_[axis] + 2 : size;
         // What another core has touched costs twice as much.
-        kept *= given[axis] > 0 ? size / (size + lag_[axis] * (axis == march || in_slabs ? 1 : 2)) : 1;
-        live *= size + rim_[axis] + (axis == march ? lag : in_slabs ? lag / machine_.cores : 0);
+        kept *= given[axis] > 0 ? size / (size + lag_[axis] * (axis == column_axis || in_slabs ? 1 : 2)) : 1;
+        live *= size + rim_[axis] + (axis == column_axis ? lag : in_slabs ? lag / machine_.cores : 0);
         rereads += axis > 0 && given[axis] > 0 ? rim_[axis] / size / 2 : 0;
-        if (axis != march && given[axis] > 0) {
+        if (axis != column_axis && given[axis] > 0) {
             // Columns along x fill the cores first.
             Columns const along{extents_[axis], size, lag, halo};
-            bool const outermost = in_slabs || axis == march - 1 || tiles.y == 0;
+            bool const outermost = in_slabs || axis == column_axis - 1 || tiles.y == 0;
             double const together = outermost ? std::max(std::floor(machine_.cores / columns), 1.0) : along.count();
             longest *= along.longest_chain(together) / extent * std::ceil(outermost ? columns / machine_.cores : 1);
             columns *= along.count();
@@ -198,7 +199,7 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
 
 /// Columns come in multiples of the cores, so that all end together.
 std::vector<stencil::Tiles> CpuModel::shapes(int steps) const {
-    int const rank = plan.grid->rank;
+    int const rank = plan.grid->dimensions;
     auto const cuts = [&](int axis, Index least, Index grain, double multiple) {
         std::vector<Index> sizes{0};
         double const span =

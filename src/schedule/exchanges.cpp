@@ -107,7 +107,7 @@ Box<3> interior_of(PlannedStage const& planned, Reads const& reads) {
             continue;
         if (grid.own_cells.extents()[axis] <= depth[axis] + 1)
             return {};
-        Index const grain = axis > 0 ? 1 : stage.code.sweep != nullptr ? 8 : 32; // whole packs or warps
+        Index const grain = axis > 0 ? 1 : grid.is_gpu() ? 32 : 8; // whole packs or warps
         bool const periodic = grid.axes[axis].periodic;
         if (offsets.lo[axis] < 0 && (periodic || grid.own_cells.lo[axis] > 0))
             interior.lo[axis] = round_up(interior.lo[axis] - offsets.lo[axis], grain);
@@ -154,7 +154,7 @@ void plan_exchanges(Plan& plan) {
             for (auto const& reach : entry.second) {
                 auto const depth = reach.depth() * min(grid.partition.parts - 1, Vec<3>::all(1));
                 plan.halo = max(plan.halo, depth);
-                plan.room.ghosts = max(plan.room.ghosts, depth);
+                plan.ghost_widths.ghosts = max(plan.ghost_widths.ghosts, depth);
             }
             if (std::ranges::count(plan.fields, field, &PlannedField::field) == 0)
                 plan.fields.push_back({field});

@@ -42,7 +42,7 @@ Prediction GpuModel::step_by_step() const {
 
 Prediction GpuModel::fused(stencil::Tiles const& tiles) const {
     auto const& grid = *plan.grid;
-    auto const overlap = plan_overlap(plan, tiles);
+    auto const overlap = plan_overlapped_tiling(plan, tiles);
     Index const threads = overlap ? product(overlap->threads) : 0;
     Index const resident = overlap ? gpu_.resident_threads(threads, overlap->shared_bytes + 1024, registers_) : 0;
     if (!overlap || resident == 0)
@@ -50,8 +50,8 @@ Prediction GpuModel::fused(stencil::Tiles const& tiles) const {
     auto const& program = overlap->program;
     auto const extents = largest_rank(grid);
     auto const tile = min(Vec<3>(program.tile), extents);
-    int const march = grid.rank - 1;
-    double const rounds = real(tile[march] + program.below[march] + program.lag);
+    int const column_axis = grid.dimensions - 1;
+    double const rounds = real(tile[column_axis] + program.below[column_axis] + program.lag);
 
     // For one block. Its rim comes from L2 half of the time.
     double bytes = 0;
@@ -100,7 +100,7 @@ Prediction GpuModel::fused(stencil::Tiles const& tiles) const {
 
 /// The tile and its rim make whole warps.
 std::vector<stencil::Tiles> GpuModel::shapes(int steps) const {
-    auto const overlap = plan_overlap(plan, {steps});
+    auto const overlap = plan_overlapped_tiling(plan, {steps});
     std::vector<stencil::Tiles> all;
     if (!overlap)
         return all;
@@ -108,10 +108,10 @@ std::vector<stencil::Tiles> GpuModel::shapes(int steps) const {
     for (int const elements : {1, 2, 4, 8}) {
         for (Index const length : {64, 256}) {
             for (Index const width : {128, 256, 512, 1024})
-                if (plan.grid->rank == 2 && width > rim[0])
+                if (plan.grid->dimensions == 2 && width > rim[0])
                     all.push_back({steps, width - rim[0], length, 0, elements});
             for (auto const& section : {Vec{32, 16}, Vec{32, 32}, Vec{64, 16}, Vec{64, 32}})
-                if (plan.grid->rank == 3 && section[0] > rim[0] && section[1] > rim[1])
+                if (plan.grid->dimensions == 3 && section[0] > rim[0] && section[1] > rim[1])
                     all.push_back({steps, section[0] - rim[0], section[1] - rim[1], length, elements});
         }
     }

@@ -46,10 +46,10 @@ public:
                 reads.emplace_back(slot.reads, argument.offsets.empty() ? Margin{} : reach_of(stage, argument));
         });
         for (auto const& [value, reach] : reads)
-            call.lag = greater(call.lag, values_[value].lag + static_cast<int>(reach.above[march_]) + 1);
+            call.lag = greater(call.lag, values_[value].lag + static_cast<int>(reach.above[column_axis_]) + 1);
         for (auto const& [value, reach] : reads)
-            values_[value].planes = greater(values_[value].planes,
-                                            call.lag + static_cast<int>(reach.below[march_]) - values_[value].lag + 1);
+            values_[value].planes = greater(
+                values_[value].planes, call.lag + static_cast<int>(reach.below[column_axis_]) - values_[value].lag + 1);
         for_fields(stage, call, [&](Argument const& argument, Program::Slot& slot) {
             if (argument.written) {
                 slot.writes = static_cast<std::uint8_t>(latest_[slot.field] = values_.size());
@@ -111,7 +111,7 @@ private:
     Plan const& plan_;
     OverlappedTiling& overlap_;
     Program& program_;
-    int march_ = plan_.grid->rank - 1;
+    int column_axis_ = plan_.grid->dimensions - 1;
     std::vector<Value> values_;
     std::vector<std::size_t> latest_; ///< of each field
     std::vector<std::vector<std::pair<std::size_t, Margin>>> reads_;
@@ -151,7 +151,7 @@ void describe_grid(Plan const& plan, Program& program) {
 
 } // namespace
 
-std::string obstacle_to_overlap(Plan const& plan) {
+std::string obstacle_to_overlapped_tiling(Plan const& plan) {
     auto const is_whole = [](PlannedField const& planned) { return spans_all(planned.field->location); };
     if (plan.overlap.launch == nullptr || std::ranges::count_if(plan.fields, is_whole) > Program::max_fields)
         return "a GPU fuses only up to 3 light stencils on two or three axes, with no other stage, integrator or "
@@ -169,7 +169,7 @@ std::string obstacle_to_overlap(Plan const& plan) {
     return {};
 }
 
-std::optional<OverlappedTiling> plan_overlap(Plan const& plan, stencil::Tiles const& tiles) {
+std::optional<OverlappedTiling> plan_overlapped_tiling(Plan const& plan, stencil::Tiles const& tiles) {
     auto const& grid = *plan.grid;
     OverlappedTiling overlap;
     auto& program = overlap.program;
@@ -182,39 +182,39 @@ std::optional<OverlappedTiling> plan_overlap(Plan const& plan, stencil::Tiles co
     describe_grid(plan, program);
     for (std::size_t field = 0; field < overlap.fields.size(); ++field)
         for (int axis = 0; axis < 3; ++axis)
-            program.fields[field].axes[axis] = describe_axis(whole_axis(*overlap.fields[field], axis));
+            program.fields[field].axes[axis] = describe_axis(global_axis(*overlap.fields[field], axis));
 
     Vec<3> const given{tiles.x, tiles.y, tiles.z};
     for (int axis = 0; axis < 3; ++axis) {
         Index const most =
-            axis >= grid.rank ? 1 : lesser(grid.axes[axis].cells + 1, axis == grid.rank - 1 ? far : 8192);
+            axis >= grid.dimensions ? 1 : lesser(grid.axes[axis].cells + 1, axis == grid.dimensions - 1 ? far : 8192);
         program.tile[axis] = static_cast<int>(given[axis] == 0 ? most : lesser(given[axis], most));
     }
     auto section = Vec<3>(program.tile + program.below + program.above);
-    section[grid.rank - 1] = 1;
+    section[grid.dimensions - 1] = 1;
     program.section = Corner(section);
     program.plane = static_cast<int>(product(section));
     values.lay_out_rings();
 
-    section[grid.rank - 2] = ceil_div(section[grid.rank - 2], Index{greater(tiles.elements, 1)});
+    section[grid.dimensions - 2] = ceil_div(section[grid.dimensions - 2], Index{greater(tiles.elements, 1)});
     section[0] = lesser(round_up(section[0], 32), Program::max_threads);
     overlap.threads = {section[0], lesser(section[1], Program::max_threads / section[0]), 1};
     return overlap;
 }
 
-OverlappedTiling plan_fitted_overlap(Plan const& plan, stencil::Tiles const& tiles) {
-    if (auto const overlap = plan_overlap(plan, tiles))
+OverlappedTiling plan_fitted_overlapped_tiling(Plan const& plan, stencil::Tiles const& tiles) {
+    if (auto const overlap = plan_overlapped_tiling(plan, tiles))
         return *overlap;
     fail({"run: a GPU has no room for ", tiles.steps, " of these steps in a pass"});
 }
 
-stencil::Tiles fit_overlap(Plan const& plan, stencil::Tiles tiles) {
+stencil::Tiles fit_overlapped_tiles(Plan const& plan, stencil::Tiles tiles) {
     auto const& grid = *plan.grid;
     Index const room = grid.queue->heap().properties.max_shared_bytes;
     for (tiles.steps = lesser(tiles.steps, Program::max_calls); tiles.steps > 0;) {
-        auto const overlap = plan_overlap(plan, tiles);
+        auto const overlap = plan_overlapped_tiling(plan, tiles);
         bool fits = overlap.has_value();
-        for (int axis = 0; axis < grid.rank && overlap; ++axis) {
+        for (int axis = 0; axis < grid.dimensions && overlap; ++axis) {
             Index const rim = greater(overlap->program.below[axis], overlap->program.above[axis]);
             fits &= (!grid.axes[axis].periodic || rim <= grid.axes[axis].cells) &&
                     (!grid.is_split(axis) || rim <= deepest_halo(plan)[axis]);
@@ -225,7 +225,7 @@ stencil::Tiles fit_overlap(Plan const& plan, stencil::Tiles tiles) {
         }
         if (overlap->shared_bytes <= room)
             break;
-        int const axis = grid.rank == 3 && overlap->program.tile[1] > overlap->program.tile[0] ? 1 : 0;
+        int const axis = grid.dimensions == 3 && overlap->program.tile[1] > overlap->program.tile[0] ? 1 : 0;
         if (overlap->program.tile[axis] > 8)
             (axis == 0 ? tiles.x : tiles.y) = overlap->program.tile[axis] / 2;
         else

@@ -23,7 +23,8 @@ Vec<3> fill_depth(Stages const& stages, Shared<FieldState> const& field) {
 }
 
 bool fills_as_written(Stages const& stages, std::size_t index, Argument const& output) {
-    if (stages[index]->code.sweep == nullptr || output.field->has_formulas() || output.region != output.field->owned())
+    if (stages[index]->kind != StageState::Kind::stencil || stages[index]->grid->is_gpu() ||
+        output.field->has_formulas() || output.region != output.field->owned())
         return false;
     // With one buffer, a tile would overwrite ghosts that another tile of this stage has yet to read.
     if (output.target == 0 && uses(*stages[index], output.field, &Argument::reads_ghosts))
@@ -57,7 +58,7 @@ Shared<Plan> plan_stages(Stages const& stages) {
             fail({"make_step: stages \"", stages[0]->name, "\" and \"", stage->name,
                   "\" work on different grids; make one step for each grid"});
         plan->halo = max(plan->halo, stage->halo);
-        plan->room = wider(plan->room, stage->room);
+        plan->ghost_widths = wider(plan->ghost_widths, stage->ghost_widths);
         auto& planned = plan->stages.emplace_back(PlannedStage{stage});
         for (auto const& argument : stage->arguments) {
             plan->reduces |= argument.role == Role::reduction;

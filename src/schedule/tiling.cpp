@@ -5,7 +5,7 @@ namespace {
 
 bool has_aligned_rows(FieldState const& field) {
     auto bits = reinterpret_cast<std::intptr_t>(field.data());
-    for (int axis = 1; axis < field.grid->rank; ++axis)
+    for (int axis = 1; axis < field.grid->dimensions; ++axis)
         bits |= field.layout.pitches[axis] * field.element_bytes;
     return bits % 64 == 0;
 }

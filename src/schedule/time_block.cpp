@@ -174,7 +174,7 @@ Margin reach_of(StageState const& stage, Argument const& input) {
     Margin reach{max(0 - lo, Vec<3>{}), max(hi - 1, Vec<3>{})};
     auto const box = stage.kind == StageState::Kind::stencil ? stage.box : input.region;
     for (int axis = 0; axis < 3 && input.reads_ghosts; ++axis) {
-        auto const along = whole_axis(*input.field, axis);
+        auto const along = global_axis(*input.field, axis);
         if (along.periodic)
             continue;
         for (Index const point : {box.lo[axis], box.hi[axis] - 1}) {
@@ -187,15 +187,11 @@ Margin reach_of(StageState const& stage, Argument const& input) {
     return reach;
 }
 
-bool is_on_gpu(Plan const& plan) {
-    return std::ranges::any_of(plan.stages,
-                               [](PlannedStage const& planned) { return planned.stage->code.launch != nullptr; });
-}
-
 Vec<3> deepest_halo(Plan const& plan) {
     auto most = Vec<3>::all(overflow);
     for (std::size_t i = 0; i < plan.fields.size() && plan.grid->wraps > 0; ++i)
-        if (auto const layout = storage_for(*plan.fields[i].field, plan.halo, wider(plan.grid->room, plan.room)).layout;
+        if (auto const layout =
+                storage_for(*plan.fields[i].field, plan.halo, wider(plan.grid->ghost_widths, plan.ghost_widths)).layout;
             layout.follows_pattern)
             most = min(most, layout.halo);
     return most;
@@ -207,10 +203,12 @@ std::string obstacle_to_fusing(Plan const& plan) {
             if (argument.reads_callers_ghosts)
                 return join({"the caller fills the ghosts of \"", argument.field->name, "\""});
     for (auto const& planned : plan.stages)
-        if (auto const& stage = *planned.stage; stage.code.launch && stage.generator && !stage.generator->is_exact())
+        if (auto const& stage = *planned.stage; plan.grid->is_gpu() && stage.generator && !stage.generator->is_exact())
             return join({"a GPU fuses the compiled-in form of \"", stage.name, "\", which rounds differently"});
-    if (is_on_gpu(plan))
-        return obstacle_to_overlap(plan);
+    bool const has_stencil = std::ranges::any_of(
+        plan.stages, [](PlannedStage const& planned) { return planned.stage->kind == StageState::Kind::stencil; });
+    if (plan.grid->is_gpu() && has_stencil)
+        return obstacle_to_overlapped_tiling(plan);
     for (auto const& planned : plan.stages) {
         auto const& stage = *planned.stage;
         if (stage.kind == StageState::Kind::opaque)
@@ -225,17 +223,14 @@ std::string obstacle_to_fusing(Plan const& plan) {
                     return join({"stage \"", other.stage->name, "\" needs \"", argument.scalar->name,
                                  "\", which is a reduction over the whole grid"});
     }
-    if (std::ranges::none_of(plan.stages,
-                             [](PlannedStage const& planned) { return planned.stage->code.sweep != nullptr; }))
-        return "it has no stencil";
-    return {};
+    return has_stencil ? "" : "it has no stencil";
 }
 
 TimeBlock plan_time_block(Plan const& plan, stencil::Tiles const& tiles) {
     auto const& grid = *plan.grid;
     Vec<3> const size{tiles.x, tiles.y, tiles.z};
     TimeBlock batch{};
-    for (int axis = 0; axis < grid.rank; ++axis)
+    for (int axis = 0; axis < grid.dimensions; ++axis)
         batch.deep[axis] = grid.is_split(axis) || (grid.axes[axis].periodic && size[axis] > 0) ? 1 : 0;
 
     CallList list(plan, tiles.steps);
@@ -250,9 +245,9 @@ TimeBlock plan_time_block(Plan const& plan, stencil::Tiles const& tiles) {
 }
 
 Vec<3> halo_for(Plan const& plan, stencil::Tiles const& tiles) {
-    if (!is_on_gpu(plan))
+    if (!plan.grid->is_gpu())
         return plan_time_block(plan, tiles).halo;
-    auto const program = plan_fitted_overlap(plan, tiles).program;
+    auto const program = plan_fitted_overlapped_tiling(plan, tiles).program;
     auto halo = plan.halo;
     for (int axis = 0; axis < 3; ++axis)
         if (plan.grid->is_split(axis))
@@ -261,8 +256,8 @@ Vec<3> halo_for(Plan const& plan, stencil::Tiles const& tiles) {
 }
 
 stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles) {
-    if (is_on_gpu(plan))
-        return fit_overlap(plan, tiles);
+    if (plan.grid->is_gpu())
+        return fit_overlapped_tiles(plan, tiles);
     auto const& grid = *plan.grid;
     tiles.x = round_up(lesser(tiles.x, overflow / 4), tile_grain);
     tiles.steps = static_cast<int>(lesser(most_steps_for_points(plan), tiles.steps));
@@ -272,7 +267,7 @@ stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles) {
                                 [&](Call const& call) { return max(call.growth.widest(), most) != most; }) ||
             std::ranges::any_of(batch.needs, [&](Margin const& need) { return max(need.widest(), most) != most; }))
             return false;
-        for (int axis = 0; axis < grid.rank; ++axis)
+        for (int axis = 0; axis < grid.dimensions; ++axis)
             if (batch.deep[axis] != 0 && batch.halo[axis] > grid.axes[axis].cells)
                 return false;
         return true;
@@ -284,7 +279,7 @@ stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles) {
 
 Box<3> box_of(GridState const& grid, Call const& call) {
     auto box = grid.own_cells;
-    for (int axis = 0; axis < grid.rank && !grid.own_cells.empty(); ++axis) {
+    for (int axis = 0; axis < grid.dimensions && !grid.own_cells.empty(); ++axis) {
         Index const cells = grid.axes[axis].cells;
         box.lo[axis] -= call.growth.below[axis];
         box.hi[axis] += call.growth.above[axis];
@@ -299,7 +294,7 @@ Box<3> box_of(GridState const& grid, Call const& call) {
 Box<3> core_of(GridState const& grid, Call const& call) {
     auto box = box_of(grid, call);
     auto const& [lo, hi] = grid.own_cells;
-    for (int axis = 0; axis < grid.rank; ++axis) {
+    for (int axis = 0; axis < grid.dimensions; ++axis) {
         if (grid.is_split(axis) && (grid.axes[axis].periodic || lo[axis] > 0))
             box.lo[axis] = lo[axis] + call.lag.below[axis];
         if (grid.is_split(axis) && (grid.axes[axis].periodic || hi[axis] < grid.axes[axis].cells))
@@ -309,7 +304,8 @@ Box<3> core_of(GridState const& grid, Call const& call) {
 }
 
 TileGrid::TileGrid(GridState const& grid, TimeBlock const& batch, stencil::Tiles const& tiles)
-    : march(march_axis(grid, tiles)), size(round_up(lesser(tiles.x, overflow / 4), tile_grain), tiles.y, tiles.z) {
+    : column_axis(column_axis_of(grid, tiles)),
+      size(round_up(lesser(tiles.x, overflow / 4), tile_grain), tiles.y, tiles.z) {
     Box<3> all;
     for (auto const& call : batch.calls)
         if (auto const box = box_of(grid, call); !box.empty())
@@ -318,7 +314,7 @@ TileGrid::TileGrid(GridState const& grid, TimeBlock const& batch, stencil::Tiles
     origin[0] &= ~(tile_grain - 1);
     auto const extents = max(all.hi - origin, Vec<3>::all(1));
     for (int axis = 0; axis < 3; ++axis)
-        size[axis] = size[axis] == 0 || axis >= grid.rank ? extents[axis] : lesser(size[axis], extents[axis]);
+        size[axis] = size[axis] == 0 || axis >= grid.dimensions ? extents[axis] : lesser(size[axis], extents[axis]);
     counts = ceil_div(extents, size);
 }
 

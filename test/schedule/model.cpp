@@ -55,12 +55,13 @@ double busy_share(Plan const& plan, st::Tiles const& tiles, Index cores) {
         Index now = free_at.top();
         free_at.pop();
         auto& own = ends.emplace_back();
-        for (auto tile = unflatten(column, columns); tile[grid.march] < grid.counts[grid.march]; ++tile[grid.march]) {
+        for (auto tile = unflatten(column, columns); tile[grid.column_axis] < grid.counts[grid.column_axis];
+             ++tile[grid.column_axis]) {
             for (auto const& call : batch.calls) {
                 if (call.fill != nullptr)
                     continue;
                 for (Index const leader :
-                     {tile[0] > 0 ? column - 1 : -1, grid.march == 2 && tile[1] > 0 ? column - columns[0] : -1})
+                     {tile[0] > 0 ? column - 1 : -1, grid.column_axis == 2 && tile[1] > 0 ? column - columns[0] : -1})
                     now = leader < 0 ? now : std::max(now, ends[static_cast<std::size_t>(leader)][own.size()]);
                 Index const points = product(intersection(grid.part(tile, call), box_of(*plan.grid, call)).extents());
                 work += points;
@@ -98,7 +99,8 @@ TEST_CASE("on each GPU that it knows, the model's tiles fit a multiprocessor") {
             for (auto const& [tiles, seconds, bound] : model.candidates(32)) {
                 CAPTURE(name, tiles.steps, tiles.x, tiles.y, tiles.z, tiles.elements, bound,
                         model.predict({}).seconds / seconds);
-                CHECK((tiles.steps == 0 || plan_fitted_overlap(*plan, tiles).shared_bytes <= gpu->shared_bytes));
+                CHECK((tiles.steps == 0 ||
+                       plan_fitted_overlapped_tiling(*plan, tiles).shared_bytes <= gpu->shared_bytes));
             }
         }
     }

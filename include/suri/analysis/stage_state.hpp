@@ -125,7 +125,7 @@ struct StageState {
     Box<3> box{};  ///< where any output is written
     Box<3> core{}; ///< where all of them are
     Vec<3> halo{}; ///< the storage that its reads need around the grid
-    GhostWidths room{};
+    GhostWidths ghost_widths{};
     bool in_float = false;
     bool has_non_finite_literal = false; ///< so that such a result may be meant
     int operations = 0;                  ///< for each point

@@ -93,7 +93,7 @@ struct Ghosts {
 };
 
 /// An axis of the whole field, with its wall faces and no other ghosts.
-GhostAxis whole_axis(FieldState const& field, int axis);
+GhostAxis global_axis(FieldState const& field, int axis);
 
 /// The field's wall faces, and its ghosts to `depth` beyond its points, as far as this rank stores them in one of its
 /// buffers. What it stores of other ranks' points counts as owned.

@@ -48,6 +48,12 @@ struct FieldState {
         fresh_halos.clear();
     }
 
+    /// Makes `buffer`, which a stage has written, the first buffer.
+    void commit(int buffer) {
+        mark_changed();
+        std::swap(buffers[0], buffers[buffer]);
+    }
+
     /// Does what `mark_changed` does, and records who has given the field its new values.
     void mark_written_by(Writer writer) {
         mark_changed();
@@ -61,6 +67,11 @@ struct FieldState {
 
     /// The points that `gather` returns.
     Vec<3> points() const { return points_at(*grid, location); }
+
+    Box<3> all_points() const { return {{}, points()}; }
+
+    /// Cuts the box off at each wall that has no boundary condition, since nothing defines the ghosts there.
+    Box<3> defined_part(Box<3> box) const;
 
     /// The points that stages compute: all but the wall faces that a condition sets.
     Box<3> owned() const;
@@ -101,6 +112,9 @@ FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name,
 
 /// All that ranks must agree on about it.
 std::string describe_field(FieldState const& field);
+
+/// Describes a collective call on a box of a field, for `agree`.
+std::string call_on(char const* name, FieldState const& field, Box<3> const& box);
 
 /// Throws if the field holds integers, and the value is beyond their range.
 void check_fits(FieldState const& field, double value);

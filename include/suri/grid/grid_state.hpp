@@ -70,10 +70,10 @@ struct Pattern {
     Vec<3> ghosts;
 };
 
-/// Everything below the public handles has three axes; those beyond `rank` have one cell and no halo.
+/// Everything below the public handles has three axes; those beyond `dimensions` have one cell and no halo.
 struct GridState {
     Shared<AnyQueue> queue;
-    int rank;
+    int dimensions;
     stencil::Axis axes[3];
     /// The halo that its fields have when a step runs. All share it, so a sweep keeps one set of pitches in registers.
     Vec<3> halo;
@@ -101,13 +101,14 @@ struct GridState {
     Index message_bytes = 0;
 
     std::vector<Wrapped*> wrapped{};
-    int wraps = 0;         ///< so far
-    Pattern patterns[3]{}; ///< by the element's bytes over four
-    GhostWidths room{};    ///< what its steps have needed
+    int wraps = 0;              ///< so far
+    Pattern patterns[3]{};      ///< by the element's bytes over four
+    GhostWidths ghost_widths{}; ///< what its steps have needed
 
     /// Compiled code asks here whether it works on a GPU, and templates ask `Acc::shape`.
     bool is_gpu() const { return queue->shape() == Shape::gpu; }
 
+    bool is_root() const { return !ranks || ranks->rank == 0; }
     bool is_split(int axis) const { return partition.parts[axis] > 1; }
     Box<3> own_points() const { return partition.points_of(own_cells); }
     Vec<3> cells() const { return {axes[0].cells, axes[1].cells, axes[2].cells}; }
@@ -116,6 +117,14 @@ struct GridState {
 /// A part of zero is chosen. If there is an `own` box of cells, the ranks' boxes give the parts instead.
 Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transport> const& ranks, Vec<3> const& parts,
                                   std::initializer_list<stencil::Axis> axes, Box<3> const* own = nullptr);
+
+/// Prepares a vector for a message, which shows only the axes that the grid has.
+inline AnyVec on_grid(GridState const& grid, Vec<3> const& v) {
+    return {with_rank<4>(v), grid.dimensions};
+}
+
+/// Returns "from (0, 0) below (4, 4)" or the like.
+std::string describe_box(GridState const& grid, Box<3> const& box);
 
 /// `Acc` must be the backend that the grid was made for.
 template <Backend Acc>

@@ -1,6 +1,7 @@
 // Allocating a grid's memory, and widening its fields' halos.
 #pragma once
 
+#include <suri/grid/host_copies.hpp>
 #include <suri/grid/wrapped.hpp>
 
 namespace suri::detail {
@@ -11,7 +12,7 @@ struct Storage {
 };
 
 /// What the field would get on a grid with this halo and room. It follows the pattern for as long as that has the room.
-Storage storage_for(FieldState const& field, Vec<3> const& halo, GhostWidths const& room);
+Storage storage_for(FieldState const& field, Vec<3> const& halo, GhostWidths const& ghost_widths);
 
 /// Makes the array's shape its grid's pattern, if sweeps can work on it, and it has more ghosts than the present one.
 void offer_pattern(Wrapped const& array);
@@ -27,23 +28,23 @@ void provide_wall_values(FieldState& field);
 /// Widens a grid's halo, and takes that back unless `keep` is called: steps that fitted in memory before still do.
 class Widening {
 public:
-    Widening(GridState& grid, Vec<3> const& halo, GhostWidths const& room);
+    Widening(GridState& grid, Vec<3> const& halo, GhostWidths const& ghost_widths);
     Widening(Widening const&) = delete;
     Widening& operator=(Widening const&) = delete;
     ~Widening() {
         grid_.halo = kept_;
-        grid_.room = kept_room_;
+        grid_.ghost_widths = kept_ghost_widths_;
     }
 
     void keep() {
         kept_ = grid_.halo;
-        kept_room_ = grid_.room;
+        kept_ghost_widths_ = grid_.ghost_widths;
     }
 
 private:
     GridState& grid_;
     Vec<3> kept_;
-    GhostWidths kept_room_;
+    GhostWidths kept_ghost_widths_;
 };
 
 /// `bytes` is a multiple of 8. `kind` and `name` begin the message if they are not there.
@@ -51,8 +52,5 @@ Shared<Allocation> allocate_zeroed(GridState const& grid, Index bytes, char cons
 
 /// A buffer that owns nothing, and would begin so many bytes from `memory`.
 Shared<Allocation> borrowed_buffer(std::byte* memory, Index bytes);
-
-/// Copies between the host and the grid's device, in either direction, and waits for that.
-void copy_now(GridState const& grid, void* to, void const* from, Index bytes);
 
 } // namespace suri::detail

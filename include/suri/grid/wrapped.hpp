@@ -26,7 +26,7 @@ struct WrappedArray {
     Vec<3> ghosts;
     bool caller_fills;
     /// Whether the device cannot reach it. If it can, the array holds the field's values between any two calls.
-    bool is_far;
+    bool is_host_only;
 
     /// Whether x is dense, and each other axis lies beyond the one before it.
     bool is_plain() const;

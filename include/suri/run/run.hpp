@@ -29,6 +29,9 @@ struct RunOptions {
 
 namespace detail {
 
+/// Says whether SURI_CHECK_NAN is set.
+bool asked_to_check_nan();
+
 /// With what the environment adds. Throws if any is out of range.
 stencil::RunOptions effective_options(stencil::RunOptions options);
 

@@ -16,15 +16,15 @@ struct OverlappedTiling {
 };
 
 /// Why the plan's stages cannot share a launch, or nothing.
-std::string obstacle_to_overlap(Plan const& plan);
+std::string obstacle_to_overlapped_tiling(Plan const& plan);
 
 /// Nothing, if a program has no room for so many calls or rings.
-std::optional<OverlappedTiling> plan_overlap(Plan const& plan, stencil::Tiles const& tiles);
+std::optional<OverlappedTiling> plan_overlapped_tiling(Plan const& plan, stencil::Tiles const& tiles);
 
 /// Throws if there is none.
-OverlappedTiling plan_fitted_overlap(Plan const& plan, stencil::Tiles const& tiles);
+OverlappedTiling plan_fitted_overlapped_tiling(Plan const& plan, stencil::Tiles const& tiles);
 
 /// Shrinks the tile, and then lowers the steps, until they fit the device and the grid.
-stencil::Tiles fit_overlap(Plan const& plan, stencil::Tiles tiles);
+stencil::Tiles fit_overlapped_tiles(Plan const& plan, stencil::Tiles tiles);
 
 } // namespace suri::detail

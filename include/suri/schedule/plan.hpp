@@ -51,7 +51,7 @@ struct Plan {
     std::vector<PlannedStage> stages{};
     std::vector<PlannedField> fields{}; ///< each once
     Vec<3> halo{};
-    GhostWidths room{};
+    GhostWidths ghost_widths{};
     bool reduces = false;
     Index message_bytes = 0; ///< the most that one stage sends and receives
     std::string call{};      ///< what the ranks must agree on

@@ -46,8 +46,6 @@ std::string obstacle_to_fusing(Plan const& plan);
 
 TimeBlock plan_time_block(Plan const& plan, stencil::Tiles const& tiles);
 
-bool is_on_gpu(Plan const& plan);
-
 /// The halo that the fields need for a pass, on either kind of device.
 Vec<3> halo_for(Plan const& plan, stencil::Tiles const& tiles);
 
@@ -64,8 +62,8 @@ Box<3> box_of(GridState const& grid, Call const& call);
 Box<3> core_of(GridState const& grid, Call const& call);
 
 /// The last axis. On a plane whose rows are whole, and on a line, it is none of the grid's: each tile is then a column.
-inline int march_axis(GridState const& grid, stencil::Tiles const& tiles) {
-    return grid.rank == 2 && tiles.x > 0 ? 1 : 2;
+inline int column_axis_of(GridState const& grid, stencil::Tiles const& tiles) {
+    return grid.dimensions == 2 && tiles.x > 0 ? 1 : 2;
 }
 
 /// The tiles of a batch on this rank. A call in a tile follows the same call in the tile before it on every axis.
@@ -77,14 +75,14 @@ struct TileGrid {
         return {lo, lo + size};
     }
 
-    /// A column is the tiles along `march`. They are numbered x fastest.
+    /// A column is the tiles along `column_axis`. They are numbered x fastest.
     Vec<3> column_counts() const {
         auto across = counts;
-        across[march] = 1;
+        across[column_axis] = 1;
         return across;
     }
 
-    int march;
+    int column_axis;
     Vec<3> origin;
     Vec<3> size;
     Vec<3> counts;

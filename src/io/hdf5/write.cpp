@@ -2,9 +2,10 @@
 #include "../raw.hpp"
 #include "netcdf_view.hpp"
 
+#include <suri/grid/boxes.hpp>
+
 #include <algorithm>
 #include <cstring>
-
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>

@@ -4,10 +4,11 @@
 #include "formats.hpp"
 #include "sampler.hpp"
 
-#include <cmath>
-#include <limits>
+#include <suri/grid/host_copies.hpp>
 
+#include <cmath>
 #include <fcntl.h>
+#include <limits>
 
 namespace suri::detail {
 namespace input {

@@ -8,7 +8,7 @@ namespace {
 /// The axes along which the field varies, in the order of an unnamed array's dimensions.
 std::vector<int> spanned_axes(FieldPart const& field, bool x_first) {
     std::vector<int> axes;
-    for (int axis = 0; axis < field->grid->rank; ++axis)
+    for (int axis = 0; axis < field->grid->dimensions; ++axis)
         if (spans(field->location, axis))
             axes.insert(x_first ? axes.end() : axes.begin(), axis);
     return axes;
@@ -149,7 +149,7 @@ private:
     }
 
     bool is_section() const {
-        return field_->grid->rank == 2 && free_.size() == 2 &&
+        return field_->grid->dimensions == 2 && free_.size() == 2 &&
                (direction_of(free_[0]) == Direction::z) != (direction_of(free_[1]) == Direction::z);
     }
 
@@ -158,7 +158,7 @@ private:
             for (std::size_t i = 0; i < is_picked_.size(); ++i) {
                 bool const runs_along =
                     direction_of(i) == static_cast<Direction>(axis) ||
-                    (direction_of(i) == Direction::z && axis == 1 && field_->grid->rank == 2 &&
+                    (direction_of(i) == Direction::z && axis == 1 && field_->grid->dimensions == 2 &&
                      std::ranges::count(fit_.meanings, Direction::y, &DimensionMeaning::direction) == 0);
                 if (runs_along && !is_picked_[i] && size_of(i) == 1 && std::ranges::count(order, axis) == 0)
                     fit_.roles[i].flat_axis = axis;
@@ -240,7 +240,7 @@ private:
             return first == second || (first < second) != (axis_of_a < axis_of_b);
         auto const is_settled = [&](Direction direction, int axis) {
             return direction == static_cast<Direction>(axis) ||
-                   (direction == Direction::z && axis == 1 && field_->grid->rank == 2);
+                   (direction == Direction::z && axis == 1 && field_->grid->dimensions == 2);
         };
         return !is_settled(first, axis_of_a) && !is_settled(second, axis_of_b) &&
                (fit_.meanings[a].is_named || fit_.meanings[b].is_named);

@@ -1,5 +1,6 @@
 // A batch's tiles on a CPU's threads. Each thread takes the next column, and marches along it behind its neighbours.
-#include <suri/run/execute.hpp>
+#include "pipeline.hpp"
+#include "threads.hpp"
 
 #include <atomic>
 #include <thread>
@@ -40,12 +41,12 @@ void run_pipeline(Kernels const& kernels, GridState const& grid, TileGrid const&
     std::atomic<Index> next{0};
     auto const caller = std::this_thread::get_id();
 
-    auto const march = [&](Index column) {
+    auto const column_axis = [&](Index column) {
         auto tile = unflatten(column, columns);
         Progress* const own = progress.data() + column;
         Leader left(tile[0] > 0 ? own - 1 : nullptr);
         Leader front(tile[1] > 0 ? own - columns[0] : nullptr);
-        for (Index done = 0; tile[tiles.march] < tiles.counts[tiles.march]; ++tile[tiles.march]) {
+        for (Index done = 0; tile[tiles.column_axis] < tiles.counts[tiles.column_axis]; ++tile[tiles.column_axis]) {
             for (std::size_t call = 0; call < calls; ++call) {
                 ++done;
                 left.wait_for(done);
@@ -61,7 +62,7 @@ void run_pipeline(Kernels const& kernels, GridState const& grid, TileGrid const&
         kernels, grid, lesser(grid.queue->heap().properties.processors, product(columns)), [&](Index /*thread*/) {
             for (Index column = next++; column < product(columns); column = next++) {
                 try {
-                    march(column);
+                    column_axis(column);
                 } catch (...) {
                     progress[static_cast<std::size_t>(column)].calls = overflow; // or its followers would wait for ever
                     throw;

@@ -1,5 +1,6 @@
+#include "sweep.hpp"
+#include "threads.hpp"
 #include "tile_sweep.hpp"
-#include <suri/run/execute.hpp>
 
 #include <suri/boundary/cpu_fill.hpp>
 #include <suri/schedule/tiling.hpp>

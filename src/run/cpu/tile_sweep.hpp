@@ -2,9 +2,9 @@
 
 #include "array_ends.hpp"
 #include "traps.hpp"
-#include <suri/sweep/cpu/binned_accumulator.hpp>
 
 #include <suri/analysis/stage_state.hpp>
+#include <suri/sweep/cpu/binned_accumulator.hpp>
 
 #include <memory>
 
@@ -28,7 +28,7 @@ public:
             lesser(round_up(tile.hi[0] - aligned(tile.lo[0]), alignment), chunk_row_bytes / bytes_of(type_));
         Index const layers = stage.cached == 0 ? 2 : 8;
         Index const rows = greater(round_up(1024 / row, 2), layers);
-        chunk_ = {row, stage.grid->rank > 1 ? rows : 1, stage.grid->rank > 2 ? layers : 1};
+        chunk_ = {row, stage.grid->dimensions > 1 ? rows : 1, stage.grid->dimensions > 2 ? layers : 1};
         rim_ = hull(stage.cached_offsets, {{}, Vec<3>::all(1)});
         rim_.lo[0] = -round_up(-rim_.lo[0], alignment);
         rim_.hi[0] = round_up(rim_.hi[0] - 1, alignment) + alignment + 1;

@@ -1,12 +1,18 @@
 // Runs a batch. Its calls overlap in time, so each first gets a copy of its stage that keeps the buffers, scalars and
 // step number of its own moment. Meanwhile the real ones advance to the batch's end.
+#include "../diagnostics/timed_span.hpp"
+#include "../formulas.hpp"
 #include "../halos/exchange.hpp"
-#include "../span.hpp"
+#include "pipeline.hpp"
+#include "threads.hpp"
 #include "tile_sweep.hpp"
-#include <suri/run/execute.hpp>
 
 #include <suri/boundary/cpu_fill.hpp>
+#include <suri/grid/boxes.hpp>
 #include <suri/grid/storage.hpp>
+#include <suri/run/cpu/time_block.hpp>
+#include <suri/run/halos/fill.hpp>
+#include <suri/run/reductions/totals.hpp>
 
 #include <algorithm>
 #include <deque>
@@ -32,7 +38,7 @@ struct FrozenCall {
 void for_images(GridState const& grid, Box<3> const& box, auto const& use) {
     Vec<3> period;
     Box<3> images{{}, Vec<3>::all(1)};
-    for (int axis = 0; axis < grid.rank; ++axis) {
+    for (int axis = 0; axis < grid.dimensions; ++axis) {
         if (grid.axes[axis].periodic) {
             period[axis] = grid.axes[axis].cells;
             images.lo[axis] = box.lo[axis] < 0 ? -1 : box.lo[axis] < period[axis] ? 0 : 1;
@@ -43,7 +49,7 @@ void for_images(GridState const& grid, Box<3> const& box, auto const& use) {
     do {
         auto const shift = (images.lo + at) * period;
         Box<3> part{box.lo - shift, box.hi - shift};
-        for (int axis = 0; axis < grid.rank; ++axis) {
+        for (int axis = 0; axis < grid.dimensions; ++axis) {
             part.lo[axis] = greater(part.lo[axis], 0);
             part.hi[axis] = period[axis] > 0 ? lesser(part.hi[axis], period[axis]) : part.hi[axis];
         }
@@ -71,7 +77,7 @@ public:
         freeze();
 
         // Without its rows' ends, the core would leave a shell that costs more than the wait.
-        bool const hides = messages.travelling() && hide_exchanges && (!grid_.is_split(0) || grid_.rank == 1);
+        bool const hides = messages.travelling() && hide_exchanges && (!grid_.is_split(0) || grid_.dimensions == 1);
         if (hides)
             pass([&](FrozenCall& call, Box<3> const& part) { make(call, intersection(part, call.core)); },
                  [&] { messages.poll(); });
@@ -92,7 +98,7 @@ public:
 
         for (auto& call : calls_)
             if (call.stage)
-                finish_reductions(kernels_, *call.stage, call.totals);
+                finish_reductions(*call.stage, call.totals);
     }
 
 private:
@@ -181,7 +187,7 @@ private:
     }
 
     void pass(auto const& work, std::function<void()> const& poll) {
-        TimedSpan const span(kernels_, grid_, "compute", "fused steps");
+        TimedSpan const span(grid_, "compute", "fused steps");
         auto const in_tile = [&](Vec<3> const& tile, std::size_t index) {
             if (auto const part = intersection(tiles_.part(tile, batch_.calls[index]), calls_[index].box);
                 !part.empty())

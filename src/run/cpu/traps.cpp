@@ -1,7 +1,5 @@
 #include "traps.hpp"
 
-#include <suri/run/execute.hpp>
-
 #include <suri/kernel/bits.hpp>
 
 #include <algorithm>

@@ -1,9 +1,11 @@
 // Several steps in one launch on a GPU.
+#include "overlapped_tiles.hpp"
+#include "../diagnostics/timed_span.hpp"
 #include "../halos/exchange.hpp"
-#include "../span.hpp"
-#include <suri/run/execute.hpp>
 
 #include <suri/core/float_mode.hpp>
+#include <suri/grid/boxes.hpp>
+#include <suri/run/halos/fill.hpp>
 #include <suri/schedule/overlapped_tiling.hpp>
 
 namespace suri::detail {
@@ -12,7 +14,7 @@ namespace {
 void launch_box(Kernels const& kernels, Plan const& plan, OverlappedTiling const& overlap, Box<3> const& box) {
     if (box.empty())
         return;
-    TimedSpan const span(kernels, *plan.grid, "compute", "fused steps");
+    TimedSpan const span(*plan.grid, "compute", "fused steps");
     HeldTraps const as_on_a_gpu;
     StageState const* stages[OverlappedProgram::max_stages]{};
     for (std::size_t i = 0; i < plan.stages.size(); ++i)
@@ -35,7 +37,7 @@ void launch_box(Kernels const& kernels, Plan const& plan, OverlappedTiling const
 // Blocks read each other's points, so every result goes to a second buffer.
 void run_overlapped(Kernels const& kernels, Plan const& plan, stencil::Tiles const& tiles, bool hide_exchanges) {
     auto& grid = *plan.grid;
-    auto overlap = plan_fitted_overlap(plan, tiles);
+    auto overlap = plan_fitted_overlapped_tiling(plan, tiles);
     auto& program = overlap.program;
     for (auto const& planned : plan.stages)
         for (auto const& need : planned.needs)

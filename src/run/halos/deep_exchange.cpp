@@ -7,7 +7,7 @@ namespace {
 AccessExtent reach_for(FieldState const& field, Margin const& need) {
     auto const& grid = *field.grid;
     AccessExtent reach{{{}, grid.cells()}, {{}, Vec<3>::all(1)}};
-    for (int axis = 0; axis < grid.rank; ++axis) {
+    for (int axis = 0; axis < grid.dimensions; ++axis) {
         if (grid.is_split(axis)) {
             reach.offsets.lo[axis] -= need.below[axis];
             reach.offsets.hi[axis] += need.above[axis];

@@ -1,7 +1,6 @@
 #include "exchange.hpp"
-
-#include "../span.hpp"
-#include <suri/run/execute.hpp>
+#include "../diagnostics/timed_span.hpp"
+#include "apply_moves.hpp"
 
 #include <suri/memory/copy.hpp>
 
@@ -40,10 +39,10 @@ Exchange::Exchange(Kernels const& kernels, GridState const& grid, std::vector<Ro
     Index const sent = lay_out_side(routes, true, 0, pack);
     lay_out_side(routes, false, sent, unpack_);
     {
-        TimedSpan const span(kernels, grid, "pack", "pack");
+        TimedSpan const span(grid, "pack", "pack");
         apply_moves(kernels, grid, pack);
     }
-    if (kernels.launch_tiles != nullptr) {
+    if (!grid.is_gpu()) {
         post();
         return;
     }
@@ -123,7 +122,7 @@ void Exchange::finish() {
             flat_copy(on_device_ + start, on_host_ + start, incoming_.back().start + incoming_.back().bytes - start));
         grid_.queue->model().wait_for(transfers.record(false));
     }
-    TimedSpan const span(kernels_, grid_, "pack", "unpack");
+    TimedSpan const span(grid_, "pack", "unpack");
     if (direction_ == Direction::forwards)
         return apply_moves(kernels_, grid_, unpack_);
     for (auto const& move : unpack_) // several may add to one point

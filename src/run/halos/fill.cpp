@@ -1,9 +1,12 @@
+#include "../cpu/threads.hpp"
+#include "../formulas.hpp"
 #include "../host/slabs.hpp"
 
 #include <suri/analysis/wall_formula.hpp>
 #include <suri/boundary/cpu_fill.hpp>
+#include <suri/grid/wrapped.hpp>
 #include <suri/run/access.hpp>
-#include <suri/run/execute.hpp>
+#include <suri/run/halos/fill.hpp>
 
 namespace suri::detail {
 namespace {
@@ -38,7 +41,7 @@ void evaluate_wall(Kernels const& kernels, FieldState const& field, Ghosts const
     sites.box = ghosts.filled();
     sites.box.lo[axis] = layer;
     sites.box.hi[axis] = layer + 1;
-    for (int a = 0; a < grid.rank; ++a)
+    for (int a = 0; a < grid.dimensions; ++a)
         sites.on_faces[a] = staggered(field.location, a);
     sites.geometry[axis] = AxisGeometry::of_wall(grid.axes[axis], side);
 
@@ -52,7 +55,7 @@ void evaluate_wall(Kernels const& kernels, FieldState const& field, Ghosts const
             // A condition is made before its field, so this cannot lead back here.
             if (argument.field->owned().extents() != argument.field->points())
                 fill_ghosts(kernels, *argument.field);
-            slots[slot] = read_from_wall(*argument.field, {{}, argument.field->points()}, axis, side, layer);
+            slots[slot] = read_from_wall(*argument.field, argument.field->all_points(), axis, side, layer);
         } else if (argument.role == Role::field) {
             slots[slot] = read_from_wall(field, field.owned(), axis, side, layer);
         }
@@ -77,7 +80,7 @@ void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth)
     auto const ghosts = ghosts_of(field, depth);
     if (!ghosts.owned().empty() && ghosts.owned() != ghosts.filled()) {
         evaluate_walls(kernels, field, ghosts);
-        if (kernels.launch_fill != nullptr)
+        if (field.grid->is_gpu())
             kernels.launch_fill(*field.grid, ghosts);
         else
             for_tiles(kernels, *field.grid, ghosts.owned(), 0, [&](Box<3> const& tile) { fill_box(ghosts, tile); });

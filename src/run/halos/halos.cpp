@@ -1,7 +1,9 @@
+#include "apply_moves.hpp"
 #include "exchange.hpp"
-#include <suri/run/execute.hpp>
 
+#include <suri/grid/wrapped.hpp>
 #include <suri/ranks/collective.hpp>
+#include <suri/run/begin_run.hpp>
 #include <suri/run/halos.hpp>
 
 namespace suri::detail {
@@ -11,7 +13,7 @@ namespace {
 Shared<StageState> reader_of(std::string_view name, std::vector<FieldPart> const& fields, Index depth) {
     StageBuilder builder(StageState::Kind::opaque, name);
     for (auto const& field : fields)
-        FieldUse{{field, {{}, field->points()}}, true, false, depth}.add_to(builder).stops_at_walls = true;
+        FieldUse{{field, field->all_points()}, true, false, depth}.add_to(builder).stops_at_walls = true;
     return builder.finish({});
 }
 
@@ -41,13 +43,6 @@ void fold_ghosts(Kernels const& kernels, FieldState const& field, Vec<3> const& 
 
 } // namespace
 
-void zero_outside(Kernels const& kernels, FieldState const& field, Box<3> const& box) {
-    std::vector<Move> moves;
-    for (auto const& part : boxes_around(field.stored(), box))
-        moves.push_back(Move::of(Move::Kind::zero, field.type, field.bytes(part), field.bytes(part)));
-    apply_moves(kernels, *field.grid, moves);
-}
-
 void exchange_halos(Kernels const& kernels, std::vector<FieldPart> const& fields, Index depth) {
     auto const stage = reader_of("exchange", fields, depth);
     for (auto const& field : fields)
@@ -68,7 +63,7 @@ void accumulate_halo(Kernels const& kernels, FieldPart const& field, Index depth
     auto const stage = reader_of("accumulate_halo", {field}, depth);
     auto const plan = make_plan({stage});
     auto& grid = *field->grid;
-    begin_run(kernels, *plan, join({"accumulate_halo in step ", grid.step}));
+    begin_run(*plan, join({"accumulate_halo in step ", grid.step}));
     together(grid.ranks, [&] {
         auto const held = field->held();
         auto const layers = stage->arguments[0].offsets.hi - 1;

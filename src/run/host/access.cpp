@@ -10,7 +10,7 @@ namespace {
 
 Vec<3> layers_of(FieldUse const& use) {
     Vec<3> layers;
-    for (int axis = 0; axis < use.field->grid->rank; ++axis)
+    for (int axis = 0; axis < use.field->grid->dimensions; ++axis)
         layers[axis] = spans(use.field->location, axis) ? use.halo : 0;
     return layers;
 }

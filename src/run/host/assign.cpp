@@ -1,5 +1,6 @@
-#include <suri/run/execute.hpp>
-
+#include <suri/grid/boxes.hpp>
+#include <suri/grid/host_copies.hpp>
+#include <suri/grid/wrapped.hpp>
 #include <suri/ranks/collective.hpp>
 #include <suri/run/assign.hpp>
 

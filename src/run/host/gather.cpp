@@ -1,25 +1,14 @@
-#include <suri/run/execute.hpp>
-
-#include <suri/memory/copy.hpp>
+#include <suri/grid/boxes.hpp>
+#include <suri/grid/host_copies.hpp>
+#include <suri/grid/wrapped.hpp>
 #include <suri/ranks/collective.hpp>
 #include <suri/run/gather.hpp>
+#include <suri/run/halos/fill.hpp>
 
 #include <cstring>
 
 namespace suri::detail {
 namespace {
-
-/// The part of a dense array in host memory, which holds `whole`.
-View<std::byte, 3> part_in(std::byte* data, Box<3> const& whole, Box<3> const& part, Index element_bytes) {
-    auto const pitches = View<std::byte, 3>(data, whole.extents()).pitches();
-    return {data + dot(part.lo - whole.lo, pitches) * element_bytes, part.extents(), pitches};
-}
-
-void copy_and_wait(FieldState const& field, View<std::byte, 3> const& to, View<std::byte, 3> const& from) {
-    if (!holds_nothing(to.extents()))
-        field.grid->queue->copy(plan_copy(to, from, field.element_bytes));
-    field.grid->queue->wait();
-}
 
 /// Moves the box between the root's `values` and the other ranks, a piece at a time.
 void pass_pieces(FieldState const& field, Box<3> const& box, std::byte* values, bool gathers) {
@@ -38,7 +27,7 @@ void pass_pieces(FieldState const& field, Box<3> const& box, std::byte* values, 
                     apply_rows(Move::of(Move::Kind::copy, field.type, packs ? packed : other, packs ? other : packed),
                                0, 1);
                 else
-                    copy_and_wait(field, packs ? packed : other, packs ? other : packed);
+                    copy_now(field, packs ? packed : other, packs ? other : packed);
             };
             if (root == gathers) {
                 ranks.receive(staging.data(), std::ssize(staging), root ? rank : 0);
@@ -55,17 +44,6 @@ void pass_pieces(FieldState const& field, Box<3> const& box, std::byte* values, 
 
 } // namespace
 
-std::string call_on(char const* name, FieldState const& field, Box<3> const& box) {
-    return join({name, " of ", describe_field(field), " from ", on_grid(*field.grid, box.lo), " below ",
-                 on_grid(*field.grid, box.hi)});
-}
-
-void store_held(FieldState const& field, Box<3> const& box, std::byte* values) {
-    if (auto const part = intersection(box, field.held()); !part.empty())
-        copy_and_wait(field, field.bytes(part), part_in(values, box, part, field.element_bytes));
-    note_written(field, intersection(box, field.held()));
-}
-
 void gather_points(Kernels const& kernels, FieldPart const& part, void* values) {
     auto const& field = *part;
     auto const& ranks = field.grid->ranks;
@@ -75,7 +53,7 @@ void gather_points(Kernels const& kernels, FieldPart const& part, void* values) 
     together(ranks, [&] {
         auto* const to = static_cast<std::byte*>(values);
         if (auto const own = intersection(part.region, field.held()); !own.empty() && (!ranks || ranks->rank == 0))
-            copy_and_wait(field, part_in(to, part.region, own, field.element_bytes), field.bytes(own));
+            copy_now(field, part_in(to, part.region, own, field.element_bytes), field.bytes(own));
         if (ranks && spans_all(field.location))
             pass_pieces(field, part.region, to, true);
     });

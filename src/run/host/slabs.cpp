@@ -1,9 +1,9 @@
 #include "slabs.hpp"
 
 #include <suri/analysis/wall_formula.hpp>
+#include <suri/grid/host_copies.hpp>
 #include <suri/memory/copy.hpp>
 #include <suri/ranks/collective.hpp>
-#include <suri/run/execute.hpp>
 
 #include <cstring>
 #include <set>
@@ -145,7 +145,7 @@ void after_slab_view(Argument const& argument) {
     if (!argument.written || !writes_of(field) || grid.ranks->rank != 0 ||
         (!writes_of(field)->is_beside_others && grid.open_views == field.open_views))
         return;
-    for (int axis = 0; axis < grid.rank; ++axis)
+    for (int axis = 0; axis < grid.dimensions; ++axis)
         if (grid.is_split(axis) && !spans(field.location, axis))
             warn_once(field,
                       {"\"", field.name, "\" is written beside other fields, but the split cuts the grid along ",

@@ -1,7 +1,6 @@
-#include <suri/ranks/on_all.hpp>
-#include <suri/run/execute.hpp>
-
+#include <suri/grid/boxes.hpp>
 #include <suri/grid/storage.hpp>
+#include <suri/ranks/on_all.hpp>
 #include <suri/run/access.hpp>
 #include <suri/run/wrap.hpp>
 
@@ -80,7 +79,7 @@ private:
         if (grid_.runs > 0 || grid_.open_views > 0)
             refuse({"comes while a run or an access is in progress; wrap it before"});
         Vec<3> ghosts;
-        for (int axis = 0; axis < grid_.rank; ++axis) {
+        for (int axis = 0; axis < grid_.dimensions; ++axis) {
             ghosts[axis] = options.ghosts.layers[axis];
             if (ghosts[axis] < 0 || ghosts[axis] > 1 << 16)
                 refuse({"has ", ghosts[axis], " ghosts along ", axis_name(axis), "; they go from 0 to ", 1 << 16});
@@ -111,12 +110,12 @@ private:
 
 Box<3> part_of_array(FieldPart const& field, Wrapped const& array, Box<3> const* box, char const* call) {
     if (box == nullptr)
-        return field.region == Box<3>{{}, field->points()} ? array.box : intersection(field.region, array.box);
+        return field.region == field->all_points() ? array.box : intersection(field.region, array.box);
     auto const& grid = *field->grid;
     Box<3> const most{0 - array.ghosts, field->points() + array.ghosts};
     if (max(box->lo, most.lo) != box->lo || min(box->hi, most.hi) != box->hi || min(box->lo, box->hi) != box->lo)
-        fail({call, ": a box from ", on_grid(grid, box->lo), " below ", on_grid(grid, box->hi), ", but \"", field->name,
-              "\" and its ghosts go from ", on_grid(grid, most.lo), " below ", on_grid(grid, most.hi)});
+        fail({call, ": a box ", describe_box(grid, *box), ", but \"", field->name, "\" and its ghosts go ",
+              describe_box(grid, most)});
     return intersection(*box, array.box);
 }
 
@@ -139,7 +138,7 @@ FieldPart wrap_array(Shared<GridState> const& grid, std::string_view name, stenc
     offer_pattern(*field->wrapped);
     ++grid->wraps;
     on_all(grid->ranks, [&] { lay_out(*field); });
-    return {field, {{}, field->points()}};
+    return {field, field->all_points()};
 }
 
 Wrapped& wrapped_by(FieldState const& field, char const* call) {
@@ -168,19 +167,12 @@ void fill_array_ghosts(Kernels const& kernels, FieldPart const& field) {
     if (array.caller_fills)
         fail({"fill_ghosts: \"", field->name, "\" was wrapped with ghosts that the caller fills"});
     StageBuilder builder(StageState::Kind::opaque, "fill_ghosts");
-    auto& argument = builder.add(FieldPart{field, {{}, field->points()}});
+    auto& argument = builder.add(FieldPart{field, field->all_points()});
     argument.offsets = {0 - array.ghosts, array.ghosts + 1};
     argument.stops_at_walls = true;
     run_once(kernels, builder.finish({}));
 
-    auto defined = array.box;
-    for (int axis = 0; axis < 3; ++axis) {
-        if (!field->grid->axes[axis].periodic && field->walls[axis][0].kind == Wall::Kind::none)
-            defined.lo[axis] = greater(defined.lo[axis], 0);
-        if (!field->grid->axes[axis].periodic && field->walls[axis][1].kind == Wall::Kind::none)
-            defined.hi[axis] = lesser(defined.hi[axis], field->points()[axis]);
-    }
-    for (auto const& layer : boxes_around(defined, intersection(field->held(), field->owned())))
+    for (auto const& layer : boxes_around(field->defined_part(array.box), intersection(field->held(), field->owned())))
         note_written(*field, layer);
 }
 

@@ -17,7 +17,7 @@ public:
     void add(Index site, Vec<3, double> const& position) {
         Vec<3> below;
         Vec<3, double> share; // of the point above
-        for (int a = 0; a < grid_.rank; ++a) {
+        for (int a = 0; a < grid_.dimensions; ++a) {
             double const cells = index_at(site, a, position[a]);
             below[a] = static_cast<Index>(std::floor(cells));
             share[a] = cells - std::floor(cells);
@@ -105,7 +105,7 @@ private:
     FieldState const& field_;
     GridState const& grid_;
     bool injects_;
-    GhostAxis axes_[3]{whole_axis(field_, 0), whole_axis(field_, 1), whole_axis(field_, 2)};
+    GhostAxis axes_[3]{global_axis(field_, 0), global_axis(field_, 1), global_axis(field_, 2)};
 };
 
 } // namespace

@@ -1,6 +1,8 @@
 #include "interpolation.hpp"
 #include "point_action.hpp"
 
+#include <suri/grid/host_copies.hpp>
+#include <suri/grid/wrapped.hpp>
 #include <suri/ranks/collective.hpp>
 
 namespace suri::detail {
@@ -139,7 +141,7 @@ Shared<StageState> make_receivers(PointSet const& points) {
                   " wall whose condition has a functor, so it needs a ghost there, but the array has none; give the ",
                   "array one, or move the receiver to the nearest cell's centre"});
     if (input.offsets.extents() != Vec<3>::all(1))
-        input.region = {{}, points.field->points()};
+        input.region = points.field->all_points();
     return point_stage(builder, recorder);
 }
 

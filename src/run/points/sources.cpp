@@ -1,6 +1,6 @@
+#include "../formulas.hpp"
 #include "interpolation.hpp"
 #include "point_action.hpp"
-#include <suri/run/execute.hpp>
 
 #include <cmath>
 

@@ -13,13 +13,13 @@ namespace suri::detail {
 template <int Rank>
 struct Rings {
     using Place = OverlappedProgram::Place;
-    static constexpr int march = Rank - 1;
+    static constexpr int column_axis = Rank - 1;
 
     template <class E>
     SURI_FN E& at(OverlappedProgram::Ring const& ring, Place const& point) const {
         auto const [start, planes] = ring;
         int const across = point[0] - corner[0] + (Rank == 3 ? (point[1] - corner[1]) * program.section[0] : 0);
-        return reinterpret_cast<E*>(memory + start)[(point[march] & (planes - 1)) * program.plane + across];
+        return reinterpret_cast<E*>(memory + start)[(point[column_axis] & (planes - 1)) * program.plane + across];
     }
 
     OverlappedProgram const& program;
@@ -79,7 +79,7 @@ struct RingReader {
 template <int Rank, class... S>
 struct OverlappedSweep {
     using Place = OverlappedProgram::Place;
-    static constexpr int march = Rank - 1;
+    static constexpr int column_axis = Rank - 1;
     static constexpr LaunchBounds launch_bounds{OverlappedProgram::max_threads};
 
     /// A block's tile, and a thread's first point and stride in a plane.
@@ -97,7 +97,8 @@ struct OverlappedSweep {
         Share const share{first, min(first + program.tile, hi), Place(index<Block, Threads>(acc)),
                           Place(extent<Block, Threads>(acc))};
         Rings<Rank> const rings{program, acc.dynamic_shared().data(), first - program.below};
-        for (int front = first[march] - program.below[march]; front < share.hi[march] + program.lag; ++front) {
+        for (int front = first[column_axis] - program.below[column_axis]; front < share.hi[column_axis] + program.lag;
+             ++front) {
             for (int field = 0; field < program.field_count; ++field)
                 load(rings, share, program.fields[field], front);
             for (int number = 0; number < program.call_count; ++number) {
@@ -112,7 +113,7 @@ struct OverlappedSweep {
 private:
     /// The calling thread's points of one plane of a box.
     SURI_FN static void for_points(Share const& share, Place const& lo, Place const& hi, int plane, auto const& use) {
-        if (plane < lo[march] || plane >= hi[march])
+        if (plane < lo[column_axis] || plane >= hi[column_axis])
             return;
         for (int x = lo[0] + share.thread[0]; x < hi[0]; x += share.threads[0]) {
             if constexpr (Rank == 2) {
@@ -151,7 +152,7 @@ private:
                        plane, [&](Place const& point) SURI_ALWAYS_INLINE {
                            E const* const from =
                                static_cast<E const*>(field.from) + offset(field, wrapped(point, program.wraps));
-                           prefetch(from, 2 * field.pitches[march - 1] * Index{sizeof(E)});
+                           prefetch(from, 2 * field.pitches[column_axis - 1] * Index{sizeof(E)});
                            rings.template at<E>(program.rings[field.ring], point) = *from;
                        });
         });
@@ -174,7 +175,7 @@ private:
             evaluate<false>(rings, share, call, by_slot, binding, point);
         });
         if (lies_in(Place(lo[0], Rank == 2 ? plane : lo[1], plane), inner_lo, inner_hi) && inner_hi[0] == hi[0] &&
-            inner_hi[march - 1] == hi[march - 1])
+            inner_hi[column_axis - 1] == hi[column_axis - 1])
             return;
         for_points(share, lo, hi, plane, [&](Place const& point) SURI_ALWAYS_INLINE {
             if (!lies_in(point, inner_lo, inner_hi))

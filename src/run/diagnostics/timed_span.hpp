@@ -1,6 +1,6 @@
 #pragma once
 
-#include <suri/run/kernels.hpp>
+#include <suri/grid/grid_state.hpp>
 
 namespace suri::detail {
 
@@ -10,7 +10,7 @@ public:
     /// Of the calling thread.
     TimedSpan(char const* category, std::string_view name);
     /// Of the grid's work: on a GPU, from when its queue reaches this point.
-    TimedSpan(Kernels const& kernels, GridState const& grid, char const* category, std::string_view name);
+    TimedSpan(GridState const& grid, char const* category, std::string_view name);
     TimedSpan(TimedSpan const&) = delete;
     TimedSpan& operator=(TimedSpan const&) = delete;
     ~TimedSpan();

@@ -1,13 +1,21 @@
 // One stage, with the exchange and the fills that it needs.
+#include "cpu/sweep.hpp"
+#include "diagnostics/timed_span.hpp"
+#include "formulas.hpp"
+#include "halos/apply_moves.hpp"
 #include "halos/exchange.hpp"
 #include "host/slabs.hpp"
-#include "span.hpp"
-#include <suri/run/execute.hpp>
 
 #include <suri/boundary/cpu_fill.hpp>
 #include <suri/core/float_mode.hpp>
+#include <suri/grid/boxes.hpp>
 #include <suri/memory/copy.hpp>
 #include <suri/ranks/collective.hpp>
+#include <suri/run/begin_run.hpp>
+#include <suri/run/diagnostics/nan_check.hpp>
+#include <suri/run/halos/fill.hpp>
+#include <suri/run/reductions/totals.hpp>
+#include <suri/run/run_stage.hpp>
 #include <suri/schedule/tiling.hpp>
 
 #include <algorithm>
@@ -30,9 +38,9 @@ public:
         if (stage_.kind == StageState::Kind::stencil) {
             for (auto const& box : boxes_around(own_box(), done))
                 compute(box, nullptr);
-            finish_reductions(kernels_, stage_, totals_);
+            finish_reductions(stage_, totals_);
         } else {
-            TimedSpan const span(kernels_, grid_, "compute", stage_.name);
+            TimedSpan const span(grid_, "compute", stage_.name);
             if (stage_.code.evaluate != nullptr)
                 evaluate_formula(kernels_, stage_, bind_scalars(stage_), sites_on(grid_));
             else if (stage_.action)
@@ -94,8 +102,7 @@ private:
         prepare_outputs();
         auto const& interior = planned_.interior;
         int const axis = slowest_axis(interior.extents());
-        bool const cuts_rows =
-            stage_.code.sweep != nullptr && axis > 0 && interior.extents()[0] < own_box().extents()[0];
+        bool const cuts_rows = !grid_.is_gpu() && axis > 0 && interior.extents()[0] < own_box().extents()[0];
         Index const thickness = ceil_div(interior.extents()[axis], cuts_rows ? slabs : 1);
         auto slab = interior;
         do {
@@ -111,7 +118,7 @@ private:
     /// Either fills the ghosts that follow from what has come, or leaves them to the next whole fill.
     void fill_from_halo(Routes const& routes) const {
         auto& field = *routes.field;
-        field.filled = field.filled && kernels_.launch_tiles != nullptr && !field.has_formulas();
+        field.filled = field.filled && !grid_.is_gpu() && !field.has_formulas();
         if (field.filled)
             for (auto const ghosts = ghosts_of(field, field.filled_depth); auto const& segment : routes.receives)
                 fill_box(ghosts, segment.box);
@@ -139,8 +146,8 @@ private:
     }
 
     void compute(Box<3> const& box, std::function<void()> const& poll) {
-        TimedSpan const span(kernels_, grid_, "compute", stage_.name);
-        if (stage_.code.sweep != nullptr)
+        TimedSpan const span(grid_, "compute", stage_.name);
+        if (!grid_.is_gpu())
             return sweep_in_tiles(kernels_, planned_, box, options_.streaming, totals_, poll);
         HeldTraps const as_on_a_gpu;
         stage_.code.launch(stage_, box);

@@ -159,7 +159,7 @@ void require_ghosts(StageState& stage, FieldState const& field, int axis, Index 
         fail({"stage \"", stage.name, "\" needs ", layers, layers == 1 ? " ghost of \"" : " ghosts of \"", field.name,
               "\" along ", axis_name(axis), ", but its array has ", field.wrapped->ghosts[axis],
               "; give it more, or use a narrower stencil"});
-    stage.room.ghosts[axis] = greater(stage.room.ghosts[axis], layers);
+    stage.ghost_widths.ghosts[axis] = greater(stage.ghost_widths.ghosts[axis], layers);
 }
 
 void add_access(StageState& stage, Argument& input, AccessExtent const& reach) {
@@ -174,9 +174,9 @@ void add_access(StageState& stage, Argument& input, AccessExtent const& reach) {
         require_ghosts(stage, field, axis, layers);
         input.reads_callers_ghosts |= caller_fills && layers > 0;
         if (field.has_wall_faces(axis)) {
-            stage.room.above_cells[axis] = greater(stage.room.above_cells[axis], beyond + 1);
+            stage.ghost_widths.above_cells[axis] = greater(stage.ghost_widths.above_cells[axis], beyond + 1);
             if (stage.grid->is_split(axis)) // a wall face may follow from another rank's point
-                stage.room.ghosts[axis] = greater(stage.room.ghosts[axis], 1);
+                stage.ghost_widths.ghosts[axis] = greater(stage.ghost_widths.ghosts[axis], 1);
         }
         if (caller_fills)
             stage.halo[axis] = greater(stage.halo[axis], layers);

@@ -1,9 +1,9 @@
 // The search for NaN. It looks at every value on the host, so it is slow, and the same on all backends.
-#include <suri/run/execute.hpp>
-
+#include <suri/grid/boxes.hpp>
 #include <suri/kernel/bits.hpp>
 #include <suri/memory/copy.hpp>
 #include <suri/ranks/collective.hpp>
+#include <suri/run/diagnostics/nan_check.hpp>
 
 #include <algorithm>
 #include <limits>

@@ -1,8 +1,10 @@
-#include <suri/run/execute.hpp>
-#include <suri/sweep/cpu/binned_accumulator.hpp>
+#include "../cpu/threads.hpp"
 
 #include <suri/ranks/collective.hpp>
+#include <suri/run/halos/fill.hpp>
 #include <suri/run/reduce.hpp>
+#include <suri/run/reductions/totals.hpp>
+#include <suri/sweep/cpu/binned_accumulator.hpp>
 
 #include <mutex>
 

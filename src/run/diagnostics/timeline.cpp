@@ -1,4 +1,4 @@
-#include "span.hpp"
+#include "timed_span.hpp"
 
 #include <suri/ranks/collective.hpp>
 #include <suri/run/timeline.hpp>
@@ -123,9 +123,8 @@ TimedSpan::TimedSpan(char const* category, std::string_view name) {
             [&] { return &recording->entries.emplace_back(Entry{category, std::string(name), recording->now()}); });
 }
 
-TimedSpan::TimedSpan(Kernels const& kernels, GridState const& grid, char const* category, std::string_view name)
-    : TimedSpan(category, name) {
-    if (entry_ == nullptr || kernels.launch_tiles != nullptr)
+TimedSpan::TimedSpan(GridState const& grid, char const* category, std::string_view name) : TimedSpan(category, name) {
+    if (entry_ == nullptr || !grid.is_gpu())
         return;
     auto const& origin = recording->origin_of(grid.queue);
     entry_->origin = origin.event;

@@ -1,9 +1,7 @@
-#include <suri/run/execute.hpp>
-#include <suri/run/scheduler.hpp>
-
 #include <suri/core/float_mode.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/run/explain.hpp>
+#include <suri/run/scheduler.hpp>
 #include <suri/schedule/exchanges.hpp>
 
 #include <algorithm>
@@ -16,10 +14,10 @@ std::string place_of(FieldState const& field) {
     constexpr char const* names[] = {"cells",   "x faces", "y faces", "z edges",
                                      "z faces", "y edges", "x edges", "nodes"};
     int const bits = bits_of(field.location) & 7;
-    std::string text = field.grid->rank == 2 && bits == 3 ? "nodes" : names[bits];
+    std::string text = field.grid->dimensions == 2 && bits == 3 ? "nodes" : names[bits];
     if (!spans_all(field.location)) {
         text += " along ";
-        for (int axis = 0; axis < field.grid->rank; ++axis)
+        for (int axis = 0; axis < field.grid->dimensions; ++axis)
             text += spans(field.location, axis) ? axis_name(axis) : "";
     }
     return text;
@@ -30,15 +28,11 @@ char const* name_of(ElementType type) {
     return names[static_cast<int>(type)];
 }
 
-std::string span_of(GridState const& grid, Box<3> const& box) {
-    return join({"from ", on_grid(grid, box.lo), " below ", on_grid(grid, box.hi)});
-}
-
 void describe_argument(std::string& text, GridState const& grid, Argument const& argument) {
     constexpr char const* reductions[] = {"", "sum", "minimum", "maximum"};
     if (argument.role == Role::reduction)
         text += join({"  sets \"", argument.scalar->name, "\" to a ", reductions[static_cast<int>(argument.reduction)],
-                      " ", span_of(grid, argument.region), "\n"});
+                      " ", describe_box(grid, argument.region), "\n"});
     else if (argument.scalar)
         text += join({argument.written ? "  sets \"" : "  reads \"", argument.scalar->name, "\"\n"});
     if (!argument.field)
@@ -47,9 +41,9 @@ void describe_argument(std::string& text, GridState const& grid, Argument const&
         text += join({"  reads \"", argument.field->name, "\" at offsets ", on_grid(grid, argument.offsets.lo), " to ",
                       on_grid(grid, argument.offsets.hi - 1), "\n"});
     if (argument.written)
-        text +=
-            join({argument.evolves ? "  advances \"" : "  writes \"", argument.field->name, "\" ",
-                  span_of(grid, argument.region), argument.target == 0 ? ", in place\n" : ", into another buffer\n"});
+        text += join({argument.evolves ? "  advances \"" : "  writes \"", argument.field->name, "\" ",
+                      describe_box(grid, argument.region),
+                      argument.target == 0 ? ", in place\n" : ", into another buffer\n"});
 }
 
 std::string messages_of(Traffic const& traffic) {
@@ -65,18 +59,18 @@ void describe_traffic(std::string& text, PlannedStage const& planned, Traffic co
     if (!traffic.fields.empty())
         text += join({"  sends ", messages_of(traffic),
                       planned.interior.empty() ? ", and waits" : ", and meanwhile computes ",
-                      planned.interior.empty() ? "" : span_of(*planned.stage->grid, planned.interior), "\n"});
+                      planned.interior.empty() ? "" : describe_box(*planned.stage->grid, planned.interior), "\n"});
 }
 
 std::string describe_array(Wrapped const& array, bool is_buffer) {
     if (is_buffer)
         return "  works in the caller's array\n";
     auto const& [to, from, bytes_to, bytes_from] = array.transfers;
-    return join(
-        {"  mirrors the caller's array",
-         array.is_far ? " on the device" : " at every call, since the grid's fields need other strides or more ghosts",
-         "\n  transfers so far: ", to, " to the device, of ", bytes_to, " bytes; ", from, " from it, of ", bytes_from,
-         " bytes\n"});
+    return join({"  mirrors the caller's array",
+                 array.is_host_only ? " on the device"
+                                    : " at every call, since the grid's fields need other strides or more ghosts",
+                 "\n  transfers so far: ", to, " to the device, of ", bytes_to, " bytes; ", from, " from it, of ",
+                 bytes_from, " bytes\n"});
 }
 
 std::string timing_of(Prediction const& prediction) {
@@ -107,7 +101,7 @@ std::string describe_schedule(Plan const& plan, stencil::RunOptions const& optio
     auto const& [steps, x, y, z, elements] = chosen.tiles;
     return join({"schedule: ", steps, steps == 1 ? " step" : " steps", " in a pass, in tiles of ",
                  on_grid(grid, {x, y, z}),
-                 is_on_gpu(plan) ? join({", ", elements, " points for each thread"}) : ", where 0 is a whole axis",
+                 plan.grid->is_gpu() ? join({", ", elements, " points for each thread"}) : ", where 0 is a whole axis",
                  "\n  predicted: ", timing_of(chosen), "\n  step by step: ", timing_of(plain), "\n"});
 }
 
@@ -121,7 +115,7 @@ std::string describe(Plan const& plan, stencil::RunOptions const& options) {
         join({"step on ", on_grid(grid, grid.cells()), " cells, with a halo of ", on_grid(grid, halo), "\n"});
     if (grid.ranks)
         text += join({"split over ", on_grid(grid, grid.partition.parts), " ranks; rank ", grid.ranks->rank,
-                      " has the cells ", span_of(grid, grid.own_cells), "\n"});
+                      " has the cells ", describe_box(grid, grid.own_cells), "\n"});
     auto const traffic = steady_traffic(plan);
     Traffic all;
     Index bytes = 0;
@@ -156,7 +150,7 @@ std::string describe(Plan const& plan, stencil::RunOptions const& options) {
                 text += join({"  fills \"", output.field->name, "\" as it goes\n"});
     }
     for (auto const& [field, buffers, written] : plan.fields) {
-        auto const storage = storage_for(*field, halo, wider(grid.room, plan.room));
+        auto const storage = storage_for(*field, halo, wider(grid.ghost_widths, plan.ghost_widths));
         text += join({"field \"", field->name, "\": ", name_of(field->type), " on ", place_of(*field), ", ", buffers,
                       buffers == 1 ? " buffer of " : " buffers of ",
                       saturating_mul(storage.layout.size, field->element_bytes), " bytes\n"});

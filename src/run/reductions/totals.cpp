@@ -1,7 +1,6 @@
 // The end of a reduction, where all ranks' tallies become one.
-#include <suri/run/execute.hpp>
-
 #include <suri/grid/storage.hpp>
+#include <suri/run/reductions/totals.hpp>
 
 #include <algorithm>
 
@@ -25,9 +24,9 @@ void merge_over_ranks(Shared<Transport> const& ranks, std::vector<Superaccumulat
     }
 }
 
-void finish_reductions(Kernels const& kernels, StageState const& stage, std::vector<Superaccumulator>& totals) {
+void finish_reductions(StageState const& stage, std::vector<Superaccumulator>& totals) {
     auto const& grid = *stage.grid;
-    bool const on_gpu = kernels.launch_tiles == nullptr;
+    bool const on_gpu = grid.is_gpu();
     if (totals.empty())
         return;
     if (on_gpu) {

@@ -1,0 +1,20 @@
+// Brings a field's ghosts and wall faces up to date.
+#pragma once
+
+#include <suri/run/kernels.hpp>
+
+namespace suri::detail {
+
+/// Works out the values of the walls that have formulas.
+void evaluate_walls(Kernels const& kernels, FieldState const& field, Ghosts const& ghosts);
+
+/// Brings the field's wall faces, and its ghosts to `depth`, up to date with the points that this rank stores.
+void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth = {});
+
+/// Of the field, and of those that its walls read.
+void update_mirrors(FieldState& field);
+
+/// Begins a call that reads the region: brings a mirror and the wall faces up to date. All ranks call it.
+void fill_wall_faces(Kernels const& kernels, FieldPart const& field);
+
+} // namespace suri::detail
