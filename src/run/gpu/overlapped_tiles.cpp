@@ -11,7 +11,7 @@
 namespace suri::detail {
 namespace {
 
-void launch_box(Kernels const& kernels, Plan const& plan, OverlappedTiling const& overlap, Box<3> const& box) {
+void launch_box(Plan const& plan, OverlappedTiling const& overlap, Box<3> const& box) {
     if (box.empty())
         return;
     TimedSpan const span(*plan.grid, "compute", "fused steps");
@@ -54,10 +54,10 @@ void run_overlapped(Kernels const& kernels, Plan const& plan, stencil::Tiles con
     DeepExchange messages(kernels, plan, overlap.needs);
     Call const whole{.lag = {Vec<3>(program.below), Vec<3>(program.above)}};
     auto const core = messages.travelling() && hide_exchanges ? core_of(grid, whole) : Box<3>{};
-    launch_box(kernels, plan, overlap, core);
+    launch_box(plan, overlap, core);
     messages.finish();
     for (auto const& box : boxes_around(box_of(grid, whole), core))
-        launch_box(kernels, plan, overlap, box);
+        launch_box(plan, overlap, box);
 
     for (auto const& [field, buffers, written] : plan.fields) {
         if (written) {
