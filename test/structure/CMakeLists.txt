@@ -44,6 +44,7 @@ add_order_fault(declaration include/suri/grid/a.hpp "struct High;" "a.hpp declar
 add_order_fault(backend_name include/suri/run/a.hpp "using Acc = AccCuda;" "a.hpp names a backend")
 
 include(manual.cmake)
+include(index.cmake)
 
 suri_lint_as_host_code(gpu_code.cpp suri::serial)
 if(TARGET suri::cuda)
