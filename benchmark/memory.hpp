@@ -4,11 +4,14 @@
 
 #include <fstream>
 
+#include <malloc.h>
+
 namespace bench {
 
 /// Lowers this process's peak, which earlier benchmarks have raised and from which a child's starts, to what it has
 /// now.
 inline bool reset_peak_memory(benchmark::State& state) {
+    malloc_trim(0); // The heap keeps what earlier benchmarks have freed, and would hand it out unseen.
     return require(state, static_cast<bool>(std::ofstream("/proc/self/clear_refs") << "5" << std::flush),
                    "cannot reset this process's peak memory");
 }

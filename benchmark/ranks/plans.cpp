@@ -21,10 +21,11 @@ constexpr suri::Vec<3> many{40, 50, 50};
 /// The baseline sends, once in a step, the whole shell of each field that the step updates.
 void compare_bytes(benchmark::State& state, Absent const& ranks, auto const& step, suri::Index depth,
                    suri::Index bytes_per_point) {
-    st::run(step);
+    st::RunOptions const unfused{.fused_steps = 1}; // Rank 0, which would choose a schedule, is absent.
+    st::run(step, 1, unfused);
     ranks->bytes = 0;
     for ([[maybe_unused]] auto iteration : state)
-        state.SetIterationTime(bench::seconds([&] { st::run(step); }));
+        state.SetIterationTime(bench::seconds([&] { st::run(step, 1, unfused); }));
     auto const shell = static_cast<double>((product(suri::Vec<3>::all(n + 2 * depth)) - n * n * n) * bytes_per_point);
     state.counters["bytes"] = static_cast<double>(ranks->bytes);
     state.counters["baseline_bytes"] = shell;

@@ -3,7 +3,7 @@
 namespace test {
 namespace {
 
-constexpr int dual_functions = 14;
+constexpr int dual_functions = 16;
 
 template <class X>
 SURI_FN X some_function(Index which, X x) {
@@ -23,6 +23,8 @@ SURI_FN X some_function(Index which, X x) {
     case 10: return hypot(x, x * x) + atan2(x, 1 - x);
     case 11: return abs(-x) + min(x, x * x) + 2 * max(x, 0.1) + clamp(x, 0.0, 1.0);
     case 12: return x * (floor(9 * x) + ceil(x) + trunc(x) + round(x) + rint(x));
+    case 13: return tgamma(x) + tgamma(-2 * x) + tgamma(9 * x);
+    case 14: return fmod(7 * x, x * x) + 2 * remainder(7 * x, x * x);
     default: return fma(x, x, -x) + copysign(x, -1.0);
     }
     // clang-format on

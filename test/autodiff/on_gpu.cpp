@@ -1,4 +1,5 @@
-#include "dual.cpp" // NOLINT(bugprone-suspicious-include)
+#include "dual.cpp"       // NOLINT(bugprone-suspicious-include)
+#include "operations.cpp" // NOLINT(bugprone-suspicious-include)
 #include "random_step.hpp"
 
 namespace test {

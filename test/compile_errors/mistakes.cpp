@@ -1,6 +1,7 @@
 // Each block is a mistake, with a phrase that the compiler's first error must hold. With none chosen, all compiles.
 #include <suri/stencil.hpp>
 
+#include <cmath>
 #include <vector>
 
 namespace st = suri::stencil;
@@ -27,6 +28,33 @@ struct Stencil {
 #elif defined(branch_on_value)          // write select(condition, a, b)
         if (T > 0)
             next(T) = 1;
+#elif defined(no_next)                  // write next(T) = x
+        T = T + 0.1 * laplace(T);
+#elif defined(no_next_with_number)      // write next(T) = x
+        T = 0;
+#elif defined(no_next_in_sum)           // write next(T) = T + x
+        T += 0.1 * laplace(T);
+#elif defined(no_next_with_offset)      // write next(T) = x
+        T(0, 0) = T(1, 0);
+#elif defined(std_sqrt)                 // write sqrt(T), not std::sqrt(T)
+        next(T) = std::sqrt(T);
+#elif defined(std_pow_of_value)         // write sqrt(T), not std::sqrt(T)
+        next(T) = std::pow(T(1, 0), 2);
+#elif defined(variable_of_double)       // declare variables and parameters auto
+        double const s = T(1, 0);
+        next(T) = s;
+#elif defined(sum_in_double)            // auto s = T(); s += T(1, 0);
+        double s = 0;
+        s += T(1, 0);
+        next(T) = s;
+#elif defined(conditional_on_field)     // select(condition, a, b)
+        next(T) = T > 0 ? T : 0;
+#elif defined(conditional_of_terms)     // select(condition, a, b)
+        next(T) = T > 0 ? 2 * T : -T;
+#elif defined(offset_from_data)         // select(v > 0, T(-1, 0), T(1, 0))
+        next(T) = T(select(T > 0, -1, 1), 0);
+#elif defined(offset_from_whole)        // select(v > 0, T(-1, 0), T(1, 0))
+        next(T) = T(whole(T), 0);
 #elif defined(derivative_of_value)      // needs a term
         next(T) = ddx(T());
 #elif defined(missing_axis)             // no such axis
@@ -112,6 +140,8 @@ int main() { // NOLINT(bugprone-exception-escape): never run
     st::stage(Stencil{}, T, st::sum_over(V));
 #elif defined(reduced_functor_returns_nothing) // must return its result
     st::sum_of(Stencil{}, T, V);
+#elif defined(assign_with_too_few_coordinates) // write [](double x, double y)
+    st::assign(T, [](double x) { return x; });
 #elif defined(location_of_missing_axis)        // no such axis
     st::make_field<float>(grid, "E", st::edge_x);
 #elif defined(cuda_launch_from_host_file)      // needs the GPU's compiler

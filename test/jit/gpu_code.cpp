@@ -5,6 +5,8 @@
 #include "../../example/equations/mhd.hpp"
 #include "support.hpp"
 
+#include <support/all_operations.hpp>
+
 #include <suri/autodiff.hpp>
 
 #include <algorithm>
@@ -48,6 +50,16 @@ TEST_CASE("the split BSSN rates spill nothing, though the whole do", "[jit]") {
         CHECK(split.spill_bytes == 0);
         CHECK(split.predicted_seconds < whole.predicted_seconds);
     }
+}
+
+TEMPLATE_TEST_CASE("the text of every operation compiles for GPUs", "[jit]", double, float) {
+    auto const grid = st::make_grid<Acc>(st::Axis{.cells = 64});
+    auto const x = [&] { return st::make_field<TestType>(grid, "x"); };
+    auto const stage = jit::stage({.split = none}, AllOperations{}, result_fields<TestType>(grid), x(), x(), x());
+    CHECK(jit::compile_for(stage, jit::gpu("H100")).kernels[0].operations >= operation_count);
+#ifdef HAS_HIPRTC
+    CHECK(jit::compile_for(stage, jit::gpu("MI250")).kernels[0].operations >= operation_count);
+#endif
 }
 
 TEST_CASE("the passes of an adjoint compile for GPUs, with no spills and no atomics", "[jit]") {

@@ -5,6 +5,7 @@
 
 #include <boost/mp11/list.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <random>
@@ -81,10 +82,30 @@ TEMPLATE_LIST_TEST_CASE("functions of packs are those of the C library", "", Rea
         CHECK(near(log(a)[i], std::log(x)));
         CHECK(near(sin(a)[i], std::sin(x)));
         CHECK(near(cos(a)[i], std::cos(x)));
-        CHECK(tanh(a)[i] == std::tanh(x));
         CHECK(near(pow(a, 1.5)[i], std::pow(x, T(1.5))));
         CHECK(std::signbit(TestType(-0.0)[i]));
         CHECK_FALSE(std::signbit(abs(TestType(-0.0))[i]));
+    }
+}
+
+TEMPLATE_LIST_TEST_CASE("each function of the C library gives every lane its value", "", RealPacks) {
+    using T = typename TestType::Element;
+    for (T const start : {T(-0.9), T(0.1), T(1.2)}) {
+        TestType const a = start + TestType::iota() / 64;
+        TestType const b = a + 0.3;
+        auto const check = [](char const* name, T found, T wanted) {
+            CAPTURE(name, found, wanted);
+            CHECK((std::isnan(wanted)
+                       ? std::isnan(found)
+                       : std::abs(found - wanted) <= 5 * std::numeric_limits<T>::epsilon() * std::abs(wanted)));
+        };
+        for (int lane = 0; lane < TestType::width; ++lane) {
+#define CHECK_LANE(name, arity, ...)                                                                                   \
+    check(#name, name(SURI_OPERANDS_##arity(, ))[lane], std::name(SURI_OPERANDS_##arity(, [lane])));
+            SURI_MATH_FUNCTIONS(CHECK_LANE)
+#undef CHECK_LANE
+            CHECK(fma(a, b, -a)[lane] == std::fma(a[lane], b[lane], -a[lane]));
+        }
     }
 }
 
@@ -93,11 +114,18 @@ TEMPLATE_LIST_TEST_CASE("a lane's bits do not depend on the other lanes, however
     using T = typename TestType::Element;
     using Limits = std::numeric_limits<T>;
     auto const all_of = [](TestType a) {
-        return std::vector{exp(a)[0], log(a)[0], sin(a)[0], cos(a)[0], pow(a, a)[0]};
+        TestType const b = a + 0.3;
+        std::vector<T> results{pow(a, a)[0]};
+#define FIRST_LANE(name, arity, ...) results.push_back(name(SURI_OPERANDS_##arity(, ))[0]);
+        SURI_MATH_FUNCTIONS(FIRST_LANE)
+#undef FIRST_LANE
+        std::ranges::replace_if(results, [](T x) { return std::isnan(x); }, T{7});
+        return results;
     };
-    for (T const other : {T(1e9), T(-1e30), T(0), Limits::denorm_min(), Limits::infinity(), Limits::quiet_NaN()})
-        for (int i = 1; i < 200; ++i)
-            REQUIRE(all_of(select(TestType::iota() == 0, TestType(T(i) / 13), TestType(other))) == all_of(T(i) / 13));
+    for (T const other :
+         {T(1e9), T(-1e30), T(0), T(0.4), T(-3), Limits::denorm_min(), Limits::infinity(), Limits::quiet_NaN()})
+        for (int i = -100; i < 200; ++i)
+            REQUIRE(all_of(select(TestType::iota() == 0, TestType(T(i) / 23), TestType(other))) == all_of(T(i) / 23));
     CHECK(exp(TestType(-Limits::infinity()))[0] == 0);
     CHECK(std::isnan(log(TestType(-1))[0]));
     CHECK(pow(TestType(-2), 3.0)[0] == -8);

@@ -68,13 +68,22 @@ constexpr Summary summarise(Tape const& tape, int* table, Read* reads) {
 }
 
 template <class S>
-constexpr auto find_footprint() {
+concept CanBeProbed = requires { typename mp::mp_int<record<S>(nullptr).size>; };
+
+/// Lets the compiler say, once, which line keeps a stencil from being probed.
+template <class S>
+void explain_failed_probe() {
     // If the compiler objects here, the stencil's operator() or something that it calls is not constexpr.
-    constexpr Tape the_stencil_must_be_constexpr = record<S>(nullptr);
-    constexpr auto size = static_cast<std::size_t>(the_stencil_must_be_constexpr.size);
+    [[maybe_unused]] constexpr Tape the_stencil_must_be_constexpr = record<S>(nullptr);
+}
+
+template <class S>
+constexpr auto find_footprint() {
+    constexpr Tape counted = record<S>(nullptr);
+    constexpr auto size = static_cast<std::size_t>(counted.size);
     TapeEntry entries[size + 1];
     int table[2 * size + 1]{};
-    Footprint<the_stencil_must_be_constexpr.reads> footprint{};
+    Footprint<counted.reads> footprint{};
     static_cast<Summary&>(footprint) = summarise(record<S>(entries), table, footprint.reads);
     return footprint;
 }

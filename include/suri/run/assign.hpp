@@ -69,6 +69,19 @@ void assign(Field<T, N, Acc, L> const& field, Function&& function) {
     detail::assign_points(detail::state_of(field), {static_cast<void*>(&address), call, is_mutable});
 }
 
+/// Gives any other function an error that says what to write.
+template <FieldElement T, int N, Backend Acc, Location L, class Function>
+    requires(!Number<std::remove_cvref_t<Function>> && !FunctionOfPosition<Function, detail::spanned_axes<N, L>>)
+void assign(Field<T, N, Acc, L> const& /*field*/, Function&& /*function*/) {
+    constexpr int axes = detail::spanned_axes<N, L>;
+    static_assert(axes != 1, "assign takes a number, or a function of this field's one coordinate that returns a "
+                             "number; write [](double x) { return ...; }");
+    static_assert(axes != 2, "assign takes a number, or a function of this field's two coordinates that returns a "
+                             "number; write [](double x, double y) { return ...; }");
+    static_assert(axes == 1 || axes == 2, "assign takes a number, or a function of this field's three coordinates that "
+                                          "returns a number; write [](double x, double y, double z) { return ...; }");
+}
+
 /// Sets every point of the region to `value`.
 template <FieldElement T, int N, Backend Acc, Location L>
 void assign(Field<T, N, Acc, L> const& field, Number auto value) {

@@ -76,7 +76,12 @@ auto compile(StageBuilder& builder, ParameterList<Parameters...> /*parameters*/)
                             decltype(Parameters::template term<0, false>(std::declval<ProbePoint<N>&>()))...>;
     static_assert(accepted, "the stencil cannot be called with these arguments; it needs a const operator() with one "
                             "auto parameter for each argument of stage");
-    if constexpr (accepted) {
+    if constexpr (!accepted) {
+        return stencil::Stage<Acc, S>(Shared<StageState>());
+    } else if constexpr (!CanBeProbed<S>) {
+        explain_failed_probe<S>();
+        return stencil::Stage<Acc, S>(Shared<StageState>());
+    } else {
         static_assert(footprint_of<S>.written != 0, "the stencil writes nothing; assign to next(F) for a field F");
         static_assert(on_grid || U == Use::scalars || footprint_of<S>.written == 1,
                       "the functor of a boundary condition or a source only returns a number, and cannot use next");

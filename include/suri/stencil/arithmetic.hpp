@@ -30,10 +30,15 @@ namespace suri::stencil {
 #define SURI_COMPOUND(sign)                                                                                            \
     template <detail::Operands A, class B>                                                                             \
         requires detail::Operands<A, B>                                                                                \
-    SURI_FN constexpr A& operator sign##=(A & a, B b) {                                                                \
-        static_assert(std::same_as<A, decltype(a sign b)>,                                                             \
-                      "a term cannot accumulate, since its formula is its type; start from a value, such as T()");     \
-        return a = a sign b;                                                                                           \
+    SURI_FN constexpr A& operator sign##=(A & a, [[maybe_unused]] B b) {                                               \
+        if constexpr (std::same_as<A, decltype(a sign b)>)                                                             \
+            return a = a sign b;                                                                                       \
+        else                                                                                                           \
+            return static_cast<void>(detail::is_reported<detail::AccumulatedInTerm, A>), a;                            \
+    }                                                                                                                  \
+    template <Number A, detail::Operands B>                                                                            \
+    SURI_FN constexpr A& operator sign##=(A & a, B const& /*b*/) {                                                     \
+        return static_cast<void>(detail::is_reported<detail::AccumulatedInNumber, B>), a;                              \
     }
 
 SURI_UNARY(operator-, negate)

@@ -3,13 +3,11 @@
 
 #include <suri/grid/location.hpp>
 #include <suri/grid/vector.hpp>
+#include <suri/stencil/mistakes.hpp>
 #include <suri/stencil/node.hpp>
 
 namespace suri {
 namespace detail {
-
-template <class>
-inline constexpr bool never = false;
 
 template <class P>
 concept KeepsCalls = requires { P::keeps_calls; };
@@ -23,14 +21,11 @@ SURI_FN constexpr auto evaluate(Args&&... args) {
         return Part::at(args...);
 }
 
-/// Gives `if (T > 0)` an error that says what to do.
+/// Gives `if (T > 0)` and `std::sqrt(T)` an error that says what to write.
 template <class P>
-struct NoBranch {
-    SURI_FN constexpr explicit operator bool() const {
-        static_assert(never<P>, "a stencil cannot branch on a value, since it computes many points at once; "
-                                "write select(condition, a, b)");
-        return false;
-    }
+struct NoPlainNumber {
+    SURI_FN constexpr explicit operator bool() const { return is_reported<BranchOnValue, P>; }
+    SURI_FN constexpr operator double() const { return is_reported<UsedAsPlainNumber, P>; }
 };
 
 } // namespace detail
@@ -39,7 +34,7 @@ namespace stencil {
 
 /// A number at the present point, computed once. It has no location, and no neighbours.
 template <class P, bool Condition = false>
-struct Value : detail::NoBranch<P> {
+struct Value : detail::NoPlainNumber<P> {
     using Point = P;
     using Simd = std::conditional_t<Condition, typename P::Condition, typename P::Simd>;
     static constexpr bool condition = Condition;
@@ -50,7 +45,16 @@ struct Value : detail::NoBranch<P> {
 
     /// For `auto sum = T(); sum = 0;`.
     template <class Other>
-    SURI_FN constexpr Value& operator=(Other other);
+    SURI_FN constexpr Value& operator=(Other other) &;
+    constexpr Value& operator=(Value const&) & = default;
+    constexpr Value(Value const&) = default;
+
+    /// Gives `T(0, 0) = x` an error that says what to write.
+    template <class Other>
+    SURI_FN constexpr Value& operator=(Other /*other*/) && {
+        static_cast<void>(detail::is_reported<detail::AssignedToTerm, P>);
+        return *this;
+    }
 
     Simd lanes{};
 };
@@ -58,7 +62,7 @@ struct Value : detail::NoBranch<P> {
 /// A 64-bit integer at the present point: an index, a step number, or what `whole` gives. Among themselves and with
 /// integer literals, these compute as integers. With anything else, they are values.
 template <class P>
-struct Whole : detail::NoBranch<P> {
+struct Whole : detail::NoPlainNumber<P> {
     using Point = P;
 
     SURI_FN constexpr explicit Whole(typename P::Integers given) : lanes(given) {}
@@ -68,7 +72,7 @@ struct Whole : detail::NoBranch<P> {
 
 /// A formula that lies at `L` and can be evaluated at any offset. Fields and numbers reach a stencil as terms.
 template <class P, Location L, class Node>
-struct Term : detail::NoBranch<P> {
+struct Term : detail::NoPlainNumber<P> {
     using Point = P;
     using Formula = Node;
     static constexpr Location location = L;
@@ -77,11 +81,21 @@ struct Term : detail::NoBranch<P> {
     SURI_FN constexpr explicit Term(P* at) : point(at) {}
 
     /// The value at this many points from the present one along each axis, or with no arguments, at it.
-    template <Integer... Offsets>
-    SURI_FN constexpr Value<P, condition> operator()(Offsets... offsets) const {
+    template <class... Offsets>
+    SURI_FN constexpr Value<P, condition> operator()([[maybe_unused]] Offsets... offsets) const {
         static_assert(sizeof...(Offsets) == 0 || sizeof...(Offsets) == P::rank,
                       "give one offset for each axis of the grid, or none");
-        return at(static_cast<int>(offsets)...);
+        if constexpr ((Integer<Offsets> && ...))
+            return at(static_cast<int>(offsets)...);
+        else
+            return at(detail::is_reported<detail::OffsetFromData, P>);
+    }
+
+    template <class Other>
+        requires(!std::same_as<Other, Term> && !std::is_base_of_v<Term, Other>)
+    SURI_FN constexpr Term& operator=(Other const& /*other*/) {
+        static_cast<void>(detail::is_reported<detail::AssignedToTerm, P>);
+        return *this;
     }
 
     P* point;
@@ -165,7 +179,7 @@ SURI_FN constexpr auto simd_value_of(X const& x) {
 
 template <class P, bool Condition>
 template <class Other>
-SURI_FN constexpr stencil::Value<P, Condition>& stencil::Value<P, Condition>::operator=(Other other) {
+SURI_FN constexpr stencil::Value<P, Condition>& stencil::Value<P, Condition>::operator=(Other other) & {
     lanes = detail::simd_value_of<P>(other);
     return *this;
 }
