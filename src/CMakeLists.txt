@@ -5,6 +5,7 @@ suri_add_library(common
     LINK suri::boost Threads::Threads
     SOURCES
         core/error.cpp
+        core/file.cpp
         core/float_mode.cpp
         core/shared.cpp
         kernel/checked_view.cpp

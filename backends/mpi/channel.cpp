@@ -17,7 +17,7 @@ namespace {
 
 enum Tag : std::uint8_t { data_tag, stop_tag };
 
-/// MPI counts in `int`.
+/// Splits a transfer into parts, because MPI's counts have the type `int`.
 template <class T>
 void in_chunks(T* data, Index size, auto const& transfer) {
     constexpr Index most = (Index{1} << 30) / Index{sizeof(T)};
@@ -46,10 +46,11 @@ bool mpich_reaches(int kind) {
 }
 #endif
 
-/// A communicator that this rank is done with. It gives a last ballot, and frees it once all ranks have.
-struct Farewell {
+/// Holds a communicator that this rank no longer uses. The rank casts a last ballot on it, so that no other rank waits
+/// in vain, and frees it once all ranks have done so.
+struct ClosingCommunicator {
     // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): a later call waits for the request
-    bool is_over() {
+    bool try_free() {
         if (request == MPI_REQUEST_NULL) {
             ballot[ballot_leaver] = leaver;
             start_maximum(ballot, ballot_words, communicator, request);
@@ -67,21 +68,21 @@ struct Farewell {
 };
 
 struct Registry {
-    /// Moves the farewells along, and returns whether all are over.
-    bool collect() {
+    /// Frees the communicators that all ranks have left, and returns whether none remains.
+    bool free_closed() {
         return serialised([&] {
             std::lock_guard const lock(mutex);
-            farewells.remove_if([](Farewell& farewell) { return farewell.is_over(); });
-            return farewells.empty();
+            closing.remove_if([](ClosingCommunicator& pending) { return pending.try_free(); });
+            return closing.empty();
         });
     }
 
     std::recursive_mutex mutex;
     std::vector<Channel*> open;
-    std::list<Farewell> farewells;
+    std::list<ClosingCommunicator> closing;
 };
 
-/// Never destroyed, since MPI may end after the program's static objects have.
+/// The registry is never destroyed, since MPI may end after the program's static objects have.
 Registry& registry() {
     static auto* const only = new Registry;
     return *only;
@@ -103,7 +104,7 @@ void stop_on_mpi_error(MPI_Comm* /*communicator*/, int* code, ...) {
 }
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that a test ends a request
-/// Calls `start(request)`, and waits for that.
+/// Calls `start(request)`, and waits for the request to complete.
 void await(auto const& start) {
     MPI_Request request = MPI_REQUEST_NULL;
     serialised([&] { start(request); });
@@ -118,7 +119,7 @@ void await(auto const& start) {
 } // namespace
 
 Channel::Channel(MPI_Comm given) {
-    registry().collect();
+    registry().free_closed();
     await([&](MPI_Request& request) { MPI_Comm_idup(given, &communicator_, &request); });
     serialised([&] {
         MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
@@ -135,8 +136,8 @@ Channel::Channel(MPI_Comm given) {
 Channel::~Channel() {
     bool const was_open = communicator_ != MPI_COMM_NULL;
     leave();
-    if (was_open && !leaves_later)
-        registry().collect();
+    if (was_open && !defers_free)
+        registry().free_closed();
 }
 
 void Channel::leave() {
@@ -146,7 +147,7 @@ void Channel::leave() {
         stop(join({"rank ", rank, ": it has ended in the middle of a step"}));
     std::lock_guard const lock(registry().mutex);
     std::erase(registry().open, this);
-    registry().farewells.push_back(
+    registry().closing.push_back(
         {std::exchange(communicator_, MPI_COMM_NULL), static_cast<std::uint64_t>(count - rank)});
 }
 
@@ -173,7 +174,7 @@ void Channel::receive(void* data, Index bytes, int peer) {
     });
 }
 
-// MPI itself reports a message that is too long, but would pass a short one.
+// MPI reports a message that is too long but accepts one that is too short, so this checks the sizes.
 bool Channel::poll() {
     if (requests_.empty())
         return true;
@@ -251,14 +252,14 @@ bool Channel::reaches([[maybe_unused]] std::string_view memory) const {
     if (memory == "cuda")
         return mpich_reaches(MPIX_GPU_SUPPORT_CUDA);
 #endif
-#ifdef MPIX_GPU_SUPPORT_HIP // which Intel MPI and MPICH 3.4 lack
+#ifdef MPIX_GPU_SUPPORT_HIP // Intel MPI and MPICH 3.4 lack this macro.
     if (memory == "hip")
         return mpich_reaches(MPIX_GPU_SUPPORT_HIP);
 #endif
     return false;
 }
 
-bool Channel::hears_of_stop(int limit, double seconds) const {
+bool Channel::receives_stop_notice(int limit, double seconds) const {
     double const end = MPI_Wtime() + seconds;
     do {
         int found = 0;
@@ -274,30 +275,32 @@ bool Channel::hears_of_stop(int limit, double seconds) const {
     return false;
 }
 
-// The others may be anywhere, so the choice of who prints cannot wait for them. The root goes first, which spares a
-// large job whose ranks all fail alike a notice from each to each.
+// Only one rank should print, but the others may be anywhere in the program, so they cannot be asked. A rank therefore
+// listens briefly for a stop notice, and sends its own if none comes. The root listens for the shortest time. If all
+// ranks fail alike, the root's notice then spares them from all sending to each other.
 void Channel::stop(std::string const& message) {
-    static std::mutex first_thread; // Both stay locked until the process ends.
-    Serialiser::lock();
+    static std::mutex first_thread; // This mutex and the MPI lock stay locked until the process ends.
+    MpiLock::lock();
     first_thread.lock();
     if (communicator_ == MPI_COMM_NULL)
         abort_job(message);
-    bool silent = hears_of_stop(count, rank == 0 ? 0.01 : 0.5);
+    bool silent = receives_stop_notice(count, rank == 0 ? 0.01 : 0.5);
     for (int peer = 0; peer < count && !silent; ++peer)
         if (peer != rank)
             MPI_Isend(nullptr, 0, MPI_BYTE, peer, stop_tag, communicator_, &requests_.emplace_back());
-    silent = silent || hears_of_stop(rank, rank == 0 ? 0.05 : 0.5);
+    silent = silent || receives_stop_notice(rank, rank == 0 ? 0.05 : 0.5);
     if (silent)
-        std::this_thread::sleep_for(std::chrono::seconds(30)); // the other's abort comes long before
+        // The rank that prints aborts the job long before this ends.
+        std::this_thread::sleep_for(std::chrono::seconds(30));
     abort_job(message);
 }
 
 Index communicator_count() {
     std::lock_guard const lock(registry().mutex);
-    return std::ssize(registry().open) + std::ssize(registry().farewells);
+    return std::ssize(registry().open) + std::ssize(registry().closing);
 }
 
-Channel* widest_channel() {
+Channel* largest_channel() {
     std::lock_guard const lock(registry().mutex);
     auto const& open = registry().open;
     return open.empty() ? nullptr : *std::ranges::max_element(open, {}, &Channel::count);
@@ -306,7 +309,7 @@ Channel* widest_channel() {
 void leave_all() {
     while (!registry().open.empty())
         registry().open.back()->leave();
-    while (!registry().collect())
+    while (!registry().free_closed())
         std::this_thread::sleep_for(std::chrono::microseconds(100));
 }
 

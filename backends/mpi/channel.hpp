@@ -7,10 +7,10 @@
 
 namespace suri::detail::mpi {
 
-/// A transport on a communicator of its own, for one thread at a time.
+/// Implements a transport on a private communicator. Only one thread at a time may use it.
 class Channel : public Transport {
 public:
-    /// All ranks of `given` make it together.
+    /// All ranks of `given` must construct the channel together.
     explicit Channel(MPI_Comm given);
     Channel(Channel const&) = delete;
     Channel& operator=(Channel const&) = delete;
@@ -25,17 +25,19 @@ public:
     bool reaches(std::string_view memory) const override;
     [[noreturn]] void stop(std::string const& message) override;
 
-    /// Makes no more calls. The others learn that when this rank next makes or drops a channel, or ends.
+    /// Ends this rank's use of the channel. The other ranks are told when this rank next makes or destroys a channel,
+    /// or exits.
     void leave();
 
 protected:
     MPI_Comm const& communicator() const;
 
-    /// Whether its destructor leaves telling them to a later call, since it may run on a thread that must not call MPI.
-    bool leaves_later = false;
+    /// If set, the destructor leaves it to a later call to tell the other ranks. It may run on a thread that must not
+    /// call MPI.
+    bool defers_free = false;
 
 private:
-    /// A transfer that has been started, and the bytes that it should bring, or -1 for a send.
+    /// Describes a transfer in progress. `bytes` is the size that a receive should have, or -1 for a send.
     struct Expected {
         int peer;
         int bytes;
@@ -46,8 +48,8 @@ private:
     /// Starts a collective operation, and waits for it. Stops the job if another thread is doing the same.
     void complete(auto const& start);
 
-    /// Whether a rank below `limit` says within that time that it is stopping the job.
-    bool hears_of_stop(int limit, double seconds) const;
+    /// Returns whether a rank below `limit` announces within `seconds` that it is stopping the job.
+    bool receives_stop_notice(int limit, double seconds) const;
 
     MPI_Comm communicator_ = MPI_COMM_NULL;
     std::vector<MPI_Request> requests_;
@@ -56,13 +58,13 @@ private:
     std::atomic<bool> in_use_ = false;
 };
 
-/// The communicators that this rank has, or has yet to free.
+/// Counts the communicators that this rank uses or has yet to free.
 Index communicator_count();
 
-/// The open channel of the most ranks, or null.
-Channel* widest_channel();
+/// Returns the open channel that has the most ranks, or null.
+Channel* largest_channel();
 
-/// Leaves every channel, and waits until all their ranks have. MPI must not end before.
+/// Leaves every channel, and waits until the other ranks have too. MPI must not be finalised before that.
 void leave_all();
 
 /// Prints the message, and ends the job.

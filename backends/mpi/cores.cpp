@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-// Each is null unless the program uses that backend.
+// Each of these is null unless the program links that backend.
 extern "C" {
 [[gnu::weak]] void suri_openmp_limit_threads(int threads);
 [[gnu::weak]] void suri_tbb_limit_threads(int threads);

@@ -1,4 +1,4 @@
-// MPI's beginning and end, and the functions through which the rest of Suri finds this library.
+// Starts and ends MPI, and defines the weak symbols through which the rest of Suri finds this library.
 #include "threads.hpp"
 #include "transport.hpp"
 
@@ -18,6 +18,11 @@ bool is_running() {
     return began != 0 && ended == 0;
 }
 
+void require_running() {
+    if (!is_running())
+        fail({"MPI has been finalised; call MPI_Finalize after the last use of Suri"});
+}
+
 /// Returns only if there are no other ranks to stop.
 void stop_job(char const* cause) {
     int rank = 0;
@@ -29,7 +34,7 @@ void stop_job(char const* cause) {
     if (count == 1)
         return;
     auto const message = join({"rank ", rank, ": ", cause});
-    if (auto* const channel = widest_channel())
+    if (auto* const channel = largest_channel())
         channel->stop(message);
     abort_job(message);
 }
@@ -54,7 +59,7 @@ struct Job {
     bool started_here = false;
 };
 
-/// Starts MPI unless the program has.
+/// Starts MPI, unless the program has already done so.
 Job const& join_job() {
     static Job const job = [] {
         int began = 0;
@@ -69,8 +74,7 @@ Job const& join_job() {
                     MPI_Finalize();
             });
         }
-        if (!is_running())
-            fail({"MPI has been finalised; call MPI_Finalize after the last use of Suri"});
+        require_running();
 
         // MPI_Finalize first deletes the attributes of this communicator, whoever calls it.
         int key = 0;
@@ -93,8 +97,7 @@ Shared<Transport> transport_for(MPI_Comm communicator) {
     join_job();
     int count = 0;
     int is_inter = 0;
-    if (!is_running())
-        fail({"MPI has been finalised; call MPI_Finalize after the last use of Suri"});
+    require_running();
     serialised([&] {
         if (communicator == MPI_COMM_NULL || MPI_Comm_test_inter(communicator, &is_inter) != MPI_SUCCESS ||
             is_inter != 0)
@@ -112,7 +115,8 @@ Shared<Transport> const& world() {
     return only;
 }
 
-/// Starting MPI takes all ranks anyway. They make their transport then, so that one may end before its first grid.
+/// Starting MPI involves all ranks anyway, so they make the job's transport at the same time. A rank can then exit
+/// before its first grid without leaving the others waiting.
 Job const& place_in_job() {
     if (join_job().started_here)
         world();
@@ -123,7 +127,7 @@ Job const& place_in_job() {
 } // namespace suri::detail::mpi
 
 suri::stencil::Ranks suri::stencil::ranks_of(MPI_Comm communicator) {
-    // A duplicate would wait for ever for a rank that has ended.
+    // Duplicating a communicator would wait for ever for a rank that has exited, so the ranks check in first.
     if (int likeness = MPI_UNEQUAL;
         detail::mpi::join_job().started_here && communicator != MPI_COMM_NULL && detail::mpi::world()) {
         detail::mpi::serialised([&] { MPI_Comm_compare(communicator, MPI_COMM_WORLD, &likeness); });
@@ -139,7 +143,7 @@ void suri_mpi_world(suri::detail::Shared<suri::detail::Transport>* world) {
     *world = suri::detail::mpi::world();
 }
 
-/// From a handle of Fortran's.
+/// `communicator` is a Fortran handle.
 void suri_mpi_ranks_of(int communicator, suri::detail::Shared<suri::detail::Transport>* ranks) {
     if (!suri::detail::mpi::is_running())
         suri::detail::fail({"a communicator was given, but MPI is not running; call MPI_Init first"});
@@ -161,7 +165,7 @@ void suri_mpi_stop(char const* cause) {
     suri::detail::mpi::stop_job(cause);
 }
 
-/// From the launcher, since a device may be chosen before the program starts MPI.
+/// Asks the launcher's environment, since the program may choose a device before it starts MPI.
 int suri_mpi_rank_on_node() {
     for (char const* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
                              "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"})

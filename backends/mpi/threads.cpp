@@ -7,7 +7,8 @@
 namespace suri::detail::mpi {
 namespace {
 
-/// Null if any threads may call MPI at once. It is never destroyed, since MPI may end after static objects have.
+/// Returns null if MPI allows concurrent calls. The mutex is never destroyed, since MPI may end after static objects
+/// have.
 std::recursive_mutex* calls_mutex() {
     static auto* const only = [] {
         int level = MPI_THREAD_SINGLE;
@@ -25,12 +26,12 @@ bool has_several_threads() {
     return threads > 1;
 }
 
-void Serialiser::lock() {
+void MpiLock::lock() {
     if (auto* const mutex = calls_mutex())
         mutex->lock();
 }
 
-void Serialiser::unlock() {
+void MpiLock::unlock() {
     if (auto* const mutex = calls_mutex())
         mutex->unlock();
 }

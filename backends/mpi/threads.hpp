@@ -1,4 +1,5 @@
-// Any thread may use Suri, so its calls of MPI take turns. None waits for another rank during its turn.
+// Any thread may use Suri, so a lock serialises its MPI calls. No thread waits for another rank while it holds the
+// lock.
 #pragma once
 
 #include <mutex>
@@ -6,25 +7,25 @@
 
 namespace suri::detail::mpi {
 
-/// Whether a second thread of this process has talked to other ranks. The caller counts as one.
+/// Returns whether more than one thread of this process has communicated, counting the calling thread.
 bool has_several_threads();
 
-/// While it is locked, no other thread of Suri's calls MPI, unless this MPI allows that. A thread may lock it twice.
-struct Serialiser {
+/// Keeps Suri's other threads from calling MPI, unless MPI allows concurrent calls. The lock is recursive.
+struct MpiLock {
     static void lock();
     static void unlock();
 };
 
-/// Returns what `call` does, which may call MPI.
+/// Calls `call` under the MPI lock, and returns its result.
 auto serialised(auto const& call) {
-    Serialiser serialiser;
-    std::lock_guard const lock(serialiser);
+    MpiLock mpi_lock;
+    std::lock_guard const lock(mpi_lock);
     return call();
 }
 
 /// Calls `is_done` until it returns true, and lets other threads call MPI in between.
 void wait_until(auto const& is_done) {
-    constexpr int eager_polls = 200; // enough for a neighbour that is on time
+    constexpr int eager_polls = 200; // This is enough for a neighbour that is on time.
     for (int polls = 0; !serialised(is_done);) {
         if (polls < eager_polls)
             ++polls;

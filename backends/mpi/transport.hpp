@@ -1,6 +1,6 @@
-// Each grid has a channel of its own, so that threads can work on different grids at once. As long as one thread makes
-// all calls, their ballots pass through a channel that all share: ranks that come to different grids then learn that,
-// where they would otherwise wait for each other for ever.
+// Each grid has its own channel, so that threads can work on different grids at once. While a single thread makes all
+// calls, the ballots that begin collective calls pass through a control channel that all grids share. Ranks that arrive
+// at different grids then find that out, instead of waiting for each other for ever.
 #pragma once
 
 #include "channel.hpp"
@@ -9,13 +9,13 @@
 
 namespace suri::detail::mpi {
 
-struct Lobby;
+struct ControlChannel;
 
 class MpiTransport final : public Channel {
 public:
-    /// A group's.
+    /// Makes the transport of a group of ranks.
     explicit MpiTransport(MPI_Comm given);
-    /// A grid's.
+    /// Makes the transport of a grid.
     MpiTransport(MpiTransport const& parent, std::string const& its_label);
 
     void wait() override;
@@ -27,15 +27,15 @@ public:
     [[noreturn]] void stop(std::string const& message) override;
 
 private:
-    /// The calling thread's place, by age, among those that have made a grid with this description.
-    std::uint64_t seniority(std::string const& description);
+    /// Returns how many older threads have made a grid with this description.
+    std::uint64_t thread_order(std::string const& description);
 
-    Shared<Lobby> lobby_;
+    Shared<ControlChannel> control_;
     Index grids_ = 0;
-    std::map<std::string, std::vector<long>> makers_;
+    std::map<std::string, std::vector<long>> threads_by_grid_;
 };
 
-/// Lowers this rank's threads to its share of the cores that it may use, and returns the ranks on its node.
+/// Limits this rank's threads to its share of the cores that it may use. Returns the number of ranks on its node.
 int share_cores(MPI_Comm communicator);
 
 } // namespace suri::detail::mpi

@@ -1,4 +1,4 @@
-! suri.h as Fortran sees it. Programs use the module suri instead.
+! This module declares suri.h for Fortran. Programs use the module suri instead.
 module suri_detail
   use, intrinsic :: iso_c_binding
   implicit none

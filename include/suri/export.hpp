@@ -1,4 +1,4 @@
-// Steps that C and Fortran run by name.
+// Exports steps, so that C and Fortran can run them by name.
 #pragma once
 
 #include <suri/stencil.hpp>
@@ -8,7 +8,7 @@ namespace detail {
 
 class HostGrid;
 
-/// What the C interface needs of a backend, for grids of one number of axes.
+/// Holds what the C interface needs of a backend, for grids with a given number of axes.
 struct ExportedBackend {
     std::string_view name;
     int axes;
@@ -30,14 +30,14 @@ void add_export(std::string_view name, ExportedBackend const& backend, Shared<St
 
 FieldPart find_host_field(HostGrid const& host, std::string_view name, ElementType type, stencil::Location location);
 
-/// With no `initial` value, the caller must have set it.
+/// If `initial` is null, the calling code must have set the scalar.
 Shared<ScalarState> find_host_scalar(HostGrid& host, std::string_view name, double const* initial);
 
 } // namespace detail
 
 namespace stencil {
 
-/// The grid that the calling code has made, which also knows its fields and scalars by name.
+/// This is the grid that the calling code has made. It also knows that code's fields and scalars by name.
 template <Backend Acc, int N>
 class Host : public Grid<Acc, N> {
 public:
@@ -56,13 +56,13 @@ auto host_field(Host<Acc, N> const& host, std::string_view name, At<L> /*locatio
     return Field<T, N, Acc, location>(detail::find_host_field(names_of(host), name, detail::element_type<T>, location));
 }
 
-/// Throws unless the calling code has set it.
+/// Throws unless the calling code has set the scalar.
 template <Backend Acc, int N>
 Scalar<Acc> host_scalar(Host<Acc, N> const& host, std::string_view name) {
     return Scalar<Acc>(detail::find_host_scalar(names_of(host), name, nullptr));
 }
 
-/// One that begins at `initial` unless the calling code has set it, such as a result.
+/// Returns a scalar that begins at `initial` unless the calling code has set it. Use it for a result.
 template <Backend Acc, int N>
 Scalar<Acc> host_scalar(Host<Acc, N> const& host, std::string_view name, double initial) {
     return Scalar<Acc>(detail::find_host_scalar(names_of(host), name, &initial));
@@ -127,17 +127,16 @@ struct AddExport {
 
 namespace stencil {
 
-/// Declared at namespace scope, it offers a step to C and Fortran, for grids of `N` axes on every backend that is
-/// linked.
+/// Offers a step to C and Fortran, for grids of `N` axes on every linked backend. Declare it at namespace scope.
 template <int N>
     requires(N >= 1 && N <= 3)
 class Export {
 public:
-    /// `make(host)` returns a step or a stage. It is called once for each grid, when that first needs the step.
+    /// `make(host)` returns a step or a stage. It is called once for each grid, when that grid first needs the step.
     template <std::invocable<Host<AccDefault, N> const&> Make>
     Export(std::string_view name, Make const& make) noexcept {
         detail::AddExport<N, Make> const add{name, make};
-        add(AccDefault{}); // the first is the default
+        add(AccDefault{}); // The backend that is added first is the default.
         for_each_accelerator<detail::mp::mp_remove<Backends, AccDefault>>(add);
     }
 };

@@ -1,7 +1,7 @@
-! Suri for Fortran: suri.h with Fortran's strings, arrays and optional arguments. Indices go from 1.
+! This module wraps suri.h with Fortran's strings, arrays and optional arguments. Indices count from 1.
 !
-! Each routine takes an optional `status`, which is 0, or else 1 and suri_message() gives the cause. Without it, a failure
-! prints the cause and stops the program.
+! Each routine takes an optional `status`, which is 0 on success. On failure it is 1, and suri_message() gives the
+! cause. Without `status`, a failure prints the cause and stops the program.
 module suri
   use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: error_unit, output_unit
@@ -53,7 +53,7 @@ module suri
     module procedure wrap_double, wrap_float, wrap_int32
   end interface
 
-  ! Of a failure that this module has found itself.
+  ! This holds the message of a failure that the module has found itself, without calling C.
   character(:), allocatable :: own_message
 
 contains
@@ -134,7 +134,7 @@ contains
     include 'wrap.inc'
   end subroutine
 
-  ! Returns whether both have a shape that suits the grid.
+  ! Sets the ghosts and the walls, and returns whether both have a shape that suits the grid.
   logical function set_sides(description, axes, ghosts, walls) result(suits)
     type(array_description), intent(inout) :: description
     integer, intent(in) :: axes
@@ -232,7 +232,7 @@ contains
     call report(c_fill_ghosts(grid%handle, c_text(name)), status)
   end subroutine
 
-  ! With no name, all fields. A box goes by the indices of the whole grid.
+  ! With no name, this fetches all fields. A box is given in the indices of the whole grid.
   subroutine suri_fetch(grid, name, first, count, status)
     type(suri_grid), intent(in) :: grid
     character(*), intent(in), optional :: name

@@ -1,4 +1,4 @@
-! The body of suri.f90's suri_wrap, for an `array` of any type. Names that begin with v have that type too.
+! This is the body of suri.f90's suri_wrap, for an `array` of any type. Names that begin with v have that type too.
 type(suri_grid), intent(in) :: grid
 character(*), intent(in) :: name
 integer, intent(in), optional :: ghosts(..), location
@@ -6,8 +6,8 @@ type(suri_wall), intent(in), optional :: walls(..)
 logical, intent(in), optional :: caller_fills_ghosts, on_device
 integer, intent(out), optional :: status
 type(array_description), target :: description
-type(c_ptr) :: next(3) ! the first element's neighbour along each axis
-type(c_ptr) :: again ! its neighbour along all of them, found through an argument of fixed rank
+type(c_ptr) :: next(3) ! These are the first element's neighbours along each axis.
+type(c_ptr) :: again ! This is its diagonal neighbour, found through an argument of fixed rank.
 integer :: a(3), b(3), n, axis
 logical :: exists
 
@@ -44,8 +44,8 @@ if (exists .and. n == grid%axes) then
   do axis = 1, n
     description%strides(axis) = (transfer(next(axis), 0_i8) - transfer(description%data, 0_i8))/(storage_size(array)/8)
   end do
-  ! gfortran passes a component of a derived type with the address of the whole. It also forgets the other components
-  ! in `select rank`, but not in an argument of fixed rank, which is how a component shows.
+  ! gfortran passes a component of a derived type with the address of the whole. In `select rank` it also leaves the
+  ! other components out of the strides, but not in an argument of fixed rank. So the two disagree for a component.
   if (transfer(again, 0_i8) - transfer(description%data, 0_i8) /= sum(description%strides)*storage_size(array)/8) then
     call refuse('suri_wrap: this compiler cannot pass "'//trim(name)//'", a component of a derived type '// &
                 'or a part of a complex array; use an array of numbers', status)

@@ -1,4 +1,4 @@
-// The functions of suri.h: they check pointers and handles, and turn exceptions into a status.
+// The functions of suri.h check pointers and handles, and turn exceptions into a status.
 #include "host_grid.hpp"
 
 #include <suri/grid/wrapped.hpp>
@@ -45,7 +45,7 @@ private:
     suri_grid last_ = 0;
 };
 
-/// It never ends, since MPI and the devices may be gone by the time that it would.
+/// The table is never destroyed, since MPI and the devices may be gone by the time that static objects are.
 HostGrids& host_grids() {
     static auto* const grids = new HostGrids;
     return *grids;
@@ -68,7 +68,7 @@ int on_host_grid(char const* call, suri_grid grid, auto const& work) noexcept {
 }
 
 template <class T>
-T* given(T* pointer, char const* what) {
+T* non_null(T* pointer, char const* what) {
     if (pointer == nullptr)
         fail({what, " is a null pointer"});
     return pointer;
@@ -77,15 +77,15 @@ T* given(T* pointer, char const* what) {
 int on_boxes(char const* call, suri_grid grid, char const* name, std::int64_t const* first, std::int64_t const* count,
              void (*work)(FieldPart const&, Box<3> const*)) {
     return on_host_grid(call, grid, [&](HostGrid const& host) {
-        bool const whole = first == nullptr && count == nullptr;
+        bool const is_everything = first == nullptr && count == nullptr;
         Box<3> box{{}, Vec<3>::all(1)};
-        for (int axis = 0; axis < host.grid->dimensions && !whole; ++axis) {
-            box.lo[axis] = given(first, "the box's first point")[axis];
-            if (__builtin_add_overflow(box.lo[axis], given(count, "the box's count")[axis], &box.hi[axis]))
+        for (int axis = 0; axis < host.grid->dimensions && !is_everything; ++axis) {
+            box.lo[axis] = non_null(first, "the box's first point")[axis];
+            if (__builtin_add_overflow(box.lo[axis], non_null(count, "the box's count")[axis], &box.hi[axis]))
                 box.hi[axis] = overflow;
         }
         for (auto const& field : host.fields(name == nullptr ? "" : name))
-            work(field, whole ? nullptr : &box);
+            work(field, is_everything ? nullptr : &box);
     });
 }
 
@@ -93,8 +93,8 @@ int on_boxes(char const* call, suri_grid grid, char const* name, std::int64_t co
 } // namespace suri::detail
 
 namespace detail = suri::detail;
-using detail::given;
 using detail::HostGrid;
+using detail::non_null;
 using detail::on_host_grid;
 
 char const* suri_message() {
@@ -103,8 +103,8 @@ char const* suri_message() {
 
 int suri_create_grid(suri_grid_options const* options, suri_grid* grid) {
     return detail::guarded(__func__, [&] {
-        *given(grid, "the place for the grid") = 0;
-        *grid = detail::host_grids().add(std::make_unique<HostGrid>(*given(options, "the options' address")));
+        *non_null(grid, "the place for the grid") = 0;
+        *grid = detail::host_grids().add(std::make_unique<HostGrid>(*non_null(options, "the options' address")));
     });
 }
 
@@ -114,20 +114,20 @@ int suri_release(suri_grid grid) {
 
 int suri_wrap(suri_grid grid, char const* field, suri_array const* array) {
     return on_host_grid(__func__, grid, [&](HostGrid& host) {
-        host.wrap(given(field, "the field's name"), *given(array, "the array's description"));
+        host.wrap(non_null(field, "the field's name"), *non_null(array, "the array's description"));
     });
 }
 
 int suri_set_scalar(suri_grid grid, char const* scalar, double value) {
     return on_host_grid(__func__, grid, [&](HostGrid& host) {
-        write_scalar(*host.scalar(given(scalar, "the scalar's name"), &value), value);
+        write_scalar(*host.scalar(non_null(scalar, "the scalar's name"), &value), value);
     });
 }
 
 int suri_get_scalar(suri_grid grid, char const* scalar, double* value) {
     return on_host_grid(__func__, grid, [&](HostGrid& host) {
-        *given(value, "the place for the value") =
-            read_scalar(*host.scalar(given(scalar, "the scalar's name"), nullptr));
+        *non_null(value, "the place for the value") =
+            read_scalar(*host.scalar(non_null(scalar, "the scalar's name"), nullptr));
     });
 }
 
@@ -137,34 +137,34 @@ int suri_set_clock(suri_grid grid, double time, std::int64_t step) {
 
 int suri_get_clock(suri_grid grid, double* time, std::int64_t* step) {
     return on_host_grid(__func__, grid, [&](HostGrid& host) {
-        *given(time, "the place for the time") = read_scalar(*scalar_of(host.grid, detail::GridScalar::time));
-        *given(step, "the place for the step") = host.grid->step;
+        *non_null(time, "the place for the time") = read_scalar(*scalar_of(host.grid, detail::GridScalar::time));
+        *non_null(step, "the place for the step") = host.grid->step;
     });
 }
 
 int suri_run(suri_grid grid, char const* step, std::int64_t count) {
     return on_host_grid(__func__, grid, [&](HostGrid& host) {
-        run_plan(host.backend.kernels, host.step(given(step, "the step's name")), count, {});
+        run_plan(host.backend.kernels, host.step(non_null(step, "the step's name")), count, {});
     });
 }
 
 int suri_explain(suri_grid grid, char const* step) {
     return on_host_grid(__func__, grid, [&](HostGrid& host) {
-        detail::print(describe(host.step(given(step, "the step's name")), {}));
-        std::fflush(stdout); // Fortran has a buffer of its own
+        detail::print(describe(host.step(non_null(step, "the step's name")), {}));
+        std::fflush(stdout); // Fortran's output has a separate buffer, so this keeps the lines in order.
     });
 }
 
 int suri_reduce(suri_grid grid, char const* field, int reduction, double* result) {
     using detail::Reduction;
     return on_host_grid(__func__, grid, [&](HostGrid& host) {
-        auto const& part = host.field(given(field, "the field's name"));
+        auto const& part = host.field(non_null(field, "the field's name"));
         if (reduction < SURI_SUM || reduction > SURI_MAX)
             detail::fail({"the reduction is ", reduction, "; it must be SURI_SUM, SURI_MIN or SURI_MAX"});
         if (part->type != detail::ElementType::float64 && part->type != detail::ElementType::float32)
             detail::fail({"\"", part->name, "\" holds integers; export a step that reduces it into a scalar"});
         constexpr Reduction kinds[] = {Reduction::sum, Reduction::min, Reduction::max};
-        *given(result, "the place for the result") = host.backend.reduce(part, kinds[reduction]);
+        *non_null(result, "the place for the result") = host.backend.reduce(part, kinds[reduction]);
     });
 }
 
@@ -187,7 +187,7 @@ int suri_mark_changed(suri_grid grid, char const* field, std::int64_t const* fir
 
 int suri_count_transfers(suri_grid grid, char const* field, suri_transfers* transfers) {
     return on_host_grid(__func__, grid, [&](HostGrid& host) {
-        *given(transfers, "the place for the counts") = {};
+        *non_null(transfers, "the place for the counts") = {};
         for (auto const& part : host.fields(field == nullptr ? "" : field)) {
             auto const& own = part->wrapped->transfers;
             transfers->to_device += own.to_device;
@@ -200,13 +200,13 @@ int suri_count_transfers(suri_grid grid, char const* field, suri_transfers* tran
 
 int suri_open(suri_grid grid, char const* field, int mode, suri_view* view) {
     return on_host_grid(__func__, grid, [&](HostGrid& host) {
-        auto& result = *given(view, "the place for the view");
-        result = host.open(given(field, "the field's name"), mode);
+        auto& result = *non_null(view, "the place for the view");
+        result = host.open(non_null(field, "the field's name"), mode);
     });
 }
 
 int suri_close(suri_grid grid, char const* field) {
-    return on_host_grid(__func__, grid, [&](HostGrid& host) { host.close(given(field, "the field's name")); });
+    return on_host_grid(__func__, grid, [&](HostGrid& host) { host.close(non_null(field, "the field's name")); });
 }
 
 int suri_with_snapshot(suri_grid grid, char const* const* fields, int count, suri_task* task, void* context) {
@@ -216,8 +216,8 @@ int suri_with_snapshot(suri_grid grid, char const* const* fields, int count, sur
         std::vector<detail::FieldPart> parts;
         parts.reserve(static_cast<std::size_t>(count));
         for (int i = 0; i < count; ++i)
-            parts.push_back(host.field(given(given(fields, "the list of names")[i], "a field's name")));
-        host.with_snapshot(parts, given(task, "the task"), context);
+            parts.push_back(host.field(non_null(non_null(fields, "the list of names")[i], "a field's name")));
+        host.with_snapshot(parts, non_null(task, "the task"), context);
     });
 }
 

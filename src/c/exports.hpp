@@ -4,7 +4,7 @@
 
 namespace suri::detail {
 
-/// With no name, the first that was exported. Throws if no step was exported for it, and so many axes.
+/// Returns the first exported backend if `name` is empty. Throws if no step was exported for the backend and `axes`.
 ExportedBackend const& exported_backend(std::string_view name, int axes);
 
 /// Throws unless exactly one step has the name.

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-// suri::mpi defines it.
+// suri::mpi defines this function, if it is linked.
 extern "C" [[gnu::weak]] void suri_mpi_ranks_of(int communicator, suri::detail::Shared<suri::detail::Transport>* ranks);
 
 namespace suri::detail {

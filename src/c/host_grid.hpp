@@ -1,4 +1,4 @@
-// What stands behind a suri_grid.
+// A `HostGrid` is the object behind a suri_grid handle.
 #pragma once
 
 #include <suri/export.hpp>
@@ -15,10 +15,10 @@ public:
 
     void wrap(std::string_view name, suri_array const& array);
     FieldPart const& field(std::string_view name) const;
-    /// With no name, all.
+    /// Returns all fields if `name` is empty.
     std::vector<FieldPart> fields(std::string_view name) const;
 
-    /// If there is none, it is made with an `initial` value, and without one that is an error.
+    /// Makes a missing scalar with the value `*initial`, or throws if `initial` is null.
     Shared<ScalarState> const& scalar(std::string_view name, double const* initial);
 
     Plan const& step(std::string_view name);

@@ -7,35 +7,33 @@ suri_add_library(io
     LINK suri::stencil
     EXPORT io
     SOURCES
-        aside.cpp
-        background.cpp
-        carried.cpp
-        checkpoint.cpp
-        config.cpp
-        contents.cpp
-        csv.cpp
+        checkpoint/carried.cpp
+        checkpoint/checkpoint.cpp
+        checkpoint/traces.cpp
         dataflow.cpp
-        files.cpp
-        font.cpp
-        frame_index.cpp
-        frames.cpp
-        image.cpp
-        loop.cpp
-        loop_checkpoints.cpp
-        number.cpp
-        output_clock.cpp
-        picture.cpp
-        png.cpp
-        progress.cpp
-        raw.cpp
-        series.cpp
-        series_layout.cpp
-        shared_failure.cpp
-        signals.cpp
-        snapshot.cpp
-        state.cpp
-        traces.cpp
-        xdmf.cpp)
+        files/files.cpp
+        files/number.cpp
+        files/set_aside.cpp
+        frames/frame_index.cpp
+        frames/frames.cpp
+        frames/xdmf.cpp
+        loop/background.cpp
+        loop/loop.cpp
+        loop/loop_checkpoints.cpp
+        loop/output_clock.cpp
+        loop/progress.cpp
+        loop/shared_failure.cpp
+        loop/signals.cpp
+        picture/image.cpp
+        picture/picture.cpp
+        picture/png.cpp
+        series/csv.cpp
+        series/series.cpp
+        series/series_layout.cpp
+        state/contents.cpp
+        state/shared_replacement.cpp
+        state/snapshot.cpp
+        state/state.cpp)
 
 # The libraries are linked by their paths, so an installed Suri gets the very ones that it was built with.
 suri_find_package(PNG)

@@ -75,26 +75,20 @@ std::optional<std::string> read_entry(Descriptor const& folder, std::string cons
     return bytes.substr(head.size(), bytes.size() - head.size() - digest_size);
 }
 
-/// Readers see all of it or nothing. Writers that share the draft despite the lock can only spoil its digest.
-bool write_entry(Descriptor const& folder, std::string const& name, std::string const& bytes) {
-    auto const draft = name + ".new";
-    unlinkat(folder.number(), draft.c_str(), 0);
-    Descriptor const file(open_entry(folder, draft, O_WRONLY | O_CREAT | O_EXCL));
-    if (file && file.write_all(bytes + hexadecimal_digest(bytes)) &&
-        renameat(folder.number(), draft.c_str(), folder.number(), name.c_str()) == 0)
-        return true;
-    int const cause = errno;
-    unlinkat(folder.number(), draft.c_str(), 0);
-    errno = cause;
-    return false;
+/// Returns 0, or else the cause of the failure. The temporary file has a fixed name, so that the next writer removes
+/// what a killed one has left. Writers that share it despite the lock can only spoil the entry's digest.
+int write_entry(Descriptor const& folder, std::string const& name, std::string const& bytes) {
+    unlinkat(folder.number(), (name + ".new").c_str(), 0);
+    TemporaryFile entry(folder.number(), name + ".new", S_IRUSR | S_IWUSR);
+    return entry.file() && entry.file().write_all(bytes + hexadecimal_digest(bytes)) && entry.replace(name) ? 0 : errno;
 }
 
-/// The right to make an entry. A process that finds it taken waits for that one attempt to end, and then goes on
-/// without it, so that attempts which fail do not follow each other. Where a file system has no locks, all have the
-/// right.
-class Turn {
+/// The lock that lets one process make an entry. A process that finds it taken waits until that one attempt has ended,
+/// and then goes on without the lock, so that failing attempts do not queue up. On a file system without locks, every
+/// process counts as holding it.
+class FileLock {
 public:
-    Turn(Descriptor const& folder, std::string const& entry)
+    FileLock(Descriptor const& folder, std::string const& entry)
         : folder_(folder), name_(entry + ".lock"), lock_(open_entry(folder, name_, O_RDWR | O_CREAT)),
           is_mine_(!lock_ || flock(lock_.number(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) {
         if (is_mine_)
@@ -104,10 +98,10 @@ public:
         flock(lock_.number(), LOCK_UN);
     }
 
-    Turn(Turn const&) = delete;
-    Turn& operator=(Turn const&) = delete;
+    FileLock(FileLock const&) = delete;
+    FileLock& operator=(FileLock const&) = delete;
 
-    ~Turn() {
+    ~FileLock() {
         if (is_mine_)
             unlinkat(folder_.number(), name_.c_str(), 0);
     }
@@ -138,12 +132,12 @@ std::string cached(std::string const& key, std::function<std::string()> const& m
     if (auto const found = read_entry(folder, name, head))
         return *found;
 
-    Turn const turn(folder, name);
+    FileLock const lock(folder, name);
     if (auto const found = read_entry(folder, name, head))
         return *found;
     auto result = make();
-    if (turn.is_mine() && !write_entry(folder, name, head + result))
-        say_once(not_cached, std::strerror(errno));
+    if (int const error = lock.is_mine() ? write_entry(folder, name, head + result) : 0; error != 0)
+        say_once(not_cached, std::strerror(error));
     return result;
 }
 
@@ -152,33 +146,6 @@ void say_once(std::string const& what, std::string_view cause) {
     std::lock_guard const lock(said.mutex);
     if (said.lines.insert(what).second)
         std::fputs(join({"suri: ", what, ": ", cause, "\n"}).c_str(), stderr);
-}
-
-Descriptor::~Descriptor() {
-    if (number_ >= 0)
-        close(number_);
-}
-
-std::string Descriptor::read_all() const {
-    std::string bytes;
-    std::string part(std::size_t{1} << 16, '\0');
-    for (;;) {
-        auto const count = read(number_, part.data(), part.size());
-        if (count > 0)
-            bytes.append(part, 0, static_cast<std::size_t>(count));
-        else if (count == 0 || errno != EINTR)
-            return bytes;
-    }
-}
-
-bool Descriptor::write_all(std::string const& bytes) const {
-    for (std::size_t done = 0; done < bytes.size();) {
-        auto const count = write(number_, bytes.data() + done, bytes.size() - done);
-        if (count < 0 && errno != EINTR)
-            return false;
-        done += count > 0 ? static_cast<std::size_t>(count) : 0;
-    }
-    return true;
 }
 
 } // namespace suri::detail::jit

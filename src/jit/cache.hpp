@@ -1,6 +1,8 @@
 // Results on disk, under all that they were made from.
 #pragma once
 
+#include <suri/core/file.hpp>
+
 #include <functional>
 #include <string>
 
@@ -12,24 +14,5 @@ std::string cached(std::string const& key, std::function<std::string()> const& m
 
 /// Prints a line on the standard error, unless this process has already said `what`, for any cause.
 void say_once(std::string const& what, std::string_view cause);
-
-/// Closes its file.
-class Descriptor {
-public:
-    explicit Descriptor(int number) : number_(number) {}
-    Descriptor(Descriptor const&) = delete;
-    Descriptor& operator=(Descriptor const&) = delete;
-    ~Descriptor();
-
-    explicit operator bool() const { return number_ >= 0; }
-    int number() const { return number_; }
-    void leave_open() { number_ = -1; }
-
-    std::string read_all() const;
-    bool write_all(std::string const& bytes) const;
-
-private:
-    int number_;
-};
 
 } // namespace suri::detail::jit

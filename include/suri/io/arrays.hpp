@@ -1,4 +1,4 @@
-// Fields from and to other programs' arrays.
+// Reads fields from other programs' arrays, and writes them as numpy arrays.
 #pragma once
 
 #include <suri/grid/field.hpp>
@@ -12,7 +12,7 @@
 namespace suri {
 namespace io {
 
-/// A dimension of a file's array: its name, or its number as numpy counts axes, where -1 is the last.
+/// Identifies a dimension of a file's array by its name or its number. Numbers count as in numpy, so -1 is the last.
 struct FileDimension {
     FileDimension(char const* given) : name(given) {}
     FileDimension(std::string const& given) : name(given) {}
@@ -24,7 +24,7 @@ struct FileDimension {
     bool is_numbered = false;
 };
 
-/// One index of a dimension, as in xarray's `isel`: it counts in the file's order from 0, and -1 is the last.
+/// Selects one index of a dimension, like xarray's `isel`. It counts from 0 in the file's order, and -1 is the last.
 struct Pick {
     template <std::integral Integer>
     Pick(FileDimension const& along, Integer given) : dimension(along), index(static_cast<Index>(given)) {}
@@ -33,35 +33,35 @@ struct Pick {
     Index index;
 };
 
-/// What interpolation does at a point beyond the file's coordinates.
+/// Says what interpolation does at a point beyond the file's coordinates.
 enum class Outside : std::uint8_t { refuse, nan, nearest };
 
-/// The contents of a file that holds bare numbers. Its size must be exactly what they add up to.
+/// Describes a file that holds bare numbers. The file's size must be exactly what these members add up to.
 struct RawLayout {
-    /// "float16", "float32", "float64", or "int8" to "int64" and "uint8" to "uint64".
+    /// The type is "float16", "float32", "float64", "int8" to "int64", or "uint8" to "uint64".
     std::string type{};
     std::endian byte_order = std::endian::little;
     /// The last dimension is fastest. By default it is the shape that the field's region needs.
     std::vector<Index> shape{};
-    /// What lies before and after the numbers, and is skipped.
+    /// These bytes before and after the numbers are skipped.
     Index header_bytes = 0;
     Index trailer_bytes = 0;
 };
 
 struct ReadOptions {
-    /// The path of an HDF5 dataset, or the name of a NetCDF variable. By default it is the data variable with the
+    /// Gives the path of an HDF5 dataset, or the name of a NetCDF variable. The default is the data variable with the
     /// field's name, or else the only one that fits.
     std::string dataset{};
-    /// Whether the array is indexed `[x, y, z]`, and not `[z, y, x]`. It is not needed if the file names its axes.
+    /// If set, the array is indexed `[x, y, z]` instead of `[z, y, x]`. A file that names its axes does not need this.
     bool x_first = false;
     /// Takes a slice of the array: `{{"time", 17}}`, or `{{0, 17}}`.
     std::vector<Pick> at{};
-    /// The dimensions that run along the field's x, y and z, whatever the file says of them: `{"offset", "time"}`.
+    /// Names the dimensions that run along x, y and z, as in `{"offset", "time"}`. It overrides what the file says.
     std::vector<FileDimension> axes{};
-    /// Whether to interpolate linearly from the file's coordinates to the positions of the field's points.
+    /// If set, values are interpolated linearly from the file's coordinates to the positions of the field's points.
     bool interpolate = false;
     Outside outside = Outside::refuse;
-    /// If it has a type, the file is raw binary.
+    /// If this layout has a type, the file is read as raw binary.
     RawLayout raw{};
 };
 

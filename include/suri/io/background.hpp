@@ -6,8 +6,8 @@
 
 namespace suri::io {
 
-/// A thread that runs tasks in order while the caller goes on. They may read snapshots and write files, but must not
-/// work on a grid or talk to other ranks.
+/// Runs tasks in order on another thread while the caller goes on. Tasks may read snapshots and write files, but must
+/// not work on a grid or communicate with other ranks.
 class Background {
 public:
     /// At most `capacity` tasks are unfinished at once, which bounds the memory of their snapshots.
@@ -17,7 +17,7 @@ public:
     /// Waits for the tasks. It can only print a failure, so call `wait` first.
     ~Background();
 
-    /// Waits for room, and queues the task. If an earlier one has failed, it throws that instead.
+    /// Waits for room, and queues the task. If an earlier task has failed, it throws that failure instead.
     void submit(std::function<void()> task);
 
     /// Returns when all tasks have ended, and throws the first failure that has not been thrown.

@@ -8,8 +8,8 @@ namespace suri::io {
 /// All ranks call it, and if it fails, they all throw.
 void save(std::string const& path, State const& state);
 
-/// Sets the state from a checkpoint, which may hold more, of any backend and ranks. The whole of what is needed is
-/// checked first: if that fails, all ranks throw and nothing has changed.
+/// Sets the state from a checkpoint, which may hold more parts and come from any backend and any number of ranks. It
+/// checks everything that it needs first. If that fails, all ranks throw and nothing has changed.
 void load(std::string const& path, State const& state);
 
 } // namespace suri::io

@@ -7,31 +7,31 @@ namespace suri::io {
 struct FrameOptions {
     /// Keeps every `stride`-th point along each axis, from the first.
     Index stride = 1;
-    /// Deflate's level, from 1 to 9, or 0 for none. It loses no bits.
+    /// Sets the level of lossless deflate compression, from 1 to 9, or 0 for none.
     int compression = 0;
 };
 
-/// A time series for ParaView, VisIt and xarray: an XDMF index, and beside it an HDF5 file for each frame. Copies are
-/// the same series, which one thread at a time may write.
+/// Writes a time series for ParaView, VisIt and xarray: an XDMF index, and beside it an HDF5 file for each frame.
+/// Copies refer to the same series, which one thread at a time may write.
 class Frames {
 public:
-    /// All ranks call it. It goes on with an index that is there; ".xmf" is added unless the path ends so, or in
-    /// ".xdmf".
+    /// Continues the index at `path`, or begins one. ".xmf" is added unless the path ends in ".xmf" or ".xdmf". All
+    /// ranks call it.
     explicit Frames(std::string const& path, FrameOptions const& options = {},
                     stencil::Ranks const& group = stencil::all_ranks());
 
-    /// Adds the state's fields and scalars. If the clock has gone back, the frame takes the place of those from there
-    /// on, whose files are kept. All ranks call it, and each writes its own part.
+    /// Adds a frame of the state's fields and scalars. If the clock has gone back, the frame replaces the later frames
+    /// in the index, but their files are kept. All ranks call it, and each writes its own part.
     void write(State const& state) const;
 
-    /// Likewise from a snapshot that holds all points. It needs no other rank, so a background task can call it; on a
-    /// rank that `snapshot_on_root` gave nothing, it does nothing.
+    /// Adds a frame from a snapshot that holds all points. It needs no other rank, so a background task can call it. It
+    /// does nothing on a rank to which `snapshot_on_root` gave no points.
     void write(Snapshot const& snapshot) const;
 
 private:
-    struct Shelf;
+    struct Files;
 
-    detail::Shared<Shelf> shelf_;
+    detail::Shared<Files> files_;
 };
 
 } // namespace suri::io

@@ -1,4 +1,4 @@
-// The loop round a long run: progress, output, checkpoints and clean stops.
+// The run loop drives a long run. It reports progress, calls for output, saves checkpoints and stops cleanly.
 #pragma once
 
 #include <suri/io/background.hpp>
@@ -9,31 +9,31 @@
 namespace suri::io {
 
 struct LoopOptions {
-    /// Where the loop ends. It counts all steps that loops have made on the grid, those before a restart too.
+    /// The loop ends at this step. All steps that loops have made on the grid count, including those before a restart.
     Index steps = 0;
-    /// If it is not zero, each step adds this to the grid's time, in place of any `tick`. Unlike a `tick`, that lets a
-    /// GPU fuse, but only steps that do not read the time.
+    /// If this is not zero, each step adds it to the grid's time, overriding any `tick`. Unlike a `tick`, it lets a GPU
+    /// fuse steps, provided that they do not read the time.
     double dt = 0;
 
-    /// Output is due at the start, at the end, at multiples of so many steps, and at the first step that reaches each
-    /// multiple of so much of the grid's time. Zero turns either interval off.
+    /// Output is due at the start, at the end, at multiples of `output_steps`, and at the first step that reaches each
+    /// multiple of `output_time`. Zero turns either interval off.
     Index output_steps = 0;
     double output_time = 0;
 
-    /// A checkpoint to load first.
+    /// The loop first loads this checkpoint.
     std::string restart{};
-    /// One to save at the end, at a stop, at multiples of so many steps and after so many seconds. Zero turns either
-    /// interval off.
+    /// The loop saves this checkpoint at the end, at a stop, at multiples of `checkpoint_steps`, and every
+    /// `checkpoint_seconds`. Zero turns either interval off.
     std::string checkpoint{};
     Index checkpoint_steps = 0;
     double checkpoint_seconds = 600;
 
-    /// The loop stops after so many seconds. The last checkpoint comes on top.
+    /// The loop stops after so many seconds. Saving the last checkpoint takes additional time.
     double wall_seconds = std::numeric_limits<double>::infinity();
-    /// Whether a NaN in the state is an error.
+    /// If set, a NaN in the state is an error.
     bool stop_on_nan = true;
 
-    /// On standard error. It shows T_eff if it knows the bytes that a step has to move.
+    /// Progress goes to standard error. It includes T_eff if `bytes_per_step` says how many bytes a step has to move.
     bool progress = true;
     double bytes_per_step = 0;
 
@@ -47,15 +47,17 @@ struct LoopOptions {
 enum class Ending : std::uint8_t { finished, signal, wall_time };
 
 struct LoopResult {
-    /// It is `signal` whenever one has come, even after the last step.
+    /// This is `signal` whenever a signal has come, even after the last step.
     Ending ending;
-    /// As `LoopOptions::steps` counts them.
+    /// This counts steps as `LoopOptions::steps` does.
     Index steps_done;
-    /// Of stepping alone, or NaN for no steps. The first also allocates, so it counts only if it is the only one.
+    /// This is the time of the steps alone, or NaN for no steps. The first step also allocates memory, so it counts
+    /// only if it is the only step.
     double seconds_per_step;
 };
 
-/// Called on all ranks when output is due. The loop waits for what it submits before each checkpoint, and at its end.
+/// The loop calls this on all ranks when output is due. Before each checkpoint and at its end, the loop waits for the
+/// tasks that were submitted to `background`.
 using Output = std::function<void(Index step, Background& background)>;
 
 } // namespace suri::io
@@ -64,7 +66,7 @@ namespace suri::detail {
 
 struct LoopStep {
     std::function<void(Index count)> advance;
-    Plan const* plan = nullptr; ///< null for a function, which may do anything
+    Plan const* plan = nullptr; ///< This is null if the step is a function, which may do anything.
     Kernels kernels{};
 };
 
@@ -82,11 +84,11 @@ template <Backend Acc, class... Signatures>
 LoopResult run_loop(State const& state, stencil::Step<Acc, Signatures...> const& step, LoopOptions const& options,
                     Output const& output = {}) {
     auto const advance = [&](Index count) { stencil::run(step, count, options.run); };
-    detail::LoopStep const whole{advance, &*detail::state_of(step), detail::kernels_of<Acc>()};
-    return detail::run_loop(state, whole, options, output);
+    detail::LoopStep const loop_step{advance, &*detail::state_of(step), detail::kernels_of<Acc>()};
+    return detail::run_loop(state, loop_step, options, output);
 }
 
-/// Likewise, where one step of the loop is a call of `step()`.
+/// Runs the same loop, but each step is one call of `step()`.
 template <std::invocable Function>
 LoopResult run_loop(State const& state, Function step, LoopOptions const& options, Output const& output = {}) {
     auto const advance = [&](Index count) {

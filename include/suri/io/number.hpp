@@ -1,4 +1,4 @@
-// Numbers at the start of a text, whatever the program's locale.
+// Parses the number at the start of a text, whatever the program's locale.
 #pragma once
 
 #include <suri/core/concepts.hpp>

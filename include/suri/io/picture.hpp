@@ -9,14 +9,15 @@ namespace suri {
 namespace io {
 
 struct PictureOptions {
-    /// The axis across a slice of three. By default it is the last on which the region is one point thick, or else z.
+    /// The slice is normal to this axis. The default is the last axis along which the region is one point thick, or
+    /// else z.
     std::optional<int> across{};
-    /// The slice's index on that axis; by default, the region's middle.
+    /// The slice lies at this index of that axis. The default is the region's middle.
     std::optional<Index> at{};
-    /// The ends of the colour bar; by default, the slice's least and greatest finite values.
+    /// These are the ends of the colour bar. The defaults are the slice's least and greatest finite values.
     std::optional<double> low{};
     std::optional<double> high{};
-    /// By default, the field's name.
+    /// The default is the field's name.
     std::optional<std::string> caption{};
 };
 
@@ -40,7 +41,7 @@ void write_png(std::string const& path, stencil::Field<T, N, Acc, L> const& fiel
     detail::write_png(path, detail::kernels_of<Acc>(), detail::state_of(field), options);
 }
 
-/// Likewise from host memory, such as a snapshot's. It needs no other rank.
+/// Draws values in host memory, such as a snapshot's. It needs no other rank.
 template <class T, int N>
     requires(stencil::FieldElement<std::remove_const_t<T>> && N <= 3)
 void write_png(std::string const& path, View<T, N> const& values, PictureOptions const& options = {}) {

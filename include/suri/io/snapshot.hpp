@@ -12,7 +12,7 @@ struct CopiedField {
     Box<3> box;
 };
 
-/// Both throw unless the snapshot has it.
+/// Both throw if the snapshot lacks the field or scalar.
 CopiedField copied_field(SnapshotState const& snapshot, FieldState const& field);
 double copied_scalar(SnapshotState const& snapshot, ScalarState const& scalar);
 
@@ -20,34 +20,35 @@ double copied_scalar(SnapshotState const& snapshot, ScalarState const& scalar);
 
 namespace io {
 
-/// The future of a copy of a state in host memory. It never changes, and any thread may read it.
+/// Holds a copy of a state in host memory, whose values may still be on their way. It never changes, and any thread may
+/// read it.
 class Snapshot : public detail::Opaque<detail::Shared<detail::SnapshotState>> {
 public:
     using Opaque::Opaque;
 
-    /// Whether the values have arrived. Reading them waits for that.
+    /// Returns whether the values have arrived. Reading them waits until they have.
     bool is_ready() const;
 
     double time() const;
 
-    /// The steps that run loops had made on the grid and those that it has made since, or with no loop, its step
-    /// number.
+    /// Returns the steps that run loops had made on the grid, plus the steps since the last loop. If there has been no
+    /// loop, it returns the grid's step number.
     Index step() const;
 
-    /// The field's points that the snapshot holds, by the indices of the whole grid.
+    /// Returns the box of the field's points that the snapshot holds, in the indices of the whole grid.
     template <stencil::FieldElement T, int N, Backend Acc, stencil::Location L>
     Box<N> box(stencil::Field<T, N, Acc, L> const& field) const {
         auto const [lo, hi] = detail::copied_field(*detail::state_of(*this), *detail::state_of(field)).box;
         return {detail::with_rank<N>(lo), detail::with_rank<N>(hi)};
     }
 
-    /// Their values, dense, for as long as a copy of the snapshot lives.
+    /// Returns a dense view of the field's values, which is valid as long as any copy of the snapshot exists.
     template <stencil::FieldElement T, int N, Backend Acc, stencil::Location L>
     View<T const, N> view(stencil::Field<T, N, Acc, L> const& field) const& {
         auto const copied = detail::copied_field(*detail::state_of(*this), *detail::state_of(field));
         return {reinterpret_cast<T const*>(copied.data), detail::with_rank<N>(copied.box.extents())};
     }
-    void view(auto const& field) const&& = delete; // the view would outlive the snapshot
+    void view(auto const& field) const&& = delete; // The view would outlive the snapshot.
 
     template <Backend Acc>
     double value(stencil::Scalar<Acc> const& scalar) const {
@@ -59,7 +60,8 @@ public:
 /// steps run. All ranks call it.
 Snapshot snapshot(State const& state);
 
-/// Likewise, but the root gets all points and the other ranks none. With several ranks, it returns when they have come.
+/// Takes a snapshot in which the root gets all points and the other ranks none. With several ranks, it returns when the
+/// points have arrived.
 Snapshot snapshot_on_root(State const& state);
 
 } // namespace io

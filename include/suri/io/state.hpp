@@ -7,7 +7,7 @@ namespace suri {
 namespace detail {
 
 struct StateParts {
-    /// Each throws if the part is on another grid, or if another of its kind has its name.
+    /// Each of these throws if the part is on another grid, or if another part of its kind has the same name.
     void add_field(Kernels const& its_kernels, Shared<FieldState> const& field);
     void add_scalar(Shared<ScalarState> const& scalar);
     void add_receivers(Shared<StageState> const& stage);
@@ -65,7 +65,7 @@ void add_parts(StateParts& parts, Part const& part) {
     }
 }
 
-/// Throws if there are none.
+/// Throws if there are no parts.
 StateParts checked_parts(StateParts const& parts);
 
 template <class... Parts>
@@ -79,8 +79,8 @@ StateParts parts_of(Parts const&... given) {
 
 namespace io {
 
-/// Fields, scalars and receivers of one grid, known by their names, and that grid's clock. It refers to them and holds
-/// no values. A field counts whole, whatever its handle's region.
+/// Refers to fields, scalars and receivers of one grid, and to that grid's clock. It knows them by their names, and
+/// holds no values. It includes all points of a field, whatever the region of the field's handle.
 class State : public detail::Opaque<detail::StateParts> {
 public:
     /// The parts may also be vectors, tensors, structs and containers of them, and other states.
@@ -89,10 +89,10 @@ public:
     State(Parts const&... parts) : Opaque(detail::parts_of(parts...)) {}
 };
 
-/// The time of the state's grid.
+/// Returns the time of the state's grid.
 double time_of(State const& state);
 
-/// A digest of the bits of the state's fields, in their order. It is the same on all ranks, and for any split of them.
+/// Returns a digest of the bits of the state's fields, in order. It is the same on all ranks, and for any split.
 std::uint64_t checksum(State const& state);
 
 } // namespace io

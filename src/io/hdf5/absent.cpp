@@ -1,4 +1,4 @@
-// What stands in for HDF5 in a build that lacks it.
+// These functions stand in for HDF5 in a build that lacks it.
 #include "store.hpp"
 
 namespace suri::detail {
@@ -21,10 +21,6 @@ void write_hdf5(std::string const& path, std::string_view /*format*/, Contents c
 }
 
 std::unique_ptr<CheckpointFile> open_checkpoint(std::string const& path) {
-    needs_hdf5(path);
-}
-
-bool looks_like_hdf5(std::string const& path) {
     needs_hdf5(path);
 }
 

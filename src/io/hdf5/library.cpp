@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include <fcntl.h>
-#include <unistd.h>
 
 namespace suri::detail {
 namespace hdf5 {
@@ -13,14 +12,14 @@ namespace {
 std::recursive_mutex library_mutex;
 Lock const* innermost_lock = nullptr;
 
-/// The stack goes from the cause up to the call.
+/// HDF5's error stack is walked from the cause up to the call, so the cause has depth 0.
 herr_t keep_cause(unsigned depth, H5E_error2_t const* error, void* cause) {
     if (depth == 0 && error->desc != nullptr)
         *static_cast<std::string*>(cause) = error->desc;
     return 0;
 }
 
-/// The driver's messages list all of a system call's arguments, and among them the reason.
+/// Extracts the reason from a message of HDF5's file driver, which also lists all arguments of the system call.
 std::string without_details(std::string const& cause) {
     constexpr std::string_view mark = "error message = '";
     auto const at = cause.find(mark);
@@ -94,10 +93,10 @@ std::vector<Index> shape_of(hid_t dataset) {
     return shape;
 }
 
-std::vector<hsize_t> slowest_first(Vec<3> const& v, int rank) {
-    std::vector<hsize_t> values(static_cast<std::size_t>(rank));
+std::vector<hsize_t> slowest_first(Vec<3> const& v, int ndims) {
+    std::vector<hsize_t> values(static_cast<std::size_t>(ndims));
     for (auto& value : values)
-        value = static_cast<hsize_t>(v[--rank]);
+        value = static_cast<hsize_t>(v[--ndims]);
     return values;
 }
 
@@ -112,8 +111,8 @@ Selection::Selection(hid_t dataset, std::vector<hsize_t> const& start, std::vect
         check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
 }
 
-Selection::Selection(hid_t dataset, Box<3> const& box, int rank)
-    : Selection(dataset, slowest_first(box.lo, rank), slowest_first(box.extents(), rank)) {
+Selection::Selection(hid_t dataset, Box<3> const& box, int ndims)
+    : Selection(dataset, slowest_first(box.lo, ndims), slowest_first(box.extents(), ndims)) {
     if (box.empty()) {
         check(H5Sselect_none(in_file));
         check(H5Sselect_none(in_memory));
@@ -128,7 +127,7 @@ void write_attribute(hid_t object, char const* name, hid_t type, void const* val
     check(H5Awrite(attribute, type, values));
 }
 
-// Of fixed length, since only that lies under the checksum of the object's header.
+// The string has a fixed length, since the checksum of the object's header does not cover other strings.
 void write_attribute(hid_t object, char const* name, std::string_view text) {
     Id const type(H5Tcopy(H5T_C_S1));
     check(H5Tset_size(type, text.size()));
@@ -191,7 +190,7 @@ bool looks_like_hdf5(std::string const& path) {
     OpenFile const file(path, O_RDONLY | O_NONBLOCK);
     Index const size = file.size();
     for (Index offset = 0; offset < size; offset = greater(2 * offset, 512))
-        if (lseek(file.descriptor(), offset, SEEK_SET) == offset && file.read(8) == "\x89HDF\r\n\x1a\n")
+        if (file.read_at(offset, 8) == "\x89HDF\r\n\x1a\n")
             return true;
     return false;
 }

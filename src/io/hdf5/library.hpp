@@ -1,4 +1,4 @@
-// HDF5's C interface, with ownership and exceptions.
+// Wraps HDF5's C interface with ownership and exceptions.
 #pragma once
 
 #include "store.hpp"
@@ -11,8 +11,8 @@
 
 namespace suri::detail::hdf5 {
 
-/// Holds the library, which is not thread-safe, for one thread's work on one file, and keeps it from printing errors.
-/// Those that `check` throws meanwhile name that file.
+/// Locks HDF5, which is not thread-safe, for one thread's work on one file, and keeps it from printing errors. The
+/// errors that `check` throws meanwhile name that file.
 class Lock {
 public:
     enum class Use : bool { reading, writing };
@@ -33,8 +33,8 @@ private:
     void* printer_data_ = nullptr;
 };
 
-/// An open object that stays open while its thread waits for other ranks. It holds no lock in between: another thread
-/// may need that before those ranks can come. It is made and used under a `Lock`, and takes one to close.
+/// Keeps an object open while its thread waits for other ranks. It holds no lock meanwhile, because another thread may
+/// need the lock before those ranks can arrive. Open and use the object under a `Lock`; the destructor takes its own.
 template <class Object>
 class KeptOpen {
 public:
@@ -64,7 +64,7 @@ Result check(Result result) {
     return result;
 }
 
-/// Owns an identifier of any kind. It must end while a `Lock` is held.
+/// Owns an identifier of any kind. It must be destroyed while a `Lock` is held.
 class Id {
 public:
     explicit Id(hid_t id) : id_(check(id)) {}
@@ -76,49 +76,49 @@ public:
 
     operator hid_t() const { return id_; }
 
-    /// For a file or dataset that was written: closing it may fail.
+    /// Closes a file or dataset that was written, and throws if that fails.
     void close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
 
 private:
     hid_t id_;
 };
 
-/// Without file locks, which many cluster file systems lack and a draft does not need.
+/// Turns file locks off. Many cluster file systems lack them, and a temporary file does not need them.
 Id file_access();
 
 Id open_to_read(std::string const& path);
 
-/// Whether there is a link at this path, whose groups may be missing too.
+/// Returns whether there is a link at this path. Unlike `H5Lexists`, it allows the path's groups to be missing.
 bool has_path(hid_t file, std::string const& path);
 
-/// Little-endian, as memory is.
+/// Returns a little-endian type, which is the order of the bytes in memory too.
 hid_t type_of(ElementType type);
 
-/// Slowest axis first.
+/// These shapes have the slowest axis first.
 std::vector<Index> shape_of(hid_t dataset);
-std::vector<hsize_t> slowest_first(Vec<3> const& v, int rank);
+std::vector<hsize_t> slowest_first(Vec<3> const& v, int ndims);
 Id space_of(std::vector<hsize_t> const& shape);
 
-/// A block of a dataset, and dense memory for it.
+/// Selects a block of a dataset, and describes dense memory for it.
 struct Selection {
     Selection(hid_t dataset, std::vector<hsize_t> const& start, std::vector<hsize_t> const& count);
-    Selection(hid_t dataset, Box<3> const& box, int rank);
+    Selection(hid_t dataset, Box<3> const& box, int ndims);
 
     Id in_file;
     Id in_memory;
 };
 
-/// With no `count`, it is a single value.
+/// If `count` is 0, the attribute is a single value.
 void write_attribute(hid_t object, char const* name, hid_t type, void const* values, std::size_t count = 0);
 void write_attribute(hid_t object, char const* name, std::string_view text);
 
-/// Whether the object has the attribute, with exactly `count` numbers.
+/// Returns false unless the object has the attribute, with exactly `count` numbers.
 bool read_attribute(hid_t object, char const* name, hid_t type, void* values, std::size_t count = 1);
 
-/// Empty unless the object has the attribute, with a few short texts.
+/// Returns nothing unless the object has the attribute, and it holds a few short texts.
 std::vector<std::string> read_texts(hid_t object, char const* name);
 
-/// Empty unless the object has the attribute, with one short text.
+/// Returns an empty text unless the object has the attribute, and it holds one short text.
 std::string read_text(hid_t object, char const* name);
 
 } // namespace suri::detail::hdf5

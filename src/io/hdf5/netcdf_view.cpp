@@ -11,7 +11,7 @@ namespace {
 
 class NetcdfView {
 public:
-    NetcdfView(hid_t file, Contents const& frame) : file_(file), grid_rank_(static_cast<int>(frame.axes.size())) {
+    NetcdfView(hid_t file, Contents const& frame) : file_(file), grid_ndims_(static_cast<int>(frame.axes.size())) {
         add_doubles(claim("time"), {}, &frame.clock.time);
         for (auto const& dataset : frame.datasets)
             for (int axis = 0; axis < 3 && is_shown_field(dataset); ++axis)
@@ -36,17 +36,17 @@ private:
         return dataset.kind == Dataset::Kind::field && dataset.bytes() > 0;
     }
 
-    /// Whether the field is a slab or a profile that has one point for all of this axis.
-    bool is_flat(Dataset const& field, int axis) const { return axis < grid_rank_ && !spans(field.location, axis); }
+    /// Returns whether the field is a slab or a profile that does not vary along this axis.
+    bool is_flat(Dataset const& field, int axis) const { return axis < grid_ndims_ && !spans(field.location, axis); }
 
     std::string dimension_name(Dataset const& field, int axis) const {
-        bool const on_faces = axis < grid_rank_ && staggered(field.location, axis);
+        bool const on_faces = axis < grid_ndims_ && staggered(field.location, axis);
         return join({axis_name(axis), is_flat(field, axis) ? "_flat" : on_faces ? "_face" : ""});
     }
 
     Id open(std::string const& name) const { return Id(H5Dopen2(file_, name.c_str(), H5P_DEFAULT)); }
 
-    /// A name that NetCDF can hold, and that nothing else at the root has.
+    /// Returns a name that NetCDF accepts, and that nothing else at the root has.
     std::string claim(std::string const& wanted) {
         auto name = wanted == "." ? escaped_name(wanted) : printable_name(wanted, "/", 200);
         while (!names_.insert(name).second)
@@ -69,15 +69,15 @@ private:
         return dataset;
     }
 
-    /// Its coordinates are a copy: h5netcdf may name a dimension after any of its scale's hard links, and VTK follows
-    /// no soft link.
+    /// Copies the coordinates instead of linking to them. h5netcdf may name a dimension after any hard link to its
+    /// scale, and VTK follows no soft link.
     void add_dimension(Contents const& frame, Dataset const& field, int axis) {
         auto const name = dimension_name(field, axis);
         if (!names_.insert(name).second)
             return;
         auto const coordinates = std::ranges::find_if(frame.datasets, [&](Dataset const& dataset) {
             return dataset.kind == Dataset::Kind::coordinates &&
-                   dataset.name == coordinates_name(field.location, grid_rank_, axis);
+                   dataset.name == coordinates_name(field.location, grid_ndims_, axis);
         });
         auto const scale = add_doubles(name, slowest_first(coordinates->points, 1), coordinates->data);
         write_c_string(scale, "CLASS", "DIMENSION_SCALE");
@@ -87,7 +87,8 @@ private:
         write_attribute(scale, "axis", std::string(1, "XYZ"[axis]));
     }
 
-    /// Returns its name. The link is soft, so that a walk through the file still finds the dataset in its own group.
+    /// Returns the variable's name. The link is soft, so that a walk through the file finds the dataset in its own
+    /// group.
     std::string add_variable(Dataset const& dataset) {
         auto const name = claim(dataset.name);
         check(H5Lcreate_soft(path_in_file(dataset.kind, dataset.name).c_str(), file_, name.c_str(), H5P_DEFAULT,
@@ -115,7 +116,7 @@ private:
         write_attribute(open(scale), "REFERENCE_LIST", type, users.data(), users.size());
     }
 
-    /// HDF5 knows a scale only by texts that end in a null.
+    /// HDF5 recognises a dimension scale only if its attributes end in a null character.
     static void write_c_string(hid_t object, char const* name, std::string const& text) {
         Id const type(H5Tcopy(H5T_C_S1));
         check(H5Tset_size(type, text.size() + 1));
@@ -123,7 +124,7 @@ private:
     }
 
     hid_t file_;
-    int grid_rank_;
+    int grid_ndims_;
     std::set<std::string> names_{"fields", "scalars", "coordinates"};
     std::map<std::string, std::vector<User>> users_;
 };

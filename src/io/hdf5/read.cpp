@@ -1,4 +1,4 @@
-// Reading checkpoints.
+// Reads checkpoints.
 #include "library.hpp"
 
 #include <cmath>
@@ -48,14 +48,14 @@ public:
         auto const shape = shape_of(dataset);
         Entry found{element_type_of(dataset, what), read_text(dataset, "location"), static_cast<int>(shape.size()),
                     Vec<3>::all(1), 0};
-        if (found.rank > 3)
-            cannot_read(path, {"it is damaged: its ", what, " has ", found.rank, " axes"});
-        for (int axis = 0; axis < found.rank; ++axis)
-            found.points[axis] = shape[static_cast<std::size_t>(found.rank - 1 - axis)];
-        // Another tool may have deflated it, which gains at most this much.
+        if (found.ndims > 3)
+            cannot_read(path, {"it is damaged: its ", what, " has ", found.ndims, " axes"});
+        for (int axis = 0; axis < found.ndims; ++axis)
+            found.points[axis] = shape[static_cast<std::size_t>(found.ndims - 1 - axis)];
+        // Another tool may have compressed the dataset. Deflate shrinks data by a factor of 1032 at most.
         bool const filtered = check(H5Pget_nfilters(Id(H5Dget_create_plist(dataset)))) > 0;
         if (saturating_product(found.points) > size_ * (filtered ? 1032 : 1) / bytes_of(found.type))
-            cannot_read(path, {"it is damaged: its ", what, " claims ", AnyVec(with_rank<4>(found.points), found.rank),
+            cannot_read(path, {"it is damaged: its ", what, " claims ", AnyVec(with_rank<4>(found.points), found.ndims),
                                " points, which its ", size_, " bytes cannot hold"});
         need(dataset, "checksum", H5T_NATIVE_UINT64, &found.checksum);
         return found;
@@ -104,14 +104,14 @@ private:
         Index periodic[3] = {};
         double length[3] = {};
         double origin[3] = {};
-        std::size_t rank = 3;
-        while (rank > 1 && !read_attribute(*file_, "cells", H5T_NATIVE_INT64, cells, rank))
-            --rank;
-        need(*file_, "cells", H5T_NATIVE_INT64, cells, rank);
-        need(*file_, "periodic", H5T_NATIVE_INT64, periodic, rank);
-        need(*file_, "length", H5T_NATIVE_DOUBLE, length, rank);
-        need(*file_, "origin", H5T_NATIVE_DOUBLE, origin, rank);
-        for (std::size_t a = 0; a < rank; ++a)
+        std::size_t ndims = 3;
+        while (ndims > 1 && !read_attribute(*file_, "cells", H5T_NATIVE_INT64, cells, ndims))
+            --ndims;
+        need(*file_, "cells", H5T_NATIVE_INT64, cells, ndims);
+        need(*file_, "periodic", H5T_NATIVE_INT64, periodic, ndims);
+        need(*file_, "length", H5T_NATIVE_DOUBLE, length, ndims);
+        need(*file_, "origin", H5T_NATIVE_DOUBLE, origin, ndims);
+        for (std::size_t a = 0; a < ndims; ++a)
             axes.push_back({.cells = cells[a], .length = length[a], .origin = origin[a], .periodic = periodic[a] != 0});
     }
 

@@ -1,7 +1,7 @@
-// All that the rest of suri::io needs of HDF5. Any thread may call it.
+// Declares all that the rest of suri::io needs of HDF5. Any thread may call these functions.
 #pragma once
 
-#include "../contents.hpp"
+#include "../state/contents.hpp"
 
 #include <memory>
 
@@ -11,23 +11,23 @@ inline constexpr Index checkpoint_version = 1;
 inline constexpr std::string_view checkpoint_format = "suri checkpoint";
 inline constexpr std::string_view frame_format = "suri frame";
 
-/// Throws if Suri was built without it. The first call may use MPI, so it must come from the main thread.
+/// Throws if Suri was built without HDF5. The first call may use MPI, so it must come from the main thread.
 void start_hdf5(std::string const& path);
 
-/// The root calls it with the path of the complete draft, just before that replaces the file.
-using BeforeReplacing = std::function<void(std::string const& draft)>;
+/// The root calls this with the path of the complete temporary file, just before that file replaces the old one.
+using BeforeReplacing = std::function<void(std::string const& temporary)>;
 
-/// Replaces the file. All of the contents' ranks call it.
+/// Replaces the file atomically. All ranks in `contents.ranks` call it.
 void write_hdf5(std::string const& path, std::string_view format, Contents const& contents, int compression,
                 BeforeReplacing const& before_replacing);
 
-/// One rank's access to a checkpoint. Its errors name the file.
+/// Gives one rank access to a checkpoint. Its errors name the file.
 class CheckpointFile {
 public:
     struct Entry {
         ElementType type;
-        std::string location; ///< of a field
-        int rank;
+        std::string location; ///< Only a field has a location.
+        int ndims;
         Vec<3> points;
         std::uint64_t checksum;
     };
@@ -35,9 +35,9 @@ public:
     virtual ~CheckpointFile() = default;
 
     virtual bool has(Dataset::Kind kind, std::string const& name) const = 0;
-    /// An attribute of a dataset that it has, or else an empty text.
+    /// Returns a text attribute of an existing dataset, or an empty text if the attribute is missing.
     virtual std::string text(Dataset::Kind kind, std::string const& name, char const* attribute) const = 0;
-    /// Throws if it is not there, or claims more bytes than the file has.
+    /// Throws if the dataset is missing, or claims more bytes than the file has.
     virtual Entry entry(Dataset::Kind kind, std::string const& name) const = 0;
     virtual void read(Dataset::Kind kind, std::string const& name, Box<3> const& box, std::byte* values) const = 0;
 
@@ -46,10 +46,10 @@ public:
     Clock clock;
 };
 
-/// Throws unless it is a checkpoint of a known version.
+/// Throws unless the file is a checkpoint of a known version.
 std::unique_ptr<CheckpointFile> open_checkpoint(std::string const& path);
 
-/// Whether it begins as an HDF5 file does, or does so after a user's block.
+/// Looks for HDF5's signature at the start of the file, and after a user block of each possible size.
 bool looks_like_hdf5(std::string const& path);
 
 } // namespace suri::detail

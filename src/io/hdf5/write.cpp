@@ -1,5 +1,5 @@
 // The root lays the file out, all ranks write their parts, and the root adds the checksums.
-#include "../raw.hpp"
+#include "../state/shared_replacement.hpp"
 #include "netcdf_view.hpp"
 
 #include <suri/grid/boxes.hpp>
@@ -20,8 +20,8 @@ Id open_dataset(hid_t file, Dataset const& dataset) {
     return Id(H5Dopen2(file, path_in_file(dataset.kind, dataset.name).c_str(), H5P_DEFAULT));
 }
 
-/// HDF5 1.10 crashes at exit if closing a file has failed. So `flush` completes the file, and what closing writes goes
-/// to memory.
+/// HDF5 1.10 crashes at exit if closing a file has failed. So `flush` completes the file, and the destructor redirects
+/// the writes that closing makes to memory, where they cannot fail.
 class WrittenFile {
 public:
     explicit WrittenFile(hid_t id) : id_(id) { check(H5Fget_vfd_handle(id_, H5P_DEFAULT, &descriptor_)); }
@@ -32,7 +32,7 @@ public:
         if (int const memory = memfd_create("closed", MFD_CLOEXEC); memory >= 0) {
             dup2(memory, *static_cast<int*>(descriptor_));
             close(memory);
-            H5Fflush(id_, H5F_SCOPE_LOCAL); // after one that has failed, only this puts its cache in order
+            H5Fflush(id_, H5F_SCOPE_LOCAL); // After a failed flush, only a successful flush puts HDF5's cache in order.
         }
     }
 
@@ -44,7 +44,7 @@ private:
     void* descriptor_ = nullptr;
 };
 
-/// From that version of the format on, every header carries a checksum. With no caches, closing a dataset writes
+/// From version 1.8 of the format on, every header carries a checksum. Without caches, closing a dataset writes
 /// nothing.
 Id writing_access() {
     auto list = file_access();
@@ -62,17 +62,17 @@ void write_header(hid_t file, std::string_view format, Contents const& contents)
     Index periodic[3] = {};
     double length[3] = {};
     double origin[3] = {};
-    std::size_t rank = 0;
+    std::size_t ndims = 0;
     for (auto const& axis : contents.axes) {
-        cells[rank] = axis.cells;
-        periodic[rank] = axis.periodic ? 1 : 0;
-        length[rank] = axis.length;
-        origin[rank++] = axis.origin;
+        cells[ndims] = axis.cells;
+        periodic[ndims] = axis.periodic ? 1 : 0;
+        length[ndims] = axis.length;
+        origin[ndims++] = axis.origin;
     }
-    write_attribute(file, "cells", H5T_STD_I64LE, cells, rank);
-    write_attribute(file, "periodic", H5T_STD_I64LE, periodic, rank);
-    write_attribute(file, "length", H5T_IEEE_F64LE, length, rank);
-    write_attribute(file, "origin", H5T_IEEE_F64LE, origin, rank);
+    write_attribute(file, "cells", H5T_STD_I64LE, cells, ndims);
+    write_attribute(file, "periodic", H5T_STD_I64LE, periodic, ndims);
+    write_attribute(file, "length", H5T_IEEE_F64LE, length, ndims);
+    write_attribute(file, "origin", H5T_IEEE_F64LE, origin, ndims);
     write_attribute(file, "time", H5T_IEEE_F64LE, &contents.clock.time);
     write_attribute(file, "step", H5T_STD_I64LE, &contents.clock.step);
     write_attribute(file, "loop_steps", H5T_STD_I64LE, &contents.clock.loop_steps);
@@ -80,14 +80,14 @@ void write_header(hid_t file, std::string_view format, Contents const& contents)
         write_attribute(file, "time_residue", H5T_IEEE_F64LE, &contents.clock.residue);
 }
 
-/// Each of `for_pieces` is one chunk.
+/// Chooses the chunk so that each box of `for_pieces` is one chunk.
 Vec<3> chunk_of(Dataset const& dataset) {
     Vec<3> chunk;
     for_pieces({{}, dataset.points}, [&](Box<3> const& piece) { chunk = max(chunk, piece.extents()); });
     return chunk;
 }
 
-/// One that HDF5 made by itself would hold the time of day, and equal states would give different files.
+/// A group that HDF5 made implicitly would hold the time of day, and equal states would give different files.
 void create_group_for(hid_t file, std::string const& path) {
     auto const group = path.substr(0, path.rfind('/'));
     if (has_path(file, group))
@@ -97,25 +97,25 @@ void create_group_for(hid_t file, std::string const& path) {
     Id const created(H5Gcreate2(file, group.c_str(), H5P_DEFAULT, creation, H5P_DEFAULT));
 }
 
-/// Returns where its values begin, unless they are compressed.
-Index create_dataset(hid_t file, Dataset const& dataset, int grid_rank, int compression) {
+/// Returns the offset of the dataset's values in the file, unless they are compressed.
+Index create_dataset(hid_t file, Dataset const& dataset, int grid_ndims, int compression) {
     auto const path = path_in_file(dataset.kind, dataset.name);
     create_group_for(file, path);
     Id const storage(H5Pcreate(H5P_DATASET_CREATE));
     check(H5Pset_fill_time(storage, H5D_FILL_TIME_NEVER));
     check(H5Pset_obj_track_times(storage, false));
     if (compression > 0 && dataset.kind == Dataset::Kind::field && dataset.bytes() > 0) {
-        check(H5Pset_chunk(storage, dataset.rank, slowest_first(chunk_of(dataset), dataset.rank).data()));
+        check(H5Pset_chunk(storage, dataset.ndims, slowest_first(chunk_of(dataset), dataset.ndims).data()));
         check(H5Pset_shuffle(storage));
         check(H5Pset_deflate(storage, static_cast<unsigned>(compression)));
     } else {
         check(H5Pset_alloc_time(storage, H5D_ALLOC_TIME_EARLY));
     }
     Id const created(H5Dcreate2(file, path.c_str(), type_of(dataset.type),
-                                space_of(slowest_first(dataset.points, dataset.rank)), H5P_DEFAULT, storage,
+                                space_of(slowest_first(dataset.points, dataset.ndims)), H5P_DEFAULT, storage,
                                 H5P_DEFAULT));
     if (dataset.kind == Dataset::Kind::field)
-        write_attribute(created, "location", location_name(dataset.location, grid_rank));
+        write_attribute(created, "location", location_name(dataset.location, grid_ndims));
     for (auto const& [name, text] : dataset.attributes)
         write_attribute(created, name.c_str(), text);
     std::uint64_t const unknown = 0;
@@ -123,11 +123,11 @@ Index create_dataset(hid_t file, Dataset const& dataset, int grid_rank, int comp
     return static_cast<Index>(H5Dget_offset(created));
 }
 
-std::vector<Index> lay_out(SharedDraft const& draft, std::string_view format, Contents const& contents,
+std::vector<Index> lay_out(SharedReplacement const& replacement, std::string_view format, Contents const& contents,
                            int compression) {
     std::vector<Index> offsets(contents.datasets.size());
-    draft.on_file([&](OpenFile const& raw) {
-        // HDF5 does not recover well from a failed write, so a full disk has to show before it begins.
+    replacement.on_file([&](OpenFile const& raw) {
+        // HDF5 does not recover well from a failed write, so a full disk must be detected before HDF5 begins.
         bool const is_frame = format == frame_format;
         Index most = is_frame ? 32768 : 8192;
         for (auto const& dataset : contents.datasets)
@@ -135,10 +135,10 @@ std::vector<Index> lay_out(SharedDraft const& draft, std::string_view format, Co
                     18 * std::ssize(dataset.name) + (dataset.kind == Dataset::Kind::coordinates ? dataset.bytes() : 0);
         raw.reserve(most);
 
-        Lock const lock(draft.path(), writing);
+        Lock const lock(replacement.path(), writing);
         Id const creation(H5Pcreate(H5P_FILE_CREATE));
         check(H5Pset_obj_track_times(creation, false));
-        WrittenFile const file(H5Fcreate(draft.name().c_str(), H5F_ACC_TRUNC, creation, writing_access()));
+        WrittenFile const file(H5Fcreate(replacement.name().c_str(), H5F_ACC_TRUNC, creation, writing_access()));
         write_header(file, format, contents);
         for (std::size_t i = 0; i < offsets.size(); ++i)
             offsets[i] =
@@ -153,11 +153,11 @@ std::vector<Index> lay_out(SharedDraft const& draft, std::string_view format, Co
     return offsets;
 }
 
-/// Puts this rank's values in a box into dense memory for all of it.
-void place_share(Dataset const& dataset, Box<3> const& share, Box<3> const& box, std::byte* to) {
+/// Copies this rank's values within `box` to their places in a dense array for the whole box.
+void place_own_part(Dataset const& dataset, Box<3> const& own_part, Box<3> const& box, std::byte* to) {
     Index const bytes = dataset.element_bytes();
     auto const pitches = View<std::byte, 3>(to, box.extents()).pitches();
-    for_values(dataset, intersection(share, box), [&](Box<3> const& piece, std::byte const* values) {
+    for_values(dataset, intersection(own_part, box), [&](Box<3> const& piece, std::byte const* values) {
         Index const row = piece.extents()[0] * bytes;
         for (Index z = piece.lo[2]; z < piece.hi[2]; ++z)
             for (Index y = piece.lo[1]; y < piece.hi[1]; ++y, values += row)
@@ -167,12 +167,13 @@ void place_share(Dataset const& dataset, Box<3> const& share, Box<3> const& box,
 }
 
 /// A compressed chunk's place is known only once those before it are written, so the root writes them all.
-std::vector<std::uint64_t> write_through_root(SharedDraft const& draft, std::vector<Dataset> const& datasets) {
-    auto const& ranks = draft.ranks();
-    KeptOpen<WrittenFile> file(draft.path(), writing);
+std::vector<std::uint64_t> write_through_root(SharedReplacement const& replacement,
+                                              std::vector<Dataset> const& datasets) {
+    auto const& ranks = replacement.ranks();
+    KeptOpen<WrittenFile> file(replacement.path(), writing);
     on_root(ranks, [&] {
         auto const lock = file.lock();
-        file.open(H5Fopen(draft.name().c_str(), H5F_ACC_RDWR, writing_access()));
+        file.open(H5Fopen(replacement.name().c_str(), H5F_ACC_RDWR, writing_access()));
     });
     std::vector<std::uint64_t> sums;
     std::vector<std::uint64_t> words;
@@ -182,15 +183,15 @@ std::vector<std::uint64_t> write_through_root(SharedDraft const& draft, std::vec
             on_all(ranks, [&] {
                 auto const count = static_cast<std::size_t>(product(chunk.extents()) * dataset.element_bytes() / 8 + 1);
                 within_memory({"a chunk of \"", dataset.name, "\""}, [&] { words.assign(count, 0); });
-                place_share(dataset, dataset.share(ranks), chunk, reinterpret_cast<std::byte*>(words.data()));
+                place_own_part(dataset, dataset.own_part(ranks), chunk, reinterpret_cast<std::byte*>(words.data()));
             });
-            if (ranks)
-                ranks->combine(words.data(), std::ssize(words), Transport::Merge::bit_or);
+            combine_over(ranks, words, Transport::Merge::bit_or);
             on_root(ranks, [&] {
-                sum += checksum_share(dataset.type, dataset.points, chunk, reinterpret_cast<std::byte*>(words.data()));
+                sum +=
+                    partial_checksum(dataset.type, dataset.points, chunk, reinterpret_cast<std::byte*>(words.data()));
                 auto const lock = file.lock();
                 auto target = open_dataset(*file, dataset);
-                Selection const block(target, chunk, dataset.rank);
+                Selection const block(target, chunk, dataset.ndims);
                 check(
                     H5Dwrite(target, type_of(dataset.type), block.in_memory, block.in_file, H5P_DEFAULT, words.data()));
                 target.close();
@@ -205,8 +206,8 @@ std::vector<std::uint64_t> write_through_root(SharedDraft const& draft, std::vec
 }
 
 #ifdef H5_HAVE_PARALLEL
-/// The ranks' communicator, if their parts interleave in the file and all of them can lend it. MPI-IO then gathers the
-/// parts into long writes.
+/// Returns the ranks' communicator if their parts interleave in the file and all ranks may use it, and otherwise null.
+/// MPI-IO then gathers the parts into long writes.
 MPI_Comm const* communicator_for_writes(Contents const& contents) {
     if (!contents.ranks)
         return nullptr;
@@ -220,11 +221,11 @@ MPI_Comm const* communicator_for_writes(Contents const& contents) {
     return is_withheld == 0 && interleaved != 0 ? communicator : nullptr;
 }
 
-std::vector<std::uint64_t> write_collectively(SharedDraft const& draft, std::vector<Dataset> const& datasets,
-                                              MPI_Comm communicator) {
-    auto const& ranks = draft.ranks();
-    on_all(ranks, [&] { OpenFile const within_reach(draft.name(), O_WRONLY, draft.path()); });
-    Lock const lock(draft.path(), writing);
+std::vector<std::uint64_t> write_collectively(SharedReplacement const& replacement,
+                                              std::vector<Dataset> const& datasets, MPI_Comm communicator) {
+    auto const& ranks = replacement.ranks();
+    on_all(ranks, [&] { OpenFile const within_reach(replacement.name(), O_WRONLY, replacement.path()); });
+    Lock const lock(replacement.path(), writing);
     std::lock_guard const only_caller_of_mpi(*ranks);
     auto const access = writing_access();
     // NOLINTNEXTLINE(bugprone-casting-through-void): in MPI's macro
@@ -232,26 +233,26 @@ std::vector<std::uint64_t> write_collectively(SharedDraft const& draft, std::vec
     Id const transfer(H5Pcreate(H5P_DATASET_XFER));
     check(H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE));
     std::unique_ptr<Id> file;
-    on_all(ranks, [&] { file = std::make_unique<Id>(H5Fopen(draft.name().c_str(), H5F_ACC_RDWR, access)); });
+    on_all(ranks, [&] { file = std::make_unique<Id>(H5Fopen(replacement.name().c_str(), H5F_ACC_RDWR, access)); });
 
     std::vector<std::uint64_t> sums;
     std::vector<std::byte> values(8);
     for (auto const& dataset : datasets) {
         auto& sum = sums.emplace_back();
         std::vector<Box<3>> pieces;
-        for_pieces(dataset.share(ranks), [&](Box<3> const& piece) { pieces.push_back(piece); });
+        for_pieces(dataset.own_part(ranks), [&](Box<3> const& piece) { pieces.push_back(piece); });
         std::uint64_t rounds = pieces.size();
         ranks->combine(&rounds, 1, Transport::Merge::max);
-        pieces.resize(rounds); // a rank with nothing left still joins each call
+        pieces.resize(rounds); // A rank with nothing left to write still joins each collective call.
         auto const target = open_dataset(*file, dataset);
         for (auto const& piece : pieces) {
             on_all(ranks, [&] {
                 if (!piece.empty())
                     dataset.pack(piece, values);
             });
-            sum += checksum_share(dataset.type, dataset.points, piece, values.data());
+            sum += partial_checksum(dataset.type, dataset.points, piece, values.data());
             on_all(ranks, [&] {
-                Selection const block(target, piece, dataset.rank);
+                Selection const block(target, piece, dataset.ndims);
                 check(H5Dwrite(target, type_of(dataset.type), block.in_memory, block.in_file, transfer, values.data()));
             });
         }
@@ -262,16 +263,16 @@ std::vector<std::uint64_t> write_collectively(SharedDraft const& draft, std::vec
 }
 #endif
 
-/// Returns this rank's shares of the checksums.
-std::vector<std::uint64_t> write_values(SharedDraft const& draft, Contents const& contents,
+/// Returns this rank's partial checksums.
+std::vector<std::uint64_t> write_values(SharedReplacement const& replacement, Contents const& contents,
                                         std::vector<Index> const& offsets, int compression) {
     if (compression > 0)
-        return write_through_root(draft, contents.datasets);
+        return write_through_root(replacement, contents.datasets);
 #ifdef H5_HAVE_PARALLEL
     if (auto const* const communicator = communicator_for_writes(contents))
-        return write_collectively(draft, contents.datasets, *communicator);
+        return write_collectively(replacement, contents.datasets, *communicator);
 #endif
-    return draft.write(contents.datasets, offsets);
+    return replacement.write(contents.datasets, offsets);
 }
 
 } // namespace
@@ -280,20 +281,20 @@ std::vector<std::uint64_t> write_values(SharedDraft const& draft, Contents const
 void write_hdf5(std::string const& path, std::string_view format, Contents const& contents, int compression,
                 BeforeReplacing const& before_replacing) {
     using namespace hdf5;
-    SharedDraft draft(contents.ranks, path);
-    auto sums = write_values(draft, contents, hdf5::lay_out(draft, format, contents, compression), compression);
-    if (contents.ranks)
-        contents.ranks->combine(sums.data(), std::ssize(sums), Transport::Merge::sum);
+    SharedReplacement replacement(contents.ranks, path);
+    auto sums =
+        write_values(replacement, contents, hdf5::lay_out(replacement, format, contents, compression), compression);
+    combine_over(contents.ranks, sums, Transport::Merge::sum);
     on_root(contents.ranks, [&] {
         Lock const lock(path, writing);
-        WrittenFile const file(H5Fopen(draft.name().c_str(), H5F_ACC_RDWR, writing_access()));
+        WrittenFile const file(H5Fopen(replacement.name().c_str(), H5F_ACC_RDWR, writing_access()));
         for (std::size_t i = 0; i < sums.size(); ++i)
             write_attribute(open_dataset(file, contents.datasets[i]), "checksum", H5T_STD_U64LE, &sums[i]);
         file.flush();
     });
     if (before_replacing)
-        on_root(contents.ranks, [&] { before_replacing(draft.name()); });
-    draft.commit();
+        on_root(contents.ranks, [&] { before_replacing(replacement.name()); });
+    replacement.commit();
 }
 
 } // namespace suri::detail

@@ -1,12 +1,13 @@
 target_sources(suri_io PRIVATE
     array_file.cpp
     arrays.cpp
+    axis_mapping.cpp
     cf.cpp
     choice.cpp
     classic_size.cpp
+    config.cpp
     coordinates.cpp
     decoder.cpp
-    fit.cpp
     flat_array.cpp
     formats.cpp
     npy.cpp

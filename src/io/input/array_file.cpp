@@ -1,6 +1,6 @@
 #include "array_file.hpp"
 
-#include "../contents.hpp"
+#include "../state/contents.hpp"
 
 namespace suri::detail::input {
 
@@ -12,10 +12,10 @@ Index Hyperslab::size() const {
 }
 
 Hyperslab Variable::all() const {
-    Hyperslab slab{std::vector<Index>(dimensions.size(), 0), {}};
+    Hyperslab hyperslab{std::vector<Index>(dimensions.size(), 0), {}};
     for (auto const& dimension : dimensions)
-        slab.count.push_back(dimension.size);
-    return slab;
+        hyperslab.count.push_back(dimension.size);
+    return hyperslab;
 }
 
 std::size_t Variable::cache_bytes(Index chunks) const {

@@ -1,5 +1,5 @@
-// Setting a field from a file's array.
-#include "../contents.hpp"
+// Sets a field from a file's array.
+#include "../state/contents.hpp"
 #include "choice.hpp"
 #include "formats.hpp"
 #include "sampler.hpp"
@@ -14,7 +14,7 @@ namespace suri::detail {
 namespace input {
 namespace {
 
-/// The array that a read takes, and its file if that has several.
+/// Holds the array that a read takes, and also its file if the format has several arrays.
 struct ChosenArray {
     ChosenArray(std::string const& path, FieldPart const& field, io::ReadOptions const& options) {
         OpenFile const start(path, O_RDONLY | O_NONBLOCK);
@@ -56,9 +56,7 @@ void convert_piece(std::vector<double> const& values, std::vector<T>& elements, 
     elements.resize(values.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (!can_hold<T>(values[i])) {
-            auto const n = static_cast<Index>(i);
-            auto const size = piece.extents();
-            Vec<3> const point = piece.lo + Vec<3>(n % size[0], n / size[0] % size[1], n / size[0] / size[1]);
+            Vec<3> const point = piece.lo + unflatten(static_cast<Index>(i), piece.extents());
             variable.refuse({"has ", exactly(values[i]), " for point ", on_grid(*field.grid, point), ", which the ",
                              type_name(field.type), " of \"", field.name, "\" cannot hold"});
         }
@@ -70,19 +68,20 @@ struct ReadReport {
     std::string dataset;
     Warnings warnings;
     std::string description;
-    Decoder::Findings findings{};
+    Decoder::Validity validity{};
 };
 
-/// Reads this rank's part. The libraries' lock is held only meanwhile, and so never while ranks wait for each other.
-ReadReport read_share(std::string const& path, FieldPart const& field, io::ReadOptions const& options, bool stores) {
+/// Reads this rank's part. It holds the lock on HDF5 and libnetcdf only until it returns, and so never while ranks wait
+/// for each other.
+ReadReport read_own_part(std::string const& path, FieldPart const& field, io::ReadOptions const& options, bool stores) {
     ChosenArray const chosen(path, field, options);
     auto& variable = *chosen.variable;
-    auto const fit = fit_to_field(variable, chosen.file.get(), field, options);
-    if (!fit.problem.empty())
-        variable.refuse({fit.problem});
+    auto const mapping = map_to_field(variable, chosen.file.get(), field, options);
+    if (!mapping.problem.empty())
+        variable.refuse({mapping.problem});
     ReadReport report{variable.path, chosen.warnings, variable.description()};
-    report.warnings.insert(report.warnings.end(), fit.warnings.begin(), fit.warnings.end());
-    Sampler sampler(variable, fit, field, options, report.warnings);
+    report.warnings.insert(report.warnings.end(), mapping.warnings.begin(), mapping.warnings.end());
+    Sampler sampler(variable, mapping, field, options, report.warnings);
     with_element(field->type, [&]<class T>(T) {
         std::vector<T> elements;
         sampler.for_values(intersection(field.region, field->held()), [&](Box<3> const& piece, auto const& values) {
@@ -91,21 +90,20 @@ ReadReport read_share(std::string const& path, FieldPart const& field, io::ReadO
                 store_held(*field, piece, reinterpret_cast<std::byte*>(elements.data()));
         });
     });
-    report.findings = sampler.findings();
+    report.validity = sampler.validity();
     return report;
 }
 
-/// All ranks call it, since one rank's part may well have no valid value.
+/// The ranks decide together, since one rank's part may well have no valid value.
 void warn_if_none_is_valid(Shared<Transport> const& ranks, ReadReport& report) {
-    std::uint64_t found[] = {report.findings.has_valid ? 1U : 0U, report.findings.has_invalid ? 1U : 0U};
-    if (ranks)
-        ranks->combine(found, 2, Transport::Merge::max);
+    std::uint64_t found[] = {report.validity.has_valid ? 1U : 0U, report.validity.has_invalid ? 1U : 0U};
+    combine_over(ranks, found, Transport::Merge::max);
     if (found[0] == 0 && found[1] != 0)
         report.warnings.push_back(join({"every value that is read from ", report.description, " lies outside its ",
                                         "valid range, and becomes NaN; correct or remove that attribute"}));
 }
 
-/// All that ranks must agree on about the options.
+/// Describes the options, so that the ranks can check that they agree.
 std::string describe_options(io::ReadOptions const& options) {
     auto text = join({"dataset \"", options.dataset, "\"", options.x_first ? ", x first" : ""});
     for (auto const& [dimension, index] : options.at)
@@ -129,15 +127,15 @@ void read_array(FieldPart const& field, std::string const& path, io::ReadOptions
     auto const& ranks = field->grid->ranks;
     agree_on_file(ranks, "read_array", path,
                   input::describe_options(options) + call_on("the region", *field, field.region));
-    // A trial that stores nothing finds every fault while the field still has its values, and needs no copy of them.
+    // A first pass stores nothing. It finds every fault while the field still has its values, so they need no backup.
     input::ReadReport trial;
-    on_all(ranks, [&] { trial = input::read_share(path, field, options, false); });
+    on_all(ranks, [&] { trial = input::read_own_part(path, field, options, false); });
     input::warn_if_none_is_valid(ranks, trial);
     auto settled = options;
     settled.dataset = trial.dataset;
     field->mark_written_by(Writer::data);
-    on_all(ranks, [&] { input::read_share(path, field, settled, true); });
-    if (!ranks || ranks->rank == 0)
+    on_all(ranks, [&] { input::read_own_part(path, field, settled, true); });
+    if (is_root(ranks))
         for (auto const& warning : trial.warnings)
             warn({"in \"", path, "\", ", warning});
 }

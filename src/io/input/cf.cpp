@@ -8,7 +8,7 @@
 namespace suri::detail::input {
 namespace {
 
-/// For x, y, z and time, words with spaces between them.
+/// Holds a list of words for each of x, y, z and time. Spaces separate the words.
 using Vocabulary = std::array<std::string_view, 4>;
 
 constexpr Vocabulary axis_attributes = {"x", "y", "z", "t"};
@@ -51,7 +51,7 @@ std::string lower_case(std::string text) {
     return text;
 }
 
-/// "x" and "face" for "x_face" or "xFace".
+/// Splits "x_face" or "xFace" into "x" and "face".
 std::vector<std::string> parts_of_name(std::string const& name) {
     std::string spaced;
     for (char const c : name) {
@@ -66,7 +66,7 @@ bool has_part(std::string const& name, std::string_view words) {
     return std::ranges::any_of(parts_of_name(name), [&](auto const& part) { return is_among(part, words); });
 }
 
-/// CF, chapter 4.
+/// Follows chapter 4 of the CF conventions.
 Direction direction_by_attributes(Variable const& coordinate) {
     auto const units = lower_text(coordinate, "units");
     for (auto const direction :
@@ -89,7 +89,7 @@ bool counts_degrees_east(Variable const& coordinate) {
             has_part(lower_text(coordinate, "standard_name") + " " + lower_text(coordinate, "long_name"), "longitude"));
 }
 
-/// Where a name in an attribute of a variable in `group` may lead, the nearest first.
+/// Lists the paths that a name in an attribute of a variable in `group` may refer to, the nearest first.
 std::vector<std::string> places_of(std::string const& name, std::string group) {
     auto const within = [&] {
         return (std::filesystem::path("/" + group) / name).lexically_normal().string().substr(1);
@@ -121,23 +121,23 @@ std::unique_ptr<Variable> auxiliary_along(Variable const& variable, std::size_t 
             direction_of_auxiliary(*other) != Direction::unknown)
             found.push_back(std::move(other));
     }
-    // Several, such as the longitudes and latitudes of stations, do not order the dimension.
+    // Several coordinates, such as the longitudes and latitudes of stations, do not order the dimension.
     if (found.size() != 1)
         return nullptr;
     auto const named = direction_called(along.name);
     return named == Direction::unknown || named == direction_of_auxiliary(*found[0]) ? std::move(found[0]) : nullptr;
 }
 
-/// Models number x, y and z by i, j and k, but a matrix's i is its row. So these say something only in the order that
-/// an unnamed array has anyway.
-bool says_nothing(std::string const& name, std::size_t from_last) {
+/// Recognises names such as "dim_0", which carry no meaning. Models number x, y and z by i, j and k, but a matrix's i
+/// is its row. So i, j and k count as default names only in the order that an unnamed array has anyway.
+bool is_default_name(std::string const& name, std::size_t from_last) {
     constexpr std::string_view indices[] = {"i ni", "j nj", "k nk"};
     auto const parts = parts_of_name(name);
     return std::ranges::all_of(parts, [](auto const& part) { return is_among(part, "dim phony fake fakedim axis"); }) ||
            (from_last < 3 && is_among(parts[0], indices[from_last]));
 }
 
-/// Whether the second name is the first with one letter put for another, as "xgrid" is for "ygrid".
+/// Returns whether the second name is the first with one letter replaced, as in "ygrid" and "xgrid".
 bool differ_only_by(std::string const& first, std::string const& second, char in_first, char in_second) {
     auto const a = lower_case(first);
     auto const b = lower_case(second);
@@ -145,7 +145,7 @@ bool differ_only_by(std::string const& first, std::string const& second, char in
            std::ranges::equal(a, b, [&](char p, char q) { return p == q || (p == in_first && q == in_second); });
 }
 
-/// What a name says only beside another, as in (iy, ix) or (JMAX, IMAX).
+/// Finds a direction that a name has only next to another name, as in (iy, ix) or (JMAX, IMAX).
 Direction direction_by_contrast(Variable const& variable, std::size_t dimension) {
     auto const are_pair = [&](std::size_t i, std::size_t x, int axis) {
         auto const& names = variable.dimensions;
@@ -193,11 +193,11 @@ void find_direction(Variable const& variable, std::size_t dimension, std::vector
         consider(direction_by_contrast(variable, dimension), true);
     meaning.is_longitude =
         coordinate != nullptr && meaning.direction == Direction::x && counts_degrees_east(*coordinate);
-    meaning.is_named = !says_nothing(name, variable.dimensions.size() - 1 - dimension);
+    meaning.is_named = !is_default_name(name, variable.dimensions.size() - 1 - dimension);
 }
 
-/// Programs often leave out the attribute that ties coordinates to their data. Beside "lon" or "lat", a name may have
-/// short tags, as "lon_rho" and "nav_lat" do.
+/// Programs often leave out the attribute that ties coordinates to their data, so this judges by units and names. A
+/// name may have short tags beside "lon" or "lat", as "lon_rho" and "nav_lat" do.
 bool looks_like_coordinate(Variable const& variable) {
     constexpr std::string_view words = "lon lat lons lats longitude latitude xlong xlat geolon geolat";
     auto const name = last_name(variable.path);
@@ -224,7 +224,8 @@ std::vector<DimensionMeaning> meanings_of(Variable const& variable, ArrayFile co
     }
     for (std::size_t i = 0; i < meanings.size(); ++i)
         find_direction(variable, i, meanings);
-    // A guess gives way to a dimension that is sure. Beside any other y, "eta" is a model's level.
+    // A guess is dropped if another dimension certainly has that direction. Next to any other y, "eta" is a model's
+    // level.
     for (std::size_t i = 0; i < meanings.size(); ++i) {
         auto& guess = meanings[i];
         bool const is_eta = has_part(variable.dimensions[i].name, "eta");
@@ -284,17 +285,14 @@ AuxiliaryPaths auxiliary_paths(ArrayFile const& file, std::vector<ArrayFile::Ent
         if (looks_like_coordinate(*variable))
             untied.insert(path);
     }
-    // A lone array describes no other.
+    // A file's only array cannot be the coordinate of another.
     if (std::ranges::count(entries, false, &ArrayFile::Entry::is_coordinate) > 1)
         auxiliary.merge(untied);
     return {auxiliary, ancillary};
 }
 
 std::string lower_text(Variable const& variable, char const* name) {
-    std::string text;
-    for (auto const& word : words_of(variable.attribute(name).text))
-        text += join({text.empty() ? "" : " ", lower_case(word)});
-    return text;
+    return lower_case(join_each(words_of(variable.attribute(name).text), " "));
 }
 
 std::vector<std::string> words_of(std::string_view text, std::string_view separators) {

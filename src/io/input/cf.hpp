@@ -1,4 +1,4 @@
-// What the CF conventions, and common names, say about a file's dimensions and variables.
+// Finds what the CF conventions, and common names, say about a file's dimensions and variables.
 #pragma once
 
 #include "array_file.hpp"
@@ -12,28 +12,28 @@ enum class Direction : std::uint8_t { x, y, z, time, unknown };
 
 struct DimensionMeaning {
     Direction direction = Direction::unknown;
-    bool is_guess = false;     ///< whether only a customary name, such as "easting", gives the direction
-    bool is_longitude = false; ///< by its labels, which its values may belie
-    bool is_auxiliary = false; ///< whether an auxiliary coordinate stands in for a missing coordinate variable
-    bool is_named = false;     ///< which "dim_0" is not
+    bool is_guess = false;     ///< Only a customary name, such as "easting", gives the direction.
+    bool is_longitude = false; ///< The attributes or names say so, though the values may not.
+    bool is_auxiliary = false; ///< An auxiliary coordinate stands in for a missing coordinate variable.
+    bool is_named = false;     ///< A default name such as "dim_0" does not count.
     std::unique_ptr<Variable> coordinate{};
 };
 
-/// One for each dimension. `file` is null for a format that has one array.
+/// Returns the meaning of each dimension. `file` is null for a format that has one array.
 std::vector<DimensionMeaning> meanings_of(Variable const& variable, ArrayFile const* file);
 
-/// The direction that a name such as "lon" or "valid_time" stands for.
+/// Returns the direction that a name such as "lon" or "valid_time" stands for.
 Direction direction_called(std::string const& name);
 
-/// The paths of the variables that describe others.
+/// Holds the paths of the variables that describe others.
 struct AuxiliaryPaths {
-    std::set<std::string> of_grid;   ///< auxiliary coordinates, bounds, cell measures, formula terms and grid mappings
-    std::set<std::string> ancillary; ///< such as masks and errors
+    std::set<std::string> of_grid;   ///< These are coordinates, bounds, cell measures, formula terms and grid mappings.
+    std::set<std::string> ancillary; ///< These are masks, error estimates and the like.
 };
 
 AuxiliaryPaths auxiliary_paths(ArrayFile const& file, std::vector<ArrayFile::Entry> const& entries);
 
-/// A text attribute in lower case, with no space around it.
+/// Returns a text attribute in lower case, with no space around it.
 std::string lower_text(Variable const& variable, char const* name);
 
 std::vector<std::string> words_of(std::string_view text, std::string_view separators = " \t\n");

@@ -1,7 +1,7 @@
 #include "choice.hpp"
 
-#include "../contents.hpp"
-#include "fit.hpp"
+#include "../state/contents.hpp"
+#include "axis_mapping.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -9,9 +9,10 @@
 namespace suri::detail::input {
 namespace {
 
-class Chooser {
+class VariableChooser {
 public:
-    Chooser(ArrayFile const& file, std::string const& file_name, FieldPart const& field, io::ReadOptions const& options)
+    VariableChooser(ArrayFile const& file, std::string const& file_name, FieldPart const& field,
+                    io::ReadOptions const& options)
         : file_(file), file_name_(file_name), field_(field), options_(options), entries_(file.list(field->name)) {
         for (auto const& entry : entries_)
             if (!entry.is_coordinate)
@@ -61,8 +62,8 @@ private:
 
     Paths that_fit(Paths paths) const {
         std::erase_if(paths, [&](auto const& path) {
-            auto const fit = fit_to_field(*open(path), &file_, field_, options_);
-            return !fit.problem.empty() && !fit.is_unclear;
+            auto const mapping = map_to_field(*open(path), &file_, field_, options_);
+            return !mapping.problem.empty() && !mapping.is_unclear;
         });
         return paths;
     }
@@ -74,7 +75,7 @@ private:
         return open(fitting[0]);
     }
 
-    /// It says why a candidate does not fit if that is the only one, or if its shape does not show why.
+    /// Explains why a candidate does not fit if it is the only candidate, or if its shape does not show why.
     [[noreturn]] void refuse_all(Paths const& candidates, Paths const& fitting_auxiliaries) const {
         auto const aside = fitting_auxiliaries.empty()
                                ? ""
@@ -85,7 +86,7 @@ private:
         for (auto const& path : candidates)
             if (auto const variable = open(path);
                 candidates.size() == 1 || std::ranges::equal(variable->dimensions, wanted, {}, size, size))
-                variable->refuse({fit_to_field(*variable, &file_, field_, options_).problem, aside});
+                variable->refuse({map_to_field(*variable, &file_, field_, options_).problem, aside});
         cannot_read(file_name_, {wanted_shape(field_, options_), ", but no data variable fits; the file has ",
                                  with_shapes(arrays_), arrays_.empty() ? "" : "; name one with .dataset",
                                  arrays_.empty() ? "" : ", and pick indices of its other dimensions with .at", aside});
@@ -98,7 +99,7 @@ private:
         return variable;
     }
 
-    /// Suri's own files escape a field's name.
+    /// Also matches the escaped name, which Suri's own files use.
     Paths named_as_field() const {
         auto const has_name = [&](auto const& path) {
             return last_name(path) == field_->name || last_name(path) == escaped_name(field_->name);
@@ -124,7 +125,7 @@ private:
     FieldPart const& field_;
     io::ReadOptions const& options_;
     std::vector<ArrayFile::Entry> entries_;
-    Paths arrays_; ///< all but the dimensions' coordinates
+    Paths arrays_; ///< These are all variables but the dimensions' coordinates.
 };
 
 } // namespace
@@ -132,10 +133,10 @@ private:
 std::unique_ptr<Variable> choose_variable(ArrayFile const& file, std::string const& file_name, FieldPart const& field,
                                           io::ReadOptions const& options, Warnings& warnings) {
     if (options.dataset.empty())
-        return Chooser(file, file_name, field, options).choose(warnings);
+        return VariableChooser(file, file_name, field, options).choose(warnings);
     auto variable = file.open(std::filesystem::path(options.dataset).lexically_normal().relative_path());
     if (!variable)
-        Chooser(file, file_name, field, options).refuse_dataset();
+        VariableChooser(file, file_name, field, options).refuse_dataset();
     if (!variable->type.is_number())
         variable->refuse({"holds no real numbers; save float32, float64 or integers"});
     return variable;

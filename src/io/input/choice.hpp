@@ -6,7 +6,7 @@
 
 namespace suri::detail::input {
 
-/// The variable that the options name; else the one with the field's name; else the only data variable that fits.
+/// Returns the variable that the options name, or else the one with the field's name, or else the only one that fits.
 std::unique_ptr<Variable> choose_variable(ArrayFile const& file, std::string const& file_name, FieldPart const& field,
                                           io::ReadOptions const& options, Warnings& warnings);
 

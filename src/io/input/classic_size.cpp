@@ -42,7 +42,7 @@ public:
     }
 
 private:
-    static constexpr Index longest_name = 256; ///< what libnetcdf's callers have room for
+    static constexpr Index longest_name = 256; ///< Callers of libnetcdf have room for no longer name.
     static constexpr Index most_dimensions = 1024;
 
     void require(bool is_sound, char const* fault) const {
@@ -100,11 +100,11 @@ private:
 
     void take_variable() {
         skip_name();
-        Index const rank = count();
-        require(rank <= most_dimensions, "a variable with too many dimensions");
+        Index const ndims = count();
+        require(ndims <= most_dimensions, "a variable with too many dimensions");
         Index elements = 1;
         bool has_records = false;
-        for (Index i = 0; i < rank; ++i) {
+        for (Index i = 0; i < ndims; ++i) {
             Index const dimension = count();
             require(dimension < std::ssize(dimensions_), "an unknown dimension");
             Index const length = dimensions_[static_cast<std::size_t>(dimension)];
@@ -130,7 +130,7 @@ private:
     Index position_ = 0;
     Index version_ = 0;
     Index records_ = 0;
-    std::vector<Index> dimensions_; ///< 0 for the record dimension
+    std::vector<Index> dimensions_; ///< The record dimension has length 0.
     Index fixed_end_ = 0;
     Index first_record_end_ = 0;
     Index record_variables_ = 0;

@@ -25,7 +25,7 @@ void scan_coordinates(Variable& coordinate, Index size, auto const& use) {
 
 } // namespace
 
-Survey survey(Variable& coordinate, Index size) {
+CoordinateSummary summarise(Variable& coordinate, Index size) {
     bool rises = false;
     bool falls = false;
     bool has_gaps = false;
@@ -50,7 +50,7 @@ std::vector<Node> nodes_of(Variable& coordinate, Index size) {
                            " are allowed; cut the file to the part that is needed"});
     std::vector<Node> nodes;
     scan_coordinates(coordinate, size, [&](double value) {
-        // No difference of two coordinates may overflow.
+        // The limit keeps the difference of two coordinates from overflowing.
         if (!std::isless(std::abs(value), 1e300))
             coordinate.refuse({"has no coordinate at index ", std::ssize(nodes), ", so the points cannot be placed; ",
                                "give it one"});
@@ -66,7 +66,7 @@ bool unwrap_longitudes(std::vector<Node>& nodes) {
             full_circle * std::round((nodes[i].position - unwrapped[i - 1].position) / full_circle);
     if (unwrapped.back().position < unwrapped.front().position)
         std::ranges::reverse(unwrapped);
-    // Some files repeat a column or two beyond the full circle, but a second lap is only disorder.
+    // Some files repeat a column or two beyond the full circle. Much more than that means that they are out of order.
     if (!std::ranges::is_sorted(unwrapped, {}, &Node::position) ||
         unwrapped.back().position - unwrapped.front().position > 1.25 * full_circle)
         return false;

@@ -28,7 +28,7 @@ double packing_factor(Variable const& variable, char const* name, double otherwi
     return numbers.empty() ? otherwise : numbers[0];
 }
 
-/// The double that has the same shortest digits as a float: 1e20 for 1e20f.
+/// Returns the double that has the same shortest digits as a float, such as 1e20 for 1e20f.
 double with_digits_of_float(double number) {
     char text[32];
     auto const* const end = std::to_chars(text, text + sizeof text, static_cast<float>(number)).ptr;
@@ -66,7 +66,7 @@ void Decoder::operator()(std::span<double> values) {
         bool const is_marked = std::ranges::find(markers_, value) != markers_.end();
         bool const is_valid = valid_.contains(value) || also_valid_.contains(value);
         if (!is_marked)
-            (is_valid ? findings_.has_valid : findings_.has_invalid) = true;
+            (is_valid ? validity_.has_valid : validity_.has_invalid) = true;
         if (is_marked || !is_valid)
             value = NAN;
         else if (is_packed)

@@ -11,20 +11,20 @@ namespace suri::detail::input {
 /// packed ones are unpacked.
 class Decoder {
 public:
-    /// Of the values so far that were not marked as missing.
-    struct Findings {
+    /// Records what has been seen among the values that were not marked as missing.
+    struct Validity {
         bool has_valid = false;
         bool has_invalid = false;
     };
 
     Decoder(Variable const& variable, Warnings& warnings);
 
-    /// For coordinates, since files often claim -180 to 180 for longitudes that run to 360.
+    /// Coordinates need this, since files often claim -180 to 180 for longitudes that run to 360.
     void ignore_valid_range();
 
     void operator()(std::span<double> values);
 
-    Findings findings() const { return findings_; }
+    Validity validity() const { return validity_; }
 
 private:
     struct Range {
@@ -40,15 +40,15 @@ private:
     Range packed_from(Range unpacked) const;
 
     NumberType type_;
-    double least_ = 0; ///< of the integers that the type holds, once `_Unsigned` is heeded
-    double count_ = 0; ///< of those integers
+    double least_ = 0; ///< This is the least integer that the type holds, allowing for `_Unsigned`.
+    double count_ = 0; ///< The type holds so many different integers.
     bool changes_sign_ = false;
     double scale_;
     double offset_;
     std::vector<double> markers_;
-    Range valid_{-HUGE_VAL, HUGE_VAL};      ///< in stored units
-    Range also_valid_{HUGE_VAL, -HUGE_VAL}; ///< the other reading of a range whose units are in doubt
-    Findings findings_;
+    Range valid_{-HUGE_VAL, HUGE_VAL};      ///< This range is in stored units.
+    Range also_valid_{HUGE_VAL, -HUGE_VAL}; ///< If the range's units are in doubt, this is its other reading.
+    Validity validity_;
 };
 
 } // namespace suri::detail::input

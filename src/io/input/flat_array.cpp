@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include <fcntl.h>
-#include <unistd.h>
 
 namespace suri::detail::input {
 namespace {
@@ -23,10 +22,8 @@ public:
 
 private:
     void move_to(Index offset) {
-        if (lseek(array_.file.descriptor(), offset, SEEK_SET) != offset)
-            cannot_read(array_.file_name, {last_error()});
         start_ = offset;
-        bytes_ = array_.file.read(lesser(end_ - offset, 16384));
+        bytes_ = array_.file.read_at(offset, lesser(end_ - offset, 16384));
         if (std::ssize(bytes_) < array_.type.bytes)
             cannot_read(array_.file_name, {"it was truncated while it was being read"});
     }
@@ -37,11 +34,11 @@ private:
     std::string bytes_;
 };
 
-/// One of the nested loops over a hyperslab.
+/// Describes one of the nested loops over a hyperslab.
 struct FlatLoop {
     Index count;
-    Index file_stride;  ///< in bytes
-    Index value_stride; ///< in elements
+    Index file_stride;  ///< This counts bytes.
+    Index value_stride; ///< This counts elements.
 };
 
 void load_loops(FlatLoop const* loop, FlatLoop const* innermost, Index offset, double* values, FileWindow& window,
@@ -68,19 +65,19 @@ FlatArray::FlatArray(std::string const& name) : file(name, O_RDONLY | O_NONBLOCK
     file_name = name;
 }
 
-void FlatArray::read(Hyperslab const& slab, double* values) const {
+void FlatArray::read(Hyperslab const& hyperslab, double* values) const {
     std::vector<FlatLoop> loops(dimensions.size());
     Index value_stride = 1;
-    for (auto i = loops.size(); i-- > 0; value_stride *= slab.count[i])
-        loops[i] = {slab.count[i], 0, value_stride};
+    for (auto i = loops.size(); i-- > 0; value_stride *= hyperslab.count[i])
+        loops[i] = {hyperslab.count[i], 0, value_stride};
     Index first = offset;
     Index span = type.bytes;
     Index file_stride = type.bytes;
     for (std::size_t k = 0; k < loops.size(); ++k) {
         auto const i = fortran_order ? k : loops.size() - 1 - k;
         loops[i].file_stride = file_stride;
-        first += slab.start[i] * file_stride;
-        span += (slab.count[i] - 1) * file_stride;
+        first += hyperslab.start[i] * file_stride;
+        span += (hyperslab.count[i] - 1) * file_stride;
         file_stride *= dimensions[i].size;
     }
     if (fortran_order)

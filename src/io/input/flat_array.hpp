@@ -4,18 +4,18 @@
 
 namespace suri::detail::input {
 
-/// Numbers that lie one after another in a file, as in .npy and raw files.
+/// Reads numbers that lie one after another in a file, as in .npy and raw files.
 class FlatArray final : public Variable {
 public:
     explicit FlatArray(std::string const& name);
 
-    void read(Hyperslab const& slab, double* values) const override;
+    void read(Hyperslab const& hyperslab, double* values) const override;
 
-    /// Of all its values, or `overflow`.
+    /// Returns the size of all values, or `overflow`.
     Index bytes() const { return saturating_mul(all().size(), type.bytes); }
 
     OpenFile file;
-    Index offset = 0; ///< of the first value
+    Index offset = 0; ///< The first value begins at this byte.
     bool big_endian = false;
 };
 

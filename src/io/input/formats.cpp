@@ -1,4 +1,4 @@
-// Telling a file's format by its first bytes.
+// Recognises a file's format by its first bytes.
 #include "formats.hpp"
 
 #include "../hdf5/store.hpp"
@@ -14,7 +14,7 @@ using namespace std::string_view_literals;
 
 constexpr Index segy_header_bytes = 3600;
 
-/// A path as one word of a shell, which no program takes for an option.
+/// Quotes a path as one shell word, which no program takes for an option.
 std::string shell_word(std::string const& path) {
     std::string word = path.starts_with('/') ? "'" : "'./";
     for (char const c : path)
@@ -33,7 +33,7 @@ bool looks_like_segy(std::string_view start, std::filesystem::path const& path) 
             sample_format[1] <= 16);
 }
 
-/// Throws if it is a common format that Suri does not read.
+/// Throws if the file has a common format that Suri does not read.
 void name_other_format(std::string const& path, std::string_view start) {
     auto const begins = [&](auto... magic) { return (start.starts_with(magic) || ...); };
     auto const refuse = [&](char const* format, Pieces line) {
@@ -82,7 +82,7 @@ std::unique_ptr<ArrayFile> open_classic(std::string const& path) {
 #endif
 }
 
-/// Null if it is no HDF5 file.
+/// Returns null if the file is not HDF5.
 std::unique_ptr<ArrayFile> open_if_hdf5(std::string const& path, [[maybe_unused]] std::string_view start) {
 #ifdef SURI_HAS_HDF5
     if (!looks_like_hdf5(path))
@@ -96,7 +96,7 @@ std::unique_ptr<ArrayFile> open_if_hdf5(std::string const& path, [[maybe_unused]
     return open_hdf5(path);
 #else
     if (start.starts_with("\x89HDF") || start.starts_with("MATLAB 7.3"))
-        start_hdf5(path); // It throws, and says what to install.
+        start_hdf5(path); // This throws, and says what to install.
     return nullptr;
 #endif
 }

@@ -1,4 +1,4 @@
-// Other programs' HDF5 files, whose dimension scales are coordinate variables. NetCDF-4 and MATLAB 7.3 are built on it.
+// Reads other programs' HDF5 files, including NetCDF-4 and MATLAB 7.3. Dimension scales serve as coordinate variables.
 #include "formats.hpp"
 #include "hdf5_sources.hpp"
 
@@ -12,14 +12,14 @@ namespace {
 
 using hdf5::Id;
 
-/// NetCDF-4 puts it before the name of a variable that is named as a dimension, but is not its coordinate.
+/// NetCDF-4 gives this prefix to a variable that has a dimension's name but is not that dimension's coordinate.
 constexpr std::string_view not_coordinate_mark = "_nc4_non_coord_";
 
 bool has_attribute(hid_t object, char const* name) {
     return hdf5::check(H5Aexists(object, name)) > 0;
 }
 
-/// h5py's booleans are an enumeration.
+/// Enumerations count as integers, because h5py stores booleans as an enumeration.
 NumberType hdf5_number_type(hid_t type) {
     using enum NumberType::Kind;
     auto const kind = H5Tget_class(type);
@@ -47,8 +47,7 @@ Attribute hdf5_attribute(hid_t object, char const* name) {
         hdf5::check(H5Aread(attribute, type, found.text.data()));
         found.text.resize(std::min(found.text.find('\0'), found.text.size()));
     } else {
-        for (auto const& text : hdf5::read_texts(object, name))
-            found.text += join({found.text.empty() ? "" : " ", text});
+        found.text = join_each(hdf5::read_texts(object, name), " ");
     }
     return found;
 }
@@ -67,18 +66,18 @@ NumberType type_of_values(hid_t dataset) {
     return hdf5_number_type(Id(H5Dget_type(dataset)));
 }
 
-/// For each dimension, the first scale that is attached to it, or 0.
-std::vector<hobj_ref_t> scales_of(hid_t dataset, std::size_t rank) {
-    std::vector<hobj_ref_t> scales(rank);
+/// Returns the first scale that is attached to each dimension, or 0 if it has none.
+std::vector<hobj_ref_t> scales_of(hid_t dataset, std::size_t ndims) {
+    std::vector<hobj_ref_t> scales(ndims);
     if (!has_attribute(dataset, "DIMENSION_LIST"))
         return scales;
     Id const attribute(H5Aopen(dataset, "DIMENSION_LIST", H5P_DEFAULT));
     Id const space(H5Aget_space(attribute));
     Id const type(H5Tvlen_create(H5T_STD_REF_OBJ));
-    std::vector<hvl_t> lists(rank);
+    std::vector<hvl_t> lists(ndims);
     if (H5Sget_simple_extent_npoints(space) != std::ssize(lists) || H5Aread(attribute, type, lists.data()) < 0)
         return scales;
-    for (std::size_t i = 0; i < rank; ++i)
+    for (std::size_t i = 0; i < ndims; ++i)
         scales[i] = lists[i].len > 0 ? *static_cast<hobj_ref_t*>(lists[i].p) : 0;
     H5Dvlen_reclaim(type, space, H5P_DEFAULT, lists.data());
     return scales;
@@ -94,7 +93,7 @@ std::string hdf5_path_of(hid_t object) {
     return name[0] == '/' ? name + 1 : name;
 }
 
-/// The same for all links to an object.
+/// The result is the same for all links to an object.
 std::pair<std::string, hobj_ref_t> identity_of(hid_t object) {
     hobj_ref_t address = 0;
     hdf5::check(H5Rcreate(&address, object, ".", H5R_OBJECT, -1));
@@ -104,7 +103,7 @@ std::pair<std::string, hobj_ref_t> identity_of(hid_t object) {
 class Hdf5Variable final : public Variable {
 public:
     Hdf5Variable(std::string const& file, std::string const& name, Id dataset)
-        : home_(H5Iget_file_id(dataset)), is_netcdf_(has_attribute(home_, "_NCProperties")),
+        : file_(H5Iget_file_id(dataset)), is_netcdf_(has_attribute(file_, "_NCProperties")),
           address_(identity_of(dataset).second), stored_(hdf5::shape_of(dataset)),
           dataset_(std::make_unique<Id>(std::move(dataset))) {
         file_name = file;
@@ -119,7 +118,7 @@ public:
     std::unique_ptr<Variable> coordinate(std::size_t dimension) const override {
         if (scales_[dimension] == 0)
             return nullptr;
-        auto scale = open_scale(home_, scales_[dimension]);
+        auto scale = open_scale(file_, scales_[dimension]);
         if (hdf5::shape_of(scale) != std::vector{dimensions[dimension].size})
             return nullptr;
         auto const name = hdf5_path_of(scale);
@@ -130,23 +129,24 @@ public:
         check_filters();
         check_sources(used, warnings);
         Id const access(H5Pcreate(H5P_DATASET_ACCESS));
-        // A virtual dataset hands this on to its sources, whose chunks are unknown here.
+        // A virtual dataset passes the cache size on to its sources, whose chunks are unknown here.
         auto const bytes = is_stored_elsewhere(id()) ? std::size_t{8} << 20U : cache_bytes(chunks);
         hdf5::check(H5Pset_chunk_cache(access, chunk_cache_slots, bytes, chunk_cache_preemption));
-        dataset_.reset(); // An open dataset keeps the cache that it has.
-        dataset_ = std::make_unique<Id>(H5Rdereference2(home_, access, H5R_OBJECT, &address_));
+        dataset_.reset(); // An open dataset would keep its old cache.
+        dataset_ = std::make_unique<Id>(H5Rdereference2(file_, access, H5R_OBJECT, &address_));
     }
 
-    void read(Hyperslab const& slab, double* values) const override {
-        // A dataset that is never filled leaves memory as it is where no chunk was written. h5py then shows zeros.
-        std::fill_n(values, slab.size(), is_netcdf_ ? NAN : 0);
+    void read(Hyperslab const& hyperslab, double* values) const override {
+        // If a dataset has no fill value, HDF5 leaves the memory untouched where no chunk was written. h5py shows zeros
+        // there.
+        std::fill_n(values, hyperslab.size(), is_netcdf_ ? NAN : 0);
         std::vector<hsize_t> count(stored_.size());
         for (std::size_t i = 0; i < stored_.size(); ++i)
-            count[i] = static_cast<hsize_t>(std::clamp<Index>(stored_[i] - slab.start[i], 0, slab.count[i]));
+            count[i] = static_cast<hsize_t>(std::clamp<Index>(stored_[i] - hyperslab.start[i], 0, hyperslab.count[i]));
         if (std::ranges::count(count, 0) > 0)
             return;
-        hdf5::Selection const block(id(), {slab.start.begin(), slab.start.end()}, count);
-        auto const in_memory = hdf5::space_of({slab.count.begin(), slab.count.end()});
+        hdf5::Selection const block(id(), {hyperslab.start.begin(), hyperslab.start.end()}, count);
+        auto const in_memory = hdf5::space_of({hyperslab.count.begin(), hyperslab.count.end()});
         if (std::vector<hsize_t> const corner(count.size()); !count.empty())
             hdf5::check(H5Sselect_hyperslab(in_memory, H5S_SELECT_SET, corner.data(), nullptr, count.data(), nullptr));
         hdf5::check(H5Dread(id(), H5T_NATIVE_DOUBLE, in_memory, block.in_file, H5P_DEFAULT, values));
@@ -156,21 +156,21 @@ private:
     hid_t id() const { return *dataset_; }
 
     void describe_dimensions() {
-        auto const rank = stored_.size();
+        auto const ndims = stored_.size();
         auto const labels = hdf5::read_texts(id(), "DIMENSION_LABELS");
-        scales_ = rank == 1 && is_scale(id()) ? std::vector{address_} : scales_of(id(), rank);
+        scales_ = ndims == 1 && is_scale(id()) ? std::vector{address_} : scales_of(id(), ndims);
         hsize_t chunks[H5S_MAX_RANK] = {};
         Id const storage(H5Dget_create_plist(id()));
         is_chunked = H5Pget_layout(storage) == H5D_CHUNKED;
         is_filtered = H5Pget_nfilters(storage) > 0;
         if (is_chunked)
             hdf5::check(H5Pget_chunk(storage, H5S_MAX_RANK, chunks));
-        for (std::size_t i = 0; i < rank; ++i) {
-            auto& dimension = dimensions.emplace_back(Dimension{stored_[i], labels.size() == rank ? labels[i] : "",
+        for (std::size_t i = 0; i < ndims; ++i) {
+            auto& dimension = dimensions.emplace_back(Dimension{stored_[i], labels.size() == ndims ? labels[i] : "",
                                                                 greater(static_cast<Index>(chunks[i]), 1)});
             if (scales_[i] == 0)
                 continue;
-            auto const scale = open_scale(home_, scales_[i]);
+            auto const scale = open_scale(file_, scales_[i]);
             if (dimension.name.empty())
                 dimension.name = last_name(scales_[i] == address_ ? path : hdf5_path_of(scale));
             // A NetCDF variable spans all of an unlimited dimension, though its last records may be unwritten.
@@ -184,10 +184,10 @@ private:
         return H5Pget_fill_value(Id(H5Dget_create_plist(id())), H5T_NATIVE_DOUBLE, &fill) >= 0 ? fill : 0;
     }
 
-    /// Early NetCDF-4 files do not say what they are, but have scales, and a fill value at the end of the type's range.
+    /// Early NetCDF-4 files have no mark of their format. They show by their scales, and by an extreme fill value.
     void find_default_fill() {
         if (is_netcdf_) {
-            // Integers may need the default fill value as data, and it marks nothing if the writer did not fill with
+            // Integer data may need the default fill value, so it marks missing values only if the writer filled with
             // it.
             if (!type.is_integer() || netcdf_default_fill(type) == fill_value())
                 default_fill = netcdf_default_fill(type);
@@ -209,7 +209,7 @@ private:
         }
     }
 
-    /// A gap is harmless if it becomes NaN.
+    /// A missing source is only a warning if its values become NaN.
     void check_sources(Hyperslab const& used, Warnings& warnings) const {
         auto const missing = missing_source(id(), used);
         if (missing.empty())
@@ -221,10 +221,10 @@ private:
         warnings.push_back(join({description(), " takes values from ", missing, ", so they are NaN"}));
     }
 
-    Id home_; ///< the file that it lies in, which an external link may have led to
+    Id file_; ///< This file holds the dataset. An external link may have led to it.
     bool is_netcdf_;
     hobj_ref_t address_;
-    std::vector<Index> stored_; ///< the shape of the dataset itself
+    std::vector<Index> stored_; ///< The dataset has this shape, which may be shorter than its dimensions.
     std::unique_ptr<Id> dataset_;
     std::vector<hobj_ref_t> scales_;
 };
@@ -279,7 +279,7 @@ public:
     }
 
 private:
-    using Links = std::vector<std::pair<std::string, bool>>; ///< their paths, and whether they are hard
+    using Links = std::vector<std::pair<std::string, bool>>; ///< Each has a path, and may be a hard link.
 
     Links links() const {
         Links all;
@@ -291,7 +291,7 @@ private:
         return all;
     }
 
-    /// Throws if there is a link that leads nowhere.
+    /// Throws if the path is a link that leads nowhere.
     std::optional<Id> open_dataset(std::string const& path) const {
         H5L_info_t link{};
         if (path.empty() || H5Lget_info(file_, path.c_str(), &link, H5P_DEFAULT) < 0)
@@ -309,17 +309,18 @@ private:
                !group_attribute(group_of(path), "MATLAB_sparse").numbers.empty();
     }
 
-    /// Whether it lies in this file, has NetCDF's dimensions, and reads as its fill value where it is unwritten. If a
-    /// dimension other than the first is unlimited, libnetcdf 4.9 puts the fill values in the wrong places.
+    /// Returns whether the dataset lies in this file, has NetCDF's dimensions, and reads as its fill value where it is
+    /// unwritten. If a dimension other than the first is unlimited, libnetcdf 4.9 puts the fill values in the wrong
+    /// places.
     static bool is_plain_netcdf_variable(hid_t dataset) {
         H5D_fill_time_t fill_time{};
         hdf5::check(H5Pget_fill_time(Id(H5Dget_create_plist(dataset)), &fill_time));
         if (is_stored_elsewhere(dataset) || (fill_time == H5D_FILL_TIME_NEVER && type_of_values(dataset).is_number()))
             return false;
         hsize_t limits[H5S_MAX_RANK] = {};
-        int const rank = hdf5::check(H5Sget_simple_extent_dims(Id(H5Dget_space(dataset)), nullptr, limits));
+        int const ndims = hdf5::check(H5Sget_simple_extent_dims(Id(H5Dget_space(dataset)), nullptr, limits));
         return std::count(limits + 1, std::end(limits), H5S_UNLIMITED) == 0 &&
-               (is_scale(dataset) || std::ranges::count(scales_of(dataset, static_cast<std::size_t>(rank)), 0) == 0);
+               (is_scale(dataset) || std::ranges::count(scales_of(dataset, static_cast<std::size_t>(ndims)), 0) == 0);
     }
 
     std::string path_;

@@ -8,7 +8,7 @@ namespace {
 
 using hdf5::Id;
 
-/// For HDF5's calls that give a text's length, and then the text.
+/// Calls an HDF5 function twice, first for a text's length and then for the text.
 std::string hdf5_text(auto const& get) {
     std::string text(static_cast<std::size_t>(hdf5::check(get(nullptr, 0))), '\0');
     hdf5::check(get(text.data(), text.size() + 1));
@@ -40,7 +40,7 @@ std::string missing_external_storage(hid_t dataset) {
     return "";
 }
 
-/// Where HDF5 looks for the file of a virtual dataset's source, in its order.
+/// Lists the places where HDF5 looks for the file of a virtual dataset's source, in HDF5's order.
 std::vector<std::filesystem::path> places_of_source(hid_t dataset, std::filesystem::path name) {
     std::filesystem::path const own = file_name_of(dataset);
     if (name == ".")
@@ -57,8 +57,8 @@ std::vector<std::filesystem::path> places_of_source(hid_t dataset, std::filesyst
     return places;
 }
 
-/// In the names of sources, "%%" is a percent sign. It gives nothing for a pattern, which stands for as many numbered
-/// sources as there are.
+/// Turns each "%%" in a source's name into a percent sign. Returns nothing for a pattern with "%b", which stands for
+/// any number of sources.
 std::optional<std::string> plain_source_name(std::string const& name) {
     std::string plain;
     for (std::size_t i = 0; i < name.size(); ++i) {
@@ -70,7 +70,7 @@ std::optional<std::string> plain_source_name(std::string const& name) {
     return plain;
 }
 
-/// The box around a selection. One that is unlimited has none.
+/// Returns the bounding box of a selection, or nothing if the selection is unlimited.
 std::optional<Hyperslab> bounds_of(hid_t space) {
     hsize_t first[H5S_MAX_RANK] = {};
     hsize_t last[H5S_MAX_RANK] = {};
@@ -86,14 +86,14 @@ std::optional<Hyperslab> bounds_of(hid_t space) {
     return bounds;
 }
 
-bool slabs_meet(Hyperslab const& a, Hyperslab const& b) {
+bool hyperslabs_overlap(Hyperslab const& a, Hyperslab const& b) {
     for (std::size_t i = 0; i < lesser(a.start.size(), b.start.size()); ++i)
         if (a.start[i] >= b.start[i] + b.count[i] || b.start[i] >= a.start[i] + a.count[i])
             return false;
     return true;
 }
 
-/// Whether a source of this shape has all the values that a mapping takes from it.
+/// Returns whether a source of this shape has all the values that a mapping takes from it.
 bool fills_mapping(std::vector<Index> const& shape, hid_t taken, hid_t target) {
     if (H5Sget_select_type(taken) == H5S_SEL_ALL)
         return Hyperslab{{}, shape}.size() >= H5Sget_select_npoints(target);
@@ -149,7 +149,7 @@ std::string missing_at_depth(hid_t dataset, Hyperslab const& used, int depth) {
     hdf5::check(H5Pget_virtual_count(storage, &mappings));
     for (std::size_t i = 0; i < mappings; ++i) {
         Id const target(H5Pget_virtual_vspace(storage, i));
-        if (auto const bounds = bounds_of(target); bounds && !slabs_meet(*bounds, used))
+        if (auto const bounds = bounds_of(target); bounds && !hyperslabs_overlap(*bounds, used))
             continue;
         if (auto missing = missing_from_mapping(dataset, storage, i, target, depth); !missing.empty())
             return missing;

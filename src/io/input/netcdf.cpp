@@ -1,4 +1,4 @@
-// NetCDF files through libnetcdf.
+// Reads NetCDF files through libnetcdf.
 #include "formats.hpp"
 
 #ifdef SURI_HAS_HDF5
@@ -15,7 +15,8 @@
 namespace suri::detail::input {
 namespace {
 
-/// libnetcdf is not thread-safe, and it calls the HDF5 that background tasks use, so both share one lock.
+/// libnetcdf is not thread-safe, and it calls HDF5, which background tasks also use. So the two libraries share one
+/// lock.
 struct NetcdfLock {
 #ifdef SURI_HAS_HDF5
     explicit NetcdfLock(std::string const& path) : lock(path, hdf5::Lock::Use::reading) {}
@@ -27,7 +28,7 @@ struct NetcdfLock {
 #endif
 };
 
-/// A group of an open file.
+/// Refers to a group of an open file.
 struct NetcdfGroup {
     void check(int status) const {
         if (status == NC_ENOFILTER)
@@ -37,7 +38,7 @@ struct NetcdfGroup {
             cannot_read(file_name, {"it is damaged (", nc_strerror(status), ")"});
     }
 
-    /// For the calls that give a count, and then as many identifiers.
+    /// Calls a libnetcdf function twice, first for a count and then for that many identifiers.
     std::vector<int> identifiers(int (*inquire)(int, int*, int*)) const {
         int count = 0;
         check(inquire(id, &count, nullptr));
@@ -84,8 +85,7 @@ struct NetcdfGroup {
         } else if (type == NC_STRING) {
             std::vector<char*> texts(count);
             check(nc_get_att_string(id, variable, name, texts.data()));
-            for (char const* text : texts)
-                found.text += join({found.text.empty() ? "" : " ", text == nullptr ? "" : text});
+            found.text = join_each(texts, " ", [](char const* text) { return text == nullptr ? "" : text; });
             nc_free_string(count, texts.data());
         } else if (found.type.is_number()) {
             found.numbers.resize(count);
@@ -112,19 +112,19 @@ public:
     NetcdfVariable(NetcdfGroup const& group, int id) : group_(group), id_(id) {
         char name[NC_MAX_NAME + 1] = {};
         nc_type stored = NC_NAT;
-        int rank = 0;
-        group.check(nc_inq_var(group.id, id, name, &stored, &rank, nullptr, nullptr));
+        int ndims = 0;
+        group.check(nc_inq_var(group.id, id, name, &stored, &ndims, nullptr, nullptr));
         file_name = group.file_name;
         path = group.path_of(name);
         type = group.number_type(stored);
-        // Integers may need the default fill value as data, and it marks nothing if the writer did not fill with it.
+        // Integer data may need the default fill value, so it marks missing values only if the writer filled with it.
         int no_fill = 0;
         if (type.is_integer())
             group.check(nc_inq_var_fill(group.id, id, &no_fill, nullptr));
         if (no_fill == 0)
             default_fill = netcdf_default_fill(type);
 
-        dimension_ids_.resize(static_cast<std::size_t>(rank));
+        dimension_ids_.resize(static_cast<std::size_t>(ndims));
         group.check(nc_inq_vardimid(group.id, id, dimension_ids_.data()));
         std::vector<std::size_t> chunks(dimension_ids_.size(), 1);
         int storage = NC_CONTIGUOUS;
@@ -159,11 +159,11 @@ public:
                 nc_set_var_chunk_cache(group_.id, id_, cache_bytes(chunks), chunk_cache_slots, chunk_cache_preemption));
     }
 
-    void read(Hyperslab const& slab, double* values) const override {
-        std::vector<std::size_t> const start(slab.start.begin(), slab.start.end());
-        std::vector<std::size_t> const count(slab.count.begin(), slab.count.end());
+    void read(Hyperslab const& hyperslab, double* values) const override {
+        std::vector<std::size_t> const start(hyperslab.start.begin(), hyperslab.start.end());
+        std::vector<std::size_t> const count(hyperslab.count.begin(), hyperslab.count.end());
         group_.check(nc_get_vara(group_.id, id_, start.data(), count.data(), values));
-        NetcdfGroup::widen(type, values, slab.size());
+        NetcdfGroup::widen(type, values, hyperslab.size());
     }
 
     bool is_coordinate() const { return dimensions.size() == 1 && dimensions[0].name == last_name(path); }
@@ -176,7 +176,7 @@ private:
 
 class NetcdfFile final : public ArrayFile {
 public:
-    /// libnetcdf takes some names for URLs, but none that is absolute and has no double slash.
+    /// libnetcdf takes some names for URLs. It never does so for a canonical path.
     explicit NetcdfFile(std::string const& path)
         : lock_(path), root_{path}, status_(nc_open(std::filesystem::canonical(path).c_str(), NC_NOWRITE, &root_.id)) {}
     NetcdfFile(NetcdfFile const&) = delete;

@@ -1,10 +1,11 @@
-// numpy's format: a magic word, a version, the header's length, a Python dictionary, and the values.
-#include "../raw.hpp"
+// A .npy file holds a magic word, a version, the header's length, a Python dictionary, and then the values.
+#include "../state/shared_replacement.hpp"
 #include "flat_array.hpp"
 #include "formats.hpp"
 
+#include <suri/io/number.hpp>
+
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 
 namespace suri::detail {
@@ -85,11 +86,11 @@ private:
         expect("(");
         while (!accept(")")) {
             Index size = 0;
-            auto const [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), size);
+            auto const [end, error] = read_number(rest_, size);
             if (error != std::errc{} || size < 0 || dimensions.size() == 64)
                 refuse("a size that can be");
             rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
-            accept("L"); // Python 2
+            accept("L"); // Python 2 wrote this suffix after long integers.
             dimensions.push_back({size});
             separator(")");
         }
@@ -119,7 +120,7 @@ std::string read_npy_header(FlatArray& array) {
     return take(length);
 }
 
-/// From a code such as "<f8".
+/// Parses a code such as "<f8".
 NumberType npy_type(std::string_view code) {
     using enum NumberType::Kind;
     if (code.size() != 3 || code.find_first_of("<>|=") != 0)
@@ -135,12 +136,12 @@ NumberType npy_type(std::string_view code) {
 std::string npy_header(Dataset const& dataset) {
     constexpr char const* types[] = {"<f8", "<f4", "<i4", "|u1"};
     std::vector<Variable::Dimension> dimensions;
-    for (int axis = dataset.rank - 1; axis >= 0; --axis)
+    for (int axis = dataset.ndims - 1; axis >= 0; --axis)
         if (spans(dataset.location, axis))
             dimensions.push_back({dataset.points[axis]});
     auto text = join({"{'descr': '", types[static_cast<int>(dataset.type)],
                       "', 'fortran_order': False, 'shape': ", shape_text(dimensions), ", }"});
-    text.append(63 - (10 + text.size()) % 64, ' ') += '\n'; // the values begin at a multiple of 64
+    text.append(63 - (10 + text.size()) % 64, ' ') += '\n'; // The values begin at a multiple of 64 bytes.
     return std::string(npy_magic) + std::string{1, 0, static_cast<char>(text.size()), 0} + text;
 }
 
@@ -168,14 +169,14 @@ void write_npy(Kernels const& kernels, FieldPart const& field, std::string const
     agree_on_file(ranks, "write_npy", path, call_on("the region", *field, field.region));
     auto const dataset = dataset_of(kernels, field);
     auto const header = input::npy_header(dataset);
-    on_root(ranks, [&] { remove_drafts(path); });
-    SharedDraft draft(ranks, path);
-    draft.on_file([&](OpenFile const& file) {
+    on_root(ranks, [&] { remove_temporary_files(path); });
+    SharedReplacement replacement(ranks, path);
+    replacement.on_file([&](OpenFile const& file) {
         file.reserve(std::ssize(header) + dataset.bytes());
         file.write(header.data(), std::ssize(header), 0);
     });
-    draft.write({dataset}, {std::ssize(header)});
-    draft.commit();
+    replacement.write({dataset}, {std::ssize(header)});
+    replacement.commit();
 }
 
 } // namespace suri::detail

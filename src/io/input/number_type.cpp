@@ -11,7 +11,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-/// IEEE's binary16, which C++20 lacks.
+/// Decodes IEEE's binary16, which C++20 lacks.
 struct Half {
     explicit operator double() const {
         int const exponent = bits >> 10 & 31;

@@ -1,4 +1,4 @@
-// The types in which files store numbers.
+// Describes the types in which files store numbers.
 #pragma once
 
 #include <cstddef>
@@ -20,13 +20,13 @@ struct NumberType {
 
 using LoadNumber = double (*)(std::byte const*);
 
-/// Null if there is no such type.
+/// Returns null if there is no such type.
 LoadNumber loader_of(NumberType type, bool big_endian = false);
 
-/// The nearest real number of 2, 4 or 8 bytes, or the number itself if it is beyond their normal range.
+/// Rounds to a floating-point type of 2, 4 or 8 bytes. A number beyond that type's normal range is returned unchanged.
 double rounded_to(int bytes, double number);
 
-/// What NetCDF stores where nothing was written. Bytes have none, since data may need all of their values.
+/// Returns what NetCDF stores where nothing was written. Bytes have no such value, since data may need all 256.
 std::optional<double> netcdf_default_fill(NumberType type);
 
 } // namespace suri::detail::input

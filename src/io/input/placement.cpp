@@ -7,7 +7,7 @@
 namespace suri::detail::input {
 namespace {
 
-/// Whether the field's points lie at the longitudes, give or take a cell and a half, if those begin with node `first`.
+/// Returns whether the field's points lie at the longitudes from node `first` on, to within a cell and a half.
 bool lies_at_longitudes(AxisPair const& pair, std::vector<Node> const& nodes, std::size_t first) {
     double const slack = 1.5 * spacing(pair.field->grid->axes[pair.axis]);
     Index point = pair.field.region.lo[pair.axis];
@@ -18,7 +18,7 @@ bool lies_at_longitudes(AxisPair const& pair, std::vector<Node> const& nodes, st
     return true;
 }
 
-/// A grid in degrees that begins elsewhere than the file's longitudes was hardly meant to take them in order.
+/// Warns if the grid is in degrees but begins at another longitude than the file, since the values would be rotated.
 void warn_if_turned(AxisPair const& pair, std::vector<Node> const& nodes, Warnings& warnings) {
     double const start = pair.position(pair.field.region.lo[pair.axis]);
     auto const nearest = std::ranges::min_element(
@@ -30,11 +30,11 @@ void warn_if_turned(AxisPair const& pair, std::vector<Node> const& nodes, Warnin
                                  "taken in order; set .interpolate to put them at their longitudes"}));
 }
 
-/// Longitudes that cross the seam stay in order. If they go all round the globe and have no repeated column, sorting
-/// leaves no jump either, so they are sorted unless the grid begins where the file does.
+/// Longitudes that cross the seam keep their order. If they go all round the globe with no repeated column, sorting
+/// leaves no jump either. They are then sorted, unless the grid begins where the file does.
 std::vector<Node> ordered_nodes(AxisPair const& pair, Trend trend, bool is_longitude, Warnings& warnings) {
     auto nodes = nodes_of(*pair.meaning.coordinate, pair.dimension.size);
-    // Only the shorter way round tells whether two longitudes fall or cross the seam.
+    // Two longitudes may either fall or cross the seam. The shorter way round the globe decides.
     if (trend == Trend::falling && (nodes.size() > 2 || nodes[0].position - nodes[1].position <= full_circle / 2))
         return {nodes.rbegin(), nodes.rend()};
     if (trend == Trend::rising)
@@ -50,7 +50,7 @@ std::vector<Node> ordered_nodes(AxisPair const& pair, Trend trend, bool is_longi
     return sorted;
 }
 
-/// Ascending longitudes of a region that lies on both sides of the seam have a wide gap within them. This moves the gap
+/// If a region lies on both sides of the seam, its sorted longitudes have a wide gap in the middle. This moves the gap
 /// to their ends.
 void open_at_widest_gap(std::vector<Node>& nodes) {
     if (nodes.size() < 2 || nodes.back().position - nodes.front().position >= full_circle)
@@ -72,13 +72,13 @@ bool points_down(AxisPair const& pair) {
 }
 
 /// A grid that goes round the globe several times is not in degrees.
-bool wraps_round(AxisPair const& pair, Survey const& coordinates) {
+bool wraps_round(AxisPair const& pair, CoordinateSummary const& coordinates) {
     auto const& axis = pair.field->grid->axes[pair.axis];
     return pair.meaning.is_longitude && coordinates.could_be_longitudes() &&
            greater(-axis.origin, axis.origin + axis.length) <= 3 * full_circle;
 }
 
-/// `has coordinates "x" from 1 to 2 in "km"`.
+/// Returns a text such as `has coordinates "x" from 1 to 2 in "km"`.
 std::string range_text(AxisPair const& pair, double least, double most) {
     auto const& coordinate = *pair.meaning.coordinate;
     auto const units = coordinate.attribute("units").text;
@@ -86,7 +86,8 @@ std::string range_text(AxisPair const& pair, double least, double most) {
                  units.empty() ? "" : " in " + excerpt(units)});
 }
 
-/// Whatever `outside` says, a field that has no point within the file's coordinates was hardly meant.
+/// Having no point within the file's coordinates is almost certainly a mistake, so this warns even if `outside` allows
+/// it.
 void report_no_overlap(AxisPair const& pair, double least, double most, io::Outside outside, Warnings& warnings) {
     auto const& region = pair.field.region;
     auto const text =
@@ -109,7 +110,7 @@ public:
                                   "NetCDF coordinate variable or an HDF5 dimension scale for each dimension"});
         precision_ = coordinate->type.is_real() && coordinate->type.bytes <= 4 ? FLT_EPSILON : 4 * DBL_EPSILON;
         nodes_ = nodes_of(*coordinate, pair.dimension.size);
-        auto const coordinates = survey(*coordinate, pair.dimension.size);
+        auto const coordinates = summarise(*coordinate, pair.dimension.size);
         is_longitude_ = wraps_round(pair, coordinates);
         if (points_down(pair) && grid_has_heights(coordinates))
             for (auto& node : nodes_)
@@ -125,7 +126,7 @@ public:
         Node const& low = above[-1];
         Node const& high = *above;
         double const gap = high.position - low.position;
-        // A point that lies on a node but for rounding takes nothing from the next, which may be missing.
+        // A point that lies on a node to within rounding takes nothing from the next node, whose value may be missing.
         double const rounding =
             std::clamp(precision_ * greater(std::abs(low.position), std::abs(high.position)), 1e-9 * gap, 1e-2 * gap);
         if (position > low.position + rounding && position < high.position - rounding)
@@ -135,8 +136,9 @@ public:
     }
 
 private:
-    /// Whether the grid's axis overlaps the file's depths more when they are negated. A gap is a negative overlap.
-    bool grid_has_heights(Survey const& depths) const {
+    /// Returns whether the grid's axis overlaps the depths more if they are negated. A gap counts as a negative
+    /// overlap.
+    bool grid_has_heights(CoordinateSummary const& depths) const {
         auto const& axis = pair_.field->grid->axes[pair_.axis];
         auto const overlap = [&](double least, double most) {
             return lesser(most, axis.origin + axis.length) - greater(least, axis.origin);
@@ -167,7 +169,7 @@ private:
             nodes_.push_back(again);
     }
 
-    /// A longitude that lies outside moves by whole circles to where it is nearest to the file's.
+    /// Shifts a longitude outside the file's range by whole circles, to where it is nearest to that range.
     double in_files_range(double position) const {
         if (!is_longitude_ || !is_outside(position))
             return position;
@@ -205,8 +207,8 @@ private:
     AxisPair pair_;
     io::Outside outside_;
     bool is_longitude_ = false;
-    double precision_ = 0;    ///< of the coordinates, relative to their size
-    std::vector<Node> nodes_; ///< at least two, which ascend strictly
+    double precision_ = 0;    ///< This is the relative rounding error of the coordinates.
+    std::vector<Node> nodes_; ///< There are at least two nodes, and they ascend strictly.
 };
 
 } // namespace
@@ -215,7 +217,7 @@ Placement place_in_order(AxisPair const& pair, Warnings& warnings) {
     Index const first = pair.field.region.lo[pair.axis];
     Index const size = pair.dimension.size;
     auto const& coordinate = pair.meaning.coordinate;
-    auto const found = coordinate ? survey(*coordinate, size) : Survey{};
+    auto const found = coordinate ? summarise(*coordinate, size) : CoordinateSummary{};
     // An auxiliary coordinate may be any quantity along the dimension, so nothing is sorted by it.
     auto const trend = pair.meaning.is_auxiliary && found.trend == Trend::mixed ? Trend::rising : found.trend;
     bool const is_longitude = pair.meaning.is_longitude && found.could_be_longitudes();
@@ -247,7 +249,7 @@ Placement place_on_level(AxisPair const& pair, io::Outside outside, Warnings& wa
     bool const is_default_axis = axis.cells == 1 && axis.origin == 0 && axis.length == 1;
     Bracket bracket;
     if (pair.meaning.coordinate && !is_default_axis) {
-        auto const found = survey(*pair.meaning.coordinate, 1);
+        auto const found = summarise(*pair.meaning.coordinate, 1);
         auto const is_in_cell = [&](double level) {
             double const distance = level - pair.position(pair.field.region.lo[pair.axis]);
             return std::abs(wraps_round(pair, found) ? std::remainder(distance, full_circle) : distance) <=

@@ -9,20 +9,20 @@ namespace {
 
 constexpr Index block_points = 1 << 18;
 
-/// Equal values stay exact, so a field of integers can take a plateau.
+/// Interpolating between equal values is exact, so an integer field can be read from a plateau.
 double blend(double low, double high, double weight) {
     return low == high ? low : (1 - weight) * low + weight * high;
 }
 
 } // namespace
 
-/// The indices that a block's points need along one axis. They lie side by side in memory, whatever gaps the file has.
+/// Lists the indices that a block's points need along one axis. They are contiguous in memory, even if not in the file.
 class Sampler::Support {
 public:
     struct Range {
-        Index start; ///< in the file
+        Index start; ///< The range begins at this index in the file.
         Index count;
-        Index place; ///< in memory
+        Index place; ///< The range begins at this index in memory.
     };
 
     /// A gap of up to `bridged` indices is read too.
@@ -44,7 +44,7 @@ public:
 
     Index size() const { return ranges.empty() ? 0 : ranges.back().place + ranges.back().count; }
 
-    /// With places in memory for indices.
+    /// Returns the point's bracket, with indices into memory and not into the file.
     Bracket const& operator[](Index point) const { return brackets_[static_cast<std::size_t>(point - first_)]; }
 
     std::vector<Range> ranges;
@@ -59,9 +59,9 @@ private:
     std::vector<Bracket> brackets_;
 };
 
-Sampler::Sampler(Variable& variable, Fit const& fit, FieldPart const& field, io::ReadOptions const& options,
+Sampler::Sampler(Variable& variable, AxisMapping const& mapping, FieldPart const& field, io::ReadOptions const& options,
                  Warnings& warnings)
-    : variable_(variable), decode_(variable, warnings), roles_(fit.roles) {
+    : variable_(variable), decode_(variable, warnings), roles_(mapping.roles) {
     std::ranges::fill(placements_, [](Index /*point*/) { return Bracket{}; });
     auto used = variable.all();
     Index chunks = 1;
@@ -70,16 +70,16 @@ Sampler::Sampler(Variable& variable, Fit const& fit, FieldPart const& field, io:
         auto const& dimension = variable.dimensions[i];
         if (options.interpolate && flat_axis >= 0)
             placements_[flat_axis] =
-                place_on_level({variable, dimension, fit.meanings[i], field, flat_axis}, options.outside, warnings);
+                place_on_level({variable, dimension, mapping.meanings[i], field, flat_axis}, options.outside, warnings);
         if (axis < 0) {
             used.start[i] = index;
             used.count[i] = 1;
             continue;
         }
-        AxisPair const pair{variable, dimension, fit.meanings[i], field, axis};
+        AxisPair const pair{variable, dimension, mapping.meanings[i], field, axis};
         placements_[axis] =
             options.interpolate ? place_by_position(pair, options.outside, warnings) : place_in_order(pair, warnings);
-        chunks *= options.interpolate && dimension.chunk < dimension.size ? 2 : 1; // A bracket may span two.
+        chunks *= options.interpolate && dimension.chunk < dimension.size ? 2 : 1; // A bracket may span two chunks.
     }
     variable.prepare(used, chunks, warnings);
     choose_blocks();
@@ -91,9 +91,9 @@ void Sampler::for_values(Box<3> const& box, Use const& use) {
               [&](Box<3> const& part) { split(part, block_, [&](Box<3> const& block) { sample(block, use); }); });
 }
 
-/// A block is a part of a large chunk, or else as many chunks as fit, and is long where the file is contiguous.
+/// A block is part of one large chunk, or else as many chunks as fit. It is longest along the file's fastest axis.
 void Sampler::choose_blocks() {
-    std::vector<int> axes; // The file's fastest comes first.
+    std::vector<int> axes; // The file's fastest axis comes first.
     Vec<3> sizes = Vec<3>::all(1);
     for (std::size_t i = 0; i < roles_.size(); ++i)
         if (int const axis = roles_[i].axis; axis >= 0) {
@@ -141,7 +141,7 @@ void Sampler::load(Support const (&supports)[3]) {
     Vec<3> const sizes(supports[0].size(), supports[1].size(), supports[2].size());
     Vec<3> const counts(std::ssize(supports[0].ranges), std::ssize(supports[1].ranges), std::ssize(supports[2].ranges));
     loaded_.resize(static_cast<std::size_t>(product(sizes)));
-    auto slab = variable_.all();
+    auto hyperslab = variable_.all();
     Vec<3> at;
     do {
         Vec<3> place;
@@ -151,8 +151,8 @@ void Sampler::load(Support const (&supports)[3]) {
             int const axis = roles_[i].axis;
             auto const range =
                 axis < 0 ? Support::Range{roles_[i].index, 1, 0} : supports[axis].ranges.begin()[at[axis]];
-            slab.start[i] = range.start;
-            slab.count[i] = range.count;
+            hyperslab.start[i] = range.start;
+            hyperslab.count[i] = range.count;
             if (axis >= 0) {
                 pitches[axis] = product(extents);
                 extents[axis] = range.count;
@@ -160,7 +160,7 @@ void Sampler::load(Support const (&supports)[3]) {
             }
         }
         values_.resize(static_cast<std::size_t>(product(extents)));
-        variable_.read(slab, values_.data());
+        variable_.read(hyperslab, values_.data());
         decode_(values_);
         for (Index z = 0; z < extents[2]; ++z)
             for (Index y = 0; y < extents[1]; ++y) {

@@ -1,4 +1,4 @@
-// For programs that use MPI themselves. Others only link suri::mpi.
+// This header is for programs that call MPI themselves. Other programs only link suri::mpi.
 #pragma once
 
 #include <suri/ranks/ranks.hpp>
@@ -7,7 +7,8 @@
 
 namespace suri::stencil {
 
-/// The ranks of a communicator, which must all make this call. It is duplicated, so the caller may use it or free it.
+/// Returns the ranks of a communicator, which must all make this call. Suri duplicates the communicator, so the caller
+/// may use it or free it.
 Ranks ranks_of(MPI_Comm communicator);
 
 } // namespace suri::stencil
