@@ -12,8 +12,6 @@ class Channel : public Transport {
 public:
     /// All ranks of `given` must construct the channel together.
     explicit Channel(MPI_Comm given);
-    Channel(Channel const&) = delete;
-    Channel& operator=(Channel const&) = delete;
     ~Channel();
 
     void send(void const* data, Index bytes, int peer) override;

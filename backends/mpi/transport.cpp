@@ -1,7 +1,5 @@
 #include "transport.hpp"
 
-#include "threads.hpp"
-
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -111,14 +109,6 @@ Shared<Transport> MpiTransport::for_grid(std::string const& description) {
 
 void const* MpiTransport::native() const {
     return has_several_threads() ? nullptr : static_cast<void const*>(&communicator());
-}
-
-void MpiTransport::lock() {
-    MpiLock::lock();
-}
-
-void MpiTransport::unlock() {
-    MpiLock::unlock();
 }
 
 // The notice goes through the control channel, because the ranks may be working on different grids.

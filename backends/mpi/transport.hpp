@@ -4,6 +4,7 @@
 #pragma once
 
 #include "channel.hpp"
+#include "threads.hpp"
 
 #include <map>
 
@@ -22,8 +23,8 @@ public:
     Transport& vote(std::uint64_t* ballot) override;
     Shared<Transport> for_grid(std::string const& description) override;
     void const* native() const override;
-    void lock() override;
-    void unlock() override;
+    void lock() override { MpiLock::lock(); }
+    void unlock() override { MpiLock::unlock(); }
     [[noreturn]] void stop(std::string const& message) override;
 
 private:

@@ -57,30 +57,22 @@ std::string CarriedParts::Part::carrying() const {
 }
 
 void CarriedParts::add(StateParts const& carried) {
-    auto const add_part = [&](Part const& part) {
+    auto const add_part = [&](Part part) {
         if (std::ranges::count(unsaved_, part.name) > 0)
             return;
+        part.alone.grid = carried.grid;
+        part.alone.kernels = carried.kernels;
         if (part.has_free_name && !holds_part(saved_, part.alone))
             saved_.add_all(part.alone);
         parts_.push_back(part);
     };
-    auto const& grid = carried.grid;
-    auto const& kernels = carried.kernels;
-    for (auto const& field : carried.fields)
-        add_part({Dataset::Kind::field,
-                  field->name,
-                  {grid, kernels, {field}, {}, {}},
-                  has_free_name(saved_.fields, field),
-                  &field->provenance});
-    for (auto const& scalar : carried.scalars)
-        add_part({Dataset::Kind::scalar,
-                  scalar->name,
-                  {grid, kernels, {}, {scalar}, {}},
-                  has_free_name(saved_.scalars, scalar),
-                  &scalar->provenance});
-    for (auto const& stage : carried.receivers)
-        add_part(
-            {Dataset::Kind::traces, stage->arguments[0].field->name, {grid, kernels, {}, {}, {stage}}, true, nullptr});
+    using enum Dataset::Kind;
+    for (auto const& it : carried.fields)
+        add_part({field, it->name, {{}, {}, {it}, {}, {}}, has_free_name(saved_.fields, it), &it->provenance});
+    for (auto const& it : carried.scalars)
+        add_part({scalar, it->name, {{}, {}, {}, {it}, {}}, has_free_name(saved_.scalars, it), &it->provenance});
+    for (auto const& it : carried.receivers)
+        add_part({traces, it->arguments[0].field->name, {{}, {}, {}, {}, {it}}, true, nullptr});
 }
 
 StateParts CarriedParts::to_load(Restart const& restart, StateParts const& others) const {

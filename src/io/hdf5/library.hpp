@@ -18,8 +18,6 @@ public:
     enum class Use : bool { reading, writing };
 
     Lock(std::string const& path, Use use);
-    Lock(Lock const&) = delete;
-    Lock& operator=(Lock const&) = delete;
     ~Lock();
 
     [[noreturn]] static void report_failure();
@@ -39,8 +37,6 @@ template <class Object>
 class KeptOpen {
 public:
     KeptOpen(std::string const& path, Lock::Use use) : path_(path), use_(use) {}
-    KeptOpen(KeptOpen const&) = delete;
-    KeptOpen& operator=(KeptOpen const&) = delete;
 
     ~KeptOpen() {
         auto const held = lock();
@@ -120,5 +116,9 @@ std::vector<std::string> read_texts(hid_t object, char const* name);
 
 /// Returns an empty text unless the object has the attribute, and it holds one short text.
 std::string read_text(hid_t object, char const* name);
+
+/// Gives the root of a frame the variables, dimensions and coordinates that NetCDF-4 readers such as xarray look for.
+/// The variables are soft links, so no field is stored twice.
+void add_netcdf_view(hid_t file, Contents const& frame);
 
 } // namespace suri::detail::hdf5

@@ -1,5 +1,5 @@
 // NetCDF-4's dimensions are HDF5's dimension scales: datasets and their users point to each other through attributes.
-#include "netcdf_view.hpp"
+#include "library.hpp"
 
 #include <algorithm>
 #include <cstddef>

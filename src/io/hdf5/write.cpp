@@ -1,6 +1,6 @@
 // The root lays the file out, all ranks write their parts, and the root adds the checksums.
 #include "../state/shared_replacement.hpp"
-#include "netcdf_view.hpp"
+#include "library.hpp"
 
 #include <suri/grid/boxes.hpp>
 
@@ -25,8 +25,6 @@ Id open_dataset(hid_t file, Dataset const& dataset) {
 class WrittenFile {
 public:
     explicit WrittenFile(hid_t id) : id_(id) { check(H5Fget_vfd_handle(id_, H5P_DEFAULT, &descriptor_)); }
-    WrittenFile(WrittenFile const&) = delete;
-    WrittenFile& operator=(WrittenFile const&) = delete;
 
     ~WrittenFile() {
         if (int const memory = memfd_create("closed", MFD_CLOEXEC); memory >= 0) {

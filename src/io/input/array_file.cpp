@@ -43,10 +43,9 @@ std::string group_of(std::string const& path) {
 }
 
 std::string shape_text(std::vector<Variable::Dimension> const& dimensions) {
-    std::string text;
-    for (auto const& dimension : dimensions)
-        text += join({text.empty() ? "" : ", ", dimension.name.empty() ? "" : escaped_name(dimension.name) + ": ",
-                      dimension.size});
+    auto const text = join_each(dimensions, ", ", [](Variable::Dimension const& it) {
+        return join({it.name.empty() ? "" : escaped_name(it.name) + ": ", it.size});
+    });
     return join({"(", text, dimensions.size() == 1 ? ",)" : ")"});
 }
 

@@ -1,6 +1,5 @@
 // Sets a field from a file's array.
 #include "../state/contents.hpp"
-#include "choice.hpp"
 #include "formats.hpp"
 #include "sampler.hpp"
 

@@ -1,7 +1,8 @@
-#include "choice.hpp"
+
 
 #include "../state/contents.hpp"
 #include "axis_mapping.hpp"
+#include "formats.hpp"
 
 #include <algorithm>
 #include <filesystem>

@@ -15,19 +15,16 @@ public:
     FileWindow(FlatArray const& array, Index end) : array_(array), end_(end) {}
 
     std::byte const* value_at(Index offset) {
-        if (offset + array_.type.bytes > start_ + std::ssize(bytes_))
-            move_to(offset);
+        if (offset + array_.type.bytes > start_ + std::ssize(bytes_)) {
+            start_ = offset;
+            bytes_ = array_.file.read_at(offset, lesser(end_ - offset, 16384));
+            if (std::ssize(bytes_) < array_.type.bytes)
+                cannot_read(array_.file_name, {"it was truncated while it was being read"});
+        }
         return reinterpret_cast<std::byte const*>(bytes_.data()) + (offset - start_);
     }
 
 private:
-    void move_to(Index offset) {
-        start_ = offset;
-        bytes_ = array_.file.read_at(offset, lesser(end_ - offset, 16384));
-        if (std::ssize(bytes_) < array_.type.bytes)
-            cannot_read(array_.file_name, {"it was truncated while it was being read"});
-    }
-
     FlatArray const& array_;
     Index end_;
     Index start_ = 0;

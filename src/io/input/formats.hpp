@@ -15,6 +15,10 @@ std::unique_ptr<ArrayFile> open_array_file(std::string const& path);
 /// Throws if the file is an early GMT or GEBCO grid, whose rows lie end to end in one dimension.
 void refuse_old_gmt_grid(ArrayFile const& file, std::string const& path);
 
+/// Returns the variable that the options name, or else the one with the field's name, or else the only one that fits.
+std::unique_ptr<Variable> choose_variable(ArrayFile const& file, std::string const& file_name, FieldPart const& field,
+                                          io::ReadOptions const& options, Warnings& warnings);
+
 std::unique_ptr<Variable> open_npy(std::string const& path);
 
 /// Uses `dimensions` if the layout gives no shape.

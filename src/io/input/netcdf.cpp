@@ -179,8 +179,6 @@ public:
     /// libnetcdf takes some names for URLs. It never does so for a canonical path.
     explicit NetcdfFile(std::string const& path)
         : lock_(path), root_{path}, status_(nc_open(std::filesystem::canonical(path).c_str(), NC_NOWRITE, &root_.id)) {}
-    NetcdfFile(NetcdfFile const&) = delete;
-    NetcdfFile& operator=(NetcdfFile const&) = delete;
 
     ~NetcdfFile() override {
         if (status_ == NC_NOERR)

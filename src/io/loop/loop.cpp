@@ -244,8 +244,7 @@ private:
     void check_for_nan() {
         if (!options_.stop_on_nan)
             return;
-        if (ranks_)
-            agree(*ranks_, join({"a run loop's search for NaN\n", describe_parts(state_of(state_))}));
+        agree_on_state(state_of(state_), "a run loop's search for NaN");
         double const before = elapsed();
         for (auto const& field : state_of(state_).fields)
             if (auto const at = find_nan(*field, 0, field->owned()))

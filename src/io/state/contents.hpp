@@ -79,6 +79,12 @@ struct Contents {
 /// Describes a state, so that the ranks can check that they agree.
 std::string describe_parts(StateParts const& parts);
 
+/// Begins a collective call on a state, by checking that all ranks make the same call.
+inline void agree_on_state(StateParts const& parts, char const* call) {
+    if (auto const& ranks = parts.grid->ranks)
+        agree(*ranks, join({call, "\n", describe_parts(parts)}));
+}
+
 /// Refers to the values of the fields and scalars until the next step. All ranks call it.
 Contents contents_of(StateParts const& parts);
 

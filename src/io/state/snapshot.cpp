@@ -51,8 +51,7 @@ void start_copy(SnapshotState& snapshot, Dataset& field, AnyQueue const& queue) 
 }
 
 Shared<SnapshotState> begin_snapshot(StateParts const& parts, char const* call) {
-    if (auto const& ranks = parts.grid->ranks)
-        agree(*ranks, join({call, "\n", describe_parts(parts)}));
+    agree_on_state(parts, call);
     Shared<SnapshotState> const snapshot(std::in_place);
     snapshot->contents = contents_of(parts);
     snapshot->contents.ranks = {};

@@ -26,8 +26,7 @@ enum class Points : bool { all, owned };
 /// Returns the sum of `term_of(dataset, piece, values)` over all ranks, for each field and scalar.
 std::vector<std::uint64_t> add_up(StateParts const& parts, char const* call, Points points, auto const& term_of) {
     auto const& ranks = parts.grid->ranks;
-    if (ranks)
-        agree(*ranks, join({call, "\n", describe_parts(parts)}));
+    agree_on_state(parts, call);
     auto const contents = contents_of(parts);
     std::vector<std::uint64_t> sums(contents.datasets.size());
     on_all(ranks, [&] {
