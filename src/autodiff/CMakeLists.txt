@@ -11,17 +11,17 @@ suri_add_library(autodiff
         adjoint.cpp
         chain_rule.cpp
         context.cpp
-        emit.cpp
         expressions.cpp
+        fixed_stages.cpp
         gradient.cpp
         history.cpp
         import.cpp
         interpreted_stage.cpp
-        operation.cpp
         parts.cpp
         passes.cpp
         replay.cpp
+        stage_factory.cpp
         tangent.cpp
-        utilities.cpp
+        traced_stage.cpp
         wall_adjoints.cpp)
 target_compile_definitions(suri_autodiff PRIVATE SURI_CAN_GENERATE=$<BOOL:${generator}>)

@@ -1,3 +1,4 @@
+// Builds the graph of which quantity depends on which, and follows it from the inputs.
 #include "activity.hpp"
 #include "chain_rule.hpp"
 
@@ -10,13 +11,13 @@ namespace suri::detail::autodiff {
 
 Activity::Activity(std::vector<TracedStage> const& stages, std::vector<Quantity> const& inputs) {
     for (auto const& input : inputs)
-        meet(input);
-    for (auto const& [stage, operations, swaps] : stages) {
+        visit(input);
+    for (auto const& [stage, groups, swaps] : stages) {
         for (auto const& argument : stage->arguments)
-            meet(quantity_of(argument));
-        for (auto const& operation : operations)
-            for (auto const& assignment : operation.assignments)
-                for (auto const& source : sources_of(operation.expressions, assignment.value))
+            visit(quantity_of(argument));
+        for (auto const& group : groups)
+            for (auto const& assignment : group.assignments)
+                for (auto const& source : sources_of(group.expressions, assignment.value))
                     if (!source.is_frozen)
                         link(source.of, assignment.to.identity() ? assignment.to : quantity_of(stage->arguments[0]));
         if (rules_of(*stage) && !rules_of(*stage)->is_frozen)
@@ -28,11 +29,10 @@ Activity::Activity(std::vector<TracedStage> const& stages, std::vector<Quantity>
     active_ = closure(inputs, true);
 }
 
-/// A field depends on what the formulas of its walls read.
-void Activity::meet(Quantity const& quantity) {
-    if (quantity.identity() == nullptr || std::ranges::count(met_, quantity) > 0)
+void Activity::visit(Quantity const& quantity) {
+    if (quantity.identity() == nullptr || std::ranges::count(visited_, quantity) > 0)
         return;
-    met_.push_back(quantity);
+    visited_.push_back(quantity);
     if (quantity.field)
         for (auto const* formula : wall_formulas(*quantity.field))
             for (auto const& argument : formula->arguments)
@@ -40,7 +40,7 @@ void Activity::meet(Quantity const& quantity) {
 }
 
 void Activity::link(Quantity const& from, Quantity const& to) {
-    meet(from);
+    visit(from);
     if (from.identity() != nullptr && holds_reals(from) && holds_reals(to))
         links_.push_back({from.identity(), to.identity()});
 }
@@ -56,13 +56,13 @@ std::set<void const*> Activity::closure(std::vector<Quantity> const& start, bool
     return reached;
 }
 
-void Activity::keep_those_behind(std::vector<Quantity> const& outputs) {
+void Activity::keep_sources_of(std::vector<Quantity> const& outputs) {
     auto const useful = closure(outputs, false);
     std::erase_if(active_, [&](void const* identity) { return !useful.contains(identity); });
 }
 
 std::vector<Quantity> Activity::all() const {
-    auto quantities = met_;
+    auto quantities = visited_;
     std::erase_if(quantities, [&](Quantity const& quantity) { return !(*this)(quantity); });
     return quantities;
 }

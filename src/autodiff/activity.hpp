@@ -1,24 +1,24 @@
-// Which fields and scalars need derivatives.
+// Activity analysis, which follows tracing and finds the fields and scalars that need derivatives.
 #pragma once
 
-#include "operation.hpp"
+#include "traced_stage.hpp"
 
 #include <set>
 
 namespace suri::detail::autodiff {
 
-/// Those that depend on an input, at any time.
+/// A quantity is active if it depends on an input at any time.
 class Activity {
 public:
     Activity(std::vector<TracedStage> const& stages, std::vector<Quantity> const& inputs);
 
-    /// Drops those that none of these depends on.
-    void keep_those_behind(std::vector<Quantity> const& outputs);
+    /// Makes a quantity inactive unless one of these outputs depends on it.
+    void keep_sources_of(std::vector<Quantity> const& outputs);
 
     bool operator()(Quantity const& quantity) const { return active_.contains(quantity.identity()); }
     bool operator()(Variable const& variable) const { return !variable.is_frozen && (*this)(variable.of); }
 
-    /// In the order that they were met in, which all ranks share.
+    /// Returns the active quantities in the order of their first use, which is the same on all ranks.
     std::vector<Quantity> all() const;
 
 private:
@@ -27,11 +27,11 @@ private:
         void const* to;
     };
 
-    void meet(Quantity const& quantity);
+    void visit(Quantity const& quantity);
     void link(Quantity const& from, Quantity const& to);
     std::set<void const*> closure(std::vector<Quantity> const& start, bool forwards) const;
 
-    std::vector<Quantity> met_;
+    std::vector<Quantity> visited_;
     std::vector<Link> links_;
     std::set<void const*> active_;
 };

@@ -1,7 +1,8 @@
+// Writes the adjoint stages of each traced stage. They gather from neighbours, so no two points add to one place.
 #include "adjoint.hpp"
 
+#include "fixed_stages.hpp"
 #include "interpreted_stage.hpp"
-#include "utilities.hpp"
 #include "wall_adjoints.hpp"
 
 #include <suri/autodiff/linearised.hpp>
@@ -11,7 +12,7 @@
 namespace suri::detail::autodiff {
 namespace {
 
-/// Writes the adjoint of one operation.
+/// Writes the adjoint of one group of assignments.
 class AdjointWriter {
 public:
     AdjointWriter(DifferentiationContext& context, StageState const& stage, Expressions& expressions, Stages& stages)
@@ -22,7 +23,7 @@ public:
 
     void of_scalars(std::vector<Assignment> const& assignments) {
         std::vector<Seed> seeds;
-        std::vector<Result> results;
+        std::vector<Assignment> results;
         for (auto const& assignment : assignments) {
             if (!context_.is_active(assignment.to))
                 continue;
@@ -31,18 +32,18 @@ public:
         }
         for (auto const& [node, value] : pull_back(expressions_, seeds, std::cref(context_.is_active))) {
             auto const to = context_.derivative(expressions_.variable(node).of);
-            auto result = std::ranges::find(results, to, &Result::to);
+            auto result = std::ranges::find(results, to, &Assignment::to);
             if (result == results.end())
                 result = results.insert(result, {to, expressions_.read({to})});
             result->value = expressions_.apply(Opcode::add, result->value, value);
         }
         if (!results.empty())
-            stages_.push_back(context_.target.formula(name_, expressions_, results));
+            stages_.push_back(context_.factory.formula(name_, expressions_, results));
     }
 
     void of_stencil(std::vector<Assignment> const& assignments) {
         std::vector<Seed> seeds;
-        std::vector<Result> totals;
+        std::vector<Assignment> totals;
         for (auto const& assignment : assignments) {
             if (!context_.is_active(assignment.to))
                 continue;
@@ -51,11 +52,11 @@ public:
                 totals.push_back({derivative, Expressions::zero});
             if (assignment.region.empty())
                 continue;
-            int seed = masked(derivative.field, assignment.region);
+            NodeId seed = masked(derivative.field, assignment.region);
             if (derivative.field) {
                 overwritten_.push_back({derivative.field, assignment.region, Expressions::zero});
             } else if (has_active_source(assignment.value)) {
-                int each = expressions_.read({derivative});
+                NodeId each = expressions_.read({derivative});
                 if (assignment.reduction != Reduction::sum)
                     each = expressions_.weighted(context_.share_in(assignment, expressions_, in_float_, stages_), each);
                 seed = expressions_.weighted(seed, each);
@@ -64,11 +65,12 @@ public:
         }
         gather(seeds);
         if (!totals.empty())
-            stages_.push_back(context_.target.formula(name_, expressions_, totals));
+            stages_.push_back(context_.factory.formula(name_, expressions_, totals));
     }
 
-    /// The derivative with respect to a scalar is that with respect to the field, times the source's own.
-    void of_source(PointOrigin const& origin, int value) {
+    /// The derivative with respect to a scalar is the derivative with respect to the field, times that of the source's
+    /// value with respect to the scalar.
+    void of_source(PointOrigin const& origin, NodeId value) {
         auto const& field = origin.points.field;
         auto const box = intersection(origin.box, intersection(field.region, field->owned()));
         if (!context_.is_active(Quantity{field}) || box.empty())
@@ -76,16 +78,16 @@ public:
         for (auto const& [node, slope] :
              pull_back(expressions_, {{value, expressions_.number(1)}}, std::cref(context_.is_active))) {
             auto points = origin.points;
-            points.field = {context_.blank(field), box};
-            stages_.push_back(make_source(points, context_.target.formula(name_, expressions_, {{{}, slope}})));
-            int const part =
+            points.field = {context_.staging_field(field), box};
+            stages_.push_back(make_source(points, context_.factory.formula(name_, expressions_, {{{}, slope}})));
+            NodeId const part =
                 expressions_.apply(Opcode::multiply, old(points.field), old(context_.derivative({field}).field));
-            auto const spread = context_.spread(expressions_.variable(node).of, in_float_);
-            write(name_, {added({spread, box, part}), {{points.field}, Expressions::zero, box}});
+            auto const partial_sums = context_.partial_sums(expressions_.variable(node).of, in_float_);
+            write(name_, {added({partial_sums, box, part}), {{points.field}, Expressions::zero, box}});
         }
     }
 
-    /// What falls on wall faces and ghosts goes on through their conditions.
+    /// A derivative that falls on a wall face or a ghost is passed on through the boundary condition.
     void of_receivers(StageState const& stage) {
         auto const& origin = origin_of(stage);
         Shared<FieldState> const field = origin.points.field;
@@ -94,7 +96,7 @@ public:
             auto const offset = origin.offsets[i];
             bool const is_inside = offset == Vec<3, int>{} && encloses(field->owned(), origin.box);
             auto points = origin.points;
-            points.field = whole(is_inside ? context_.derivative({field}).field : context_.blank(field));
+            points.field = entire(is_inside ? context_.derivative({field}).field : context_.staging_field(field));
             if (i == feeders.size())
                 feeders.push_back(make_feeder(points, offset));
             stages_.push_back(feeders[i]);
@@ -107,23 +109,23 @@ public:
     }
 
 private:
-    bool has_active_source(int value) const {
+    bool has_active_source(NodeId value) const {
         return std::ranges::any_of(sources_of(expressions_, value), std::cref(context_.is_active));
     }
 
-    int masked(Shared<FieldState> const& field, Box<3> const& region) {
+    NodeId masked(Shared<FieldState> const& field, Box<3> const& region) {
         return expressions_.read({{field}, 0, region, Variable::Outside::masked});
     }
 
-    int old(Shared<FieldState> const& field) { return expressions_.read({{field}, 0, field->owned()}); }
+    NodeId old(Shared<FieldState> const& field) { return expressions_.read({{field}, 0, field->owned()}); }
 
-    Result added(Addition const& addition) {
+    Assignment added(Addition const& addition) {
         return {{addition.to}, expressions_.apply(Opcode::add, old(addition.to), addition.value), addition.region};
     }
 
-    void write(std::string const& name, std::vector<Result> const& results) {
+    void write(std::string const& name, std::vector<Assignment> const& results) {
         if (!results.empty())
-            stages_.push_back(context_.target.stencil(name, expressions_, results, in_float_));
+            stages_.push_back(context_.factory.stencil(name, expressions_, results, in_float_));
     }
 
     void gather(std::vector<Seed> const& of_outputs) {
@@ -153,25 +155,26 @@ private:
         if (patches_go_first)
             write_patches(patches);
         if (write_last(last) && passes.size() % 2 == 1)
-            InterpretedStage::turn_round(*stages_.back());
+            InterpretedStage::sweep_backwards(*stages_.back());
         if (!patches_go_first)
             write_patches(patches);
         for (auto const& addition : waiting)
             write(name_ + ", from a wall",
-                  {added(addition), {{context_.blank(addition.to)}, Expressions::zero, addition.region}});
+                  {added(addition), {{context_.staging_field(addition.to)}, Expressions::zero, addition.region}});
     }
 
     bool is_overwritten(Shared<FieldState> const& field) const {
         return std::ranges::count(overwritten_, field, &Addition::to) > 0;
     }
 
-    bool reads_overwritten(int value) const {
-        return std::ranges::any_of(expressions_.needed_by({value}), [&](int node) {
-            return expressions_.is_variable(node) && is_overwritten(expressions_.variable(node).of.field);
+    bool reads_overwritten(NodeId value) const {
+        return std::ranges::any_of(expressions_.needed_by({value}), [&](NodeId node) {
+            return is_variable(expressions_[node]) && is_overwritten(expressions_.variable(node).of.field);
         });
     }
 
-    /// Sends the patches of what will be overwritten to another field, and returns the additions that fetch them.
+    /// Redirects the patches of fields that will be overwritten to staging fields, and returns the additions that fetch
+    /// them from there.
     std::vector<Addition> set_aside(std::vector<Addition>& patches) {
         auto const holds = [](Addition const& a, Addition const& b) {
             return a.to == b.to && encloses(a.region, b.region);
@@ -180,24 +183,24 @@ private:
         for (auto& patch : patches) {
             if (!is_overwritten(patch.to))
                 continue;
-            Addition const later{patch.to, patch.region, old(context_.blank(patch.to))};
+            Addition const later{patch.to, patch.region, old(context_.staging_field(patch.to))};
             if (std::ranges::none_of(waiting, [&](Addition const& other) { return holds(other, later); })) {
                 std::erase_if(waiting, [&](Addition const& other) { return holds(later, other); });
                 waiting.push_back(later);
             }
-            patch.to = context_.blank(patch.to);
+            patch.to = context_.staging_field(patch.to);
         }
         return waiting;
     }
 
     void write_patches(std::vector<Addition> const& patches) {
-        std::vector<std::vector<Result>> by_region;
+        std::vector<std::vector<Assignment>> by_region;
         for (auto const& patch : patches) {
             auto group =
                 std::ranges::find(by_region, patch.region, [](auto const& results) { return results[0].region; });
             if (group == by_region.end())
                 group = by_region.emplace(group);
-            if (auto const same = std::ranges::find(*group, Quantity{patch.to}, &Result::to); same != group->end())
+            if (auto const same = std::ranges::find(*group, Quantity{patch.to}, &Assignment::to); same != group->end())
                 same->value = expressions_.apply(Opcode::add, same->value, patch.value);
             else
                 group->push_back(added(patch));
@@ -206,15 +209,17 @@ private:
             write(name_ + ", at a wall", results);
     }
 
-    /// Returns whether that takes a stage.
+    /// Writes the stage that resets the overwritten derivatives and makes these additions. Returns whether one was
+    /// needed.
     bool write_last(std::vector<Addition> additions) {
-        std::vector<Result> results;
+        std::vector<Assignment> results;
         for (auto const& [to, region, zero] : overwritten_) {
-            Result result{{to}, zero, region};
+            Assignment result{{to}, zero, region};
             if (auto const same = std::ranges::find(additions, to, &Addition::to); same != additions.end()) {
-                int const kept = encloses(region, same->region)
-                                     ? zero
-                                     : expressions_.apply(Opcode::select, expressions_.inside(region), zero, old(to));
+                NodeId const kept =
+                    encloses(region, same->region)
+                        ? zero
+                        : expressions_.apply(Opcode::select, expressions_.inside(region), zero, old(to));
                 result = {{to}, expressions_.apply(Opcode::add, kept, same->value), hull(region, same->region)};
                 additions.erase(same);
             }
@@ -238,21 +243,21 @@ Stages adjoint_of(Shared<DifferentiationContext> const& context, TracedStage& tr
                   std::set<Action const*> const& fed) {
     auto const& stage = *traced.stage;
     auto stages = context->swaps_after(traced);
-    if (auto const given = context->by_rule(context, stage))
+    if (auto const given = context->stages_from_rule(context, stage))
         return *given;
     if (stage.kind == StageState::Kind::receivers && fed.contains(&*stage.action) &&
         context->is_active(quantity_of(stage.arguments[0]))) {
         Expressions expressions(stage.grid);
         AdjointWriter(*context, stage, expressions, stages).of_receivers(stage);
     }
-    for (auto& operation : traced.operations) {
-        AdjointWriter writer(*context, stage, operation.expressions, stages);
+    for (auto& group : traced.groups) {
+        AdjointWriter writer(*context, stage, group.expressions, stages);
         if (stage.kind == StageState::Kind::source)
-            writer.of_source(origin_of(stage), operation.assignments[0].value);
-        else if (operation.is_on_grid)
-            writer.of_stencil(operation.assignments);
+            writer.of_source(origin_of(stage), group.assignments[0].value);
+        else if (group.is_on_grid)
+            writer.of_stencil(group.assignments);
         else
-            writer.of_scalars(operation.assignments);
+            writer.of_scalars(group.assignments);
     }
     return stages;
 }
@@ -263,7 +268,7 @@ std::vector<Stages> adjoints_of(Shared<DifferentiationContext> const& context, s
     std::vector<Stages> all;
     for (auto& traced : context->stages)
         all.push_back(adjoint_of(context, traced, fed));
-    // Only now is it known what is spread.
+    // Only now is it known which quantities have partial sums.
     for (auto stages = all.begin(); auto const& traced : context->stages) {
         Stages first;
         for (auto const& argument : traced.stage->arguments)

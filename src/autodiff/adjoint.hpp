@@ -1,12 +1,13 @@
-// Reverse mode.
+// Reverse mode, which turns traced stages into adjoint stages, for `autodiff::adjoint` and for gradients.
 #pragma once
 
 #include "context.hpp"
 
 namespace suri::detail::autodiff {
 
-/// For each of the derivation's stages, those that take derivatives from after it to before it. They read the values
-/// from before it. Of receivers, only the `fed` ones have any. What they spread is left to `collect_all`.
+/// Returns, for each of the context's stages, the stages that take derivatives from after it to before it. These read
+/// the values from before it. Receivers have an adjoint only if they are among `fed`. The partial sums that remain are
+/// left to `collect_all`.
 std::vector<Stages> adjoints_of(Shared<DifferentiationContext> const& context, std::set<Action const*> const& fed);
 
 } // namespace suri::detail::autodiff

@@ -1,11 +1,12 @@
-// Where to keep states, so that the fewest steps are repeated: binomial checkpointing.
+// Binomial checkpointing, which tells a gradient where to keep states so that the fewest steps are repeated.
 #pragma once
 
 #include <suri/core/integer.hpp>
 
 namespace suri::detail::autodiff {
 
-/// How far to go from a kept state before keeping the next, to reverse `steps` > 1 with `states` that count that one.
+/// Returns how many steps to take from a kept state before keeping the next. There are `steps` > 1 to reverse, and room
+/// for `states`, which includes the kept one.
 inline Index steps_to_next_state(Index steps, Index states) {
     if (states == 1)
         return steps - 1;

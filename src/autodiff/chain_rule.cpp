@@ -1,3 +1,4 @@
+// Applies the derivatives in the table of operations, and keeps constant factors and guards out of the result.
 #include "chain_rule.hpp"
 
 #include <algorithm>
@@ -7,27 +8,27 @@
 namespace suri::detail::autodiff {
 namespace {
 
-/// A derivative of `factor` times `node`, where the `guard` holds, and of zero elsewhere. The factor and the
-/// guard are kept out of the expression for as long as possible, so that those of many terms can be merged into one.
+/// Stands for a derivative that is `factor` times `node` where `guard` holds, and zero elsewhere. The factor and the
+/// guard are kept out of the expression for as long as possible, so that those of many terms can be merged.
 struct Scaled {
     double factor = 1;
-    int node = Expressions::zero;
-    int guard = -1;
+    NodeId node = Expressions::zero;
+    NodeId guard = NodeId::none;
 };
 
 class ChainRule {
 public:
     explicit ChainRule(Expressions& expressions) : expressions_(expressions) {}
 
-    int plain(Scaled t) {
-        t = settled(t);
+    NodeId node_for(Scaled t) {
+        t = unguarded(t);
         return t.factor == -1 ? op(Opcode::negate, t.node)
                               : op(Opcode::multiply, expressions_.number(t.factor), t.node);
     }
 
-    /// With no guard.
-    Scaled settled(Scaled t) {
-        return t.guard < 0 ? t : Scaled{t.factor, op(Opcode::select, t.guard, t.node, Expressions::zero)};
+    /// Returns the same derivative with its guard applied to its node.
+    Scaled unguarded(Scaled t) {
+        return t.guard == NodeId::none ? t : Scaled{t.factor, op(Opcode::select, t.guard, t.node, Expressions::zero)};
     }
 
     Scaled sum(std::vector<Scaled> terms) {
@@ -36,7 +37,7 @@ public:
             std::ranges::all_of(terms, [&](Scaled term) { return term.guard == terms[0].guard; });
         std::vector<Scaled> groups;
         for (auto term : terms) {
-            term = have_one_guard ? term : settled(term);
+            term = have_one_guard ? term : unguarded(term);
             auto const group =
                 std::ranges::find(groups, std::abs(term.factor), [](Scaled other) { return std::abs(other.factor); });
             if (group == groups.end())
@@ -48,27 +49,27 @@ public:
         }
         if (groups.size() <= 1)
             return groups.empty() ? Scaled{} : groups[0];
-        int total = Expressions::zero;
+        NodeId total = Expressions::zero;
         for (auto const& [factor, node, guard] : groups)
             total = std::abs(factor) == 1 ? op(factor > 0 ? Opcode::add : Opcode::subtract, total, node)
                                           : op(Opcode::mul_add, expressions_.number(factor), node, total);
         return {1, total, groups[0].guard};
     }
 
-    /// `t` times the derivative of node `y` with respect to its operand `i`.
-    Scaled partial(int y, int i, Scaled t) {
+    /// Returns `t` times the derivative of node `y` with respect to its operand `i`.
+    Scaled partial(NodeId y, int i, Scaled t) {
         auto const& node = expressions_[y];
-        auto const group = info_of(node.code).group;
+        auto const group = info_of(node.opcode).group;
         bool const is_polynomial =
             group == OperationClass::polynomial || group == OperationClass::fused ||
             group == OperationClass::conversion ||
-            (node.code == Opcode::integer_pow && expressions_[node.operands[1]].value > 0) ||
-            (node.code == Opcode::divide && expressions_[node.operands[1]].code == Opcode::literal);
-        return is_polynomial ? slope(y, i, t) : settled(slope(y, i, settled(t)));
+            (node.opcode == Opcode::integer_pow && expressions_[node.operands[1]].value > 0) ||
+            (node.opcode == Opcode::divide && expressions_[node.operands[1]].opcode == Opcode::literal);
+        return is_polynomial ? slope(y, i, t) : unguarded(slope(y, i, unguarded(t)));
     }
 
 private:
-    /// The `t` of the derivatives in the table of operations.
+    /// This is the type of `t` in the table of operations.
     struct Derivative {
         Derivative operator-() const { return {rule, minus(t)}; }
         Derivative operator+(Derivative other) const { return {rule, rule->sum({t, other.t})}; }
@@ -82,14 +83,14 @@ private:
         Scaled t;
     };
 
-    Scaled slope(int result, int i, Scaled given) {
+    Scaled slope(NodeId result, int i, Scaled given) {
         auto const node = expressions_[result];
         Expression const y{&expressions_, result};
         Expression const a{&expressions_, node.operands[0]};
         Expression const b{&expressions_, node.operands[1]};
         Expression const c{&expressions_, node.operands[2]};
         Derivative const t{this, given};
-        switch (node.code) {
+        switch (node.opcode) {
             // NOLINTBEGIN(bugprone-branch-clone): the rows of the table are independent.
 #define SURI_OPERATION(name, arity, group, cost, pack_form, text, derivative)                                          \
     case Opcode::name:                                                                                                 \
@@ -102,45 +103,47 @@ private:
         }
     }
 
-    int op(Opcode code, int a, int b = -1, int c = -1) { return expressions_.apply(code, a, b, c); }
+    NodeId op(Opcode opcode, NodeId a, NodeId b = NodeId::none, NodeId c = NodeId::none) {
+        return expressions_.apply(opcode, a, b, c);
+    }
 
     static Scaled minus(Scaled t) { return {-t.factor, t.node, t.guard}; }
 
-    Scaled only(Scaled t, int condition, bool holds) {
-        t = settled(t);
+    Scaled only(Scaled t, NodeId condition, bool holds) {
+        t = unguarded(t);
         return {t.factor,
                 op(Opcode::select, condition, holds ? t.node : Expressions::zero, holds ? Expressions::zero : t.node)};
     }
 
     /// Zero times anything is zero, so that neither a branch that is not taken nor a point that is not computed can
     /// give a NaN. One guard serves a whole polynomial, whose value is finite only if all of its parts are.
-    Scaled times(Scaled t, int p) {
-        if (expressions_[p].code != Opcode::literal || !std::isfinite(expressions_[p].value))
+    Scaled times(Scaled t, NodeId p) {
+        if (expressions_[p].opcode != Opcode::literal || !std::isfinite(expressions_[p].value))
             return {t.factor, op(Opcode::multiply, t.node, p),
-                    t.guard >= 0 ? t.guard : op(Opcode::not_equal, t.node, Expressions::zero)};
+                    t.guard != NodeId::none ? t.guard : op(Opcode::not_equal, t.node, Expressions::zero)};
         if (p == Expressions::zero)
             return {};
-        // Far from 1, a factor that waits could take the rest out of a float's range.
+        // A pending factor that is far from 1 could take the rest of the expression out of a float's range.
         t.factor *= expressions_[p].value;
         return std::abs(std::log10(std::abs(t.factor))) < 15
                    ? t
                    : Scaled{1, op(Opcode::multiply, expressions_.number(t.factor), t.node), t.guard};
     }
 
-    Scaled over(Scaled t, int p) {
-        if (expressions_[p].code == Opcode::literal)
+    Scaled over(Scaled t, NodeId p) {
+        if (expressions_[p].opcode == Opcode::literal)
             return times(t, expressions_.number(1 / expressions_[p].value));
-        t = settled(t);
+        t = unguarded(t);
         return {t.factor, op(Opcode::divide, t.node, p), op(Opcode::not_equal, t.node, Expressions::zero)};
     }
 
     Expressions& expressions_;
 };
 
-std::vector<int> real_parts_of(Expressions const& expressions, std::vector<int> const& roots) {
-    auto const is_flat = [&](int node) {
+std::vector<NodeId> real_parts_of(Expressions const& expressions, std::vector<NodeId> const& roots) {
+    auto const is_flat = [&](NodeId node) {
         auto const& it = expressions[node];
-        return it.kind == Kind::integer || info_of(it.code).yields_condition() || it.code == Opcode::literal;
+        return it.kind == Kind::integer || info_of(it.opcode).yields_condition() || it.opcode == Opcode::literal;
     };
     auto nodes = expressions.needed_by(roots, is_flat);
     std::erase_if(nodes, is_flat);
@@ -149,77 +152,78 @@ std::vector<int> real_parts_of(Expressions const& expressions, std::vector<int> 
 
 } // namespace
 
-std::vector<Variable> sources_of(Expressions const& expressions, int value) {
+std::vector<Variable> sources_of(Expressions const& expressions, NodeId value) {
     std::vector<Variable> sources;
     std::unordered_set<int> seen;
-    for (int const node : real_parts_of(expressions, {value}))
-        if (expressions.is_variable(node) && seen.insert(expressions[node].slot).second)
+    for (NodeId const node : real_parts_of(expressions, {value}))
+        if (is_variable(expressions[node]) && seen.insert(expressions[node].slot).second)
             sources.push_back(expressions.variable(node));
     return sources;
 }
 
-int push_forward(Expressions& expressions, int value, std::function<int(int)> const& of_leaf) {
+NodeId push_forward(Expressions& expressions, NodeId value, std::function<NodeId(NodeId)> const& of_leaf) {
     ChainRule rule(expressions);
-    std::unordered_map<int, Scaled> derivatives;
-    for (int const number : real_parts_of(expressions, {value})) {
-        auto const node = expressions[number];
+    std::unordered_map<NodeId, Scaled> derivatives;
+    for (NodeId const id : real_parts_of(expressions, {value})) {
+        auto const node = expressions[id];
         std::vector<Scaled> terms;
-        if (expressions.is_variable(number))
-            terms.push_back({1, of_leaf(number)});
-        for (int i = 0; int const operand : node.inputs()) {
+        if (is_variable(expressions[id]))
+            terms.push_back({1, of_leaf(id)});
+        for (int i = 0; NodeId const operand : node.inputs()) {
             if (auto const t = derivatives[operand]; t.node != Expressions::zero)
-                terms.push_back(rule.partial(number, i, t));
+                terms.push_back(rule.partial(id, i, t));
             ++i;
         }
-        derivatives[number] = rule.sum(terms);
+        derivatives[id] = rule.sum(terms);
     }
-    return rule.plain(derivatives[value]);
+    return rule.node_for(derivatives[value]);
 }
 
-// An expression at a neighbour is that neighbour's own. So a family's seeds are gathered at one member, and go through
-// its operation once.
+// A member of a family has at one point the value that another member has at a neighbour. So a family's seeds are
+// shifted to one member, and go through its operation only once.
 std::vector<Seed> pull_back(Expressions& expressions, std::vector<Seed> const& seeds,
                             std::function<bool(Variable const&)> const& wanted) {
     ChainRule rule(expressions);
-    std::vector<int> roots(seeds.size());
+    std::vector<NodeId> roots(seeds.size());
     std::ranges::transform(seeds, roots.begin(), &Seed::node);
-    std::unordered_set<int> varying;
-    for (int const node : real_parts_of(expressions, roots))
-        if (expressions.is_variable(node) ? wanted(expressions.variable(node))
-                                          : std::ranges::any_of(expressions[node].inputs(),
-                                                                [&](int operand) { return varying.contains(operand); }))
+    std::unordered_set<NodeId> varying;
+    for (NodeId const node : real_parts_of(expressions, roots))
+        if (is_variable(expressions[node]) ? wanted(expressions.variable(node))
+                                           : std::ranges::any_of(expressions[node].inputs(), [&](NodeId operand) {
+                                                 return varying.contains(operand);
+                                             }))
             varying.insert(node);
 
-    std::map<int, std::map<int, std::vector<Scaled>>, std::greater<>> waiting; // by family, then by member
+    std::map<FamilyId, std::map<NodeId, std::vector<Scaled>>, std::greater<>> waiting;
     for (auto const& [node, derivative] : seeds)
         if (varying.contains(node))
-            waiting[expressions.traits(node).family][node].push_back({1, derivative});
+            waiting[expressions.placement(node).family][node].push_back({1, derivative});
 
     std::vector<Seed> results;
     while (!waiting.empty()) {
         auto const members = std::move(waiting.extract(waiting.begin()).mapped());
-        int chosen = members.begin()->first;
-        if (expressions.is_variable(chosen))
+        NodeId chosen = members.begin()->first;
+        if (is_variable(expressions[chosen]))
             chosen = expressions.read(expressions.variable(chosen));
         std::vector<Scaled> terms;
         for (auto const& [member, its_terms] : members) {
             auto const t =
-                members.size() == 1 && member == chosen ? rule.sum(its_terms) : rule.settled(rule.sum(its_terms));
+                members.size() == 1 && member == chosen ? rule.sum(its_terms) : rule.unguarded(rule.sum(its_terms));
             terms.push_back(
                 {t.factor,
-                 expressions.shift(t.node, expressions.traits(chosen).anchor - expressions.traits(member).anchor),
+                 expressions.shift(t.node, expressions.placement(chosen).anchor - expressions.placement(member).anchor),
                  t.guard});
         }
         auto const total = rule.sum(terms);
         if (total.node == Expressions::zero)
             continue;
-        if (expressions.is_variable(chosen))
-            results.push_back({chosen, rule.plain(total)});
+        if (is_variable(expressions[chosen]))
+            results.push_back({chosen, rule.node_for(total)});
         auto const node = expressions[chosen];
-        for (int i = 0; int const operand : node.inputs()) {
+        for (int i = 0; NodeId const operand : node.inputs()) {
             if (varying.contains(operand)) {
                 auto const term = rule.partial(chosen, i, total);
-                waiting[expressions.traits(operand).family][operand].push_back(term);
+                waiting[expressions.placement(operand).family][operand].push_back(term);
             }
             ++i;
         }

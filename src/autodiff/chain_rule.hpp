@@ -1,25 +1,25 @@
-// Derivatives of expressions.
+// The chain rule on expressions, forwards and backwards. Tangents and adjoints make their stages from its results.
 #pragma once
 
 #include "expressions.hpp"
 
 namespace suri::detail::autodiff {
 
-/// The value's derivative in the direction that `of_leaf` gives for each read of a variable.
-int push_forward(Expressions& expressions, int value, std::function<int(int)> const& of_leaf);
+/// Returns the value's derivative in the direction that `of_leaf` gives for each read of a variable.
+NodeId push_forward(Expressions& expressions, NodeId value, std::function<NodeId(NodeId)> const& of_leaf);
 
-/// A derivative with respect to an expression, at each point.
+/// A seed is the derivative with respect to an expression, at each point.
 struct Seed {
-    int node;
-    int derivative;
+    NodeId node;
+    NodeId derivative;
 };
 
-/// From seeds that are zero wherever their nodes are not computed, the seeds of the variables that are `wanted`. Each
-/// is read at the point itself, and has gathered what all other points give it.
+/// Returns the seeds of the variables that are `wanted`. Each is read at the point itself, and has gathered what all
+/// other points give it. The given seeds must be zero wherever their nodes are not computed.
 std::vector<Seed> pull_back(Expressions& expressions, std::vector<Seed> const& seeds,
                             std::function<bool(Variable const&)> const& wanted);
 
-/// The variables that a value has derivatives with respect to.
-std::vector<Variable> sources_of(Expressions const& expressions, int value);
+/// Returns the variables that a value has derivatives with respect to.
+std::vector<Variable> sources_of(Expressions const& expressions, NodeId value);
 
 } // namespace suri::detail::autodiff

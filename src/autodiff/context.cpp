@@ -1,8 +1,9 @@
+// Checks that stages can be differentiated, and makes the fields and scalars that their derivatives need.
 #include "context.hpp"
 #include "chain_rule.hpp"
+#include "fixed_stages.hpp"
 #include "import.hpp"
 #include "interpreted_stage.hpp"
-#include "utilities.hpp"
 
 #include <suri/analysis/wall_formula.hpp>
 #include <suri/autodiff/rules.hpp>
@@ -45,9 +46,9 @@ std::vector<TracedStage> check_and_trace(Direction direction, Traceable const& p
 DifferentiationContext::DifferentiationContext(Direction its_direction, BackendTable const& backend_table,
                                                suri::autodiff::Code code, Traceable const& part,
                                                std::vector<Quantity> const& its_inputs)
-    : direction(its_direction), target{backend_table, code, part.stages[0]->grid},
+    : direction(its_direction), factory{backend_table, code, part.stages[0]->grid},
       stages(check_and_trace(direction, part, its_inputs)), inputs(its_inputs), is_active(stages, inputs),
-      temporaries(target.grid) {}
+      temporaries(factory.grid) {}
 
 Quantity const* DifferentiationContext::find(Purpose purpose, Quantity const& of, int buffer) const {
     auto const found = std::ranges::find_if(
@@ -59,14 +60,15 @@ Quantity DifferentiationContext::derivative(Quantity const& of, int buffer) {
     if (auto const* const known = find(Purpose::derivative, of, buffer))
         return *known;
     auto const made = of.field ? Quantity{derivative_field(of.field, buffer)}
-                               : Quantity{.scalar = make_scalar_state(target.grid, "d_" + of.name(), 0)};
+                               : Quantity{.scalar = make_scalar_state(factory.grid, "d_" + of.name(), 0)};
     return made_.emplace_back(Purpose::derivative, of, buffer, made).made;
 }
 
-/// It owns the same points. A tangent's walls are the derivatives of the field's; an adjoint's wall faces are zero.
+/// The derivative owns the same points as the field. In a tangent, its boundary conditions are the derivatives of the
+/// field's. In an adjoint, its wall faces are zero.
 Shared<FieldState> DifferentiationContext::derivative_field(Shared<FieldState> const& of, int buffer) {
     auto const field = field_without_storage(
-        target.grid, buffer == 0 ? "d_" + of->name : join({"d_", of->name, "_", buffer}), of->location, of->type, {});
+        factory.grid, buffer == 0 ? "d_" + of->name : join({"d_", of->name, "_", buffer}), of->location, of->type, {});
     for (int axis = 0; axis < 3; ++axis) {
         for (int side = 0; side < 2; ++side) {
             auto& wall = field->walls[axis][side] = of->walls[axis][side];
@@ -83,8 +85,8 @@ Shared<FieldState> DifferentiationContext::derivative_field(Shared<FieldState> c
 }
 
 Shared<StageState> DifferentiationContext::tangent_of_wall(Shared<FieldState> const& field, StageState const& formula) {
-    Expressions expressions(target.grid);
-    int const value = push_forward(expressions, import_wall(expressions, field, formula), [&](int leaf) {
+    Expressions expressions(factory.grid);
+    NodeId const value = push_forward(expressions, import_wall(expressions, field, formula), [&](NodeId leaf) {
         auto variable = expressions.variable(leaf);
         if (!is_active(variable))
             return Expressions::zero;
@@ -93,32 +95,32 @@ Shared<StageState> DifferentiationContext::tangent_of_wall(Shared<FieldState> co
     });
     if (value == Expressions::zero)
         return {};
-    return target.formula("tangent of " + formula.name, expressions, {{{}, value}});
+    return factory.formula("tangent of " + formula.name, expressions, {{{}, value}});
 }
 
-Shared<FieldState> DifferentiationContext::spread(Quantity const& of, bool in_float) {
-    if (auto const* const known = find(Purpose::spread, of, in_float ? 1 : 0))
+Shared<FieldState> DifferentiationContext::partial_sums(Quantity const& of, bool in_float) {
+    if (auto const* const known = find(Purpose::partial_sums, of, in_float ? 1 : 0))
         return known->field;
-    auto const field = field_without_storage(target.grid, "the parts of d_" + of.name(), nodes_of(*target.grid),
+    auto const field = field_without_storage(factory.grid, "the parts of d_" + of.name(), nodes_of(*factory.grid),
                                              ElementType::float64, {});
-    return made_.emplace_back(Purpose::spread, of, in_float ? 1 : 0, Quantity{field}).made.field;
+    return made_.emplace_back(Purpose::partial_sums, of, in_float ? 1 : 0, Quantity{field}).made.field;
 }
 
 Stages DifferentiationContext::collect(Quantity const& of) {
     Stages all;
     for (bool const in_float : {false, true}) {
-        if (find(Purpose::spread, of, in_float ? 1 : 0) == nullptr)
+        if (find(Purpose::partial_sums, of, in_float ? 1 : 0) == nullptr)
             continue;
         auto const total = derivative(of);
         if (of.field) {
-            all.push_back(take_profile(spread(of, in_float), total.field));
+            all.push_back(take_profile(partial_sums(of, in_float), total.field));
             continue;
         }
-        Quantity const sum{.scalar = make_scalar_state(target.grid, "the sum for " + total.name(), 0)};
-        Expressions expressions(target.grid);
-        int const value = expressions.apply(Opcode::add, expressions.read({total}), expressions.read({sum}));
-        all.push_back(take_sum(target, whole(spread(of, in_float)), sum.scalar));
-        all.push_back(target.formula(total.name(), expressions, {{total, value}}));
+        Quantity const sum{.scalar = make_scalar_state(factory.grid, "the sum for " + total.name(), 0)};
+        Expressions expressions(factory.grid);
+        NodeId const value = expressions.apply(Opcode::add, expressions.read({total}), expressions.read({sum}));
+        all.push_back(take_sum(factory, entire(partial_sums(of, in_float)), sum.scalar));
+        all.push_back(factory.formula(total.name(), expressions, {{total, value}}));
     }
     return all;
 }
@@ -130,46 +132,47 @@ Stages DifferentiationContext::collect_all() {
     return all;
 }
 
-Shared<FieldState> DifferentiationContext::blank(Shared<FieldState> const& like) {
-    if (auto const* const known = find(Purpose::blank, {like}))
+Shared<FieldState> DifferentiationContext::staging_field(Shared<FieldState> const& like) {
+    if (auto const* const known = find(Purpose::staging_field, {like}))
         return known->field;
-    auto const field = field_without_storage(target.grid, "more of d_" + like->name, like->location, like->type, {});
-    return made_.emplace_back(Purpose::blank, Quantity{like}, 0, Quantity{field}).made.field;
+    auto const field = field_without_storage(factory.grid, "more of d_" + like->name, like->location, like->type, {});
+    return made_.emplace_back(Purpose::staging_field, Quantity{like}, 0, Quantity{field}).made.field;
 }
 
-// The values are computed again, and compared only with each other, since their last bits may be new.
-int DifferentiationContext::share_in(Assignment const& reduction, Expressions& expressions, bool in_float,
-                                     Stages& all) {
+// The values are computed again, and may differ from the reduction's in their last bits. So they are compared only with
+// each other.
+NodeId DifferentiationContext::share_in(Assignment const& reduction, Expressions& expressions, bool in_float,
+                                        Stages& all) {
     auto const& name = reduction.to.name();
-    int const value =
+    NodeId const value =
         reduction.reduction == Reduction::max ? reduction.value : expressions.apply(Opcode::negate, reduction.value);
     Quantity const field{temporaries.take(reduction.region, ElementType::float64)};
-    Quantity const greatest{.scalar = make_scalar_state(target.grid, "the greatest for " + name, 0)};
-    Quantity const count{.scalar = make_scalar_state(target.grid, "the ties for " + name, 0)};
+    Quantity const greatest{.scalar = make_scalar_state(factory.grid, "the greatest for " + name, 0)};
+    Quantity const count{.scalar = make_scalar_state(factory.grid, "the ties for " + name, 0)};
     write("the values for " + name, expressions, {{field, value, reduction.region}}, in_float, all);
-    extend(all, find_ties(target, {field.field, reduction.region}, greatest.scalar, count.scalar));
+    extend(all, find_ties(factory, {field.field, reduction.region}, greatest.scalar, count.scalar));
     return expressions.apply(
         Opcode::select,
         expressions.apply(Opcode::equal, expressions.read({field, 0, reduction.region}), expressions.read({greatest})),
         expressions.apply(Opcode::divide, expressions.number(1), expressions.read({count})), Expressions::zero);
 }
 
-void DifferentiationContext::write(std::string const& name, Expressions& expressions, std::vector<Result> results,
+void DifferentiationContext::write(std::string const& name, Expressions& expressions, std::vector<Assignment> results,
                                    bool in_float, Stages& to) {
     std::vector<Root> roots(results.size());
-    std::ranges::transform(results, roots.begin(), [](Result const& result) { return Root{result.value}; });
+    std::ranges::transform(results, roots.begin(), [](Assignment const& result) { return Root{result.value}; });
     write_passes(name, expressions, store_shared_parts(expressions, roots, temporaries, in_float), in_float, to);
     for (std::size_t i = 0; i < results.size(); ++i)
         results[i].value = roots[i].value;
-    to.push_back(target.stencil(name, expressions, results, in_float));
+    to.push_back(factory.stencil(name, expressions, results, in_float));
 }
 
 void DifferentiationContext::write_passes(std::string const& name, Expressions& expressions, Passes const& passes,
                                           bool in_float, Stages& to) const {
     for (int pass = 0; auto const& results : passes) {
-        to.push_back(target.stencil(join({name, ", pass ", ++pass}), expressions, results, in_float));
+        to.push_back(factory.stencil(join({name, ", pass ", ++pass}), expressions, results, in_float));
         if (pass % 2 == 0)
-            InterpretedStage::turn_round(*to.back());
+            InterpretedStage::sweep_backwards(*to.back());
     }
 }
 
@@ -181,8 +184,8 @@ Stages DifferentiationContext::swaps_after(TracedStage const& traced) {
     return all;
 }
 
-std::optional<Stages> DifferentiationContext::by_rule(Shared<DifferentiationContext> const& self,
-                                                      StageState const& stage) const {
+std::optional<Stages> DifferentiationContext::stages_from_rule(Shared<DifferentiationContext> const& self,
+                                                               StageState const& stage) const {
     if (!rules_of(stage))
         return {};
     auto const rule = direction == Direction::reverse ? rules_of(stage)->adjoint : rules_of(stage)->tangent;
@@ -202,14 +205,14 @@ void DifferentiationContext::close() {
         if (entry.made.field)
             lay_out(*entry.made.field);
     for (auto& traced : stages)
-        traced.operations.clear();
+        traced.groups.clear();
     is_closed_ = true;
 }
 
-Quantity DifferentiationContext::for_user(Quantity const& of) {
+Quantity DifferentiationContext::derivative_for_user(Quantity const& of) {
     if (!holds_reals(of))
         fail({"\"", of.name(), "\" holds integers, so it has no derivative"});
-    if (of.grid() != target.grid)
+    if (of.grid() != factory.grid)
         fail({"\"", of.name(), "\" has no derivative here, since it belongs to another grid"});
     if (is_closed_ && !is_active(of) && std::ranges::count(inputs, of) == 0)
         fail({"\"", of.name(), "\" has no derivative here; name it in wrt"});
@@ -225,7 +228,7 @@ void DifferentiationContext::clear_all() const {
 }
 
 Quantity derivative_in(DifferentiationContext& context, Quantity const& of) {
-    return context.for_user(of);
+    return context.derivative_for_user(of);
 }
 
 Shared<StageState> derivative_in(DifferentiationContext& context, StageState const& receivers) {

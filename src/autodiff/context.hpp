@@ -1,4 +1,5 @@
-// The fields and scalars that hold derivatives, and those that the work on them needs.
+// The state of one differentiation, which tangents and adjoints share: the traced stages, their activity, and the
+// fields and scalars that hold derivatives or intermediate results.
 #pragma once
 
 #include "activity.hpp"
@@ -16,53 +17,55 @@ public:
     DifferentiationContext(Direction its_direction, BackendTable const& backend_table, suri::autodiff::Code code,
                            Traceable const& part, std::vector<Quantity> const& its_inputs);
 
-    /// It is made when it is first asked for.
+    /// Returns the quantity that holds the derivative, and makes it on the first call.
     Quantity derivative(Quantity const& of, int buffer = 0);
 
-    /// A whole field of doubles, whose points hold what they have yet to add to the derivative of a scalar or profile.
-    /// Stages in float have their own, since they round what they add to.
-    Shared<FieldState> spread(Quantity const& of, bool in_float);
+    /// Returns a field of doubles over the whole grid, whose points hold what they have yet to add to the derivative of
+    /// a scalar or profile. Stages in float get a separate field, since they round what they add to.
+    Shared<FieldState> partial_sums(Quantity const& of, bool in_float);
 
-    /// The stages that add it up, if there is one.
+    /// These return the stages that add partial sums to their derivatives.
     Stages collect(Quantity const& of);
     Stages collect_all();
 
-    /// A field with the points of this one and no conditions, which is zero between the derivatives of two stages.
-    Shared<FieldState> blank(Shared<FieldState> const& like);
+    /// Returns a field with the same points and no boundary conditions. It is zero between the adjoints of two stages.
+    Shared<FieldState> staging_field(Shared<FieldState> const& like);
 
     /// Adds the stages that find where a minimum or maximum is taken. Returns each point's share in the result.
-    int share_in(Assignment const& reduction, Expressions& expressions, bool in_float, Stages& all);
+    NodeId share_in(Assignment const& reduction, Expressions& expressions, bool in_float, Stages& all);
 
-    /// Adds the stage that writes the results, after the passes that it is better off with.
-    void write(std::string const& name, Expressions& expressions, std::vector<Result> results, bool in_float,
+    /// Adds the stage that writes the results, after any passes that make it cheaper.
+    void write(std::string const& name, Expressions& expressions, std::vector<Assignment> results, bool in_float,
                Stages& to);
     void write_passes(std::string const& name, Expressions& expressions, Passes const& passes, bool in_float,
                       Stages& to) const;
 
-    /// What an integrator does to its buffers after the stage, for their derivatives. It is its own transpose.
+    /// Returns the stages that swap the derivatives' buffers as an integrator swaps the fields' after this stage. A
+    /// swap is its own transpose, so they serve both directions.
     Stages swaps_after(TracedStage const& traced);
 
-    /// The stages of the user's rule, if the stage has one and needs it.
-    std::optional<Stages> by_rule(Shared<DifferentiationContext> const& self, StageState const& stage) const;
+    /// Returns nothing if the stage has no rule from the user, and no stages if its rule is not needed.
+    std::optional<Stages> stages_from_rule(Shared<DifferentiationContext> const& self, StageState const& stage) const;
 
-    /// Gives storage to all inputs' derivatives, and to the others that a user may ask for, and makes no more.
+    /// Gives storage to every derivative that a user may ask for. After this, no more derivatives are made.
     void close();
-    Quantity for_user(Quantity const& of);
+    Quantity derivative_for_user(Quantity const& of);
 
     void clear_all() const;
 
     Direction direction;
-    Target target;
+    StageFactory factory;
     std::vector<TracedStage> stages;
     std::vector<Quantity> inputs;
     Activity is_active;
     Temporaries temporaries;
-    /// Both by the receivers' action: those of a tangent, and the stages that feed an adjoint.
+    /// Both are found by the receivers' action. The first holds a tangent's receivers, and the second holds the stages
+    /// that feed the samples' derivatives into an adjoint.
     std::map<Action const*, Shared<StageState>> of_receivers;
     std::map<Action const*, Stages> feeders;
 
 private:
-    enum class Purpose : std::uint8_t { derivative, spread, blank };
+    enum class Purpose : std::uint8_t { derivative, partial_sums, staging_field };
 
     struct Made {
         Purpose purpose;

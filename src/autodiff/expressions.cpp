@@ -1,3 +1,4 @@
+// Builds expressions, and works out the placement of each new node.
 #include "expressions.hpp"
 
 #include <algorithm>
@@ -16,26 +17,22 @@ Box<3> unbounded(GridState const& grid, Box<3> box) {
 }
 
 Expressions::Expressions(Shared<GridState> const& its_grid) : grid(its_grid) {
-    noted(zero);
+    with_placements(zero);
 }
 
-int Expressions::literal(Kind kind, double value) {
-    return noted(builder_.graph.literal(kind == Kind::invariant ? Kind::real : kind, value == 0 ? 0 : value));
+NodeId Expressions::literal(Kind kind, double value) {
+    return with_placements(builder_.graph.literal(kind == Kind::invariant ? Kind::real : kind, value == 0 ? 0 : value));
 }
 
-int Expressions::integer(Index value) {
-    return noted(builder_.graph.integer(value));
+NodeId Expressions::integer(Index value) {
+    return with_placements(builder_.graph.integer(value));
 }
 
-int Expressions::read(Variable const& variable, Vec<3, int> const& offset, Kind kind) {
-    auto found = std::ranges::find_if(variables_, [&](Variable const& other) {
-        return other.of == variable.of && other.buffer == variable.buffer && other.box == variable.box &&
-               other.outside == variable.outside && other.is_frozen == variable.is_frozen &&
-               other.as_itself == variable.as_itself;
-    });
+NodeId Expressions::read(Variable const& variable, Vec<3, int> const& offset, Kind kind) {
+    auto found = std::ranges::find(variables_, variable);
     if (found == variables_.end())
         found = variables_.insert(found, variable);
-    Node node{.code = variable.of.scalar ? Opcode::number : Opcode::read,
+    Node node{.opcode = variable.of.scalar ? Opcode::number : Opcode::read,
               .kind = variable.of.scalar ? Kind::invariant : kind,
               .slot = static_cast<int>(found - variables_.begin())};
     for (int axis = 0; axis < 3 && !variable.of.scalar; ++axis)
@@ -43,180 +40,186 @@ int Expressions::read(Variable const& variable, Vec<3, int> const& offset, Kind 
     return add(node);
 }
 
-int Expressions::place(Node const& leaf) {
-    return add({.code = leaf.code, .kind = leaf.kind, .slot = leaf.slot, .offset = leaf.offset});
+NodeId Expressions::coordinate_leaf(Node const& leaf) {
+    return add({.opcode = leaf.opcode, .kind = leaf.kind, .slot = leaf.slot, .offset = leaf.offset});
 }
 
-int Expressions::convert(Kind kind, int value) {
+NodeId Expressions::convert(Kind kind, NodeId value) {
     return builder_.graph[value].kind == kind ? value : build(Opcode::convert, kind, value);
 }
 
-int Expressions::apply(Opcode code, int a, int b, int c) {
-    Node node{.code = code, .operands = {a, b, c}};
-    auto const is_literal = [&](int operand) { return builder_.graph[operand].code == Opcode::literal; };
-    auto const is_invariant = [&](int operand) { return builder_.graph[operand].kind == Kind::invariant; };
-    auto const info = info_of(code);
+NodeId Expressions::apply(Opcode opcode, NodeId a, NodeId b, NodeId c) {
+    Node node{.opcode = opcode, .operands = {a, b, c}};
+    auto const is_literal = [&](NodeId operand) { return builder_.graph[operand].opcode == Opcode::literal; };
+    auto const is_invariant = [&](NodeId operand) { return builder_.graph[operand].kind == Kind::invariant; };
+    auto const info = info_of(opcode);
     if (!info.yields_condition() && info.group != OperationClass::choice &&
         std::ranges::any_of(node.inputs(),
-                            [&](int operand) { return is_invariant(operand) && !is_literal(operand); }) &&
-        std::ranges::all_of(node.inputs(), [&](int operand) { return is_invariant(operand) || is_literal(operand); }))
-        return apply_invariant(code, a, b, c);
+                            [&](NodeId operand) { return is_invariant(operand) && !is_literal(operand); }) &&
+        std::ranges::all_of(node.inputs(),
+                            [&](NodeId operand) { return is_invariant(operand) || is_literal(operand); }))
+        return apply_invariant(opcode, a, b, c);
 
-    for (int& operand : node.operands)
-        operand = operand >= 0 && is_invariant(operand) ? convert(Kind::real, operand) : operand;
+    for (NodeId& operand : node.operands)
+        operand = operand != NodeId::none && is_invariant(operand) ? convert(Kind::real, operand) : operand;
     auto const kind = info.yields_condition()                   ? Kind::condition
                       : builder_.graph[a].kind == Kind::integer ? Kind::integer
                                                                 : Kind::real;
-    return build(code, kind, node.operands[0], node.operands[1], node.operands[2]);
+    return build(opcode, kind, node.operands[0], node.operands[1], node.operands[2]);
 }
 
-int Expressions::apply_invariant(Opcode code, int a, int b, int c) {
-    for (int* const operand : {&a, &b, &c})
-        if (*operand >= 0 && builder_.graph[*operand].code == Opcode::literal)
+NodeId Expressions::apply_invariant(Opcode opcode, NodeId a, NodeId b, NodeId c) {
+    for (NodeId* const operand : {&a, &b, &c})
+        if (*operand != NodeId::none && builder_.graph[*operand].opcode == Opcode::literal)
             *operand = builder_.graph.literal(Kind::invariant, builder_.graph[*operand].value);
-    return build(code, Kind::invariant, a, b, c);
+    return build(opcode, Kind::invariant, a, b, c);
 }
 
-/// A constant result becomes a `literal`, so that there is only one zero.
-int Expressions::build(Opcode code, Kind kind, int a, int b, int c) {
-    int const result = noted(builder_.apply(code, kind, a, b, c));
+/// A constant result goes through `literal`, so that there is only one zero.
+NodeId Expressions::build(Opcode opcode, Kind kind, NodeId a, NodeId b, NodeId c) {
+    NodeId const result = with_placements(builder_.apply(opcode, kind, a, b, c));
     auto const node = builder_.graph[result];
-    return node.code == Opcode::literal && node.kind != Kind::integer ? literal(node.kind, node.value) : result;
+    return node.opcode == Opcode::literal && node.kind != Kind::integer ? literal(node.kind, node.value) : result;
 }
 
-int Expressions::weighted(int weight, int value) {
+NodeId Expressions::weighted(NodeId weight, NodeId value) {
     return apply(Opcode::select, apply(Opcode::not_equal, weight, zero), apply(Opcode::multiply, weight, value), zero);
 }
 
-int Expressions::inside(Box<3> const& box) {
+NodeId Expressions::inside(Box<3> const& box) {
     return apply(Opcode::not_equal, read({.box = box, .outside = Variable::Outside::masked}), zero);
 }
 
-int Expressions::add(Node const& node) {
-    return noted(builder_.graph.add(node));
+NodeId Expressions::add(Node const& node) {
+    return with_placements(builder_.graph.add(node));
 }
 
-Traits Expressions::traits_of_leaf(Node const& node) const {
-    Traits traits;
-    if (node.code == Opcode::literal && node.kind == Kind::real && node.value == 0)
+Placement Expressions::placement_of_leaf(Node const& node) const {
+    Placement placement;
+    if (node.opcode == Opcode::literal && node.kind == Kind::real && node.value == 0)
         return {.vanishes = true, .box = {}};
-    if (node.code == Opcode::position || node.code == Opcode::index) {
-        traits.axes = 1U << node.slot;
-        traits.anchor[node.slot] = node.offset[0];
-    } else if (node.code == Opcode::read) {
+    if (node.opcode == Opcode::position || node.opcode == Opcode::index) {
+        placement.axes = 1U << node.slot;
+        placement.anchor[node.slot] = node.offset[0];
+    } else if (node.opcode == Opcode::read) {
         auto const& variable = variables_[node.slot];
-        traits.axes = variable.of.field ? ~static_cast<unsigned>(bits_of(variable.of.field->location)) >> 3U & 7U : 7U;
-        traits.anchor = node.offset;
-        traits.vanishes = variable.outside != Variable::Outside::unused;
-        traits.box = unbounded(*grid, moved(variable.box, 0 - Vec<3>(node.offset)));
+        placement.axes =
+            variable.of.field ? ~static_cast<unsigned>(bits_of(variable.of.field->location)) >> 3U & 7U : 7U;
+        placement.anchor = node.offset;
+        placement.vanishes = variable.outside != Variable::Outside::unused;
+        placement.box = unbounded(*grid, moved(variable.box, 0 - Vec<3>(node.offset)));
     }
-    return traits;
+    return placement;
 }
 
-void Expressions::bound(Node const& node, Traits& traits) const {
+/// Works out the box beyond which an operation is zero, or has no meaning.
+void Expressions::bound_support(Node const& node, Placement& placement) const {
     using enum Opcode;
-    auto const at = [&](std::size_t i) { return traits_[node.operands[i]]; };
-    auto const product = [](Traits const& a, Traits const& b) { return a.vanishes ? a : b; };
-    auto const sum = [](Traits const& a, Traits const& b) {
-        return Traits{.vanishes = a.vanishes && b.vanishes, .box = hull(a.box, b.box)};
+    auto const at = [&](std::size_t i) { return placements_[node.operands[i]]; };
+    auto const product = [](Placement const& a, Placement const& b) { return a.vanishes ? a : b; };
+    auto const sum = [](Placement const& a, Placement const& b) {
+        return Placement{.vanishes = a.vanishes && b.vanishes, .box = hull(a.box, b.box)};
     };
-    Traits known;
-    if (node.code == negate || node.code == divide)
+    Placement known;
+    if (node.opcode == negate || node.opcode == divide)
         known = at(0);
-    else if (node.code == multiply)
+    else if (node.opcode == multiply)
         known = product(at(0), at(1));
-    else if (node.code == Opcode::add || node.code == subtract)
+    else if (node.opcode == Opcode::add || node.opcode == subtract)
         known = sum(at(0), at(1));
-    else if (node.code == mul_add)
+    else if (node.opcode == mul_add)
         known = sum(product(at(0), at(1)), at(2));
-    else if (node.code == select)
+    else if (node.opcode == select)
         known = sum(at(1), at(2));
-    traits.vanishes = known.vanishes;
+    placement.vanishes = known.vanishes;
     if (known.vanishes)
-        traits.box = known.box;
-    for (int const operand : node.inputs())
-        if (!known.vanishes && !traits_[operand].vanishes)
-            traits.box = intersection(traits.box, traits_[operand].box);
+        placement.box = known.box;
+    for (NodeId const operand : node.inputs())
+        if (!known.vanishes && !placements_[operand].vanishes)
+            placement.box = intersection(placement.box, placements_[operand].box);
 }
 
-/// Returns the node, once all nodes have their traits.
-int Expressions::noted(int number) {
-    while (traits_.count() < builder_.graph.size())
-        note_next();
-    return number;
+/// Returns the node, after giving all new nodes their placements.
+NodeId Expressions::with_placements(NodeId id) {
+    while (placements_.count() < builder_.graph.size())
+        place_next_node();
+    return id;
 }
 
-void Expressions::note_next() {
-    int const number = traits_.count();
-    auto const& node = builder_.graph[number];
-    auto traits = traits_of_leaf(node);
-    std::array<Index, 14> key{static_cast<int>(node.code) * 4 + static_cast<int>(node.kind), node.slot, node.bits,
-                              node.code == Opcode::position ? node.offset[1] : 0};
-    for (std::size_t i = 0; int const operand : node.inputs()) {
-        auto const& its = traits_[operand];
-        key[2 + 4 * i] = its.family;
+void Expressions::place_next_node() {
+    NodeId const id = placements_.next_id();
+    auto const& node = builder_.graph[id];
+    auto placement = placement_of_leaf(node);
+    std::array<Index, 14> key{static_cast<int>(node.opcode) * 4 + static_cast<int>(node.kind), node.slot, node.bits,
+                              node.opcode == Opcode::position ? node.offset[1] : 0};
+    for (std::size_t i = 0; NodeId const operand : node.inputs()) {
+        auto const& its = placements_[operand];
+        key[2 + 4 * i] = static_cast<int>(its.family);
         for (int axis = 0; axis < 3; ++axis) {
-            if (contains(its.axes, axis) && !contains(traits.axes, axis))
-                traits.anchor[axis] = its.anchor[axis];
+            if (contains(its.axes, axis) && !contains(placement.axes, axis))
+                placement.anchor[axis] = its.anchor[axis];
             key[3 + 4 * i + static_cast<std::size_t>(axis)] =
-                contains(its.axes, axis) ? its.anchor[axis] - traits.anchor[axis] : 0;
+                contains(its.axes, axis) ? its.anchor[axis] - placement.anchor[axis] : 0;
         }
-        traits.axes |= its.axes;
+        placement.axes |= its.axes;
         ++i;
     }
-    if (!node.inputs().empty())
-        bound(node, traits);
-    auto const [family, is_new] = families_.try_emplace(key, families());
+    if (!node.is_leaf())
+        bound_support(node, placement);
+    auto const [family, is_new] = families_.try_emplace(key, first_members_.next_id());
     if (is_new)
-        founders_.push_back(number);
-    traits.family = family->second;
-    traits_.push_back(traits);
+        first_members_.push_back(id);
+    placement.family = family->second;
+    placements_.push_back(placement);
 }
 
-int Expressions::shift(int node, Vec<3, int> const& by) {
+NodeId Expressions::shift(NodeId node, Vec<3, int> const& by) {
     if (by == Vec<3, int>{})
         return node;
-    auto const replace = [&](int number) {
-        auto leaf = builder_.graph[number];
-        if (traits_[number].axes == 0)
-            return number;
-        if (leaf.code == Opcode::read)
-            return read(variable(number), leaf.offset + by, leaf.kind);
-        if (!leaf.inputs().empty())
-            return -1;
+    auto const replace = [&](NodeId id) {
+        auto leaf = builder_.graph[id];
+        if (placements_[id].axes == 0)
+            return id;
+        if (leaf.opcode == Opcode::read)
+            return read(variable(id), leaf.offset + by, leaf.kind);
+        if (!leaf.is_leaf())
+            return NodeId::none;
         leaf.offset[0] += by[leaf.slot];
         return add(leaf);
     };
     return rewrite(node, replace, shifted_[{by[0], by[1], by[2]}]);
 }
 
-int Expressions::rewrite(int node, std::function<int(int)> const& replace, std::unordered_map<int, int>& made) {
-    if (node < 0)
+NodeId Expressions::rewrite(NodeId node, std::function<NodeId(NodeId)> const& replace,
+                            std::unordered_map<NodeId, NodeId>& made) {
+    if (node == NodeId::none)
         return node;
     if (auto const found = made.find(node); found != made.end())
         return found->second;
-    int result = replace(node);
-    if (auto const old = builder_.graph[node]; result < 0 && !old.inputs().empty() && old.kind != Kind::invariant) {
-        int const a = rewrite(old.operands[0], replace, made);
-        int const b = rewrite(old.operands[1], replace, made);
-        int const c = rewrite(old.operands[2], replace, made);
-        result = old.code == Opcode::convert ? convert(old.kind, a) : apply(old.code, a, b, c);
+    NodeId result = replace(node);
+    if (auto const old = builder_.graph[node];
+        result == NodeId::none && !old.is_leaf() && old.kind != Kind::invariant) {
+        NodeId const a = rewrite(old.operands[0], replace, made);
+        NodeId const b = rewrite(old.operands[1], replace, made);
+        NodeId const c = rewrite(old.operands[2], replace, made);
+        result = old.opcode == Opcode::convert ? convert(old.kind, a) : apply(old.opcode, a, b, c);
     }
-    return made[node] = result < 0 ? node : result;
+    return made[node] = result == NodeId::none ? node : result;
 }
 
-std::vector<int> Expressions::needed_by(std::vector<int> const& roots, std::function<bool(int)> const& stops) const {
-    std::vector<int> order;
-    std::unordered_set<int> seen;
-    auto const visit = [&](auto const& self, int node) -> void {
+std::vector<NodeId> Expressions::needed_by(std::vector<NodeId> const& roots,
+                                           std::function<bool(NodeId)> const& stops) const {
+    std::vector<NodeId> order;
+    std::unordered_set<NodeId> seen;
+    auto const visit = [&](auto const& self, NodeId node) -> void {
         if (!seen.insert(node).second)
             return;
         if (!stops || !stops(node))
-            for (int const operand : builder_.graph[node].inputs())
+            for (NodeId const operand : builder_.graph[node].inputs())
                 self(self, operand);
         order.push_back(node);
     };
-    for (int const root : roots)
+    for (NodeId const root : roots)
         visit(visit, root);
     return order;
 }

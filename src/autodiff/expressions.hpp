@@ -1,4 +1,5 @@
-// Expressions of fields and scalars at a point, which can be moved to a neighbour.
+// The form in which stages are differentiated: expressions of fields and scalars at a point, which can be shifted to a
+// neighbour. They are imported from traced graphs, and end as the graphs of derived stages.
 #pragma once
 
 #include <suri/ir/builder.hpp>
@@ -15,6 +16,8 @@ using ir::argument_at;
 using ir::Expression;
 using ir::Graph;
 using ir::Node;
+using ir::NodeId;
+using ir::NodeTable;
 using ir::Table;
 
 inline constexpr Box<3> everywhere{Vec<3>::all(-overflow / 4), Vec<3>::all(overflow / 4)};
@@ -27,106 +30,124 @@ inline bool encloses(Box<3> const& outer, Box<3> const& inner) {
     return intersection(outer, inner) == inner;
 }
 
-/// What a leaf reads. One of nothing is 1 in its box.
+/// A variable is what a leaf reads. A variable of no quantity is 1 in its box.
 struct Variable {
-    /// What is there beyond the box.
+    /// Says what lies beyond the box.
     enum class Outside : std::uint8_t {
-        unused, ///< anything, since no result depends on it
-        zero,   ///< zeros in memory
-        masked  ///< anything, but it is read as zero
+        unused, ///< It may be anything, since no result depends on it.
+        zero,   ///< Memory holds zeros there.
+        masked  ///< It may be anything, but is read as zero.
     };
 
+    bool operator==(Variable const&) const = default;
+
     Quantity of{};
-    int buffer = 0; ///< an integrator's
+    int buffer = 0; ///< This is one of an integrator's buffers.
     Box<3> box = everywhere;
     Outside outside = Outside::unused;
     bool is_frozen = false;
-    bool as_itself = false; ///< in the formula of a wall; with no field, it is the wall's own
+    /// A wall's formula reads the field that the wall belongs to. With no field given, that is whichever field has the
+    /// wall.
+    bool as_itself = false;
 };
 
-/// What all of an expression's shifts have in common, and where this one lies.
-struct Traits {
-    int family = 0; ///< those of its operands are lower
-    Vec<3, int> anchor{};
-    unsigned axes = 0; ///< along which it varies
-    /// It is zero beyond `box`. If not, it has no meaning there. The box has no ends along periodic axes.
+inline bool is_variable(Node const& node) {
+    return node.opcode == Opcode::read || node.opcode == Opcode::number;
+}
+
+/// A family is an expression together with all of its shifts. Its id is greater than the ids of its operands' families.
+enum class FamilyId : int {};
+
+/// Says which shift of which family an expression is, and where it has values.
+struct Placement {
+    FamilyId family{};
+    Vec<3, int> anchor{}; ///< Two members of a family differ by the shift between their anchors.
+    unsigned axes = 0;    ///< The expression varies along these axes.
+    /// If this is set, the expression is zero beyond `box`. Otherwise it has no meaning there.
     bool vanishes = false;
-    Box<3> box = everywhere;
+    Box<3> box = everywhere; ///< It has no ends along periodic axes.
 };
 
-/// Expressions are the numbers of nodes. Constants are folded, and x * 0 is 0.
+/// Says that a value goes to a region of a field, or to a scalar. The formula of a wall or a source has neither.
+struct Assignment {
+    Quantity to;
+    NodeId value;
+    Box<3> region{};
+    int buffer = 0;
+    Reduction reduction = Reduction::none;
+};
+
+/// Builds a graph of expressions. It folds constants, and takes x * 0 for 0.
 class Expressions final : public ir::Emitter {
 public:
-    static constexpr int zero = 0;
+    static constexpr NodeId zero = ir::zero_node<Kind::real>;
 
     explicit Expressions(Shared<GridState> const& its_grid);
 
-    int number(double value) override { return literal(Kind::real, value); }
-    int literal(Kind kind, double value);
-    int integer(Index value);
-    int read(Variable const& variable, Vec<3, int> const& offset = {}, Kind kind = Kind::real);
-    /// A position, an index or the step number. The first two have their offset along x.
-    int place(Node const& leaf);
-    int convert(Kind kind, int value);
-    /// Scalars are uniform, and compute in double until they meet something real. Literals go with either kind.
-    int apply(Opcode code, int a, int b = -1, int c = -1) override;
-    /// Of uniform operands and literals. A comparison gives 0 or 1.
-    int apply_invariant(Opcode code, int a, int b, int c);
+    NodeId number(double value) override { return literal(Kind::real, value); }
+    NodeId literal(Kind kind, double value);
+    NodeId integer(Index value);
+    NodeId read(Variable const& variable, Vec<3, int> const& offset = {}, Kind kind = Kind::real);
+    /// Adds a position, an index or the step number. The first two keep their offset in x.
+    NodeId coordinate_leaf(Node const& leaf);
+    NodeId convert(Kind kind, NodeId value);
+    /// Scalars are loop invariants, and compute in double until they meet a real. Literals go with either kind.
+    NodeId apply(Opcode opcode, NodeId a, NodeId b = NodeId::none, NodeId c = NodeId::none) override;
+    /// Takes only invariants and literals. A comparison gives 0 or 1.
+    NodeId apply_invariant(Opcode opcode, NodeId a, NodeId b, NodeId c);
 
-    /// Their product, which is zero wherever the first is.
-    int weighted(int weight, int value);
+    /// Returns the product, which is zero wherever the weight is, even if the value is not finite.
+    NodeId weighted(NodeId weight, NodeId value);
 
-    /// Whether the point lies in the box.
-    int inside(Box<3> const& box);
+    /// Returns the condition that the point lies in the box.
+    NodeId inside(Box<3> const& box);
 
-    /// Its value at the point `by` further.
-    int shift(int node, Vec<3, int> const& by);
+    /// Returns the node's value at the point that lies `by` further on.
+    NodeId shift(NodeId node, Vec<3, int> const& by);
 
-    /// Takes `replace(node)` for each node for which that is not negative, and builds the others again from their
-    /// operands. `made` remembers them.
-    int rewrite(int node, std::function<int(int)> const& replace, std::unordered_map<int, int>& made);
+    /// Replaces each node by `replace(node)`, or rebuilds it from its rewritten operands if that is `NodeId::none`.
+    /// `made` remembers the results between calls.
+    NodeId rewrite(NodeId node, std::function<NodeId(NodeId)> const& replace, std::unordered_map<NodeId, NodeId>& made);
 
-    /// All that the roots need, operands first. It goes no further than `stops` allows.
-    std::vector<int> needed_by(std::vector<int> const& roots, std::function<bool(int)> const& stops = {}) const;
+    /// Returns all nodes that the roots need, operands first. It does not look into a node for which `stops` holds.
+    std::vector<NodeId> needed_by(std::vector<NodeId> const& roots,
+                                  std::function<bool(NodeId)> const& stops = {}) const;
 
-    Node const& operator[](int node) const { return builder_.graph[node]; }
-    Traits const& traits(int node) const { return traits_[node]; }
-    /// The first of its family that was made.
-    int founder(int family) const { return founders_[family]; }
-    int families() const { return founders_.count(); }
-    int size() const { return builder_.graph.size(); }
-    bool is(int node, double value) const { return builder_.graph.is(node, value); }
-    bool is_variable(int node) const {
-        return builder_.graph[node].code == Opcode::read || builder_.graph[node].code == Opcode::number;
-    }
-    Variable variable(int node) const { return variables_[builder_.graph[node].slot]; }
+    Node const& operator[](NodeId node) const { return builder_.graph[node]; }
+    Placement const& placement(NodeId node) const { return placements_[node]; }
+    /// Returns the member that was made first.
+    NodeId first_member(FamilyId family) const { return first_members_[family]; }
+    int families() const { return first_members_.count(); }
+    Graph const& graph() const { return builder_.graph; }
+    Variable variable(Node const& leaf) const { return variables_[leaf.slot]; }
+    Variable variable(NodeId leaf) const { return variable(graph()[leaf]); }
 
     Shared<GridState> grid;
 
 private:
-    int add(Node const& node);
-    int noted(int number);
-    int build(Opcode code, Kind kind, int a, int b = -1, int c = -1);
-    void note_next();
-    Traits traits_of_leaf(Node const& node) const;
-    void bound(Node const& node, Traits& traits) const;
+    NodeId add(Node const& node);
+    NodeId with_placements(NodeId id);
+    NodeId build(Opcode opcode, Kind kind, NodeId a, NodeId b = NodeId::none, NodeId c = NodeId::none);
+    void place_next_node();
+    Placement placement_of_leaf(Node const& node) const;
+    void bound_support(Node const& node, Placement& placement) const;
 
     ir::Builder builder_{{.drops_zero_terms = true}};
-    Table<Traits> traits_;
+    NodeTable<Placement> placements_;
     Table<Variable> variables_;
-    Table<int> founders_;
-    std::map<std::array<Index, 14>, int> families_;
-    std::map<std::array<int, 3>, std::unordered_map<int, int>> shifted_;
+    Table<NodeId, FamilyId> first_members_;
+    std::map<std::array<Index, 14>, FamilyId> families_;
+    std::map<std::array<int, 3>, std::unordered_map<NodeId, NodeId>> shifted_;
 };
 
-/// The box with no ends along periodic axes.
+/// Returns the box with no ends along periodic axes.
 Box<3> unbounded(GridState const& grid, Box<3> box);
 
 inline stencil::Location nodes_of(GridState const& grid) {
     return location_of((1 << grid.dimensions) - 1);
 }
 
-/// All points that any field of the grid has.
+/// Returns the box of all points that any field of the grid has.
 inline Box<3> all_points(GridState const& grid) {
     return {{}, points_at(grid, nodes_of(grid))};
 }

@@ -1,8 +1,8 @@
-// A gradient's way through the steps: forwards to the misfit, then back.
+// Evaluates a gradient. It runs the steps forwards to the misfit, and then replays their adjoints backwards.
 #include "adjoint.hpp"
 #include "binomial.hpp"
+#include "fixed_stages.hpp"
 #include "replay.hpp"
-#include "utilities.hpp"
 
 #include <suri/autodiff/gradient.hpp>
 #include <suri/grid/storage.hpp>
@@ -13,10 +13,10 @@
 
 namespace suri::detail::autodiff {
 
-class Sweeps {
+class GradientState {
 public:
-    Sweeps(BackendTable const& backend_table, Traceable const& step, Index count, MisfitTerms const& terms,
-           std::vector<Quantity> const& inputs, suri::autodiff::Options const& options)
+    GradientState(BackendTable const& backend_table, Traceable const& step, Index count, MisfitTerms const& terms,
+                  std::vector<Quantity> const& inputs, suri::autodiff::Options const& options)
         : kernels_(backend_table.kernels), grid_(step.stages[0]->grid), count_(count), terms_(terms), options_(options),
           finished_(written_by(terms.finish.stages)), history_(grid_) {
         if (count < 0)
@@ -25,7 +25,7 @@ public:
         changing_ = written_by(all.stages);
         context =
             Shared<DifferentiationContext>(std::in_place, Direction::reverse, backend_table, options.code, all, inputs);
-        context->is_active.keep_those_behind(check_terms(step.stages));
+        context->is_active.keep_sources_of(check_terms(step.stages));
 
         auto const adjoints = adjoints_of(context, listening_);
         carried_ = carried_by(step.stages, adjoints);
@@ -61,9 +61,9 @@ public:
                 context->clear_all();
                 cost.forward_steps = 0;
                 if (most_states_ == overflow || count_ == 0)
-                    sweep_with_all_states();
+                    reverse_with_all_states();
                 else
-                    sweep_with_few_states();
+                    reverse_with_checkpoints();
                 collect_.advance(history_, {}, false);
             });
         } catch (...) {
@@ -79,7 +79,7 @@ public:
     suri::autodiff::Cost cost;
 
 private:
-    /// Returns what the misfit reads.
+    /// Checks the misfit's terms, and returns the quantities that they read.
     std::vector<Quantity> check_terms(Stages const& step) {
         std::vector<Quantity> read;
         for (auto const& scalar : terms_.scalars) {
@@ -104,7 +104,7 @@ private:
         return read;
     }
 
-    /// All that can fail, short of memory for the states.
+    /// Does all that can fail, apart from allocating the states.
     void prepare() {
         auto halo = step_.choose_tiles();
         std::vector<Shared<Plan>> plans;
@@ -124,7 +124,7 @@ private:
             begin_run(*plan, join({"a gradient of ", count_, " steps from step ", grid_->step, " within ",
                                    options_.states, " states and ", options_.bytes, " bytes"}));
         widening.keep();
-        history_.drop_misfits();
+        history_.drop_stale_spares();
         set_budget();
         together(grid_->ranks, [&] {
             for (auto const& plan : plans)
@@ -158,15 +158,15 @@ private:
         cost.forward_steps += steps;
     }
 
-    void sweep_with_all_states() {
+    void reverse_with_all_states() {
         advance(count_, true, true);
-        turn();
+        seed_from_misfit();
         for (Index step = 0; step < count_; ++step)
             step_.reverse(history_);
         cost.states = count_;
     }
 
-    void sweep_with_few_states() {
+    void reverse_with_checkpoints() {
         std::vector<Index> kept{0};
         history_.push(carried_);
         cost.states = 1;
@@ -185,7 +185,7 @@ private:
             }
             if (is_first_time) {
                 advance(1, true, true);
-                turn();
+                seed_from_misfit();
             } else {
                 cost.forward_steps += step_.record(history_) ? 1 : 0;
             }
@@ -198,7 +198,7 @@ private:
     }
 
     /// Works out the misfit, and its derivatives with respect to the last state.
-    void turn() {
+    void seed_from_misfit() {
         history_.push(finished_);
         finish_.advance(history_, listening_, true);
         misfit = 0;
@@ -247,9 +247,9 @@ private:
     Index count_;
     MisfitTerms terms_;
     suri::autodiff::Options options_;
-    std::vector<Quantity> carried_; ///< a state
+    std::vector<Quantity> carried_; ///< These make up a state.
     std::vector<Quantity> changing_;
-    std::vector<Quantity> finished_; ///< what the misfit's stages write
+    std::vector<Quantity> finished_; ///< The misfit's stages write these.
     std::set<Action const*> listening_;
     Replay step_;
     Replay finish_;
@@ -258,26 +258,26 @@ private:
     Index most_states_ = overflow;
 };
 
-Shared<Sweeps> make_sweeps(BackendTable const& backend_table, Traceable const& step, Index count,
-                           MisfitTerms const& misfit, std::vector<Quantity> const& inputs,
-                           suri::autodiff::Options const& options) {
-    return Shared<Sweeps>(std::in_place, backend_table, step, count, misfit, inputs, options);
+Shared<GradientState> make_gradient_state(BackendTable const& backend_table, Traceable const& step, Index count,
+                                          MisfitTerms const& misfit, std::vector<Quantity> const& inputs,
+                                          suri::autodiff::Options const& options) {
+    return Shared<GradientState>(std::in_place, backend_table, step, count, misfit, inputs, options);
 }
 
-double run_sweeps(Sweeps& sweeps) {
-    return sweeps.run();
+double evaluate_gradient(GradientState& state) {
+    return state.run();
 }
 
-Shared<DifferentiationContext> derivation_of(Sweeps const& sweeps) {
-    return sweeps.context;
+Shared<DifferentiationContext> context_of(GradientState const& state) {
+    return state.context;
 }
 
-double misfit_of(Sweeps const& sweeps) {
-    return sweeps.misfit;
+double misfit_of(GradientState const& state) {
+    return state.misfit;
 }
 
-suri::autodiff::Cost cost_of(Sweeps const& sweeps) {
-    return sweeps.cost;
+suri::autodiff::Cost cost_of(GradientState const& state) {
+    return state.cost;
 }
 
 } // namespace suri::detail::autodiff

@@ -1,3 +1,4 @@
+// Sets buffers aside for the history's records, and recycles those that no record holds any more.
 #include "history.hpp"
 
 #include <suri/grid/storage.hpp>
@@ -21,7 +22,7 @@ void History::copy(void* to, void const* from, Index bytes) const {
 }
 
 void History::push(std::vector<Quantity> const& quantities) {
-    for (Index i = 0; i < std::ssize(quantities); ++i) // all that can fail
+    for (Index i = 0; i < std::ssize(quantities); ++i) // Whatever can fail comes first.
         scalar_at(scalars_ + i);
     auto const make_room = [](auto& list, std::size_t more) {
         if (list.size() + more > list.capacity())
@@ -33,10 +34,12 @@ void History::push(std::vector<Quantity> const& quantities) {
                       make_room(versions_, quantities.size());
                       make_room(records_, 1);
                   });
+    /// With several ranks, ghosts are recorded as unfilled. Other ranks' points may reach the halo later, without the
+    /// ghosts that follow from them.
     for (auto const& [field, scalar] : quantities) {
         if (scalar)
             copy(scalar_at(scalars_++), scalar->data, 8);
-        else // other ranks' points may come into the halo later, and the ghosts that follow from them not
+        else
             ++holders_[&*versions_.emplace_back(field->buffers[0], field->filled && !grid_->ranks, field->filled_depth)
                              .buffer];
     }
@@ -102,7 +105,7 @@ void History::detach(FieldState& field, int buffer, bool keeps_values) {
     spares.pop_back();
 }
 
-void History::drop_misfits() {
+void History::drop_stale_spares() {
     std::erase_if(spares_, [](auto const& entry) { return entry.first->layout != entry.second.layout; });
 }
 

@@ -1,17 +1,17 @@
-// Earlier values of fields and scalars. A field's are not copied: its buffer is set aside, and it gets another when it
-// is next written.
+// The earlier values of fields and scalars, which a gradient keeps for its way back. A field's values are not copied.
+// Its buffer is set aside, and the field gets another when it is next written.
 #pragma once
 
 #include "expressions.hpp"
 
 namespace suri::detail::autodiff {
 
-/// A stack of records.
+/// The history is a stack of records.
 class History {
 public:
     explicit History(Shared<GridState> const& grid) : grid_(grid) {}
 
-    /// Records the step number too. The list must outlive the record.
+    /// Records these quantities and the step number. The list must outlive the record.
     void push(std::vector<Quantity> const& quantities);
     /// Brings back the last record.
     void restore();
@@ -22,11 +22,11 @@ public:
         return field.buffers[buffer] && holders_.contains(&*field.buffers[buffer]);
     }
 
-    /// Makes it safe to write that buffer.
+    /// Makes it safe to write this buffer of the field, by replacing it if a record holds it.
     void detach(FieldState& field, int buffer, bool keeps_values);
 
     /// Frees the spare buffers of fields whose layout has changed.
-    void drop_misfits();
+    void drop_stale_spares();
 
 private:
     struct Record {
@@ -52,7 +52,8 @@ private:
     Shared<GridState> grid_;
     std::vector<Record> records_;
     std::vector<Version> versions_;
-    std::vector<Shared<Allocation>> scalar_blocks_; ///< on the device, so that no record waits for it
+    /// They lie on the device, so that recording never waits for it.
+    std::vector<Shared<Allocation>> scalar_blocks_;
     Index scalars_ = 0;
     std::unordered_map<Allocation const*, Index> holders_;
     std::map<FieldState*, Spares> spares_;

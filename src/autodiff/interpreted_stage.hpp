@@ -1,4 +1,4 @@
-// The interpreter's form of a derived stage.
+// The bytecode of a derived stage, which runs wherever the stage has no generated code.
 #pragma once
 
 #include "expressions.hpp"
@@ -10,11 +10,11 @@ public:
     /// The graph's slots are the stage's arguments.
     InterpretedStage(BackendTable const& backend_table, Graph const& graph, StageState const& stage);
 
-    /// What runs a stage that has a program.
+    /// Returns the functions that run a stage with bytecode.
     static StageCode code_for(StageState const& stage);
 
-    /// Has a CPU go through the stage's boxes from their ends, where the stage before has left most in cache.
-    static void turn_round(StageState& stage);
+    /// Makes a CPU sweep the stage's boxes from their far ends, where the stage before has left most in cache.
+    static void sweep_backwards(StageState& stage);
 
 private:
     static void sweep_from_end(StageState const& stage, Box<3> const& box, SweepOptions const& options);
@@ -22,15 +22,16 @@ private:
     static void launch(StageState const& stage, Box<3> const& box);
     static void evaluate(StageState const& stage, SiteArgument const* slots, Sites const& sites);
 
-    /// Returns how many threads a GPU takes for the box, and gives them registers.
-    Index provide_registers(GridState const& grid, Box<3> const& box);
-    Bytecode on_device() const;
+    template <class Binding>
+    void launch_on(InterpreterLaunch<Binding> launch_interpreter, GridState const& grid, Binding const& binding,
+                   Box<3> const& box);
 
     BackendTable backend_table_;
-    StageCode from_start_{};
+    StageCode forward_code_{};
     Table<Instruction> instructions_;
     Table<Store> stores_;
-    int invariants_ = 0; ///< the first so many instructions are the same at all points, and keep their registers
+    /// So many instructions come first, give the same value at all points, and keep their registers.
+    int invariants_ = 0;
     int registers_ = 0;
 
     Shared<Allocation> device_instructions_;

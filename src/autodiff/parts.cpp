@@ -1,4 +1,4 @@
-// Stages, rules and misfits, as the user puts them together.
+// Puts together the stages, rules and misfits that users give, before anything is differentiated.
 #include <suri/autodiff/misfit.hpp>
 #include <suri/autodiff/rules.hpp>
 

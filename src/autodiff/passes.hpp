@@ -1,11 +1,12 @@
-// An expression that many neighbours need is better computed once, in an earlier pass.
+// An optimisation between the chain rule and the making of stages. An expression that many neighbours need is computed
+// once, in an earlier pass, and stored in a temporary field.
 #pragma once
 
-#include "emit.hpp"
+#include "stage_factory.hpp"
 
 namespace suri::detail::autodiff {
 
-/// Fields with a value at each point of the grid, which are zero outside of the box that they are taken for.
+/// Lends fields that have a value at each point of the grid, and are zero outside the box that they are taken for.
 class Temporaries {
 public:
     explicit Temporaries(Shared<GridState> const& grid) : grid_(grid) {}
@@ -24,16 +25,16 @@ private:
     std::vector<Entry> entries_;
 };
 
-/// What is computed after the stores that it needs.
+/// A root is a value that is computed after the stores that it needs.
 struct Root {
-    int value;
-    bool may_be_early = false; ///< or else it waits for all of them
-    std::size_t pass = 0;      ///< the one that it goes with; or their count, if it comes after the last
+    NodeId value;
+    bool may_be_early = false; ///< Unless this is set, the root waits for all stores.
+    std::size_t pass = 0;      ///< It is computed in this pass, or after the last one if this is their count.
 };
 
-using Passes = std::vector<std::vector<Result>>;
+using Passes = std::vector<std::vector<Assignment>>;
 
-/// Returns the passes in their order, and rewrites the roots to read what those store.
+/// Returns the passes in their order, and rewrites the roots to read what the passes store.
 Passes store_shared_parts(Expressions& expressions, std::vector<Root>& roots, Temporaries& temporaries, bool in_float);
 
 } // namespace suri::detail::autodiff

@@ -1,3 +1,4 @@
+// Runs a list of stages forwards and their adjoints backwards, and keeps them from overwriting recorded buffers.
 #include "replay.hpp"
 
 #include <suri/analysis/wall_formula.hpp>
@@ -17,7 +18,7 @@ void list_once(std::vector<Quantity>& list, Quantity const& quantity) {
         list.push_back(quantity);
 }
 
-/// With what its walls read.
+/// Lists the quantity, and all that its walls read.
 void list_read(std::vector<Quantity>& list, Quantity const& quantity) {
     list_once(list, quantity);
     if (quantity.field)
@@ -72,10 +73,10 @@ Replay::Replay(Kernels const& kernels, Stages const& stages, std::vector<Stages>
     : kernels_(kernels) {
     if (stages.empty())
         return;
-    Stages aside;
+    Stages out_of_place;
     Stages backward;
     for (auto const& stage : stages) {
-        for (auto& argument : aside.emplace_back(std::in_place, *stage)->arguments)
+        for (auto& argument : out_of_place.emplace_back(std::in_place, *stage)->arguments)
             if (stage->kind == StageState::Kind::stencil && argument.field && argument.written && argument.target == 0)
                 argument.target = 1;
         auto const& adjoint = adjoints[adjoints_.size()];
@@ -88,7 +89,7 @@ Replay::Replay(Kernels const& kernels, Stages const& stages, std::vector<Stages>
     }
     auto const device = stages[0]->grid->queue->heap().properties;
     forward_ = plan_stages(stages);
-    aside_ = plan_stages(aside);
+    out_of_place_ = plan_stages(out_of_place);
     forward_options_ = {should_stream(*forward_, device), effective_options({}).check_nan, true};
     if (!backward.empty()) {
         backward_ = plan_stages(backward);
@@ -97,7 +98,7 @@ Replay::Replay(Kernels const& kernels, Stages const& stages, std::vector<Stages>
 }
 
 std::vector<Shared<Plan>> Replay::plans() const {
-    std::vector all{forward_, aside_, backward_};
+    std::vector all{forward_, out_of_place_, backward_};
     for (auto const& adjoint : adjoints_)
         if (adjoint.tiles.steps > 0)
             all.push_back(adjoint.alone);
@@ -126,7 +127,8 @@ void Replay::run_planned(History& history, PlannedStage const& planned, StageOpt
             history.detach(*argument.field, Substep::carry_buffer, stage.substep.reads_carry());
         history.detach(*argument.field, argument.target,
                        argument.target == 0 || (argument.evolves && argument.target == stage.substep.previous));
-        for (int buffer = 1; buffer < 3 && stage.kind == StageState::Kind::opaque; ++buffer) // it may run steps
+        // An opaque stage may run steps, which use these buffers.
+        for (int buffer = 1; buffer < 3 && stage.kind == StageState::Kind::opaque; ++buffer)
             history.detach(*argument.field, buffer, false);
     }
     run_stage(kernels_, planned, options);
@@ -139,7 +141,7 @@ void Replay::run(History& history, std::size_t stage, std::set<Action const*> co
     bool const would_copy = std::ranges::any_of(planned.outputs, [&](PlannedOutput const& output) {
         return output.target == 0 && history.holds(*output.field, 0);
     });
-    run_planned(history, would_copy ? aside_->stages[stage] : planned, forward_options_);
+    run_planned(history, would_copy ? out_of_place_->stages[stage] : planned, forward_options_);
 }
 
 void Replay::advance(History& history, std::set<Action const*> const& listening, bool records) const {

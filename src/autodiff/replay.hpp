@@ -1,8 +1,8 @@
-// Stages that can run forwards with a record, and then be reversed.
+// Stages that a gradient can run forwards while it records their inputs in a history, and can then reverse.
 #pragma once
 
-#include "emit.hpp"
 #include "history.hpp"
+#include "stage_factory.hpp"
 
 #include <suri/run/kernels.hpp>
 #include <suri/run/run_stage.hpp>
@@ -11,10 +11,10 @@
 
 namespace suri::detail::autodiff {
 
-/// The fields and scalars that the stages write.
+/// Returns the fields and scalars that the stages write.
 std::vector<Quantity> written_by(Stages const& stages);
 
-/// Those of them that the next run of the stages, or its adjoint, may depend on.
+/// Returns the written fields and scalars that the next run of the stages, or its adjoint, may depend on.
 std::vector<Quantity> carried_by(Stages const& stages, std::vector<Stages> const& adjoints);
 
 class Replay {
@@ -25,16 +25,17 @@ public:
     Replay(Kernels const& kernels, Stages const& stages, std::vector<Stages> const& adjoints,
            std::vector<Quantity> const& changing);
 
-    /// All that must have storage and code.
+    /// Returns all plans that must have storage and code.
     std::vector<Shared<Plan>> plans() const;
 
-    /// Lets the model choose which adjoints go through their passes tile by tile. Returns the halo that those need.
+    /// Lets the model choose which adjoints go through their passes tile by tile. Returns the halo that those adjoints
+    /// need.
     Vec<3> choose_tiles();
 
     /// Only the receivers that are `listening` record.
     void advance(History& history, std::set<Action const*> const& listening, bool records) const;
 
-    /// Records what `reverse` needs, and runs no more than that takes. Returns whether that was anything.
+    /// Records what `reverse` needs, and runs only the stages that this takes. Returns whether any stage has run.
     bool record(History& history) const;
 
     void reverse(History& history) const;
@@ -42,8 +43,8 @@ public:
 private:
     struct Adjoint {
         std::vector<Quantity> needs;
-        std::size_t length; ///< its share of the stages of `backward_`
-        Shared<Plan> alone; ///< the same stages, if they may be tiled
+        std::size_t length; ///< So many of the stages of `backward_` belong to this adjoint.
+        Shared<Plan> alone; ///< This plans the same stages by themselves, if they may be tiled.
         stencil::Tiles tiles{};
     };
 
@@ -52,11 +53,11 @@ private:
 
     Kernels kernels_;
     Shared<Plan> forward_;
-    Shared<Plan> aside_; ///< the same, with no stencil writing in place
+    Shared<Plan> out_of_place_; ///< This is `forward_` with no stencil that writes in place.
     Shared<Plan> backward_;
     StageOptions forward_options_{};
     StageOptions backward_options_{};
-    std::vector<Adjoint> adjoints_; ///< of each stage
+    std::vector<Adjoint> adjoints_; ///< Each forward stage has one.
     std::size_t last_with_needs_ = 0;
 };
 

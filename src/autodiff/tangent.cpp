@@ -1,15 +1,16 @@
-// Forward mode. A stage's tangent goes before it, while its inputs are still there.
+// Forward mode, which turns traced stages into tangent stages. A stage's tangent runs before it, while the stage's
+// inputs still have their old values.
 #include "chain_rule.hpp"
 #include "context.hpp"
-#include "utilities.hpp"
+#include "fixed_stages.hpp"
 
 #include <suri/autodiff/linearised.hpp>
 
 namespace suri::detail::autodiff {
 namespace {
 
-int tangent_of(DifferentiationContext& context, Expressions& expressions, int value) {
-    return push_forward(expressions, value, [&](int leaf) {
+NodeId tangent_of(DifferentiationContext& context, Expressions& expressions, NodeId value) {
+    return push_forward(expressions, value, [&](NodeId leaf) {
         auto const variable = expressions.variable(leaf);
         if (!context.is_active(variable))
             return Expressions::zero;
@@ -18,35 +19,35 @@ int tangent_of(DifferentiationContext& context, Expressions& expressions, int va
     });
 }
 
-void add_tangent(DifferentiationContext& context, StageState const& stage, Operation& operation, Stages& stages) {
-    auto& expressions = operation.expressions;
+void add_tangent(DifferentiationContext& context, StageState const& stage, AssignmentGroup& group, Stages& stages) {
+    auto& expressions = group.expressions;
     auto const name = "tangent of " + stage.name;
     context.temporaries.release_all();
-    std::vector<Result> results;
+    std::vector<Assignment> results;
     Stages sums;
-    for (auto const& assignment : operation.assignments) {
+    for (auto const& assignment : group.assignments) {
         if (!context.is_active(assignment.to))
             continue;
         auto to = context.derivative(assignment.to, assignment.buffer);
-        int value = tangent_of(context, expressions, assignment.value);
-        if (operation.is_on_grid && assignment.region.empty()) {
+        NodeId value = tangent_of(context, expressions, assignment.value);
+        if (group.is_on_grid && assignment.region.empty()) {
             if (to.scalar)
-                sums.push_back(context.target.formula(name, expressions, {{to, Expressions::zero}}));
+                sums.push_back(context.factory.formula(name, expressions, {{to, Expressions::zero}}));
             continue;
         }
         if (assignment.reduction == Reduction::min || assignment.reduction == Reduction::max)
             value = expressions.weighted(context.share_in(assignment, expressions, stage.in_float, stages), value);
         if (assignment.reduction != Reduction::none) {
             auto const parts = context.temporaries.take(assignment.region, ElementType::float64);
-            sums.push_back(take_sum(context.target, {parts, assignment.region}, to.scalar));
+            sums.push_back(take_sum(context.factory, {parts, assignment.region}, to.scalar));
             to = {parts};
         }
         results.push_back({to, value, assignment.region});
     }
-    if (!results.empty() && operation.is_on_grid)
+    if (!results.empty() && group.is_on_grid)
         context.write(name, expressions, results, stage.in_float, stages);
     else if (!results.empty())
-        stages.push_back(context.target.formula(name, expressions, results));
+        stages.push_back(context.factory.formula(name, expressions, results));
     extend(stages, sums);
 }
 
@@ -62,13 +63,13 @@ void add_tangent_of_points(DifferentiationContext& context, TracedStage& traced,
         auto& receivers = context.of_receivers[&*stage.action];
         stages.push_back(receivers ? receivers : receivers = make_receivers(points));
     }
-    for (auto& operation : traced.operations) {
-        int const value = tangent_of(context, operation.expressions, operation.assignments[0].value);
+    for (auto& group : traced.groups) {
+        NodeId const value = tangent_of(context, group.expressions, group.assignments[0].value);
         if (value == Expressions::zero)
             continue;
         move_to_derivative();
-        stages.push_back(make_source(
-            points, context.target.formula("tangent of " + stage.name, operation.expressions, {{{}, value}})));
+        stages.push_back(
+            make_source(points, context.factory.formula("tangent of " + stage.name, group.expressions, {{{}, value}})));
     }
 }
 
@@ -80,13 +81,13 @@ Linearisation make_tangent(BackendTable const& backend_table, Traceable const& p
     Stages stages;
     for (auto& traced : context->stages) {
         auto const& stage = *traced.stage;
-        if (auto const given = context->by_rule(context, stage))
+        if (auto const given = context->stages_from_rule(context, stage))
             extend(stages, *given);
         else if (stage.kind == StageState::Kind::source || stage.kind == StageState::Kind::receivers)
             add_tangent_of_points(*context, traced, stages);
         else
-            for (auto& operation : traced.operations)
-                add_tangent(*context, stage, operation, stages);
+            for (auto& group : traced.groups)
+                add_tangent(*context, stage, group, stages);
         stages.push_back(traced.stage);
         extend(stages, context->swaps_after(traced));
     }

@@ -1,3 +1,4 @@
+// Transposes the ghost rule and the formulas of walls, one layer of ghosts at a time.
 #include "wall_adjoints.hpp"
 #include "import.hpp"
 
@@ -9,14 +10,15 @@
 namespace suri::detail::autodiff {
 namespace {
 
-/// Indices along one axis. Those of a ghost are one layer, whose anchor lies `to_anchor` away.
+/// Holds a range of indices along one axis. Each layer of ghosts is a range by itself, and lies `to_anchor` away from
+/// its anchor, the owned point that its values come from.
 struct Layers {
     Index lo;
     Index hi;
     int to_anchor = 0;
 };
 
-/// Calls `use` with each box that takes its layers from these, and with the way to its anchors.
+/// Calls `use` with each box that combines one range from each axis, and with the offset to that box's anchors.
 void for_boxes(std::array<std::vector<Layers>, 3> const& axes, auto const& use) {
     for (auto const& z : axes[2])
         for (auto const& y : axes[1])
@@ -32,14 +34,14 @@ public:
     void add(Seed const& seed, bool is_inner) {
         auto const variable = expressions_.variable(seed.node);
         auto const& field = variable.of.field;
-        auto const support = intersection(expressions_.traits(seed.derivative).box, unbounded(grid_, variable.box));
+        auto const support = intersection(expressions_.placement(seed.derivative).box, unbounded(grid_, variable.box));
         if (support.empty())
             return;
         auto const to = field && spans_all(field->location) ? context_.derivative(variable.of, variable.buffer).field
-                                                            : context_.spread(variable.of, in_float_);
+                                                            : context_.partial_sums(variable.of, in_float_);
         for_boxes({layers_of(field, support, 0), layers_of(field, support, 1), layers_of(field, support, 2)},
                   [&](Box<3> const& box, Vec<3, int> const& to_anchor) {
-                      int const value = through_walls(field, box, to_anchor, seed.derivative);
+                      NodeId const value = through_walls(field, box, to_anchor, seed.derivative);
                       Addition const addition{to, moved(box, Vec<3>(to_anchor)),
                                               expressions_.shift(value, 0 - to_anchor)};
                       if (is_inner && to_anchor == Vec<3, int>{})
@@ -76,7 +78,8 @@ private:
     }
 
     /// Undoes the steps of `Ghosts::fill`, and returns what is left for the anchor.
-    int through_walls(Shared<FieldState> const& field, Box<3> const& ghosts, Vec<3, int> const& to_anchor, int value) {
+    NodeId through_walls(Shared<FieldState> const& field, Box<3> const& ghosts, Vec<3, int> const& to_anchor,
+                         NodeId value) {
         Vec<3, int> to_site;
         for (int axis = 2; axis >= 0 && field && value != Expressions::zero; --axis) {
             if (to_anchor[axis] == 0 || !spans(field->location, axis))
@@ -93,13 +96,13 @@ private:
         return value;
     }
 
-    int times(int value, double factor) {
+    NodeId times(NodeId value, double factor) {
         return expressions_.apply(Opcode::multiply, expressions_.number(factor), value);
     }
 
-    /// A formula's reads stop at the ends of a wall, so the sites there go one by one.
+    /// A formula's reads are clamped at the ends of a wall, so the sites there are treated one by one.
     void through_formula(Shared<FieldState> const& field, int axis, int side, Box<3> const& ghosts,
-                         Vec<3, int> const& to_site, int value) {
+                         Vec<3, int> const& to_site, NodeId value) {
         auto const& formula = formula_of(field->walls[axis][side]);
         auto plain = ghosts;
         for (auto const& argument : formula.arguments) {
@@ -112,18 +115,18 @@ private:
                 plain.hi[a] = lesser(plain.hi[a], points.hi[a] - to_site[a] - argument.offsets.hi[a] + 1);
             }
         }
-        std::array<std::vector<Layers>, 3> pieces;
-        for (int a = 0; auto& layers : pieces) {
+        std::array<std::vector<Layers>, 3> parts;
+        for (int a = 0; auto& layers : parts) {
             for (Index i = ghosts.lo[a]; i < ghosts.hi[a]; i = layers.back().hi)
                 layers.push_back({i, i == plain.lo[a] ? greater(plain.hi[a], i + 1) : i + 1});
             ++a;
         }
         auto const graph = ir::trace(formula.trace);
-        for_boxes(pieces, [&](Box<3> const& box, Vec<3, int> const& /*to_anchor*/) {
-            int const wall = import_graph(expressions_, formula, graph, [&](Node const& leaf) {
+        for_boxes(parts, [&](Box<3> const& box, Vec<3, int> const& /*to_anchor*/) {
+            NodeId const wall = import_graph(expressions_, formula, graph, [&](Node const& leaf) {
                 return seen_from_ghosts(leaf, field, axis, side, box, to_site);
             })[0];
-            int const there = expressions_.apply(
+            NodeId const there = expressions_.apply(
                 Opcode::multiply, expressions_.read({.box = box, .outside = Variable::Outside::masked}), value);
             for (auto const& seed : pull_back(expressions_, {{wall, there}}, std::cref(context_.is_active)))
                 add(seed, false);
@@ -134,13 +137,13 @@ private:
         return argument.field ? Box<3>{{}, argument.field->points()} : field->owned();
     }
 
-    /// A leaf of a wall's formula, as the points of `ghosts` would read it.
-    int seen_from_ghosts(Node leaf, Shared<FieldState> const& field, int axis, int side, Box<3> const& ghosts,
-                         Vec<3, int> const& to_site) {
+    /// Returns a leaf of a wall's formula, as the points of `ghosts` would read it.
+    NodeId seen_from_ghosts(Node leaf, Shared<FieldState> const& field, int axis, int side, Box<3> const& ghosts,
+                            Vec<3, int> const& to_site) {
         auto const& formula = formula_of(field->walls[axis][side]);
-        if (leaf.code != Opcode::read) {
+        if (leaf.opcode != Opcode::read) {
             auto const& along = grid_.axes[leaf.slot];
-            bool const is_index = leaf.code == Opcode::index;
+            bool const is_index = leaf.opcode == Opcode::index;
             if (leaf.slot == axis)
                 return is_index ? expressions_.integer(side * (along.cells - 1))
                                 : expressions_.number(AxisGeometry::of_wall(along, side).origin);
@@ -149,7 +152,7 @@ private:
                                 : expressions_.number(grid_.geometry[leaf.slot].coordinate(leaf.offset[0], false));
             leaf.offset = {leaf.offset[0] + to_site[leaf.slot],
                            !is_index && staggered(field->location, leaf.slot) ? 1 : 0, 0};
-            return expressions_.place(leaf);
+            return expressions_.coordinate_leaf(leaf);
         }
         auto const& argument = argument_at(formula, leaf.slot);
         auto const& source = argument.field ? argument.field : field;

@@ -1,3 +1,4 @@
+// The rules by which the builder lowers, simplifies and folds an operation.
 #include <suri/core/float_mode.hpp>
 #include <suri/ir/builder.hpp>
 #include <suri/ir/interpreter.hpp>
@@ -6,18 +7,19 @@
 
 namespace suri::detail::ir {
 
-int Builder::apply(Opcode code, Kind kind, int a, int b, int c) {
-    if (int const other = rules_.target ? lowered(code, kind, a, b, c) : -1; other >= 0)
+NodeId Builder::apply(Opcode opcode, Kind kind, NodeId a, NodeId b, NodeId c) {
+    if (NodeId const other = settings_.arithmetic ? lowered(opcode, kind, a, b, c) : NodeId::none;
+        other != NodeId::none)
         return other;
-    Node node{.code = code, .kind = kind, .operands = {a, b, c}, .known = Known::when_generated};
-    for (int const operand : node.inputs())
+    Node node{.opcode = opcode, .kind = kind, .operands = {a, b, c}, .known = Known::when_generated};
+    for (NodeId const operand : node.inputs())
         node.known = greater(node.known, graph[operand].known);
 
-    // The target's C library may round in another way than this process's.
-    bool const can_evaluate = !rules_.target || info_of(code).group != OperationClass::library;
+    // The C library that will run the code may round in another way than this process's.
+    bool const can_evaluate = !settings_.arithmetic || info_of(opcode).group != OperationClass::library;
     if (node.known == Known::when_generated && can_evaluate)
         return kind == Kind::integer ? graph.integer(bit_cast<Index>(evaluate(node))) : literal(kind, evaluate(node));
-    if (int const other = simplified(code, kind, a, b, c); other >= 0)
+    if (NodeId const other = simplified(opcode, kind, a, b, c); other != NodeId::none)
         return other;
     if (node.known == Known::when_called && can_evaluate && (kind == Kind::real || kind == Kind::invariant))
         node.value = rounded(kind, evaluate(node));
@@ -26,71 +28,71 @@ int Builder::apply(Opcode code, Kind kind, int a, int b, int c) {
     return graph.add(node);
 }
 
-/// Gives one form to what can be written in several, and spells out what the target has no instruction for.
-int Builder::lowered(Opcode code, Kind kind, int a, int b, int c) {
+/// Gives one form to what can be written in several, and spells out what the processor has no instruction for.
+NodeId Builder::lowered(Opcode opcode, Kind kind, NodeId a, NodeId b, NodeId c) {
     using enum Opcode;
-    if (code == add_mul)
+    if (opcode == add_mul)
         return apply(mul_add, kind, b, c, a);
-    if (code == greater || code == greater_equal)
-        return apply(code == greater ? less : less_equal, kind, b, a);
-    if (code == integer_pow)
+    if (opcode == greater || opcode == greater_equal)
+        return apply(opcode == greater ? less : less_equal, kind, b, a);
+    if (opcode == integer_pow)
         return integer_power(kind, a, static_cast<Index>(graph[b].value));
-    bool const is_fused = !rules_.target || rules_.target->has_fma;
-    if (!is_fused && (code == mul_add || code == mul_subtract))
-        return apply(code == mul_add ? add : subtract, kind, apply(multiply, kind, a, b), c);
-    if (!is_fused && code == subtract_mul)
+    bool const is_fused = settings_.arithmetic->has_fma;
+    if (!is_fused && (opcode == mul_add || opcode == mul_subtract))
+        return apply(opcode == mul_add ? add : subtract, kind, apply(multiply, kind, a, b), c);
+    if (!is_fused && opcode == subtract_mul)
         return apply(subtract, kind, a, apply(multiply, kind, b, c));
-    if ((code == add || code == multiply || code == mul_add || code == mul_subtract) && a > b)
-        return apply(code, kind, b, a, c);
-    return -1;
+    if ((opcode == add || opcode == multiply || opcode == mul_add || opcode == mul_subtract) && a > b)
+        return apply(opcode, kind, b, a, c);
+    return NodeId::none;
 }
 
-int Builder::simplified(Opcode code, Kind kind, int a, int b, int c) {
+NodeId Builder::simplified(Opcode opcode, Kind kind, NodeId a, NodeId b, NodeId c) {
     using enum Opcode;
-    auto const adds_nothing = [&](int node) {
+    auto const adds_nothing = [&](NodeId node) {
         return is_dropped(node) || (is(node, 0) && std::signbit(graph[node].value));
     };
-    switch (code) {
+    switch (opcode) {
     case negate:
-        return graph[a].code == negate ? graph[a].operands[0] : -1;
+        return graph[a].opcode == negate ? graph[a].operands[0] : NodeId::none;
     case add:
-        return adds_nothing(a) ? b : adds_nothing(b) ? a : -1;
+        return adds_nothing(a) ? b : adds_nothing(b) ? a : NodeId::none;
     case subtract:
         if (is_dropped(b) || (is(b, 0) && !std::signbit(graph[b].value)))
             return a;
-        return adds_nothing(a) ? apply(negate, kind, b) : -1;
+        return adds_nothing(a) ? apply(negate, kind, b) : NodeId::none;
     case multiply:
-        return is(a, 1) || is_dropped(b) ? b : is(b, 1) || is_dropped(a) ? a : -1;
+        return is(a, 1) || is_dropped(b) ? b : is(b, 1) || is_dropped(a) ? a : NodeId::none;
     case divide: // The reciprocal of a power of two is exact.
-        if (int exponent = 0; kind != Kind::integer && graph[b].code == Opcode::literal &&
+        if (int exponent = 0; kind != Kind::integer && graph[b].opcode == Opcode::literal &&
                               std::abs(std::frexp(graph[b].value, &exponent)) == 0.5 && std::abs(exponent) < 100)
             return apply(multiply, kind, a, this->literal(kind, 1 / graph[b].value));
-        return is_dropped(a) ? a : -1;
+        return is_dropped(a) ? a : NodeId::none;
     case mul_add:
     case mul_subtract:
         if (is(a, 1) || is(b, 1) || is_dropped(a) || is_dropped(b) || is_dropped(c))
-            return apply(code == mul_add ? add : subtract, kind, apply(multiply, kind, a, b), c);
-        return -1;
+            return apply(opcode == mul_add ? add : subtract, kind, apply(multiply, kind, a, b), c);
+        return NodeId::none;
     case subtract_mul:
         if (is(b, 1) || is(c, 1) || is_dropped(a) || is_dropped(b) || is_dropped(c))
             return apply(subtract, kind, a, apply(multiply, kind, b, c));
-        return -1;
+        return NodeId::none;
     case integer_pow:
-        return is(b, 1) ? a : is(b, 0) ? this->literal(kind, 1) : -1;
+        return is(b, 1) ? a : is(b, 0) ? this->literal(kind, 1) : NodeId::none;
     case logical_and:
-        return is(a, 1) || is(b, 0) ? b : is(b, 1) || is(a, 0) ? a : -1;
+        return is(a, 1) || is(b, 0) ? b : is(b, 1) || is(a, 0) ? a : NodeId::none;
     case logical_or:
-        return is(a, 0) || is(b, 1) ? b : is(b, 0) || is(a, 1) ? a : -1;
+        return is(a, 0) || is(b, 1) ? b : is(b, 0) || is(a, 1) ? a : NodeId::none;
     case select:
-        return is(a, 1) || b == c ? b : is(a, 0) ? c : -1;
+        return is(a, 1) || b == c ? b : is(a, 0) ? c : NodeId::none;
     default:
-        return -1;
+        return NodeId::none;
     }
 }
 
 /// Makes the same multiplications as `pow` does for packs.
-int Builder::integer_power(Kind kind, int base, Index exponent) {
-    int result = literal(kind, 1);
+NodeId Builder::integer_power(Kind kind, NodeId base, Index exponent) {
+    NodeId result = literal(kind, 1);
     for (Index bits = greater(exponent, -exponent); bits != 0; bits /= 2) {
         if (bits % 2 != 0)
             result = apply(Opcode::multiply, kind, result, base);
@@ -99,12 +101,12 @@ int Builder::integer_power(Kind kind, int base, Index exponent) {
     return exponent < 0 ? apply(Opcode::divide, kind, literal(kind, 1), result) : result;
 }
 
-/// Returns the interpreter's register for an operation on constants. A float's operation is the double's, rounded
-/// again.
+/// Returns the interpreter's register for an operation on constants. An operation on floats is done in double, and the
+/// caller rounds its result.
 double Builder::evaluate(Node const& node) const {
     HeldTraps const result_may_go_unused;
     double x[3]{};
-    for (int i = 0; int const operand : node.inputs())
+    for (int i = 0; NodeId const operand : node.inputs())
         x[i++] = graph[operand].kind == Kind::integer ? bit_cast<double>(graph[operand].bits) : graph[operand].value;
 
     // The interpreter fuses only if this file was compiled to, and in double, which would round a float twice.
@@ -112,12 +114,12 @@ double Builder::evaluate(Node const& node) const {
         return is_float(node.kind) ? std::fma(static_cast<float>(a), static_cast<float>(b), static_cast<float>(c))
                                    : std::fma(a, b, c);
     };
-    if (node.code == Opcode::mul_add || node.code == Opcode::fma || node.code == Opcode::mul_subtract)
-        return fused(x[0], x[1], node.code == Opcode::mul_subtract ? -x[2] : x[2]);
-    if (node.code == Opcode::subtract_mul)
+    if (node.opcode == Opcode::mul_add || node.opcode == Opcode::fma || node.opcode == Opcode::mul_subtract)
+        return fused(x[0], x[1], node.opcode == Opcode::mul_subtract ? -x[2] : x[2]);
+    if (node.opcode == Opcode::subtract_mul)
         return fused(-x[1], x[2], x[0]);
     double result = 0;
-    operate<1>(node.code, node.kind, graph[node.operands[0]].kind, {&result, {x, x + 1, x + 2}, 1});
+    operate<1>(node.opcode, node.kind, graph[node.operands[0]].kind, {&result, {x, x + 1, x + 2}, 1});
     return result;
 }
 

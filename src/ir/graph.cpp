@@ -1,8 +1,10 @@
+// Adds nodes to a graph without repeating any, and answers questions about the whole graph.
 #include <suri/ir/graph.hpp>
 
 #include <suri/kernel/bits.hpp>
 #include <suri/stencil/pack_arithmetic.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace suri::detail::ir {
@@ -19,42 +21,63 @@ std::size_t Graph::Hash::operator()(Key const& key) const {
     return hash ^ hash >> 32U;
 }
 
-int Graph::add(Node const& node) {
-    auto const pair = [](int high, int low) { return Index{high} * (Index{1} << 32) + low; };
-    Key const key{pair(static_cast<int>(node.code) * 4 + static_cast<int>(node.kind), node.slot),
+NodeId Graph::add(Node const& node) {
+    auto const pair = [](auto high, auto low) {
+        return static_cast<Index>(high) * (Index{1} << 32) + static_cast<Index>(low);
+    };
+    Key const key{pair(static_cast<int>(node.opcode) * 4 + static_cast<int>(node.kind), node.slot),
                   pair(node.operands[0], node.operands[1]), pair(node.operands[2], node.offset[0]),
                   pair(node.offset[1], node.offset[2]), node.bits};
-    auto const [place, is_new] = numbers_.try_emplace(key, size());
+    auto const [place, is_new] = ids_.try_emplace(key, nodes_.next_id());
     if (is_new)
         nodes_.push_back(node);
     return place->second;
 }
 
-int Graph::literal(Kind kind, double value) {
+NodeId Graph::literal(Kind kind, double value) {
     if (kind == Kind::integer)
         return integer(PackArithmetic<double, 1>::truncate<Index>(value));
     return add({.kind = kind, .bits = bit_cast<Index>(value), .known = Known::when_generated, .value = value});
 }
 
-int Graph::integer(Index value) {
+NodeId Graph::integer(Index value) {
     return add(
         {.kind = Kind::integer, .bits = value, .known = Known::when_generated, .value = static_cast<double>(value)});
 }
 
-Table<int> Graph::uses() const {
-    Table<int> counts(size());
+NodeTable<int> Graph::uses() const {
+    NodeTable<int> counts(size());
     for (auto const& output : outputs)
         ++counts[output.node];
-    for (int node = size() - 1; node >= 0; --node)
+    for (NodeId const node : std::views::reverse(nodes()))
         if (counts[node] > 0 && !nodes_[node].is_constant())
-            for (int const operand : nodes_[node].inputs())
+            for (NodeId const operand : nodes_[node].inputs())
                 ++counts[operand];
     return counts;
 }
 
+std::vector<NodeId> Graph::needed() const {
+    auto const counts = uses();
+    std::vector<NodeId> order;
+    std::ranges::copy_if(nodes(), std::back_inserter(order), [&](NodeId node) { return counts[node] > 0; });
+    return order;
+}
+
+NodeTable<NodeId> Graph::translate(std::vector<NodeId> const& order,
+                                   std::function<NodeId(Node const&)> const& make) const {
+    NodeTable<NodeId> made(size(), NodeId::none);
+    for (NodeId const id : order) {
+        auto node = nodes_[id];
+        for (NodeId& operand : node.operands)
+            operand = operand == NodeId::none ? operand : made[operand];
+        made[id] = make(node);
+    }
+    return made;
+}
+
 Summary summarise(Graph const& graph, std::vector<Read>& reads) {
     Summary summary;
-    Table<SlotSet> needed_by(graph.size());
+    NodeTable<SlotSet> needed_by(graph.size());
     for (auto const& [slot, node, is_rate] : graph.outputs) {
         SlotSet const self = SlotSet{1} << slot;
         summary.written_twice |= summary.written & self;
@@ -62,18 +85,18 @@ Summary summarise(Graph const& graph, std::vector<Read>& reads) {
         summary.evolved |= is_rate ? self : 0;
         needed_by[node] |= self;
     }
-    for (int number = graph.size() - 1; number >= 0; --number) {
-        auto const& node = graph[number];
-        summary.has_non_finite_literal |= node.code == Opcode::literal && !std::isfinite(node.value);
-        if (needed_by[number] == 0 || node.known != Known::at_each_point)
+    for (NodeId const id : std::views::reverse(graph.nodes())) {
+        auto const& node = graph[id];
+        summary.has_non_finite_literal |= node.opcode == Opcode::literal && !std::isfinite(node.value);
+        if (needed_by[id] == 0 || node.known != Known::at_each_point)
             continue;
-        for (int const operand : node.inputs())
-            needed_by[operand] |= needed_by[number];
-        if (node.code == Opcode::read) {
-            reads.push_back({node.slot, node.offset[0], node.offset[1], node.offset[2], needed_by[number]});
-            (node.is_beside() ? summary.read_beside : summary.read_at_centre) |= SlotSet{1} << node.slot;
+        for (NodeId const operand : node.inputs())
+            needed_by[operand] |= needed_by[id];
+        if (node.opcode == Opcode::read) {
+            reads.push_back({node.slot, node.offset[0], node.offset[1], node.offset[2], needed_by[id]});
+            (node.reads_neighbour() ? summary.read_beside : summary.read_at_centre) |= SlotSet{1} << node.slot;
         } else {
-            summary.operations += info_of(node.code).cost.flops;
+            summary.operations += info_of(node.opcode).cost.flops;
         }
     }
     summary.count = static_cast<int>(reads.size());

@@ -1,3 +1,4 @@
+// Records what symbols do in the graph that the calling thread is tracing.
 #include <suri/ir/graph.hpp>
 
 namespace suri::detail::ir {
@@ -15,27 +16,27 @@ Graph trace(void (*call)()) {
     return graph;
 }
 
-int trace_operation(Opcode code, Kind kind, int a, int b, int c) noexcept {
-    return being_traced->add({code, kind, {a, b, c}});
+NodeId trace_operation(Opcode opcode, Kind kind, NodeId a, NodeId b, NodeId c) noexcept {
+    return being_traced->add({opcode, kind, {a, b, c}});
 }
 
-int trace_literal(Kind kind, double value) noexcept {
+NodeId trace_literal(Kind kind, double value) noexcept {
     return being_traced->literal(kind, value);
 }
 
-int trace_integer(Index value) noexcept {
+NodeId trace_integer(Index value) noexcept {
     return being_traced->integer(value);
 }
 
-int trace_leaf(Opcode code, Kind kind, int slot, int x, int y, int z) noexcept {
-    return being_traced->add({.code = code, .kind = kind, .slot = slot, .offset = {x, y, z}});
+NodeId trace_leaf(Opcode opcode, Kind kind, int slot, int x, int y, int z) noexcept {
+    return being_traced->add({.opcode = opcode, .kind = kind, .slot = slot, .offset = {x, y, z}});
 }
 
-int traced_slot(int literal) noexcept {
+int traced_slot(NodeId literal) noexcept {
     return static_cast<int>((*being_traced)[literal].value);
 }
 
-void trace_write(int slot, bool is_rate, int value) noexcept {
+void trace_write(int slot, bool is_rate, NodeId value) noexcept {
     being_traced->outputs.push_back({slot, value, is_rate});
 }
 

@@ -1,3 +1,4 @@
+// Compiles and loads a stage's text, and fills in the kernel's argument for each run.
 #include "build.hpp"
 
 #include <suri/grid/storage.hpp>
@@ -8,7 +9,7 @@
 namespace suri::detail::jit {
 namespace {
 
-/// The most that a GPU's launch takes.
+/// A GPU's launch takes at most so many bytes of arguments.
 constexpr std::size_t launch_bytes = 4096;
 
 std::vector<std::string> kernel_names(Source const& source) {
@@ -26,46 +27,47 @@ Index spill_bytes(GpuImage const& image) {
 }
 
 Vec<3> first_corner(Box<3> const& box, int rank) {
-    return {rank == 1 ? box.lo[0] : box.lo[0] & ~Index{31}, box.lo[1], box.lo[2]}; // warps start on aligned addresses
+    // Warps start on aligned addresses.
+    return {rank == 1 ? box.lo[0] : box.lo[0] & ~Index{31}, box.lo[1], box.lo[2]};
 }
 
-std::uint64_t value_of(KernelArgument const& word, StageState const& stage, Vec<3> const& shift) {
+std::uint64_t value_of(KernelArgument const& member, StageState const& stage, Vec<3> const& shift) {
     using enum KernelArgument::Meaning;
     std::uint64_t bytes = 0;
     auto const put = [&](auto value) {
         std::memcpy(&bytes, static_cast<void const*>(&value), sizeof value);
         return bytes;
     };
-    if (word.meaning == double_number)
-        return put(word.number);
-    if (word.meaning == float_number)
-        return put(static_cast<float>(word.number));
-    auto const& argument = argument_at(stage, word.slot);
-    if (word.meaning == scalar)
+    if (member.meaning == double_number)
+        return put(member.number);
+    if (member.meaning == float_number)
+        return put(static_cast<float>(member.number));
+    auto const& argument = argument_at(stage, member.slot);
+    if (member.meaning == scalar)
         return put(argument.scalar->data);
     auto const& field = *argument.field;
-    int const buffer = word.meaning == output                               ? argument.target
-                       : word.meaning == previous                           ? stage.substep.previous
-                       : word.meaning == carry && stage.substep.has_carry() ? Substep::carry_buffer
-                                                                            : 0;
+    int const buffer = member.meaning == output                               ? argument.target
+                       : member.meaning == previous                           ? stage.substep.previous
+                       : member.meaning == carry && stage.substep.has_carry() ? Substep::carry_buffer
+                                                                              : 0;
     return put(field.data(buffer) +
                (spans_all(field.location) ? dot(shift, field.layout.pitches) * field.element_bytes : 0));
 }
 
 } // namespace
 
-GpuBuild build_for_gpu(Problem const& problem, Pitches const& pitches, Options const& options,
+GpuBuild build_for_gpu(GraphAnalysis const& analysis, Pitches const& pitches, Options const& options,
                        GpuDescription const& gpu) {
     std::string const architecture(gpu.architecture);
     auto const build = [&](Sections const& sections) {
-        GpuBuild made{write_for_gpu(problem, sections, pitches, gpu, options.reads), {}};
-        if (sizeof(CallHeader) + 8 * made.source.words.size() > launch_bytes)
+        GpuBuild made{write_for_gpu(analysis, sections, pitches, gpu, options.reads), {}};
+        if (sizeof(CallHeader) + 8 * made.source.arguments.size() > launch_bytes)
             fail({"its fields and numbers take more than the 4096 bytes of a kernel's argument"});
         made.image = compile_for_gpu(made.source.text, architecture, kernel_names(made.source));
         return made;
     };
     if (options.split != suri::jit::Split::automatic)
-        return build(split_for_gpu(problem, options, gpu, gpu.thread_registers));
+        return build(split_for_gpu(analysis, options, gpu, gpu.thread_registers));
 
     // The search takes a good part of the compiler's time, so the cache keeps its result too.
     auto key =
@@ -76,14 +78,14 @@ GpuBuild build_for_gpu(Problem const& problem, Pitches const& pitches, Options c
     for (double const rate :
          {gpu.clock, gpu.memory_bandwidth, gpu.double_lanes, gpu.lanes, gpu.cache_rate, gpu.shared_rate})
         key += join({" ", rate});
-    key += write_for_gpu(problem, {unsplit(problem)}, pitches, gpu, options.reads).text;
+    key += write_for_gpu(analysis, {unsplit(analysis)}, pitches, gpu, options.reads).text;
     auto const search = [&] {
         constexpr int tries = 4;
         Sections best;
         Index least = overflow;
         Index registers = gpu.thread_registers;
         for (int attempt = 0; attempt < tries && least > 0; ++attempt) {
-            auto const sections = split_for_gpu(problem, options, gpu, registers);
+            auto const sections = split_for_gpu(analysis, options, gpu, registers);
             auto const [source, image] = build(sections);
             if (spill_bytes(image) < least) {
                 least = spill_bytes(image);
@@ -95,7 +97,7 @@ GpuBuild build_for_gpu(Problem const& problem, Pitches const& pitches, Options c
         }
         return to_text(best);
     };
-    return build(complete(problem, from_text(cached(key, search))));
+    return build(complete(analysis, from_text(cached(key, search))));
 }
 
 GpuDescription gpu_of(GridState const& grid, Options const& options) {
@@ -106,27 +108,27 @@ GpuDescription gpu_of(GridState const& grid, Options const& options) {
     return known != nullptr ? *known : *description_named(device.warp_size == 64 ? "MI250" : "H100");
 }
 
-Source write_source(Problem const& problem, Pitches const& pitches, CodegenOptions const& codegen) {
-    if (!problem.stage.grid->is_gpu())
-        return write_for_cpu(problem, split_for_cpu(problem, codegen.options), pitches);
-    auto const gpu = gpu_of(*problem.stage.grid, codegen.options);
-    return write_for_gpu(problem, split_for_gpu(problem, codegen.options, gpu, gpu.thread_registers), pitches, gpu,
+Source write_source(GraphAnalysis const& analysis, Pitches const& pitches, CodegenOptions const& codegen) {
+    if (!analysis.stage.grid->is_gpu())
+        return write_for_cpu(analysis, split_for_cpu(analysis, codegen.options), pitches);
+    auto const gpu = gpu_of(*analysis.stage.grid, codegen.options);
+    return write_for_gpu(analysis, split_for_gpu(analysis, codegen.options, gpu, gpu.thread_registers), pitches, gpu,
                          codegen.options.reads);
 }
 
-Build::Build(Problem const& problem, Pitches const& pitches, CodegenOptions const& codegen)
+Build::Build(GraphAnalysis const& analysis, Pitches const& pitches, CodegenOptions const& codegen)
     : launcher_(codegen.launcher) {
-    auto const& grid = *problem.stage.grid;
+    auto const& grid = *analysis.stage.grid;
     if (launcher_.load != nullptr) {
         auto const architecture = launcher_.architecture(grid);
         auto gpu = gpu_of(grid, codegen.options);
         gpu.architecture = architecture;
-        auto made = build_for_gpu(problem, pitches, codegen.options, gpu);
+        auto made = build_for_gpu(analysis, pitches, codegen.options, gpu);
         source_ = std::move(made.source);
         for (auto const& name : kernel_names(source_))
             kernels_.push_back(launcher_.load(grid, made.image.bytes, name));
     } else {
-        source_ = write_source(problem, pitches, codegen);
+        source_ = write_source(analysis, pitches, codegen);
         library_ = std::make_unique<HostLibrary>(source_.text);
         for (auto const& name : kernel_names(source_))
             kernels_.push_back(library_->function(name));
@@ -140,22 +142,23 @@ Build::Build(Problem const& problem, Pitches const& pitches, CodegenOptions cons
     auto const device = grid.queue->heap().properties;
     blocks_at_once_ = lesser(device.max_blocks[0], device.max_threads_per_axis / gpu_block_threads);
     if (source_.stored_values > 0) {
-        constexpr Index blocks_per_processor = 16; // enough that the last, partial wave matters little
+        // With so many, the last, partial wave of blocks matters little.
+        constexpr Index blocks_per_processor = 16;
         auto const box = grid.own_points();
         Index const most = product(ceil_div(box.hi - first_corner(box, grid.dimensions), block_of(grid.dimensions)));
         blocks_at_once_ = greater(lesser(lesser(blocks_at_once_, most), blocks_per_processor * device.processors), 1);
         scratch_ = allocate_zeroed(
-            grid, blocks_at_once_ * gpu_block_threads * source_.stored_values * (problem.arithmetic.in_float ? 4 : 8),
-            "the values that are stored by stage", problem.stage.name);
+            grid, blocks_at_once_ * gpu_block_threads * source_.stored_values * (analysis.arithmetic.in_float ? 4 : 8),
+            "the values that are stored by stage", analysis.stage.name);
     }
 }
 
 void Build::run(StageState const& stage, Box<3> const& box, Vec<3> const& shift) const {
     auto const& substep = stage.substep;
     std::vector<std::uint64_t> call(sizeof(CallHeader) / 8);
-    call.reserve(call.size() + source_.words.size());
-    for (auto const& word : source_.words)
-        call.push_back(value_of(word, stage, shift));
+    call.reserve(call.size() + source_.arguments.size());
+    for (auto const& member : source_.arguments)
+        call.push_back(value_of(member, stage, shift));
     auto* const header =
         new (call.data()) CallHeader{.lo = box.lo,
                                      .hi = box.hi,

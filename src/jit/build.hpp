@@ -1,4 +1,4 @@
-// A stage's code for one layout of its fields.
+// The end of the code generator's pipeline: a stage's machine code for one layout of its fields.
 #pragma once
 
 #include "compilers.hpp"
@@ -13,25 +13,25 @@ struct GpuBuild {
     GpuImage image;
 };
 
-/// If the compiler finds that the model's split spills, it tries smaller pieces.
-GpuBuild build_for_gpu(Problem const& problem, Pitches const& pitches, Options const& options,
+/// Splits, writes and compiles a stage. If the compiler finds that the model's split spills, it tries smaller sections.
+GpuBuild build_for_gpu(GraphAnalysis const& analysis, Pitches const& pitches, Options const& options,
                        GpuDescription const& gpu);
 
-/// The description of the grid's device, unless the options have another.
+/// Returns the description of the grid's device, unless the options give another.
 GpuDescription gpu_of(GridState const& grid, Options const& options);
 
-/// The model's first choice for the recipe's backend.
-Source write_source(Problem const& problem, Pitches const& pitches, CodegenOptions const& codegen);
+/// Returns the text of the model's first choice for the stage's backend.
+Source write_source(GraphAnalysis const& analysis, Pitches const& pitches, CodegenOptions const& codegen);
 
 class Build {
 public:
-    /// Throws if there is no compiler, or no room for what the pieces store.
-    Build(Problem const& problem, Pitches const& pitches, CodegenOptions const& codegen);
+    /// Throws if there is no compiler, or no memory for what the sections store.
+    Build(GraphAnalysis const& analysis, Pitches const& pitches, CodegenOptions const& codegen);
 
     /// Computes the box on the calling thread of a CPU, and queues it on a GPU.
     void run(StageState const& stage, Box<3> const& box, Vec<3> const& shift) const;
 
-    /// Without its text.
+    /// Returns the source, whose text has been dropped to save memory.
     Source const& source() const { return source_; }
 
 private:

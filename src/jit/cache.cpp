@@ -1,11 +1,10 @@
-// An entry is the key, the result, and a digest of both. Its name is a digest of the key. The whole key is compared, so
-// two that share a name only replace each other.
+// The files of the cache. An entry holds the key, the result, and a digest of both, and is named by a digest of the
+// key. The whole key is compared, so two keys that share a name only replace each other.
 #include "cache.hpp"
-
-#include <suri/core/process_wide.hpp>
 
 #include <suri/core/digest.hpp>
 #include <suri/core/error.hpp>
+#include <suri/core/process_wide.hpp>
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -22,7 +21,7 @@
 
 namespace suri::detail::jit {
 
-struct SURI_PROCESS_WIDE SaidLines {
+struct SURI_PROCESS_WIDE PrintedWarnings {
     std::mutex mutex;
     std::set<std::string> lines;
 };
@@ -37,7 +36,7 @@ std::string hexadecimal_digest(std::string_view bytes) {
     return text;
 }
 
-/// Empty if there is to be none.
+/// Returns an empty path if there is to be no cache.
 std::string cache_path() {
     if (char const* const given = std::getenv("SURI_JIT_CACHE"))
         return given;
@@ -90,8 +89,8 @@ class FileLock {
 public:
     FileLock(Descriptor const& folder, std::string const& entry)
         : folder_(folder), name_(entry + ".lock"), lock_(open_entry(folder, name_, O_RDWR | O_CREAT)),
-          is_mine_(!lock_ || flock(lock_.number(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) {
-        if (is_mine_)
+          is_held_(!lock_ || flock(lock_.number(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) {
+        if (is_held_)
             return;
         while (flock(lock_.number(), LOCK_SH) != 0 && errno == EINTR) {
         }
@@ -102,17 +101,17 @@ public:
     FileLock& operator=(FileLock const&) = delete;
 
     ~FileLock() {
-        if (is_mine_)
+        if (is_held_)
             unlinkat(folder_.number(), name_.c_str(), 0);
     }
 
-    bool is_mine() const { return is_mine_; }
+    bool is_held() const { return is_held_; }
 
 private:
     Descriptor const& folder_;
     std::string name_;
     Descriptor lock_;
-    bool is_mine_;
+    bool is_held_;
 };
 
 } // namespace
@@ -124,7 +123,7 @@ std::string cached(std::string const& key, std::function<std::string()> const& m
     auto const not_cached = join({"generated code is not cached in \"", path, "\""});
     Descriptor const folder(open_folder(path));
     if (!is_private(folder, S_IFDIR)) {
-        say_once(not_cached, folder ? "it must be yours, and writable by nobody else" : std::strerror(errno));
+        warn_once(not_cached, folder ? "it must be yours, and writable by nobody else" : std::strerror(errno));
         return make();
     }
     auto const head = join({"suri jit 1\n", static_cast<Index>(key.size()), "\n", key});
@@ -136,15 +135,15 @@ std::string cached(std::string const& key, std::function<std::string()> const& m
     if (auto const found = read_entry(folder, name, head))
         return *found;
     auto result = make();
-    if (int const error = lock.is_mine() ? write_entry(folder, name, head + result) : 0; error != 0)
-        say_once(not_cached, std::strerror(error));
+    if (int const error = lock.is_held() ? write_entry(folder, name, head + result) : 0; error != 0)
+        warn_once(not_cached, std::strerror(error));
     return result;
 }
 
-void say_once(std::string const& what, std::string_view cause) {
-    auto& said = process_wide<SaidLines>();
-    std::lock_guard const lock(said.mutex);
-    if (said.lines.insert(what).second)
+void warn_once(std::string const& what, std::string_view cause) {
+    auto& printed = process_wide<PrintedWarnings>();
+    std::lock_guard const lock(printed.mutex);
+    if (printed.lines.insert(what).second)
         std::fputs(join({"suri: ", what, ": ", cause, "\n"}).c_str(), stderr);
 }
 

@@ -1,4 +1,4 @@
-// Results on disk, under all that they were made from.
+// The cache on disk, which keeps compilers' results between runs under a key of all that they were made from.
 #pragma once
 
 #include <suri/core/file.hpp>
@@ -8,11 +8,11 @@
 
 namespace suri::detail::jit {
 
-/// What `make` returned for this key before, in any of this user's processes, or else what it returns now. Of processes
-/// that ask at the same time, one calls it.
+/// Returns what `make` returned for this key in any of this user's processes, or else calls it. If several processes
+/// ask at the same time, only one calls it.
 std::string cached(std::string const& key, std::function<std::string()> const& make);
 
-/// Prints a line on the standard error, unless this process has already said `what`, for any cause.
-void say_once(std::string const& what, std::string_view cause);
+/// Prints a line on the standard error, unless this process has already printed `what`, with any cause.
+void warn_once(std::string const& what, std::string_view cause);
 
 } // namespace suri::detail::jit

@@ -1,4 +1,4 @@
-// From text to machine code, through the cache. All of this throws if the compiler is missing or fails.
+// Turns generated text into machine code, through the cache. All of this throws if the compiler is missing or fails.
 #pragma once
 
 #include "cache.hpp"
@@ -9,7 +9,7 @@
 
 namespace suri::detail::jit {
 
-/// The host compiler's build of a text, loaded into this process.
+/// Holds the host compiler's build of a text, loaded into this process.
 class HostLibrary {
 public:
     explicit HostLibrary(std::string const& text);
@@ -36,14 +36,14 @@ struct GpuImage {
     std::vector<Kernel> kernels;
 };
 
-/// By NVRTC for "sm_90" and the like, and by hipRTC for "gfx90a".
+/// Uses NVRTC for an architecture such as "sm_90", and hipRTC for one such as "gfx90a".
 GpuImage compile_for_gpu(std::string const& text, std::string const& architecture,
                          std::vector<std::string> const& kernel_names);
 
-/// The compiler's file and version.
+/// Returns a text that changes when the compiler does, for the cache's key.
 std::string gpu_compiler_identity(std::string const& architecture);
 
-/// The file's real path, size and time.
+/// Returns the file's real path, size and time of modification.
 std::string identity_of_file(std::string const& path);
 
 } // namespace suri::detail::jit

@@ -1,4 +1,5 @@
-// Each piece is a loop over the packs of a short stretch of a row, whose stored values stay in cache.
+// Writes the text for a CPU, after splitting and ordering. Each section is a loop over the packs of a stretch of a row,
+// which is so short that the values stored between sections stay in cache.
 #include "writer.hpp"
 
 #include <algorithm>
@@ -7,8 +8,8 @@ namespace suri::detail::jit {
 namespace {
 
 constexpr int prefetch_bytes = 256;
-constexpr int most_packs = 16;               // in a stretch
-constexpr int most_scratch_bytes = 96 << 10; // on a thread's stack
+constexpr int most_packs = 16;               // A stretch has at most so many packs.
+constexpr int most_scratch_bytes = 96 << 10; // The stored values lie on a thread's stack.
 
 class CpuWriter final : Writer {
 public:
@@ -24,16 +25,16 @@ public:
 private:
     using enum KernelArgument::Meaning;
 
-    int pack_bytes() const { return problem.arithmetic.lanes * (problem.arithmetic.in_float ? 4 : 8); }
+    int pack_bytes() const { return analysis.arithmetic.lanes * (analysis.arithmetic.in_float ? 4 : 8); }
 
-    /// The instructions and the vector functions that compiled-in packs of this width use.
+    /// Returns macros for the instructions and the vector functions that compiled-in packs of this width use.
     std::string definitions() const {
-        bool const in_float = problem.arithmetic.in_float;
-        auto text = join({"constexpr int lanes = ", problem.arithmetic.lanes, ";\n"});
+        bool const in_float = analysis.arithmetic.in_float;
+        auto text = join({"constexpr int lanes = ", analysis.arithmetic.lanes, ";\n"});
 #if defined(__x86_64__)
         auto const type = join({in_float ? "ps" : "pd", pack_bytes() == 16 ? "" : join({8 * pack_bytes()})});
         bool const masked = pack_bytes() == 64;
-        if (problem.arithmetic.has_fma)
+        if (analysis.arithmetic.has_fma)
             text += join(
                 {"#define GCC_FUSED __builtin_ia32_vfmadd", type, masked ? "_mask(a, b, c, -1, 4)\n" : "(a, b, c)\n"});
         text += join({"#define GCC_SQRT __builtin_ia32_sqrt", type, masked ? "_mask(a, a, -1, 4)\n" : "(a)\n"});
@@ -45,7 +46,7 @@ private:
 #else
         char const* const instruction_set = "";
 #endif
-        return join({text, "#define VECTOR_PREFIX \"_ZGV", instruction_set, "N", problem.arithmetic.lanes,
+        return join({text, "#define VECTOR_PREFIX \"_ZGV", instruction_set, "N", analysis.arithmetic.lanes,
                      "\"\n#define VECTOR_SUFFIX \"", in_float ? "f" : "", "\"\n"});
     }
 
@@ -61,9 +62,9 @@ private:
         return join({is_integer ? "load_integer(" : "load(", from, ")"});
     }
 
-    std::string stored(int node) const override { return join({"s[", scratch.place[node], "]"}); }
+    std::string stored(NodeId node) const override { return join({"s[", scratch.place[node], "]"}); }
 
-    /// A pack that is not written whole goes to a spare one, which keeps branches out of the arithmetic.
+    /// A pack that is only partly written goes to a spare pack first, which keeps branches out of the arithmetic.
     void write(Output const& out, std::string const& value) override {
         int const slot = out.slot;
         auto const target = [&](KernelArgument::Meaning meaning) {
@@ -79,7 +80,7 @@ private:
         line({"if (__builtin_expect(full, 1)) continue;"});
         for (int const number : section.outputs) {
             auto const& [slot, node, is_rate] = graph.outputs[number];
-            auto const& region = argument_at(problem.stage, slot).region;
+            auto const& region = argument_at(analysis.stage, slot).region;
             auto const row = in_region(slot, 1);
             auto const lanes =
                 join({slot, ", greater(a.lo[0], ", region.lo[0], ") - x, lesser(a.hi[0], ", region.hi[0], ") - x);"});
@@ -91,14 +92,15 @@ private:
         }
     }
 
-    /// The processor cannot follow so many streams. The first piece that reads a field asks for its leading row.
+    /// The processor's prefetcher cannot follow so many streams, so the first section that reads a field prefetches the
+    /// row that it reads furthest ahead.
     void write_prefetches(Section const& section) {
         auto const prefetch = [&](std::string const& at) {
             line({"__builtin_prefetch((char const*)(", at, ") + ", prefetch_bytes, ");"});
         };
-        for (int const step : section.steps) {
-            auto const& node = graph[step];
-            if (node.code != Opcode::read || !spans_all(argument_at(problem.stage, node.slot).field->location) ||
+        for (NodeId const id : section.nodes) {
+            auto const& node = graph[id];
+            if (node.opcode != Opcode::read || !spans_all(argument_at(analysis.stage, node.slot).field->location) ||
                 contains(prefetched_, node.slot))
                 continue;
             prefetched_ |= SlotSet{1} << node.slot;
@@ -113,10 +115,9 @@ private:
 
     Vec<3, int> leading_read(int slot) const {
         auto best = Vec<3, int>::all(INT32_MIN);
-        for (int number = 0; number < graph.size(); ++number)
-            if (auto const& node = graph[number];
-                node.code == Opcode::read && node.slot == slot &&
-                std::pair(node.offset[2], node.offset[1]) > std::pair(best[2], best[1]))
+        for (NodeId const id : graph.nodes())
+            if (auto const& node = graph[id]; node.opcode == Opcode::read && node.slot == slot &&
+                                              std::pair(node.offset[2], node.offset[1]) > std::pair(best[2], best[1]))
                 best = {0, node.offset[1], node.offset[2]};
         return best;
     }
@@ -129,7 +130,7 @@ private:
         ++depth;
         line({"long long const y = row.y, z = row.z;"});
         write_substep(section);
-        write_steps(section, Steps::invariant);
+        write_nodes(section, Nodes::invariant);
         for (int const out : section.outputs) {
             auto const& [slot, node, is_rate] = graph.outputs[out];
             line({element_of(slot), " spare", slot, "[lanes]",
@@ -137,11 +138,11 @@ private:
         }
         line({"for (long long x = row.first; x < row.last; x += lanes, s += ", scratch.size, ") {"});
         ++depth;
-        write_offsets(section, "x");
+        write_offsets(section);
         if (!section.outputs.empty())
             line({"bool const full = x >= row.first_full && x <= row.last_full;"});
         write_prefetches(section);
-        write_steps(section, Steps::varying);
+        write_nodes(section, Nodes::varying);
         if (!section.outputs.empty())
             write_partial_stores(section);
         for (int level = 0; level < 2; ++level) {
@@ -151,7 +152,7 @@ private:
     }
 
     void write_sweep() {
-        auto const& [lo, hi] = problem.stage.core;
+        auto const& [lo, hi] = analysis.stage.core;
         int const packs = greater(1, lesser(most_packs, most_scratch_bytes / greater(scratch.size * pack_bytes(), 1)));
         body = join({R"(
 FN long long lesser(long long a, long long b) { return b < a ? b : a; }
@@ -184,8 +185,8 @@ struct Stretch { long long first, last, first_full, last_full, y, z; };
 
 } // namespace
 
-Source write_for_cpu(Problem const& problem, Sections const& sections, Pitches const& pitches) {
-    return CpuWriter(problem, sections, pitches).run();
+Source write_for_cpu(GraphAnalysis const& analysis, Sections const& sections, Pitches const& pitches) {
+    return CpuWriter(analysis, sections, pitches).run();
 }
 
 } // namespace suri::detail::jit

@@ -1,5 +1,5 @@
-// The text of a coordinate and of the Runge-Kutta update. It comes from calling the very functions that compiled-in
-// sweeps call, with numbers whose arithmetic writes a line of code.
+// Writes the text of a coordinate and of the Runge-Kutta update, which follows the prelude. It comes from calling the
+// very functions that compiled-in sweeps call, with numbers whose arithmetic writes a line of code.
 #include "writer.hpp"
 
 #include <suri/ir/expression.hpp>
@@ -11,15 +11,16 @@ class LineWriter final : public Emitter {
 public:
     explicit LineWriter(char const* indent) : indent_(indent) {}
 
-    int apply(Opcode code, int a, int b, int c) override {
+    NodeId apply(Opcode opcode, NodeId a, NodeId b, NodeId c) override {
         std::array const operands{a, b, c};
-        return define(fill_in(info_of(code).text, [&](std::size_t nth) { return names_[operands[nth]]; })).node;
+        return define(fill_in(info_of(opcode).text, [&](std::size_t nth) { return names_[operands[nth]]; })).node;
     }
-    int number(double value) override { return named(join({"lift(number(", decimal(value), "))"})).node; }
+    NodeId number(double value) override { return named(join({"lift(number(", decimal(value), "))"})).node; }
 
     Expression named(std::string const& name) {
+        Expression const made{this, names_.next_id()};
         names_.push_back(name);
-        return {this, names_.count() - 1};
+        return made;
     }
     Expression define(std::string const& value) {
         auto const name = join({"t", names_.count()});
@@ -33,7 +34,7 @@ public:
 
 private:
     char const* indent_;
-    Table<std::string> names_;
+    NodeTable<std::string> names_;
 };
 
 struct TextRegisters {

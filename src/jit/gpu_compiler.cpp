@@ -1,4 +1,5 @@
-// NVRTC and hipRTC have the same calls. They are loaded when they are first needed, so no program has to link them.
+// Compiles generated text for a GPU. NVRTC and hipRTC have the same calls. They are loaded when they are first needed,
+// so no program has to link them.
 #include "compilers.hpp"
 
 #include <dlfcn.h>
@@ -33,7 +34,7 @@ public:
         return identity_of_file(where.dli_fname);
     }
 
-    /// The log, a null character, and the machine code.
+    /// Returns the log, a null character, and the machine code.
     std::string compile(std::string const& text, std::vector<std::string> const& options) const {
         void* program = nullptr;
         char const* const* const none = nullptr;
@@ -41,14 +42,14 @@ public:
             fail({"the GPU's compiler does not start"});
         auto const destroy = [this](void** made) { call("DestroyProgram", made); };
         std::unique_ptr<void*, decltype(destroy)> const owner(&program, destroy);
-        std::vector<char const*> words;
-        words.reserve(options.size());
+        std::vector<char const*> flags;
+        flags.reserve(options.size());
         for (auto const& option : options)
-            words.push_back(option.c_str());
-        int const status = call("CompileProgram", program, static_cast<int>(words.size()), words.data());
+            flags.push_back(option.c_str());
+        int const status = call("CompileProgram", program, static_cast<int>(flags.size()), flags.data());
         auto log = fetch(program, "ProgramLog");
         log.resize(std::min(log.size(), log.find('\0')));
-        auto const code = status == 0 ? fetch(program, is_amd ? "Opcode" : "CUBIN") : "";
+        auto const code = status == 0 ? fetch(program, is_amd ? "Code" : "CUBIN") : "";
         if (code.empty())
             fail({"the GPU's compiler has failed with status ", status, ": ", log.substr(0, 1000)});
         return log + '\0' + code;
@@ -84,7 +85,7 @@ std::string_view after(std::string_view text, std::string const& mark) {
     return text.substr(place + mark.size());
 }
 
-/// "Function properties for piece_0\n 8 bytes stack frame, 4 bytes spill stores, ... Used 255 registers"
+/// The log reads "Function properties for piece_0\n 8 bytes stack frame, 4 bytes spill stores, ... Used 255 registers".
 GpuImage::Kernel read_ptxas_log(std::string_view log, std::string const& name) {
     auto const rest = after(log, join({"Function properties for ", name, "\n"}));
     auto const number = [&](char const* mark) { return std::stol(std::string(after(rest, mark).substr(0, 16))); };

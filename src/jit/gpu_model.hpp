@@ -1,23 +1,23 @@
-// What a piece costs as a GPU's kernel, and the splits that are worth trying.
+// The cost model of a GPU. It predicts what a section costs as a kernel, and so guides the search for a split.
 #pragma once
 
 #include "split.hpp"
 
 namespace suri::detail::jit {
 
-/// The threads of a block.
+/// Returns the threads of a block along each axis.
 Vec<3> block_of(int rank);
 
-/// How a kernel reads a field.
+/// Says how a kernel reads a field.
 struct FieldRead {
     enum class Path : std::uint8_t { registers, read_only, shared };
 
     int slot;
-    Path path = Path::registers; ///< which is for a field that is read at the point alone
+    Path path = Path::registers; ///< Registers serve a field that is read only at the point itself.
     Box<3> offsets{};
     int count = 0;
     int unaligned = 0;
-    Index start = 0; ///< of its tile in shared memory, in bytes
+    Index start = 0; ///< The field's tile begins at this byte of shared memory.
 
     Vec<3> tile(int rank) const { return block_of(rank) + offsets.extents() - 1; }
 };
@@ -25,14 +25,15 @@ struct FieldRead {
 struct KernelPlan {
     std::vector<FieldRead> fields{};
     Index shared_bytes = 0;
-    Index registers = 0; ///< an estimate, which may be more than there are
-    double seconds = 0;  ///< for each point
+    Index registers = 0; ///< This is an estimate, and may be more than the GPU has.
+    double seconds = 0;  ///< This is the time for one point.
 };
 
-KernelPlan plan_kernel(Problem const& problem, Section const& section, GpuDescription const& gpu,
+KernelPlan plan_kernel(GraphAnalysis const& analysis, Section const& section, GpuDescription const& gpu,
                        suri::jit::Reads reads);
 
-/// The split that the model finds fastest among those whose kernels need at most `registers`.
-Sections split_for_gpu(Problem const& problem, Options const& options, GpuDescription const& gpu, Index registers);
+/// Returns the split that the model finds fastest among those whose kernels need at most `registers`.
+Sections split_for_gpu(GraphAnalysis const& analysis, Options const& options, GpuDescription const& gpu,
+                       Index registers);
 
 } // namespace suri::detail::jit

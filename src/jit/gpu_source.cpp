@@ -1,5 +1,5 @@
-// Each piece is a kernel with a thread for each point. Blocks are numbered through the box, x fastest, and a launch
-// takes as many as the scratch memory has room for.
+// Writes the text for a GPU, after splitting and ordering. Each section is a kernel with a thread for each point.
+// Blocks are numbered through the box, x fastest, and a launch takes as many as the scratch memory has room for.
 #include "writer.hpp"
 
 #include <suri/kernel/bits.hpp>
@@ -15,7 +15,7 @@ public:
 
     Source run(GpuDescription const& gpu, suri::jit::Reads reads) {
         for (std::size_t number = 0; number < sections.size(); ++number) {
-            plans_.push_back(plan_kernel(problem, sections[number], gpu, reads));
+            plans_.push_back(plan_kernel(analysis, sections[number], gpu, reads));
             write_kernel(number);
         }
         std::string table;
@@ -30,11 +30,12 @@ public:
 private:
     using enum KernelArgument::Meaning;
 
-    int rank() const { return problem.stage.grid->dimensions; }
+    int rank() const { return analysis.stage.grid->dimensions; }
 
-    /// An instruction has room for the upper half of a double. Other numbers would take registers.
+    /// An instruction has room for the upper half of a double. Other numbers would take registers, so they go into a
+    /// table in constant memory.
     std::string literal(Node const& node) override {
-        if (problem.arithmetic.in_float || (node.bits & 0xffff'ffff) == 0)
+        if (analysis.arithmetic.in_float || (node.bits & 0xffff'ffff) == 0)
             return decimal(node.value);
         if (std::ranges::count(table_, node.value) == 0)
             table_.push_back(node.value);
@@ -42,9 +43,9 @@ private:
     }
 
     bool is_overwritten(int slot) const {
-        return std::ranges::any_of(problem.stage.arguments, [&](Argument const& other) {
+        return std::ranges::any_of(analysis.stage.arguments, [&](Argument const& other) {
             return other.written && !other.evolves && other.target == 0 &&
-                   other.field == argument_at(problem.stage, slot).field;
+                   other.field == argument_at(analysis.stage, slot).field;
         });
     }
 
@@ -62,7 +63,7 @@ private:
                      ")"});
     }
 
-    std::string stored(int node) const override { return join({"s[", scratch.place[node], " * threads]"}); }
+    std::string stored(NodeId node) const override { return join({"s[", scratch.place[node], " * threads]"}); }
 
     void write(Output const& out, std::string const& value) override {
         auto const at = [&](KernelArgument::Meaning meaning) {
@@ -76,7 +77,7 @@ private:
               "), load(", at(previous), "), ", value, ", beta_dt, ", at(carry), ", ", at(carry), "));"});
     }
 
-    /// Only what points of the box read is loaded, since nothing else need exist.
+    /// Loads only what the points of the box read, since other addresses need not exist.
     void write_tile(FieldRead const& field) {
         auto const size = field.tile(rank());
         auto const& [lo, hi] = field.offsets;
@@ -121,9 +122,9 @@ private:
         line({"if (x < a.lo[0] || x >= a.hi[0] || y >= a.hi[1] || z >= a.hi[2]) return;"});
         if (scratch.size > 0)
             line({"real* const s = a.scratch + (blockIdx.x * ", scratch.size, "LL * threads + thread);"});
-        write_offsets(section, "x");
+        write_offsets(section);
         write_substep(section);
-        write_steps(section, Steps::all);
+        write_nodes(section, Nodes::all);
         --depth;
         line({"}"});
     }
@@ -134,9 +135,9 @@ private:
 
 } // namespace
 
-Source write_for_gpu(Problem const& problem, Sections const& sections, Pitches const& pitches,
+Source write_for_gpu(GraphAnalysis const& analysis, Sections const& sections, Pitches const& pitches,
                      GpuDescription const& gpu, suri::jit::Reads reads) {
-    return GpuWriter(problem, sections, pitches).run(gpu, reads);
+    return GpuWriter(analysis, sections, pitches).run(gpu, reads);
 }
 
 } // namespace suri::detail::jit

@@ -1,3 +1,5 @@
+// Splits a stage into kernels for a GPU. It tries several strategies, and takes the one that the cost model finds
+// fastest.
 #include "gpu_model.hpp"
 
 #include <algorithm>
@@ -7,20 +9,20 @@ namespace {
 
 class GpuSplitter {
 public:
-    GpuSplitter(Problem const& problem, GpuDescription const& gpu, suri::jit::Reads reads, Index registers)
-        : problem_(problem), gpu_(gpu), reads_(reads), registers_(registers), is_stored_(problem.graph.size()) {}
+    GpuSplitter(GraphAnalysis const& analysis, GpuDescription const& gpu, suri::jit::Reads reads, Index registers)
+        : analysis_(analysis), gpu_(gpu), reads_(reads), registers_(registers), is_stored_(analysis.graph.size()) {}
 
-    /// One kernel, cut where few values are live until the parts fit.
+    /// Starts with one kernel, and cuts it where few values are live, until the parts fit into the registers.
     Sections by_cuts() && {
-        add({unsplit(problem_).outputs});
-        return complete(problem_, sections_);
+        add({unsplit(analysis_).outputs});
+        return complete(analysis_, sections_);
     }
 
-    /// Each output joins the kernel that it adds least time to, the largest first.
+    /// Takes the outputs from the largest to the smallest, and puts each into the kernel to which it adds least time.
     Sections by_output(bool may_cut) && {
         std::vector<Section> alone;
-        for (int output = 0; output < problem_.graph.outputs.count(); ++output)
-            order(problem_, is_stored_, alone.emplace_back(Section{{output}}));
+        for (int output = 0; output < analysis_.graph.outputs.count(); ++output)
+            order(analysis_, is_stored_, alone.emplace_back(Section{{output}}));
         std::ranges::sort(alone, {},
                           [](Section const& section) { return std::pair(-section.operations, section.outputs[0]); });
 
@@ -32,7 +34,7 @@ public:
             for (auto& group : groups) {
                 Section both{group.outputs};
                 both.outputs.push_back(section.outputs[0]);
-                order(problem_, is_stored_, both);
+                order(analysis_, is_stored_, both);
                 auto const before = plan(group);
                 // A kernel that has to be cut anyway still takes the outputs that share its work.
                 if (auto const after = plan(both);
@@ -47,14 +49,16 @@ public:
         }
         for (auto& group : groups)
             may_cut ? add(group) : sections_.push_back(group);
-        return complete(problem_, sections_);
+        return complete(analysis_, sections_);
     }
 
     Sections by_derivatives() && {
-        constexpr std::size_t most_stores = 48; // more would save few launches, and thrash the first cache
+        // More would save few launches, and would thrash the first cache.
+        constexpr std::size_t most_stores = 48;
         Section section;
-        for (int const node : problem_.derivatives) {
-            if (section.stores.size() >= most_stores && problem_.family[node] != problem_.family[section.stores.back()])
+        for (NodeId const node : analysis_.derivatives) {
+            if (section.stores.size() >= most_stores &&
+                analysis_.cluster[node] != analysis_.cluster[section.stores.back()])
                 add(std::exchange(section, {}));
             section.stores.push_back(node);
         }
@@ -62,45 +66,46 @@ public:
         return std::move(*this).by_output(true);
     }
 
-    KernelPlan plan(Section const& section) const { return plan_kernel(problem_, section, gpu_, reads_); }
+    KernelPlan plan(Section const& section) const { return plan_kernel(analysis_, section, gpu_, reads_); }
 
 private:
     void add(Section section) {
-        constexpr std::size_t fewest_steps = 32;
-        order(problem_, is_stored_, section);
-        std::size_t const steps = section.steps.size();
-        if (plan(section).registers > registers_ && steps >= fewest_steps) {
-            auto const middle = std::span(section.live).subspan(steps / 4, steps / 2);
+        constexpr std::size_t fewest_nodes = 32;
+        order(analysis_, is_stored_, section);
+        std::size_t const nodes = section.nodes.size();
+        if (plan(section).registers > registers_ && nodes >= fewest_nodes) {
+            auto const middle = std::span(section.live).subspan(nodes / 4, nodes / 2);
             auto const end = static_cast<std::size_t>(&*std::ranges::min_element(middle) - section.live.data());
-            auto const parts = cut(problem_, section, {end + 1});
+            auto const parts = cut(analysis_, section, {end + 1});
             if (!parts[0].stores.empty() || (!parts[0].outputs.empty() && !parts[1].outputs.empty())) {
                 add(parts[0]);
                 add(parts[1]);
                 return;
             }
         }
-        for (int const node : section.stores)
+        for (NodeId const node : section.stores)
             is_stored_[node] = 1;
         sections_.push_back(std::move(section));
     }
 
-    Problem const& problem_;
+    GraphAnalysis const& analysis_;
     GpuDescription const& gpu_;
     suri::jit::Reads reads_;
     Index registers_;
-    Table<char> is_stored_;
+    NodeTable<char> is_stored_;
     Sections sections_;
 };
 
 } // namespace
 
-Sections split_for_gpu(Problem const& problem, Options const& options, GpuDescription const& gpu, Index registers) {
+Sections split_for_gpu(GraphAnalysis const& analysis, Options const& options, GpuDescription const& gpu,
+                       Index registers) {
     using enum suri::jit::Split;
-    auto const within = [&](Index most) { return GpuSplitter(problem, gpu, options.reads, most); };
+    auto const within = [&](Index most) { return GpuSplitter(analysis, gpu, options.reads, most); };
     if (options.split == none)
-        return {unsplit(problem)};
+        return {unsplit(analysis)};
     if (options.split == random)
-        return random_sections(problem, options.seed);
+        return random_sections(analysis, options.seed);
     if (options.split == by_output)
         return within(registers).by_output(false);
     if (options.split == derivatives)
@@ -111,7 +116,7 @@ Sections split_for_gpu(Problem const& problem, Options const& options, GpuDescri
     auto const consider = [&](Sections sections) {
         double seconds = 0;
         for (auto const& section : sections)
-            seconds += plan_kernel(problem, section, gpu, options.reads).seconds;
+            seconds += plan_kernel(analysis, section, gpu, options.reads).seconds;
         if (best.empty() || seconds < least) {
             best = std::move(sections);
             least = seconds;

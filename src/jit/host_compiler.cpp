@@ -1,3 +1,4 @@
+// Finds and runs the host's C++ compiler on generated text, and loads the library that it makes.
 #include "compilers.hpp"
 
 #include <dlfcn.h>
@@ -47,7 +48,7 @@ std::string find_host_compiler() {
     fail({"there is no C++ compiler; install g++ or clang++, or name one in SURI_JIT_CXX"});
 }
 
-/// Nodes of several kinds may share a cache.
+/// The cache's key includes this, because machines with different processors may share a cache.
 std::string const& processor_identity() {
     static std::string const identity = [] {
         std::string text;
@@ -80,12 +81,12 @@ public:
     std::string path;
 };
 
-/// With no shell. Returns whether it has succeeded.
-bool run_program(std::vector<std::string> words, std::string const& log) {
+/// Runs a program without a shell, and returns whether it has succeeded.
+bool run_program(std::vector<std::string> command, std::string const& log) {
     std::vector<char*> arguments;
-    arguments.reserve(words.size() + 1);
-    for (auto& word : words)
-        arguments.push_back(word.data());
+    arguments.reserve(command.size() + 1);
+    for (auto& part : command)
+        arguments.push_back(part.data());
     arguments.push_back(nullptr);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -96,8 +97,8 @@ bool run_program(std::vector<std::string> words, std::string const& log) {
     int const error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0)
-        fail({"\"", words[0], "\" does not start: ", std::strerror(error)});
-    int status = 0; // it stays so in a program that ignores its children
+        fail({"\"", command[0], "\" does not start: ", std::strerror(error)});
+    int status = 0; // It stays zero in a program that ignores SIGCHLD.
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }
     return status == 0;
@@ -114,11 +115,11 @@ std::string compile_for_host(std::string const& text) {
     char const* const target = "-mcpu=native";
 #endif
     auto const compiler = find_host_compiler();
-    std::vector<std::string> words{compiler,          "-std=c++17", "-O2",   target,   "-ffp-contract=off",
-                                   "-fno-math-errno", "-w",         "-fPIC", "-shared"};
+    std::vector<std::string> command{compiler,          "-std=c++17", "-O2",   target,   "-ffp-contract=off",
+                                     "-fno-math-errno", "-w",         "-fPIC", "-shared"};
     auto key = identity_of_file(compiler) + processor_identity();
-    for (auto const& word : words)
-        key += word + '\n';
+    for (auto const& part : command)
+        key += part + '\n';
     return cached(key + text, [&] {
         TemporaryFolder const folder;
         auto const source = folder.path + "/stage.cpp";
@@ -126,8 +127,8 @@ std::string compile_for_host(std::string const& text) {
         auto const log = folder.path + "/log";
         if (!Descriptor(open(source.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR)).write_all(text))
             fail({"the compiler's input cannot be written: ", std::strerror(errno), "; set TMPDIR"});
-        words.insert(words.end(), {source, "-o", library, "-lm"});
-        auto bytes = run_program(words, log) ? read_file(library) : "";
+        command.insert(command.end(), {source, "-o", library, "-lm"});
+        auto bytes = run_program(command, log) ? read_file(library) : "";
         if (!bytes.starts_with("\177ELF"))
             fail({"\"", compiler, "\" has made no library: ", read_file(log).substr(0, 1000)});
         return bytes;
@@ -144,7 +145,8 @@ std::string identity_of_file(std::string const& path) {
     return join({file, " ", Index{status.st_size}, " ", Index{status.st_mtime}, "\n"});
 }
 
-// It is loaded from memory, so what runs is what was checked, and no folder has to allow programs.
+// The library is loaded from memory, so the code that runs is the code that was checked, and no folder has to allow
+// execution.
 HostLibrary::HostLibrary(std::string const& text) : file_(memfd_create("suri-jit", MFD_CLOEXEC)) {
     if (!file_ || !file_.write_all(compile_for_host(text)))
         fail({"generated code has no room in memory: ", std::strerror(errno)});
@@ -155,7 +157,7 @@ HostLibrary::HostLibrary(std::string const& text) : file_(memfd_create("suri-jit
 
 HostLibrary::~HostLibrary() {
     dlclose(handle_);
-    // The loader knows a library by its path, which no other may get while it stays.
+    // The loader knows a library by its path, so no other library may get this path while this one stays loaded.
     if (dlopen(path().c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr)
         file_.leave_open();
 }

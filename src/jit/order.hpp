@@ -1,50 +1,52 @@
-// The order of a piece's operations.
+// The code generator's analysis of a specialised graph, and the order of a section's nodes. Splitting and writing both
+// build on these.
 #pragma once
 
 #include <suri/jit/generate.hpp>
 
 namespace suri::detail::jit {
 
-/// A graph, and what ordering and splitting need to know of it.
-struct Problem {
-    Problem(Graph const& of, StageState const& for_stage, Arithmetic const& in);
+/// A cluster is a set of nodes that depend on one field alone and share reads of its neighbours, as those of a
+/// difference formula do.
+enum class ClusterId : int { none = -1 };
 
-    /// The 32-bit registers that the node's value takes.
-    int words(int node) const;
+/// Holds what ordering and splitting need to know of a graph.
+struct GraphAnalysis {
+    GraphAnalysis(Graph const& of, StageState const& for_stage, Arithmetic const& in);
 
-    /// Whether one piece can hand it to another. Anything else is cheaper to compute or read again.
-    bool is_storable(int node) const {
-        return graph[node].kind == Kind::real && graph[node].known == Known::at_each_point &&
-               !graph[node].inputs().empty();
+    /// Returns how many 32-bit registers the node's value takes.
+    int registers_of(NodeId node) const;
+
+    /// Says whether one section can hand the value to another. Anything else is cheaper to compute or read again.
+    bool is_storable(NodeId node) const {
+        return graph[node].kind == Kind::real && graph[node].known == Known::at_each_point && !graph[node].is_leaf();
     }
 
     Graph const& graph;
     StageState const& stage;
     Arithmetic arithmetic;
 
-    Table<std::vector<int>> users;
-    /// Nodes that depend on one field alone are a family if they share reads beside the point. Others have -1.
-    Table<int> family;
-    Table<std::vector<int>> families; ///< their members, axis by axis
-    std::vector<int> derivatives;     ///< the members that others use, family by family
-    Table<int> need;                  ///< the registers that it would take if nothing were shared
-    /// For each output: whether it overwrites what the stage reads. It then comes after all reads.
-    Table<char> in_place;
+    NodeTable<std::vector<NodeId>> users;
+    NodeTable<ClusterId> cluster;
+    Table<std::vector<NodeId>, ClusterId> clusters; ///< Each lists its members, axis by axis.
+    std::vector<NodeId> derivatives;                ///< These members are used outside their clusters.
+    NodeTable<int> register_need;                   ///< A node would take so many registers if nothing were shared.
+    Table<char> in_place; ///< An output that overwrites what the stage reads has to follow all reads.
 };
 
-/// One kernel or loop. It loads what earlier pieces have stored, and computes all else that it needs.
+/// A section is one kernel or loop. It loads what earlier sections have stored, and computes all else that it needs.
 struct Section {
     std::vector<int> outputs{};
-    std::vector<int> stores{};
+    std::vector<NodeId> stores{};
 
-    std::vector<int> steps{}; ///< all nodes but the constants, in order
-    std::vector<int> live{};  ///< the words that are held after each of them
-    std::vector<int> loads{};
-    int peak = 0; ///< of `live`
+    std::vector<NodeId> nodes{}; ///< These are all of its nodes but the constants, in order.
+    std::vector<int> live{};     ///< So many 32-bit registers are in use after each node.
+    std::vector<NodeId> loads{};
+    int peak = 0; ///< This is the most registers that are ever in use.
     int operations = 0;
 };
 
-/// Fills in the steps: of several orders, that with the lowest peak.
-void order(Problem const& problem, Table<char> const& is_stored, Section& section);
+/// Fills in the section from its outputs and stores. It tries several orders, and takes the one with the lowest peak.
+void order(GraphAnalysis const& analysis, NodeTable<char> const& is_stored, Section& section);
 
 } // namespace suri::detail::jit

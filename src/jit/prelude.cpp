@@ -1,3 +1,4 @@
+// The fixed text that begins every generated source, with the types and functions that its statements use.
 #include "source.hpp"
 
 namespace suri::detail::jit {

@@ -1,18 +1,19 @@
+// The code generator's first step, which puts a stage's numbers and spacings into its traced graph.
 #include <suri/ir/builder.hpp>
 #include <suri/jit/generate.hpp>
 
 namespace suri::detail::jit {
 namespace {
 
-int specialise_leaf(Builder& to, Node node, StageState const& stage) {
-    if (node.code == Opcode::literal)
+NodeId specialise_leaf(Builder& to, Node node, StageState const& stage) {
+    if (node.opcode == Opcode::literal)
         return node.kind == Kind::integer ? to.graph.integer(node.bits) : to.literal(node.kind, node.value);
-    if (node.code == Opcode::inverse_spacing)
+    if (node.opcode == Opcode::inverse_spacing)
         return to.literal(node.kind,
                           to.rounded(Kind::real, stage.grid->geometry[node.slot].inverse_spacing(node.offset[0])));
-    if (node.code == Opcode::step_number)
+    if (node.opcode == Opcode::step_number)
         node.known = Known::for_all_points;
-    if (node.code == Opcode::number) {
+    if (node.opcode == Opcode::number) {
         auto const& argument = argument_at(stage, node.slot);
         if (argument.is_fixed)
             return to.literal(node.kind, argument.number);
@@ -26,14 +27,10 @@ int specialise_leaf(Builder& to, Node node, StageState const& stage) {
 
 Graph specialise(Graph const& traced, StageState const& stage, Arithmetic const& arithmetic, Options const& options) {
     Builder to({arithmetic, options.drop_zero_terms});
-    Table<int> made(traced.size());
-    auto const of = [&](int node) { return node < 0 ? node : made[node]; };
-    auto const uses = traced.uses();
-    for (int number = 0; number < traced.size(); ++number)
-        if (auto const& node = traced[number]; uses[number] > 0)
-            made[number] = node.inputs().empty() ? specialise_leaf(to, node, stage)
-                                                 : to.apply(node.code, node.kind, of(node.operands[0]),
-                                                            of(node.operands[1]), of(node.operands[2]));
+    auto const made = traced.translate(traced.needed(), [&](Node const& node) {
+        auto const [a, b, c] = node.operands;
+        return node.is_leaf() ? specialise_leaf(to, node, stage) : to.apply(node.opcode, node.kind, a, b, c);
+    });
     for (auto const& [slot, node, is_rate] : traced.outputs)
         to.graph.outputs.push_back({slot, made[node], is_rate});
     return options.reassociate ? reassociate(to.graph, arithmetic) : std::move(to.graph);

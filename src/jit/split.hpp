@@ -1,4 +1,4 @@
-// Cutting a stage into pieces.
+// Cuts a specialised graph into sections, each of which becomes a loop or a kernel in the generated text.
 #pragma once
 
 #include "order.hpp"
@@ -7,29 +7,29 @@ namespace suri::detail::jit {
 
 using Sections = std::vector<Section>;
 
-/// Orders pieces that have their outputs and stores. Outputs that are written in place move to the last piece, and
-/// what nothing loads is not stored.
-Sections complete(Problem const& problem, Sections sections);
+/// Orders sections whose outputs and stores are chosen. Outputs that are written in place move to the last section, and
+/// a value that nothing loads is not stored.
+Sections complete(GraphAnalysis const& analysis, Sections sections);
 
-/// One piece, in order.
-Section unsplit(Problem const& problem);
+/// Returns the whole graph as one ordered section.
+Section unsplit(GraphAnalysis const& analysis);
 
-/// Cuts a piece that is in order after each of these counts of steps. What lives across a cut is stored.
-Sections cut(Problem const& problem, Section const& section, std::vector<std::size_t> const& ends);
+/// Cuts an ordered section after each of these counts of nodes. Values that are live across a cut are stored.
+Sections cut(GraphAnalysis const& analysis, Section const& section, std::vector<std::size_t> const& ends);
 
-Sections random_sections(Problem const& problem, std::uint64_t seed);
+Sections random_sections(GraphAnalysis const& analysis, std::uint64_t seed);
 
-/// Their outputs and stores, for the cache.
+/// These write and read the sections' outputs and stores, for the cache.
 std::string to_text(Sections const& sections);
 Sections from_text(std::string const& text);
 
-Sections split_for_cpu(Problem const& problem, Options const& options);
+Sections split_for_cpu(GraphAnalysis const& analysis, Options const& options);
 
-/// Where each stored node lies among a point's values. A place is used again once no later piece loads it.
+/// Says where each stored node lies among a point's values. A place is used again once no later section loads it.
 struct Scratch {
-    Scratch(Problem const& problem, Sections const& sections);
+    Scratch(GraphAnalysis const& analysis, Sections const& sections);
 
-    Table<int> place;
+    NodeTable<int> place;
     int size = 0;
 };
 

@@ -1,4 +1,5 @@
-// A generated stage is plain data like any other. Only its code differs.
+// Drives the code generator for a stage, and falls back to the compiled-in code if that fails. To the planner, a
+// generated stage is plain data like any other.
 #include "build.hpp"
 
 #include <suri/grid/storage.hpp>
@@ -12,8 +13,8 @@
 namespace suri::detail::jit {
 namespace {
 
-/// Those that the stage's fields would have if it ran now.
-Pitches coming_pitches(StageState const& stage) {
+/// Returns the pitches that the stage's fields would have if it ran now.
+Pitches planned_pitches(StageState const& stage) {
     auto const& grid = *stage.grid;
     Pitches pitches;
     for (auto const& argument : stage.arguments)
@@ -61,7 +62,7 @@ public:
         if (int const first = count - static_cast<int>(failed); ranks)
             failure_ = join({"on rank ", first, ", ", text_from(*ranks, failure_, first)});
         if (rank == 0)
-            say_once("generated stages run as they were compiled in", failure_);
+            warn_once("generated stages run as they were compiled in", failure_);
     }
 
     bool is_exact() const override { return !codegen.options.reassociate && !codegen.options.drop_zero_terms; }
@@ -71,7 +72,7 @@ public:
         if (!failure_.empty())
             return join({"  runs as it was compiled in: ", failure_, "\n"});
         auto const source = builds_.empty()
-                                ? write_source({graph, stage, codegen.arithmetic}, coming_pitches(stage), codegen)
+                                ? write_source({graph, stage, codegen.arithmetic}, planned_pitches(stage), codegen)
                                 : builds_.back().second.source();
         auto const count = std::ssize(source.operations);
         auto text =
@@ -90,7 +91,7 @@ public:
         return text;
     }
 
-    /// Null if the stage has to run as it was compiled in.
+    /// Returns null if the stage has to run as it was compiled in.
     Build const* build_for(StageState const& stage) {
         std::lock_guard const lock(mutex_);
         if (!failure_.empty())
@@ -196,8 +197,8 @@ Shared<StageState> generate_stage(StageBuilder& builder, CodegenOptions const& c
     auto const generator = make_generator(builder.so_far(), trace(codegen.trace), codegen);
     std::vector<Read> reads;
     auto footprint = summarise(generator->graph, reads);
-    for (int node = 0; node < generator->traced.size(); ++node)
-        if (generator->traced[node].code == Opcode::inverse_spacing)
+    for (NodeId const node : generator->traced.nodes())
+        if (generator->traced[node].opcode == Opcode::inverse_spacing)
             footprint.derivative_axes |= 1U << generator->traced[node].slot;
     auto const stage = builder.finish(generated_code(*builder.so_far().grid, codegen), footprint, reads.data());
     stage->trace = codegen.trace;
@@ -206,7 +207,7 @@ Shared<StageState> generate_stage(StageBuilder& builder, CodegenOptions const& c
 
 std::string source_of(StageState const& stage) {
     auto const& generator = StageGenerator::of(stage);
-    return write_source({generator.graph, stage, generator.codegen.arithmetic}, coming_pitches(stage),
+    return write_source({generator.graph, stage, generator.codegen.arithmetic}, planned_pitches(stage),
                         generator.codegen)
         .text;
 }
@@ -219,7 +220,7 @@ suri::jit::Report compile_for(StageState const& stage, GpuDescription const& gpu
     arithmetic.lanes = 1;
     auto const graph = specialise(generator.traced, stage, arithmetic, generator.codegen.options);
     auto const [source, image] =
-        build_for_gpu({graph, stage, arithmetic}, coming_pitches(stage), generator.codegen.options, gpu);
+        build_for_gpu({graph, stage, arithmetic}, planned_pitches(stage), generator.codegen.options, gpu);
 
     suri::jit::Report report{.source = source.text, .kernels = {}, .stored_values = source.stored_values};
     for (std::size_t i = 0; i < source.kernels.size(); ++i) {

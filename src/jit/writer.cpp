@@ -1,3 +1,4 @@
+// Writes the statements and declarations that the texts for CPUs and GPUs have in common.
 #include "writer.hpp"
 
 #include <algorithm>
@@ -10,9 +11,9 @@ namespace {
 
 constexpr char const* kind_names[] = {"real", "invariant", "truth", "integer"};
 
-bool has_vector_form(Opcode code) {
+bool has_vector_form(Opcode opcode) {
 #define SURI_ROW(name, arity, cost, on_x86, on_arm, ...)                                                               \
-    (code == Opcode::name && libm::has_vector_form(on_x86, on_arm)) ||
+    (opcode == Opcode::name && libm::has_vector_form(on_x86, on_arm)) ||
     return SURI_MATH_FUNCTIONS(SURI_ROW) SURI_POW(SURI_ROW) false;
 #undef SURI_ROW
 }
@@ -41,8 +42,8 @@ std::string decimal(double value) {
     return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
 }
 
-Writer::Writer(Problem const& of, Sections const& its_sections, Pitches const& its_pitches)
-    : problem(of), graph(of.graph), sections(its_sections), pitches(its_pitches), scratch(of, its_sections) {}
+Writer::Writer(GraphAnalysis const& of, Sections const& its_sections, Pitches const& its_pitches)
+    : analysis(of), graph(of.graph), sections(its_sections), pitches(its_pitches), scratch(of, its_sections) {}
 
 void Writer::line(Pieces parts) {
     body.append(4 * static_cast<std::size_t>(depth), ' ');
@@ -54,37 +55,33 @@ std::string Writer::literal(Node const& node) {
     return decimal(node.value);
 }
 
-std::string Writer::name(int number) {
-    auto const& node = graph[number];
+std::string Writer::name(NodeId id) {
+    auto const& node = graph[id];
     if (!node.is_constant())
-        return join({"v", number});
+        return join({"v", static_cast<int>(id)});
     if (node.kind == Kind::integer)
         return node.bits == INT64_MIN ? "lift_integer(1ULL << 63)" : join({"lift_integer(", node.bits, "LL)"});
-    std::string text;
-    if (node.code == Opcode::literal && std::isfinite(node.value)) {
-        text = literal(node);
-    } else {
-        bool const is_float = problem.words(number) == 1;
-        auto const parameter = join({"p", number});
-        words_[parameter] = {is_float ? KernelArgument::Meaning::float_number : KernelArgument::Meaning::double_number,
-                             0, node.value};
-        types_[parameter] = is_float ? "alignas(8) float" : "double";
-        text = join({"a.", parameter});
-    }
-    return join({node.kind == Kind::real ? "lift(" : "invariant(", text, ")"});
+    char const* const lift = node.kind == Kind::real ? "lift(" : "invariant(";
+    if (node.opcode == Opcode::literal && std::isfinite(node.value))
+        return join({lift, literal(node), ")"});
+    auto const parameter = join({"p", static_cast<int>(id)});
+    members_[parameter] = analysis.arithmetic.is_float(node.kind)
+                              ? Member{"alignas(8) float", {KernelArgument::Meaning::float_number, 0, node.value}}
+                              : Member{"double", {KernelArgument::Meaning::double_number, 0, node.value}};
+    return join({lift, "a.", parameter, ")"});
 }
 
 std::string Writer::leaf(Node const& node) {
-    if (node.code == Opcode::read)
+    if (node.opcode == Opcode::read)
         return read(node);
-    if (node.code == Opcode::number)
+    if (node.opcode == Opcode::number)
         return join({"invariant(*", member(KernelArgument::Meaning::scalar, node.slot), ")"});
-    if (node.code == Opcode::step_number)
+    if (node.opcode == Opcode::step_number)
         return "lift_integer(a.step)";
-    bool const has_lanes = node.slot == 0 && problem.arithmetic.lanes > 1;
-    if (node.code == Opcode::index)
+    bool const has_lanes = node.slot == 0 && analysis.arithmetic.lanes > 1;
+    if (node.opcode == Opcode::index)
         return join({has_lanes ? "each_x(" : "lift_integer(", axis_name(node.slot), ")"});
-    auto const& axis = problem.stage.grid->geometry[node.slot];
+    auto const& axis = analysis.stage.grid->geometry[node.slot];
     Index const offset = axis.period > 0 ? node.offset[0] % axis.period : node.offset[0];
     return join({has_lanes ? "coordinates(" : "lift(coordinate(", axis_name(node.slot), " + ",
                  decimal(cells_from_origin(offset, node.offset[1] != 0)), ", ", offset != 0 ? axis.period : Index{0},
@@ -92,35 +89,33 @@ std::string Writer::leaf(Node const& node) {
 }
 
 std::string Writer::formula(Node const& node) {
-    if (node.inputs().empty())
+    if (node.is_leaf())
         return leaf(node);
     auto const from = graph[node.operands[0]].kind;
-    auto const text = fill_in(node.code == Opcode::convert ? conversion_of(from, node.kind) : info_of(node.code).text,
-                              [&](std::size_t nth) { return name(node.operands[nth]); });
+    auto const text =
+        fill_in(node.opcode == Opcode::convert ? conversion_of(from, node.kind) : info_of(node.opcode).text,
+                [&](std::size_t nth) { return name(node.operands[nth]); });
     return node.kind == Kind::condition && from == Kind::integer ? join({"test(", text, ")"}) : text;
 }
 
-void Writer::write_steps(Section const& section, Steps which) {
-    is_loaded_ = Table<char>(graph.size());
-    for (int const node : section.loads)
-        is_loaded_[node] = 1;
+void Writer::write_nodes(Section const& section, Nodes which) {
     auto const comes_last = [&](int output) {
-        return problem.in_place[output] != 0 || graph[graph.outputs[output].node].known != Known::at_each_point;
+        return analysis.in_place[output] != 0 || graph[graph.outputs[output].node].known != Known::at_each_point;
     };
-    for (int const step : section.steps) {
-        auto const& node = graph[step];
-        if (which != Steps::all && (which == Steps::varying) != (node.known == Known::at_each_point))
+    for (NodeId const id : section.nodes) {
+        auto const& node = graph[id];
+        if (which != Nodes::all && (which == Nodes::varying) != (node.known == Known::at_each_point))
             continue;
-        line({kind_names[static_cast<int>(node.kind)], " const v", step, " = ",
-              is_loaded_[step] != 0 ? stored(step) : formula(node), ";"});
-        if (scratch.place[step] >= 0 && std::ranges::count(section.stores, step) > 0)
-            line({stored(step), " = v", step, ";"});
+        line({kind_names[static_cast<int>(node.kind)], " const ", name(id), " = ",
+              std::ranges::count(section.loads, id) > 0 ? stored(id) : formula(node), ";"});
+        if (scratch.place[id] >= 0 && std::ranges::count(section.stores, id) > 0)
+            line({stored(id), " = ", name(id), ";"});
         for (int const output : section.outputs)
-            if (graph.outputs[output].node == step && !comes_last(output))
-                write(graph.outputs[output], name(step));
+            if (graph.outputs[output].node == id && !comes_last(output))
+                write(graph.outputs[output], name(id));
     }
     for (int const output : section.outputs)
-        if (which != Steps::invariant && comes_last(output))
+        if (which != Nodes::invariant && comes_last(output))
             write(graph.outputs[output], name(graph.outputs[output].node));
 }
 
@@ -131,32 +126,32 @@ void Writer::write_substep(Section const& section) {
 
 char const* Writer::element_of(int slot) const {
     constexpr char const* names[] = {"double", "float", "int", "unsigned char"};
-    return names[static_cast<int>(argument_at(problem.stage, slot).field->type)];
+    return names[static_cast<int>(argument_at(analysis.stage, slot).field->type)];
 }
 
 std::string Writer::member(KernelArgument::Meaning meaning, int slot) {
     using enum KernelArgument::Meaning;
     constexpr char const* names[] = {"in", "out", "previous", "carry", "scalar"};
-    auto const word = join({names[static_cast<int>(meaning)], slot});
-    if (words_.try_emplace(word, KernelArgument{meaning, slot}).second)
-        types_[word] = join(
-            {meaning == scalar ? "double" : element_of(slot), meaning == output || meaning == carry ? "*" : " const*"});
-    return join({"a.", word});
+    auto const its_name = join({names[static_cast<int>(meaning)], slot});
+    members_[its_name] = {join({meaning == scalar ? "double" : element_of(slot),
+                                meaning == output || meaning == carry ? "*" : " const*"}),
+                          {meaning, slot}};
+    return join({"a.", its_name});
 }
 
 int Writer::layout_of(int slot) const {
     return static_cast<int>(std::ranges::find(pitches, pitches[slot]) - pitches.begin());
 }
 
-void Writer::write_offsets(Section const& section, char const* x) {
+void Writer::write_offsets(Section const& section) {
     std::set<int> layouts;
-    for (int const step : section.steps)
-        if (graph[step].code == Opcode::read)
-            layouts.insert(layout_of(graph[step].slot));
+    for (NodeId const id : section.nodes)
+        if (graph[id].opcode == Opcode::read)
+            layouts.insert(layout_of(graph[id].slot));
     for (int const output : section.outputs)
         layouts.insert(layout_of(graph.outputs[output].slot));
     for (int const layout : layouts)
-        line({"long long const i", layout, " = ", pitches[layout][0] != 0 ? x : "0", " + y * ", pitches[layout][1],
+        line({"long long const i", layout, " = ", pitches[layout][0] != 0 ? "x" : "0", " + y * ", pitches[layout][1],
               "LL + z * ", pitches[layout][2], "LL;"});
 }
 
@@ -170,12 +165,12 @@ std::string Writer::offset_of(int slot, Vec<3, int> const& offset) const {
 }
 
 std::string Writer::in_region(int slot, int first_axis) const {
-    auto const& region = argument_at(problem.stage, slot).region;
+    auto const& region = argument_at(analysis.stage, slot).region;
     std::string text;
     for (int axis = first_axis; axis < 3; ++axis) {
-        if (region.lo[axis] > problem.stage.box.lo[axis])
+        if (region.lo[axis] > analysis.stage.box.lo[axis])
             text += join({text.empty() ? "" : " && ", axis_name(axis), " >= ", region.lo[axis]});
-        if (region.hi[axis] < problem.stage.box.hi[axis])
+        if (region.hi[axis] < analysis.stage.box.hi[axis])
             text += join({text.empty() ? "" : " && ", axis_name(axis), " < ", region.hi[axis]});
     }
     return text;
@@ -185,14 +180,14 @@ std::string Writer::in_region(int slot, int first_axis) const {
 std::string Writer::library_text() const {
     std::set<Opcode> called;
     for (auto const& section : sections)
-        for (int const step : section.steps)
-            if (info_of(graph[step].code).group == OperationClass::library)
-                called.insert(graph[step].code);
+        for (NodeId const id : section.nodes)
+            if (info_of(graph[id].opcode).group == OperationClass::library)
+                called.insert(graph[id].opcode);
     std::string text;
-    for (auto const code : called) {
-        auto const info = info_of(code);
+    for (auto const opcode : called) {
+        auto const info = info_of(opcode);
         text += join({info.cost == cost::simple ? "INSTRUCTION("
-                      : has_vector_form(code)   ? "VECTOR_ROUTINE("
+                      : has_vector_form(opcode) ? "VECTOR_ROUTINE("
                                                 : "ROUTINE(",
                       info.name, ", ", info.arity, ")\n"});
     }
@@ -200,7 +195,7 @@ std::string Writer::library_text() const {
 }
 
 Source Writer::finish(std::string const& definitions, char const* prelude, std::string const& tables) {
-    auto const& arithmetic = problem.arithmetic;
+    auto const& arithmetic = analysis.arithmetic;
     Source source{.stored_values = scratch.size};
     source.text = join({"// Generated by Suri. Fields are numbered as the stage's arguments.\n",
                         "// Compile it as C++17, with no contraction unless for CUDA.\ntypedef ",
@@ -208,9 +203,9 @@ Source Writer::finish(std::string const& definitions, char const* prelude, std::
                         arithmetic.invariant_in_float ? "float" : "double",
                         " invariant;\nconstexpr bool has_fma = ", arithmetic.has_fma ? "true" : "false", ";\n",
                         definitions, prelude, library_text(), formulas_text(), common_prelude});
-    for (auto const& [word_name, word] : words_) {
-        source.words.push_back(word);
-        source.text += join({"    ", types_[word_name], " ", word_name, ";\n"});
+    for (auto const& [its_name, entry] : members_) {
+        source.arguments.push_back(entry.argument);
+        source.text += join({"    ", entry.type, " ", its_name, ";\n"});
     }
     source.text += join({"};\n", tables, body});
     for (auto const& section : sections)

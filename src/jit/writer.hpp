@@ -1,3 +1,4 @@
+// Turns ordered sections into text, which is the step before compilation.
 #pragma once
 
 #include "source.hpp"
@@ -7,45 +8,46 @@
 
 namespace suri::detail::jit {
 
-/// Writes the statements of pieces. What differs between CPUs and GPUs is left to the two that derive from it.
+/// Writes the statements of sections. `CpuWriter` and `GpuWriter` supply what differs between the two.
 class Writer {
 public:
-    Writer(Problem const& of, Sections const& its_sections, Pitches const& its_pitches);
+    Writer(GraphAnalysis const& of, Sections const& its_sections, Pitches const& its_pitches);
 
 protected:
     ~Writer() = default;
 
     virtual std::string read(Node const& node) = 0;
-    virtual std::string stored(int node) const = 0;
+    virtual std::string stored(NodeId node) const = 0;
     virtual void write(Output const& output, std::string const& value) = 0;
-    /// A number of the precision of `kind`.
+    /// Returns the text of a finite literal.
     virtual std::string literal(Node const& node);
 
     void line(Pieces parts);
 
-    /// The definitions of those steps that differ from point to point, or of the others, or of all.
-    enum class Steps : std::uint8_t { invariant, varying, all };
-    void write_steps(Section const& section, Steps which);
+    /// Defines the section's loop invariants, or the nodes that differ from point to point, or all of them.
+    enum class Nodes : std::uint8_t { invariant, varying, all };
+    void write_nodes(Section const& section, Nodes which);
 
-    /// Defines `beta_dt`, if the piece has a rate.
+    /// Defines `beta_dt`, if the section has a rate.
     void write_substep(Section const& section);
 
-    /// The name of a member of the argument, which is added if it is new.
+    /// Returns the name of a member of the kernel's argument, and adds that member if it is new.
     std::string member(KernelArgument::Meaning meaning, int slot);
 
-    /// The variable `i<number>` for the point's offset in each layout that the piece touches.
-    void write_offsets(Section const& section, char const* x);
+    /// Defines a variable `i<number>` for the point's offset in each layout that the section touches.
+    void write_offsets(Section const& section);
     std::string offset_of(int slot, Vec<3, int> const& offset = {}) const;
 
-    /// Whether the point lies in the slot's region along the axes from `first_axis` on; empty if it always does.
+    /// Returns the test of whether the point lies in the slot's region along the axes from `first_axis` on. The text is
+    /// empty if the point always does.
     std::string in_region(int slot, int first_axis) const;
 
     char const* element_of(int slot) const;
 
-    /// Puts the preludes before `body`. `definitions` come before them, and `tables` after.
+    /// Returns the source, which has `definitions`, the preludes, `tables` and `body`, in that order.
     Source finish(std::string const& definitions, char const* prelude, std::string const& tables);
 
-    Problem const& problem;
+    GraphAnalysis const& analysis;
     Graph const& graph;
     Sections const& sections;
     Pitches const& pitches;
@@ -54,15 +56,17 @@ protected:
     int depth = 0;
 
 private:
-    std::string name(int number);
+    std::string name(NodeId id);
     std::string formula(Node const& node);
     std::string leaf(Node const& node);
     int layout_of(int slot) const;
     std::string library_text() const;
 
-    Table<char> is_loaded_;
-    std::map<std::string, KernelArgument> words_;
-    std::map<std::string, std::string> types_;
+    struct Member {
+        std::string type;
+        KernelArgument argument;
+    };
+    std::map<std::string, Member> members_;
 };
 
 /// Returns an operation's text, with `operand(n)` in place of each `$n`.
@@ -71,7 +75,7 @@ std::string fill_in(char const* pattern, std::function<std::string(std::size_t)>
 /// Returns the functions `coordinate` and `advanced`.
 std::string formulas_text();
 
-/// With all its digits.
+/// Returns a floating-point literal that reads back as exactly this value.
 std::string decimal(double value);
 
 } // namespace suri::detail::jit

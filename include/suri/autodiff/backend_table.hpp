@@ -1,4 +1,5 @@
-// All that differentiation needs compiled from a user's types. The rest works on graphs, and is compiled once.
+// The first step of differentiation, in the user's file. It collects all that has to be compiled from the user's types:
+// the backend's kernels, and the functors' tracers. The later steps work on graphs, and are compiled once.
 #pragma once
 
 #include <suri/autodiff/interpreted_sweep.hpp>
@@ -9,11 +10,11 @@
 namespace suri {
 namespace autodiff {
 
-/// What runs the derived stages.
+/// Says what runs the derived stages.
 enum class Code : std::uint8_t {
-    automatic,   ///< generated code on all but small grids, and the interpreter at the walls
-    generated,   ///< generated code on small grids too
-    interpreted, ///< the interpreter alone, which needs no compiler
+    automatic,   ///< Generated code runs all but small grids, and the interpreter runs the walls.
+    generated,   ///< Generated code runs small grids too.
+    interpreted, ///< The interpreter runs everything, so no compiler is needed.
 };
 
 } // namespace autodiff
@@ -37,7 +38,7 @@ struct CountTies {
     }
 };
 
-/// A reduction of any field of doubles, on any grid.
+/// This signature reduces any field of doubles, on any grid.
 template <class Functor, Reduction R, class... Rest>
 using Reducer = Signature<Functor, 3, ReductionParameter<R, stencil::Location::cell>,
                           FieldParameter<double, stencil::Location::cell>, Rest...>;
@@ -46,6 +47,10 @@ using TakeSumSignature = Reducer<TakeSum, Reduction::sum>;
 using FindGreatestSignature = Reducer<FindGreatest, Reduction::max>;
 using CountTiesSignature = Reducer<CountTies, Reduction::sum, InvariantParameter<Role::scalar>>;
 
+template <class Binding>
+using InterpreterLaunch = void (*)(GridState const&, Bytecode const&, Binding const&, Box<3> const&, double* registers,
+                                   Index threads);
+
 struct BackendTable {
     Kernels kernels;
     jit::Launcher launcher;
@@ -53,20 +58,18 @@ struct BackendTable {
     int float_lanes = 1;
     int double_lanes = 1;
 
-    /// A GPU's.
-    void (*interpret_stencil)(GridState const&, Bytecode const&, StencilSlots const&, Box<3> const&, double* registers,
-                              Index threads) = nullptr;
-    void (*interpret_formula)(GridState const&, Bytecode const&, FormulaSlots const&, Sites const&, double* registers,
-                              Index threads) = nullptr;
+    /// Only a GPU has the members below.
+    InterpreterLaunch<StencilBinding> interpret_stencil = nullptr;
+    InterpreterLaunch<FormulaBinding> interpret_formula = nullptr;
     StageCode take_sum{};
     StageCode find_greatest{};
     StageCode count_ties{};
 };
 
-template <Backend Acc, class Slots, class Points>
-void launch_interpreter(GridState const& grid, Bytecode const& bytecode, Slots const& by_slot, Points const& points,
+template <Backend Acc, class Binding>
+void launch_interpreter(GridState const& grid, Bytecode const& bytecode, Binding const& binding, Box<3> const& box,
                         double* registers, Index threads) {
-    launch(queue_of<Acc>(grid), threads, Interpret{}, bytecode, by_slot, points, registers, threads);
+    launch(queue_of<Acc>(grid), threads, Interpret{}, bytecode, binding, box, registers, threads);
 }
 
 template <Backend Acc, class S>
@@ -76,18 +79,18 @@ StageCode reducer_code() {
 
 template <Backend Acc>
 BackendTable backend_table_of() {
-    BackendTable backend_table{kernels_of<Acc>(), jit::launcher_of<Acc>(), jit::LoadsKernels<Acc> || has_fma};
+    BackendTable table{kernels_of<Acc>(), jit::launcher_of<Acc>(), jit::LoadsKernels<Acc> || has_fma};
     if constexpr (Acc::shape == Shape::gpu) {
-        backend_table.interpret_stencil = &launch_interpreter<Acc, StencilSlots, Box<3>>;
-        backend_table.interpret_formula = &launch_interpreter<Acc, FormulaSlots, Sites>;
-        backend_table.take_sum = reducer_code<Acc, TakeSumSignature>();
-        backend_table.find_greatest = reducer_code<Acc, FindGreatestSignature>();
-        backend_table.count_ties = reducer_code<Acc, CountTiesSignature>();
+        table.interpret_stencil = &launch_interpreter<Acc, StencilBinding>;
+        table.interpret_formula = &launch_interpreter<Acc, FormulaBinding>;
+        table.take_sum = reducer_code<Acc, TakeSumSignature>();
+        table.find_greatest = reducer_code<Acc, FindGreatestSignature>();
+        table.count_ties = reducer_code<Acc, CountTiesSignature>();
     } else {
-        backend_table.float_lanes = native_width<float>;
-        backend_table.double_lanes = native_width<double>;
+        table.float_lanes = native_width<float>;
+        table.double_lanes = native_width<double>;
     }
-    return backend_table;
+    return table;
 }
 
 struct Tracer {
@@ -95,7 +98,7 @@ struct Tracer {
     void (*trace)();
 };
 
-/// Stages, with the means to trace their functors.
+/// Holds stages together with the means to trace their functors.
 struct Traceable {
     std::vector<Shared<StageState>> stages;
     std::vector<Tracer> tracers;
@@ -122,7 +125,7 @@ Traceable traceable(Parts const&... parts) {
     return all;
 }
 
-/// A stage or a step on this backend.
+/// The part is a stage or a step on this backend.
 template <class Part, class Acc>
 concept PartOn = stencil::StepPart<Part> && std::same_as<mp::mp_front<ContentsOf<Part>>, Acc>;
 

@@ -1,4 +1,4 @@
-// What is differentiated with respect to, and the fields and scalars that hold derivatives.
+// How users name the inputs of a differentiation, and find the fields and scalars that hold the derivatives.
 #pragma once
 
 #include <suri/autodiff/backend_table.hpp>
@@ -8,12 +8,12 @@
 namespace suri {
 namespace detail::autodiff {
 
-/// A field or a scalar.
+/// A quantity is a field or a scalar.
 struct Quantity {
     Shared<FieldState> field{};
     Shared<ScalarState> scalar{};
 
-    /// The grid's own scalars have a new state for each use.
+    /// A scalar is identified by its data, because the grid's own scalars get a new state for each use.
     void const* identity() const { return field ? static_cast<void const*>(&*field) : scalar ? scalar->data : nullptr; }
     bool operator==(Quantity const& other) const { return identity() == other.identity(); }
     std::string const& name() const { return field ? field->name : scalar->name; }
@@ -26,7 +26,7 @@ inline Quantity quantity_of(Argument const& argument) {
 
 class DifferentiationContext;
 
-/// Throws if it has none.
+/// These throw if there is no such derivative.
 Quantity derivative_in(DifferentiationContext& context, Quantity const& of);
 Shared<StageState> derivative_in(DifferentiationContext& context, StageState const& receivers);
 
@@ -41,7 +41,7 @@ struct BackendOf<stencil::Vector<First, Rest...>> : BackendOf<First> {};
 template <class First, class... Rest>
 struct BackendOf<stencil::Tensor<First, Rest...>> : BackendOf<First> {};
 
-/// A field, a vector or tensor field, or a scalar, on this backend.
+/// `X` is a field, a vector or tensor field, or a scalar, on this backend.
 template <class X, class Acc>
 concept HeldOn = std::same_as<typename BackendOf<X>::type, Acc>;
 
@@ -62,14 +62,14 @@ void list_quantities(std::vector<Quantity>& to, X const& x) {
 
 namespace autodiff {
 
-/// The fields and scalars that derivatives are taken with respect to.
+/// Lists the fields and scalars that derivatives are taken with respect to.
 template <Backend Acc>
 class Inputs : public detail::Opaque<std::vector<detail::autodiff::Quantity>> {
 public:
     using Inputs::Opaque::Opaque;
 };
 
-/// "With respect to" these fields, vector or tensor fields, and `Scalar`s, as they are before the first step.
+/// Means "with respect to" these fields, vector or tensor fields, and `Scalar`s, as they are before the first step.
 template <class First, class Acc = typename detail::autodiff::BackendOf<First>::type,
           detail::autodiff::HeldOn<Acc>... Rest>
 Inputs<Acc> wrt(First const& first, Rest const&... rest) {
@@ -79,13 +79,13 @@ Inputs<Acc> wrt(First const& first, Rest const&... rest) {
     return Inputs<Acc>(all);
 }
 
-/// Gives each field and scalar that has a derivative the one that holds it. Copies are the same.
+/// Maps each field and scalar to the field or scalar that holds its derivative. Copies share those derivatives.
 template <Backend Acc>
 class Derivatives {
 public:
     explicit Derivatives(detail::Shared<detail::autodiff::DifferentiationContext> const& context) : context_(context) {}
 
-    /// A handle of the same type and region as `x`.
+    /// Returns the derivative, as a handle of the same type and region as `x`.
     template <detail::autodiff::HeldOn<Acc> X>
     X operator[](X const& x) const {
         using detail::autodiff::Quantity;
@@ -98,7 +98,7 @@ public:
             return X(derivative_in(*context_, Quantity{.scalar = detail::state_of(x)}).scalar);
     }
 
-    /// In a tangent, the receivers that record the derivatives of these ones' traces.
+    /// In a tangent, returns the receivers that record the derivatives of the given receivers' traces.
     stencil::Receivers<Acc> operator[](stencil::Receivers<Acc> const& receivers) const {
         return stencil::Receivers<Acc>(derivative_in(*context_, *detail::state_of(receivers)));
     }

@@ -1,4 +1,5 @@
-// Binds the interpreter to a derived stage's fields or sites, one point at a time, and launches it on a GPU.
+// The last step for a derived stage that has no generated code. It binds the interpreter's leaves and stores to the
+// stage's fields or sites, and launches the interpreter on a GPU.
 #pragma once
 
 #include <suri/ir/interpreter.hpp>
@@ -12,28 +13,8 @@ using ir::Instruction;
 using ir::Kind;
 using ir::Store;
 
-/// As many as fit among a kernel's arguments.
+/// So many slots fit among a kernel's arguments.
 inline constexpr int max_derived_slots = 112;
-
-struct StencilSlots {
-    struct Slot {
-        void const* from;
-        void* to;
-        Index pitches[2]; ///< along y and z; a profile's that it lacks are zero
-    };
-
-    SURI_FN Index offset(int slot, Vec<3> const& at) const {
-        return (spans_x[slot] ? at[0] : 0) + at[1] * by_slot[slot].pitches[0] + at[2] * by_slot[slot].pitches[1];
-    }
-
-    Slot by_slot[max_derived_slots];
-    bool spans_x[max_derived_slots];
-    Index step_number;
-};
-
-struct FormulaSlots {
-    SiteArgument by_slot[max_formula_slots];
-};
 
 SURI_FN void store_real(ElementType type, void* to, Index at, double value) {
     if (type == ElementType::float32)
@@ -42,59 +23,69 @@ SURI_FN void store_real(ElementType type, void* to, Index at, double value) {
         static_cast<double*>(to)[at] = value;
 }
 
-SURI_FN void interpret(Bytecode const& bytecode, StencilSlots const& bound, Vec<3> const& at, double* registers,
-                       Index stride) {
-    bytecode.run(registers, stride, [&](Instruction const& leaf) SURI_ALWAYS_INLINE {
-        if (leaf.code == Opcode::read)
-            return as_kind(leaf.kind, load_element(leaf.type, bound.by_slot[leaf.slot].from,
-                                                   bound.offset(leaf.slot, at + Vec<3>(leaf.offset))));
-        if (leaf.code == Opcode::number)
-            return *static_cast<double const*>(bound.by_slot[leaf.slot].from);
-        if (leaf.code == Opcode::position)
-            return ir::coordinate_at(leaf, at[leaf.slot]);
-        return bit_cast<double>(leaf.code == Opcode::index ? at[leaf.slot] : bound.step_number);
-    });
-    for (Store const* store = bytecode.stores; store != bytecode.stores + bytecode.store_count; ++store)
-        if (store->region.contains(at))
-            store_real(store->type, bound.by_slot[store->slot].to, bound.offset(store->slot, at),
-                       registers[store->from * stride]);
-}
+/// Binds the interpreter to the points of a stencil.
+struct StencilBinding {
+    struct Slot {
+        void const* from;
+        void* to;
+        Index pitches[2]; ///< These are along y and z, and are zero along an axis that a profile lacks.
+    };
 
-SURI_FN void interpret(Bytecode const& bytecode, SiteArgument const* by_slot, Sites const& sites, Vec<3> const& at,
-                       double* registers, Index stride) {
-    SitePlace const place(sites, at, 3);
-    bytecode.run(registers, stride, [&](Instruction const& leaf) SURI_ALWAYS_INLINE {
-        if (leaf.code == Opcode::read)
-            return as_kind(leaf.kind, place.load(by_slot[leaf.slot], Vec<3>(leaf.offset)));
-        if (leaf.code == Opcode::number)
-            return SitePlace::number(by_slot[leaf.slot]);
-        if (leaf.code == Opcode::position)
-            return place.position(leaf.slot, leaf.offset[0])[0];
-        return bit_cast<double>(leaf.code == Opcode::index ? place.index(leaf.slot) : sites.step_number);
-    });
-    for (Store const* store = bytecode.stores; store != bytecode.stores + bytecode.store_count; ++store)
-        static_cast<double*>(by_slot[store->slot].data)[dot(at, by_slot[store->slot].pitches)] =
-            registers[store->from * stride];
-}
+    SURI_FN Index offset(int slot, Vec<3> const& at) const {
+        return (spans_x[slot] ? at[0] : 0) + at[1] * by_slot[slot].pitches[0] + at[2] * by_slot[slot].pitches[1];
+    }
 
-/// On a GPU, each of `threads` has its registers in global memory, interleaved with the others', and takes every
-/// `threads`-th point.
+    SURI_FN double leaf(Instruction const& it, Vec<3> const& at) const {
+        if (it.opcode == Opcode::read)
+            return as_kind(it.kind,
+                           load_element(it.type, by_slot[it.slot].from, offset(it.slot, at + Vec<3>(it.offset))));
+        if (it.opcode == Opcode::number)
+            return *static_cast<double const*>(by_slot[it.slot].from);
+        if (it.opcode == Opcode::position)
+            return ir::coordinate_at(it, at[it.slot]);
+        return bit_cast<double>(it.opcode == Opcode::index ? at[it.slot] : step_number);
+    }
+
+    SURI_FN void store(Store const& it, Vec<3> const& at, double value) const {
+        if (it.region.contains(at))
+            store_real(it.type, by_slot[it.slot].to, offset(it.slot, at), value);
+    }
+
+    Slot by_slot[max_derived_slots];
+    bool spans_x[max_derived_slots];
+    Index step_number;
+};
+
+/// Binds the interpreter to the sites of a formula for a wall, a source or scalars.
+struct FormulaBinding {
+    SURI_FN double leaf(Instruction const& it, Vec<3> const& at) const {
+        SitePlace const place(sites, at, 3);
+        if (it.opcode == Opcode::read)
+            return as_kind(it.kind, place.load(by_slot[it.slot], Vec<3>(it.offset)));
+        if (it.opcode == Opcode::number)
+            return SitePlace::number(by_slot[it.slot]);
+        if (it.opcode == Opcode::position)
+            return place.position(it.slot, it.offset[0])[0];
+        return bit_cast<double>(it.opcode == Opcode::index ? place.index(it.slot) : sites.step_number);
+    }
+
+    SURI_FN void store(Store const& it, Vec<3> const& at, double value) const {
+        static_cast<double*>(by_slot[it.slot].data)[dot(at, by_slot[it.slot].pitches)] = value;
+    }
+
+    Sites sites;
+    SiteArgument by_slot[max_formula_slots]{};
+};
+
+/// On a GPU, each thread takes every `threads`-th point. Its registers lie in global memory, interleaved with those of
+/// the other threads.
 struct Interpret {
-    template <Accelerator A>
-    SURI_FN void operator()(A const& acc, Bytecode const& bytecode, StencilSlots const& bound, Box<3> const& box,
+    template <Accelerator A, class Binding>
+    SURI_FN void operator()(A const& acc, Bytecode const& bytecode, Binding const& binding, Box<3> const& box,
                             double* registers, Index threads) const {
         for (Index const thread : elements(acc, threads))
             for (Index point = thread; point < product(box.extents()); point += threads)
-                interpret(bytecode, bound, box.lo + unflatten(point, box.extents()), registers + thread, threads);
-    }
-
-    template <Accelerator A>
-    SURI_FN void operator()(A const& acc, Bytecode const& bytecode, FormulaSlots const& bound, Sites const& sites,
-                            double* registers, Index threads) const {
-        for (Index const thread : elements(acc, threads))
-            for (Index site = thread; site < product(sites.box.extents()); site += threads)
-                interpret(bytecode, bound.by_slot, sites, sites.box.lo + unflatten(site, sites.box.extents()),
-                          registers + thread, threads);
+                bytecode.run(binding, box.lo + unflatten(point, box.extents()), registers + thread, threads);
     }
 };
 

@@ -1,4 +1,4 @@
-// The number that a gradient is taken of.
+// How users describe the misfit, which is the number that a gradient is taken of.
 #pragma once
 
 #include <suri/autodiff/derivatives.hpp>
@@ -29,7 +29,8 @@ private:
 
 struct TraceTerm {
     Shared<StageState> receivers;
-    Shared<TraceFunction> function{}; ///< or else least squares
+    /// Without a function, the term is the least-squares misfit to `observed`.
+    Shared<TraceFunction> function{};
     std::vector<double> observed{};
 };
 
@@ -55,7 +56,7 @@ public:
     }
 };
 
-/// The value of `total` after the last step, and after these stages or steps have then run once.
+/// Takes as the misfit the value of `total` after the last step, once the stages or steps `finish` have run too.
 template <Backend Acc, detail::autodiff::PartOn<Acc>... Parts>
 Misfit<Acc> misfit(stencil::Scalar<Acc> const& total, Parts const&... finish) {
     detail::autodiff::MisfitTerms terms{detail::autodiff::traceable(finish...)};
@@ -63,7 +64,8 @@ Misfit<Acc> misfit(stencil::Scalar<Acc> const& total, Parts const&... finish) {
     return Misfit<Acc>(terms);
 }
 
-/// Half the sum of the squared differences between what the receivers record and `observed`, which is laid out alike.
+/// Takes as the misfit half the sum of the squared differences between what the receivers record and `observed`, which
+/// is laid out like their traces.
 template <Backend Acc>
 Misfit<Acc> misfit(stencil::Receivers<Acc> const& receivers, std::vector<double> const& observed) {
     detail::autodiff::MisfitTerms terms;
@@ -71,8 +73,8 @@ Misfit<Acc> misfit(stencil::Receivers<Acc> const& receivers, std::vector<double>
     return Misfit<Acc>(terms);
 }
 
-/// What `function(traces, derivatives)` returns. It also sets the derivatives of that, of which it is given a zero for
-/// each sample. Every rank calls it.
+/// Takes as the misfit what `function(traces, derivatives)` returns. The function also sets the misfit's derivative
+/// with respect to each sample, in a vector that begins as zeros. Every rank calls it.
 template <Backend Acc, std::copy_constructible Function>
     requires std::is_invocable_r_v<double, Function&, std::vector<double> const&, std::vector<double>&>
 Misfit<Acc> misfit(stencil::Receivers<Acc> const& receivers, Function const& function) {

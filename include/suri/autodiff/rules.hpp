@@ -1,4 +1,5 @@
-// Derivatives that the user gives: an opaque stage's, or better ones than those of a functor.
+// Derivatives that users give, for an opaque stage or to improve on those of a functor. Tangents and adjoints take them
+// in place of the chain rule.
 #pragma once
 
 #include <suri/autodiff/derivatives.hpp>
@@ -25,7 +26,7 @@ inline Shared<Rules> rules_of(StageState const& stage) {
     return stage.attachments.get<Rules>();
 }
 
-/// A copy of the stage, with these rules beside those that it has.
+/// Returns a copy of the stage that has these rules as well as its earlier ones.
 Shared<StageState> with_rules(StageState const& stage, Rules const& rules);
 
 template <class Make, class Acc>
@@ -51,9 +52,9 @@ private:
 
 namespace autodiff {
 
-/// The same stage, whose adjoint is the stage or step that `make(d)` returns. When that runs, fields and scalars are as
-/// they were before `stage`, and `d[x]` is the derivative with respect to `x` after it. It must make that the one with
-/// respect to `x` before it.
+/// Returns the same stage, whose adjoint is the stage or step that `make(d)` returns. When the adjoint runs, fields and
+/// scalars are as they were before `stage`, and `d[x]` is the derivative with respect to `x` after `stage`. The adjoint
+/// must turn `d[x]` into the derivative with respect to `x` before `stage`.
 template <Backend Acc, class Signature, detail::autodiff::MakesPart<Acc> Make>
 stencil::Stage<Acc, Signature> with_adjoint(stencil::Stage<Acc, Signature> const& stage, Make const& make) {
     using namespace detail::autodiff;
@@ -61,8 +62,8 @@ stencil::Stage<Acc, Signature> with_adjoint(stencil::Stage<Acc, Signature> const
     return stencil::Stage<Acc, Signature>(with_rules(*detail::state_of(stage), Rules{.adjoint = rule}));
 }
 
-/// Likewise for forward mode. What `make(d)` returns runs just before `stage`, and sets `d[x]` for all that this
-/// writes.
+/// Returns the same stage, whose tangent is the stage or step that `make(d)` returns. The tangent runs just before
+/// `stage`, and must set `d[x]` for every `x` that `stage` writes.
 template <Backend Acc, class Signature, detail::autodiff::MakesPart<Acc> Make>
 stencil::Stage<Acc, Signature> with_tangent(stencil::Stage<Acc, Signature> const& stage, Make const& make) {
     using namespace detail::autodiff;
@@ -70,7 +71,7 @@ stencil::Stage<Acc, Signature> with_tangent(stencil::Stage<Acc, Signature> const
     return stencil::Stage<Acc, Signature>(with_rules(*detail::state_of(stage), Rules{.tangent = rule}));
 }
 
-/// The same stage, whose results are recorded and count as constants.
+/// Returns the same stage, whose results are recorded and count as constants.
 template <Backend Acc, class Signature>
 stencil::Stage<Acc, Signature> frozen(stencil::Stage<Acc, Signature> const& stage) {
     using namespace detail::autodiff;

@@ -1,5 +1,5 @@
-// Adds operations to a graph, folds constants, and leaves out the operations whose result is already there. The code
-// generator and gradients both build their graphs with it.
+// Adds operations to a graph. It folds constants, and leaves out any operation whose result is already there. The code
+// generator and gradients both rebuild a traced graph with it.
 #pragma once
 
 #include <suri/ir/graph.hpp>
@@ -10,36 +10,36 @@ namespace suri::detail::ir {
 
 class Builder {
 public:
-    struct Rules {
-        /// With a target, the graph is lowered to what that target computes, and keeps the bits of compiled-in code.
-        /// Without one, operations keep their form, and all constants are folded in double.
-        std::optional<Arithmetic> target{};
+    struct Settings {
+        /// If this is given, the graph is lowered to what that arithmetic computes, and keeps the bits of compiled-in
+        /// code. Otherwise operations keep their form, and all constants are folded in double.
+        std::optional<Arithmetic> arithmetic{};
         /// This takes 0 * x for 0 and x + 0 for x, which can change the sign of a zero, and lose a NaN or an infinity.
         bool drops_zero_terms = false;
     };
 
-    explicit Builder(Rules const& rules) : rules_(rules) {}
+    explicit Builder(Settings const& settings) : settings_(settings) {}
 
-    int apply(Opcode code, Kind kind, int a, int b = -1, int c = -1);
-    int literal(Kind kind, double value) { return graph.literal(kind, rounded(kind, value)); }
-    /// Returns the value in the precision that the target gives this kind of number.
+    NodeId apply(Opcode opcode, Kind kind, NodeId a, NodeId b = NodeId::none, NodeId c = NodeId::none);
+    NodeId literal(Kind kind, double value) { return graph.literal(kind, rounded(kind, value)); }
+    /// Returns the value in the precision that the arithmetic gives this kind of number.
     double rounded(Kind kind, double value) const { return is_float(kind) ? static_cast<float>(value) : value; }
 
     Graph graph;
 
 private:
-    bool is_float(Kind kind) const { return rules_.target && rules_.target->is_float(kind); }
-    bool is(int node, double value) const { return graph.is(node, value); }
-    bool is_dropped(int node) const { return rules_.drops_zero_terms && is(node, 0); }
+    bool is_float(Kind kind) const { return settings_.arithmetic && settings_.arithmetic->is_float(kind); }
+    bool is(NodeId node, double value) const { return graph.is(node, value); }
+    bool is_dropped(NodeId node) const { return settings_.drops_zero_terms && is(node, 0); }
 
-    // These return -1 if they have nothing better than the operation itself.
-    int lowered(Opcode code, Kind kind, int a, int b, int c);
-    int simplified(Opcode code, Kind kind, int a, int b, int c);
+    // These return `NodeId::none` if they have nothing better than the operation itself.
+    NodeId lowered(Opcode opcode, Kind kind, NodeId a, NodeId b, NodeId c);
+    NodeId simplified(Opcode opcode, Kind kind, NodeId a, NodeId b, NodeId c);
 
-    int integer_power(Kind kind, int base, Index exponent);
+    NodeId integer_power(Kind kind, NodeId base, Index exponent);
     double evaluate(Node const& node) const;
 
-    Rules rules_;
+    Settings settings_;
 };
 
 } // namespace suri::detail::ir

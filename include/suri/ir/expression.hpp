@@ -1,16 +1,16 @@
-// A number whose arithmetic is handed to an `Emitter`. What is written once and is generic in its number type, such as
-// a derivative in the table of operations or the Runge-Kutta update, becomes nodes or generated text when called with
-// it.
+// A number whose arithmetic is handed to an `Emitter`. Some formulas are generic in their number type, such as the
+// derivatives in the table of operations and the Runge-Kutta update. Called with these numbers, they produce nodes or
+// generated text.
 #pragma once
 
-#include <suri/stencil/operations.hpp>
+#include <suri/ir/trace.hpp>
 
 namespace suri::detail::ir {
 
 class Emitter {
 public:
-    virtual int apply(Opcode code, int a, int b = -1, int c = -1) = 0;
-    virtual int number(double value) = 0;
+    virtual NodeId apply(Opcode opcode, NodeId a, NodeId b = NodeId::none, NodeId c = NodeId::none) = 0;
+    virtual NodeId number(double value) = 0;
 
 protected:
     ~Emitter() = default;
@@ -21,15 +21,15 @@ namespace expression {
 
 struct Expression {
     Emitter* emitter;
-    int node;
+    NodeId node;
 };
 
-/// Expressions and plain numbers, of which at least one is an expression.
+/// The types are expressions or plain numbers, and at least one is an expression.
 template <class... Xs>
-concept Expressions = ((std::same_as<Xs, Expression> || Number<Xs>) && ...) && !(Number<Xs> && ...);
+concept Operands = ((std::same_as<Xs, Expression> || Number<Xs>) && ...) && !(Number<Xs> && ...);
 
 template <class... Xs>
-Expression emit(Opcode code, Xs... xs) {
+Expression emit(Opcode opcode, Xs... xs) {
     Emitter* emitter = nullptr;
     auto const find_emitter = [&]<class X>(X x) {
         if constexpr (!Number<X>)
@@ -42,23 +42,23 @@ Expression emit(Opcode code, Xs... xs) {
             return x.node;
     };
     (find_emitter(xs), ...);
-    return {emitter, emitter->apply(code, node_of(xs)...)};
+    return {emitter, emitter->apply(opcode, node_of(xs)...)};
 }
 
 #define SURI_OPERATION(name, ...)                                                                                      \
     template <class... Xs>                                                                                             \
-        requires Expressions<Xs...>                                                                                    \
+        requires Operands<Xs...>                                                                                       \
     Expression name(Xs... xs) {                                                                                        \
         return emit(Opcode::name, xs...);                                                                              \
     }
 SURI_OPERATIONS
 #undef SURI_OPERATION
 
-#define SURI_BINARY(name, code)                                                                                        \
+#define SURI_BINARY(name, opcode)                                                                                      \
     template <class A, class B>                                                                                        \
-        requires Expressions<A, B>                                                                                     \
+        requires Operands<A, B>                                                                                        \
     Expression name(A a, B b) {                                                                                        \
-        return emit(Opcode::code, a, b);                                                                               \
+        return emit(Opcode::opcode, a, b);                                                                             \
     }
 SURI_BINARY(operator+, add)
 SURI_BINARY(operator-, subtract)

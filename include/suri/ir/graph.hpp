@@ -1,72 +1,91 @@
-// What a stencil computes at one point. Nodes come after their operands, and no two are equal.
+// The expression graph, which says what a stencil computes at one point. Tracing makes it, and the code generator and
+// gradients start from it. Nodes come after their operands, and no two nodes are equal.
 #pragma once
 
 #include <suri/analysis/stage_state.hpp>
 #include <suri/ir/trace.hpp>
 
 #include <array>
+#include <functional>
+#include <ranges>
 #include <span>
 #include <unordered_map>
 
 namespace suri::detail::ir {
 
-/// When a node's value is known.
+/// Says when a node's value is known, from the earliest time to the latest.
 enum class Known : std::uint8_t { when_generated, when_called, for_all_points, at_each_point };
 
 struct Node {
-    Opcode code = Opcode::literal;
+    Opcode opcode = Opcode::literal;
     Kind kind = Kind::real;
-    std::array<int, 3> operands{-1, -1, -1};
-    int slot = 0;         ///< or an axis
-    Vec<3, int> offset{}; ///< of a read; a position's is along x, with y for whether it is staggered
-    Index bits = 0;       ///< of a literal: an integer, or a double's
+    std::array<NodeId, 3> operands{NodeId::none, NodeId::none, NodeId::none};
+    int slot = 0; ///< For a position, an index or a spacing, this is the axis.
+    /// This is a read's offset. A position keeps its offset in x, and in y whether it is staggered. An inverse spacing
+    /// keeps its power in x.
+    Vec<3, int> offset{};
+    Index bits = 0; ///< This is a literal's integer, or the bits of its double.
 
     Known known = Known::at_each_point;
-    double value = 0; ///< if it is known by the call
+    double value = 0; ///< This is set only if the node is a constant.
 
-    std::span<int const> inputs() const {
-        return {operands.data(), operands[0] < 0 ? 0U : operands[1] < 0 ? 1U : operands[2] < 0 ? 2U : 3U};
-    }
+    bool is_leaf() const { return operands[0] == NodeId::none; }
+    std::span<NodeId const> inputs() const { return {operands.begin(), std::ranges::find(operands, NodeId::none)}; }
 
-    /// It is a literal or a parameter, and takes neither an instruction nor a register.
+    /// A constant is a literal or a parameter, and takes neither an instruction nor a register.
     bool is_constant() const { return known <= Known::when_called; }
-    bool is_beside() const { return code == Opcode::read && offset != Vec<3, int>{}; }
+    bool reads_neighbour() const { return opcode == Opcode::read && offset != Vec<3, int>{}; }
 };
 
 struct Output {
     int slot;
-    int node;
+    NodeId node;
     bool is_rate;
 };
 
-/// A vector that takes the numbers of nodes and slots as they are.
-template <class T>
+/// A vector that only an `Id` can index, so that ids of different things cannot be mixed up.
+template <class T, class Id = int>
 struct Table : std::vector<T> {
     Table() = default;
     explicit Table(int count, T const& value = T()) : std::vector<T>(static_cast<std::size_t>(count), value) {}
 
-    decltype(auto) operator[](int i) { return std::vector<T>::operator[](static_cast<std::size_t>(i)); }
-    decltype(auto) operator[](int i) const { return std::vector<T>::operator[](static_cast<std::size_t>(i)); }
+    decltype(auto) operator[](Id id) { return std::vector<T>::operator[](static_cast<std::size_t>(id)); }
+    decltype(auto) operator[](Id id) const { return std::vector<T>::operator[](static_cast<std::size_t>(id)); }
     int count() const { return static_cast<int>(this->size()); }
+    /// Returns the id that the next element will get.
+    Id next_id() const { return Id{count()}; }
 };
+
+template <class T>
+using NodeTable = Table<T, NodeId>;
 
 class Graph {
 public:
     Graph();
 
-    /// Returns the number of the node, which may be there already.
-    int add(Node const& node);
-    int literal(Kind kind, double value);
-    int integer(Index value);
+    /// Returns the id of an equal node if there is one, and otherwise appends the node.
+    NodeId add(Node const& node);
+    NodeId literal(Kind kind, double value);
+    NodeId integer(Index value);
 
-    Node const& operator[](int node) const { return nodes_[node]; }
+    Node const& operator[](NodeId node) const { return nodes_[node]; }
     int size() const { return nodes_.count(); }
-    bool is(int node, double value) const {
-        return nodes_[node].code == Opcode::literal && nodes_[node].value == value;
+    /// Returns the ids of all nodes, operands first.
+    auto nodes() const {
+        return std::views::transform(std::views::iota(0, size()), [](int i) { return NodeId{i}; });
+    }
+    bool is(NodeId node, double value) const {
+        return nodes_[node].opcode == Opcode::literal && nodes_[node].value == value;
     }
 
-    /// For each node, how many outputs, and nodes that outputs need, use it. Constants use none.
-    Table<int> uses() const;
+    /// Counts, for each node, the outputs and the needed nodes that use it. A constant does not use its operands.
+    NodeTable<int> uses() const;
+    /// Returns the nodes that the outputs need, operands first.
+    std::vector<NodeId> needed() const;
+
+    /// Copies the nodes in `order` elsewhere, and returns the id that each has there. `make` adds one node, whose
+    /// operands are already replaced by their new ids.
+    NodeTable<NodeId> translate(std::vector<NodeId> const& order, std::function<NodeId(Node const&)> const& make) const;
 
     Table<Output> outputs;
 
@@ -77,18 +96,18 @@ private:
         std::size_t operator()(Key const& key) const;
     };
 
-    Table<Node> nodes_;
-    std::unordered_map<Key, int, Hash> numbers_;
+    NodeTable<Node> nodes_;
+    std::unordered_map<Key, NodeId, Hash> ids_;
 };
 
 inline Argument const& argument_at(StageState const& stage, int slot) {
     return stage.arguments[static_cast<std::size_t>(slot)];
 }
 
-/// Of what `call` does with symbols.
+/// Returns the graph of what `call` does with symbols.
 Graph trace(void (*call)());
 
-/// What the probe of a compiled-in stencil would have found.
+/// Returns what the probe of a compiled-in stencil would have found, and appends the graph's reads to `reads`.
 Summary summarise(Graph const& graph, std::vector<Read>& reads);
 
 } // namespace suri::detail::ir

@@ -12,10 +12,10 @@
 namespace suri::detail::ir {
 
 struct Instruction {
-    Opcode code;
+    Opcode opcode;
     Kind kind;
-    Kind takes;   ///< This is the kind of its first operand.
-    bool is_leaf; ///< A leaf has no operands.
+    Kind takes; ///< This is the kind of its first operand.
+    bool is_leaf;
     bool narrows; ///< This says whether its result is rounded to a float.
     ElementType type;
     int to;
@@ -34,7 +34,7 @@ struct Store {
     Box<3> region;
 };
 
-/// The result and the operands of an operation on `count` lanes.
+/// Points to the result and the operands of an operation on `count` lanes.
 struct Registers {
     double* to;
     double const* from[3];
@@ -88,11 +88,11 @@ SURI_FN void operate([[maybe_unused]] Kind takes, Registers registers) {
     }
 }
 
-/// Computes an operation or a conversion, `W` lanes at a time. Its result is of `kind`, and its first operand of
-/// `takes`.
+/// Computes an operation or a conversion, `W` lanes at a time. `kind` is that of the result, and `takes` is that of the
+/// first operand.
 template <int W>
-SURI_FN void operate(Opcode code, Kind kind, Kind takes, Registers registers) {
-    switch (code) {
+SURI_FN void operate(Opcode opcode, Kind kind, Kind takes, Registers registers) {
+    switch (opcode) {
 #define SURI_OPERATION(name, ...)                                                                                      \
     case Opcode::name:                                                                                                 \
         return operate<Opcode::name, W>(takes, registers);
@@ -112,17 +112,17 @@ SURI_FN double coordinate_at(Instruction const& position, Index index) {
     return position.geometry.coordinate(position.geometry.wrapped(index + position.offset[0]), position.offset[1] != 0);
 }
 
-/// A program, in the memory of the device that runs it.
+/// Points to a program in the memory of the device that runs it.
 struct Bytecode {
-    /// Leaves the results of one point in `registers`, which lie `stride` apart. `leaf(instruction)` gives the value of
-    /// each leaf that is not a literal.
-    SURI_FN void run(double* registers, Index stride, auto const& leaf) const {
+    /// Computes the point `at`, in registers that lie `stride` apart. `binding.leaf` gives the value of each leaf that
+    /// is not a literal, and `binding.store` takes each result.
+    SURI_FN void run(auto const& binding, Vec<3> const& at, double* registers, Index stride) const {
         for (Instruction const* next = instructions; next != instructions + instruction_count; ++next) {
             double* const to = registers + next->to * stride;
             if (next->is_leaf)
-                *to = next->code == Opcode::literal ? next->number : leaf(*next);
+                *to = next->opcode == Opcode::literal ? next->number : binding.leaf(*next, at);
             else
-                operate<1>(next->code, next->kind, next->takes,
+                operate<1>(next->opcode, next->kind, next->takes,
                            Registers{to,
                                      {registers + next->operands[0] * stride, registers + next->operands[1] * stride,
                                       registers + next->operands[2] * stride},
@@ -130,6 +130,8 @@ struct Bytecode {
             if (next->narrows)
                 *to = static_cast<float>(*to);
         }
+        for (Store const* store = stores; store != stores + store_count; ++store)
+            binding.store(*store, at, registers[store->from * stride]);
     }
 
     Instruction const* instructions;

@@ -1,4 +1,5 @@
-// The point whose numbers are symbols. A stencil that is called with it records its graph.
+// Tracing, the first step towards generated code and gradients. A stencil that is called with a `TracePoint` computes
+// with symbols, and so records its graph. Users' GPU compilers see this file, so it stays small.
 #pragma once
 
 #include <suri/analysis/signature.hpp>
@@ -7,7 +8,15 @@ namespace suri::detail::ir {
 
 enum class Kind : std::uint8_t { real, invariant, condition, integer };
 
-/// How the calling file's compiled-in stencils compute. Generated code does the same, and so gives the same bits.
+/// Identifies a node within its graph.
+enum class NodeId : int { none = -1 };
+
+/// Every graph begins with the zero of each kind.
+template <Kind K>
+inline constexpr NodeId zero_node = static_cast<NodeId>(K);
+
+/// Describes how the calling file's compiled-in stencils compute. Generated code does the same, and so gives the same
+/// bits.
 struct Arithmetic {
     bool is_float(Kind kind) const {
         return kind == Kind::real ? in_float : kind == Kind::invariant && invariant_in_float;
@@ -19,18 +28,18 @@ struct Arithmetic {
     int lanes; ///< A GPU has 1.
 };
 
-// These add to the graph that the calling thread is tracing, and return the node's number.
-int trace_operation(Opcode code, Kind kind, int a, int b = -1, int c = -1) noexcept;
-int trace_literal(Kind kind, double value) noexcept;
-int trace_integer(Index value) noexcept;
-int trace_leaf(Opcode code, Kind kind, int slot, int x = 0, int y = 0, int z = 0) noexcept;
-int traced_slot(int literal) noexcept;
-void trace_write(int slot, bool is_rate, int value) noexcept;
+// These work on the graph that the calling thread is tracing.
+NodeId trace_operation(Opcode opcode, Kind kind, NodeId a, NodeId b = NodeId::none, NodeId c = NodeId::none) noexcept;
+NodeId trace_literal(Kind kind, double value) noexcept;
+NodeId trace_integer(Index value) noexcept;
+NodeId trace_leaf(Opcode opcode, Kind kind, int slot, int x = 0, int y = 0, int z = 0) noexcept;
+int traced_slot(NodeId literal) noexcept;
+void trace_write(int slot, bool is_rate, NodeId value) noexcept;
 
 template <Kind K>
 struct Symbol {
     constexpr Symbol() = default;
-    SURI_FN constexpr Symbol(std::in_place_t, int its_node) : node(its_node) {}
+    SURI_FN constexpr Symbol(std::in_place_t, NodeId its_node) : node(its_node) {}
 
     template <Number X>
     SURI_FN explicit Symbol([[maybe_unused]] X value) {
@@ -46,7 +55,7 @@ struct Symbol {
         SURI_ON_HOST(node = trace_operation(Opcode::convert, K, other.node));
     }
 
-    int node = static_cast<int>(K); ///< a graph begins with the zero of each kind
+    NodeId node = zero_node<K>;
 };
 
 template <int Rank>
@@ -137,12 +146,12 @@ private:
     }
 
     template <Kind K, class... Numbers>
-    SURI_FN static Symbol<K> leaf([[maybe_unused]] Opcode code, [[maybe_unused]] Numbers... numbers) {
-        SURI_ON_HOST(return Symbol<K>(std::in_place, trace_leaf(code, K, numbers...)));
+    SURI_FN static Symbol<K> leaf([[maybe_unused]] Opcode opcode, [[maybe_unused]] Numbers... numbers) {
+        SURI_ON_HOST(return Symbol<K>(std::in_place, trace_leaf(opcode, K, numbers...)));
     }
 };
 
-/// Its address stands for the signature.
+/// The address of this variable identifies the signature.
 template <class S>
 inline char signature_tag = 0;
 

@@ -1,4 +1,4 @@
-// What a generated stage's code is, and what a GPU's compiler makes of it.
+// Lets users see a generated stage's source text, and what a GPU's compiler makes of it.
 #pragma once
 
 #include <suri/jit/options.hpp>
@@ -11,16 +11,16 @@ struct KernelReport {
     Index operations = 0;
     Index shared_bytes = 0;
     Index estimated_registers = 0;
-    Index registers = 0;   ///< by the compiler
-    Index spill_bytes = 0; ///< likewise: what a thread stores for lack of registers
+    Index registers = 0;   ///< The compiler reports this count.
+    Index spill_bytes = 0; ///< A thread stores so many bytes in memory for lack of registers.
 };
 
 struct Report {
     std::string source;
     std::vector<KernelReport> kernels;
-    Index stored_values = 0;      ///< that a point hands from one kernel to later ones
-    Index spill_bytes = 0;        ///< of all kernels
-    double predicted_seconds = 0; ///< for each point
+    Index stored_values = 0;      ///< A point hands so many values from one kernel to later ones.
+    Index spill_bytes = 0;        ///< This is the sum over all kernels.
+    double predicted_seconds = 0; ///< This is the model's time for one point.
 };
 
 } // namespace jit
@@ -34,13 +34,14 @@ suri::jit::Report compile_for(StageState const& stage, GpuDescription const& gpu
 
 namespace jit {
 
-/// The text that the model would choose for the stage's own backend. Throws unless the stage is a generated one.
+/// Returns the text that the model would choose for the stage's own backend. Throws unless the stage is generated.
 template <Backend Acc, class Signature>
 std::string source(stencil::Stage<Acc, Signature> const& stage) {
     return detail::jit::source_of(*detail::state_of(stage));
 }
 
-/// Compiles a generated stage of any backend for a GPU, which need not be there. Throws if its compiler is not.
+/// Compiles a generated stage of any backend for a GPU, which need not be present. Throws if that GPU's compiler is
+/// missing.
 template <Backend Acc, class Signature>
 Report compile_for(stencil::Stage<Acc, Signature> const& stage, Gpu const& target) {
     return detail::jit::compile_for(*detail::state_of(stage), target);

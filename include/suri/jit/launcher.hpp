@@ -1,4 +1,4 @@
-// How generated kernels reach a GPU-shaped backend.
+// The code generator's last step on a GPU-shaped backend: the functions that load and launch its kernels.
 #pragma once
 
 #include <suri/grid/grid_state.hpp>
@@ -15,7 +15,7 @@ struct Launcher {
                    void* arguments) = nullptr;
 };
 
-/// What a host build has in place of a GPU's built-in variables. The generated text declares the same.
+/// A host build has this in place of a GPU's built-in variables. The generated text declares the same struct.
 struct HostThread {
     unsigned block[3];
     unsigned thread[3];
@@ -61,7 +61,7 @@ Launcher launcher_of() {
                              void* arguments) {
             suri::launch(queue_of<Acc>(grid), work,
                          CallHostBuild{reinterpret_cast<CallHostBuild::Kernel>(const_cast<void*>(kernel)), arguments});
-            grid.queue->wait(); // the kernel points into this thread's memory
+            grid.queue->wait(); // The kernel points into this thread's memory.
         }};
 }
 

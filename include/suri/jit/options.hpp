@@ -1,3 +1,4 @@
+// The options with which users steer the code generator.
 #pragma once
 
 #include <suri/analysis/argument.hpp>
@@ -6,22 +7,23 @@
 namespace suri {
 namespace jit {
 
-/// What the model knows of a GPU.
+/// Holds what the cost model knows of a GPU.
 using Gpu = detail::GpuDescription;
 
-/// The description of an "A100", "H100", "H200" or "MI250". Throws for another name.
+/// Returns the description of an "A100", "H100", "H200" or "MI250". Throws for any other name.
 Gpu gpu(std::string_view name);
 
-/// How a stage is cut into pieces: kernels on a GPU, and loops over a short row on a CPU. No result depends on it.
+/// Says how a stage is cut into sections, which are kernels on a GPU, and loops over a short row on a CPU. No result
+/// depends on it.
 enum class Split : std::uint8_t {
-    automatic,   ///< as the model finds best
-    none,        ///< one piece
-    by_output,   ///< each piece computes all that its outputs need
-    derivatives, ///< the first pieces store the derivatives, and the others read no neighbours
-    random,      ///< drawn from `Options::seed`, for tests
+    automatic,   ///< The cost model chooses.
+    none,        ///< There is only one section.
+    by_output,   ///< Each section computes all that its outputs need.
+    derivatives, ///< The first sections store the derivatives, and the others read no neighbours.
+    random,      ///< The cuts are drawn from `Options::seed`, for tests.
 };
 
-/// How a GPU reads a field's neighbours.
+/// Says how a GPU reads a field's neighbours.
 enum class Reads : std::uint8_t { automatic, read_only, shared };
 
 struct Options {
@@ -37,7 +39,7 @@ struct Options {
     Gpu gpu{};
 };
 
-/// A number that is written into the generated code. A plain one is a parameter, which needs no new code to change.
+/// A fixed number is written into the generated code. A plain number is a parameter, and can change without new code.
 struct Fixed {
     double value;
 };

@@ -1,3 +1,5 @@
+// The users' entry to the code generator. It hands the functor's tracer and the backend's launcher to the compiled
+// part, which specialises the graph, splits it into sections, orders them, writes their text and compiles it.
 #pragma once
 
 #include <suri/jit/launcher.hpp>
@@ -52,8 +54,8 @@ CodegenOptions codegen_for(StageState const& stage, suri::jit::Options const& op
 
 namespace jit {
 
-/// The same stage, with code that is generated when it first runs. Without a compiler, it runs as it was compiled in,
-/// and says so once.
+/// Returns the same stage, with code that is generated when it first runs. Without a compiler, the stage runs as it was
+/// compiled in, and says so once.
 template <Backend Acc, class Signature>
     requires(!std::is_void_v<Signature>)
 stencil::Stage<Acc, Signature> generate(stencil::Stage<Acc, Signature> const& stage, Options const& options = {}) {
@@ -62,8 +64,8 @@ stencil::Stage<Acc, Signature> generate(stencil::Stage<Acc, Signature> const& st
         detail::jit::generate_stage(state, detail::jit::codegen_for<Acc, Signature>(state, options)));
 }
 
-/// As `generate(stencil::stage(functor, args...), options)`, but with no compiled-in form, which a large functor takes
-/// minutes to build. Without a compiler, running it throws.
+/// Acts like `generate(stencil::stage(functor, args...), options)`, but leaves out the compiled-in form, which takes
+/// minutes to build for a large functor. Without a compiler, running the stage throws.
 template <std::copy_constructible Functor, std::copy_constructible... Args>
 auto stage(Options const& options, Functor const& /*functor*/, Args const&... args) {
     static_assert(sizeof(detail::Stateless<Functor>) != 0);

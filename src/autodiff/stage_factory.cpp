@@ -1,6 +1,9 @@
-#include "emit.hpp"
+// Resolves the boxes of variables into masks, copies the expressions into a stage's own graph, and chooses between the
+// interpreter and generated code.
+#include "stage_factory.hpp"
 
 #include "interpreted_stage.hpp"
+
 #include <suri/jit/generate.hpp>
 
 #include <algorithm>
@@ -8,39 +11,39 @@
 namespace suri::detail::autodiff {
 namespace {
 
-/// Turns what lies outside of variables' boxes into zeros and masks, as far as a box of points can reach it.
+/// Turns reads beyond a variable's box into zeros and masks, as far as the stage's points can reach there.
 class Resolver {
 public:
     Resolver(Expressions& expressions, Box<3> const& points)
         : expressions_(expressions), grid_(*expressions.grid), points_(points) {}
 
-    int operator()(int value) {
-        return expressions_.rewrite(value, [&](int node) { return leaf(node); }, made_);
+    NodeId operator()(NodeId value) {
+        return expressions_.rewrite(value, [&](NodeId node) { return leaf(node); }, rewritten_);
     }
 
 private:
-    int leaf(int number) {
-        auto node = expressions_[number];
-        if (node.code == Opcode::position || node.code == Opcode::index)
+    NodeId leaf(NodeId id) {
+        auto node = expressions_[id];
+        if (node.opcode == Opcode::position || node.opcode == Opcode::index)
             node.offset[0] = within_period(node.slot, node.offset[0]);
-        if (node.code == Opcode::position)
-            return expressions_.place(node);
-        if (node.code == Opcode::index)
+        if (node.opcode == Opcode::position)
+            return expressions_.coordinate_leaf(node);
+        if (node.opcode == Opcode::index)
             return shifted_index(node.slot, node.offset[0]);
-        if (node.code != Opcode::read)
-            return -1;
+        if (node.opcode != Opcode::read)
+            return NodeId::none;
 
-        auto variable = expressions_.variable(number);
+        auto variable = expressions_.variable(id);
         for (int axis = 0; axis < 3; ++axis)
             node.offset[axis] = within_period(axis, node.offset[axis]);
         if (intersection(moved(points_, Vec<3>(node.offset)), unbounded(grid_, variable.box)).empty())
             return expressions_.literal(node.kind, 0);
         bool const is_masked = std::exchange(variable.outside, Variable::Outside::unused) == Variable::Outside::masked;
-        int const value =
+        NodeId const value =
             variable.of.field ? expressions_.read(variable, node.offset, node.kind) : expressions_.number(1);
         if (!is_masked)
             return value;
-        int mask = truth(true);
+        NodeId mask = truth(true);
         for (int axis = 2; axis >= 0; --axis)
             mask = expressions_.apply(Opcode::logical_and, mask,
                                       in_range(axis, moved(variable.box, 0 - Vec<3>(node.offset))));
@@ -51,10 +54,12 @@ private:
         return grid_.axes[axis].periodic ? static_cast<int>(offset % grid_.axes[axis].cells) : offset;
     }
 
-    int truth(bool value) { return expressions_.literal(Kind::condition, value ? 1 : 0); }
-    int index(int axis) { return expressions_.place({.code = Opcode::index, .kind = Kind::integer, .slot = axis}); }
+    NodeId truth(bool value) { return expressions_.literal(Kind::condition, value ? 1 : 0); }
+    NodeId index(int axis) {
+        return expressions_.coordinate_leaf({.opcode = Opcode::index, .kind = Kind::integer, .slot = axis});
+    }
 
-    int shifted_index(int axis, int offset) {
+    NodeId shifted_index(int axis, int offset) {
         if (!grid_.axes[axis].periodic || offset == 0)
             return expressions_.apply(Opcode::add, index(axis), expressions_.integer(offset));
         Index const cells = grid_.axes[axis].cells;
@@ -63,22 +68,22 @@ private:
                                   expressions_.integer(cells));
     }
 
-    int in_range(int axis, Box<3> const& box) {
+    NodeId in_range(int axis, Box<3> const& box) {
         Index const period = grid_.axes[axis].periodic ? grid_.axes[axis].cells : 0;
         if (period > 0 && box.extents()[axis] >= period)
             return truth(true);
-        int any = truth(false);
+        NodeId any = truth(false);
         for (Index image = -period; image <= period; image += greater(period, 1)) {
             Index const lo = box.lo[axis] + image;
             Index const hi = box.hi[axis] + image;
             if (hi <= points_.lo[axis] || lo >= points_.hi[axis])
                 continue;
-            int const above = lo <= points_.lo[axis]
-                                  ? truth(true)
-                                  : expressions_.apply(Opcode::less_equal, expressions_.integer(lo), index(axis));
-            int const below = hi >= points_.hi[axis]
-                                  ? truth(true)
-                                  : expressions_.apply(Opcode::less, index(axis), expressions_.integer(hi));
+            NodeId const above = lo <= points_.lo[axis]
+                                     ? truth(true)
+                                     : expressions_.apply(Opcode::less_equal, expressions_.integer(lo), index(axis));
+            NodeId const below = hi >= points_.hi[axis]
+                                     ? truth(true)
+                                     : expressions_.apply(Opcode::less, index(axis), expressions_.integer(hi));
             any = expressions_.apply(Opcode::logical_or, any, expressions_.apply(Opcode::logical_and, above, below));
         }
         return any;
@@ -87,14 +92,14 @@ private:
     Expressions& expressions_;
     GridState const& grid_;
     Box<3> points_;
-    std::unordered_map<int, int> made_;
+    std::unordered_map<NodeId, NodeId> rewritten_;
 };
 
-/// Gives a stage its arguments, and the graph that numbers them as it does.
+/// Gives a stage its arguments, and builds the graph whose slots are those arguments.
 class Assembly {
 public:
-    Assembly(StageState& stage, Expressions& expressions, std::vector<Result> results) : stage_(stage) {
-        std::vector<int> roots;
+    Assembly(StageState& stage, Expressions& expressions, std::vector<Assignment> results) : stage_(stage) {
+        std::vector<NodeId> roots;
         for (auto& result : results) {
             result.value = expressions.convert(Kind::real, result.value);
             auto& output = argument(slot_of({result.to}));
@@ -102,18 +107,14 @@ public:
             output.region = result.region;
             roots.push_back(result.value);
         }
-        std::unordered_map<int, int> made{{-1, -1}};
-        for (int const number : expressions.needed_by(roots)) {
-            auto node = expressions[number];
-            for (int& operand : node.operands)
-                operand = made[operand];
-            made[number] = expressions.is_variable(number) ? read(node, expressions.variable(number)) : graph.add(node);
-        }
-        // Adding zero gives a zero one sign, whatever lay beyond the masks.
+        auto const made = expressions.graph().translate(expressions.needed_by(roots), [&](Node const& node) {
+            return is_variable(node) ? read(node, expressions.variable(node)) : graph.add(node);
+        });
+        // Adding zero makes every zero positive, whatever lay beyond the masks.
         for (auto const& result : results)
-            graph.outputs.push_back({slot_of({result.to}),
-                                     graph.add({Opcode::add, Kind::real, {made[result.value], Expressions::zero, -1}}),
-                                     false});
+            graph.outputs.push_back(
+                {slot_of({result.to}),
+                 graph.add({Opcode::add, Kind::real, {made[result.value], Expressions::zero, NodeId::none}}), false});
     }
 
     Graph graph;
@@ -137,17 +138,17 @@ private:
         return static_cast<int>(found - stage_.arguments.begin());
     }
 
-    int read(Node node, Variable const& variable) {
+    NodeId read(Node node, Variable const& variable) {
         node.slot = slot_of(variable);
-        if (node.code == Opcode::number)
+        if (node.opcode == Opcode::number)
             return graph.add(node);
         auto& input = argument(node.slot);
         Box<3> const offset{Vec<3>(node.offset), Vec<3>(node.offset) + 1};
         input.offsets = hull(input.offsets, offset);
         if (stage_.kind == StageState::Kind::stencil) {
-            AccessExtent const reach{stage_.box, offset, unbounded(*stage_.grid, variable.box)};
-            add_access(stage_, input, reach);
-            stage_.halo = max(stage_.halo, reach.depth());
+            AccessExtent const extent{stage_.box, offset, unbounded(*stage_.grid, variable.box)};
+            add_access(stage_, input, extent);
+            stage_.halo = max(stage_.halo, extent.depth());
             if (input.written && offset.lo != Vec<3>{} &&
                 !intersection(moved(stage_.box, offset.lo), unbounded(*stage_.grid, input.region)).empty())
                 input.target = 1;
@@ -158,7 +159,7 @@ private:
     StageState& stage_;
 };
 
-void give_program(BackendTable const& backend_table, StageState& stage, Graph const& graph, int most_slots) {
+void attach_bytecode(BackendTable const& backend_table, StageState& stage, Graph const& graph, int most_slots) {
     if (std::ssize(stage.arguments) > most_slots)
         fail({"\"", stage.name, "\" would take ", Index{std::ssize(stage.arguments)},
               " fields and scalars, but there is room for ", most_slots, "; split the stage in two"});
@@ -168,8 +169,8 @@ void give_program(BackendTable const& backend_table, StageState& stage, Graph co
 
 } // namespace
 
-Shared<StageState> Target::stencil(std::string const& name, Expressions& expressions,
-                                   std::vector<Result> const& results, bool in_float) const {
+Shared<StageState> StageFactory::stencil(std::string const& name, Expressions& expressions,
+                                         std::vector<Assignment> const& results, bool in_float) const {
     Shared<StageState> const stage(std::in_place, StageState::Kind::stencil, name);
     stage->grid = grid;
     stage->in_float = in_float;
@@ -191,16 +192,16 @@ Shared<StageState> Target::stencil(std::string const& name, Expressions& express
     auto const summary = summarise(assembly.graph, reads);
     stage->operations = summary.operations;
     stage->reads = summary.count;
-    give_program(backend_table, *stage, assembly.graph, max_derived_slots);
+    attach_bytecode(backend_table, *stage, assembly.graph, max_derived_slots);
 
 #if SURI_CAN_GENERATE
-    // By the whole grid, so that all splits of it compute alike.
+    // The choice depends on the whole grid, so that it computes alike on any number of ranks.
     constexpr Index worth_compiling = 4096;
     Index const points = product(stage->box.extents());
     bool const is_thick = 4 * points > product(grid->cells());
-    if (code != suri::autodiff::Code::interpreted &&
+    if (runs_with != suri::autodiff::Code::interpreted &&
         (points >= worth_compiling ? is_thick || points >= 16 * worth_compiling
-                                   : is_thick && code == suri::autodiff::Code::generated))
+                                   : is_thick && runs_with == suri::autodiff::Code::generated))
         return jit::generate_stage(*stage, assembly.graph,
                                    {nullptr,
                                     {in_float, false, backend_table.has_fma,
@@ -211,11 +212,11 @@ Shared<StageState> Target::stencil(std::string const& name, Expressions& express
     return stage;
 }
 
-Shared<StageState> Target::formula(std::string const& name, Expressions& expressions,
-                                   std::vector<Result> const& results) const {
+Shared<StageState> StageFactory::formula(std::string const& name, Expressions& expressions,
+                                         std::vector<Assignment> const& results) const {
     Shared<StageState> const stage(std::in_place, StageState::Kind::scalars, name);
     stage->grid = grid;
-    give_program(backend_table, *stage, Assembly(*stage, expressions, results).graph, max_formula_slots);
+    attach_bytecode(backend_table, *stage, Assembly(*stage, expressions, results).graph, max_formula_slots);
     return stage;
 }
 

@@ -1,4 +1,6 @@
-#include "operation.hpp"
+// Traces each stage's functor, and spells out the Runge-Kutta update of the stages that give rates.
+#include "traced_stage.hpp"
+
 #include "import.hpp"
 #include "interpreted_stage.hpp"
 
@@ -14,7 +16,7 @@ bool is_frozen(StageState const& stage) {
     return rules_of(stage) && rules_of(stage)->is_frozen;
 }
 
-/// What the stage reads of a field, through any of its slots.
+/// Returns the box in which the stage reads a field, through any of its slots.
 Box<3> box_read(StageState const& stage, Shared<FieldState> const& field) {
     Box<3> box;
     Vec<3> depth;
@@ -28,21 +30,21 @@ Box<3> box_read(StageState const& stage, Shared<FieldState> const& field) {
             box = hull(box, argument.region);
     }
     for (int axis = 0; axis < 3; ++axis) {
-        auto const reach = [&](int side) {
+        auto const extent = [&](int side) {
             return field->walls[axis][side].kind == Wall::Kind::none ? 0 : depth[axis];
         };
         bool const has_ends = spans(field->location, axis) && !stage.grid->axes[axis].periodic;
-        box.lo[axis] = has_ends ? greater(box.lo[axis], -reach(0)) : everywhere.lo[axis];
-        box.hi[axis] = has_ends ? lesser(box.hi[axis], field->points()[axis] + reach(1)) : everywhere.hi[axis];
+        box.lo[axis] = has_ends ? greater(box.lo[axis], -extent(0)) : everywhere.lo[axis];
+        box.hi[axis] = has_ends ? lesser(box.hi[axis], field->points()[axis] + extent(1)) : everywhere.hi[axis];
     }
     return box;
 }
 
-/// What an integrator makes of a rate.
-void add_substep(TracedStage& traced, Argument const& output, int rate) {
+/// Adds the assignments that an integrator makes from a rate.
+void add_substep(TracedStage& traced, Argument const& output, NodeId rate) {
     auto const& substep = traced.stage->substep;
-    auto& expressions = traced.operations[0].expressions;
-    auto& assignments = traced.operations[0].assignments;
+    auto& expressions = traced.groups[0].expressions;
+    auto& assignments = traced.groups[0].assignments;
     Quantity const field{output.field};
     auto const state = [&](int buffer) {
         return Expression{&expressions, expressions.read({field, buffer, box_read(*traced.stage, output.field)})};
@@ -58,9 +60,9 @@ void add_substep(TracedStage& traced, Argument const& output, int rate) {
         static Expression rounded(Expression value) { return value; }
 
         Expression old;
-        int* kept;
+        NodeId* kept;
     };
-    int carry = -1;
+    NodeId carry = NodeId::none;
     Registers const registers{state(Substep::carry_buffer), &carry};
     auto const result =
         runge_kutta_update(substep.update, registers, state(0), state(substep.previous), Expression{&expressions, rate},
@@ -70,7 +72,7 @@ void add_substep(TracedStage& traced, Argument const& output, int rate) {
         assignments.push_back({field, carry, output.region, Substep::carry_buffer});
 
     for (auto const& rest : boxes_around(output.field->owned(), output.region)) {
-        auto& copy = traced.operations.emplace_back(Expressions(traced.stage->grid), true);
+        auto& copy = traced.groups.emplace_back(Expressions(traced.stage->grid), true);
         copy.assignments.push_back({field, copy.expressions.read({field, 0, rest}), rest, output.target});
     }
 }
@@ -78,10 +80,10 @@ void add_substep(TracedStage& traced, Argument const& output, int rate) {
 void trace_functor(TracedStage& traced, StageState const& stage, void (*call)()) {
     auto const graph = ir::trace(call);
     auto& expressions =
-        traced.operations.emplace_back(Expressions(stage.grid), stage.kind == StageState::Kind::stencil).expressions;
+        traced.groups.emplace_back(Expressions(stage.grid), stage.kind == StageState::Kind::stencil).expressions;
     auto const leaf = [&](Node const& node) {
-        if (node.code != Opcode::read)
-            return expressions.place(node);
+        if (node.opcode != Opcode::read)
+            return expressions.coordinate_leaf(node);
         auto const& field = argument_at(stage, node.slot).field;
         return expressions.read({.of = {field}, .box = box_read(stage, field), .is_frozen = is_frozen(stage)},
                                 node.offset, node.kind);
@@ -92,7 +94,7 @@ void trace_functor(TracedStage& traced, StageState const& stage, void (*call)())
         if (output.is_rate)
             add_substep(traced, argument, *value++);
         else
-            traced.operations[0].assignments.push_back(
+            traced.groups[0].assignments.push_back(
                 {quantity_of(argument), *value++, argument.region, 0, argument.reduction});
     }
 }
@@ -100,7 +102,7 @@ void trace_functor(TracedStage& traced, StageState const& stage, void (*call)())
 void trace_frozen(TracedStage& traced) {
     for (auto const& argument : traced.stage->arguments)
         if (argument.written)
-            traced.operations.emplace_back(Expressions(traced.stage->grid), bool{argument.field})
+            traced.groups.emplace_back(Expressions(traced.stage->grid), bool{argument.field})
                 .assignments.push_back(
                     {quantity_of(argument), Expressions::zero,
                      argument.field ? intersection(argument.region, argument.field->owned()) : Box<3>{}});

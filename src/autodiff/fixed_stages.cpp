@@ -1,4 +1,5 @@
-#include "utilities.hpp"
+// Implements the fixed stages, as reductions or as actions on the host.
+#include "fixed_stages.hpp"
 
 #include <suri/grid/boxes.hpp>
 #include <suri/grid/storage.hpp>
@@ -9,23 +10,24 @@ namespace suri::detail::autodiff {
 namespace {
 
 template <class S>
-Shared<StageState> reducer(Target const& target, StageCode const& on_gpu, Reduction kind, FieldPart const& values,
-                           Shared<ScalarState> const& result, Shared<ScalarState> const& more = {}) {
+Shared<StageState> reducer(StageFactory const& factory, StageCode const& on_gpu, Reduction kind,
+                           FieldPart const& values, Shared<ScalarState> const& result,
+                           Shared<ScalarState> const& more = {}) {
     StageBuilder builder(StageState::Kind::stencil, result->name);
-    builder.add(kind, target.grid, values.region, result);
+    builder.add(kind, factory.grid, values.region, result);
     builder.add(values);
     if (more)
         builder.add(more);
-    return builder.finish(target.grid->is_gpu() ? on_gpu
-                                                : StageCode{.sweep = &RowSweep<S>::run, .lanes = native_width<double>},
+    return builder.finish(factory.grid->is_gpu() ? on_gpu
+                                                 : StageCode{.sweep = &RowSweep<S>::run, .lanes = native_width<double>},
                           footprint_of<S>, footprint_of<S>.reads);
 }
 
 Shared<StageState> writer_of_both(std::string const& name, Shared<FieldState> const& a, Shared<FieldState> const& b,
                                   Shared<Action> const& action) {
     StageBuilder builder(StageState::Kind::opaque, name);
-    builder.add(whole(a)).written = true;
-    builder.add(whole(b)).written = true;
+    builder.add(entire(a)).written = true;
+    builder.add(entire(b)).written = true;
     return builder.finish(action);
 }
 
@@ -36,7 +38,7 @@ public:
     }
 };
 
-/// A box of a field, in host memory.
+/// Holds a box of a field in host memory.
 class HostCopy {
 public:
     HostCopy(FieldState const& field, Box<3> const& box)
@@ -70,7 +72,7 @@ public:
         auto const& values = stage.arguments[0].field;
         auto const& profile = *stage.arguments[1].field;
         auto const owned = profile.owned();
-        Vec<3> const size{1024, 16, 1}; // a tally is large
+        Vec<3> const size{1024, 16, 1}; // The profile goes in parts, because a superaccumulator is large.
         Vec<3> at;
         if (!owned.empty()) {
             do
@@ -81,20 +83,20 @@ public:
     }
 
 private:
-    static void take(FieldState const& values, FieldState const& profile, Box<3> const& piece) {
+    static void take(FieldState const& values, FieldState const& profile, Box<3> const& part) {
         auto columns = values.held();
-        Vec<3> pitches{1, piece.extents()[0], piece.extents()[0] * piece.extents()[1]};
+        Vec<3> pitches{1, part.extents()[0], part.extents()[0] * part.extents()[1]};
         for (int axis = 0; axis < 3; ++axis) {
             if (spans(profile.location, axis)) {
-                columns.lo[axis] = greater(columns.lo[axis], piece.lo[axis]);
-                columns.hi[axis] = lesser(columns.hi[axis], piece.hi[axis]);
+                columns.lo[axis] = greater(columns.lo[axis], part.lo[axis]);
+                columns.hi[axis] = lesser(columns.hi[axis], part.hi[axis]);
             } else {
                 pitches[axis] = 0;
             }
         }
-        std::vector<Superaccumulator> accumulators(static_cast<std::size_t>(product(piece.extents())));
+        std::vector<Superaccumulator> accumulators(static_cast<std::size_t>(product(part.extents())));
         auto const accumulator_at = [&](Vec<3> const& point) -> Superaccumulator& {
-            return accumulators[static_cast<std::size_t>(dot(point - piece.lo, pitches))];
+            return accumulators[static_cast<std::size_t>(dot(point - part.lo, pitches))];
         };
         for_pieces(columns, [&](Box<3> const& box) {
             HostCopy const copy(values, box);
@@ -107,26 +109,27 @@ private:
             } while (advance(at, box.extents()));
         });
         merge_over_ranks(values.grid->ranks, accumulators);
-        HostCopy sums(profile, piece);
+        HostCopy sums(profile, part);
         Vec<3> at;
         do
-            sums.add(piece.lo + at, accumulator_at(piece.lo + at).take(Reduction::sum));
-        while (advance(at, piece.extents()));
+            sums.add(part.lo + at, accumulator_at(part.lo + at).take(Reduction::sum));
+        while (advance(at, part.extents()));
         sums.write_back();
     }
 };
 
 } // namespace
 
-Shared<StageState> take_sum(Target const& target, FieldPart const& values, Shared<ScalarState> const& sum) {
-    return reducer<TakeSumSignature>(target, target.backend_table.take_sum, Reduction::sum, values, sum);
+Shared<StageState> take_sum(StageFactory const& factory, FieldPart const& values, Shared<ScalarState> const& sum) {
+    return reducer<TakeSumSignature>(factory, factory.backend_table.take_sum, Reduction::sum, values, sum);
 }
 
-Stages find_ties(Target const& target, FieldPart const& values, Shared<ScalarState> const& greatest,
+Stages find_ties(StageFactory const& factory, FieldPart const& values, Shared<ScalarState> const& greatest,
                  Shared<ScalarState> const& count) {
     return {
-        reducer<FindGreatestSignature>(target, target.backend_table.find_greatest, Reduction::max, values, greatest),
-        reducer<CountTiesSignature>(target, target.backend_table.count_ties, Reduction::sum, values, count, greatest)};
+        reducer<FindGreatestSignature>(factory, factory.backend_table.find_greatest, Reduction::max, values, greatest),
+        reducer<CountTiesSignature>(factory, factory.backend_table.count_ties, Reduction::sum, values, count,
+                                    greatest)};
 }
 
 Shared<StageState> take_profile(Shared<FieldState> const& values, Shared<FieldState> const& profile) {
