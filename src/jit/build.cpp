@@ -26,9 +26,9 @@ Index spill_bytes(GpuImage const& image) {
     return bytes;
 }
 
-Vec<3> first_corner(Box<3> const& box, int rank) {
+Vec<3> first_corner(Box<3> const& box, int dimensions) {
     // Warps start on aligned addresses.
-    return {rank == 1 ? box.lo[0] : box.lo[0] & ~Index{31}, box.lo[1], box.lo[2]};
+    return {dimensions == 1 ? box.lo[0] : box.lo[0] & ~Index{31}, box.lo[1], box.lo[2]};
 }
 
 std::uint64_t value_of(KernelArgument const& member, StageState const& stage, Vec<3> const& shift) {

@@ -37,8 +37,8 @@ Index estimate_registers(GraphAnalysis const& analysis, Section const& section, 
 
 } // namespace
 
-Vec<3> block_of(int rank) {
-    return rank == 3 ? Vec<3>(32, 4, 2) : rank == 2 ? Vec<3>(32, 8, 1) : Vec<3>(gpu_block_threads, 1, 1);
+Vec<3> block_of(int dimensions) {
+    return dimensions == 3 ? Vec<3>(32, 4, 2) : dimensions == 2 ? Vec<3>(32, 8, 1) : Vec<3>(gpu_block_threads, 1, 1);
 }
 
 KernelPlan plan_kernel(GraphAnalysis const& analysis, Section const& section, GpuDescription const& gpu,

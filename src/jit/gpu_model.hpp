@@ -6,7 +6,7 @@
 namespace suri::detail::jit {
 
 /// Returns the threads of a block along each axis.
-Vec<3> block_of(int rank);
+Vec<3> block_of(int dimensions);
 
 /// Says how a kernel reads a field.
 struct FieldRead {
@@ -19,7 +19,7 @@ struct FieldRead {
     int unaligned = 0;
     Index start = 0; ///< The field's tile begins at this byte of shared memory.
 
-    Vec<3> tile(int rank) const { return block_of(rank) + offsets.extents() - 1; }
+    Vec<3> tile(int dimensions) const { return block_of(dimensions) + offsets.extents() - 1; }
 };
 
 struct KernelPlan {

@@ -30,7 +30,7 @@ public:
 private:
     using enum KernelArgument::Meaning;
 
-    int rank() const { return analysis.stage.grid->dimensions; }
+    int dimensions() const { return analysis.stage.grid->dimensions; }
 
     /// An instruction has room for the upper half of a double. Other numbers would take registers, so they go into a
     /// table in constant memory.
@@ -79,7 +79,7 @@ private:
 
     /// Loads only what the points of the box read, since other addresses need not exist.
     void write_tile(FieldRead const& field) {
-        auto const size = field.tile(rank());
+        auto const size = field.tile(dimensions());
         auto const& [lo, hi] = field.offsets;
         auto const rows = join({")[", size[1], "][", size[0], "]"});
         line({"auto const tile", field.slot, " = (", element_of(field.slot), "(*", rows, ")(tiles + ", field.start / 8,
@@ -103,7 +103,7 @@ private:
     void write_kernel(std::size_t number) {
         auto const& section = sections[number];
         auto const& plan = plans_.back();
-        auto const block = block_of(rank());
+        auto const block = block_of(dimensions());
         line({"\nKERNEL(", kernel_name(number), ") {"});
         ++depth;
         line({"int const tx = threadIdx.x, ty = threadIdx.y, tz = threadIdx.z, thread = tx + ", block[0], " * (ty + ",

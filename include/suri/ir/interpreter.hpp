@@ -3,6 +3,7 @@
 // and a condition as 0 or 1.
 #pragma once
 
+#include <suri/core/box.hpp>
 #include <suri/grid/element.hpp>
 #include <suri/grid/geometry.hpp>
 #include <suri/ir/trace.hpp>
