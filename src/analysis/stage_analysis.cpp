@@ -9,13 +9,13 @@
 namespace suri::detail {
 namespace {
 
-void require_cells(StageState const& stage, FieldState const& field, int axis, Index reach, Index needed) {
+void require_cells(StageState const& stage, FieldState const& field, int axis, Index distance, Index needed) {
     if (Index const cells = stage.grid->axes[axis].cells; cells < needed && !stage.grid->axes[axis].periodic)
-        fail({"stage \"", stage.name, "\" reads \"", field.name, "\" ", reach, " cells away along ", axis_name(axis),
+        fail({"stage \"", stage.name, "\" reads \"", field.name, "\" ", distance, " cells away along ", axis_name(axis),
               ", but that axis has only ", cells, "; give it at least ", needed, ", or make it periodic"});
 }
 
-/// Whether some of its fields hold floats, and a float can hold the values of all.
+/// Says whether some of the stage's fields hold floats, and a float can hold the values of all its fields.
 bool fits_floats(StageState const& stage) {
     auto const holds = [&](ElementType type) {
         return std::ranges::any_of(
@@ -55,7 +55,8 @@ public:
 private:
     int count() const { return static_cast<int>(stage_.arguments.size()); }
 
-    /// Numbers, and 1/h² with the halves of some means, must fit the precision that the stage computes in.
+    /// The stage's numbers must fit the precision that it computes in. So must 1/h², even after averages have halved it
+    /// a few times.
     void check_ranges(unsigned derivative_axes) const {
         bool const in_float = stage_.in_float;
         char const* const remedy = in_float ? "; choose other units, or use double fields" : "; choose other units";
@@ -76,14 +77,15 @@ private:
         return a.field ? a.field == b.field : a.scalar && b.scalar && a.scalar->data == b.scalar->data;
     }
 
-    /// Also across the ends of a periodic axis, where fused steps compute the image in place too.
+    /// Says whether two boxes meet. They may also meet across the ends of a periodic axis, since a time block computes
+    /// the periodic image in place too.
     bool meet(Box<3> const& a, Box<3> const& b) const {
         bool all = !b.empty();
         for (int axis = 0; axis < 3; ++axis) {
-            Index const period = stage_.grid->axes[axis].periodic ? stage_.grid->axes[axis].cells : 0;
+
             // This is the last image of `a` that begins below the end of `b`.
             Index const gap = b.hi[axis] - 1 - a.lo[axis];
-            Index const by = period > 0 ? gap - (gap % period + period) % period : 0;
+            Index const by = gap - stage_.grid->geometry[axis].wrapped(gap);
             all &= a.lo[axis] + by < b.hi[axis] && b.lo[axis] < a.hi[axis] + by;
         }
         return all;
@@ -115,17 +117,17 @@ private:
             auto const& region = arguments_[i].region;
             if (!contains(read.outputs, i) || region.empty())
                 continue;
-            Box<3> const touched{region.lo + offset, region.hi + offset};
+            auto const touched = moved_by(region, offset);
             add_access(stage_, input, {region, {offset, offset + 1}});
-            // By field, not by slot: one field may be passed twice.
+            // This compares fields and not slots, since one field may be passed twice.
             for (auto& output : stage_.arguments)
                 if (output.written && output.field == input.field && offset != Vec<3>{} && meet(touched, output.region))
                     output.target = 1;
         }
         for (int axis = 0; axis < 3; ++axis) {
-            Index const reach = greater(offset[axis], -offset[axis]);
-            require_cells(stage_, *input.field, axis, reach, reach);
-            stage_.halo[axis] = greater(stage_.halo[axis], reach);
+            Index const distance = greater(offset[axis], -offset[axis]);
+            require_cells(stage_, *input.field, axis, distance, distance);
+            stage_.halo[axis] = greater(stage_.halo[axis], distance);
         }
     }
 
@@ -136,7 +138,7 @@ private:
 } // namespace
 
 bool needs_double_positions(StageState const& stage) {
-    constexpr double most_cells = 1 << 15; // so far from zero, a float's error reaches 0.002 of a cell
+    constexpr double most_cells = 1 << 15; // This many cells from zero, a float's error reaches 0.002 of a cell.
     auto const is_far = [&](stencil::Axis const& axis) {
         return axis.cells > 0 &&
                greater(std::abs(axis.origin), std::abs(axis.origin + axis.length)) / most_cells > spacing(axis);
@@ -145,10 +147,10 @@ bool needs_double_positions(StageState const& stage) {
            std::ranges::any_of(stage.grid->axes, is_far);
 }
 
-bool add_once(std::vector<AccessExtent>& reaches, AccessExtent const& reach) {
-    bool const is_new = std::ranges::find(reaches, reach) == reaches.end();
+bool add_once(std::vector<AccessExtent>& accesses, AccessExtent const& access) {
+    bool const is_new = std::ranges::find(accesses, access) == accesses.end();
     if (is_new)
-        reaches.push_back(reach);
+        accesses.push_back(access);
     return is_new;
 }
 
@@ -162,20 +164,20 @@ void require_ghosts(StageState& stage, FieldState const& field, int axis, Index 
     stage.ghost_widths.ghosts[axis] = greater(stage.ghost_widths.ghosts[axis], layers);
 }
 
-void add_access(StageState& stage, Argument& input, AccessExtent const& reach) {
+void add_access(StageState& stage, Argument& input, AccessExtent const& access) {
     auto const& field = *input.field;
-    auto const touched = reach.from(reach.region);
+    auto const touched = access.from(access.region);
     auto const points = field.points();
     auto const owned = field.owned();
     bool const caller_fills = field.wrapped && field.wrapped->caller_fills;
     for (int axis = 0; axis < 3 && spans_all(field.location) && !touched.empty(); ++axis) {
         Index const beyond = greater(-touched.lo[axis], touched.hi[axis] - points[axis]);
-        Index const layers = greater(beyond, stage.grid->is_split(axis) ? reach.depth()[axis] : 0);
+        Index const layers = greater(beyond, stage.grid->is_split(axis) ? access.depth()[axis] : 0);
         require_ghosts(stage, field, axis, layers);
         input.reads_callers_ghosts |= caller_fills && layers > 0;
         if (field.has_wall_faces(axis)) {
             stage.ghost_widths.above_cells[axis] = greater(stage.ghost_widths.above_cells[axis], beyond + 1);
-            if (stage.grid->is_split(axis)) // a wall face may follow from another rank's point
+            if (stage.grid->is_split(axis)) // A wall face may follow from another rank's point.
                 stage.ghost_widths.ghosts[axis] = greater(stage.ghost_widths.ghosts[axis], 1);
         }
         if (caller_fills)
@@ -184,8 +186,8 @@ void add_access(StageState& stage, Argument& input, AccessExtent const& reach) {
     if (caller_fills)
         return;
     if (stage.grid->ranks && spans_all(field.location) &&
-        (reach.depth() != Vec<3>{} || intersection(touched, owned) != touched))
-        add_once(input.reaches, reach);
+        (access.depth() != Vec<3>{} || intersection(touched, owned) != touched))
+        add_once(input.accesses, access);
     for (int axis = 0; axis < 3; ++axis) {
         if (!spans(field.location, axis))
             continue;

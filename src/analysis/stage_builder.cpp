@@ -1,3 +1,4 @@
+// Collects a stage's arguments, and completes the stages that have no functor.
 #include <suri/analysis/stage_state.hpp>
 #include <suri/grid/wrapped.hpp>
 
@@ -71,12 +72,12 @@ Shared<StageState> StageBuilder::finish(Shared<Action> const& action) {
         }
         if (argument.offsets.empty() || argument.region.empty())
             continue;
-        AccessExtent reach{argument.region, argument.offsets};
+        AccessExtent access{argument.region, argument.offsets};
         if (argument.stops_at_walls)
-            reach.clip = argument.field->defined_part(reach.clip);
-        add_access(*stage_, argument, reach);
+            access.clip = argument.field->defined_part(access.clip);
+        add_access(*stage_, argument, access);
         if (argument.stops_at_walls)
-            stage_->halo = max(stage_->halo, reach.depth());
+            stage_->halo = max(stage_->halo, access.depth());
     }
     return stage_;
 }

@@ -1,3 +1,4 @@
+// Fills ghosts in patches that each need only one reflection, so that the loops over them are simple.
 #include <suri/boundary/cpu_fill.hpp>
 
 #include <cmath>
@@ -5,11 +6,11 @@
 namespace suri::detail {
 namespace {
 
-/// A box of ghosts whose anchors lie a fixed distance away.
+/// A patch is a box of ghosts whose anchors lie a fixed distance away.
 struct Patch {
     Box<3> box;
-    Index distance = 0;  ///< in elements
-    bool varies = false; ///< whether a formula is involved, so that each ghost has a reflection of its own
+    Index distance = 0;  ///< This counts elements.
+    bool varies = false; ///< If a formula is involved, each ghost has its own reflection.
 };
 
 template <class T>
@@ -29,7 +30,7 @@ void fill_patch(Ghosts const& ghosts, Patch const& patch, auto const reflection)
     }
 }
 
-/// Along `axis` and those after it, takes either the patch's own range or one ghost index anchored in that range.
+/// Along `axis` and each later axis, this takes either the patch's own range or one ghost index anchored in that range.
 void fill_from(Ghosts const& ghosts, Patch const& patch, Reflection const& reflection, int axis) {
     if (axis == 3) {
         if (patch.varies) {
@@ -38,7 +39,8 @@ void fill_from(Ghosts const& ghosts, Patch const& patch, Reflection const& refle
                 ghosts.fill(patch.box.lo + at);
             while (advance(at, patch.box.extents()));
         } else if (patch.distance != 0) {
-            // A copy must not flush a subnormal number, since one that travels to another rank does not either.
+            // A periodic copy must not flush a subnormal number, since a number that travels to another rank is not
+            // flushed either.
             bool const copies = reflection.scale == 1 && reflection.offset == 0 && std::signbit(reflection.offset);
             with_element(ghosts.type, [&]<class T>(T) {
                 if (copies)
@@ -71,7 +73,8 @@ void fill_from(Ghosts const& ghosts, Patch const& patch, Reflection const& refle
 } // namespace
 
 void fill_box(Ghosts const& ghosts, Box<3> const& box) {
-    constexpr Index slice_rows = 256; // each layer of ghosts along x passes over their ends, which stay in cache
+    // Each layer of ghosts along x touches the ends of all rows, and the ends of this many rows stay in cache.
+    constexpr Index slice_rows = 256;
     auto const anchors = intersection(box, ghosts.owned());
     if (anchors.empty())
         return;

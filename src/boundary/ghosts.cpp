@@ -1,3 +1,4 @@
+// Describes the ghosts of a field from its boundary conditions and this rank's storage.
 #include <suri/boundary/ghosts.hpp>
 
 namespace suri::detail {
@@ -26,11 +27,11 @@ Ghosts ghosts_of(FieldState const& field, Vec<3> const& depth, int buffer) {
     auto const stored = field.stored();
     for (int a = 0; a < 3 && !stored.empty(); ++a) {
         auto& along = ghosts.axes[a] = global_axis(field, a);
-        auto const reach = [&](Wall const& wall) {
+        auto const depth_at = [&](Wall const& wall) {
             return spans(field.location, a) && (along.periodic || wall.kind != Wall::Kind::none) ? depth[a] : 0;
         };
-        along.lo -= reach(along.low);
-        along.hi += reach(along.high);
+        along.lo -= depth_at(along.low);
+        along.hi += depth_at(along.high);
         if (field.grid->is_split(a) && spans_all(field.location)) {
             along.lo = along.periodic ? stored.lo[a] : greater(along.lo, stored.lo[a]);
             along.hi = along.periodic ? stored.hi[a] : lesser(along.hi, stored.hi[a]);

@@ -1,4 +1,7 @@
+// Cuts holes out of boxes.
 #include <suri/grid/boxes.hpp>
+
+#include <utility>
 
 namespace suri::detail {
 
@@ -16,6 +19,12 @@ std::vector<Box<3>> boxes_around(Box<3> box, Box<3> const& hole) {
     }
     std::erase_if(boxes, [](Box<3> const& part) { return part.empty(); });
     return boxes;
+}
+
+void remove_box(std::vector<Box<3>>& boxes, Box<3> const& hole) {
+    for (auto const& box : std::exchange(boxes, {}))
+        for (auto const& rest : boxes_around(box, hole))
+            boxes.push_back(rest);
 }
 
 } // namespace suri::detail

@@ -1,3 +1,4 @@
+// Reads, sets and advances a grid's clock on the host.
 #include <suri/grid/clock.hpp>
 #include <suri/simd/pack.hpp>
 

@@ -1,3 +1,4 @@
+// Makes fields, checks their boundary conditions, and works out which of their points a rank holds.
 #include <suri/grid/storage.hpp>
 #include <suri/grid/vector_field.hpp>
 #include <suri/ranks/collective.hpp>
@@ -184,11 +185,11 @@ FieldPart inner_part(FieldPart const& field, Vec<3> const& layers) {
 }
 
 stencil::Walls component_walls(int axis, stencil::Boundary const& normal, stencil::Boundary const& tangential,
-                               int rank) {
+                               int dimensions) {
     stencil::Walls walls;
     stencil::Boundary* const by_axis[] = {&walls.x, &walls.y, &walls.z};
     for (int across = 0; across < 3; ++across)
-        if (across < rank)
+        if (across < dimensions)
             *by_axis[across] = across == axis ? normal : tangential;
     return walls;
 }

@@ -1,3 +1,4 @@
+// Makes a grid: checks its axes, has the ranks agree on them, and shares its cells among the ranks.
 #include <suri/grid/grid_state.hpp>
 #include <suri/ranks/collective.hpp>
 
@@ -64,7 +65,7 @@ Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transpor
     }
     for (int axis = 0; axis < 3; ++axis)
         grid.geometry[axis] = AxisGeometry::of(grid.axes[axis]);
-    // The margin keeps every sum of a position and a halo in range.
+    // The factor of 64 keeps every sum of a position and a halo in range.
     if (saturating_product(max(grid.cells(), Vec<3>::all(1))) > overflow / 64)
         fail({"make_grid: ", on_grid(grid, grid.cells()), " cells overflow 64-bit offsets; use fewer cells"});
     if (own != nullptr)

@@ -1,3 +1,4 @@
+// Chooses the pitches and the alignment of a field's storage.
 #include <suri/grid/layout.hpp>
 
 namespace suri::detail {

@@ -1,3 +1,4 @@
+// Allocates scalars, and copies them to and from the host.
 #include <suri/grid/scalar.hpp>
 #include <suri/grid/storage.hpp>
 

@@ -1,3 +1,4 @@
+// Decides whether a field lies in Suri's memory or in a caller's array, and moves it when its halo must grow.
 #include <suri/grid/boxes.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/memory/copy.hpp>
@@ -7,7 +8,7 @@
 namespace suri::detail {
 namespace {
 
-/// 1 along the axes where a pattern's strides leave room for one more point.
+/// Returns 1 along the axes where a pattern's strides leave space for one more point, and 0 along the others.
 Vec<3> top_of(GridState const& grid, Pattern const& pattern) {
     auto top = Vec<3>::all(1);
     for (int axis = 0; axis + 1 < grid.dimensions; ++axis)
@@ -28,7 +29,7 @@ bool has_ghosts_for(GridState const& grid, Pattern const& pattern, GhostWidths c
     return true;
 }
 
-/// Suri's own buffers get padding for the loads that a wider `halo` stands for.
+/// Suri's own buffers get padding for the unused loads that a wider `halo` allows.
 Layout patterned_layout(GridState const& grid, Pattern const& pattern, Vec<3> const& top, Vec<3> const& halo) {
     constexpr Index line = 64;
     Layout layout{.halo = pattern.ghosts, .pitches = pattern.pitches, .top = top, .follows_pattern = true};
@@ -44,7 +45,8 @@ Layout patterned_layout(GridState const& grid, Pattern const& pattern, Vec<3> co
     return layout;
 }
 
-/// After its field has moved, with the values of its points unless it is `blank`.
+/// Records what the array must supply after its field has moved to new storage. The field's points have moved with it,
+/// unless the new storage is `blank`.
 void restart_mirror(Wrapped& array, bool is_array, bool blank) {
     auto const& field = *array.field;
     array.as_buffer = is_array ? field.buffers[0] : Shared<Allocation>();
@@ -101,10 +103,11 @@ void lay_out(FieldState& field) {
         return;
     if (field.open_views > 0)
         fail({"\"", field.name, "\" needs a wider halo, but an access to it is open; let that end first"});
-    if (field.wrapped) // only the points move along
+    if (field.wrapped) // Only the field's points move to the new storage, so the array must keep the ghosts.
         for (auto const& ghosts : boxes_around(field.wrapped->box, field.held()))
             update_array(*field.wrapped, ghosts);
-    field.buffers[1] = field.buffers[2] = {}; // first, so that there are never more than before
+    // The spare buffers are freed first, so that there are never more buffers than before.
+    field.buffers[1] = field.buffers[2] = {};
 
     auto wider = field;
     wider.layout = layout;

@@ -1,3 +1,4 @@
+// Tracks where a caller's array and its field differ, and copies those boxes when they are needed.
 #include <suri/grid/boxes.hpp>
 #include <suri/grid/wrapped.hpp>
 #include <suri/memory/copy.hpp>
@@ -7,13 +8,6 @@
 
 namespace suri::detail {
 namespace {
-
-void remove_box(std::vector<Box<3>>& boxes, Box<3> const& box) {
-    std::vector<Box<3>> rest;
-    for (auto const& whole : boxes)
-        std::ranges::copy(boxes_around(whole, box), std::back_inserter(rest));
-    boxes.swap(rest);
-}
 
 void add_box(std::vector<Box<3>>& boxes, Box<3> const& box) {
     if (box.empty() || std::ranges::any_of(boxes, [&](Box<3> const& old) { return intersection(old, box) == box; }))
@@ -27,7 +21,7 @@ void queue_move(FieldState const& field, Box<3> const& box, View<std::byte, 3> c
     field.grid->queue->copy(plan_copy(to_field ? own : other, to_field ? other : own, field.element_bytes));
 }
 
-/// A queue copies only rows, so an array in the host's memory that has none goes through dense pieces.
+/// A queue copies only dense rows, so a host array whose rows are not dense goes through dense pieces.
 void move_points(Wrapped const& array, Box<3> const& box, bool to_field) {
     Index const bytes = array.field->element_bytes;
     std::vector<std::byte> dense;
@@ -66,15 +60,14 @@ void transfer(Wrapped& array, Box<3> const& box, bool to_field) {
     (to_field ? array.transfers.bytes_to_device : array.transfers.bytes_from_device) += product(box.extents()) * bytes;
 }
 
-/// Steps swap a field's buffers, and may leave its values in one of Suri's own.
+/// Steps swap a field's buffers, and may leave its values in one of Suri's buffers instead of the array.
 void return_to_array(Wrapped& array) {
     auto& field = *array.field;
     auto const index = static_cast<int>(std::ranges::find(field.buffers, array.as_buffer) - field.buffers);
     if (index == 0)
         return;
     queue_move(field, field.held(), field.bytes(field.held(), index), false);
-    std::swap(field.buffers[0], field.buffers[index]);
-    field.mark_changed();
+    field.commit(index);
     array.grid->queue->wait();
 }
 
@@ -106,7 +99,7 @@ void update_from_array(FieldState& field) {
     auto& array = *field.wrapped;
     for (auto const& box : array.newer_in_array)
         transfer(array, intersection(box, field.stored()), true);
-    field.grid->queue->wait(); // the caller may change the array as soon as this call has ended
+    field.grid->queue->wait(); // The caller may change the array as soon as this call has ended.
     array.newer_in_array.clear();
 }
 
@@ -117,7 +110,7 @@ void note_written(FieldState const& field, Box<3> const& box) {
     if (!array.as_buffer) {
         remove_box(array.newer_in_array, box);
         add_box(array.newer_in_field, intersection(box, array.box));
-        if (array.caller_fills) // the values may now lie in another buffer, which lacks them
+        if (array.caller_fills) // The values may now lie in another buffer, which lacks the caller's ghosts.
             for (auto const& ghosts : boxes_around(array.box, field.held()))
                 add_box(array.newer_in_array, ghosts);
     }

@@ -1,3 +1,4 @@
+// Applies a move on the host, row by row.
 #include <suri/halo/moves.hpp>
 
 #include <cstring>
@@ -18,7 +19,7 @@ void for_rows(Move const move, Index first, Index last, auto const& use) {
     }
 }
 
-/// Rows across x are so short that a call would cost more than the copy.
+/// The rows of a halo across x are so short that a call to `memcpy` would cost more than the copy.
 template <class T, std::size_t Length = 1>
 void copy_rows(Move const& move, Index first, Index last) {
     auto const length = static_cast<std::size_t>(move.extents[0]);

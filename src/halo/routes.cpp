@@ -1,3 +1,4 @@
+// Finds routes without communication: each rank works out what it reads of its neighbours, and what they read of it.
 #include <suri/boundary/ghosts.hpp>
 #include <suri/halo/routes.hpp>
 #include <suri/ranks/collective.hpp>
@@ -7,7 +8,7 @@
 namespace suri::detail {
 namespace {
 
-/// The indices from `lo` to `hi`, which are those of one part's own points plus `shift`.
+/// The indices from `lo` below `hi` are those of one part's own points, plus `shift`.
 struct Stretch {
     Index part;
     Index shift;
@@ -22,7 +23,7 @@ void cut_by_owner(GridState const& grid, int axis, Index lo, Index hi, std::vect
     bool const periodic = grid.axes[axis].periodic;
     stretches.clear();
     while (lo < hi) {
-        Index const shift = periodic ? lo - (lo % cells + cells) % cells : 0;
+        Index const shift = lo - grid.geometry[axis].wrapped(lo);
         Index const part = partition.part_of(axis, lesser(lo - shift, cells - 1));
         Index const end = !periodic && part + 1 == partition.parts[axis] ? hi : partition.start(axis, part + 1) + shift;
         stretches.push_back({part, shift, lo, lesser(end, hi)});
@@ -30,7 +31,7 @@ void cut_by_owner(GridState const& grid, int axis, Index lo, Index hi, std::vect
     }
 }
 
-/// What the rank at any place reads of others.
+/// Works out what the rank at a given place reads of other ranks.
 class Needs {
 public:
     struct Image {
@@ -39,11 +40,11 @@ public:
         Box<3> box;
     };
 
-    Needs(FieldState const& field, std::vector<AccessExtent> const& reaches, Vec<3> const& place)
+    Needs(FieldState const& field, std::vector<AccessExtent> const& accesses, Vec<3> const& place)
         : field_(field), grid_(*field.grid), rank_(grid_.partition.rank_at(place)) {
         auto const own = grid_.partition.points_of(grid_.partition.cells_of(place));
-        for (auto const& reach : reaches)
-            if (auto const touched = reach.from(own); !touched.empty())
+        for (auto const& access : accesses)
+            if (auto const touched = access.from(own); !touched.empty())
                 add(touched);
     }
 
@@ -51,7 +52,8 @@ public:
     bool anchors_ghosts = false;
 
 private:
-    /// The hull of the range's owned points and of its ghosts' anchors. Returns whether it has ghosts.
+    /// Replaces a range by the hull of its owned points and of its ghosts' anchors. Returns whether the range had
+    /// ghosts.
     bool to_anchors(int axis, Index& lo, Index& hi) const {
         bool const periodic = grid_.axes[axis].periodic;
         if ((lo >= owned_.lo[axis] && hi <= owned_.hi[axis]) || (periodic && grid_.is_split(axis)))
@@ -109,7 +111,7 @@ private:
     std::vector<Stretch> stretches_[3];
 };
 
-/// The parts of an axis that lie within `distance` cells of this rank's.
+/// Returns the parts of an axis that lie within `distance` cells of this rank's part.
 std::vector<Index> parts_near(GridState const& grid, int axis, Index distance) {
     Index lo = grid.own_cells.lo[axis] - distance;
     Index hi = grid.own_cells.hi[axis] + distance;
@@ -128,19 +130,19 @@ std::vector<Index> parts_near(GridState const& grid, int axis, Index distance) {
 
 } // namespace
 
-Routes find_routes(FieldState& field, std::vector<AccessExtent> const& reaches) {
+Routes find_routes(FieldState& field, std::vector<AccessExtent> const& accesses) {
     auto const& grid = *field.grid;
     Routes routes{&field};
     Vec<3> distance;
-    for (auto const& reach : reaches) {
-        routes.keys.push_back(digest(&reach, sizeof reach));
-        distance = max(distance, reach.depth() + 1); // a wall face's anchor is one further
+    for (auto const& access : accesses) {
+        routes.keys.push_back(digest(&access, sizeof access));
+        distance = max(distance, access.depth() + 1); // A wall face's anchor lies one point further away.
     }
     std::ranges::sort(routes.keys);
     if (grid.own_cells.empty())
         return routes;
 
-    Needs const own(field, reaches, grid.place);
+    Needs const own(field, accesses, grid.place);
     routes.anchors_ghosts = own.anchors_ghosts;
     for (auto const& image : own.images)
         routes.receives.push_back({image.owner, image.box});
@@ -150,7 +152,7 @@ Routes find_routes(FieldState& field, std::vector<AccessExtent> const& reaches) 
     for (Index const z : parts_near(grid, 2, distance[2])) {
         for (Index const y : ys) {
             for (Index const x : xs) {
-                Needs const theirs(field, reaches, {x, y, z});
+                Needs const theirs(field, accesses, {x, y, z});
                 for (auto const& [owner, shift, box] : theirs.images)
                     if (owner == grid.ranks->rank)
                         routes.sends.push_back({grid.partition.rank_at({x, y, z}), {box.lo - shift, box.hi - shift}});

@@ -1,3 +1,4 @@
+// Follows a step's reads and writes, to find what it carries into the next step and how it uses the time.
 #include "dataflow.hpp"
 
 #include <suri/analysis/wall_formula.hpp>
@@ -59,7 +60,7 @@ private:
         return argument.field ? intersection(argument.region, argument.field->owned()) : everywhere;
     }
 
-    /// It may hold more than is read, but never less.
+    /// The result may hold more points than are read, but never fewer.
     static Box<3> read_points(StageState const& stage, Argument const& argument) {
         if (argument.evolves || (argument.field && stage.kind == StageKind::source))
             return written_points(stage, argument);
@@ -68,7 +69,7 @@ private:
         if (!argument.field || argument.reads_ghosts || !spans_all(argument.field->location))
             return everywhere;
         auto const box = stage.kind == StageKind::stencil ? stage.box : argument.region;
-        return {box.lo + argument.offsets.lo, box.hi + argument.offsets.hi - 1};
+        return spread_by(box, argument.offsets);
     }
 
     void follow(PlannedStage const& planned) {
@@ -81,7 +82,7 @@ private:
             read(argument, read_points(stage, argument));
         for (auto const& argument : stage.arguments)
             if (argument.written && is_users(argument))
-                overwrite(argument, written_points(stage, argument));
+                remove_box(inherited_[key_of(argument)], written_points(stage, argument));
     }
 
     void read(Argument const& argument, Box<3> const& points) {
@@ -90,18 +91,11 @@ private:
         auto& boxes = inherited_[key_of(argument)];
         if (std::ranges::all_of(boxes, [&](Box<3> const& box) { return intersection(box, points).empty(); }))
             return;
-        boxes.clear(); // so that it is listed once
+        boxes.clear(); // This ensures that the part is listed only once.
         if (argument.field)
             carried.fields.push_back(argument.field);
         else
             carried.scalars.push_back(argument.scalar);
-    }
-
-    void overwrite(Argument const& argument, Box<3> const& points) {
-        auto& boxes = inherited_[key_of(argument)];
-        for (auto const& box : std::exchange(boxes, {}))
-            for (auto const& rest : boxes_around(box, points))
-                boxes.push_back(rest);
     }
 
     std::map<void const*, std::vector<Box<3>>> inherited_;

@@ -1,4 +1,4 @@
-// A partition from the boxes that another code has given its ranks.
+// Makes a partition from the boxes that another code has given its ranks.
 #include <suri/ranks/collective.hpp>
 #include <suri/ranks/partition.hpp>
 
@@ -23,7 +23,7 @@ std::vector<Box<3>> boxes_of_all(Shared<Transport> const& ranks, Box<3> const& o
     return boxes;
 }
 
-/// Every rank does the same with the same boxes, so all throw alike.
+/// Every rank makes the same checks on the same boxes, so all ranks throw the same error.
 class Adoption {
 public:
     Adoption(Vec<3> const& cells, int axes, std::vector<Box<3>> const& boxes) : axes_(axes), partition_{cells} {

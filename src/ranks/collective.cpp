@@ -1,3 +1,4 @@
+// Checks that the ranks make the same call, and reports the first line in which they differ.
 #include <suri/ranks/collective.hpp>
 
 #include <algorithm>
@@ -6,7 +7,7 @@
 namespace suri::detail {
 namespace {
 
-/// The line that holds character `at`.
+/// Returns the line that holds character `at`.
 std::string_view line_at(std::string_view text, std::size_t at) {
     auto const before = text.substr(0, at).rfind('\n');
     text.remove_prefix(before == std::string_view::npos ? 0 : before + 1);
@@ -50,6 +51,12 @@ std::string text_from(Transport& ranks, std::string text, int from) {
     text.resize(size);
     ranks.broadcast(text.data(), static_cast<Index>(size), from);
     return text;
+}
+
+std::uint64_t largest_of_all(Shared<Transport> const& ranks, std::uint64_t word) {
+    if (ranks)
+        ranks->combine(&word, 1, Transport::Merge::max);
+    return word;
 }
 
 void stop_because(Transport& ranks, char const* cause) {

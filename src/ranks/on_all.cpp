@@ -1,3 +1,4 @@
+// Passes the message of the first rank that has failed to all ranks.
 #include <suri/ranks/on_all.hpp>
 
 namespace suri::detail {
@@ -13,7 +14,7 @@ void on_all(Shared<Transport> const& ranks, std::function<void()> const& work) {
         message = ranks->rank == 0 ? error.what() : join({error.what(), " (on rank ", ranks->rank, ")"});
         from_end = static_cast<std::uint64_t>(ranks->count - ranks->rank);
     }
-    ranks->combine(&from_end, 1, Transport::Merge::max);
+    from_end = largest_of_all(ranks, from_end);
     if (from_end != 0)
         throw CommonError(text_from(*ranks, message, ranks->count - static_cast<int>(from_end)));
 }

@@ -1,3 +1,4 @@
+// Computes the cells of each rank, and chooses how to split a grid.
 #include <suri/core/error.hpp>
 #include <suri/ranks/partition.hpp>
 
@@ -48,7 +49,7 @@ Vec<3> choose_parts(Vec<3> const& cells, Vec<3> const& periodic, int ranks, Vec<
     std::ranges::sort(divisors);
 
     Vec<3> best;
-    std::pair<Index, double> least; // empty ranks, then the area of all cuts
+    std::pair<Index, double> least; // The cost is the number of empty ranks, and then the area of all cuts.
     for (Index const x : divisors) {
         for (Index const y : divisors) {
             if (ranks % (x * y) != 0)

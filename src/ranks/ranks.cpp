@@ -1,3 +1,4 @@
+// Reaches the job's ranks through suri::mpi if that is linked, and otherwise acts as a lone process.
 #include <suri/ranks/collective.hpp>
 #include <suri/ranks/ranks.hpp>
 
@@ -32,7 +33,7 @@ int stencil::rank_count() {
 void stencil::stop_all_ranks(std::string_view cause) {
     std::string const text(cause);
     if (suri_mpi_stop != nullptr)
-        suri_mpi_stop(text.c_str()); // returns if the job has one rank
+        suri_mpi_stop(text.c_str()); // This returns if the job has only one rank.
     std::fprintf(stderr, "suri: rank 0: %s\n", text.c_str());
     std::fflush(nullptr);
     std::_Exit(1);

@@ -30,15 +30,16 @@ void provide_storage(Plan const& plan, Vec<3> const& halo) {
         update_mirrors(*planned.field);
 }
 
-/// A digest of which of the plan's halos this rank takes for fresh. A rank may change its points, or move them to wider
-/// storage, without the others. If the ranks' digests differ, none of them can trust any halo.
+/// Returns a digest of which of the plan's halos this rank takes to be fresh. A rank may change its points, or move
+/// them to wider storage, without the others knowing. If the ranks' digests differ, no rank can trust any halo.
 std::uint64_t freshness_of(Plan const& plan) {
     std::uint64_t all = 0;
     for (auto const& planned : plan.fields) {
         auto& fresh = planned.field->fresh_halos;
         if (planned.field->open_writers > 0)
             fresh.clear();
-        std::size_t const count = fresh.size(); // or one field's key could pass for the next one's
+        // Without the count, one field's key could pass for a key of the next field.
+        std::size_t const count = fresh.size();
         all = digest(fresh.data(), count * sizeof(std::uint64_t), digest(&count, sizeof count, all));
     }
     return all;

@@ -8,10 +8,10 @@
 
 namespace suri::detail {
 
-/// The grid's spacings, periods and step number, and one site.
+/// Returns a single site, with the grid's geometry and step number.
 Sites sites_on(GridState const& grid);
 
-/// A formula's slots. Those of fields are left to the caller.
+/// Returns a formula's slots with their numbers and scalars. The caller must fill in the slots of fields.
 std::vector<SiteArgument> bind_scalars(StageState const& formula);
 
 void evaluate_formula(Kernels const& kernels, StageState const& formula, std::vector<SiteArgument> const& slots,

@@ -1,3 +1,4 @@
+// The coefficients of the Runge-Kutta schemes, and how they turn stages into a plan.
 #include <suri/run/integrators.hpp>
 
 #include <algorithm>
@@ -7,7 +8,8 @@
 namespace suri::detail {
 namespace {
 
-/// A `Substep`, the buffer that it writes, and the share of the step that has passed after it.
+/// Holds the coefficients of a `Substep`, the buffer that it writes, and the share of the step that has passed after
+/// it.
 struct SchemeRow {
     int previous;
     int target;

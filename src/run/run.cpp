@@ -1,3 +1,4 @@
+// Runs a plan: checks what the caller has asked for, and takes the steps as the scheduler decides.
 #include "gpu/overlapped_tiles.hpp"
 #include "host/slabs.hpp"
 
@@ -80,7 +81,7 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
             check_for_nan(plan);
         StageOptions const each{should_stream(plan, grid.queue->heap().properties), options.check_nan,
                                 options.hide_exchanges};
-        auto const pass = [&](stencil::Tiles const& tiles, Index steps) {
+        auto const run_steps = [&](stencil::Tiles const& tiles, Index steps) {
             for (std::size_t i = 0; i < plan.fields.size() && tiles.steps > 0; ++i)
                 reconcile_slabs(*plan.fields[i].field, IfUnclear::fail);
             if (tiles.steps > 0)
@@ -90,12 +91,13 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
                 for (auto const& stage : plan.stages)
                     run_stage(kernels, stage, each);
         };
-        scheduler.run(std::ref(pass));
+        scheduler.run(std::ref(run_steps));
         grid.queue->wait();
     });
 }
 
-/// Leaves the results in the callers' arrays, with their wall faces; after an error, as far as the run has got.
+/// Runs the plan, and leaves the results in the callers' arrays, with their wall faces. After an error, the arrays hold
+/// what the run has computed so far.
 void run_for_caller(Kernels const& kernels, Plan const& plan, Index count, bool counts_steps,
                     stencil::RunOptions const& options) {
     try {

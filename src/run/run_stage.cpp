@@ -1,4 +1,4 @@
-// One stage, with the exchange and the fills that it needs.
+// Runs one stage, with the halo exchange and the fills that it needs.
 #include "cpu/sweep.hpp"
 #include "diagnostics/timed_span.hpp"
 #include "formulas.hpp"
@@ -56,17 +56,15 @@ public:
         if (options_.check_nan)
             check_for_nan(planned_);
         for (auto const& output : planned_.commits) {
-            auto& field = *output.field;
-            field.mark_changed();
-            field.filled = output.fills_as_written;
-            field.filled_depth = output.depth;
-            std::swap(field.buffers[0], field.buffers[output.target]);
+            output.field->commit(output.target);
+            output.field->filled = output.fills_as_written;
+            output.field->filled_depth = output.depth;
         }
     }
 
 private:
-    /// The user's code may itself be about to combine the ranks' copies of a slab, so it gets them as they are if
-    /// that is all that can be done, or if it opens them for writing again.
+    /// The user's code may itself be about to combine the ranks' copies of a slab. So it gets the copies as they are if
+    /// they cannot be merged, or if it opens them for writing again.
     void reconcile() const {
         bool const is_users = stage_.kind == StageState::Kind::opaque;
         for (auto const& argument : stage_.arguments)
@@ -77,11 +75,9 @@ private:
     /// Brings the stale halos up to date, and returns the box that it has computed meanwhile.
     Box<3> exchange() {
         std::vector<Routes const*> stale;
-        for (auto const& routes : planned_.routes) {
-            if (!serves(routes.field->fresh_halos, routes) && (!routes.sends.empty() || !routes.receives.empty()))
+        for (auto const& routes : planned_.routes)
+            if (claim_if_stale(routes.field->fresh_halos, routes))
                 stale.push_back(&routes);
-            mark_fresh(routes.field->fresh_halos, routes);
-        }
         if (stale.empty())
             return {};
 
@@ -94,28 +90,29 @@ private:
         return done;
     }
 
-    /// Returns the part that it has computed. The ends of rows cost a CPU several times as much on their own, so where
-    /// they wait for a message, it goes slab by slab and stops once that has come.
+    /// Returns the part of the interior that it has computed. The ends of rows cost a CPU several times as much when
+    /// they are computed on their own. So if they must wait for a message, this goes slice by slice, and stops once the
+    /// message has come.
     Box<3> compute_interior(Exchange& messages) {
-        constexpr Index slabs = 16;
+        constexpr Index slices = 16;
         fill_needs();
         prepare_outputs();
         auto const& interior = planned_.interior;
         int const axis = slowest_axis(interior.extents());
         bool const cuts_rows = !grid_.is_gpu() && axis > 0 && interior.extents()[0] < own_box().extents()[0];
-        Index const thickness = ceil_div(interior.extents()[axis], cuts_rows ? slabs : 1);
-        auto slab = interior;
+        Index const thickness = ceil_div(interior.extents()[axis], cuts_rows ? slices : 1);
+        auto slice = interior;
         do {
-            slab.hi[axis] = lesser(slab.lo[axis] + thickness, interior.hi[axis]);
-            compute(slab, [&] { messages.poll(); });
-            slab.lo[axis] = slab.hi[axis];
-        } while (slab.hi != interior.hi && !messages.poll());
-        return {interior.lo, slab.hi};
+            slice.hi[axis] = lesser(slice.lo[axis] + thickness, interior.hi[axis]);
+            compute(slice, [&] { messages.poll(); });
+            slice.lo[axis] = slice.hi[axis];
+        } while (slice.hi != interior.hi && !messages.poll());
+        return {interior.lo, slice.hi};
     }
 
     Box<3> own_box() const { return intersection(stage_.box, grid_.own_points()); }
 
-    /// Either fills the ghosts that follow from what has come, or leaves them to the next whole fill.
+    /// Either fills the ghosts that follow from the points that have arrived, or leaves them to the next full fill.
     void fill_from_halo(Routes const& routes) const {
         auto& field = *routes.field;
         field.filled = field.filled && !grid_.is_gpu() && !field.has_formulas();
@@ -137,7 +134,7 @@ private:
         for (auto const& output : planned_.outputs) {
             auto& field = *output.field;
             if (output.target == 0) {
-                field.mark_changed(); // now, in case the stage throws
+                field.mark_changed(); // This is done now in case the stage throws.
                 continue;
             }
             for (auto const& box : boxes_around(intersection(field.owned(), field.held()), output.region))

@@ -1,4 +1,6 @@
+// Cuts a run into time blocks, and tunes their tiles while the run goes on.
 #include <suri/core/float_mode.hpp>
+#include <suri/ranks/collective.hpp>
 #include <suri/run/scheduler.hpp>
 #include <suri/runtime/tuning_file.hpp>
 
@@ -11,7 +13,7 @@ namespace {
 
 constexpr std::size_t trials_of_each = 2;
 
-/// Tells steps, grids and machines apart.
+/// Returns a key for the tuning file, which tells steps, grids and machines apart.
 std::string tuning_subject(Plan const& plan, int limit) {
     auto const& grid = *plan.grid;
     auto const device = grid.queue->heap().properties;
@@ -36,10 +38,6 @@ std::optional<stencil::Tiles> tuned_tiles(Plan const& plan, int limit, std::stri
     return is_valid(tiles) ? std::optional(tiles) : std::nullopt;
 }
 
-bool leads(GridState const& grid) {
-    return !grid.ranks || grid.ranks->rank == 0;
-}
-
 void follow_root(GridState const& grid, std::vector<stencil::Tiles>& candidates) {
     if (!grid.ranks)
         return;
@@ -49,23 +47,13 @@ void follow_root(GridState const& grid, std::vector<stencil::Tiles>& candidates)
     grid.ranks->broadcast(candidates.data(), static_cast<Index>(count * sizeof(stencil::Tiles)), 0);
 }
 
-/// The ranks' GPUs and arrays may differ, and so may their tiles, but not the steps of a pass.
+/// The ranks' GPUs and arrays may differ, and so may their tiles, but a time block must have the same steps on all
+/// ranks.
 stencil::Tiles fit_to_all(Plan const& plan, stencil::Tiles tiles) {
     tiles = fit_to_grid(plan, tiles);
-    if (plan.grid->ranks && (plan.grid->is_gpu() || plan.grid->wraps > 0)) {
-        auto fewest = ~static_cast<std::uint64_t>(tiles.steps);
-        plan.grid->ranks->combine(&fewest, 1, Transport::Merge::max);
-        tiles.steps = static_cast<int>(~fewest);
-    }
+    if (plan.grid->is_gpu() || plan.grid->wraps > 0)
+        tiles.steps = static_cast<int>(~largest_of_all(plan.grid->ranks, ~static_cast<std::uint64_t>(tiles.steps)));
     return tiles;
-}
-
-/// Widening moves fields, which an open view on any rank forbids.
-bool can_widen(GridState const& grid) {
-    std::uint64_t pinned = grid.runs > 0 || grid.open_views > 0 ? 1 : 0;
-    if (grid.ranks)
-        grid.ranks->combine(&pinned, 1, Transport::Merge::max);
-    return pinned == 0;
 }
 
 } // namespace
@@ -89,9 +77,10 @@ Shared<Model> model_of(Plan const& plan) {
     if (!plan.grid->is_gpu())
         return Shared<CpuModel>(std::in_place, plan, machine_of(*plan.grid));
     auto const device = plan.grid->queue->heap().properties;
-    Shared<GpuModel> const model(
-        std::in_place, plan, nearest_description(device),
-        plan.overlap.properties != nullptr ? plan.overlap.properties(*plan.stages[0].stage).registers : 0);
+    Shared<GpuModel> const model(std::in_place, plan, nearest_description(device),
+                                 plan.overlapped_kernel.properties != nullptr
+                                     ? plan.overlapped_kernel.properties(*plan.stages[0].stage).registers
+                                     : 0);
     if (description_of(device) == nullptr)
         model->worthwhile = 0;
     return model;
@@ -112,13 +101,14 @@ Scheduler::Scheduler(Plan const& plan, Index count, stencil::RunOptions const& o
     } else {
         choose(limit_of(options, count), options.tuning_file);
     }
-    if (max(halo(), grid.halo) != grid.halo && !can_widen(grid))
+    // Widening the halo moves fields, which a run in progress or an open view on any rank forbids.
+    if (max(halo(), grid.halo) != grid.halo && on_any_rank(grid.ranks, grid.runs > 0 || grid.open_views > 0))
         choice_ = {};
 }
 
 void Scheduler::choose(int limit, std::string const& given_file) {
     auto const& grid = *plan_.grid;
-    // Ranks must not differ in when they choose again.
+    // All ranks must choose again at the same time, so their numbers of threads are ignored.
     Index const threads = grid.ranks ? 0 : grid.queue->heap().properties.processors;
     if (std::exchange(plan_.wraps_at_choice, grid.wraps) != grid.wraps)
         plan_.choices.clear();
@@ -129,7 +119,7 @@ void Scheduler::choose(int limit, std::string const& given_file) {
         return;
     auto const tuning_file = tuning_path(given_file);
     ScheduleChoice wanted{limit, threads, given_file, tuning_file};
-    if (leads(grid)) {
+    if (grid.is_root()) {
         if (auto const known = tuned_tiles(plan_, limit, tuning_file))
             wanted.candidates = {*known};
         else
@@ -161,14 +151,14 @@ Vec<3> Scheduler::halo() const {
     return halo;
 }
 
-void Scheduler::run(std::function<void(stencil::Tiles const&, Index)> const& pass) {
+void Scheduler::run(std::function<void(stencil::Tiles const&, Index)> const& run_steps) {
     while (choice_ && choice_->candidates.size() > 1) {
         auto const tiles = choice_->candidates[choice_->seconds.size() % choice_->candidates.size()];
         Index const steps = tiles.steps > 0 ? tiles.steps : lesser(choice_->limit, 4);
         if (steps > left_)
             break;
         auto const start = std::chrono::steady_clock::now();
-        pass(tiles, steps);
+        run_steps(tiles, steps);
         plan_.grid->queue->wait();
         choice_->seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
                                    static_cast<double>(steps));
@@ -179,10 +169,10 @@ void Scheduler::run(std::function<void(stencil::Tiles const&, Index)> const& pas
 
     auto tiles = first_choice();
     if (tiles.steps == 0)
-        return pass(tiles, left_);
-    for (Index passes = ceil_div(left_, Index{tiles.steps}); passes > 0; left_ -= tiles.steps, --passes) {
-        tiles.steps = static_cast<int>(ceil_div(left_, passes));
-        pass(tiles, tiles.steps);
+        return run_steps(tiles, left_);
+    for (Index blocks = ceil_div(left_, Index{tiles.steps}); blocks > 0; left_ -= tiles.steps, --blocks) {
+        tiles.steps = static_cast<int>(ceil_div(left_, blocks));
+        run_steps(tiles, tiles.steps);
     }
 }
 
@@ -192,7 +182,7 @@ void Scheduler::settle() {
     if (plan_.grid->ranks)
         plan_.grid->ranks->broadcast(&fastest, sizeof fastest, 0);
     candidates = {candidates[fastest % candidates.size()]};
-    if (auto const& [steps, x, y, z, elements] = candidates[0]; leads(*plan_.grid))
+    if (auto const& [steps, x, y, z, elements] = candidates[0]; plan_.grid->is_root())
         write_tuning(tuning_file, tuning_subject(plan_, limit), {steps, x, y, z, elements});
 }
 

@@ -15,18 +15,19 @@ double held_bytes(Plan const& plan, bool only_written) {
     return real(bytes);
 }
 
-/// The share of so many bytes that has left the cache by the next sweep. Other programs and conflicts take some of it.
+/// Returns the share of this many bytes that has left the last-level cache by the next sweep. Other programs and
+/// conflict misses take some of the cache.
 double missing_share(double bytes, Machine const& machine) {
     return std::clamp(2 * bytes / machine.cache_bytes - 0.9, 0.0, 1.0);
 }
 
-/// Likewise for a core's own cache, which loses them more gradually.
+/// Returns the same share for a core's own cache, which loses its contents more gradually.
 double far_share(double bytes, Machine const& machine) {
     return std::clamp(1 - 0.6 * machine.private_bytes / bytes, 0.0, 1.0);
 }
 
-/// The columns along one axis. From the first call to the last, they move by `lag`, and a deep `halo` shrinks to
-/// nothing.
+/// Models the columns of tiles along one axis. From the first call to the last, they move by `lag`, and a deep `halo`
+/// shrinks to nothing.
 struct Columns {
     double count() const { return std::ceil((extent + std::max(lag + halo / 2, halo)) / size); }
 
@@ -39,7 +40,7 @@ struct Columns {
         return sum / 4;
     }
 
-    /// Neighbours keep in step, so each round of them takes as long as its widest.
+    /// Neighbouring columns keep in step, so each round of them takes as long as its widest column.
     double longest_chain(double together) const {
         double sum = 0;
         for (Index round = 0; real(round) * together < count(); ++round) {
@@ -60,15 +61,15 @@ struct Columns {
 
 Machine::Machine(DeviceProperties const& device, Index ranks_on_node)
     : cores(real(device.processors)), private_bytes(real(device.private_cache_bytes)) {
-    constexpr double cores_per_cache = 8; // large processors have several last-level caches
+
     double const ranks = real(ranks_on_node);
     cache_bytes = real(device.shared_cache_bytes) * std::ceil(ranks * cores / cores_per_cache) / ranks;
     memory_bandwidth = std::min(20e9 * ranks * cores, 35e9 + 3e9 * ranks * cores) / ranks;
     if (has_far_cache(device)) {
-        cache_bytes *= 0.35; // dozens of cores share it
+        cache_bytes *= 0.35; // Dozens of cores share this cache.
         cache_bandwidth = 180e9;
         far_seconds = 0.03e-9;
-        operation_seconds = 0.16e-9; // their packs are twice as wide, and hardly faster
+        operation_seconds = 0.16e-9; // These cores' packs are twice as wide, but hardly faster for each lane.
         cut_seconds = 40e-9;
     }
 }
@@ -97,19 +98,19 @@ CpuModel::CpuModel(Plan const& of, Machine const& machine)
     constexpr int steps = 4;
     Vec<3> lag;
     Vec<3> growth;
-    auto const batch = plan_time_block(plan, {steps, 1, 1, 1});
-    for (auto const& call : batch.calls) {
+    auto const block = plan_time_block(plan, {steps, 1, 1, 1});
+    for (auto const& call : block.calls) {
         lag = max(lag, call.lag.above);
         for (int axis = 0; axis < 3 && call.fill != nullptr; ++axis)
             for (auto const& wall : call.fill->field->walls[axis])
                 wall_bytes_ += wall.formula ? 8 / extents_[axis] / steps : 0;
     }
-    for (auto const& need : batch.needs)
+    for (auto const& need : block.needs)
         growth = max(growth, need.below + need.above);
     for (int axis = 0; axis < plan.grid->dimensions; ++axis) {
         lag_[axis] = real(lag[axis]) / steps;
         growth_[axis] = real(growth[axis]) / steps;
-        rim_[axis] = real(2 * plan.halo[axis]);
+        read_halo_[axis] = real(2 * plan.halo[axis]);
     }
 }
 
@@ -120,7 +121,7 @@ Prediction CpuModel::step_by_step() const {
     double const missing = missing_share(held_bytes_ * points_, machine_);
     double const moving = missing * moved_bytes_ * points_ / machine_.memory_bandwidth;
     double const waiting = plan.grid->ranks ? stencils_ * machine_.message_seconds : 0;
-    // Prefetches overlap the two, but not wholly.
+    // Prefetches hide part of the traffic behind the arithmetic, but not all of it.
     return {{},
             std::pow(std::pow(computing, 1.3) + std::pow(moving, 1.3), 1 / 1.3) + waiting,
             waiting > std::max(computing, moving) ? "the latency of messages"
@@ -131,55 +132,54 @@ Prediction CpuModel::step_by_step() const {
 Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
     auto const& grid = *plan.grid;
     double const steps = tiles.steps;
-    Vec<3> const given{tiles.x, tiles.y, tiles.z};
+    auto const given = size_of(tiles);
     int const column_axis = column_axis_of(grid, tiles);
     int const last = grid.dimensions - 1;
-    bool const in_slabs =
-        column_axis >= grid.dimensions; // the next thread then takes over what lies in the skew, from the cache
+    // If each tile is a column, the next thread takes over what lies in the skew, from the cache.
+    bool const in_slices = column_axis >= grid.dimensions;
 
-    double points = 1;  // that a step computes, on average
-    double stored = 1;  // with the deep halo
-    double tile = 1;    // the points of one call
-    double handed = 1;  // from one call to the next, with their rim
-    double layers = 1;  // that its sweep reads at once
-    double kept = 1;    // the share of those that the call before has touched
-    double live = 1;    // that a column keeps in cache
-    double rereads = 1; // of the rims between tiles, from the cache
-    double reloads = 1; // of the skewed sides of columns, from memory
+    double points = 1;  // A step computes this many points on average.
+    double stored = 1;  // This many points are stored, with the deep halo.
+    double tile = 1;    // One call covers this many points.
+    double handed = 1;  // One call hands this many points to the next, with their halo.
+    double layers = 1;  // A call's sweep reads this many points at once.
+    double kept = 1;    // The preceding call has touched this share of a call's points.
+    double live = 1;    // A column keeps this many points in cache.
+    double rereads = 1; // This factor allows for reading the halos between tiles again, from the cache.
+    double reloads = 1; // This factor allows for loading the skewed sides of columns again, from memory.
     double columns = 1;
-    double longest = 1; // the share of the work that the busiest core has
+    double longest = 1; // The busiest core has this share of the work.
     for (int axis = 0; axis < grid.dimensions; ++axis) {
-        bool const deep = grid.is_split(axis) || (grid.axes[axis].periodic && given[axis] > 0);
-        double const halo = deep ? steps * growth_[axis] : 0;
+        double const halo = is_deep(grid, tiles, axis) ? steps * growth_[axis] : 0;
         double const extent = extents_[axis] + std::max(halo - growth_[axis], 0.0) / 2;
         double const size = given[axis] > 0 ? std::min(real(given[axis]), extent) : extent;
         double const lag = given[axis] > 0 ? steps * lag_[axis] : 0;
         points *= extent;
         stored *= extents_[axis] + halo;
         tile *= size;
-        handed *= size + rim_[axis];
-        layers *= axis == last ? rim_[axis] + 2 : size;
+        handed *= size + read_halo_[axis];
+        layers *= axis == last ? read_halo_[axis] + 2 : size;
         // What another core has touched costs twice as much.
-        kept *= given[axis] > 0 ? size / (size + lag_[axis] * (axis == column_axis || in_slabs ? 1 : 2)) : 1;
-        live *= size + rim_[axis] + (axis == column_axis ? lag : in_slabs ? lag / machine_.cores : 0);
-        rereads += axis > 0 && given[axis] > 0 ? rim_[axis] / size / 2 : 0;
+        kept *= given[axis] > 0 ? size / (size + lag_[axis] * (axis == column_axis || in_slices ? 1 : 2)) : 1;
+        live *= size + read_halo_[axis] + (axis == column_axis ? lag : in_slices ? lag / machine_.cores : 0);
+        rereads += axis > 0 && given[axis] > 0 ? read_halo_[axis] / size / 2 : 0;
         if (axis != column_axis && given[axis] > 0) {
             // Columns along x fill the cores first.
             Columns const along{extents_[axis], size, lag, halo};
-            bool const outermost = in_slabs || axis == column_axis - 1 || tiles.y == 0;
+            bool const outermost = in_slices || axis == column_axis - 1 || tiles.y == 0;
             double const together = outermost ? std::max(std::floor(machine_.cores / columns), 1.0) : along.count();
             longest *= along.longest_chain(together) / extent * std::ceil(outermost ? columns / machine_.cores : 1);
             columns *= along.count();
-            // Neighbours run together, and share some.
-            reloads += in_slabs ? 0 : lag / (size * std::min(machine_.cores, 2.0));
+            // Neighbouring columns run together, and share some of these loads.
+            reloads += in_slices ? 0 : lag / (size * std::min(machine_.cores, 2.0));
         }
     }
-    double const used = std::min({machine_.cores, columns, in_slabs ? std::ceil(steps * stencils_ / 2) : HUGE_VAL});
+    double const used = std::min({machine_.cores, columns, in_slices ? std::ceil(steps * stencils_ / 2) : HUGE_VAL});
 
     double const pressure = live * held_bytes_ * used / (0.75 * machine_.cache_bytes);
     // A sweep whose layers do not fit the core's cache fetches each of them again and again.
     double const far = 1 - kept * (1 - 1 / steps) * (1 - far_share(handed * held_bytes_, machine_)) +
-                       rim_[last] / 2 * far_share(layers * moved_bytes_ / stencils_, machine_);
+                       read_halo_[last] / 2 * far_share(layers * moved_bytes_ / stencils_, machine_);
     double const per_point = seconds_ + moved_bytes_ * rereads / machine_.cache_bandwidth +
                              moved_bytes_ * far * machine_.far_seconds + stencils_ * machine_.call_seconds / tile +
                              (tiles.x > 0 ? arrays_ * machine_.cut_seconds / real(tiles.x) : 0);
@@ -187,7 +187,8 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
     double const missing = missing_share(held_bytes_ * points_, machine_);
     double const bytes = missing * stored * (held_bytes_ + dirty_bytes_) * reloads / steps +
                          std::max(1 - 1 / pressure, 0.0) * points * moved_bytes_ * 1.5;
-    double const moving = 0.7 * bytes / machine_.memory_bandwidth; // the rest overlaps with other cores' arithmetic
+    // The rest of the traffic is hidden behind other cores' arithmetic.
+    double const moving = 0.7 * bytes / machine_.memory_bandwidth;
     double const waiting = stencils_ * machine_.setup_seconds + (grid.ranks ? machine_.message_seconds / steps : 0);
     if (stored * (1 + steps * wall_bytes_ / held_bytes_) > 1.3 * points_ && stored * held_bytes_ > machine_.cache_bytes)
         return {tiles, HUGE_VAL, "the room for its halos"};
@@ -197,9 +198,9 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
                                     : "arithmetic"};
 }
 
-/// Columns come in multiples of the cores, so that all end together.
+/// The number of columns is a multiple of the number of cores, so that all cores finish together.
 std::vector<stencil::Tiles> CpuModel::shapes(int steps) const {
-    int const rank = plan.grid->dimensions;
+    int const dimensions = plan.grid->dimensions;
     auto const cuts = [&](int axis, Index least, Index grain, double multiple) {
         std::vector<Index> sizes{0};
         double const span =
@@ -212,19 +213,19 @@ std::vector<stencil::Tiles> CpuModel::shapes(int steps) const {
             if (size < least)
                 return sizes;
             sizes.push_back(size);
-            if (rounds == 1) // the rest of the skew then makes a thin column of its own
+            if (rounds == 1) // With this size, the rest of the skew makes a thin column of its own.
                 sizes.push_back(
                     round_up(static_cast<Index>(std::ceil((span + extents_[axis]) / (2 * multiple))), grain));
         }
     };
     std::vector<stencil::Tiles> all;
-    for (Index const x : cuts(0, 128, tile_grain, rank == 3 ? 2 : machine_.cores)) {
-        if (rank == 1)
+    for (Index const x : cuts(0, 128, tile_grain, dimensions == 3 ? 2 : machine_.cores)) {
+        if (dimensions == 1)
             all.push_back({steps, x});
         for (Index const thickness : {2, 4, 8}) {
-            if (rank == 2)
+            if (dimensions == 2)
                 all.push_back({steps, x, (x == 0 ? 4 : 2) * thickness});
-            if (rank == 3)
+            if (dimensions == 3)
                 for (Index const y : cuts(1, 4, 1, x == 0 ? machine_.cores : std::ceil(machine_.cores / 2)))
                     all.push_back({steps, x, y, thickness});
         }

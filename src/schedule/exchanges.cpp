@@ -1,3 +1,4 @@
+// Works out what each stage reads of other ranks, and what it can compute before their messages arrive.
 #include <suri/analysis/wall_formula.hpp>
 #include <suri/ranks/collective.hpp>
 #include <suri/schedule/exchanges.hpp>
@@ -9,49 +10,49 @@
 namespace suri::detail {
 namespace {
 
-/// What a stage reads of each field, also through the formulas of walls. The order is the same on all ranks.
+/// Lists what a stage reads of each field, also through the formulas of walls. The order is the same on all ranks.
 class Reads {
 public:
     explicit Reads(StageState const& stage) {
         for (auto const& argument : stage.arguments)
-            for (auto const& reach : argument.reaches)
-                add(*argument.field, reach);
+            for (auto const& access : argument.accesses)
+                add(*argument.field, access);
     }
 
     std::vector<std::pair<FieldState*, std::vector<AccessExtent>>> fields;
     bool through_formulas = false;
 
 private:
-    bool note(FieldState& field, AccessExtent const& reach) {
+    bool note(FieldState& field, AccessExtent const& access) {
         auto found = std::ranges::find(fields, &field, [](auto const& entry) { return entry.first; });
         if (found == fields.end())
             found = fields.insert(found, {&field, {}});
-        return add_once(found->second, reach);
+        return add_once(found->second, access);
     }
 
-    void add(FieldState& field, AccessExtent const& reach) {
-        if (!note(field, reach) || !field.has_formulas())
+    void add(FieldState& field, AccessExtent const& access) {
+        if (!note(field, access) || !field.has_formulas())
             return;
-        auto const touched = reach.from(reach.region);
+        auto const touched = access.from(access.region);
         auto const owned = field.owned();
         for (int axis = 0; axis < 3; ++axis) {
             if (field.walls[axis][0].formula && touched.lo[axis] < owned.lo[axis])
-                add_wall(field, reach, axis, 0);
+                add_wall(field, access, axis, 0);
             if (field.walls[axis][1].formula && touched.hi[axis] > owned.hi[axis])
-                add_wall(field, reach, axis, 1);
+                add_wall(field, access, axis, 1);
         }
     }
 
     /// A ghost's site on the wall is at most one point further away than the ghost.
-    void add_wall(FieldState& field, AccessExtent const& reach, int axis, int side) {
+    void add_wall(FieldState& field, AccessExtent const& access, int axis, int side) {
         for (auto const& argument : formula_of(field.walls[axis][side]).arguments) {
             auto& source = argument.field ? *argument.field : field;
             if (argument.role != Role::field || argument.offsets.empty() || !spans_all(source.location))
                 continue;
             through_formulas = true;
             auto const further = AccessExtent{{}, argument.offsets}.depth();
-            auto const depth = reach.depth() + further + 2;
-            AccessExtent layers{reach.region, {0 - depth, depth + 1}};
+            auto const depth = access.depth() + further + 2;
+            AccessExtent layers{access.region, {0 - depth, depth + 1}};
             for (int a = 0; a < 3; ++a) {
                 if (!field.grid->axes[a].periodic) {
                     layers.clip.lo[a] = a == axis && side == 1 ? greater(source.points()[a] - further[a] - 2, 0) : 0;
@@ -71,31 +72,31 @@ bool commits(PlannedStage const& planned, FieldState const* field) {
 }
 
 /// One exchange serves all the stages from `first` until the field changes.
-std::vector<AccessExtent> reaches_from(Plan const& plan, std::vector<Reads> const& reads, std::size_t first,
-                                       FieldState const* field) {
+std::vector<AccessExtent> accesses_from(Plan const& plan, std::vector<Reads> const& reads, std::size_t first,
+                                        FieldState const* field) {
     std::vector<AccessExtent> all;
     for (std::size_t later = first; later < first + reads.size(); ++later) {
-        for (auto const& [other, reaches] : reads[later % reads.size()].fields)
+        for (auto const& [other, accesses] : reads[later % reads.size()].fields)
             if (other == field)
-                for (auto const& reach : reaches)
-                    add_once(all, reach);
+                for (auto const& access : accesses)
+                    add_once(all, access);
         if (commits(plan.stages[later % reads.size()], field))
             break;
     }
     return all;
 }
 
-/// The points that can be computed before any message has come. None can if ghosts that are filled later would follow
-/// from values that they overwrite, or if the rank is so thin that its ghosts follow from another's points.
+/// Returns the points that can be computed before any message has come. There are none if the stage would overwrite
+/// values that later fills need, or if the rank is so thin that its ghosts follow from another rank's points.
 Box<3> interior_of(PlannedStage const& planned, Reads const& reads) {
     auto const& stage = *planned.stage;
     auto const& grid = *stage.grid;
     if (stage.kind != StageState::Kind::stencil || reads.through_formulas)
         return {};
     Box<3> offsets{{}, Vec<3>::all(1)};
-    for (auto const& [field, reaches] : reads.fields)
-        for (auto const& reach : reaches)
-            offsets = hull(offsets, reach.offsets);
+    for (auto const& [field, accesses] : reads.fields)
+        for (auto const& access : accesses)
+            offsets = hull(offsets, access.offsets);
     for (auto const& output : planned.outputs)
         if (output.target == 0 && std::ranges::count(planned.needs, output.field, &PlannedFill::field) > 0)
             return {};
@@ -107,7 +108,7 @@ Box<3> interior_of(PlannedStage const& planned, Reads const& reads) {
             continue;
         if (grid.own_cells.extents()[axis] <= depth[axis] + 1)
             return {};
-        Index const grain = axis > 0 ? 1 : grid.is_gpu() ? 32 : 8; // whole packs or warps
+        Index const grain = axis > 0 ? 1 : grid.is_gpu() ? 32 : 8; // Cuts along x must split no pack and no warp.
         bool const periodic = grid.axes[axis].periodic;
         if (offsets.lo[axis] < 0 && (periodic || grid.own_cells.lo[axis] > 0))
             interior.lo[axis] = round_up(interior.lo[axis] - offsets.lo[axis], grain);
@@ -126,7 +127,7 @@ void describe_call(std::string& text, StageState const& stage) {
             text += join({" \"", argument.scalar->name, "\""});
         if (!argument.offsets.empty() || argument.written)
             text += join({" from ", argument.region.lo, " below ", argument.region.hi});
-        if (!argument.reaches.empty())
+        if (!argument.accesses.empty())
             text += join({" at offsets ", argument.offsets.lo, " to ", argument.offsets.hi - 1});
     }
     text += stage.details + '\n';
@@ -149,10 +150,10 @@ void plan_exchanges(Plan& plan) {
         for (auto const& entry : reads[index].fields) {
             FieldState* const field = entry.first;
             auto const& routes =
-                planned.routes.emplace_back(find_routes(*field, reaches_from(plan, reads, index, field)));
+                planned.routes.emplace_back(find_routes(*field, accesses_from(plan, reads, index, field)));
             bytes += message_bytes(routes);
-            for (auto const& reach : entry.second) {
-                auto const depth = reach.depth() * min(grid.partition.parts - 1, Vec<3>::all(1));
+            for (auto const& access : entry.second) {
+                auto const depth = access.depth() * min(grid.partition.parts - 1, Vec<3>::all(1));
                 plan.halo = max(plan.halo, depth);
                 plan.ghost_widths.ghosts = max(plan.ghost_widths.ghosts, depth);
             }
@@ -163,14 +164,13 @@ void plan_exchanges(Plan& plan) {
     }
 }
 
-bool serves(std::vector<std::uint64_t> const& fresh, Routes const& routes) {
-    return std::ranges::includes(fresh, routes.keys);
-}
-
-void mark_fresh(std::vector<std::uint64_t>& fresh, Routes const& routes) {
+bool claim_if_stale(std::vector<std::uint64_t>& fresh, Routes const& routes) {
+    if (std::ranges::includes(fresh, routes.keys))
+        return false;
     std::vector<std::uint64_t> both;
     std::ranges::set_union(fresh, routes.keys, std::back_inserter(both));
     fresh.swap(both);
+    return !routes.sends.empty() || !routes.receives.empty();
 }
 
 Index padded_bytes(FieldState const& field, Segment const& segment) {
@@ -194,11 +194,9 @@ std::vector<Traffic> steady_traffic(Plan const& plan) {
             auto& traffic = all.emplace_back();
             std::set<int> peers;
             for (auto const& routes : planned.routes) {
-                if (serves(fresh[routes.field], routes))
+                if (!claim_if_stale(fresh[routes.field], routes))
                     continue;
-                mark_fresh(fresh[routes.field], routes);
-                if (!routes.sends.empty() || !routes.receives.empty())
-                    traffic.fields.push_back(routes.field);
+                traffic.fields.push_back(routes.field);
                 for (auto const& segment : routes.sends) {
                     peers.insert(segment.peer);
                     traffic.bytes += padded_bytes(*routes.field, segment);

@@ -1,4 +1,5 @@
-// A fused launch takes the longest of three times: for memory, for shared memory, and for issuing instructions.
+// On a GPU, a launch of overlapped tiles takes the longest of three times: for memory, for shared memory, and for
+// issuing instructions.
 #include <suri/schedule/model.hpp>
 #include <suri/schedule/overlapped_tiling.hpp>
 
@@ -8,12 +9,13 @@
 namespace suri::detail {
 namespace {
 
-constexpr double sustained = 0.85; // of the peak bandwidth of memory
+constexpr double sustained = 0.85; // Kernels sustain this share of the peak bandwidth of memory.
 constexpr double shared_bytes_per_cycle = 128;
 constexpr double launch_seconds = 4e-6;
-constexpr double round_cycles = 400; // a load from L2 and a barrier, which only other blocks can hide
+constexpr double round_cycles = 400; // Each plane costs a load from L2 and a barrier, which only other blocks can hide.
 constexpr double threads_to_saturate = 512;
-constexpr double point_instructions = 22; // addresses, bounds and the loop, as counted in the code for sm_90
+// These are for addresses, bounds and the loop, as counted in the code for sm_90.
+constexpr double point_instructions = 22;
 constexpr double call_instructions = 65;
 
 } // namespace
@@ -42,18 +44,18 @@ Prediction GpuModel::step_by_step() const {
 
 Prediction GpuModel::fused(stencil::Tiles const& tiles) const {
     auto const& grid = *plan.grid;
-    auto const overlap = plan_overlapped_tiling(plan, tiles);
-    Index const threads = overlap ? product(overlap->threads) : 0;
-    Index const resident = overlap ? gpu_.resident_threads(threads, overlap->shared_bytes + 1024, registers_) : 0;
-    if (!overlap || resident == 0)
+    auto const tiling = plan_overlapped_tiling(plan, tiles);
+    Index const threads = tiling ? product(tiling->threads) : 0;
+    Index const resident = tiling ? gpu_.resident_threads(threads, tiling->shared_bytes + 1024, registers_) : 0;
+    if (!tiling || resident == 0)
         return {tiles, HUGE_VAL, "the room in shared memory"};
-    auto const& program = overlap->program;
+    auto const& program = tiling->program;
     auto const extents = largest_rank(grid);
     auto const tile = min(Vec<3>(program.tile), extents);
     int const column_axis = grid.dimensions - 1;
     double const rounds = real(tile[column_axis] + program.below[column_axis] + program.lag);
 
-    // For one block. Its rim comes from L2 half of the time.
+    // These counts are for one block. Its redundant halo comes from L2 half of the time.
     double bytes = 0;
     double shared = 0;
     double instructions = 0;
@@ -98,21 +100,22 @@ Prediction GpuModel::fused(stencil::Tiles const& tiles) const {
                                                       : "instructions"};
 }
 
-/// The tile and its rim make whole warps.
+/// The width of a tile with its redundant halo is a multiple of a warp.
 std::vector<stencil::Tiles> GpuModel::shapes(int steps) const {
-    auto const overlap = plan_overlapped_tiling(plan, {steps});
+    auto const tiling = plan_overlapped_tiling(plan, {steps});
     std::vector<stencil::Tiles> all;
-    if (!overlap)
+    if (!tiling)
         return all;
-    auto const rim = overlap->program.below + overlap->program.above;
+    auto const redundant_halo = tiling->program.below + tiling->program.above;
     for (int const elements : {1, 2, 4, 8}) {
         for (Index const length : {64, 256}) {
             for (Index const width : {128, 256, 512, 1024})
-                if (plan.grid->dimensions == 2 && width > rim[0])
-                    all.push_back({steps, width - rim[0], length, 0, elements});
+                if (plan.grid->dimensions == 2 && width > redundant_halo[0])
+                    all.push_back({steps, width - redundant_halo[0], length, 0, elements});
             for (auto const& section : {Vec{32, 16}, Vec{32, 32}, Vec{64, 16}, Vec{64, 32}})
-                if (plan.grid->dimensions == 3 && section[0] > rim[0] && section[1] > rim[1])
-                    all.push_back({steps, section[0] - rim[0], section[1] - rim[1], length, elements});
+                if (plan.grid->dimensions == 3 && section[0] > redundant_halo[0] && section[1] > redundant_halo[1])
+                    all.push_back(
+                        {steps, section[0] - redundant_halo[0], section[1] - redundant_halo[1], length, elements});
         }
     }
     return all;

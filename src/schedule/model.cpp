@@ -1,3 +1,4 @@
+// What the models of CPUs and GPUs share: the cost of a point, and the choice among candidates.
 #include <suri/schedule/model.hpp>
 
 #include <algorithm>
@@ -40,7 +41,7 @@ std::vector<Prediction> Model::candidates(int limit) const {
             all.push_back(predict(tiles));
     std::ranges::sort(all, {}, &Prediction::seconds);
 
-    // Each differs from the better ones by a factor of two in some size.
+    // Each candidate must differ from all better candidates by a factor of two in some size.
     auto const alike = [](stencil::Tiles const& a, stencil::Tiles const& b) {
         auto const near = [](Index p, Index q) { return p == q || (p < 2 * q && q < 2 * p); };
         return near(a.steps, b.steps) && near(a.x, b.x) && near(a.y, b.y);

@@ -1,3 +1,4 @@
+// Turns a plan into an `OverlappedProgram`, and fits its tiles to the device.
 #include <suri/boundary/ghosts.hpp>
 #include <suri/schedule/overlapped_tiling.hpp>
 
@@ -15,14 +16,13 @@ constexpr int far = 1 << 30;
 /// Each result of a call is a value of its own, so no call overwrites what another has yet to read.
 class CallValues {
 public:
-    CallValues(Plan const& plan, OverlappedTiling& overlap)
-        : plan_(plan), overlap_(overlap), program_(overlap.program) {
+    CallValues(Plan const& plan, OverlappedTiling& tiling) : plan_(plan), tiling_(tiling), program_(tiling.program) {
         for (auto const& planned : plan.fields) {
             if (spans_all(planned.field->location)) {
-                auto const number = overlap.fields.size();
+                auto const number = tiling.fields.size();
                 program_.fields[number].type = planned.field->type;
                 program_.fields[number].ring = static_cast<std::uint8_t>(number);
-                overlap.fields.push_back(planned.field);
+                tiling.fields.push_back(planned.field);
                 latest_.push_back(number);
                 values_.push_back({number});
             }
@@ -30,7 +30,8 @@ public:
         program_.field_count = static_cast<int>(values_.size());
     }
 
-    /// Forwards: the call keeps a plane behind the highest that it reads. Returns whether it has room.
+    /// Adds the next call, which keeps one plane behind the highest plane that it reads. Returns whether the program
+    /// can hold the call.
     bool add(int stage_number, int step) {
         auto const& stage = *plan_.stages[static_cast<std::size_t>(stage_number)].stage;
         if (program_.call_count == Program::max_calls)
@@ -38,18 +39,20 @@ public:
         auto& call = program_.calls[program_.call_count++] = {stage_number, step};
         auto& reads = reads_.emplace_back();
         for_fields(stage, call, [&](Argument const& argument, Program::Slot& slot) {
-            slot.field = static_cast<std::uint8_t>(std::ranges::find(overlap_.fields, &*argument.field) -
-                                                   overlap_.fields.begin());
+            slot.field =
+                static_cast<std::uint8_t>(std::ranges::find(tiling_.fields, &*argument.field) - tiling_.fields.begin());
             slot.reads = static_cast<std::uint8_t>(latest_[slot.field]);
             slot.is_partial = argument.written && argument.region != argument.field->owned();
             if (!argument.offsets.empty() || slot.is_partial)
-                reads.emplace_back(slot.reads, argument.offsets.empty() ? Margin{} : reach_of(stage, argument));
+                reads.emplace_back(slot.reads,
+                                   argument.offsets.empty() ? HaloWidths{} : read_extent_of(stage, argument));
         });
-        for (auto const& [value, reach] : reads)
-            call.lag = greater(call.lag, values_[value].lag + static_cast<int>(reach.above[column_axis_]) + 1);
-        for (auto const& [value, reach] : reads)
-            values_[value].planes = greater(
-                values_[value].planes, call.lag + static_cast<int>(reach.below[column_axis_]) - values_[value].lag + 1);
+        for (auto const& [value, extent] : reads)
+            call.lag = greater(call.lag, values_[value].lag + static_cast<int>(extent.above[column_axis_]) + 1);
+        for (auto const& [value, extent] : reads)
+            values_[value].planes =
+                greater(values_[value].planes,
+                        call.lag + static_cast<int>(extent.below[column_axis_]) - values_[value].lag + 1);
         for_fields(stage, call, [&](Argument const& argument, Program::Slot& slot) {
             if (argument.written) {
                 slot.writes = static_cast<std::uint8_t>(latest_[slot.field] = values_.size());
@@ -60,12 +63,12 @@ public:
         return values_.size() <= Program::max_rings;
     }
 
-    /// Backwards: a call computes what later ones read of its results.
+    /// Goes through the calls backwards, since a call must compute what later calls read of its results.
     void find_growth() {
-        Margin rim;
+        HaloWidths redundant_halo;
         for (int number = program_.call_count; number-- > 0;) {
             auto& call = program_.calls[number];
-            Margin growth;
+            HaloWidths growth;
             for_fields(*plan_.stages[static_cast<std::size_t>(call.stage)].stage, call,
                        [&](Argument const& argument, Program::Slot& slot) {
                            slot.is_last = argument.written && latest_[slot.field] == slot.writes;
@@ -73,24 +76,26 @@ public:
                        });
             call.below = Corner(growth.below);
             call.above = Corner(growth.above);
-            rim = wider(rim, growth);
-            for (auto const& [value, reach] : reads_[static_cast<std::size_t>(number)])
-                rim = wider(rim, values_[value].need = wider(values_[value].need,
-                                                             {growth.below + reach.below, growth.above + reach.above}));
+            redundant_halo = wider(redundant_halo, growth);
+            for (auto const& [value, extent] : reads_[static_cast<std::size_t>(number)]) {
+                auto& need = values_[value].need;
+                need = wider(need, {growth.below + extent.below, growth.above + extent.above});
+                redundant_halo = wider(redundant_halo, need);
+            }
         }
-        program_.below = Corner(rim.below);
-        program_.above = Corner(rim.above);
+        program_.below = Corner(redundant_halo.below);
+        program_.above = Corner(redundant_halo.above);
         for (std::size_t next = 0; auto const& planned : plan_.fields)
-            overlap_.needs.push_back(spans_all(planned.field->location) ? values_[next++].need : Margin{});
+            tiling_.needs.push_back(spans_all(planned.field->location) ? values_[next++].need : HaloWidths{});
     }
 
     void lay_out_rings() {
         for (std::size_t value = 0; value < values_.size(); ++value) {
             auto const planes =
                 values_[value].planes == 0 ? 0 : std::bit_ceil(static_cast<unsigned>(values_[value].planes));
-            program_.rings[value] = {static_cast<int>(lesser(overlap_.shared_bytes, far)), static_cast<int>(planes)};
-            overlap_.shared_bytes +=
-                round_up(Index{planes} * program_.plane * overlap_.fields[values_[value].field]->element_bytes, 8);
+            program_.rings[value] = {static_cast<int>(lesser(tiling_.shared_bytes, far)), static_cast<int>(planes)};
+            tiling_.shared_bytes +=
+                round_up(Index{planes} * program_.plane * tiling_.fields[values_[value].field]->element_bytes, 8);
         }
     }
 
@@ -99,7 +104,7 @@ private:
         std::size_t field;
         int lag = 0;
         int planes = 0;
-        Margin need{};
+        HaloWidths need{};
     };
 
     static void for_fields(StageState const& stage, Program::Call& call, auto const& use) {
@@ -109,12 +114,12 @@ private:
     }
 
     Plan const& plan_;
-    OverlappedTiling& overlap_;
+    OverlappedTiling& tiling_;
     Program& program_;
     int column_axis_ = plan_.grid->dimensions - 1;
     std::vector<Value> values_;
-    std::vector<std::size_t> latest_; ///< of each field
-    std::vector<std::vector<std::pair<std::size_t, Margin>>> reads_;
+    std::vector<std::size_t> latest_; ///< This is the latest value of each field.
+    std::vector<std::vector<std::pair<std::size_t, HaloWidths>>> reads_;
 };
 
 Program::Axis describe_axis(GhostAxis const& along) {
@@ -129,13 +134,13 @@ void describe_grid(Plan const& plan, Program& program) {
     for (int axis = 0; axis < 3; ++axis) {
         bool const periodic = grid.axes[axis].periodic;
         auto const cells = static_cast<int>(grid.axes[axis].cells);
-        auto const reach = static_cast<int>(plan.halo[axis]);
+        auto const halo = static_cast<int>(plan.halo[axis]);
         bool const has_faces = std::ranges::any_of(
             plan.fields, [&](PlannedField const& planned) { return planned.field->has_wall_faces(axis); });
         program.lo[axis] = periodic ? -far : 0;
         program.hi[axis] = periodic ? far : cells + (has_faces ? 1 : 0);
-        program.inner_lo[axis] = periodic ? -far : reach + 1;
-        program.inner_hi[axis] = periodic ? far : cells - reach;
+        program.inner_lo[axis] = periodic ? -far : halo + 1;
+        program.inner_hi[axis] = periodic ? far : cells - halo;
         for (auto const& planned : plan.stages) {
             for (auto const& output : planned.outputs) {
                 if (output.region.extents()[axis] == output.field->owned().extents()[axis])
@@ -152,8 +157,8 @@ void describe_grid(Plan const& plan, Program& program) {
 } // namespace
 
 std::string obstacle_to_overlapped_tiling(Plan const& plan) {
-    auto const is_whole = [](PlannedField const& planned) { return spans_all(planned.field->location); };
-    if (plan.overlap.launch == nullptr || std::ranges::count_if(plan.fields, is_whole) > Program::max_fields)
+    auto const is_full = [](PlannedField const& planned) { return spans_all(planned.field->location); };
+    if (plan.overlapped_kernel.launch == nullptr || std::ranges::count_if(plan.fields, is_full) > Program::max_fields)
         return "a GPU fuses only up to 3 light stencils on two or three axes, with no other stage, integrator or "
                "reduction";
     for (auto const& planned : plan.fields)
@@ -171,20 +176,20 @@ std::string obstacle_to_overlapped_tiling(Plan const& plan) {
 
 std::optional<OverlappedTiling> plan_overlapped_tiling(Plan const& plan, stencil::Tiles const& tiles) {
     auto const& grid = *plan.grid;
-    OverlappedTiling overlap;
-    auto& program = overlap.program;
-    CallValues values(plan, overlap);
+    OverlappedTiling tiling;
+    auto& program = tiling.program;
+    CallValues values(plan, tiling);
     for (int step = 0; step < tiles.steps; ++step)
         for (int stage = 0; stage < std::ssize(plan.stages); ++stage)
             if (!values.add(stage, step))
                 return {};
     values.find_growth();
     describe_grid(plan, program);
-    for (std::size_t field = 0; field < overlap.fields.size(); ++field)
+    for (std::size_t field = 0; field < tiling.fields.size(); ++field)
         for (int axis = 0; axis < 3; ++axis)
-            program.fields[field].axes[axis] = describe_axis(global_axis(*overlap.fields[field], axis));
+            program.fields[field].axes[axis] = describe_axis(global_axis(*tiling.fields[field], axis));
 
-    Vec<3> const given{tiles.x, tiles.y, tiles.z};
+    auto const given = size_of(tiles);
     for (int axis = 0; axis < 3; ++axis) {
         Index const most =
             axis >= grid.dimensions ? 1 : lesser(grid.axes[axis].cells + 1, axis == grid.dimensions - 1 ? far : 8192);
@@ -198,36 +203,36 @@ std::optional<OverlappedTiling> plan_overlapped_tiling(Plan const& plan, stencil
 
     section[grid.dimensions - 2] = ceil_div(section[grid.dimensions - 2], Index{greater(tiles.elements, 1)});
     section[0] = lesser(round_up(section[0], 32), Program::max_threads);
-    overlap.threads = {section[0], lesser(section[1], Program::max_threads / section[0]), 1};
-    return overlap;
+    tiling.threads = {section[0], lesser(section[1], Program::max_threads / section[0]), 1};
+    return tiling;
 }
 
 OverlappedTiling plan_fitted_overlapped_tiling(Plan const& plan, stencil::Tiles const& tiles) {
-    if (auto const overlap = plan_overlapped_tiling(plan, tiles))
-        return *overlap;
+    if (auto const tiling = plan_overlapped_tiling(plan, tiles))
+        return *tiling;
     fail({"run: a GPU has no room for ", tiles.steps, " of these steps in a pass"});
 }
 
 stencil::Tiles fit_overlapped_tiles(Plan const& plan, stencil::Tiles tiles) {
     auto const& grid = *plan.grid;
-    Index const room = grid.queue->heap().properties.max_shared_bytes;
+    Index const capacity = grid.queue->heap().properties.max_shared_bytes;
     for (tiles.steps = lesser(tiles.steps, Program::max_calls); tiles.steps > 0;) {
-        auto const overlap = plan_overlapped_tiling(plan, tiles);
-        bool fits = overlap.has_value();
-        for (int axis = 0; axis < grid.dimensions && overlap; ++axis) {
-            Index const rim = greater(overlap->program.below[axis], overlap->program.above[axis]);
-            fits &= (!grid.axes[axis].periodic || rim <= grid.axes[axis].cells) &&
-                    (!grid.is_split(axis) || rim <= deepest_halo(plan)[axis]);
+        auto const tiling = plan_overlapped_tiling(plan, tiles);
+        bool fits = tiling.has_value();
+        for (int axis = 0; axis < grid.dimensions && tiling; ++axis) {
+            Index const redundant_halo = greater(tiling->program.below[axis], tiling->program.above[axis]);
+            fits &= (!grid.axes[axis].periodic || redundant_halo <= grid.axes[axis].cells) &&
+                    (!grid.is_split(axis) || redundant_halo <= deepest_halo(plan)[axis]);
         }
-        if (!overlap || !fits) {
+        if (!tiling || !fits) {
             --tiles.steps;
             continue;
         }
-        if (overlap->shared_bytes <= room)
+        if (tiling->shared_bytes <= capacity)
             break;
-        int const axis = grid.dimensions == 3 && overlap->program.tile[1] > overlap->program.tile[0] ? 1 : 0;
-        if (overlap->program.tile[axis] > 8)
-            (axis == 0 ? tiles.x : tiles.y) = overlap->program.tile[axis] / 2;
+        int const axis = grid.dimensions == 3 && tiling->program.tile[1] > tiling->program.tile[0] ? 1 : 0;
+        if (tiling->program.tile[axis] > 8)
+            (axis == 0 ? tiles.x : tiles.y) = tiling->program.tile[axis] / 2;
         else
             --tiles.steps;
     }

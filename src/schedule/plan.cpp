@@ -1,3 +1,4 @@
+// Works out the fills, outputs and buffers of a list of stages.
 #include <suri/schedule/exchanges.hpp>
 
 #include <algorithm>
@@ -7,7 +8,7 @@ namespace {
 
 using Stages = std::vector<Shared<StageState>>;
 
-/// Whether `use` is set for any argument of the stage that is this field.
+/// Says whether `use` is set for any argument of the stage that is this field.
 bool uses(StageState const& stage, Shared<FieldState> const& field, bool Argument::* use) {
     return std::ranges::any_of(stage.arguments,
                                [&](Argument const& argument) { return argument.field == field && argument.*use; });
@@ -29,7 +30,7 @@ bool fills_as_written(Stages const& stages, std::size_t index, Argument const& o
     // With one buffer, a tile would overwrite ghosts that another tile of this stage has yet to read.
     if (output.target == 0 && uses(*stages[index], output.field, &Argument::reads_ghosts))
         return false;
-    // It pays if the ghosts are read before the field is written again, in this step or the next.
+    // Filling now pays if the ghosts are read before the field is written again, in this step or the next.
     for (std::size_t later = index + 1;; ++later) {
         auto const& stage = *stages[later % stages.size()];
         if (uses(stage, output.field, &Argument::reads_ghosts))

@@ -1,3 +1,4 @@
+// Chooses the tiles of a single stage on a CPU, from the sizes of its caches.
 #include <suri/schedule/tiling.hpp>
 
 namespace suri::detail {
@@ -32,9 +33,9 @@ Index live_bytes(StageState const& stage, int axis) {
 }
 
 WorkDiv<3> choose_tiles(Vec<3> const& extents, Index bytes_per_point, DeviceProperties const& device) {
-    constexpr Index points_per_thread = 1024; // fewer take less time than waking the thread
-    constexpr Index tiles_for_balance = 8;    // per thread
-    constexpr Index line = 64;                // elements: cuts along x keep packs and cache lines whole
+    constexpr Index points_per_thread = 1024; // Fewer points take less time than waking a thread.
+    constexpr Index tiles_for_balance = 8;    // Uneven tiles balance out if each thread has this many.
+    constexpr Index line = 64; // Cuts along x at multiples of this many elements split no pack and no cache line.
     // Long rows stream best, so tiles may spill from the private cache into a thread's share of the last level.
     Index const share = lesser(device.shared_cache_bytes / (2 * device.processors), Index{3} << 19);
     Index const cache = has_far_cache(device) ? greater(device.private_cache_bytes / 2, Index{1} << 18)
@@ -47,7 +48,7 @@ WorkDiv<3> choose_tiles(Vec<3> const& extents, Index bytes_per_point, DeviceProp
     if (slow > 0) {
         int const cut = slowest_axis(extents, slow);
         Index pieces = ceil_div(product(extents) / extents[slow] * bytes_per_point, cache);
-        auto const even = [&](Index slabs) { return 10 * extents[slow] >= 9 * slabs * tile[slow]; };
+        auto const even = [&](Index slices) { return 10 * extents[slow] >= 9 * slices * tile[slow]; };
         if (!even(threads)) {
             while (!even(ceil_div(extents[slow], tile[slow])))
                 --tile[slow];
@@ -60,7 +61,7 @@ WorkDiv<3> choose_tiles(Vec<3> const& extents, Index bytes_per_point, DeviceProp
 }
 
 bool should_stream(Plan const& plan, DeviceProperties const& device) {
-    constexpr Index cores_per_cache = 8; // large processors have several last-level caches
+
     Index working_set = 0;
     for (auto const& [field, buffers, written] : plan.fields) {
         working_set += buffers * field->layout.size * field->element_bytes;

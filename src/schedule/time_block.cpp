@@ -1,3 +1,4 @@
+// Plans time skewing from the buffers that each call reads and writes.
 #include <suri/analysis/wall_formula.hpp>
 #include <suri/boundary/ghosts.hpp>
 #include <suri/grid/storage.hpp>
@@ -9,13 +10,13 @@
 namespace suri::detail {
 namespace {
 
-/// What a call does with one buffer.
+/// Says what a call does with one buffer.
 struct Touch {
     enum class Kind : std::uint8_t { reads, changes, overwrites };
 
     std::size_t buffer;
     Kind kind;
-    Margin reach{};
+    HaloWidths extent{};
 };
 
 /// Lists the calls, following each field's buffers as they swap.
@@ -63,16 +64,17 @@ private:
     }
 
     void add(StageState const& stage, Argument const& argument) {
-        auto const touch = [&](int which, Touch::Kind kind, Margin const& reach = {}) {
-            touches.back().push_back({buffer(&*argument.field, which), kind, reach});
+        auto const touch = [&](int which, Touch::Kind kind, HaloWidths const& extent = {}) {
+            touches.back().push_back({buffer(&*argument.field, which), kind, extent});
         };
         if (!argument.offsets.empty())
-            touch(0, Touch::Kind::reads, reach_of(stage, argument));
+            touch(0, Touch::Kind::reads, read_extent_of(stage, argument));
         if (!argument.written)
             return;
-        bool const whole = stage.kind == StageState::Kind::stencil && argument.region == argument.field->owned();
-        touch(argument.target, whole || argument.target != 0 ? Touch::Kind::overwrites : Touch::Kind::changes);
-        if (argument.evolves || (argument.target != 0 && !whole))
+        bool const overwrites_all =
+            stage.kind == StageState::Kind::stencil && argument.region == argument.field->owned();
+        touch(argument.target, overwrites_all || argument.target != 0 ? Touch::Kind::overwrites : Touch::Kind::changes);
+        if (argument.evolves || (argument.target != 0 && !overwrites_all))
             touch(0, Touch::Kind::reads);
         if (argument.evolves)
             touch(stage.substep.previous, Touch::Kind::reads);
@@ -87,9 +89,10 @@ private:
     std::vector<bool> filled_;
 };
 
-/// Backwards: a call computes what later ones read of its outputs. Returns what the first ones read of each buffer.
-std::vector<Margin> find_growth(CallList& list, std::size_t buffers, Vec<3> const& deep) {
-    std::vector<Margin> needs(buffers);
+/// Goes through the calls backwards, since a call must compute what later calls read of its outputs. Returns the halo
+/// that is read of each buffer's first contents.
+std::vector<HaloWidths> find_growth(CallList& list, std::size_t buffers, Vec<3> const& deep) {
+    std::vector<HaloWidths> needs(buffers);
     for (auto index = list.calls.size(); index-- > 0;) {
         auto& growth = list.calls[index].growth;
         for (auto const& touch : list.touches[index])
@@ -98,36 +101,37 @@ std::vector<Margin> find_growth(CallList& list, std::size_t buffers, Vec<3> cons
         for (auto const& touch : list.touches[index])
             if (touch.kind == Touch::Kind::overwrites)
                 needs[touch.buffer] = {};
-        for (auto const& [buffer, kind, reach] : list.touches[index])
+        for (auto const& [buffer, kind, extent] : list.touches[index])
             if (kind == Touch::Kind::reads)
                 needs[buffer] =
-                    wider(needs[buffer], {growth.below + reach.below * deep, growth.above + reach.above * deep});
+                    wider(needs[buffer], {growth.below + extent.below * deep, growth.above + extent.above * deep});
     }
     return needs;
 }
 
-/// Forwards: a call keeps behind those that write what it reads, and those that have yet to read what it writes.
+/// Goes through the calls forwards. A call must keep behind the calls that write what it reads, and behind those that
+/// have yet to read what it overwrites.
 void find_lags(CallList& list, std::size_t buffers) {
-    std::vector<Margin> written(buffers);
-    std::vector<Margin> free(buffers);
+    std::vector<HaloWidths> written(buffers);
+    std::vector<HaloWidths> free(buffers);
     for (std::size_t index = 0; index < list.calls.size(); ++index) {
         auto& lag = list.calls[index].lag;
-        for (auto const& [buffer, kind, reach] : list.touches[index])
-            lag = wider(lag, kind == Touch::Kind::reads
-                                 ? Margin{written[buffer].below + reach.below, written[buffer].above + reach.above}
-                                 : wider(written[buffer], free[buffer]));
+        for (auto const& [buffer, kind, extent] : list.touches[index])
+            lag = wider(lag, kind == Touch::Kind::reads ? HaloWidths{written[buffer].below + extent.below,
+                                                                     written[buffer].above + extent.above}
+                                                        : wider(written[buffer], free[buffer]));
         lag.below[0] = round_up(lag.below[0], tile_grain);
         lag.above[0] = round_up(lag.above[0], tile_grain);
-        for (auto const& [buffer, kind, reach] : list.touches[index]) {
+        for (auto const& [buffer, kind, extent] : list.touches[index]) {
             if (kind == Touch::Kind::reads)
-                free[buffer] = wider(free[buffer], {lag.below + reach.above, lag.above + reach.below});
+                free[buffer] = wider(free[buffer], {lag.below + extent.above, lag.above + extent.below});
             else
                 written[buffer] = lag;
         }
     }
 }
 
-/// Whether a stage, or a wall that it reads, uses the scalar other than through `except`.
+/// Says whether a stage, or a wall that it reads, uses the scalar of `except` through any other argument.
 bool uses_scalar(PlannedStage const& planned, Argument const& except) {
     auto const among = [&](StageState const& stage) {
         return std::ranges::any_of(stage.arguments, [&](Argument const& argument) {
@@ -141,7 +145,7 @@ bool uses_scalar(PlannedStage const& planned, Argument const& except) {
     return among(*planned.stage);
 }
 
-/// Whether its walls' values can be worked out before the pass.
+/// Says whether the values of the field's walls can be worked out before a time block begins.
 bool has_early_walls(FieldState const& field) {
     auto const is_late = [](Argument const& argument) {
         return argument.role == Role::field &&
@@ -153,8 +157,8 @@ bool has_early_walls(FieldState const& field) {
     return true;
 }
 
-/// Sources and receivers keep values for each step of a pass. Those may take half as much memory as a rank's share of
-/// the fields, or what hardly counts. All ranks find the same number.
+/// Sources and receivers keep values for each step of a time block. Those values may take half as much memory as a
+/// rank's share of the fields, or else a negligible amount. All ranks find the same number.
 Index most_steps_for_points(Plan const& plan) {
     constexpr Index negligible_bytes = Index{8} << 20;
     Index fields = 0;
@@ -169,9 +173,9 @@ Index most_steps_for_points(Plan const& plan) {
 
 } // namespace
 
-Margin reach_of(StageState const& stage, Argument const& input) {
+HaloWidths read_extent_of(StageState const& stage, Argument const& input) {
     auto const& [lo, hi] = input.offsets;
-    Margin reach{max(0 - lo, Vec<3>{}), max(hi - 1, Vec<3>{})};
+    HaloWidths extent{max(0 - lo, Vec<3>{}), max(hi - 1, Vec<3>{})};
     auto const box = stage.kind == StageState::Kind::stencil ? stage.box : input.region;
     for (int axis = 0; axis < 3 && input.reads_ghosts; ++axis) {
         auto const along = global_axis(*input.field, axis);
@@ -179,12 +183,12 @@ Margin reach_of(StageState const& stage, Argument const& input) {
             continue;
         for (Index const point : {box.lo[axis], box.hi[axis] - 1}) {
             for (Index offset = lo[axis]; offset < hi[axis]; ++offset) {
-                reach.below[axis] = greater(reach.below[axis], point - along.anchor(point + offset));
-                reach.above[axis] = greater(reach.above[axis], along.anchor(point + offset) - point);
+                extent.below[axis] = greater(extent.below[axis], point - along.anchor(point + offset));
+                extent.above[axis] = greater(extent.above[axis], along.anchor(point + offset) - point);
             }
         }
     }
-    return reach;
+    return extent;
 }
 
 Vec<3> deepest_halo(Plan const& plan) {
@@ -228,20 +232,20 @@ std::string obstacle_to_fusing(Plan const& plan) {
 
 TimeBlock plan_time_block(Plan const& plan, stencil::Tiles const& tiles) {
     auto const& grid = *plan.grid;
-    Vec<3> const size{tiles.x, tiles.y, tiles.z};
-    TimeBlock batch{};
+
+    TimeBlock block{};
     for (int axis = 0; axis < grid.dimensions; ++axis)
-        batch.deep[axis] = grid.is_split(axis) || (grid.axes[axis].periodic && size[axis] > 0) ? 1 : 0;
+        block.deep[axis] = is_deep(grid, tiles, axis) ? 1 : 0;
 
     CallList list(plan, tiles.steps);
-    auto const needs = find_growth(list, 3 * plan.fields.size(), batch.deep);
+    auto const needs = find_growth(list, 3 * plan.fields.size(), block.deep);
     find_lags(list, needs.size());
-    batch.calls = std::move(list.calls);
-    for (auto const& call : batch.calls)
-        batch.halo = max(batch.halo, call.growth.widest() + (call.fill == nullptr ? plan.halo : Vec<3>{}));
+    block.calls = std::move(list.calls);
+    for (auto const& call : block.calls)
+        block.halo = max(block.halo, call.growth.widest() + (call.fill == nullptr ? plan.halo : Vec<3>{}));
     for (std::size_t first = 0; first < needs.size(); first += 3)
-        batch.halo = max(batch.halo, batch.needs.emplace_back(needs[first]).widest());
-    return batch;
+        block.halo = max(block.halo, block.needs.emplace_back(needs[first]).widest());
+    return block;
 }
 
 Vec<3> halo_for(Plan const& plan, stencil::Tiles const& tiles) {
@@ -262,13 +266,13 @@ stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles) {
     tiles.x = round_up(lesser(tiles.x, overflow / 4), tile_grain);
     tiles.steps = static_cast<int>(lesser(most_steps_for_points(plan), tiles.steps));
     auto const most = deepest_halo(plan);
-    auto const fits = [&](TimeBlock const& batch) {
-        if (std::ranges::any_of(batch.calls,
+    auto const fits = [&](TimeBlock const& block) {
+        if (std::ranges::any_of(block.calls,
                                 [&](Call const& call) { return max(call.growth.widest(), most) != most; }) ||
-            std::ranges::any_of(batch.needs, [&](Margin const& need) { return max(need.widest(), most) != most; }))
+            std::ranges::any_of(block.needs, [&](HaloWidths const& need) { return max(need.widest(), most) != most; }))
             return false;
         for (int axis = 0; axis < grid.dimensions; ++axis)
-            if (batch.deep[axis] != 0 && batch.halo[axis] > grid.axes[axis].cells)
+            if (block.deep[axis] != 0 && block.halo[axis] > grid.axes[axis].cells)
                 return false;
         return true;
     };
@@ -303,11 +307,11 @@ Box<3> core_of(GridState const& grid, Call const& call) {
     return box.empty() ? Box<3>{} : box;
 }
 
-TileGrid::TileGrid(GridState const& grid, TimeBlock const& batch, stencil::Tiles const& tiles)
+TileGrid::TileGrid(GridState const& grid, TimeBlock const& block, stencil::Tiles const& tiles)
     : column_axis(column_axis_of(grid, tiles)),
       size(round_up(lesser(tiles.x, overflow / 4), tile_grain), tiles.y, tiles.z) {
     Box<3> all;
-    for (auto const& call : batch.calls)
+    for (auto const& call : block.calls)
         if (auto const box = box_of(grid, call); !box.empty())
             all = hull(all, {box.lo + call.lag.above, box.hi + call.lag.above});
     origin = all.lo;

@@ -29,7 +29,7 @@ Shared<Plan> plan_of(Index cells, Axes const&... small) {
     auto const grid = st::make_grid<Acc>(small...);
     auto const T = st::make_field<double>(grid, "T", st::even());
     auto& state = *state_of(grid);
-    for (int a = 0; a < state.rank; ++a)
+    for (int a = 0; a < state.dimensions; ++a)
         state.axes[a] = axis(cells, state.axes[a].periodic);
     state.partition.cells = state.own_cells.hi = state.cells();
     auto whole = state_of(T);
@@ -43,8 +43,8 @@ Machine machine_with(Index cores) {
 
 /// The share of the time that the cores work, if a call takes as long as it has points.
 double busy_share(Plan const& plan, st::Tiles const& tiles, Index cores) {
-    auto const batch = plan_time_block(plan, tiles);
-    TileGrid const grid(*plan.grid, batch, tiles);
+    auto const block = plan_time_block(plan, tiles);
+    TileGrid const grid(*plan.grid, block, tiles);
     auto const columns = grid.column_counts();
     std::vector<std::vector<Index>> ends; // of each call of each column
     std::priority_queue<Index, std::vector<Index>, std::greater<>> free_at(
@@ -57,7 +57,7 @@ double busy_share(Plan const& plan, st::Tiles const& tiles, Index cores) {
         auto& own = ends.emplace_back();
         for (auto tile = unflatten(column, columns); tile[grid.column_axis] < grid.counts[grid.column_axis];
              ++tile[grid.column_axis]) {
-            for (auto const& call : batch.calls) {
+            for (auto const& call : block.calls) {
                 if (call.fill != nullptr)
                     continue;
                 for (Index const leader :

@@ -8,25 +8,26 @@ namespace suri::detail {
 
 struct StageState;
 
-/// One run of an action, which a CPU's threads do box by box.
+/// Represents one run of an action, which a CPU's threads carry out box by box inside a time block.
 class BoxAction {
 public:
-    /// `shift` is that of `SweepOptions`.
+    /// `shift` has the same meaning as in `SweepOptions`.
     virtual void run(Box<3> const& box, Vec<3> const& shift) = 0;
 
 protected:
     ~BoxAction() = default;
 };
 
-/// What a stage without a functor does.
+/// Does the work of a stage that has no functor.
 class Action {
 public:
     virtual void run(StageState const& stage) = 0;
 
-    /// Makes room for so many runs, before they are frozen. All ranks call it.
+    /// Reserves memory for this many runs before they are frozen. All ranks call it.
     virtual void expect(Index /*runs*/) {}
 
-    /// What `run` would do now, for later. It is null if that is nothing. Unless it is overridden, it throws.
+    /// Captures what `run` would do now, so that a time block can do it later. Returns null if there is nothing to do.
+    /// Unless it is overridden, it throws.
     virtual Shared<BoxAction> freeze(StageState const& stage);
 
 protected:

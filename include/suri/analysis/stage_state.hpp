@@ -1,3 +1,4 @@
+// Describes a stage as plain data. The planner and the executors read only this description.
 #pragma once
 
 #include <suri/analysis/action.hpp>
@@ -11,72 +12,74 @@
 
 namespace suri::detail {
 
-/// A stage reads a field at these offsets from each point of a region, as far as that lies in `clip`.
+/// A stage reads a field at these offsets from each point of a region, but reads no point outside `clip`.
 struct AccessExtent {
     Box<3> region;
     Box<3> offsets;
     Box<3> clip{Vec<3>::all(-overflow / 4), Vec<3>::all(overflow / 4)};
 
-    /// What is read from the region's points in `box`.
+    /// Returns the points that are read from the region's points in `box`.
     Box<3> from(Box<3> const& box) const {
         auto const points = intersection(region, box);
-        return points.empty() ? Box<3>{} : intersection({points.lo + offsets.lo, points.hi + offsets.hi - 1}, clip);
+        return points.empty() ? Box<3>{} : intersection(spread_by(points, offsets), clip);
     }
 
     Vec<3> depth() const { return max(0 - offsets.lo, offsets.hi - 1); }
     bool operator==(AccessExtent const&) const = default;
 };
 
-/// Returns whether it is new.
-bool add_once(std::vector<AccessExtent>& reaches, AccessExtent const& reach);
+/// Adds the access unless the list already has it, and returns whether it was added.
+bool add_once(std::vector<AccessExtent>& accesses, AccessExtent const& access);
 
-/// One slot of a stage, and what the stage does with it.
+/// Describes one slot of a stage, and what the stage does with it.
 struct Argument {
     Role role = Role::number;
-    Shared<FieldState> field{};   ///< null for `itself`
-    Shared<ScalarState> scalar{}; ///< also a reduction's result
+    Shared<FieldState> field{};   ///< This is null for `itself`.
+    Shared<ScalarState> scalar{}; ///< This also takes a reduction's result.
     double number = 0;
     Reduction reduction = Reduction::none;
-    bool is_fixed = false;  ///< whether generated code may take its number for a literal
-    bool as_itself = false; ///< whether a wall reads the field's owned points only, as it does those of `itself`
+    bool is_fixed = false;  ///< Generated code may then treat the number as a literal.
+    bool as_itself = false; ///< A wall's formula then reads only the field's owned points, as it does for `itself`.
 
-    Box<3> offsets{};          ///< the hull of the offsets that are read
-    bool reads_ghosts = false; ///< including the wall faces that a condition sets
+    Box<3> offsets{};          ///< This is the hull of the offsets that are read.
+    bool reads_ghosts = false; ///< Wall faces that a condition sets count as ghosts.
     Vec<3> ghost_depth{};
-    std::vector<AccessExtent> reaches{}; ///< the reads that may need another rank's points
+    std::vector<AccessExtent> accesses{}; ///< These reads may need another rank's points.
     bool reads_callers_ghosts = false;
-    bool stops_at_walls = false; ///< it reads no ghosts where there is no condition
-    Vec<3> zeroed_halo{};        ///< layers that are set to zero before the stage
+    bool stops_at_walls = false; ///< The stage then reads no ghosts beyond a wall that has no condition.
+    Vec<3> zeroed_halo{};        ///< These layers are set to zero before the stage runs.
 
     bool written = false;
     bool evolves = false;
-    int target = 0;  ///< the buffer that is written: not the first, if the stage reads what it would overwrite
-    Box<3> region{}; ///< the points that are written, or reduced
+    /// The stage writes this buffer. It is not the first buffer if the stage reads what it would overwrite.
+    int target = 0;
+    Box<3> region{}; ///< These points are written or reduced.
 };
 
-/// Of its field or its scalar; null if it has neither.
+/// Returns the provenance of the argument's field or scalar, or null if it has neither.
 inline Provenance* provenance_of(Argument const& argument) {
     return argument.field ? &argument.field->provenance : argument.scalar ? &argument.scalar->provenance : nullptr;
 }
 
-/// A CPU goes through a stage with reductions or cached terms in boxes whose rows are at most this long.
+/// A CPU sweeps a stage with reductions or cached terms in chunks whose rows are at most this long.
 inline constexpr int chunk_row_bytes = 2048;
 
-/// How a CPU sweeps a box.
+/// Says how a CPU sweeps a box.
 struct SweepOptions {
-    /// For fields far larger than the caches: prefetches, and writes past the caches what it need not read.
-    /// `finish_streaming` must follow.
+    /// For fields far larger than the caches, the sweep prefetches, and uses non-temporal stores for what it need not
+    /// read. The caller must then call `finish_streaming`.
     bool streaming = false;
-    /// Room for the contributions to each reduction, then for each cached term: `spacing` numbers of the stage's
-    /// precision.
+    /// This holds one array for the contributions to each reduction, and then one for each cached term. Each array has
+    /// `spacing` numbers of the stage's precision.
     void* scratch = nullptr;
     Index spacing = 0;
     Vec<3> pitches{};
-    Index origin = 0; ///< the offset that point (0, 0, 0) would have
-    Vec<3> shift{};   ///< from the box to where it lies in whole fields, if that is in a periodic image
+    Index origin = 0; ///< Point (0, 0, 0) would have this offset in a scratch array.
+    /// If the box belongs to a periodic image, fields that span all axes store its points this far away.
+    Vec<3> shift{};
 };
 
-/// What is compiled from a stage's functor. A stencil has `sweep` or `launch`, by the backend's shape.
+/// Holds the code that is compiled from a stage's functor. A stencil has `sweep` on a CPU and `launch` on a GPU.
 struct StageCode {
     /// Computes a box on the calling thread.
     void (*sweep)(StageState const&, Box<3> const&, SweepOptions const&) = nullptr;
@@ -84,59 +87,61 @@ struct StageCode {
     void (*fill_cache)(StageState const&, Box<3> const&, SweepOptions const&) = nullptr;
     /// Queues a box that is not empty.
     void (*launch)(StageState const&, Box<3> const&) = nullptr;
-    /// Queues the merging of each reduction's tallies into its first, and if asked to, of that into its scalar.
+    /// Queues a kernel that merges each reduction's superaccumulators into the first of them. If `takes_results` is
+    /// set, the kernel also writes the result to the reduction's scalar.
     void (*merge_accumulators)(StageState const&, bool takes_results) = nullptr;
-    /// A formula's. It works on the calling thread on a CPU, and is queued on a GPU.
+    /// Evaluates a formula. It works on the calling thread on a CPU, and is queued on a GPU.
     void (*evaluate)(StageState const&, SiteArgument const*, Sites const&) = nullptr;
-    int lanes = 1; ///< of the packs of `sweep`
+    int lanes = 1; ///< The packs of `sweep` have this many lanes.
 };
 
-/// The maker of a stage's code at run time.
+/// Generates a stage's code at run time.
 class Generator {
 public:
     /// Makes the code for the present layout of the stage's fields. All of the grid's ranks call it.
     virtual void prepare(StageState const& stage) = 0;
-    /// Lines for `explain`.
+    /// Returns lines for `explain`.
     virtual std::string describe(StageState const& stage) = 0;
-    /// Whether its code gives the bits of the compiled-in form.
+    /// Says whether the generated code gives the same bits as the compiled-in form.
     virtual bool is_exact() const = 0;
 
 protected:
     ~Generator() = default;
 };
 
-/// A stage as plain data, for the planner. The formula of a wall or a source is described in the same way.
+/// Describes a stage for the planner. The formula of a wall or a source is described in the same way.
 struct StageState {
     enum class Kind : std::uint8_t { stencil, scalars, source, receivers, opaque };
 
     Kind kind = Kind::stencil;
     std::string name{};
-    std::string details{}; ///< what ranks must agree on, beyond the arguments
+    std::string details{}; ///< The ranks must agree on this text as well as on the arguments.
     StageCode code{};
-    Shared<Action> action{}; ///< what sources, receivers and opaque stages do
+    Shared<Action> action{}; ///< Sources, receivers and opaque stages have an action.
     Shared<Generator> generator{};
-    /// Calls the functor with symbols. To save compile time, a stage whose handle has a signature only names that.
+    /// Calls the functor with symbols. To save compile time, a stage whose handle has a signature leaves this null, and
+    /// only identifies that signature.
     void (*trace)() = nullptr;
     void const* signature = nullptr;
     Attachments attachments{};
     std::vector<Argument> arguments{};
     Shared<GridState> grid{};
 
-    Box<3> box{};  ///< where any output is written
-    Box<3> core{}; ///< where all of them are
-    Vec<3> halo{}; ///< the storage that its reads need around the grid
+    Box<3> box{};  ///< This is the hull of the regions of all outputs.
+    Box<3> core{}; ///< All outputs are written in this box.
+    Vec<3> halo{}; ///< The stage's reads need this much storage around the grid.
     GhostWidths ghost_widths{};
     bool in_float = false;
-    bool has_non_finite_literal = false; ///< so that such a result may be meant
-    int operations = 0;                  ///< for each point
-    int reads = 0;                       ///< likewise
-    Index frozen_bytes = 0;              ///< what sources or receivers keep for each step of a pass
-    int cached = 0;                      ///< terms
-    Box<3> cached_offsets{};             ///< the hull of those that they are used at
+    bool has_non_finite_literal = false; ///< A result that is not finite may then be intended.
+    int operations = 0;                  ///< This counts the operations for each point.
+    int reads = 0;                       ///< This counts the reads for each point.
+    Index frozen_bytes = 0;              ///< Sources or receivers keep this much for each step of a time block.
+    int cached = 0;                      ///< This counts the cached terms.
+    Box<3> cached_offsets{};             ///< This is the hull of the offsets at which cached terms are used.
 
     Substep substep{};
-    bool integrated = false;   ///< whether an integrator has set `substep`
-    bool ends_substep = false; ///< after it, the evolved fields have their new values
+    bool integrated = false;   ///< This says that an integrator has set `substep`.
+    bool ends_substep = false; ///< After such a stage, the evolved fields have their new values.
 };
 
 /// Collects a stage's arguments, slot by slot. It throws when they belong to different grids.
@@ -155,13 +160,13 @@ public:
     Argument& add(FieldPart const& field);
     Argument& add(Shared<ScalarState> const& scalar);
 
-    /// A null `result` takes the next of the grid's own.
+    /// If `result` is null, the reduction uses the grid's next scalar for results.
     void add(Reduction kind, Shared<GridState> const& grid, Box<3> const& region, Shared<ScalarState> const& result);
 
     /// Throws if the stage would read points that nothing defines, or write any twice.
     Shared<StageState> finish(StageCode const& code, Summary const& footprint, Read const* reads);
 
-    /// For a stage that has no functor to sweep.
+    /// Completes a stage that has no functor to sweep.
     Shared<StageState> finish(Shared<Action> const& action);
 
 private:
@@ -169,14 +174,15 @@ private:
     std::string grid_owner_;
 };
 
-/// Whether the stage would compute in float, but takes positions that a float cannot hold to a small part of a cell. It
-/// then computes in double.
+/// Says whether the stage would compute in float, but takes positions that a float cannot resolve to a small part of a
+/// cell. Such a stage computes in double.
 bool needs_double_positions(StageState const& stage);
 
-/// Notes that the stage touches so many layers around this rank's points. Throws if the field's array has fewer.
+/// Records that the stage touches this many layers around this rank's points. Throws if the field wraps an array with
+/// fewer.
 void require_ghosts(StageState& stage, FieldState const& field, int axis, Index layers);
 
-/// Notes that the stage reads `input` so. Throws if nothing defines some of those points.
-void add_access(StageState& stage, Argument& input, AccessExtent const& reach);
+/// Records that the stage makes this access to `input`. Throws if nothing defines some of the points that it reads.
+void add_access(StageState& stage, Argument& input, AccessExtent const& access);
 
 } // namespace suri::detail

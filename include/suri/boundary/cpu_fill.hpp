@@ -1,4 +1,4 @@
-// The CPU fill: one thread writes the ghosts anchored in a box, best just after it has computed that box.
+// Fills ghosts on a CPU. One thread writes the ghosts anchored in a box, ideally just after it has computed that box.
 #pragma once
 
 #include <suri/boundary/ghosts.hpp>

@@ -38,7 +38,7 @@ struct GhostRule {
     }
 
     SURI_FN Int anchor(Int ghost) const {
-        return !is_on_wall(ghost) ? mirror - ghost : is_high ? ghost - 1 : ghost + 1;
+        return !is_on_wall(ghost) ? index_sum - ghost : is_high ? ghost - 1 : ghost + 1;
     }
 
     SURI_FN Reflection reflection(Int ghost) const {
@@ -51,10 +51,10 @@ struct GhostRule {
         return {-1, 2 * amount};
     }
 
-    SURI_FN bool is_on_wall(Int ghost) const { return mirror == 2 * ghost; }
+    SURI_FN bool is_on_wall(Int ghost) const { return index_sum == 2 * ghost; }
 
     double amount = 0; ///< This is the wall's value, or under `neumann`, the change across one cell.
-    Int mirror = 0;    ///< The indices of a ghost and of its image add up to this.
+    Int index_sum = 0; ///< The indices of a ghost and of its image add up to this.
     Wall::Kind kind{};
     bool is_high = false;
 };

@@ -7,7 +7,8 @@
 
 namespace suri::detail {
 
-/// Along one axis, the indices from `lo` to `hi` are filled from the owned ones, `first` to `last`.
+/// Describes the ghosts along one axis. The indices from `lo` below `hi` are filled from the owned indices, which go
+/// from `first` below `last`.
 struct GhostAxis {
     Index lo;
     Index first;
@@ -19,7 +20,7 @@ struct GhostAxis {
     double spacing;
     Wall low;
     Wall high;
-    /// Point (0, 0, 0) of a wall's values, if its condition has a formula.
+    /// These point to element (0, 0, 0) of a wall's values if its condition has a formula, and are otherwise null.
     double* low_values;
     double* high_values;
     Vec<3> value_pitches;
@@ -27,7 +28,7 @@ struct GhostAxis {
     SURI_FN Index anchor(Index i) const {
         if (i >= first && i < last)
             return i;
-        if (periodic) { // it goes round more than once only if the axis is shorter than the stencil
+        if (periodic) { // The loop repeats only if the axis is shorter than the stencil.
             while (i < first || i >= last)
                 i += i < first ? cells : -cells;
             return i;
@@ -58,7 +59,7 @@ struct GhostAxis {
     }
 };
 
-/// One buffer's ghosts.
+/// Describes the ghosts of one buffer.
 struct Ghosts {
     void* data;
     ElementType type;
@@ -92,11 +93,11 @@ struct Ghosts {
     }
 };
 
-/// An axis of the whole field, with its wall faces and no other ghosts.
+/// Describes an axis of the field across all ranks, with its wall faces and no other ghosts.
 GhostAxis global_axis(FieldState const& field, int axis);
 
-/// The field's wall faces, and its ghosts to `depth` beyond its points, as far as this rank stores them in one of its
-/// buffers. What it stores of other ranks' points counts as owned.
+/// Describes the field's wall faces, and its ghosts to `depth` beyond its points, as far as this rank stores them in
+/// the given buffer. The points of other ranks that this rank stores count as owned.
 Ghosts ghosts_of(FieldState const& field, Vec<3> const& depth, int buffer = 0);
 
 } // namespace suri::detail

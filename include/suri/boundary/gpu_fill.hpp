@@ -1,4 +1,4 @@
-// The GPU fill: one launch, with a thread for each ghost.
+// Fills ghosts on a GPU, in one launch with a thread for each ghost.
 #pragma once
 
 #include <suri/boundary/ghosts.hpp>

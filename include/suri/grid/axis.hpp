@@ -1,3 +1,4 @@
+// One axis of a grid.
 #pragma once
 
 #include <suri/core/integer.hpp>
@@ -5,8 +6,8 @@
 namespace suri {
 namespace stencil {
 
-/// `cells` equal cells on [origin, origin + length], between two walls unless the axis is periodic.
-/// Cell i is centred at `origin + (i + ½) h`, and face i is its low side.
+/// An axis has `cells` equal cells on [origin, origin + length], between two walls unless it is periodic. Cell i is
+/// centred at `origin + (i + ½) h`, and face i is its low side.
 struct Axis {
     Index cells = 0;
     double length = 1;

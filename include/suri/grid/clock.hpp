@@ -10,7 +10,7 @@
 
 namespace suri::detail {
 
-/// A time, and what rounding has left out of it.
+/// Holds a time, and the residue that rounding has left out of it.
 template <class X>
 struct InstantOf {
     X time;
@@ -19,16 +19,16 @@ struct InstantOf {
 
 using Instant = InstantOf<double>;
 
-/// Adds `dt` by Knuth's two-sum, in packs or in a stencil's values. From time zero, n equal steps give the bits of n
-/// dt.
+/// Adds `dt` by Knuth's two-sum, in packs or in a stencil's values. Starting from time zero, n equal steps give the
+/// same bits as the product of n and `dt`.
 template <class X>
 SURI_FN constexpr InstantOf<X> after(InstantOf<X> const& now, X const& dt) {
     X const sum = now.time + dt;
     X const share = sum - now.time;
     X const error = (now.time - (sum - share)) + (dt - share);
-    // A stage may have set the time since, and then the residue belongs to another.
+    // A stage may have set the time since the last step. The residue then belongs to another time, and is dropped.
     X const lost = error + select(now.time + now.residue == now.time, now.residue, X{});
-    // An exact sum stands, so that a step of `end - time` lands on `end`.
+    // An exact sum is not corrected, so that a step of `end - time` lands on `end`.
     X const time = select(error == X{}, sum, sum + lost);
     return {time, lost - (time - sum)};
 }

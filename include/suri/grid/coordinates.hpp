@@ -9,7 +9,7 @@ namespace detail {
 
 template <stencil::Location L>
 struct Position {
-    /// The positions of other points: `position(face_x)`.
+    /// Gives the positions of other points, as in `position(face_x)`.
     template <stencil::Location Other>
     constexpr Position<Other> operator()(stencil::At<Other> /*location*/) const {
         return {};
@@ -38,19 +38,21 @@ struct Itself {};
 
 namespace stencil {
 
-/// Arrives as a `Vector` of the coordinates of cell centres.
+/// This argument arrives as a `Vector` of the coordinates of cell centres.
 inline constexpr detail::Position<Location::cell> position;
 
-/// Arrives as a `Vector` of whole numbers.
+/// This argument arrives as a `Vector` of integers.
 inline constexpr detail::PointIndex point_index;
 
-/// The grid's time, which `tick` and the integrators advance. The host reads it as `current_time(grid)`.
+/// This argument is the grid's time, which `tick` and the integrators advance. The host reads it as
+/// `current_time(grid)`.
 inline constexpr detail::GridTime current_time;
 
-/// How many steps the grid has finished, as a whole number. The host reads it as `step_number(grid)`.
+/// This argument is the number of steps that the grid has finished, as an integer. The host reads it as
+/// `step_number(grid)`.
 inline constexpr detail::StepNumber step_number;
 
-/// Among the arguments of a boundary condition, the field that has the condition.
+/// Among the arguments of a boundary condition, this stands for the field that has the condition.
 inline constexpr detail::Itself itself;
 
 template <Backend Acc, int N>

@@ -1,3 +1,4 @@
+// The types of number that a field can hold, and how compiled code chooses among them at run time.
 #pragma once
 
 #include <suri/core/integer.hpp>
@@ -5,7 +6,7 @@
 namespace suri {
 namespace stencil {
 
-/// What a field can hold. The integers are for masks and labels.
+/// A field can hold these types. The integers are for masks and labels.
 template <class T>
 concept FieldElement = Real<T> || std::same_as<T, std::int32_t> || std::same_as<T, std::uint8_t>;
 

@@ -1,3 +1,4 @@
+// The public handle of a field, and the functions that make one or choose a region of it.
 #pragma once
 
 #include <suri/grid/field_state.hpp>
@@ -5,8 +6,9 @@
 
 namespace suri::stencil {
 
-/// One number at location `L` of every cell of a grid. Copies are the same field. A handle also has a region, all
-/// points unless `within` or `inner` made it, to which writes, reductions and `gather` keep.
+/// A field holds one number at location `L` of every cell of a grid. Copies of a handle refer to the same field. A
+/// handle also has a region, which limits writes, reductions and `gather`. The region is all points unless `within` or
+/// `inner` made the handle.
 template <FieldElement T, int N, Backend Acc, Location L = Location::cell>
 class Field : public detail::Opaque<detail::FieldPart> {
 public:
@@ -16,7 +18,7 @@ public:
     static constexpr Location location = L;
 };
 
-/// A field of zeros. `boundary` holds on every wall; `name` is for messages.
+/// Makes a field of zeros. `boundary` holds on every wall, and `name` appears in messages.
 template <FieldElement T, Backend Acc, int N, Location L>
 auto make_field(Grid<Acc, N> const& grid, std::string_view name, At<L> /*location*/, Boundary const& boundary = {}) {
     constexpr Location location = detail::on_axes<N, L>();
@@ -24,7 +26,7 @@ auto make_field(Grid<Acc, N> const& grid, std::string_view name, At<L> /*locatio
         detail::make_field_state(detail::state_of(grid), name, location, detail::element_type<T>, boundary));
 }
 
-/// With a condition for each side: `{.x = neumann(0), .y_low = dirichlet(1)}`.
+/// Makes a field with a condition for each side, as in `{.x = neumann(0), .y_low = dirichlet(1)}`.
 template <FieldElement T, Backend Acc, int N, Location L>
 auto make_field(Grid<Acc, N> const& grid, std::string_view name, At<L> /*location*/, Walls const& walls) {
     constexpr Location location = detail::on_axes<N, L>();
@@ -32,7 +34,7 @@ auto make_field(Grid<Acc, N> const& grid, std::string_view name, At<L> /*locatio
         detail::make_field_state(detail::state_of(grid), name, location, detail::element_type<T>, walls));
 }
 
-/// A field on cell centres.
+/// Makes a field on cell centres.
 template <FieldElement T, Backend Acc, int N>
 Field<T, N, Acc> make_field(Grid<Acc, N> const& grid, std::string_view name, Boundary const& boundary = {}) {
     return make_field<T>(grid, name, cell, boundary);
@@ -43,14 +45,14 @@ Field<T, N, Acc> make_field(Grid<Acc, N> const& grid, std::string_view name, Wal
     return make_field<T>(grid, name, cell, walls);
 }
 
-/// The points of the handle's region along each axis. A whole field has the grid's cells, one more across the faces of
-/// a walled axis, and one along an axis that a profile lacks.
+/// Returns the number of points of the handle's region along each axis. A field has as many points as the grid has
+/// cells. It has one more across the faces of a walled axis, and only one along an axis that a profile lacks.
 template <FieldElement T, int N, Backend Acc, Location L>
 Vec<N> extents(Field<T, N, Acc, L> const& field) {
     return detail::with_rank<N>(detail::state_of(field).region.extents());
 }
 
-/// The points of the handle's region that this rank holds, by the indices of the whole grid. Views begin at its `lo`.
+/// Returns the points of the handle's region that this rank holds, in global indices. Views begin at this box's `lo`.
 template <FieldElement T, int N, Backend Acc, Location L>
 Box<N> local_box(Field<T, N, Acc, L> const& field) {
     auto const& state = detail::state_of(field);
@@ -58,14 +60,13 @@ Box<N> local_box(Field<T, N, Acc, L> const& field) {
     return box.empty() ? Box<N>{} : Box<N>{detail::with_rank<N>(box.lo), detail::with_rank<N>(box.hi)};
 }
 
-/// The same field, with `box` as its region.
+/// Returns the same field, with `box` as its region.
 template <FieldElement T, int N, Backend Acc, Location L>
 Field<T, N, Acc, L> within(Field<T, N, Acc, L> const& field, std::type_identity_t<Box<N>> const& box) {
-    return Field<T, N, Acc, L>(
-        detail::part_of(detail::state_of(field), {detail::with_rank<3>(box.lo, 0), detail::with_rank<3>(box.hi, 1)}));
+    return Field<T, N, Acc, L>(detail::part_of(detail::state_of(field), detail::on_three_axes(box)));
 }
 
-/// The same field, without this many layers at both ends of each axis of its region.
+/// Returns the same field, without this many layers at both ends of each axis of its region.
 template <FieldElement T, int N, Backend Acc, Location L>
 Field<T, N, Acc, L> inner(Field<T, N, Acc, L> const& field,
                           std::type_identity_t<Vec<N>> const& layers = Vec<N>::all(1)) {

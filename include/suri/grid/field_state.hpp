@@ -1,3 +1,4 @@
+// A field as plain data, for the code that is compiled once.
 #pragma once
 
 #include <suri/core/box.hpp>
@@ -12,33 +13,36 @@
 
 namespace suri::detail {
 
-/// A field as plain data. Between steps, only its owned points in the first buffer hold state: all else can be made
-/// again from them.
+/// Between steps, only a field's owned points in its first buffer hold state. Ghosts, halos and the other buffers can
+/// be made again from those points.
 struct FieldState {
     Shared<GridState> grid;
     std::string name;
     stencil::Location location;
     ElementType type;
     Index element_bytes;
-    Condition walls[3][2]{}; ///< by axis, low then high; none on a periodic axis
+    Condition walls[3][2]{}; ///< These go by axis, and then low before high. A periodic axis has no conditions.
 
     Layout layout{};
-    Shared<Allocation> buffers[3]{};        ///< the later ones exist once a stage has needed them
-    Shared<Allocation> wall_values[3][2]{}; ///< of conditions with a formula: doubles, laid out by `wall_layout`
+    Shared<Allocation> buffers[3]{}; ///< The later buffers exist once a stage has needed them.
+    /// These hold the doubles that each wall's formula has given, laid out by `wall_layout`.
+    Shared<Allocation> wall_values[3][2]{};
 
-    bool filled = false; ///< whether wall faces, and ghosts to `filled_depth`, agree with the owned points
+    /// This says whether the wall faces, and the ghosts to `filled_depth`, agree with the owned points.
+    bool filled = false;
     Vec<3> filled_depth{};
-    std::vector<std::uint64_t> fresh_halos{}; ///< the keys of the reaches that other ranks' points have come for
-    int open_views = 0;                       ///< while there are any, its first buffer must stay where it is
-    int open_writers = 0;                     ///< those of them through which it may change at any time
-    Index open_halo = 0;                      ///< the layers that the last of those has
+    /// These are the keys of the accesses for which other ranks' points have arrived.
+    std::vector<std::uint64_t> fresh_halos{};
+    int open_views = 0;   ///< While any view is open, the first buffer must stay where it is.
+    int open_writers = 0; ///< Through this many of the open views, the field may change at any time.
+    Index open_halo = 0;  ///< The view that was last opened for writing has this many layers of halo.
     bool open_halo_is_read = false;
-    bool may_hold_nan = false; ///< with no harm, so that no check looks at it
-    Shared<Wrapped> wrapped{}; ///< if its values are a caller's array
+    bool may_hold_nan = false; ///< NaN does no harm in such a field, so no check looks at it.
+    Shared<Wrapped> wrapped{}; ///< This is set if the field's values are in a caller's array.
     Provenance provenance{};
     Attachments attachments{};
 
-    /// Whether the first and last points along `axis` lie on its walls.
+    /// Says whether the first and last points along `axis` lie on its walls.
     bool has_wall_faces(int axis) const { return staggered(location, axis) && !grid->axes[axis].periodic; }
 
     bool has_formulas() const;
@@ -60,12 +64,13 @@ struct FieldState {
         provenance.note(*grid, writer);
     }
 
-    /// This rank's cells, its points, and those that it has room for. Every rank holds the whole of a profile.
+    /// These return this rank's cells, its points, and all points that it has storage for. Every rank holds all of a
+    /// profile or a slab.
     Box<3> held_cells() const { return spans_all(location) ? grid->own_cells : Box<3>{{}, grid->cells()}; }
     Box<3> held() const;
     Box<3> stored() const;
 
-    /// The points that `gather` returns.
+    /// Returns the extents of the points that `gather` returns.
     Vec<3> points() const { return points_at(*grid, location); }
 
     Box<3> all_points() const { return {{}, points()}; }
@@ -73,10 +78,10 @@ struct FieldState {
     /// Cuts the box off at each wall that has no boundary condition, since nothing defines the ghosts there.
     Box<3> defined_part(Box<3> box) const;
 
-    /// The points that stages compute: all but the wall faces that a condition sets.
+    /// Returns the points that stages compute, which are all but the wall faces that a condition sets.
     Box<3> owned() const;
 
-    /// Point (0, 0, 0) of a buffer.
+    /// Returns the address of point (0, 0, 0) in a buffer.
     std::byte* data(int buffer = 0) const {
         return static_cast<std::byte*>(buffers[buffer]->data()) + layout.origin * element_bytes;
     }
@@ -86,16 +91,17 @@ struct FieldState {
         return {reinterpret_cast<T*>(data()), points(), layout.pitches};
     }
 
-    /// For copies. It only carries an address: its extents and pitches count the field's elements.
+    /// Returns a box of a buffer for copying. Only the view's address is in bytes: its extents and pitches count the
+    /// field's elements.
     View<std::byte, 3> bytes(Box<3> const& box, int buffer = 0) const {
         return {data(buffer) + dot(box.lo, layout.pitches) * element_bytes, box.extents(), layout.pitches};
     }
 
-    /// The layout of the values on a wall across `axis`.
+    /// Returns the layout of the values on a wall across `axis`.
     Layout wall_layout(int axis) const;
 };
 
-/// What a field's handle holds.
+/// A field's handle holds the field and a region of it.
 struct FieldPart : Shared<FieldState> {
     Box<3> region;
 };
@@ -106,11 +112,11 @@ Shared<FieldState> field_without_storage(Shared<GridState> const& grid, std::str
 FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
                            ElementType type, stencil::Walls const& walls);
 
-/// With one condition for all walls.
+/// Gives all walls the same condition.
 FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
                            ElementType type, stencil::Boundary const& boundary);
 
-/// All that ranks must agree on about it.
+/// Describes everything about the field that the ranks must agree on.
 std::string describe_field(FieldState const& field);
 
 /// Describes a collective call on a box of a field, for `agree`.
@@ -122,7 +128,7 @@ void check_fits(FieldState const& field, double value);
 /// Throws unless the box lies within the field's points.
 FieldPart part_of(FieldPart const& field, Box<3> const& box);
 
-/// Throws if fewer than no points would be left.
+/// Throws if more layers would be removed than the region has.
 FieldPart inner_part(FieldPart const& field, Vec<3> const& layers);
 
 } // namespace suri::detail

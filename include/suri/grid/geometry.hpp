@@ -48,6 +48,9 @@ struct AxisGeometry {
         return coordinate_of<Pack<double, 1>>(cells_from_origin(index, on_face), spacing, origin)[0];
     }
 
+    /// Inverts `coordinate_of`: returns how many cell widths lie between the origin and `x`.
+    SURI_FN double cells_at(double x) const { return (x - origin) / spacing; }
+
     double origin = 0;
     double spacing = 0;
     double inverse = 0; ///< This is 1/h, rounded once.

@@ -1,3 +1,4 @@
+// The public handle of a grid, and the functions that make one.
 #pragma once
 
 #include <suri/core/opaque.hpp>
@@ -5,7 +6,8 @@
 
 namespace suri::stencil {
 
-/// A uniform grid of `N` axes, with one device for each of its ranks. Copies are the same grid.
+/// A grid is uniform, has `N` axes, and uses one device for each of its ranks. Copies of a handle refer to the same
+/// grid.
 template <Backend Acc, int N>
     requires(N >= 1 && N <= 3)
 class Grid : public detail::Opaque<detail::Shared<detail::GridState>> {
@@ -14,7 +16,8 @@ public:
     static constexpr int rank = N;
 };
 
-/// How ranks share a grid: the parts along each axis. Suri chooses those that are zero, for the least halo.
+/// Says into how many parts the ranks cut each axis of a grid. Where a number is zero, Suri chooses it for the least
+/// halo.
 struct Split {
     int x = 0;
     int y = 0;
@@ -22,7 +25,7 @@ struct Split {
     Ranks ranks = all_ranks();
 };
 
-/// A grid with these axes, x first, on `device`.
+/// Makes a grid with these axes, x first, on `device`.
 template <Backend Acc, std::same_as<Axis>... Axes>
 Grid<Acc, sizeof...(Axes)> make_grid(Device<Acc> const& device, Split const& split, Axes const&... axes) {
     detail::Shared<detail::QueueOf<Acc>> const queue(std::in_place, device);
@@ -35,7 +38,7 @@ Grid<Acc, sizeof...(Axes)> make_grid(Device<Acc> const& device, Axes const&... a
     return make_grid(device, Split{}, axes...);
 }
 
-/// On the backend's default device.
+/// Makes a grid on the backend's default device.
 template <Backend Acc, std::same_as<Axis>... Axes>
 Grid<Acc, sizeof...(Axes)> make_grid(Split const& split, Axes const&... axes) {
     return make_grid(Device<Acc>(), split, axes...);
@@ -46,13 +49,13 @@ Grid<Acc, sizeof...(Axes)> make_grid(Axes const&... axes) {
     return make_grid(Device<Acc>(), axes...);
 }
 
-/// A grid that is split as another code has split it: this rank has the cells in `own`, which may be none. All ranks
-/// call it, and all throw unless their boxes tile the grid, with cuts that cross the whole of it.
+/// Makes a grid that is split as another code has split it: this rank has the cells in `own`, which may be empty. All
+/// ranks call it, and all throw unless their boxes tile the grid, with cuts that cross the entire grid.
 template <Backend Acc, std::same_as<Axis>... Axes>
 Grid<Acc, sizeof...(Axes)> adopt_grid(Device<Acc> const& device, Ranks const& ranks,
                                       std::type_identity_t<Box<sizeof...(Axes)>> const& own, Axes const&... axes) {
     detail::Shared<detail::QueueOf<Acc>> const queue(std::in_place, device);
-    Box<3> const cells{detail::with_rank<3>(own.lo, 0), detail::with_rank<3>(own.hi, 1)};
+    auto const cells = detail::on_three_axes(own);
     return Grid<Acc, sizeof...(Axes)>(detail::make_grid_state(queue, detail::state_of(ranks), {}, {axes...}, &cells));
 }
 
@@ -67,13 +70,13 @@ Ranks ranks_of(Grid<Acc, N> const& grid) {
     return Ranks(detail::state_of(grid)->ranks);
 }
 
-/// The ranks along each axis.
+/// Returns the number of ranks along each axis.
 template <Backend Acc, int N>
 Vec<N> parts(Grid<Acc, N> const& grid) {
     return detail::with_rank<N>(detail::state_of(grid)->partition.parts);
 }
 
-/// The queue that all of the grid's work runs on.
+/// Returns the queue that all of the grid's work runs on.
 template <Backend Acc, int N>
 Queue<Acc> queue_of(Grid<Acc, N> const& grid) {
     return detail::queue_of<Acc>(*detail::state_of(grid));
@@ -84,7 +87,7 @@ Vec<N> cells(Grid<Acc, N> const& grid) {
     return detail::with_rank<N>(detail::state_of(grid)->cells());
 }
 
-/// The width of a cell along each axis.
+/// Returns the width of a cell along each axis.
 template <Backend Acc, int N>
 Vec<N, double> spacing(Grid<Acc, N> const& grid) {
     Vec<N, double> widths;

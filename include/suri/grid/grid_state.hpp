@@ -1,6 +1,8 @@
+// A grid as plain data, for the code that is compiled once.
 #pragma once
 
 #include <suri/grid/attachments.hpp>
+#include <suri/grid/boxes.hpp>
 #include <suri/grid/geometry.hpp>
 #include <suri/memory/allocation.hpp>
 #include <suri/memory/fill.hpp>
@@ -9,7 +11,7 @@
 
 namespace suri::detail {
 
-/// A grid's queue, for the host code that is compiled once and not for each backend.
+/// Gives access to a grid's queue from host code that is compiled once, and not for each backend.
 class AnyQueue {
 public:
     virtual Shape shape() const = 0;
@@ -19,7 +21,7 @@ public:
     virtual void copy(Transfer const& transfer) const = 0;
     virtual void wait() const = 0;
     virtual backend::QueueModel& model() const = 0;
-    /// A second queue of the device, for copies that overlap with the first one's kernels.
+    /// Returns a second queue of the device, so that copies can run at the same time as the first queue's kernels.
     virtual backend::QueueModel& transfers() const = 0;
 
 protected:
@@ -52,10 +54,11 @@ private:
 
 struct Wrapped;
 
-/// The layers around a rank's points that are really read or written. A halo may be wider, for loads that go unused.
+/// Counts the layers around a rank's points that are really read or written. A halo may be wider, since a sweep also
+/// makes loads that go unused.
 struct GhostWidths {
     Vec<3> ghosts;
-    Vec<3> above_cells; ///< for fields that have a face on the high wall
+    Vec<3> above_cells; ///< A field with a face on the high wall needs this many layers above its cells.
 
     bool operator==(GhostWidths const&) const = default;
 };
@@ -64,46 +67,49 @@ inline GhostWidths wider(GhostWidths const& a, GhostWidths const& b) {
     return {max(a.ghosts, b.ghosts), max(a.above_cells, b.above_cells)};
 }
 
-/// The shape of a caller's array. All whole fields of its element size take it, so that the array can be one of them.
+/// Describes the shape of a caller's array. All fields that span all axes and have the array's element size take this
+/// shape, so that sweeps can work on the array in place.
 struct Pattern {
-    Vec<3> pitches; ///< zero if there is none
+    Vec<3> pitches; ///< These are zero if there is no pattern.
     Vec<3> ghosts;
 };
 
-/// Everything below the public handles has three axes; those beyond `dimensions` have one cell and no halo.
+/// Everything below the public handles has three axes. The axes beyond `dimensions` have one cell and no halo.
 struct GridState {
     Shared<AnyQueue> queue;
     int dimensions;
     stencil::Axis axes[3];
-    /// The halo that its fields have when a step runs. All share it, so a sweep keeps one set of pitches in registers.
+    /// The grid's fields have this halo when a step runs. All share it, so a sweep keeps one set of pitches in
+    /// registers.
     Vec<3> halo;
     Geometry geometry{};
 
-    Index step = 0;                    ///< the steps that it has finished
-    Index loop_steps = -1;             ///< those that run loops have made, once one has begun
-    Index step_after_loop = 0;         ///< what `step` was when the last of those ended
-    int runs = 0;                      ///< those in progress: an opaque stage may start another
-    int open_views = 0;                ///< of all its fields
-    Shared<Allocation> scalars{};      ///< made when they are first needed, as are the tallies
-    Shared<Allocation> accumulators{}; ///< where a GPU's reductions accumulate; zero between stages
+    Index step = 0;               ///< This counts the steps that the grid has finished.
+    Index loop_steps = -1;        ///< This counts the steps that run loops have made, and is -1 until a loop begins.
+    Index step_after_loop = 0;    ///< This was the value of `step` when the last run loop ended.
+    int runs = 0;                 ///< This counts the runs in progress, since an opaque stage may start another run.
+    int open_views = 0;           ///< This counts the open views of all fields.
+    Shared<Allocation> scalars{}; ///< The scalars and the accumulators are allocated when they are first needed.
+    Shared<Allocation> accumulators{}; ///< A GPU's reductions accumulate here. The memory is zero between stages.
 
-    /// What a run loop goes by, to tell whether a restart is whole.
-    Index writes = 0; ///< so far, to any field or scalar
+    /// This counts the writes to any field or scalar. A run loop uses it to tell whether a restart is complete.
+    Index writes = 0;
     Attachments attachments{};
 
-    /// Indices are those of the whole grid on every rank.
-    Shared<Transport> ranks{}; ///< null in a lone process
+    /// Every rank uses global indices. The transport is null in a lone process.
+    Shared<Transport> ranks{};
     Partition partition{};
     Vec<3> place{};
     Box<3> own_cells{};
-    Shared<Allocation> messages{};        ///< on the device
-    Shared<Allocation> staged_messages{}; ///< in pinned memory, if the transport cannot reach the device's
+    Shared<Allocation> messages{}; ///< This buffer lies on the device.
+    /// This buffer lies in pinned memory, and exists if the transport cannot address the device's memory.
+    Shared<Allocation> staged_messages{};
     Index message_bytes = 0;
 
     std::vector<Wrapped*> wrapped{};
-    int wraps = 0;              ///< so far
-    Pattern patterns[3]{};      ///< by the element's bytes over four
-    GhostWidths ghost_widths{}; ///< what its steps have needed
+    int wraps = 0;              ///< This counts the arrays that have been wrapped so far.
+    Pattern patterns[3]{};      ///< The index is the element's size in bytes, divided by four.
+    GhostWidths ghost_widths{}; ///< These are the widest that any step has needed.
 
     /// Compiled code asks here whether it works on a GPU, and templates ask `Acc::shape`.
     bool is_gpu() const { return queue->shape() == Shape::gpu; }
@@ -114,7 +120,8 @@ struct GridState {
     Vec<3> cells() const { return {axes[0].cells, axes[1].cells, axes[2].cells}; }
 };
 
-/// A part of zero is chosen. If there is an `own` box of cells, the ranks' boxes give the parts instead.
+/// Suri chooses each of the `parts` that is zero. If there is an `own` box of cells, the ranks' boxes give the parts
+/// instead.
 Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transport> const& ranks, Vec<3> const& parts,
                                   std::initializer_list<stencil::Axis> axes, Box<3> const* own = nullptr);
 

@@ -1,3 +1,4 @@
+// The places in a cell at which a field's values can lie.
 #pragma once
 
 #include <suri/core/macros.hpp>
@@ -7,11 +8,11 @@
 namespace suri {
 namespace stencil {
 
-/// Where in a cell a value lies. Bit `a` is set if it lies on the cell's low side along axis `a`, and bit `3 + a` if it
-/// is the same all along that axis, as profiles, slabs and numbers are. On two axes, the nodes are `edge_z`.
+/// Says where in a cell a value lies. Bit `a` is set if it lies on the cell's low side along axis `a`. Bit `3 + a` is
+/// set if it is the same all along that axis, as profiles, slabs and numbers are. On two axes, the nodes are `edge_z`.
 enum class Location : std::uint8_t { cell, face_x, face_y, edge_z, face_z, edge_y, edge_x, node };
 
-/// A location as an argument.
+/// Passes a location as an argument.
 template <Location L>
 struct At {};
 
@@ -29,14 +30,14 @@ SURI_FN constexpr int bits_of(stencil::Location location) {
     return static_cast<int>(location);
 }
 
-/// The location of a number, which is the same everywhere.
+/// This is the location of a number, which is the same everywhere.
 inline constexpr auto anywhere = location_of(0b111'000);
 
 SURI_FN constexpr bool staggered(stencil::Location location, int axis) {
     return (bits_of(location) >> axis & 1) != 0;
 }
 
-/// Whether values at `location` vary along `axis`.
+/// Says whether values at `location` vary along `axis`.
 SURI_FN constexpr bool spans(stencil::Location location, int axis) {
     return (bits_of(location) >> (3 + axis) & 1) == 0;
 }
@@ -45,12 +46,12 @@ SURI_FN constexpr bool spans_all(stencil::Location location) {
     return bits_of(location) < 8;
 }
 
-/// Half a cell along `axis` from `location`.
+/// Returns the location that lies half a cell along `axis` from `location`.
 SURI_FN constexpr stencil::Location across(stencil::Location location, int axis) {
     return spans(location, axis) ? location_of(bits_of(location) ^ (1 << axis)) : location;
 }
 
-/// `L` on a grid of `N` axes.
+/// Returns what `L` means on a grid of `N` axes.
 template <int N, stencil::Location L>
 constexpr stencil::Location on_axes() {
     constexpr int axes = (1 << N) - 1;
@@ -60,10 +61,10 @@ constexpr stencil::Location on_axes() {
     return location_of(bits_of(L) & (axes | axes << 3));
 }
 
-/// The cell centres of only those axes that have a bit in `Axes`.
+/// Names the cell centres of only those axes that have a bit in `Axes`.
 template <int Axes>
 struct Along : stencil::At<location_of((7 - Axes) << 3)> {
-    /// Other points of these axes: `along_x(face_x)`.
+    /// Names other points of these axes, as in `along_x(face_x)`.
     template <stencil::Location L>
     constexpr auto operator()(stencil::At<L> /*location*/) const {
         return stencil::At<location_of((7 - Axes) << 3 | (bits_of(L) & Axes))>{};
@@ -78,13 +79,13 @@ inline constexpr At<Location::cell> cell;
 inline constexpr At<Location::face_x> face_x;
 inline constexpr At<Location::face_y> face_y;
 inline constexpr At<Location::face_z> face_z;
-/// The edges that run along that axis.
+/// An edge is named for the axis that it runs along.
 inline constexpr At<Location::edge_x> edge_x;
 inline constexpr At<Location::edge_y> edge_y;
 inline constexpr At<Location::edge_z> edge_z;
 inline constexpr At<Location::node> node;
 
-/// Profiles and slabs: fields that vary along only these axes, and store no more than that.
+/// These locations make profiles and slabs, which vary along only the named axes and store no more than that.
 inline constexpr detail::Along<0b001> along_x;
 inline constexpr detail::Along<0b010> along_y;
 inline constexpr detail::Along<0b100> along_z;

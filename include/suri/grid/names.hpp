@@ -9,7 +9,7 @@
 namespace suri::detail {
 
 /// Returns "cell", "face_x", "cell_along_xy" and so on.
-std::string location_name(stencil::Location location, int rank);
+std::string location_name(stencil::Location location, int dimensions);
 
 char const* type_name(ElementType type);
 

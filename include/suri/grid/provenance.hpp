@@ -6,12 +6,12 @@
 namespace suri::detail {
 
 enum class Writer : std::uint8_t {
-    set_up, ///< its making, or `assign` of a field
-    data,   ///< anything else of the host's, which may restore the values of an earlier run
+    set_up, ///< The writer is the function that made the field or scalar, or `assign` of a field.
+    data,   ///< The writer is any other host code, which may restore the values of an earlier run.
     stage
 };
 
-/// Its times count the writes to anything of the grid.
+/// The times here are values of `GridState::writes`.
 struct Provenance {
     void note(GridState& grid, Writer writer) {
         written_at = ++grid.writes;

@@ -1,3 +1,4 @@
+// Scalars, which are single numbers in the memory of a grid's device.
 #pragma once
 
 #include <suri/grid/grid.hpp>
@@ -18,7 +19,7 @@ struct ScalarState {
 
 Shared<ScalarState> make_scalar_state(Shared<GridState> const& grid, std::string_view name, double value);
 
-/// The scalars that every grid has. Blocking reductions leave their results from `results` on.
+/// Every grid has these scalars. Reductions that return to the host leave their results from `results` on.
 enum class GridScalar : std::uint8_t { time, time_residue, step_start, results };
 inline constexpr int max_reductions = 16;
 
@@ -31,7 +32,8 @@ void write_scalar(ScalarState const& scalar, double value);
 
 namespace stencil {
 
-/// A double on a grid's device, which stages can read and set with no trip to the host. Copies are the same scalar.
+/// A scalar is a double on a grid's device, which stages can read and set with no trip to the host. Copies of a handle
+/// refer to the same scalar.
 template <Backend Acc>
 class Scalar : public detail::Opaque<detail::Shared<detail::ScalarState>> {
 public:

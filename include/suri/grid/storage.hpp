@@ -1,4 +1,4 @@
-// Allocating a grid's memory, and widening its fields' halos.
+// Allocates a grid's memory, and widens its fields' halos.
 #pragma once
 
 #include <suri/grid/host_copies.hpp>
@@ -8,13 +8,15 @@ namespace suri::detail {
 
 struct Storage {
     Layout layout;
-    bool is_array = false; ///< whether its first buffer is the caller's array
+    bool is_array = false; ///< This says whether the field's first buffer is the caller's array.
 };
 
-/// What the field would get on a grid with this halo and room. It follows the pattern for as long as that has the room.
+/// Returns the storage that the field would get on a grid with this halo and these ghost widths. It follows the grid's
+/// pattern as long as the pattern has enough ghosts.
 Storage storage_for(FieldState const& field, Vec<3> const& halo, GhostWidths const& ghost_widths);
 
-/// Makes the array's shape its grid's pattern, if sweeps can work on it, and it has more ghosts than the present one.
+/// Makes the array's shape the pattern of its grid, if sweeps can work on the array and it has more ghosts than the
+/// present pattern.
 void offer_pattern(Wrapped const& array);
 
 /// Gives the field storage with its grid's present halo. If that fails, the field keeps its values.
@@ -22,10 +24,11 @@ void lay_out(FieldState& field);
 
 void provide_buffer(FieldState& field, int buffer);
 
-/// New room for the values of its walls that have formulas.
+/// Allocates new memory for the values of the field's walls that have formulas.
 void provide_wall_values(FieldState& field);
 
-/// Widens a grid's halo, and takes that back unless `keep` is called: steps that fitted in memory before still do.
+/// Widens a grid's halo, and undoes that unless `keep` is called. So if a widening fails, the steps that fitted in
+/// memory before still fit.
 class Widening {
 public:
     Widening(GridState& grid, Vec<3> const& halo, GhostWidths const& ghost_widths);
@@ -47,10 +50,10 @@ private:
     GhostWidths kept_ghost_widths_;
 };
 
-/// `bytes` is a multiple of 8. `kind` and `name` begin the message if they are not there.
+/// `bytes` must be a multiple of 8. If there is not enough memory, the error begins with `kind` and `name`.
 Shared<Allocation> allocate_zeroed(GridState const& grid, Index bytes, char const* kind, std::string_view name);
 
-/// A buffer that owns nothing, and would begin so many bytes from `memory`.
+/// Returns a buffer that owns no memory, and that begins this many bytes from `memory`.
 Shared<Allocation> borrowed_buffer(std::byte* memory, Index bytes);
 
 } // namespace suri::detail

@@ -13,7 +13,7 @@ namespace stencil {
 template <class... Components>
 struct Vector;
 
-/// Symmetric: the diagonal, then what lies above it.
+/// A tensor is symmetric. Its components are the diagonal, and then the entries above the diagonal.
 template <class... Components>
 struct Tensor;
 
@@ -34,7 +34,8 @@ constexpr bool check_alike() {
     return true;
 }
 
-/// Within a `Tensor`, nvcc takes that name for the class itself, and deduces nothing.
+/// Inside the class `Tensor`, nvcc takes that name for the class itself and deduces no arguments, so this function does
+/// it.
 template <class... Components>
 SURI_FN constexpr stencil::Tensor<Components...> tensor_of(Components const&... components) {
     return {components...};
@@ -42,7 +43,7 @@ SURI_FN constexpr stencil::Tensor<Components...> tensor_of(Components const&... 
 
 } // namespace detail
 
-// Index notation, which <suri/stencil/indices.hpp> defines.
+// This operator gives index notation. <suri/stencil/indices.hpp> defines `indexed`.
 #define SURI_INDEXED                                                                                                   \
     template <int First, int... Rest>                                                                                  \
     SURI_FN constexpr auto operator()(Letter<First> first, Letter<Rest>... rest) const {                               \
@@ -156,7 +157,7 @@ struct Tensor<XX, YY, ZZ, XY, XZ, YZ> {
 
 namespace detail {
 
-/// How many components something has, and how to make its like from others.
+/// Says how many components a type has, and makes a vector or tensor of the same kind from other components.
 template <class X>
 struct Compound {
     static constexpr int size = 0;
@@ -194,7 +195,7 @@ concept AnyTensor = std::same_as<typename Compound<X>::Kind, stencil::Tensor<>>;
 template <class X>
 concept AnyCompound = Compound<X>::size != 0;
 
-/// Component `Nth`, or `x` itself if it has none.
+/// Returns component `Nth`, or `x` itself if it has no components.
 template <int Nth, class X>
 SURI_FN constexpr auto const& component(X const& x) {
     if constexpr (!AnyCompound<X>)
@@ -240,7 +241,7 @@ SURI_FN constexpr auto each_of(std::integer_sequence<int, Nth...>, Xs const&... 
     return Result::make(each_at<Function, Nth>(xs...)...);
 }
 
-/// `Function::of` on matching components. What has none stands for itself in every one.
+/// Applies `Function::of` to matching components. An argument without components is passed to every call.
 template <class Function, class... Xs>
 SURI_FN constexpr auto each(Xs const&... xs) {
     if constexpr ((AnyCompound<Xs> || ...)) {

@@ -1,3 +1,4 @@
+// Makes vectors and tensors whose components are fields.
 #pragma once
 
 #include <suri/grid/field.hpp>
@@ -20,7 +21,7 @@ constexpr auto place_of(stencil::At<L> location) {
     return location;
 }
 
-/// Where an entry of a tensor lies: at `staggered`, unless all lie at one location.
+/// Returns where an entry of a tensor lies. That is `staggered`, unless all entries lie at one location.
 template <class Place, class Staggered>
 constexpr auto place_of_entry([[maybe_unused]] Place place, [[maybe_unused]] Staggered staggered) {
     if constexpr (std::same_as<Place, Staggering<7>>)
@@ -32,9 +33,9 @@ constexpr auto place_of_entry([[maybe_unused]] Place place, [[maybe_unused]] Sta
 template <class Place>
 concept VectorPlace = requires(Place place) { place_of<0>(place); };
 
-/// `normal` on the walls across `axis`, and `tangential` on the others.
+/// Puts `normal` on the walls across `axis`, and `tangential` on the other walls.
 stencil::Walls component_walls(int axis, stencil::Boundary const& normal, stencil::Boundary const& tangential,
-                               int rank);
+                               int dimensions);
 
 template <class T, class Grid, class Place, int... Axis>
 auto make_components(Grid const& grid, std::string_view name, Place place, stencil::Boundary const& normal,
@@ -43,7 +44,7 @@ auto make_components(Grid const& grid, std::string_view name, Place place, stenc
                                                   component_walls(Axis, normal, tangential, Grid::rank))...};
 }
 
-/// Like `each`, which device code may call, and which therefore cannot copy a handle.
+/// Does for fields what `each` does for terms. Device code may call `each`, which therefore cannot copy a handle.
 template <class Fields, class Function>
 Fields each_field(Fields const& fields, Function const& function) {
     return [&]<int... Nth>(std::integer_sequence<int, Nth...>) {
@@ -55,14 +56,15 @@ Fields each_field(Fields const& fields, Function const& function) {
 
 namespace stencil {
 
-/// Each component of a vector on the faces across its axis, where `grad` of a cell field lies.
+/// Puts each component of a vector on the faces across its axis, where `grad` of a cell field lies.
 inline constexpr detail::Staggering<0> faces;
 
-/// Each component of a vector on the edges along its axis, where `curl` of a face vector lies. It needs three axes.
+/// Puts each component of a vector on the edges along its axis, where `curl` of a face vector lies. It needs three
+/// axes.
 inline constexpr detail::Staggering<7> edges;
 
-/// A `Vector` of fields, one for each axis, on `faces`, on `edges`, or all at one location. A component has the
-/// condition `normal` on the walls across its own axis, and `tangential` on the others.
+/// Makes a `Vector` of fields, one for each axis, on `faces`, on `edges`, or all at one location. A component has the
+/// condition `normal` on the walls across its own axis, and `tangential` on the other walls.
 template <FieldElement T, Backend Acc, int N, detail::VectorPlace Place>
 auto make_vector_field(Grid<Acc, N> const& grid, std::string_view name, Place place, Boundary const& normal,
                        Boundary const& tangential) {
@@ -74,8 +76,8 @@ auto make_vector_field(Grid<Acc, N> const& grid, std::string_view name, Place pl
     return make_vector_field<T>(grid, name, place, boundary, boundary);
 }
 
-/// A symmetric `Tensor` of fields. With `edges`, it lies where `strain_rate` of a face vector does: the diagonal on
-/// cells, and the rest on edges, or on nodes in two dimensions. With a location, all of it lies there.
+/// Makes a symmetric `Tensor` of fields. With `edges`, it lies where `strain_rate` of a face vector does: the diagonal
+/// is on cells, and the rest is on edges, or on nodes in two dimensions. With a location, all entries lie there.
 template <FieldElement T, Backend Acc, int N, class Place>
     requires(std::same_as<Place, detail::Staggering<7>> || requires { At(Place()); })
 auto make_tensor_field(Grid<Acc, N> const& grid, std::string_view name, Place place, Boundary const& boundary = {}) {
@@ -91,7 +93,7 @@ auto make_tensor_field(Grid<Acc, N> const& grid, std::string_view name, Place pl
                       make(".xy", edge_z), make(".xz", edge_y), make(".yz", edge_x)};
 }
 
-/// `inner` of each component.
+/// Applies `inner` to each component.
 template <detail::AnyCompound Fields>
 Fields inner(Fields const& fields, Index layers = 1) {
     return detail::each_field(fields, [&](auto const& field) { return inner(field, layers); });

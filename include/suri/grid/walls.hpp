@@ -1,3 +1,4 @@
+// The boundary conditions that a field can have at its walls.
 #pragma once
 
 #include <suri/core/opaque.hpp>
@@ -19,7 +20,8 @@ struct Wall {
     bool sets_wall_face() const { return kind != Kind::none && kind != Kind::even; }
 };
 
-/// What `make_field` checks about a functor that gives a wall's values. `make_wall_formula` adds the functor's code.
+/// Holds what `make_field` checks about a functor that gives a wall's values. `make_wall_formula` adds the functor's
+/// code.
 struct WallFormula {
     GridState const* grid;
     stencil::Location location; ///< The functor's result lies here.
@@ -34,14 +36,14 @@ struct Condition : Wall {
 
 namespace stencil {
 
-/// What a field does at a wall. The default is no condition: then no stage may read beyond the wall.
+/// Says what a field does at a wall. The default is no condition, and then no stage may read beyond the wall.
 class Boundary : public detail::Opaque<detail::Condition> {
 public:
     using Opaque::Opaque;
     Boundary() : Opaque(detail::Condition{}) {}
 };
 
-/// Conditions by side. Each wall takes the first that is given of its own, its axis's and `others`.
+/// Gives conditions by side. The most specific condition wins: `.x_low` overrides `.x`, which overrides `.others`.
 struct Walls {
     Boundary x{}, x_low{}, x_high{};
     Boundary y{}, y_low{}, y_high{};

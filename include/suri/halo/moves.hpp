@@ -1,4 +1,4 @@
-// Copies and sums of boxes, many in one launch: what packs a halo, unpacks it, and adds it to its owners.
+// Moves are copies and sums of boxes, many to a launch. They pack a halo, unpack it, and add it to its owners.
 #pragma once
 
 #include <suri/grid/field_state.hpp>
@@ -10,7 +10,7 @@ namespace suri::detail {
 struct Move {
     enum class Kind : std::uint8_t { copy, add, subtract, zero };
 
-    /// Both sides are as `FieldState::bytes` gives them.
+    /// Both views are as `FieldState::bytes` gives them.
     static Move of(Kind kind, ElementType type, View<std::byte, 3> const& to, View<std::byte, 3> const& from) {
         return {to.data(),
                 from.data(),
@@ -37,20 +37,20 @@ struct Move {
     Kind kind;
 };
 
-/// As many as fit among a kernel's arguments. They run at once, so none may write what another touches.
-struct MoveBatch {
+/// Holds as many moves as fit among a kernel's arguments. They run at once, so none may write what another touches.
+struct MoveList {
     static constexpr int capacity = 48;
     Move moves[capacity];
 };
 
-/// Each move has a row of blocks.
+/// Each move gets a row of blocks.
 struct ApplyMoves {
     template <Accelerator A>
-    SURI_FN void operator()(A const& acc, MoveBatch const& batch, int count) const {
+    SURI_FN void operator()(A const& acc, MoveList const& list, int count) const {
         auto const first = index<Grid, Threads>(acc);
         auto const stride = extent<Grid, Threads>(acc);
         for (Index which = first[1]; which < count; which += stride[1]) {
-            Move const& move = batch.moves[which];
+            Move const& move = list.moves[which];
             for (Index number = first[0]; number < product(move.extents); number += stride[0]) {
                 auto const at = unflatten(number, move.extents);
                 Index const to = at[0] + at[1] * move.to_pitches[0] + at[2] * move.to_pitches[1];
@@ -64,11 +64,15 @@ struct ApplyMoves {
 };
 
 template <Backend Acc>
-void launch_moves(GridState const& grid, WorkDiv<2> const& work, MoveBatch const& batch, int count) {
-    launch(queue_of<Acc>(grid), work, ApplyMoves{}, batch, count);
+void launch_moves(GridState const& grid, WorkDiv<2> const& work, MoveList const& list, int count) {
+    launch(queue_of<Acc>(grid), work, ApplyMoves{}, list, count);
 }
 
-/// On the host, share `part` of `parts` of a move's rows.
-void apply_rows(Move const& move, Index part, Index parts);
+/// Applies a move on the host. If `parts` threads share its rows, the caller is thread `part`.
+void apply_rows(Move const& move, Index part = 0, Index parts = 1);
+
+inline void copy_on_host(ElementType type, View<std::byte, 3> const& to, View<std::byte, 3> const& from) {
+    apply_rows(Move::of(Move::Kind::copy, type, to, from));
+}
 
 } // namespace suri::detail

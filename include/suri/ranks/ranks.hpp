@@ -7,21 +7,21 @@
 namespace suri {
 namespace stencil {
 
-/// A group of processes, numbered from 0, the root.
+/// Names a group of processes. They are numbered from 0, which is the root.
 class Ranks : public detail::Opaque<detail::Shared<detail::Transport>> {
 public:
     using Opaque::Opaque;
 };
 
-/// All processes of the job. They must all make the first call.
+/// Returns all processes of the job. The first call is collective.
 Ranks all_ranks();
 
-/// The group of the calling process alone.
+/// Returns the group that has only the calling process.
 inline Ranks this_rank() {
     return Ranks(detail::Shared<detail::Transport>());
 }
 
-/// In the whole job. One rank alone may ask, once MPI has started.
+/// These two refer to the entire job. Once MPI has started, a single rank may call them.
 int rank_number();
 int rank_count();
 
@@ -33,17 +33,18 @@ inline int rank_count(Ranks const& ranks) {
     return detail::state_of(ranks) ? detail::state_of(ranks)->count : 1;
 }
 
-/// Whether this process is the job's first, which should print. A lone process is.
+/// Says whether this process is the job's first, which should do the printing. A lone process is the root.
 inline bool is_root() {
     return rank_number() == 0;
 }
 
-/// Whether it is the first of these, to which `gather` gives the data.
+/// Says whether this process is the first of these ranks, to which `gather` gives the data.
 inline bool is_root(Ranks const& ranks) {
     return rank_number(ranks) == 0;
 }
 
-/// Ends the whole job with exit code 1, from any of its ranks. One of those that call it prints its rank and `cause`.
+/// Ends the entire job with exit code 1, from any of its ranks. One of the ranks that call it prints its number and
+/// `cause`.
 [[noreturn]] void stop_all_ranks(std::string_view cause);
 
 } // namespace stencil
@@ -56,7 +57,7 @@ void take_from_root(Transport& ranks, void* value, Index bytes);
 
 namespace stencil {
 
-/// The root's `value`, on every rank. It lets them all follow a decision that rests on a clock or a file.
+/// Returns the root's `value` on every rank. With it, all ranks can follow a decision that rests on a clock or a file.
 template <Bitwise T>
 T from_root(T value, Ranks const& ranks = all_ranks()) {
     if (auto const& transport = detail::state_of(ranks))

@@ -22,7 +22,7 @@ struct FieldUse {
 
     Argument& add_to(StageBuilder& stage) const;
 
-    /// This rank's part of the region and its halo, where they now lie.
+    /// Returns this rank's part of the region with its halo, where they now lie in memory.
     View<std::byte, 3> bytes() const;
 };
 
@@ -64,7 +64,7 @@ private:
     StageState const& stage_;
 };
 
-/// Fills what the use reads, and returns a stage that describes it.
+/// Fills the ghosts that the use reads, and returns a stage that describes the use.
 Shared<StageState> prepare_access(Kernels const& kernels, FieldUse const& use);
 
 template <class Call>
@@ -85,8 +85,8 @@ private:
 
 namespace stencil {
 
-/// Points that are not written keep their values under `write` too. Its wall faces are then not up to date, and its
-/// halo begins as zeros.
+/// These are the modes of a use. Under `write` alone, points that are not written still keep their values, but the
+/// field's wall faces are not brought up to date, and its halo begins as zeros.
 inline constexpr detail::Mode<true, false> read;
 inline constexpr detail::Mode<false, true> write;
 
@@ -103,8 +103,8 @@ auto uses(Scalar<Acc> const& scalar, detail::Mode<Reads, Writes> /*mode*/) {
     return detail::ScalarUse<std::conditional_t<Writes, double, double const>, Acc>{detail::state_of(scalar), Reads};
 }
 
-/// A stage that calls `function(queue, views...)` on the host, with one view for each use. It must do its work on that
-/// queue, and keep no view.
+/// Makes a stage that calls `function(queue, views...)` on the host, with one view for each use. The function must do
+/// its work on that queue, and must keep no view.
 template <std::copy_constructible Function, class First, class... Rest>
     requires Backend<typename First::Common> && (std::same_as<typename First::Common, typename Rest::Common> && ...)
 auto opaque(std::string_view name, Function const& function, First const& first, Rest const&... rest) {
@@ -121,18 +121,19 @@ auto opaque(std::string_view name, Function const& function, First const& first,
         builder.finish(detail::Shared<detail::OpaqueAction<std::remove_const_t<decltype(call)>>>(std::in_place, call)));
 }
 
-/// A field's memory, for as long as this lives. No step may write the field until then.
+/// Gives access to a field's memory for as long as this object lives. No step may write the field during that time.
 template <class T, int N, Backend Acc>
 class Access {
 public:
     explicit Access(detail::TypedFieldUse<T, N, Acc> const& use)
         : stage_(detail::prepare_access(detail::kernels_of<Acc>(), use)), open_(*stage_), view_(use.view()) {}
 
-    /// The region with its halo, so the region's first point is at `halo` on each axis. It lies on the grid's device.
+    /// Returns the region with its halo, so the region's first point is at `halo` on each axis. The view lies on the
+    /// grid's device.
     View<T, N> view() const& { return view_; }
-    void view() const&& = delete; // the view would outlive the access
+    void view() const&& = delete; // The view would outlive the access.
 
-    /// The grid's queue. Work on any other must be waited for before the access ends.
+    /// Returns the grid's queue. Wait for work on any other queue before the access ends.
     Queue<Acc> const& queue() const { return detail::queue_of<Acc>(*stage_->grid); }
 
 private:

@@ -1,3 +1,4 @@
+// Sets a field from the host, to a number or to a function of position.
 #pragma once
 
 #include <suri/grid/vector_field.hpp>
@@ -30,7 +31,7 @@ void evaluate(GridState const& grid, Box<3> const& box, View<T, 3> const& to, Fu
     }
 }
 
-/// A function of position, for code that is compiled once.
+/// Wraps a function of position for code that is compiled once.
 struct PointFunction {
     /// `to` is as `FieldState::bytes` gives it.
     void operator()(GridState const& grid, Box<3> const& box, View<std::byte, 3> const& to) const {

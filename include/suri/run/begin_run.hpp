@@ -10,7 +10,7 @@ namespace suri::detail {
 /// Gives the plan's fields their storage, and checks that all ranks make this `call` with this plan.
 void begin_run(Plan const& plan, std::string const& call);
 
-/// Counts as a run in progress, during which no halo can grow.
+/// Marks a run as being in progress, during which no halo can grow.
 class Running {
 public:
     explicit Running(GridState& grid) : grid_(grid) { ++grid_.runs; }
@@ -26,7 +26,8 @@ private:
 /// are left as single steps need them.
 bool provide_for_time_blocks(Plan const& plan, Scheduler const& scheduler);
 
-/// A line for each scalar that the stage writes, or else for each scalar and number that it reads, with the value.
+/// Returns a line with the value of each scalar that the stage writes, or if `written` is false, of each scalar and
+/// number that it reads.
 std::string describe_scalars(StageState const& stage, bool written);
 
 } // namespace suri::detail

@@ -1,3 +1,4 @@
+// Describes a step and its schedule to the user.
 #pragma once
 
 #include <suri/run/run.hpp>
@@ -12,8 +13,8 @@ void print(std::string const& text);
 
 namespace stencil {
 
-/// What each stage reads, writes and fills, its bytes and operations for each point, each field's buffers, and
-/// the schedule of a long run with these options.
+/// Describes what each stage reads, writes and fills, and its bytes and operations for each point. It also lists each
+/// field's buffers, and the schedule that a long run with these options would take.
 template <Backend Acc, class... Signatures>
 std::string explanation(Step<Acc, Signatures...> const& step, RunOptions const& options = {}) {
     return detail::describe(*detail::state_of(step), options);

@@ -1,4 +1,4 @@
-// Time steps from stages that give rates. A stage is compiled once, whichever integrator it goes into.
+// Makes time steps from stages that give rates. A stage is compiled once, whichever integrator it goes into.
 #pragma once
 
 #include <suri/run/step.hpp>
@@ -54,27 +54,27 @@ auto integrate(Method method, auto const& dt, stencil::Stage<Acc, First> const& 
 
 namespace stencil {
 
-/// A stage that adds `dt`, a number or a `Scalar`, to the grid's time.
+/// Makes a stage that adds `dt`, a number or a `Scalar`, to the grid's time.
 template <Backend Acc, int N, detail::TimeStep<Acc> Dt>
 auto tick(Grid<Acc, N> const& grid, Dt const& dt) {
     return stage(detail::Tick{}, detail::GridTime{},
                  detail::grid_scalar<Acc>(detail::state_of(grid), detail::GridScalar::time_residue), dt);
 }
 
-/// A step that advances the grid's time by `dt`, and with it every field that the stages give a `rate`. The stages run
-/// in order at each substep, and all see the same state of those fields.
+/// Makes a step that advances the grid's time by `dt`, and with it every field that the stages give a `rate`. The
+/// stages run in order at each substep, and all see the same state of those fields.
 template <Backend Acc, detail::TimeStep<Acc> Dt, class First, class... Rest>
 auto euler(Dt const& dt, Stage<Acc, First> const& first, Stage<Acc, Rest> const&... rest) {
     return detail::integrate(detail::Method::euler, dt, first, rest...);
 }
 
-/// Likewise, by Williamson's third-order scheme, with two arrays for each field.
+/// Does the same as `euler` by Williamson's third-order scheme, with two arrays for each field.
 template <Backend Acc, detail::TimeStep<Acc> Dt, class First, class... Rest>
 auto rk3(Dt const& dt, Stage<Acc, First> const& first, Stage<Acc, Rest> const&... rest) {
     return detail::integrate(detail::Method::rk3, dt, first, rest...);
 }
 
-/// Likewise, by the classical fourth-order scheme, with three arrays for each field.
+/// Does the same as `euler` by the classical fourth-order scheme, with three arrays for each field.
 template <Backend Acc, detail::TimeStep<Acc> Dt, class First, class... Rest>
 auto rk4(Dt const& dt, Stage<Acc, First> const& first, Stage<Acc, Rest> const&... rest) {
     return detail::integrate(detail::Method::rk4, dt, first, rest...);

@@ -1,3 +1,4 @@
+// Repeats a step until a residual is small enough.
 #pragma once
 
 #include <suri/run/run.hpp>
@@ -6,8 +7,8 @@ namespace suri::stencil {
 
 struct IterateOptions {
     double tolerance = 0;
-    Index limit = 0;  ///< the most iterations
-    Index every = 10; ///< iterations between looks at the residual
+    Index limit = 0;  ///< There are at most this many iterations.
+    Index every = 10; ///< The residual is computed once in this many iterations.
     RunOptions run{};
 };
 
@@ -17,8 +18,8 @@ struct [[nodiscard]] Convergence {
     double residual = 0;
 };
 
-/// Runs the step until `residual()` is at most the tolerance, is NaN, or the limit is reached. It looks after each
-/// `every` iterations, and at the limit.
+/// Runs the step until `residual()` is at most the tolerance or is NaN, or until the limit is reached. It calls
+/// `residual` once in `every` iterations, and at the limit.
 template <Backend Acc, class... Signatures, std::invocable Residual>
 Convergence iterate(Step<Acc, Signatures...> const& step, IterateOptions const& options, Residual&& residual) {
     if (options.limit < 1 || options.every < 1 || options.tolerance < 0 || options.tolerance != options.tolerance)

@@ -1,4 +1,4 @@
-// The library's own kernels, and the host code that queues them and a stage's.
+// The library's own kernels, in a table through which compiled code launches them on any backend.
 #pragma once
 
 #include <suri/boundary/gpu_fill.hpp>
@@ -6,30 +6,30 @@
 
 namespace suri::detail {
 
-/// Work on a box that a CPU's threads share. It is called through a pointer, so one kernel serves any mix of stages,
-/// fills and reductions.
-struct TilePass;
+/// Describes work on a box that a CPU's threads share. The work is called through a pointer, so one kernel serves any
+/// mix of stages, fills and reductions.
+struct TileJob;
 
-void run_tile(TilePass const& pass, Box<3> const& tile);
+void run_tile(TileJob const& job, Box<3> const& tile);
 
 struct RunTiles {
     template <Accelerator A>
-    void operator()(A const& acc, TilePass const* pass) const {
+    void operator()(A const& acc, TileJob const* job) const {
         auto const first = index<Grid, Elements>(acc);
-        run_tile(*pass, {first, first + extent<Thread, Elements>(acc)});
+        run_tile(*job, {first, first + extent<Thread, Elements>(acc)});
     }
 };
 
 template <Backend Acc>
-void launch_tiles(GridState const& grid, WorkDiv<3> const& tiles, TilePass const& pass) {
-    launch(queue_of<Acc>(grid), tiles, RunTiles{}, &pass);
+void launch_tiles(GridState const& grid, WorkDiv<3> const& tiles, TileJob const& job) {
+    launch(queue_of<Acc>(grid), tiles, RunTiles{}, &job);
 }
 
-/// A backend's: the first on a CPU, and the others on a GPU.
+/// A CPU backend has only the first of these kernels, and a GPU backend has only the others.
 struct Kernels {
-    void (*launch_tiles)(GridState const&, WorkDiv<3> const&, TilePass const&) = nullptr;
+    void (*launch_tiles)(GridState const&, WorkDiv<3> const&, TileJob const&) = nullptr;
     void (*launch_fill)(GridState const&, Ghosts const&) = nullptr;
-    void (*launch_moves)(GridState const&, WorkDiv<2> const&, MoveBatch const&, int) = nullptr;
+    void (*launch_moves)(GridState const&, WorkDiv<2> const&, MoveList const&, int) = nullptr;
 };
 
 template <Backend Acc>

@@ -24,7 +24,7 @@ auto results_of(stencil::Stage<Acc, S> const& stage) {
     return results;
 }
 
-/// Over the region of the first argument.
+/// Reduces over the region of the first argument.
 template <Reduction Kind, class Functor, class First, class... Args>
 double reduce_functor(First const& first, Args const&... args) {
     return results_of(make_stage<Use::blocking, Returning<Functor>, Functor>(Over<Kind>{}(first), first, args...))[0];
@@ -52,25 +52,25 @@ auto reduce(Functor const& /*functor*/, Args const&... args) {
     return detail::results_of(detail::make_stage<detail::Use::blocking, Functor>(args...));
 }
 
-/// The sum over the field's region.
+/// Returns the sum over the field's region.
 template <FieldElement T, int N, Backend Acc, Location L>
 double sum(Field<T, N, Acc, L> const& field) {
     return detail::reduce_field<detail::Reduction::sum>(field);
 }
 
-/// The least value, or infinity if there are no points. That of an integer field is a double.
+/// Returns the least value, or infinity if there are no points. For an integer field, the result is a double.
 template <FieldElement T, int N, Backend Acc, Location L>
 auto min(Field<T, N, Acc, L> const& field) {
     return static_cast<std::conditional_t<Real<T>, T, double>>(detail::reduce_field<detail::Reduction::min>(field));
 }
 
-/// The greatest value, or minus infinity if there are no points.
+/// Returns the greatest value, or minus infinity if there are no points.
 template <FieldElement T, int N, Backend Acc, Location L>
 auto max(Field<T, N, Acc, L> const& field) {
     return static_cast<std::conditional_t<Real<T>, T, double>>(detail::reduce_field<detail::Reduction::max>(field));
 }
 
-/// The sum of what `functor(field, args...)` returns, over the field's region.
+/// Sums what `functor(field, args...)` returns over the field's region.
 template <std::copy_constructible Functor, FieldElement T, int N, Backend Acc, Location L,
           std::copy_constructible... Args>
 double sum_of(Functor const& /*functor*/, Field<T, N, Acc, L> const& field, Args const&... args) {
@@ -89,7 +89,7 @@ double max_of(Functor const& /*functor*/, Field<T, N, Acc, L> const& field, Args
     return detail::reduce_functor<detail::Reduction::max, Functor>(field, args...);
 }
 
-/// Of one number from each rank. All of them get it.
+/// These three reduce one number from each rank, and all ranks get the result.
 inline double sum_over_ranks(double value, Ranks const& ranks = all_ranks()) {
     return detail::reduce_over_ranks(ranks, value, detail::Reduction::sum);
 }

@@ -1,3 +1,4 @@
+// Runs steps and stages.
 #pragma once
 
 #include <suri/run/kernels.hpp>
@@ -8,20 +9,22 @@ namespace suri {
 namespace stencil {
 
 struct RunOptions {
-    /// The most steps in one pass over memory: 1 takes a stage at a time, and 0 leaves it to SURI_FUSED_STEPS or the
-    /// model.
+    /// Temporal blocking takes at most this many steps in one pass over memory. With 1, the run takes a stage at a
+    /// time, and 0 leaves the choice to SURI_FUSED_STEPS or the model.
     int fused_steps = 0;
-    /// Looks at all that each stage writes, and throws at the first NaN. So does SURI_CHECK_NAN=1 in the environment.
+    /// The run then looks at all that each stage writes, and throws at the first NaN. SURI_CHECK_NAN=1 in the
+    /// environment does the same.
     bool check_nan = false;
-    /// Whether a stage computes its rank's interior while its halos travel. No result depends on it.
+    /// This says whether a stage computes its rank's interior while its halos travel. No result depends on it.
     bool hide_exchanges = true;
-    /// If it has steps, this replaces the model's choice wherever the step can be fused. No result depends on it.
+    /// If these tiles have steps, they replace the model's choice wherever the step can be fused. No result depends on
+    /// them.
     Tiles tiles{};
-    /// If there is one, here or in SURI_TUNING_FILE, the first passes time the model's best schedules, and it keeps the
-    /// winner.
+    /// If a file is named here or in SURI_TUNING_FILE, the start of a run times the model's best schedules, and the
+    /// file keeps the winner.
     std::string tuning_file{};
-    /// Whether a CPU takes subnormal numbers for zero during the run, as under `FlushToZero`. A GPU computes them at
-    /// full speed, and keeps them.
+    /// This says whether a CPU takes subnormal numbers for zero during the run, as under `FlushToZero`. A GPU computes
+    /// them at full speed, and keeps them.
     bool flush_to_zero = false;
 };
 
@@ -32,12 +35,12 @@ namespace detail {
 /// Says whether SURI_CHECK_NAN is set.
 bool asked_to_check_nan();
 
-/// With what the environment adds. Throws if any is out of range.
+/// Returns the options with what the environment adds. Throws if any option is out of range.
 stencil::RunOptions effective_options(stencil::RunOptions options);
 
 void run_plan(Kernels const& kernels, Plan const& plan, Index count, stencil::RunOptions const& options);
 
-/// It does not count as a step.
+/// Runs a single stage, which does not count as a step.
 void run_once(Kernels const& kernels, Shared<StageState> const& stage, bool may_check_nan = false);
 
 } // namespace detail

@@ -1,3 +1,4 @@
+// Chooses a run's schedule, from the model, from a tuning file or by trials.
 #pragma once
 
 #include <suri/run/run.hpp>
@@ -7,36 +8,36 @@
 
 namespace suri::detail {
 
-/// Why a run with these options takes its steps one at a time whatever the model says, or nothing.
+/// Says why a run with these options must take its steps one at a time. The text is empty if the model may choose.
 std::string obstacle_to_fusing(Plan const& plan, stencil::RunOptions const& options);
 
-/// The most steps in a pass of a run of `count`.
+/// Returns the most steps that a time block may have in a run of `count` steps.
 int limit_of(stencil::RunOptions const& options, Index count);
 
 Machine machine_of(GridState const& grid);
 
-/// That of the plan's device.
+/// Returns the model of the plan's device.
 Shared<Model> model_of(Plan const& plan);
 
-/// Cuts a run into passes. All ranks make one, and get the same passes.
+/// Cuts a run into time blocks. All ranks make a scheduler, and all get the same blocks.
 class Scheduler {
 public:
     Scheduler(Plan const& plan, Index count, stencil::RunOptions const& options);
 
     bool fuses() const;
 
-    /// What the model, or an earlier tuning, finds best.
+    /// Returns the schedule that the model, or an earlier tuning, finds best.
     stencil::Tiles first_choice() const { return choice_ ? choice_->candidates[0] : stencil::Tiles{}; }
 
-    /// Takes single steps, in later runs too.
+    /// Falls back to single steps, in later runs too.
     void give_up();
 
-    /// The storage that its passes need.
+    /// Returns the halo that the time blocks need.
     Vec<3> halo() const;
 
-    /// Calls `pass(tiles, steps)` until all steps are done. While it tunes, it times those calls: every schedule gives
-    /// the same bits, so a trial is part of the run.
-    void run(std::function<void(stencil::Tiles const&, Index)> const& pass);
+    /// Calls `run_steps(tiles, steps)` until all steps are done. While it tunes, it times those calls. Every schedule
+    /// gives the same bits, so a trial is part of the run.
+    void run(std::function<void(stencil::Tiles const&, Index)> const& run_steps);
 
 private:
     void choose(int limit, std::string const& given_file);
@@ -44,7 +45,7 @@ private:
 
     Plan const& plan_;
     Index left_;
-    Shared<ScheduleChoice> choice_; ///< null for step by step
+    Shared<ScheduleChoice> choice_; ///< This is null if the run goes step by step.
 };
 
 } // namespace suri::detail

@@ -1,3 +1,4 @@
+// Binds a functor to its arguments, and compiles it for their backend.
 #pragma once
 
 #include <suri/analysis/argument.hpp>
@@ -9,7 +10,8 @@
 namespace suri {
 namespace stencil {
 
-/// A stencil bound to its arguments, or another part of a step. Its signature is `void` if it has no functor.
+/// A stage is a stencil bound to its arguments, or another part of a step. Its signature is `void` if it has no
+/// functor.
 template <Backend Acc, class Signature = void>
 class Stage : public detail::Opaque<detail::Shared<detail::StageState>> {
 public:
@@ -21,30 +23,30 @@ public:
 namespace detail {
 
 template <class Common>
-using IsRank = mp::mp_bool<!Backend<Common>>;
+using IsDimensions = mp::mp_bool<!Backend<Common>>;
 
-/// The one backend and rank that these homes name.
+/// Finds the one backend and the one number of axes that the arguments' traits name.
 template <class GridTraits>
 struct CommonGrid {
     using Distinct = mp::mp_unique<GridTraits>;
-    using Ranks = mp::mp_copy_if<Distinct, IsRank>;
-    using Backends = mp::mp_remove_if<Distinct, IsRank>;
+    using Dimensions = mp::mp_copy_if<Distinct, IsDimensions>;
+    using Backends = mp::mp_remove_if<Distinct, IsDimensions>;
     static_assert(!mp::mp_empty<Backends>::value, "a stage needs a field or a Scalar among its arguments");
-    static_assert(mp::mp_size<Ranks>::value <= 1 && mp::mp_size<Backends>::value <= 1,
+    static_assert(mp::mp_size<Dimensions>::value <= 1 && mp::mp_size<Backends>::value <= 1,
                   "these fields belong to different grids; make all fields of a stage from one grid");
 
     using Acc = mp::mp_front<Backends>;
-    static constexpr int rank = mp::mp_front<mp::mp_push_back<Ranks, mp::mp_int<1>>>::value;
+    static constexpr int rank = mp::mp_front<mp::mp_push_back<Dimensions, mp::mp_int<1>>>::value;
 };
 
-/// A class, so that its error comes at once. The compiler would leave a function's for last.
+/// This check is a class so that its error comes first. The compiler would leave a function's error for last.
 template <class Functor>
 struct Stateless {
     static_assert(std::is_empty_v<Functor> && std::is_default_constructible_v<Functor>,
                   "a stencil must have no state; pass its parameters as arguments of stage");
 };
 
-/// A stencil's if it works `OnGrid`, and otherwise a formula's.
+/// Returns the code of a stencil if `OnGrid` is set, and otherwise the code of a formula.
 template <class S, class Acc, bool OnGrid>
 StageCode code_of() {
     StageCode code{.lanes = OnGrid && Acc::shape == Shape::cpu ? native_width<typename S::Precision> : 1};
@@ -107,7 +109,7 @@ auto make_stage(Args const&... args) {
     return compile<U, typename Common::Acc, Common::rank, Functor>(builder, typename Given::List{});
 }
 
-/// A functor that returns one number for each site. Its first slot is that result.
+/// Compiles a functor that returns one number for each site. The first slot takes that result.
 template <Use U, class Acc, int N, class Functor, class... Args>
 Shared<StageState> make_formula(Shared<GridState> const& grid, Args const&... args) {
     static_assert(sizeof(Stateless<Functor>) != 0);

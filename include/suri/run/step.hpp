@@ -1,3 +1,4 @@
+// Joins stages into a step.
 #pragma once
 
 #include <suri/run/stage.hpp>
@@ -7,7 +8,7 @@
 namespace suri {
 namespace stencil {
 
-/// Stages that run one after another. It keeps their fields alive.
+/// A step is a list of stages that run one after another. It keeps their fields alive.
 template <Backend Acc, class... Signatures>
 class Step : public detail::Opaque<detail::Shared<detail::Plan>> {
 public:
@@ -29,7 +30,7 @@ using ContentsOf = decltype(contents_of(std::declval<Part>()));
 
 template <class Acc, class... Signatures>
 stencil::Step<Acc, Signatures...> step_of(mp::mp_list<Acc, Signatures...>, Shared<Plan> const& plan) {
-    plan->overlap = overlapped_code<Acc, Signatures...>();
+    plan->overlapped_kernel = overlapped_code<Acc, Signatures...>();
     return stencil::Step<Acc, Signatures...>(plan);
 }
 
@@ -37,11 +38,11 @@ stencil::Step<Acc, Signatures...> step_of(mp::mp_list<Acc, Signatures...>, Share
 
 namespace stencil {
 
-/// A stage, or a step that stands for all of its stages.
+/// A part of a step is a stage, or another step, which stands for all of its stages.
 template <class Part>
 concept StepPart = requires { typename detail::ContentsOf<Part>; };
 
-/// A step of these parts, which must all work on one grid. Each sees what the earlier ones wrote.
+/// Makes a step of these parts, which must all work on one grid. Each part sees what the earlier parts wrote.
 template <StepPart First, StepPart... Rest>
 auto make_step(First const& first, Rest const&... rest) {
     namespace mp = detail::mp;

@@ -1,3 +1,4 @@
+// Records when stages compute and communicate, for a trace viewer.
 #pragma once
 
 #include <suri/ranks/ranks.hpp>
@@ -11,7 +12,7 @@ struct TimelineState;
 
 namespace stencil {
 
-/// While it lives, it records when each of the calling thread's stages computes, packs and waits.
+/// While a timeline lives, it records when each of the calling thread's stages computes, packs and waits.
 class Timeline {
 public:
     /// The ranks start their clocks together.
@@ -20,7 +21,8 @@ public:
     Timeline& operator=(Timeline const&) = delete;
     ~Timeline();
 
-    /// The root writes what all ranks have recorded, in Chrome's trace format. If it cannot, all throw.
+    /// The root writes what all ranks have recorded, in Chrome's trace format. If the root cannot write it, all ranks
+    /// throw.
     void write(std::string const& path) const;
 
 private:

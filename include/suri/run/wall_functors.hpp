@@ -1,4 +1,4 @@
-// Boundary conditions whose value is a functor's.
+// Boundary conditions whose value a functor gives.
 #pragma once
 
 #include <suri/analysis/wall_formula.hpp>
@@ -32,13 +32,13 @@ Boundary dirichlet(Grid<Acc, N> const& grid, Functor const& /*functor*/, Args co
     return detail::make_condition<Functor>(detail::Wall::Kind::dirichlet, grid, args...);
 }
 
-/// Likewise for its derivative along the positive axis.
+/// The functor gives the field's derivative on the wall, along the positive axis.
 template <Backend Acc, int N, std::copy_constructible Functor, std::copy_constructible... Args>
 Boundary neumann(Grid<Acc, N> const& grid, Functor const& /*functor*/, Args const&... args) {
     return detail::make_condition<Functor>(detail::Wall::Kind::neumann, grid, args...);
 }
 
-/// Likewise for its value on the wall and everywhere beyond it.
+/// The functor gives the field's value on the wall and everywhere beyond it.
 template <Backend Acc, int N, std::copy_constructible Functor, std::copy_constructible... Args>
 Boundary outside(Grid<Acc, N> const& grid, Functor const& /*functor*/, Args const&... args) {
     return detail::make_condition<Functor>(detail::Wall::Kind::constant, grid, args...);

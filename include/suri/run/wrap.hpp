@@ -8,7 +8,7 @@
 namespace suri {
 namespace stencil {
 
-/// The layers of ghosts on both sides: one number for all axes, or one for each.
+/// Counts the layers of ghosts on each side, with one number for all axes or one number for each axis.
 struct GhostWidth {
     GhostWidth(Index all = 0) : layers(Vec<3>::all(all)) {}
     GhostWidth(Index x, Index y, Index z = 0) : layers(x, y, z) {}
@@ -18,9 +18,10 @@ struct GhostWidth {
 
 struct WrapOptions {
     GhostWidth ghosts{};
-    /// If not, Suri exchanges the ghosts and fills them by `walls`.
+    /// If this is false, Suri exchanges the ghosts and fills them by `walls`.
     bool caller_fills_ghosts = false;
-    /// Whether the array lies in the memory of the grid's device, and not the host's. On a CPU they are the same.
+    /// This says whether the array lies in the memory of the grid's device, and not the host's. On a CPU, the two are
+    /// the same.
     bool on_device = false;
     Walls walls{};
 };
@@ -29,11 +30,11 @@ struct WrapOptions {
 
 namespace detail {
 
-/// `array` only carries an address: its extents and pitches count the field's elements.
+/// Only the address of `array` is in bytes: its extents and pitches count the field's elements.
 FieldPart wrap_array(Shared<GridState> const& grid, std::string_view name, stencil::Location location, ElementType type,
                      View<std::byte, 3> const& array, stencil::WrapOptions const& options);
 
-/// With a null `box`, these take the handle's region, or for a whole field all of the array.
+/// With a null `box`, these take the handle's region. If that is all of the field, they take all of the array.
 void fetch_array(FieldPart const& field, Box<3> const* box);
 void mark_array_changed(FieldPart const& field, Box<3> const* box);
 
@@ -46,8 +47,8 @@ Wrapped& wrapped_by(FieldState const& field, char const* call);
 
 namespace stencil {
 
-/// A field whose values are those of `array`, which holds this rank's points and their ghosts, and must outlive every
-/// use of the field. All ranks call it. If the array does not suit on any, they all throw.
+/// Makes a field whose values are those of `array`. The array holds this rank's points and their ghosts, and must
+/// outlive every use of the field. All ranks call this, and all throw if the array is unsuitable on any rank.
 template <FieldElement T, Backend Acc, int N, Location L = Location::cell>
 auto wrap(Grid<Acc, N> const& grid, std::string_view name, View<T, N> const& array, WrapOptions const& options = {},
           At<L> /*location*/ = {}) {
@@ -66,11 +67,11 @@ void fetch(Field<T, N, Acc, L> const& field) {
     detail::fetch_array(detail::state_of(field), nullptr);
 }
 
-/// Likewise for this rank's part of a box, by the indices of the whole grid. It may reach into the ghosts.
+/// Fetches only this rank's part of a box, which is given in global indices and may extend into the ghosts.
 template <FieldElement T, int N, Backend Acc, Location L>
 void fetch(Field<T, N, Acc, L> const& field, std::type_identity_t<Box<N>> const& box) {
-    Box<3> const whole{detail::with_rank<3>(box.lo, 0), detail::with_rank<3>(box.hi, 1)};
-    detail::fetch_array(detail::state_of(field), &whole);
+    auto const part = detail::on_three_axes(box);
+    detail::fetch_array(detail::state_of(field), &part);
 }
 
 /// Says that the caller has written the array. The values go to the device when they are next needed there.
@@ -81,18 +82,18 @@ void mark_changed(Field<T, N, Acc, L> const& field) {
 
 template <FieldElement T, int N, Backend Acc, Location L>
 void mark_changed(Field<T, N, Acc, L> const& field, std::type_identity_t<Box<N>> const& box) {
-    Box<3> const whole{detail::with_rank<3>(box.lo, 0), detail::with_rank<3>(box.hi, 1)};
-    detail::mark_array_changed(detail::state_of(field), &whole);
+    auto const part = detail::on_three_axes(box);
+    detail::mark_array_changed(detail::state_of(field), &part);
 }
 
-/// Exchanges and fills all of the array's ghosts, for the caller's own loops; `fetch` then brings them. All ranks call
-/// it.
+/// Exchanges and fills all of the array's ghosts, for the caller's own loops. `fetch` then copies them into the array.
+/// All ranks call it.
 template <FieldElement T, int N, Backend Acc, Location L>
 void fill_ghosts(Field<T, N, Acc, L> const& field) {
     detail::fill_array_ghosts(detail::kernels_of<Acc>(), detail::state_of(field));
 }
 
-/// This rank's so far, snapshots included.
+/// Returns the copies that this rank has made so far, including those for snapshots.
 template <FieldElement T, int N, Backend Acc, Location L>
 Transfers transfers(Field<T, N, Acc, L> const& field) {
     return detail::wrapped_by(*detail::state_of(field), "transfers").transfers;

@@ -6,45 +6,47 @@
 
 namespace suri::detail {
 
-/// One rank's share of a CPU. The system tells its cores and caches; the rates are those of a recent server.
+/// Describes one rank's share of a CPU. The system reports the cores and caches, and the rates are those of a recent
+/// server.
 struct Machine {
     Machine(DeviceProperties const& device, Index ranks_on_node);
 
     double cores;
-    double cache_bytes;                 ///< of the last level, for all of them
-    double memory_bandwidth;            ///< likewise, in bytes a second
-    double private_bytes;               ///< of one core's own cache
-    double cache_bandwidth = 100e9;     ///< of one core
-    double far_seconds = 0;             ///< what a byte takes more if it comes from the last level
-    double operation_seconds = 0.08e-9; ///< for an operation on a pack, or a read of one
-    double call_seconds = 0.3e-6;       ///< to begin a call in a tile
-    double cut_seconds = 60e-9;         ///< for each array's row that another core continues
-    double setup_seconds = 3e-6;        ///< to plan a call
+    double cache_bytes;                 ///< All of the cores share this much of the last-level cache.
+    double memory_bandwidth;            ///< All of the cores share this many bytes a second.
+    double private_bytes;               ///< This is the size of one core's own cache.
+    double cache_bandwidth = 100e9;     ///< This is the bandwidth of one core.
+    double far_seconds = 0;             ///< A byte takes this much longer if it comes from the last-level cache.
+    double operation_seconds = 0.08e-9; ///< An operation on a pack, or a read of a pack, takes this long.
+    double call_seconds = 0.3e-6;       ///< It takes this long to begin a call in a tile.
+    double cut_seconds = 60e-9;         ///< This is the cost of each row of an array that another core continues.
+    double setup_seconds = 3e-6;        ///< It takes this long to plan a call.
     double message_seconds = 5e-6;
 };
 
 struct Prediction {
     stencil::Tiles tiles;
-    double seconds; ///< for each step
+    double seconds; ///< This is the time of one step.
     char const* bound;
 };
 
-/// The model considers no deeper pass.
+/// The model considers no time block with more steps than this.
 inline constexpr int most_fused_steps = 64;
 
 class Model {
 public:
-    /// Without steps in `tiles`, that is step by step.
+    /// If `tiles` has no steps, the prediction is for running step by step.
     Prediction predict(stencil::Tiles const& tiles) const { return tiles.steps == 0 ? step_by_step() : fused(tiles); }
 
-    /// The schedules that are worth trying, of up to `limit` steps. The first is the model's choice.
+    /// Returns the schedules of up to `limit` steps that are worth trying. The first is the model's choice.
     std::vector<Prediction> candidates(int limit) const;
 
-    /// The tiles that it considers.
+    /// Lists the tiles that the model considers.
     virtual std::vector<stencil::Tiles> shapes(int steps) const = 0;
 
     Plan const& plan;
-    double worthwhile; ///< the share of the time that a fused schedule must promise, since a model is never exact
+    /// Since a model is never exact, temporal blocking must promise less than this share of the time of single steps.
+    double worthwhile;
 
 protected:
     Model(Plan const& of, double share) : plan(of), worthwhile(share) {}
@@ -56,7 +58,7 @@ protected:
 
 class GpuModel final : public Model {
 public:
-    /// `registers` are those of the fused kernel.
+    /// `registers` is the number that each thread of the overlapped kernel uses.
     GpuModel(Plan const& of, GpuDescription const& gpu, Index registers);
 
     std::vector<stencil::Tiles> shapes(int steps) const override;
@@ -80,34 +82,35 @@ private:
     Prediction fused(stencil::Tiles const& tiles) const override;
 
     Machine machine_;
-    Vec<3, double> extents_; ///< of the largest rank
+    Vec<3, double> extents_; ///< These are the extents of the largest rank.
     double points_;
-    double seconds_ = 0;     ///< of one core's operations, for a point in a step
-    double moved_bytes_ = 0; ///< by all stages, for a point in a step
-    double held_bytes_ = 0;  ///< of a point, in all buffers
-    double dirty_bytes_ = 0; ///< those of them that are written
-    double arrays_ = 0;      ///< that each stage sweeps, summed
-    double wall_bytes_ = 0;  ///< of the values of walls with formulas, for a point in a step
+    double seconds_ = 0;     ///< One core's operations take this long for a point in a step.
+    double moved_bytes_ = 0; ///< All stages move this much for a point in a step.
+    double held_bytes_ = 0;  ///< A point takes this much in all buffers.
+    double dirty_bytes_ = 0; ///< This many of the held bytes are written.
+    double arrays_ = 0;      ///< This sums the number of arrays that each stage sweeps.
+    double wall_bytes_ = 0;  ///< The values of walls with formulas take this much for a point in a step.
     double stencils_ = 0;
-    Vec<3, double> lag_;    ///< of a step
-    Vec<3, double> growth_; ///< of a step, on both sides together, along an axis that is deep
-    Vec<3, double> rim_;    ///< what a stage reads beyond a box, on both sides together
+    Vec<3, double> lag_;       ///< Each step skews the tiles by this much.
+    Vec<3, double> growth_;    ///< Each step grows a deep halo by this much, on both sides together.
+    Vec<3, double> read_halo_; ///< A stage reads this far beyond a box, on both sides together.
 };
 
 inline double real(Index number) {
     return static_cast<double>(number);
 }
 
-/// The cells of the rank that has most.
+/// Returns the extents in cells of the rank that has most.
 Vec<3> largest_rank(GridState const& grid);
 
-/// What a point moves to and from memory if each field passes through the caches once. Profiles stay in them.
+/// Returns what a point moves to and from memory if each field passes through the caches once. Profiles stay in the
+/// caches.
 Index bytes_per_point(StageState const& stage);
 
-/// With those of its integrator.
+/// The count includes the operations of the stage's integrator.
 Index operations_per_point(StageState const& stage);
 
-/// Whether the plan's fields stay in the last cache from step to step.
+/// Says whether the plan's fields stay in the last-level cache from step to step.
 bool stays_in_cache(Plan const& plan, Machine const& machine);
 
 } // namespace suri::detail

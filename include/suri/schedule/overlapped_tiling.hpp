@@ -1,4 +1,5 @@
-// Plans a GPU's overlapped tiles.
+// Plans temporal blocking on a GPU by overlapped tiling, in which each block computes a halo around its tile
+// redundantly.
 #pragma once
 
 #include <suri/schedule/time_block.hpp>
@@ -8,20 +9,20 @@
 namespace suri::detail {
 
 struct OverlappedTiling {
-    OverlappedProgram program; ///< without its addresses
+    OverlappedProgram program; ///< The executor fills in the addresses.
     std::vector<FieldState*> fields{};
-    std::vector<Margin> needs{}; ///< of each of the plan's fields
+    std::vector<HaloWidths> needs{}; ///< This is the halo that is read of each of the plan's fields.
     Vec<3> threads{};
     Index shared_bytes = 0;
 };
 
-/// Why the plan's stages cannot share a launch, or nothing.
+/// Says why the plan's stages cannot share a launch. The text is empty if they can.
 std::string obstacle_to_overlapped_tiling(Plan const& plan);
 
-/// Nothing, if a program has no room for so many calls or rings.
+/// Returns nothing if the steps need more calls or rings than a program can hold.
 std::optional<OverlappedTiling> plan_overlapped_tiling(Plan const& plan, stencil::Tiles const& tiles);
 
-/// Throws if there is none.
+/// Does the same for tiles that have been fitted, and so throws where the function above returns nothing.
 OverlappedTiling plan_fitted_overlapped_tiling(Plan const& plan, stencil::Tiles const& tiles);
 
 /// Shrinks the tile, and then lowers the steps, until they fit the device and the grid.

@@ -1,4 +1,4 @@
-// What the stages of a step need of each other, worked out from their plain data.
+// A plan holds what the stages of a step need of each other, worked out from their plain data.
 #pragma once
 
 #include <suri/halo/routes.hpp>
@@ -9,25 +9,27 @@ namespace suri::detail {
 
 struct PlannedFill {
     FieldState* field;
-    Vec<3> depth; ///< one fill serves every stage, so it goes as deep as any of them reads
+    Vec<3> depth; ///< One fill serves every stage, so it goes as deep as any stage reads.
 };
 
 struct PlannedOutput : PlannedFill {
     int target;
     Box<3> region;
-    /// Whether a CPU should fill its ghosts tile by tile, as it is written.
+    /// This says whether a CPU should fill the output's ghosts tile by tile, as it writes the output.
     bool fills_as_written;
 };
 
 struct PlannedStage {
     Shared<StageState> stage;
-    std::vector<PlannedFill> needs{}; ///< the fields whose ghosts it reads; they are filled first if they are stale
+    /// The stage reads the ghosts of these fields, which are filled first if they are stale.
+    std::vector<PlannedFill> needs{};
     std::vector<PlannedOutput> outputs{};
-    /// The outputs whose targets become their first buffers after it. Evolved fields wait for their substep's end, so
-    /// that all rates see one state.
+    /// After the stage, the targets of these outputs become their fields' first buffers. Evolved fields wait for the
+    /// end of their substep, so that all rates see one state.
     std::vector<PlannedOutput> commits{};
-    std::vector<Routes> routes{}; ///< of the fields that it may read on other ranks; those that are stale travel first
-    Box<3> interior{};            ///< what it can compute while they do
+    /// The stage may read other ranks' points along these routes. Stale halos are exchanged first.
+    std::vector<Routes> routes{};
+    Box<3> interior{}; ///< The stage can compute these points while the halos travel.
 };
 
 struct PlannedField {
@@ -36,31 +38,32 @@ struct PlannedField {
     bool written = false;
 };
 
-/// What a plan remembers of its schedule from run to run. All ranks have the same depths.
+/// A plan remembers this about its schedule from run to run. The candidates have the same numbers of steps on all
+/// ranks.
 struct ScheduleChoice {
     int limit;
     Index threads;
-    std::string given_file; ///< in the options
+    std::string given_file; ///< The options named this file.
     std::string tuning_file{};
-    std::vector<stencil::Tiles> candidates{}; ///< one, unless it is being tuned
-    std::vector<double> seconds{};            ///< for a step, of each trial so far
+    std::vector<stencil::Tiles> candidates{}; ///< There is only one candidate, unless tuning is in progress.
+    std::vector<double> seconds{};            ///< This is the time of a step in each trial so far.
 };
 
 struct Plan {
     Shared<GridState> grid;
     std::vector<PlannedStage> stages{};
-    std::vector<PlannedField> fields{}; ///< each once
+    std::vector<PlannedField> fields{}; ///< Each field is listed once.
     Vec<3> halo{};
     GhostWidths ghost_widths{};
     bool reduces = false;
-    Index message_bytes = 0; ///< the most that one stage sends and receives
-    std::string call{};      ///< what the ranks must agree on
-    OverlappedCode overlap{};
-    mutable std::vector<Shared<ScheduleChoice>> choices{}; ///< for runs of each length
+    Index message_bytes = 0; ///< This is the most that one stage sends and receives.
+    std::string call{};      ///< The ranks must agree on this text.
+    OverlappedCode overlapped_kernel{};
+    mutable std::vector<Shared<ScheduleChoice>> choices{}; ///< Runs of different lengths have different choices.
     mutable int wraps_at_choice = 0;
 };
 
-/// A stage, or all those of a step.
+/// Refers to a stage, or to all stages of a step.
 struct Part {
     Part(Shared<StageState> const& one) : stage(&one) {}
     Part(Shared<Plan> const& many) : plan(&*many) {}
@@ -69,7 +72,7 @@ struct Part {
     Plan const* plan = nullptr;
 };
 
-/// Both throw if the stages work on different grids, or if one gives rates that no integrator takes.
+/// Both functions throw if the stages work on different grids, or if a stage gives rates that no integrator takes.
 Shared<Plan> make_plan(std::initializer_list<Part> parts);
 Shared<Plan> plan_stages(std::vector<Shared<StageState>> const& stages);
 

@@ -1,4 +1,4 @@
-// How a CPU's threads share a sweep.
+// Spatial blocking, which decides how a CPU's threads share the sweep of one stage.
 #pragma once
 
 #include <suri/runtime/work_div.hpp>
@@ -6,20 +6,25 @@
 
 namespace suri::detail {
 
-/// Whether a core reaches the last cache over a mesh, at a fraction of its own cache's bandwidth.
+/// A large processor has several last-level caches, each of which serves about this many cores.
+inline constexpr Index cores_per_cache = 8;
+
+/// Says whether a core reaches the last-level cache over a mesh, at a fraction of its own cache's bandwidth.
 bool has_far_cache(DeviceProperties const& device);
 
-/// The last axis below `limit` that has more than one point, or else x.
+/// Returns the last axis below `limit` that has more than one point, or else x.
 int slowest_axis(Vec<3> const& extents, int limit = 3);
 
-/// The bytes that must stay in cache for each point of a tile's cross-section, while it marches along `axis`.
+/// Returns the bytes that must stay in cache for each point of a tile's cross-section, while the sweep moves along
+/// `axis`.
 Index live_bytes(StageState const& stage, int axis);
 
-/// Tiles of `extents`, one a block. Each thread gets the slab of the slowest axis that it first touched. The next axis
-/// is cut where the layers that a stencil reads again would not stay in cache, or the slabs would be uneven.
+/// Cuts `extents` into tiles, one for each block. Each thread gets the slice of the slowest axis that it first touched.
+/// The next axis is cut too if the layers that a stencil reads again would not stay in cache, or if the slices would be
+/// uneven.
 WorkDiv<3> choose_tiles(Vec<3> const& extents, Index bytes_per_point, DeviceProperties const& device);
 
-/// Whether a step's data is gone from the caches by the time that it is needed again.
+/// Says whether a step's data has left the caches by the time that it is needed again.
 bool should_stream(Plan const& plan, DeviceProperties const& device);
 
 } // namespace suri::detail

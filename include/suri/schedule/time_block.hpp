@@ -1,81 +1,92 @@
-// Several steps as one pass over memory: their calls in order, and how far each is grown and shifted.
+// Plans temporal blocking. A time block takes several steps in one pass over memory. On a CPU it does so by time
+// skewing: the plan lists the calls in order, and says how far each call is grown and shifted.
 #pragma once
 
 #include <suri/schedule/plan.hpp>
 
 namespace suri::detail {
 
-/// Points below and above, along each axis.
-struct Margin {
+/// Counts the points below and above a box, along each axis.
+struct HaloWidths {
     Vec<3> below;
     Vec<3> above;
 
     Vec<3> widest() const { return max(below, above); }
 };
 
-inline Margin wider(Margin const& a, Margin const& b) {
+inline HaloWidths wider(HaloWidths const& a, HaloWidths const& b) {
     return {max(a.below, b.below), max(a.above, b.above)};
 }
 
-/// How far from a point the stage reads. A ghost counts as lying at its anchor.
-Margin reach_of(StageState const& stage, Argument const& input);
+/// Returns how far from a point the stage reads. A ghost counts as lying at its anchor.
+HaloWidths read_extent_of(StageState const& stage, Argument const& input);
 
-/// A stage of one step, or a fill before it.
+/// A call is one stage of one step, or a fill before that stage.
 struct Call {
     PlannedStage const* planned = nullptr;
-    PlannedFill const* fill = nullptr; ///< null for the stage itself
+    PlannedFill const* fill = nullptr; ///< This is null for the stage itself.
     bool ends_step = false;
-    Margin growth{}; ///< what it computes beyond the rank's points, for later calls
-    /// Its tiles lie `lag.above` lower than they would. It needs no message for points further than `lag` from a
-    /// border.
-    Margin lag{};
+    HaloWidths growth{}; ///< The call computes this far beyond the rank's points, for later calls.
+    /// This is the skew: the call's tiles are shifted down by `lag.above`. The call needs no message for points that
+    /// lie further than `lag` from the rank's border.
+    HaloWidths lag{};
 };
 
 struct TimeBlock {
     std::vector<Call> calls;
-    std::vector<Margin> needs; ///< of each of the plan's fields, before the first call
-    Vec<3> deep;               ///< 1 for axes whose halos are computed again, where they would be exchanged or filled
-    Vec<3> halo;               ///< the storage that this takes
+    /// The block reads this halo of each of the plan's fields as it was before the first call.
+    std::vector<HaloWidths> needs;
+    Vec<3> deep; ///< This is 1 along the axes for which `is_deep` holds.
+    Vec<3> halo; ///< The fields need this much storage around their points.
 };
 
-/// Cuts along x keep to multiples of this, so that packs and cache lines stay whole.
+/// Cuts along x keep to multiples of this, so that they split no pack and no cache line.
 inline constexpr Index tile_grain = 16;
 
-/// Why the plan's stages cannot share a pass, or nothing.
+/// Says whether a time block computes the halo along this axis redundantly, where a single step would exchange or fill
+/// it.
+inline bool is_deep(GridState const& grid, stencil::Tiles const& tiles, int axis) {
+    return grid.is_split(axis) || (grid.axes[axis].periodic && size_of(tiles)[axis] > 0);
+}
+
+/// Says why the plan's stages cannot share a time block. The text is empty if they can.
 std::string obstacle_to_fusing(Plan const& plan);
 
 TimeBlock plan_time_block(Plan const& plan, stencil::Tiles const& tiles);
 
-/// The halo that the fields need for a pass, on either kind of device.
+/// Returns the halo that the fields need for a time block, on either kind of device.
 Vec<3> halo_for(Plan const& plan, stencil::Tiles const& tiles);
 
-/// The ghosts of the callers' arrays, which cannot grow. It may differ between ranks.
+/// Returns the ghosts of the callers' arrays, which cannot grow. The result may differ between ranks.
 Vec<3> deepest_halo(Plan const& plan);
 
-/// Lowers the steps until no halo is longer than its axis or deeper than that, and on a GPU, until a block has room.
+/// Lowers the steps until no halo is longer than its axis or deeper than `deepest_halo`, and on a GPU, until a tile
+/// fits in shared memory.
 stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles);
 
-/// The points that a call covers on this rank. Along a periodic axis they may lie beyond the ends.
+/// Returns the points that a call covers on this rank. Along a periodic axis, they may lie beyond the ends.
 Box<3> box_of(GridState const& grid, Call const& call);
 
-/// Those of them that need no message.
+/// Returns those of the call's points that need no message.
 Box<3> core_of(GridState const& grid, Call const& call);
 
-/// The last axis. On a plane whose rows are whole, and on a line, it is none of the grid's: each tile is then a column.
+/// A thread takes a column of tiles along this axis, which is the grid's last. On one axis, and on two axes with uncut
+/// rows, it is an axis that the grid lacks, so that each tile is a column.
 inline int column_axis_of(GridState const& grid, stencil::Tiles const& tiles) {
     return grid.dimensions == 2 && tiles.x > 0 ? 1 : 2;
 }
 
-/// The tiles of a batch on this rank. A call in a tile follows the same call in the tile before it on every axis.
+/// Holds the skewed tiles of a time block on this rank. A call in a tile must follow the same call in the preceding
+/// tile along every axis.
 struct TileGrid {
-    TileGrid(GridState const& grid, TimeBlock const& batch, stencil::Tiles const& tiles);
+    TileGrid(GridState const& grid, TimeBlock const& block, stencil::Tiles const& tiles);
 
     Box<3> part(Vec<3> const& tile, Call const& call) const {
         auto const lo = origin + tile * size - call.lag.above;
         return {lo, lo + size};
     }
 
-    /// A column is the tiles along `column_axis`. They are numbered x fastest.
+    /// A column consists of the tiles along `column_axis`. Columns are numbered with x fastest.
     Vec<3> column_counts() const {
         auto across = counts;
         across[column_axis] = 1;

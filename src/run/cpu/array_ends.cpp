@@ -1,3 +1,4 @@
+// Halves a box until its parts either stay within the callers' arrays or are small enough to sweep on copies.
 #include "array_ends.hpp"
 
 #include <suri/grid/storage.hpp>
@@ -11,18 +12,18 @@
 namespace suri::detail {
 namespace {
 
-constexpr Index pack_lanes = 16; ///< of the widest
+constexpr Index pack_lanes = 16; ///< The widest pack has this many lanes.
 
 bool is_in_place(Argument const& argument) {
     return argument.field && argument.field->wrapped && argument.field->wrapped->as_buffer;
 }
 
-/// The first element that a sweep of the point may load, and the one after the last.
+/// Returns the first element that a sweep of the point may load, and the element after the last.
 std::pair<Index, Index> loaded_at(StageState const& stage, Wrapped const& array, Vec<3> const& point) {
     return {array.offset(point - stage.halo) - pack_lanes, array.offset(point + stage.halo) + pack_lanes + 1};
 }
 
-/// Whether a sweep may load before an array's start at `low`, or beyond its end at `high`.
+/// Says whether a sweep of point `low` may load before an array's start, or a sweep of point `high` beyond its end.
 bool leaves_array(StageState const& stage, Vec<3> const& low, Vec<3> const& high) {
     return std::ranges::any_of(stage.arguments, [&](Argument const& argument) {
         return is_in_place(argument) &&
@@ -31,7 +32,8 @@ bool leaves_array(StageState const& stage, Vec<3> const& low, Vec<3> const& high
     });
 }
 
-/// The rows that a box loads, as far apart as in the array. Nothing touches the memory between them.
+/// Copies the rows that a box loads, and keeps them as far apart as in the array. Nothing touches the memory between
+/// them.
 std::unique_ptr<std::byte[]> copy_rows(StageState const& stage, Wrapped const& array, Box<3> const& box) {
     Index const bytes = array.field->element_bytes;
     Index const first = loaded_at(stage, array, box.lo).first;
@@ -51,7 +53,7 @@ std::unique_ptr<std::byte[]> copy_rows(StageState const& stage, Wrapped const& a
 }
 
 void sweep_on_copies(StageState const& stage, Box<3> const& box, Vec<3> const& shift, SweepBox const& sweep) {
-    Box<3> const stored{box.lo + shift, box.hi + shift};
+    auto const stored = moved_by(box, shift);
     auto other = stage;
     std::vector<std::unique_ptr<std::byte[]>> copies;
     std::vector<Move> results;
@@ -69,14 +71,13 @@ void sweep_on_copies(StageState const& stage, Box<3> const& box, Vec<3> const& s
         auto const part = intersection(box, argument.region);
         if (bool const is_carry = argument.evolves && stage.substep.writes_carry() && index == Substep::carry_buffer;
             argument.written && (argument.target == index || is_carry) && !part.empty())
-            results.push_back(Move::of(Move::Kind::copy, field.type,
-                                       field.bytes({part.lo + shift, part.hi + shift}, index),
-                                       copied->bytes({part.lo + shift, part.hi + shift}, index)));
+            results.push_back(Move::of(Move::Kind::copy, field.type, field.bytes(moved_by(part, shift), index),
+                                       copied->bytes(moved_by(part, shift), index)));
         argument.field = copied;
     }
     sweep(other, box);
     for (auto const& move : results)
-        apply_rows(move, 0, 1);
+        apply_rows(move);
 }
 
 } // namespace

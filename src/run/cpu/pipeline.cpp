@@ -1,4 +1,5 @@
-// A batch's tiles on a CPU's threads. Each thread takes the next column, and marches along it behind its neighbours.
+// Pipelines the skewed tiles of a time block over a CPU's threads. Each thread takes the next column of tiles, and
+// makes a call in a tile as soon as the preceding columns have made the same call.
 #include "pipeline.hpp"
 #include "threads.hpp"
 
@@ -8,19 +9,19 @@
 namespace suri::detail {
 namespace {
 
-/// The calls that a column has finished, over all of its tiles.
+/// Counts the calls that a column has finished, over all of its tiles.
 struct alignas(128) Progress {
     std::atomic<Index> calls{0};
 };
 
-/// A column that this one follows.
+/// Watches a column that the present column must follow.
 class Leader {
 public:
     explicit Leader(Progress const* progress) : progress_(progress), seen_(progress == nullptr ? overflow : 0) {}
 
     void wait_for(Index calls) {
         for (Index tries = 0; seen_ < calls; ++tries) {
-            if (tries > 1000) // there may be more threads than cores
+            if (tries > 1000) // There may be more threads than cores.
                 std::this_thread::yield();
             seen_ = progress_->calls.load(std::memory_order_acquire);
         }
@@ -41,7 +42,7 @@ void run_pipeline(Kernels const& kernels, GridState const& grid, TileGrid const&
     std::atomic<Index> next{0};
     auto const caller = std::this_thread::get_id();
 
-    auto const column_axis = [&](Index column) {
+    auto const run_column = [&](Index column) {
         auto tile = unflatten(column, columns);
         Progress* const own = progress.data() + column;
         Leader left(tile[0] > 0 ? own - 1 : nullptr);
@@ -58,17 +59,18 @@ void run_pipeline(Kernels const& kernels, GridState const& grid, TileGrid const&
                 poll();
         }
     };
-    on_threads(
-        kernels, grid, lesser(grid.queue->heap().properties.processors, product(columns)), [&](Index /*thread*/) {
-            for (Index column = next++; column < product(columns); column = next++) {
-                try {
-                    column_axis(column);
-                } catch (...) {
-                    progress[static_cast<std::size_t>(column)].calls = overflow; // or its followers would wait for ever
-                    throw;
-                }
-            }
-        });
+    on_threads(kernels, grid, lesser(grid.queue->heap().properties.processors, product(columns)),
+               [&](Index /*thread*/) {
+                   for (Index column = next++; column < product(columns); column = next++) {
+                       try {
+                           run_column(column);
+                       } catch (...) {
+                           // Otherwise the columns that follow this one would wait for ever.
+                           progress[static_cast<std::size_t>(column)].calls = overflow;
+                           throw;
+                       }
+                   }
+               });
 }
 
 } // namespace suri::detail

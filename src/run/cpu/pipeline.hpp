@@ -8,8 +8,8 @@
 
 namespace suri::detail {
 
-/// Calls `work(tile, call)` for each call in each tile, in an order that the tiles allow. If there is a `poll`, the
-/// calling thread calls that now and then.
+/// Calls `work(tile, call)` for each call in each tile, in an order that keeps all dependences. If there is a `poll`,
+/// the calling thread calls it now and then.
 void run_pipeline(Kernels const& kernels, GridState const& grid, TileGrid const& tiles, std::size_t calls,
                   std::function<void(Vec<3> const&, std::size_t)> const& work, std::function<void()> const& poll);
 

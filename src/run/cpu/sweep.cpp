@@ -1,3 +1,4 @@
+// Gives each of a CPU's threads a tile of a stencil stage, and fills the ghosts of what it has just written.
 #include "sweep.hpp"
 #include "threads.hpp"
 #include "tile_sweep.hpp"
@@ -20,8 +21,8 @@ void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, Box<3> 
     std::mutex mutex;
     auto const caller = std::this_thread::get_id();
 
-    // Goes through the tile in slices, each of which is still in cache when its ghosts are filled. Their thickness
-    // is a multiple of a chunk's.
+    // A thread goes through its tile in slices, each of which is still in cache when its ghosts are filled. The
+    // thickness of a slice is a multiple of the thickness of a chunk.
     auto const work = [&](Box<3> const& tile) {
         constexpr Index slice_points = 16384;
         TileSweep share(stage, tile, {.streaming = streaming});

@@ -9,8 +9,8 @@
 
 namespace suri::detail {
 
-/// A box of a stencil stage on a CPU, with the fills that go along with it. It adds to the `totals` of its reductions,
-/// and if there is a `poll`, the calling thread calls that now and then.
+/// Computes a box of a stencil stage, with the fills that go along with it, and adds to the `totals` of its reductions.
+/// If there is a `poll`, the calling thread calls it now and then.
 void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, Box<3> const& box, bool streaming,
                     std::vector<Superaccumulator>& totals, std::function<void()> const& poll);
 

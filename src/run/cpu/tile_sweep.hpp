@@ -1,3 +1,4 @@
+// Sweeps one thread's tile of a stencil stage on a CPU.
 #pragma once
 
 #include "array_ends.hpp"
@@ -10,8 +11,7 @@
 
 namespace suri::detail {
 
-/// One thread's share of a stage. If that has reductions or cached terms, it goes in chunks whose scratch stays in
-/// cache.
+/// If the stage has reductions or cached terms, the sweep goes in chunks whose scratch memory stays in cache.
 class TileSweep {
 public:
     TileSweep(StageState const& stage, Box<3> const& tile, SweepOptions const& options)
@@ -23,24 +23,25 @@ public:
         if (arrays == 0)
             return;
 
-        // Even, since sweeps take two layers at once; and with cached terms, thick enough to outweigh their rim.
+        // A chunk has an even number of layers, since sweeps take two at once. With cached terms, it is thick enough to
+        // outweigh the halo in which those terms are computed again.
         Index const row =
             lesser(round_up(tile.hi[0] - aligned(tile.lo[0]), alignment), chunk_row_bytes / bytes_of(type_));
         Index const layers = stage.cached == 0 ? 2 : 8;
         Index const rows = greater(round_up(1024 / row, 2), layers);
         chunk_ = {row, stage.grid->dimensions > 1 ? rows : 1, stage.grid->dimensions > 2 ? layers : 1};
-        rim_ = hull(stage.cached_offsets, {{}, Vec<3>::all(1)});
-        rim_.lo[0] = -round_up(-rim_.lo[0], alignment);
-        rim_.hi[0] = round_up(rim_.hi[0] - 1, alignment) + alignment + 1;
-        auto const extents = chunk_ + rim_.extents() - 1;
+        scratch_offsets_ = hull(stage.cached_offsets, {{}, Vec<3>::all(1)});
+        scratch_offsets_.lo[0] = -round_up(-scratch_offsets_.lo[0], alignment);
+        scratch_offsets_.hi[0] = round_up(scratch_offsets_.hi[0] - 1, alignment) + alignment + 1;
+        auto const extents = chunk_ + scratch_offsets_.extents() - 1;
         options_.pitches = {1, extents[0], extents[0] * extents[1]};
         options_.spacing = product(extents);
 
         auto const bytes = static_cast<std::size_t>(arrays * options_.spacing * bytes_of(type_));
-        std::size_t room = bytes + 64;
-        memory_.reset(new std::byte[room]); // NOLINT(modernize-make-unique): it would zero them
+        std::size_t capacity = bytes + 64;
+        memory_.reset(new std::byte[capacity]); // NOLINT(modernize-make-unique): it would zero them
         void* start = memory_.get();
-        options_.scratch = std::align(64, bytes, start, room);
+        options_.scratch = std::align(64, bytes, start, capacity);
     }
 
     void sweep(Box<3> const& box) {
@@ -59,7 +60,7 @@ public:
     }
 
 private:
-    static constexpr Index alignment = 16; ///< the lanes of the widest pack
+    static constexpr Index alignment = 16; ///< The widest pack has this many lanes.
 
     static Index aligned(Index x) { return x / alignment * alignment; }
 
@@ -85,9 +86,9 @@ private:
         do {
             auto const first = corner + at * chunk_;
             auto const part = intersection(box, {first, first + chunk_});
-            options_.origin = -dot(first + rim_.lo, options_.pitches);
-            if (auto const& [lo, hi] = stage_.cached_offsets; stage_.cached > 0)
-                stage.code.fill_cache(stage, {part.lo + lo, part.hi + hi - 1}, options_);
+            options_.origin = -dot(first + scratch_offsets_.lo, options_.pitches);
+            if (stage_.cached > 0)
+                stage.code.fill_cache(stage, spread_by(part, stage_.cached_offsets), options_);
             stage.code.sweep(stage, part, options_);
             accumulate(part);
         } while (advance(at, ceil_div(box.hi - corner, chunk_)));
@@ -116,7 +117,7 @@ private:
     SweepOptions options_;
     bool traps_ = FloatMode::of_this_thread().traps() != 0;
     Vec<3> chunk_;
-    Box<3> rim_; ///< the offsets from a chunk's points that the scratch has room for
+    Box<3> scratch_offsets_; ///< The scratch memory covers these offsets from a chunk's points.
     std::vector<BinnedAccumulator> bins_;
     std::unique_ptr<std::byte[]> memory_;
 };

@@ -1,5 +1,6 @@
-// Runs a batch. Its calls overlap in time, so each first gets a copy of its stage that keeps the buffers, scalars and
-// step number of its own moment. Meanwhile the real ones advance to the batch's end.
+// Runs a time block on a CPU. Under time skewing, calls of different steps are in progress at once. So each call is
+// first frozen: it gets a copy of its stage with the buffers, scalars and step number of its own moment. Meanwhile the
+// real fields, scalars and step number advance to the end of the block.
 #include "../diagnostics/timed_span.hpp"
 #include "../formulas.hpp"
 #include "../halos/exchange.hpp"
@@ -28,19 +29,20 @@ struct FrozenCall {
     Box<3> core;
     std::optional<Ghosts> ghosts{};
     Shared<StageState> stage{};
-    std::vector<Argument const*> copied{}; ///< outputs whose other buffer also takes the points outside their region
+    /// The target buffers of these outputs also need the points outside their regions.
+    std::vector<Argument const*> copied{};
     Shared<BoxAction> action{};
-    std::vector<Superaccumulator> totals{}; ///< empty unless the call is in the last step
+    std::vector<Superaccumulator> totals{}; ///< This is empty unless the call is in the last step.
 };
 
-/// Calls `use(part, shift)` for each periodic image that the box meets. `part` lies in the grid, and `shift` away in
-/// memory.
+/// Calls `use(part, shift)` for each periodic image that the box meets. `part` lies in the grid, and its image is
+/// stored `shift` away.
 void for_images(GridState const& grid, Box<3> const& box, auto const& use) {
     Vec<3> period;
     Box<3> images{{}, Vec<3>::all(1)};
     for (int axis = 0; axis < grid.dimensions; ++axis) {
-        if (grid.axes[axis].periodic) {
-            period[axis] = grid.axes[axis].cells;
+        period[axis] = grid.geometry[axis].period;
+        if (period[axis] > 0) {
             images.lo[axis] = box.lo[axis] < 0 ? -1 : box.lo[axis] < period[axis] ? 0 : 1;
             images.hi[axis] = box.hi[axis] <= 0 ? 0 : box.hi[axis] <= period[axis] ? 1 : 2;
         }
@@ -60,33 +62,33 @@ void for_images(GridState const& grid, Box<3> const& box, auto const& use) {
 class TimeBlockRun {
 public:
     TimeBlockRun(Kernels const& kernels, Plan const& plan, stencil::Tiles const& tiles)
-        : kernels_(kernels), plan_(plan), grid_(*plan.grid), batch_(plan_time_block(plan, tiles)),
-          tiles_(grid_, batch_, tiles), last_step_(grid_.step + tiles.steps - 1) {}
+        : kernels_(kernels), plan_(plan), grid_(*plan.grid), block_(plan_time_block(plan, tiles)),
+          tiles_(grid_, block_, tiles), last_step_(grid_.step + tiles.steps - 1) {}
 
     void run(bool hide_exchanges) {
-        for (auto const& call : batch_.calls) // now, while a failure would change nothing
+        for (auto const& call : block_.calls) // This memory is allocated now, while a failure would change nothing.
             if (call.fill != nullptr)
                 provide_wall_values(fields_.emplace_back(*call.fill->field));
         for (auto const& planned : plan_.stages)
             if (auto const& action = planned.stage->action)
-                action->expect(std::ranges::count_if(batch_.calls, [&](Call const& call) {
+                action->expect(std::ranges::count_if(block_.calls, [&](Call const& call) {
                     return call.fill == nullptr && call.planned->stage->action == action;
                 }));
-        DeepExchange messages(kernels_, plan_, batch_.needs);
+        DeepExchange messages(kernels_, plan_, block_.needs);
         auto const images = copy_images();
         freeze();
 
-        // Without its rows' ends, the core would leave a shell that costs more than the wait.
+        // If x is split, the core lacks the ends of its rows, and computing those later would cost more than the wait.
         bool const hides = messages.travelling() && hide_exchanges && (!grid_.is_split(0) || grid_.dimensions == 1);
         if (hides)
-            pass([&](FrozenCall& call, Box<3> const& part) { make(call, intersection(part, call.core)); },
-                 [&] { messages.poll(); });
+            run_tiles([&](FrozenCall& call, Box<3> const& part) { make(call, intersection(part, call.core)); },
+                      [&] { messages.poll(); });
         messages.finish();
         for (auto const& of_field : messages.routes)
             if (auto const found = images.find(of_field.field); found != images.end())
                 for (auto const& segment : of_field.receives)
                     fill_box(found->second, segment.box);
-        pass(
+        run_tiles(
             [&](FrozenCall& call, Box<3> const& part) {
                 if (!hides)
                     make(call, part);
@@ -102,11 +104,12 @@ public:
     }
 
 private:
-    /// What an exchange does for the deep axes that are not split. Returns how, for the points that have yet to come.
+    /// Does for the deep axes that are not split what an exchange does for the others. Returns the ghosts of each
+    /// field, so that the same can be done for the points that have yet to arrive.
     std::map<FieldState const*, Ghosts> copy_images() const {
         std::map<FieldState const*, Ghosts> all;
         for (std::size_t i = 0; i < plan_.fields.size(); ++i) {
-            auto ghosts = ghosts_of(*plan_.fields[i].field, batch_.needs[i].widest());
+            auto ghosts = ghosts_of(*plan_.fields[i].field, block_.needs[i].widest());
             for (auto& along : ghosts.axes) {
                 if (!along.periodic) {
                     along.lo = along.first;
@@ -123,27 +126,23 @@ private:
 
     void freeze() {
         auto copy = fields_.begin();
-        calls_.reserve(batch_.calls.size());
-        for (auto const& call : batch_.calls) {
+        calls_.reserve(block_.calls.size());
+        for (auto const& call : block_.calls) {
             auto& frozen = calls_.emplace_back(FrozenCall{box_of(grid_, call), core_of(grid_, call)});
             if (call.fill != nullptr) {
                 frozen.ghosts = freeze_fill(*call.fill, *copy++);
                 continue;
             }
             auto const& stage = *call.planned->stage;
-            for (auto const& need : call.planned->needs)
-                if (!spans_all(need.field->location))
-                    fill_ghosts(kernels_, *need.field, need.depth);
+            fill_profiles(kernels_, *call.planned);
             if (stage.kind == StageState::Kind::stencil)
                 freeze_stencil(stage, frozen);
             else if (stage.action)
                 frozen.action = stage.action->freeze(stage);
             else
                 evaluate_formula(kernels_, stage, bind_scalars(stage), sites_on(grid_));
-            for (auto const& output : call.planned->commits) {
-                output.field->mark_changed();
-                std::swap(output.field->buffers[0], output.field->buffers[output.target]);
-            }
+            for (auto const& output : call.planned->commits)
+                output.field->commit(output.target);
             grid_.step += call.ends_step ? 1 : 0;
         }
         grid_.queue->wait();
@@ -154,7 +153,7 @@ private:
         auto ghosts = ghosts_of(field, fill.depth);
         auto const stored = field.stored();
         for (int axis = 0; axis < 3; ++axis) {
-            if (auto& along = ghosts.axes[axis]; along.periodic && batch_.deep[axis] != 0) {
+            if (auto& along = ghosts.axes[axis]; along.periodic && block_.deep[axis] != 0) {
                 along.first = along.lo = stored.lo[axis];
                 along.last = along.hi = stored.hi[axis];
             }
@@ -186,10 +185,10 @@ private:
             scalar = Shared<ScalarState>(std::in_place, ScalarState{{}, {}, {}, &numbers_.emplace_back(*scalar->data)});
     }
 
-    void pass(auto const& work, std::function<void()> const& poll) {
+    void run_tiles(auto const& work, std::function<void()> const& poll) {
         TimedSpan const span(grid_, "compute", "fused steps");
         auto const in_tile = [&](Vec<3> const& tile, std::size_t index) {
-            if (auto const part = intersection(tiles_.part(tile, batch_.calls[index]), calls_[index].box);
+            if (auto const part = intersection(tiles_.part(tile, block_.calls[index]), calls_[index].box);
                 !part.empty())
                 work(calls_[index], part);
         };
@@ -211,10 +210,8 @@ private:
         for (auto const* output : call.copied) {
             auto const& field = *output->field;
             for (auto const& part : boxes_around(intersection(box, field.owned()), output->region)) {
-                Box<3> const stored{part.lo + shift, part.hi + shift};
-                apply_rows(
-                    Move::of(Move::Kind::copy, field.type, field.bytes(stored, output->target), field.bytes(stored)), 0,
-                    1);
+                auto const stored = moved_by(part, shift);
+                copy_on_host(field.type, field.bytes(stored, output->target), field.bytes(stored));
             }
         }
         auto const part = intersection(box, call.stage->box);
@@ -231,11 +228,11 @@ private:
     Kernels const& kernels_;
     Plan const& plan_;
     GridState& grid_;
-    TimeBlock batch_;
+    TimeBlock block_;
     TileGrid tiles_;
     Index last_step_;
     std::vector<FrozenCall> calls_;
-    std::deque<FieldState> fields_; ///< of the fills, which own their walls' values
+    std::deque<FieldState> fields_; ///< Each fill has a copy of its field, which owns the values of its walls.
     std::deque<double> numbers_;
     std::mutex mutex_;
 };

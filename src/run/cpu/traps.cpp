@@ -1,3 +1,4 @@
+// Holds floating-point traps back during a sweep, and finds out afterwards whether a kept result deserves one.
 #include "traps.hpp"
 
 #include <suri/kernel/bits.hpp>
@@ -11,7 +12,7 @@ namespace {
 
 constexpr int harmful_exceptions = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
 
-/// By its bits, which no compiler flag can take for granted.
+/// This looks at the bits, since compiler flags may let `std::isfinite` assume the answer.
 bool has_finite_bits(double value) {
     return (~bit_cast<std::uint64_t>(value) >> 52U & 0x7ffU) != 0;
 }
@@ -37,8 +38,8 @@ std::optional<Vec<3>> find_non_finite(FieldState const& field, int buffer, Box<3
     return find_non_finite(field.type, field.data(buffer), field.layout.pitches, intersection(box, stored));
 }
 
-/// Calls `work` with no traps. If that raises an exception that would have trapped, it asks `blame` what has come of
-/// it, and unless that is empty, says so and traps.
+/// Calls `work` with traps turned off. If the work raises an exception that would have trapped, `blame` names the
+/// result that it has spoilt. Unless that name is empty, this warns and then traps.
 void defer_traps(StageState const& stage, auto const& work, auto const& blame) {
     int const watched = FloatMode::of_this_thread().traps() & harmful_exceptions;
     int raised = 0;
@@ -63,15 +64,14 @@ void defer_traps(StageState const& stage, auto const& work, auto const& blame) {
 
 } // namespace
 
-// What is not finite may also have been passed on from an input, which raises nothing.
+// A result that is not finite may also have been passed on from an input, which must not trap.
 void sweep_with_held_traps(StageState const& stage, Box<3> const& box, Vec<3> const& shift,
                            std::function<bool()> const& sweep) {
     auto const is_spoilt = [&](Argument const& input) {
         if (!input.field)
             return input.role != Role::reduction && !has_finite_bits(input.scalar ? *input.scalar->data : input.number);
         auto const offsets = input.evolves ? hull(input.offsets, {{}, Vec<3>::all(1)}) : input.offsets;
-        return !offsets.empty() &&
-               find_non_finite(*input.field, 0, {box.lo + offsets.lo, box.hi + offsets.hi - 1}, shift).has_value();
+        return !offsets.empty() && find_non_finite(*input.field, 0, spread_by(box, offsets), shift).has_value();
     };
     auto const is_overwritten = [&](Argument const& input) {
         return input.field && std::ranges::any_of(stage.arguments, [&](Argument const& output) {

@@ -10,12 +10,12 @@
 
 namespace suri::detail {
 
-/// Calls `sweep`, which computes the stage's points in `box`, `shift` away in memory. It returns whether all that went
-/// into the stage's reductions was finite.
+/// Calls `sweep`, which computes the stage's points in `box`, stored `shift` away. `sweep` returns whether all that
+/// went into the stage's reductions was finite.
 void sweep_with_held_traps(StageState const& stage, Box<3> const& box, Vec<3> const& shift,
                            std::function<bool()> const& sweep);
 
-/// Likewise, it evaluates a formula on the calling thread.
+/// Evaluates a formula on the calling thread, and holds traps back in the same way.
 void evaluate_with_held_traps(StageState const& formula, SiteArgument const* slots, Sites const& sites);
 
 } // namespace suri::detail

@@ -1,3 +1,4 @@
+// Writes the text that `explain` prints.
 #include <suri/core/float_mode.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/run/explain.hpp>

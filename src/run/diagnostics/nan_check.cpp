@@ -1,7 +1,7 @@
-// The search for NaN. It looks at every value on the host, so it is slow, and the same on all backends.
+// Searches for NaN. The search looks at every value on the host, so it is slow, but the same on all backends.
 #include <suri/grid/boxes.hpp>
+#include <suri/grid/host_copies.hpp>
 #include <suri/kernel/bits.hpp>
-#include <suri/memory/copy.hpp>
 #include <suri/ranks/collective.hpp>
 #include <suri/run/diagnostics/nan_check.hpp>
 
@@ -11,7 +11,7 @@
 namespace suri::detail {
 namespace {
 
-/// By its bits, which no compiler flag can take for granted.
+/// This looks at the bits, since compiler flags may let `std::isnan` assume the answer.
 bool is_nan(double value) {
     return bit_cast<std::uint64_t>(value) << 1U > std::uint64_t{0x7ff} << 53U;
 }
@@ -20,13 +20,13 @@ bool is_nan(double value) {
     throw CommonError(join(pieces));
 }
 
-/// The first one's index, or `count`.
+/// Returns the index of the first NaN, or `count` if there is none.
 template <class T>
 Index first_nan(T const* values, Index count) {
     using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
     constexpr Bits sign = Bits{1} << (8 * sizeof(T) - 1);
     auto const infinity = bit_cast<Bits>(std::numeric_limits<T>::infinity());
-    Bits beyond = 0; // this loop has no branch, and so is vectorised
+    Bits beyond = 0; // This loop has no branch, and so is vectorised.
     for (Index i = 0; i < count; ++i)
         beyond |= infinity - (bit_cast<Bits>(values[i]) & ~sign);
     return (beyond & sign) == 0 ? count : std::find_if(values, values + count, is_nan) - values;
@@ -40,8 +40,7 @@ std::optional<Vec<3>> find_own_nan(FieldState const& field, int buffer, Box<3> c
         if (found)
             return;
         values.resize(static_cast<std::size_t>(product(piece.extents())));
-        field.grid->queue->copy(plan_copy(View(values.data(), piece.extents()), field.bytes(piece, buffer), sizeof(T)));
-        field.grid->queue->wait();
+        copy_now(field, {reinterpret_cast<std::byte*>(values.data()), piece.extents()}, field.bytes(piece, buffer));
         if (Index const first = first_nan(values.data(), std::ssize(values)); first < std::ssize(values))
             found = piece.lo + unflatten(first, piece.extents());
     });
@@ -51,17 +50,14 @@ std::optional<Vec<3>> find_own_nan(FieldState const& field, int buffer, Box<3> c
 } // namespace
 
 std::optional<Vec<3>> find_nan(FieldState const& field, int buffer, Box<3> const& box) {
-    if (field.may_hold_nan)
-        return {};
-    if (field.type != ElementType::float64 && field.type != ElementType::float32)
+    if (field.may_hold_nan || (field.type != ElementType::float64 && field.type != ElementType::float32))
         return {};
     auto* const search = field.type == ElementType::float64 ? find_own_nan<double> : find_own_nan<float>;
     auto const own = search(field, buffer, intersection(box, field.held()));
-    if (!field.grid->ranks)
-        return own;
+
     auto const points = field.points();
     auto first = own ? ~static_cast<std::uint64_t>((*own)[0] + points[0] * ((*own)[1] + points[1] * (*own)[2])) : 0;
-    field.grid->ranks->combine(&first, 1, Transport::Merge::max);
+    first = largest_of_all(field.grid->ranks, first);
     return first == 0 ? std::nullopt : std::optional(unflatten(static_cast<Index>(~first), points));
 }
 

@@ -1,15 +1,16 @@
+// Marks the spans of time that a timeline records.
 #pragma once
 
 #include <suri/grid/grid_state.hpp>
 
 namespace suri::detail {
 
-/// Its lifetime is an entry of the timeline, if one is being recorded.
+/// The lifetime of this object becomes an entry of the timeline, if one is being recorded.
 class TimedSpan {
 public:
-    /// Of the calling thread.
+    /// Times the calling thread.
     TimedSpan(char const* category, std::string_view name);
-    /// Of the grid's work: on a GPU, from when its queue reaches this point.
+    /// Times the grid's work. On a GPU, the span begins when the queue reaches this point.
     TimedSpan(GridState const& grid, char const* category, std::string_view name);
     TimedSpan(TimedSpan const&) = delete;
     TimedSpan& operator=(TimedSpan const&) = delete;

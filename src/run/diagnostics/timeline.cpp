@@ -1,3 +1,4 @@
+// Records a timeline, and writes it in Chrome's trace format.
 #include "timed_span.hpp"
 
 #include <suri/ranks/collective.hpp>
@@ -65,7 +66,7 @@ std::string json_string(std::string_view text) {
     return escaped + '"';
 }
 
-/// A rank is a process, with its host as thread 0 and its GPU as thread 1.
+/// The trace shows a rank as a process, with its host as thread 0 and its GPU as thread 1.
 std::string events_of(TimelineState const& timeline, int rank) {
     std::string text = join({rank == 0 ? "" : ",\n", R"({"ph": "M", "name": "process_name", "pid": )", rank,
                              R"(, "args": {"name": "rank )", rank, "\"}}"});
@@ -86,7 +87,7 @@ std::string events_of(TimelineState const& timeline, int rank) {
     return text;
 }
 
-/// Returns why it has failed, or nothing.
+/// Returns why the writing has failed, or an empty text.
 std::string write_events(TimelineState const& timeline, std::string const& path) {
     auto const& ranks = timeline.ranks;
     auto text = events_of(timeline, ranks ? ranks->rank : 0);
@@ -140,7 +141,7 @@ TimedSpan::~TimedSpan() {
     try {
         if (grid_ != nullptr)
             entry_->last = grid_->queue->model().record(true);
-    } catch (Error const&) { // the queue has failed, which the run reports
+    } catch (Error const&) { // The queue has failed, which the run reports.
         entry_->end = entry_->start;
     }
 }

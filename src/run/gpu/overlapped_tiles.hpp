@@ -6,7 +6,7 @@
 
 namespace suri::detail {
 
-/// Likewise on a GPU. Each field that is written must have a second buffer.
+/// Runs `tiles.steps` steps as one time block. Each field that is written must have a second buffer.
 void run_overlapped(Kernels const& kernels, Plan const& plan, stencil::Tiles const& tiles, bool hide_exchanges);
 
 } // namespace suri::detail

@@ -10,16 +10,16 @@ void apply_moves(Kernels const& kernels, GridState const& grid, std::vector<Move
     auto const device = grid.queue->heap().properties;
     if (grid.is_gpu()) {
         for (auto next = moves.begin(); next != moves.end();) {
-            MoveBatch batch{};
+            MoveList list{};
             int count = 0;
             Index most = 1;
-            for (; next != moves.end() && count < MoveBatch::capacity; ++next) {
-                batch.moves[count++] = *next;
+            for (; next != moves.end() && count < MoveList::capacity; ++next) {
+                list.moves[count++] = *next;
                 most = greater(most, product(next->extents));
             }
-            // Four points for each thread of the largest, so that the small ones' idle blocks stay few.
+            // Each thread takes four points of the largest move, so that the small moves leave few blocks idle.
             Vec<2> const blocks{ceil_div(most, Index{4} * gpu_block_threads), count};
-            kernels.launch_moves(grid, {min(blocks, with_rank<2>(device.max_blocks)), {gpu_block_threads, 1}}, batch,
+            kernels.launch_moves(grid, {min(blocks, with_rank<2>(device.max_blocks)), {gpu_block_threads, 1}}, list,
                                  count);
         }
         return;

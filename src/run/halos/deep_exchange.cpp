@@ -1,39 +1,37 @@
+// Exchanges the deep halos that a time block needs, once for all of its steps.
 #include "exchange.hpp"
 
 namespace suri::detail {
 namespace {
 
-/// Whole boxes, since fused steps read corners even if no stencil does. Ghosts are made again from what comes.
-AccessExtent reach_for(FieldState const& field, Margin const& need) {
+/// The access covers a full box of offsets, since several steps read corners even if no single stencil does. It leaves
+/// out the ghosts at walls, which are filled from the points that arrive.
+AccessExtent access_for(FieldState const& field, HaloWidths const& need) {
     auto const& grid = *field.grid;
-    AccessExtent reach{{{}, grid.cells()}, {{}, Vec<3>::all(1)}};
+    AccessExtent access{{{}, grid.cells()}, {{}, Vec<3>::all(1)}};
     for (int axis = 0; axis < grid.dimensions; ++axis) {
         if (grid.is_split(axis)) {
-            reach.offsets.lo[axis] -= need.below[axis];
-            reach.offsets.hi[axis] += need.above[axis];
+            access.offsets.lo[axis] -= need.below[axis];
+            access.offsets.hi[axis] += need.above[axis];
         }
         if (!grid.axes[axis].periodic) {
-            ++reach.region.hi[axis];
-            reach.clip.lo[axis] = field.owned().lo[axis];
-            reach.clip.hi[axis] = field.owned().hi[axis];
+            ++access.region.hi[axis];
+            access.clip.lo[axis] = field.owned().lo[axis];
+            access.clip.hi[axis] = field.owned().hi[axis];
         }
     }
-    return reach;
+    return access;
 }
 
 } // namespace
 
-DeepExchange::DeepExchange(Kernels const& kernels, Plan const& plan, std::vector<Margin> const& needs) {
+DeepExchange::DeepExchange(Kernels const& kernels, Plan const& plan, std::vector<HaloWidths> const& needs) {
     for (std::size_t i = 0; i < plan.fields.size() && plan.grid->ranks; ++i) {
         auto& field = *plan.fields[i].field;
-        auto const reach = reach_for(field, needs[i]);
-        if (reach.depth() == Vec<3>{})
+        auto const access = access_for(field, needs[i]);
+        if (access.depth() == Vec<3>{})
             continue;
-        auto found = find_routes(field, {reach});
-        if (serves(field.fresh_halos, found))
-            continue;
-        mark_fresh(field.fresh_halos, found);
-        if (!found.sends.empty() || !found.receives.empty())
+        if (auto found = find_routes(field, {access}); claim_if_stale(field.fresh_halos, found))
             routes.push_back(std::move(found));
     }
     std::vector<Routes const*> stale;

@@ -1,3 +1,4 @@
+// Packs, sends, receives and unpacks halos.
 #include "exchange.hpp"
 #include "../diagnostics/timed_span.hpp"
 #include "apply_moves.hpp"
@@ -85,7 +86,7 @@ Index Exchange::lay_out_side(std::vector<Routes const*> const& routes, bool outg
     return end;
 }
 
-// On a GPU, the last exchange has been unpacked by now, so its room is free.
+// On a GPU, the last exchange has been unpacked by now, so its buffer is free.
 void Exchange::post() {
     packed_ = {};
     if (on_host_ == nullptr)
@@ -99,7 +100,7 @@ void Exchange::post() {
 
 bool Exchange::poll() {
     if (packed_ && packed_->done()) {
-        packed_->wait(); // throws if the packing has failed
+        packed_->wait(); // This throws if the packing has failed.
         post();
     }
     done_ = done_ || (!packed_ && grid_.ranks->poll());
@@ -125,7 +126,7 @@ void Exchange::finish() {
     TimedSpan const span(grid_, "pack", "unpack");
     if (direction_ == Direction::forwards)
         return apply_moves(kernels_, grid_, unpack_);
-    for (auto const& move : unpack_) // several may add to one point
+    for (auto const& move : unpack_) // Several moves may add to one point, so they run one after another.
         apply_moves(kernels_, grid_, {move});
 }
 

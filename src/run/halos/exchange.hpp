@@ -1,3 +1,4 @@
+// Halo exchanges between ranks.
 #pragma once
 
 #include <suri/run/kernels.hpp>
@@ -11,10 +12,11 @@ namespace suri::detail {
 /// Makes the grid's buffers for messages at least this large.
 void provide_message_buffers(GridState& grid, Index bytes);
 
-/// One message to each peer and one from it, with all that they need of some fields. Making it packs them.
+/// Sends one message to each peer and receives one from it, with all that the two need of some fields. The constructor
+/// packs the messages.
 class Exchange {
 public:
-    /// Backwards, halos go to their owners, which add them.
+    /// In a backward exchange, halos go to their owners, which add them to their points.
     enum class Direction : bool { forwards, backwards };
 
     Exchange(Kernels const& kernels, GridState const& grid, std::vector<Routes const*> const& routes,
@@ -33,7 +35,7 @@ private:
         Index bytes;
     };
 
-    /// Lays one side's segments out from `start`, peer by peer, and returns where they end.
+    /// Lays out the outgoing or the incoming segments from `start`, peer by peer, and returns where they end.
     Index lay_out_side(std::vector<Routes const*> const& routes, bool outgoing, Index start, std::vector<Move>& moves);
     void post();
 
@@ -41,18 +43,18 @@ private:
     GridState const& grid_;
     Direction direction_;
     std::byte* on_device_ = nullptr;
-    std::byte* on_host_ = nullptr; ///< null unless the messages are staged
+    std::byte* on_host_ = nullptr; ///< This is null unless the messages go through pinned memory.
     std::vector<Message> outgoing_;
     std::vector<Message> incoming_;
     std::vector<Move> unpack_;
-    Shared<backend::EventModel> packed_; ///< null once the messages are posted
+    Shared<backend::EventModel> packed_; ///< This is null once the messages are posted.
     bool done_ = false;
 };
 
-/// The one exchange before a pass of fused steps, of each of the plan's fields that is stale. It may have no messages.
+/// Exchanges the stale halos of all of a plan's fields before a time block. There may be no messages.
 class DeepExchange {
 public:
-    DeepExchange(Kernels const& kernels, Plan const& plan, std::vector<Margin> const& needs);
+    DeepExchange(Kernels const& kernels, Plan const& plan, std::vector<HaloWidths> const& needs);
 
     bool travelling() const { return messages_.has_value(); }
 

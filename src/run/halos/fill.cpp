@@ -1,3 +1,4 @@
+// Evaluates the formulas of walls and fills ghosts, on either kind of device.
 #include "../cpu/threads.hpp"
 #include "../formulas.hpp"
 #include "../host/slabs.hpp"
@@ -11,7 +12,8 @@
 namespace suri::detail {
 namespace {
 
-/// Lets the sites of a wall, whose index across it is `layer`, read the outermost of these points of `field`.
+/// Lets the sites of a wall read the outermost layer of these points of `field`. The sites have the index `layer`
+/// across the wall.
 SiteArgument read_from_wall(FieldState const& field, Box<3> points, int axis, int side, Index layer) {
     auto const pitches = spread_pitches(field.layout, field.location);
     Index const shift = (side == 0 ? points.lo[axis] : points.hi[axis] - 1) - layer;
@@ -73,7 +75,7 @@ void evaluate_walls(Kernels const& kernels, FieldState const& field, Ghosts cons
 }
 
 void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth) {
-    // What a formula reads may have changed since.
+    // A field with formulas is always filled, since what they read may have changed since the last fill.
     bool const has_formulas = field.has_formulas();
     if (field.filled && max(field.filled_depth, depth) == field.filled_depth && !has_formulas)
         return;
@@ -87,6 +89,12 @@ void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth)
     }
     field.filled = field.open_writers == 0;
     field.filled_depth = depth;
+}
+
+void fill_profiles(Kernels const& kernels, PlannedStage const& planned) {
+    for (auto const& need : planned.needs)
+        if (!spans_all(need.field->location))
+            fill_ghosts(kernels, *need.field, need.depth);
 }
 
 void update_mirrors(FieldState& field) {

@@ -1,3 +1,4 @@
+// Implements `exchange` and its transpose, `accumulate_halo`.
 #include "apply_moves.hpp"
 #include "exchange.hpp"
 
@@ -9,7 +10,7 @@
 namespace suri::detail {
 namespace {
 
-/// A stage that reads whole fields to this depth, wherever that is defined.
+/// Returns a stage that reads all points of the fields, and their ghosts to this depth wherever those are defined.
 Shared<StageState> reader_of(std::string_view name, std::vector<FieldPart> const& fields, Index depth) {
     StageBuilder builder(StageState::Kind::opaque, name);
     for (auto const& field : fields)
@@ -17,7 +18,7 @@ Shared<StageState> reader_of(std::string_view name, std::vector<FieldPart> const
     return builder.finish({});
 }
 
-/// Undoes a fill's steps in reverse: z first, while it still has the ghosts of x and y.
+/// Transposes a fill, so it takes the axes in reverse: z comes first, while the field still has the ghosts of x and y.
 void fold_ghosts(Kernels const& kernels, FieldState const& field, Vec<3> const& depth) {
     auto const ghosts = ghosts_of(field, depth);
     auto rest = ghosts.filled();

@@ -1,3 +1,4 @@
+// Opens and closes views of fields for the user's code.
 #include "slabs.hpp"
 
 #include <suri/grid/wrapped.hpp>

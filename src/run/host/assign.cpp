@@ -1,3 +1,4 @@
+// Evaluates a function of position at a field's points, on the host.
 #include <suri/grid/boxes.hpp>
 #include <suri/grid/host_copies.hpp>
 #include <suri/grid/wrapped.hpp>
@@ -7,7 +8,7 @@
 namespace suri::detail {
 namespace {
 
-/// Whether the function gives different values at the same points, as a random one does.
+/// Says whether the function gives different values at the same point, as a random function does.
 bool shows_state(FieldState const& field, Box<3> const& box, PointFunction const& function) {
     constexpr Index probes = 64;
     Index const points = product(box.extents());
@@ -23,7 +24,7 @@ bool shows_state(FieldState const& field, Box<3> const& box, PointFunction const
     return false;
 }
 
-/// Goes through host memory a piece at a time, so that a field may be larger than the host has room for.
+/// Goes through host memory a piece at a time, so that a field may be larger than the host's memory.
 void evaluate_in_pieces(FieldState const& field, Box<3> const& box, PointFunction const& function) {
     std::vector<std::uint64_t> staging;
     for_pieces(box, [&](Box<3> const& piece) {
@@ -41,14 +42,11 @@ void assign_points(FieldPart const& part, PointFunction const& function) {
     auto& field = *part;
     auto const& ranks = field.grid->ranks;
     auto const own = intersection(part.region, field.held());
-    // Only so does a function's state go the way that it would in a lone process.
+    // A function's state evolves as in a lone process only if every rank calls it for every point.
     bool const everywhere = ranks && (function.is_mutable || product(part.region.extents()) <= few_points);
     if (ranks) {
         agree(*ranks, call_on("assign", field, part.region));
-        std::uint64_t stateful = !everywhere && shows_state(field, own, function) ? 1 : 0;
-        if (!everywhere)
-            ranks->combine(&stateful, 1, Transport::Merge::max);
-        if (stateful != 0)
+        if (!everywhere && on_any_rank(ranks, shows_state(field, own, function)))
             throw CommonError(
                 join({"assign to \"", field.name,
                       "\": the function has state, but each rank would call it "
@@ -65,7 +63,7 @@ void assign_points(FieldPart const& part, PointFunction const& function) {
         function(*field.grid, own, field.bytes(own));
         note_written(field, own);
     }
-    field.mark_changed(); // the function may have read the field, and so filled it
+    field.mark_changed(); // The function may have read the field, and so filled its ghosts.
 }
 
 } // namespace suri::detail

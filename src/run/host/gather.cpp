@@ -1,3 +1,4 @@
+// Moves a field's points between the root's array and the ranks that hold them.
 #include <suri/grid/boxes.hpp>
 #include <suri/grid/host_copies.hpp>
 #include <suri/grid/wrapped.hpp>
@@ -11,7 +12,7 @@ namespace suri::detail {
 namespace {
 
 /// Moves the box between the root's `values` and the other ranks, a piece at a time.
-void pass_pieces(FieldState const& field, Box<3> const& box, std::byte* values, bool gathers) {
+void transfer_pieces(FieldState const& field, Box<3> const& box, std::byte* values, bool gathers) {
     auto const& grid = *field.grid;
     auto& ranks = *grid.ranks;
     bool const root = ranks.rank == 0;
@@ -24,8 +25,7 @@ void pass_pieces(FieldState const& field, Box<3> const& box, std::byte* values, 
             auto const move = [&](bool packs) {
                 auto const other = root ? part_in(values, box, piece, field.element_bytes) : field.bytes(piece);
                 if (root)
-                    apply_rows(Move::of(Move::Kind::copy, field.type, packs ? packed : other, packs ? other : packed),
-                               0, 1);
+                    copy_on_host(field.type, packs ? packed : other, packs ? other : packed);
                 else
                     copy_now(field, packs ? packed : other, packs ? other : packed);
             };
@@ -52,10 +52,10 @@ void gather_points(Kernels const& kernels, FieldPart const& part, void* values) 
     fill_wall_faces(kernels, part);
     together(ranks, [&] {
         auto* const to = static_cast<std::byte*>(values);
-        if (auto const own = intersection(part.region, field.held()); !own.empty() && (!ranks || ranks->rank == 0))
+        if (auto const own = intersection(part.region, field.held()); !own.empty() && field.grid->is_root())
             copy_now(field, part_in(to, part.region, own, field.element_bytes), field.bytes(own));
         if (ranks && spans_all(field.location))
-            pass_pieces(field, part.region, to, true);
+            transfer_pieces(field, part.region, to, true);
     });
 }
 
@@ -73,11 +73,11 @@ void scatter_points(FieldPart const& part, void const* values, Index count) {
     field.mark_written_by(Writer::data);
     together(ranks, [&] {
         auto* const from = static_cast<std::byte*>(const_cast<void*>(values));
-        if (!ranks || ranks->rank == 0)
+        if (field.grid->is_root())
             store_held(field, part.region, from);
         if (ranks)
-            pass_pieces(field, part.region, from, false);
-        if (ranks && ranks->rank != 0)
+            transfer_pieces(field, part.region, from, false);
+        if (!field.grid->is_root())
             note_written(field, intersection(part.region, field.held()));
     });
 }

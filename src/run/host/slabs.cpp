@@ -1,8 +1,8 @@
+// Merges what the ranks have written to their copies of a profile or a slab.
 #include "slabs.hpp"
 
 #include <suri/analysis/wall_formula.hpp>
 #include <suri/grid/host_copies.hpp>
-#include <suri/memory/copy.hpp>
 #include <suri/ranks/collective.hpp>
 
 #include <cstring>
@@ -11,11 +11,11 @@
 namespace suri::detail {
 
 struct SlabWrites {
-    bool may_differ = false;         ///< from rank to rank
-    std::vector<std::byte> agreed{}; ///< the points as they were when they last did not
-    std::string writer{};            ///< the last stage that has had a view for writing
-    bool had_gaps = false;           ///< whether other ranks' points have replaced zeros on any rank
-    bool is_beside_others = false;   ///< whether other fields were open when that view began
+    bool may_differ = false;         ///< The copies may differ from rank to rank.
+    std::vector<std::byte> agreed{}; ///< These were the points when the copies last agreed.
+    std::string writer{};            ///< This is the last stage that has had a view for writing.
+    bool had_gaps = false;           ///< On some rank, other ranks' points have replaced zeros.
+    bool is_beside_others = false;   ///< Other fields were open when the last view for writing began.
     std::set<std::string> warnings{};
 };
 
@@ -31,18 +31,15 @@ void warn_once(FieldState const& field, Pieces pieces) {
         warn({*text});
 }
 
-/// The owned points in host memory, x fastest.
+/// Returns the owned points in host memory, x fastest.
 std::vector<std::byte> download_slab(FieldState const& field) {
     auto const box = field.owned();
     std::vector<std::byte> values(static_cast<std::size_t>(product(box.extents()) * field.element_bytes));
-    if (!box.empty())
-        field.grid->queue->copy(
-            plan_copy(View<std::byte, 3>(values.data(), box.extents()), field.bytes(box), field.element_bytes));
-    field.grid->queue->wait();
+    copy_now(field, {values.data(), box.extents()}, field.bytes(box));
     return values;
 }
 
-/// The slab's points that lie over this rank's cells.
+/// Returns the slab's points that lie over this rank's cells.
 Box<3> footing_of(FieldState const& field) {
     auto box = field.grid->own_points();
     for (int axis = 0; axis < 3 && !box.empty(); ++axis) {
@@ -72,19 +69,18 @@ public:
         field_.grid->ranks->combine(votes_.data(), std::ssize(votes_), Transport::Merge::max);
 
         bool loses_writes = false;
-        std::uint64_t has_gaps = 0;
+        bool has_gaps = false;
         for (Index i = 0; i < count_; ++i) {
             bool const has_changed = (vote(i) | vote(count_ + i)) != 0;
             if (has_changed && vote(i) != ~vote(count_ + i))
                 return point(i);
             std::uint64_t const result = has_changed ? vote(i) : bits(writes_.agreed, i);
-            // Clearing all of the view before filling one's own part is usual, and loses nothing.
+            // A rank often clears all of the view before it fills its own part, and that loses nothing.
             loses_writes |= !has_changed && bits(values_, i) != result && bits(values_, i) != 0;
-            has_gaps |= bits(values_, i) == 0 && result != 0 ? 1U : 0U;
+            has_gaps |= bits(values_, i) == 0 && result != 0;
             std::memcpy(values_.data() + i * field_.element_bytes, &result, width());
         }
-        field_.grid->ranks->combine(&has_gaps, 1, Transport::Merge::max);
-        writes_.had_gaps |= has_gaps != 0;
+        writes_.had_gaps |= on_any_rank(field_.grid->ranks, has_gaps);
         if (loses_writes)
             warn_once(field_,
                       {"rank ", field_.grid->ranks->rank, " has written points of \"", field_.name,
@@ -113,8 +109,8 @@ private:
     Box<3> box_;
     Index count_;
     std::vector<std::byte> values_;
-    /// For each point that a rank has changed, its bits; then their complements. Their maxima tell whether any rank has
-    /// changed it, and whether all that have agree.
+    /// This holds the bits of each point that this rank has changed, and then their complements. The maxima over all
+    /// ranks tell whether any rank has changed a point, and whether those that have changed it agree.
     std::vector<std::uint64_t> votes_;
 };
 
@@ -127,7 +123,7 @@ void before_slab_view(StageState const& stage, Argument const& argument) {
         return;
     auto& writes = field.attachments.provide<SlabWrites>();
     if (writes.had_gaps && !argument.offsets.empty() && (!argument.written || stage.name != writes.writer) &&
-        grid.ranks->rank == 0)
+        grid.is_root())
         warn_once(field, {"\"", field.name, "\" is now whole on every rank, with the points that each has written; a ",
                           "program that adds up the ranks' copies must do so in the stage that writes them"});
     if (!argument.written)
@@ -138,11 +134,12 @@ void before_slab_view(StageState const& stage, Argument const& argument) {
         writes.agreed = download_slab(field);
 }
 
-// Equal parts of a column look just like one value that all ranks have written, so only a warning can tell of them.
+// If each rank sums its part of a column and the parts are equal, they look just like one value that all ranks have
+// written. That cannot be detected, so this warns wherever it could happen.
 void after_slab_view(Argument const& argument) {
     auto const& field = *argument.field;
     auto const& grid = *field.grid;
-    if (!argument.written || !writes_of(field) || grid.ranks->rank != 0 ||
+    if (!argument.written || !writes_of(field) || !grid.is_root() ||
         (!writes_of(field)->is_beside_others && grid.open_views == field.open_views))
         return;
     for (int axis = 0; axis < grid.dimensions; ++axis)

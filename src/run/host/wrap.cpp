@@ -1,3 +1,4 @@
+// Checks a caller's array and makes a field of it.
 #include <suri/grid/boxes.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/ranks/on_all.hpp>
@@ -9,7 +10,7 @@
 namespace suri::detail {
 namespace {
 
-/// Whether no two of its points are one element.
+/// Says whether each point of an array has an element of its own.
 bool has_distinct_points(Vec<3> const& extents, Vec<3> const& pitches) {
     int axes[] = {0, 1, 2};
     std::ranges::sort(axes, {}, [&](int axis) { return pitches[axis]; });
@@ -22,7 +23,8 @@ bool has_distinct_points(Vec<3> const& extents, Vec<3> const& pitches) {
     return true;
 }
 
-/// Exact for arrays of one stride and element size, which may interleave; others meet if their addresses do.
+/// The test is exact for arrays with the same strides and element size, which may interleave. Other arrays count as
+/// meeting if their ranges of addresses do.
 bool arrays_meet(WrappedArray const& a, Index a_bytes, WrappedArray const& b, Index b_bytes) {
     auto const apart =
         static_cast<Index>(reinterpret_cast<std::uintptr_t>(b.data) - reinterpret_cast<std::uintptr_t>(a.data));
@@ -90,7 +92,7 @@ private:
         return ghosts;
     }
 
-    /// An axis of one point may come with any stride, so it gets a plain one.
+    /// An axis of one point may come with any stride, so it is given the dense stride.
     void check_pitches(WrappedArray& array) const {
         auto const extents = array.box.extents();
         auto const given = on_grid(grid_, array.pitches);

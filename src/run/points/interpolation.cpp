@@ -1,3 +1,4 @@
+// Computes the interpolation weights of sources and receivers, and folds those of ghosts through the walls.
 #include "interpolation.hpp"
 
 #include <suri/boundary/ghosts.hpp>
@@ -16,32 +17,32 @@ public:
 
     void add(Index site, Vec<3, double> const& position) {
         Vec<3> below;
-        Vec<3, double> share; // of the point above
+        Vec<3, double> share; // This is the weight of the point above.
         for (int a = 0; a < grid_.dimensions; ++a) {
             double const cells = index_at(site, a, position[a]);
             below[a] = static_cast<Index>(std::floor(cells));
             share[a] = cells - std::floor(cells);
         }
-        auto const first = std::ssize(result.taps);
+        auto const first = std::ssize(result.weights);
         result.constants.push_back(0);
         Vec<3> corner;
         do {
-            InterpolationWeight tap{below + corner, site, 1};
+            InterpolationWeight weight{below + corner, site, 1};
             for (int a = 0; a < 3; ++a)
-                tap.weight *= corner[a] == 1 ? share[a] : 1 - share[a];
-            if (tap.weight != 0)
-                merge(through_walls(tap), first);
+                weight.factor *= corner[a] == 1 ? share[a] : 1 - share[a];
+            if (weight.factor != 0)
+                merge(through_walls(weight), first);
         } while (advance(corner, Vec<3>::all(2)));
-        auto const cancelled = std::remove_if(result.taps.begin() + first, result.taps.end(),
-                                              [](InterpolationWeight const& tap) { return tap.weight == 0; });
-        result.taps.erase(cancelled, result.taps.end());
+        auto const cancelled = std::remove_if(result.weights.begin() + first, result.weights.end(),
+                                              [](InterpolationWeight const& weight) { return weight.factor == 0; });
+        result.weights.erase(cancelled, result.weights.end());
     }
 
     Interpolation result;
 
 private:
-    /// The position as an index with a fraction. A wall or a point that is typed as a decimal number may differ from
-    /// the grid's in the last bits, and is taken for it.
+    /// Returns the position as an index with a fraction. A wall or a grid point that is typed as a decimal number may
+    /// differ from the grid's in the last bits, so such a position is snapped to it.
     double index_at(Index site, int a, double x) const {
         auto const& axis = grid_.axes[a];
         double const end = axis.origin + axis.length;
@@ -49,57 +50,57 @@ private:
         if (std::isnan(x) || x < axis.origin - slack || x > end + slack || axis.cells == 0)
             fail({injects_ ? "source " : "receiver ", site, " of \"", field_.name, "\" lies at ", axis_name(a), " = ",
                   exactly(x), ", outside the grid, which spans ", exactly(axis.origin), " to ", exactly(end)});
-        double const cells = std::clamp((x - axis.origin) / spacing(axis), 0.0, static_cast<double>(axis.cells));
+        double const cells = std::clamp(grid_.geometry[a].cells_at(x), 0.0, static_cast<double>(axis.cells));
         double const nearest = std::round(2 * cells) / 2;
-        return (std::abs(cells - nearest) * spacing(axis) <= 2 * slack ? nearest : cells) -
-               (staggered(field_.location, a) ? 0 : 0.5);
+        return (std::abs(cells - nearest) * grid_.geometry[a].spacing <= 2 * slack ? nearest : cells) -
+               cells_from_origin(0, staggered(field_.location, a));
     }
 
-    /// The condition that gives this index of an axis, or null if the field owns it.
+    /// Returns the condition that gives this index of an axis, or null if the field owns the index.
     Condition const* wall_at(int a, Index index) const {
         return index < axes_[a].first ? &field_.walls[a][0] : index >= axes_[a].last ? &field_.walls[a][1] : nullptr;
     }
 
-    InterpolationWeight through_walls(InterpolationWeight tap) {
+    InterpolationWeight through_walls(InterpolationWeight weight) {
         bool has_formula = false;
         for (int a = 0; a < 3; ++a) {
-            auto const* const wall = wall_at(a, tap.point[a]);
+            auto const* const wall = wall_at(a, weight.point[a]);
             if (wall != nullptr && axes_[a].periodic)
-                tap.point[a] = axes_[a].anchor(tap.point[a]);
+                weight.point[a] = axes_[a].anchor(weight.point[a]);
             else if (wall != nullptr &&
-                     wall->kind == Wall::Kind::none) // the outermost point stands for the missing one
-                tap.point[a] = std::clamp(tap.point[a], axes_[a].first, axes_[a].last - 1);
+                     wall->kind == Wall::Kind::none) // The outermost point stands for the missing ghost.
+                weight.point[a] = std::clamp(weight.point[a], axes_[a].first, axes_[a].last - 1);
             else if (wall != nullptr && wall->formula)
                 has_formula = true;
         }
         if (has_formula && !injects_) {
-            auto const home = max(Vec<3>{}, min(tap.point, field_.points() - 1));
-            tap.beyond = Vec<3, int>(tap.point - home);
-            tap.point = home;
-            return tap;
+            auto const home = max(Vec<3>{}, min(weight.point, field_.points() - 1));
+            weight.beyond = Vec<3, int>(weight.point - home);
+            weight.point = home;
+            return weight;
         }
         Reflection reflection;
         for (int a = 0; a < 3; ++a) {
-            if (wall_at(a, tap.point[a]) == nullptr)
+            if (wall_at(a, weight.point[a]) == nullptr)
                 continue;
-            reflection = reflection.then(axes_[a].reflection(tap.point[a]));
-            tap.point[a] = axes_[a].anchor(tap.point[a]);
+            reflection = reflection.then(axes_[a].reflection(weight.point[a]));
+            weight.point[a] = axes_[a].anchor(weight.point[a]);
         }
-        result.constants.back() += tap.weight * reflection.offset;
-        tap.weight *= reflection.scale;
-        return tap;
+        result.constants.back() += weight.factor * reflection.offset;
+        weight.factor *= reflection.scale;
+        return weight;
     }
 
-    /// A point and its own ghost become one tap, so that on a wall they cancel exactly.
-    void merge(InterpolationWeight const& tap, Index first) {
+    /// A point and its own ghost share one weight, so that on a wall they cancel exactly.
+    void merge(InterpolationWeight const& weight, Index first) {
         auto const same =
-            std::find_if(result.taps.begin() + first, result.taps.end(), [&](InterpolationWeight const& other) {
-                return other.point == tap.point && other.beyond == tap.beyond;
+            std::find_if(result.weights.begin() + first, result.weights.end(), [&](InterpolationWeight const& other) {
+                return other.point == weight.point && other.beyond == weight.beyond;
             });
-        if (same == result.taps.end())
-            result.taps.push_back(tap);
+        if (same == result.weights.end())
+            result.weights.push_back(weight);
         else
-            same->weight += tap.weight;
+            same->factor += weight.factor;
     }
 
     FieldState const& field_;

@@ -1,3 +1,4 @@
+// Sorts interpolation weights into groups, and keeps them on the device.
 #include "point_action.hpp"
 
 #include <suri/core/digest.hpp>
@@ -13,32 +14,33 @@ std::string digest_of(char const* what, std::vector<T> const& values) {
 
 } // namespace
 
-PointAction::PointAction(PointSet const& points, std::vector<InterpolationWeight> taps, bool injects)
-    : origin{points}, sites(std::ssize(points.positions)), values_per_run(injects ? sites : std::ssize(taps)),
+PointAction::PointAction(PointSet const& points, std::vector<InterpolationWeight> weights, bool injects)
+    : origin{points}, sites(std::ssize(points.positions)), values_per_run(injects ? sites : std::ssize(weights)),
       injects_(injects) {
-    for (auto const& tap : taps) {
-        origin.box = hull(origin.box, {tap.point, tap.point + 1});
-        if (std::ranges::count(origin.offsets, tap.beyond) == 0)
-            origin.offsets.push_back(tap.beyond);
+    for (auto const& weight : weights) {
+        origin.box = hull(origin.box, {weight.point, weight.point + 1});
+        if (std::ranges::count(origin.offsets, weight.beyond) == 0)
+            origin.offsets.push_back(weight.beyond);
     }
     auto const served = injects ? intersection(points.field.region, points.field->owned()) : points.field->held();
-    std::erase_if(taps, [&](InterpolationWeight const& tap) { return !served.contains(tap.point); });
-    std::ranges::sort(taps, {},
-                      [](InterpolationWeight const& tap) { return std::tuple(place_of(tap.point), tap.site); });
-    ordered_taps = taps;
-    std::erase_if(taps, [&](InterpolationWeight const& tap) { return !points.field->held().contains(tap.point); });
+    std::erase_if(weights, [&](InterpolationWeight const& weight) { return !served.contains(weight.point); });
+    std::ranges::sort(
+        weights, {}, [](InterpolationWeight const& weight) { return std::tuple(place_of(weight.point), weight.site); });
+    ordered_weights = weights;
+    std::erase_if(weights,
+                  [&](InterpolationWeight const& weight) { return !points.field->held().contains(weight.point); });
 
     std::vector<Index> starts;
-    for (std::size_t i = 0; i <= taps.size(); ++i)
-        if (i == 0 || i == taps.size() || !injects || taps[i].point != taps[i - 1].point)
+    for (std::size_t i = 0; i <= weights.size(); ++i)
+        if (i == 0 || i == weights.size() || !injects || weights[i].point != weights[i - 1].point)
             starts.push_back(static_cast<Index>(i));
     groups_ = std::ssize(starts) - 1;
-    taps_ = upload(*points.field, taps);
+    weights_ = upload(*points.field, weights);
     starts_ = upload(*points.field, starts);
 }
 
 void PointAction::apply(FieldState const& field, double* values) const {
-    origin.points.launch(*field.grid, {static_cast<InterpolationWeight const*>(taps_->data()),
+    origin.points.launch(*field.grid, {static_cast<InterpolationWeight const*>(weights_->data()),
                                        static_cast<Index const*>(starts_->data()), groups_, injects_, values,
                                        field.data(), field.type, field.layout.pitches});
 }

@@ -1,4 +1,4 @@
-// What sources and receivers share.
+// The base classes of sources and receivers, which apply interpolation weights to a field.
 #pragma once
 
 #include <suri/grid/storage.hpp>
@@ -10,7 +10,7 @@
 
 namespace suri::detail {
 
-/// The order of points in memory.
+/// Returns a key that sorts points into their order in memory.
 inline auto place_of(Vec<3> const& point) {
     return std::tuple(point[2], point[1], point[0]);
 }
@@ -27,51 +27,54 @@ class PointAction : public Action {
 public:
     PointOrigin origin;
     Index sites;
-    Index values_per_run; ///< one for each source, or for each tap of a receiver
+    Index values_per_run; ///< There is one value for each source, or for each weight of a receiver.
 
 protected:
-    /// `taps` are those of all ranks. A source adds up those of each point, and a receiver keeps each apart.
-    PointAction(PointSet const& points, std::vector<InterpolationWeight> taps, bool injects);
+    /// `weights` are those of all ranks. A source adds up the weights of each point, and a receiver keeps each weight
+    /// apart.
+    PointAction(PointSet const& points, std::vector<InterpolationWeight> weights, bool injects);
     ~PointAction() = default;
 
-    /// `values` has one for each site that a tap names.
+    /// `values` has an entry for each site that a weight names.
     void apply(FieldState const& field, double* values) const;
 
-    /// By point. A source has those of all ranks, since in fused steps they compute each other's halos.
-    std::vector<InterpolationWeight> ordered_taps;
+    /// These are sorted by point. A source has the weights of all ranks, since in a time block the ranks compute each
+    /// other's halos.
+    std::vector<InterpolationWeight> ordered_weights;
 
 private:
     bool injects_;
     Index groups_ = 0;
-    Shared<Allocation> taps_;
+    Shared<Allocation> weights_;
     Shared<Allocation> starts_;
 };
 
-/// One run of sources or receivers in a batch, where each tile serves the taps that lie in it. It keeps the field's
-/// buffer as it is now.
+/// Represents one run of sources or receivers in a time block, where each tile serves the weights that lie in it. It
+/// keeps the buffer that is the field's first when it is made.
 class BoxWeights : public BoxAction {
 protected:
-    BoxWeights(FieldState const& field, std::span<InterpolationWeight const> taps)
-        : type(field.type), data(field.data()), taps_(taps), pitches_(field.layout.pitches) {}
+    BoxWeights(FieldState const& field, std::span<InterpolationWeight const> weights)
+        : type(field.type), data(field.data()), weights_(weights), pitches_(field.layout.pitches) {}
 
     ~BoxWeights() = default;
 
-    /// `use(tap, offset)` gets each one in the box, and where its point lies.
-    void for_taps(Box<3> const& box, Vec<3> const& shift, auto const& use) const {
+    /// Calls `use(weight, offset)` for each weight in the box, with the offset of its point in the buffer.
+    void for_weights(Box<3> const& box, Vec<3> const& shift, auto const& use) const {
         auto const first_from = [&](auto start, Vec<3> const& point) {
-            return std::ranges::lower_bound(start, taps_.end(), place_of(point), {},
+            return std::ranges::lower_bound(start, weights_.end(), place_of(point), {},
                                             [](InterpolationWeight const& other) { return place_of(other.point); });
         };
         auto const last = place_of(box.hi - 1);
-        for (auto tap = first_from(taps_.begin(), box.lo); tap != taps_.end() && place_of(tap->point) <= last;) {
-            auto const [x, y, z] = tap->point;
-            if (box.contains(tap->point)) {
-                use(*tap, tap->offset(pitches_) + dot(shift, pitches_));
-                ++tap;
+        for (auto weight = first_from(weights_.begin(), box.lo);
+             weight != weights_.end() && place_of(weight->point) <= last;) {
+            auto const [x, y, z] = weight->point;
+            if (box.contains(weight->point)) {
+                use(*weight, weight->offset(pitches_) + dot(shift, pitches_));
+                ++weight;
             } else if (y >= box.hi[1]) {
-                tap = first_from(tap, {box.lo[0], box.lo[1], z + 1});
+                weight = first_from(weight, {box.lo[0], box.lo[1], z + 1});
             } else {
-                tap = first_from(tap, {box.lo[0], greater(x < box.lo[0] ? y : y + 1, box.lo[1]), z});
+                weight = first_from(weight, {box.lo[0], greater(x < box.lo[0] ? y : y + 1, box.lo[1]), z});
             }
         }
     }
@@ -80,7 +83,7 @@ protected:
     void* data;
 
 private:
-    std::span<InterpolationWeight const> taps_;
+    std::span<InterpolationWeight const> weights_;
     Vec<3> pitches_;
 };
 

@@ -1,3 +1,4 @@
+// Receivers, which record a field on the device and bring their traces to the host now and then.
 #include "interpolation.hpp"
 #include "point_action.hpp"
 
@@ -8,40 +9,41 @@
 namespace suri::detail {
 namespace {
 
-/// Fills one row of the taps' values.
+/// Fills one row with the value at each weight's point.
 class BoxReceivers final : public BoxWeights {
 public:
-    BoxReceivers(FieldState const& field, std::span<InterpolationWeight const> taps, double* row)
-        : BoxWeights(field, taps), row_(row) {}
+    BoxReceivers(FieldState const& field, std::span<InterpolationWeight const> weights, double* row)
+        : BoxWeights(field, weights), row_(row) {}
 
     void run(Box<3> const& box, Vec<3> const& shift) override {
-        for_taps(box, shift,
-                 [&](InterpolationWeight const& tap, Index at) { row_[tap.site] = load_element(type, data, at); });
+        for_weights(box, shift, [&](InterpolationWeight const& weight, Index at) {
+            row_[weight.site] = load_element(type, data, at);
+        });
     }
 
 private:
     double* row_;
 };
 
-/// Each tap becomes a site of its own, with a weight of one.
-std::vector<InterpolationWeight> one_by_one(std::vector<InterpolationWeight> taps) {
-    for (Index number = 0; auto& tap : taps) {
-        tap.site = number++;
-        tap.weight = 1;
+/// Makes each weight a site of its own, with a factor of one.
+std::vector<InterpolationWeight> one_by_one(std::vector<InterpolationWeight> weights) {
+    for (Index number = 0; auto& weight : weights) {
+        weight.site = number++;
+        weight.factor = 1;
     }
-    return taps;
+    return weights;
 }
 
-/// Rows of the taps' values wait on the device, so that few steps need a trip to the host or to other ranks. They are
-/// weighed on the host, in an order that no split changes.
+/// Rows of raw values wait on the device, so that few steps need a trip to the host or to other ranks. The weights are
+/// applied on the host, in an order that does not depend on the split.
 class Recorder final : public PointAction {
 public:
     Recorder(PointSet const& points, Interpolation const& interpolation)
-        : PointAction(points, one_by_one(interpolation.taps), false), constants_(interpolation.constants),
+        : PointAction(points, one_by_one(interpolation.weights), false), constants_(interpolation.constants),
           usual_rows_(std::clamp((Index{1} << 20) / greater(values_per_run, 1), Index{1}, Index{256})) {
-        shares_.reserve(interpolation.taps.size());
-        for (auto const& tap : interpolation.taps)
-            shares_.push_back({tap.site, tap.weight});
+        shares_.reserve(interpolation.weights.size());
+        for (auto const& weight : interpolation.weights)
+            shares_.push_back({weight.site, weight.factor});
         provide_rows(usual_rows_);
     }
 
@@ -58,7 +60,7 @@ public:
     }
 
     Shared<BoxAction> freeze(StageState const& stage) override {
-        return Shared<BoxReceivers>(std::in_place, *stage.arguments[0].field, ordered_taps, row(rows_++));
+        return Shared<BoxReceivers>(std::in_place, *stage.arguments[0].field, ordered_weights, row(rows_++));
     }
 
     std::vector<double> const& collect() {
@@ -75,7 +77,7 @@ public:
         for (Index first = 0; first < rows_; first += usual_rows_) {
             Index const count = lesser(rows_ - first, usual_rows_);
             copy_now(grid, values.data(), row(first), count * values_per_run * 8);
-            if (grid.ranks) // each has left zeros for the others' taps
+            if (grid.ranks) // Each rank has left zeros for the weights of other ranks.
                 grid.ranks->combine(values.data(), count * values_per_run, Transport::Merge::bit_or);
             auto value = values.begin();
             for (Index left = count; left > 0; --left, sample += sites) {
@@ -88,7 +90,7 @@ public:
         return samples_;
     }
 
-    /// It needs no memory to drop them all.
+    /// Dropping all samples needs no memory, so it works even when memory has run out.
     void replace(std::vector<double> const& samples) {
         within_memory({"the traces of \"", origin.points.field->name, "\""}, [&] { samples_ = samples; });
         rows_ = 0;
@@ -109,7 +111,7 @@ private:
         capacity_ = count;
     }
 
-    std::vector<Share> shares_; ///< of all ranks' taps
+    std::vector<Share> shares_; ///< These cover the weights of all ranks.
     std::vector<double> constants_;
     Index usual_rows_;
     Index capacity_ = 0;

@@ -1,3 +1,4 @@
+// Sources, which add values from a formula or a table to a field.
 #include "../formulas.hpp"
 #include "interpolation.hpp"
 #include "point_action.hpp"
@@ -7,17 +8,17 @@
 namespace suri::detail {
 namespace {
 
-/// What `PointAction::apply` does for a source, box by box.
+/// Does box by box what `PointAction::apply` does for a source.
 class BoxSource final : public BoxWeights {
 public:
-    BoxSource(FieldState const& field, std::span<InterpolationWeight const> taps, std::span<double const> values)
-        : BoxWeights(field, taps), end_(taps.data() + taps.size()), values_(values.begin(), values.end()) {}
+    BoxSource(FieldState const& field, std::span<InterpolationWeight const> weights, std::span<double const> values)
+        : BoxWeights(field, weights), end_(weights.data() + weights.size()), values_(values.begin(), values.end()) {}
 
     void run(Box<3> const& box, Vec<3> const& shift) override {
         double total = 0;
-        for_taps(box, shift, [&](InterpolationWeight const& tap, Index at) {
-            total = std::fma(tap.weight, values_[static_cast<std::size_t>(tap.site)], total);
-            if (InterpolationWeight const* const next = &tap + 1; next == end_ || next->point != tap.point)
+        for_weights(box, shift, [&](InterpolationWeight const& weight, Index at) {
+            total = std::fma(weight.factor, values_[static_cast<std::size_t>(weight.site)], total);
+            if (InterpolationWeight const* const next = &weight + 1; next == end_ || next->point != weight.point)
                 add_element(type, data, at, std::exchange(total, 0));
         });
     }
@@ -28,33 +29,38 @@ private:
 };
 
 class Source : public PointAction {
+public:
+    void run(StageState const& stage) final {
+        if (double* const values = next_values(*stage.grid))
+            apply(*stage.arguments[0].field, values);
+    }
+
+    Shared<BoxAction> freeze(StageState const& stage) final {
+        if (double const* const values = next_values(*stage.grid))
+            return Shared<BoxSource>(std::in_place, *stage.arguments[0].field, ordered_weights,
+                                     std::span(values, static_cast<std::size_t>(sites)));
+        return {};
+    }
+
 protected:
-    Source(PointSet const& points, std::vector<InterpolationWeight> const& taps) : PointAction(points, taps, true) {}
+    Source(PointSet const& points, std::vector<InterpolationWeight> const& weights)
+        : PointAction(points, weights, true) {}
     ~Source() = default;
 
-    /// `values` lie in host memory.
-    Shared<BoxAction> frozen(FieldState const& field, double const* values) const {
-        return Shared<BoxSource>(std::in_place, field, ordered_taps,
-                                 std::span(values, static_cast<std::size_t>(sites)));
-    }
+    /// Returns what each source adds in this run, in the device's memory, or null if they add nothing.
+    virtual double* next_values(GridState const& grid) = 0;
 };
 
 class FormulaSource final : public Source {
 public:
     FormulaSource(PointSet const& points, Shared<StageState> const& formula)
-        : Source(points, interpolate(points, true).taps), positions_(upload(*points.field, points.positions)),
+        : Source(points, interpolate(points, true).weights), positions_(upload(*points.field, points.positions)),
           values_(upload(*points.field, std::vector<double>(points.positions.size()))) {
         origin.formula = formula;
     }
 
-    void run(StageState const& stage) override { apply(*stage.arguments[0].field, evaluate(*stage.grid)); }
-
-    Shared<BoxAction> freeze(StageState const& stage) override {
-        return frozen(*stage.arguments[0].field, evaluate(*stage.grid));
-    }
-
 private:
-    double* evaluate(GridState const& grid) const {
+    double* next_values(GridState const& grid) override {
         auto where = sites_on(grid);
         where.box.hi[0] = sites;
         for (auto& axis : where.geometry.axes)
@@ -73,7 +79,7 @@ private:
 class TableSource final : public Source {
 public:
     TableSource(PointSet const& points, std::vector<double> const& samples)
-        : Source(points, interpolate(points, true).taps), samples_(upload(*points.field, samples)) {
+        : Source(points, interpolate(points, true).weights), samples_(upload(*points.field, samples)) {
         auto const count = static_cast<Index>(samples.size());
         if (sites == 0 ? count != 0 : count % sites != 0)
             fail({"sources of \"", points.field->name, "\": ", count, " samples for ", sites,
@@ -81,43 +87,29 @@ public:
         steps_ = count / greater(sites, 1);
     }
 
-    void run(StageState const& stage) override {
-        if (Index const step = stage.grid->step; step < steps_)
-            apply(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + step * sites);
-    }
-
-    Shared<BoxAction> freeze(StageState const& stage) override {
-        if (Index const step = stage.grid->step; step < steps_)
-            return frozen(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + step * sites);
-        return {};
-    }
-
 private:
+    double* next_values(GridState const& grid) override {
+        return grid.step < steps_ ? static_cast<double*>(samples_->data()) + grid.step * sites : nullptr;
+    }
+
     Shared<Allocation> samples_;
     Index steps_ = 0;
 };
 
 class Feeder final : public Source {
 public:
-    Feeder(PointSet const& points, std::vector<InterpolationWeight> const& taps) : Source(points, taps) {}
+    Feeder(PointSet const& points, std::vector<InterpolationWeight> const& weights) : Source(points, weights) {}
 
     void feed(std::vector<double> const& samples) {
         samples_ = upload(*origin.points.field, samples);
         left_ = std::ssize(samples);
     }
 
-    void run(StageState const& stage) override {
-        if (left_ > 0)
-            apply(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + (left_ -= sites));
-    }
-
-    Shared<BoxAction> freeze(StageState const& stage) override {
-        if (left_ > 0)
-            return frozen(*stage.arguments[0].field, static_cast<double*>(samples_->data()) + (left_ -= sites));
-        return {};
-    }
-
 private:
+    double* next_values(GridState const& /*grid*/) override {
+        return left_ > 0 ? static_cast<double*>(samples_->data()) + (left_ -= sites) : nullptr;
+    }
+
     Shared<Allocation> samples_;
     Index left_ = 0;
 };
@@ -149,13 +141,13 @@ Shared<StageState> make_source(PointSet const& points, std::vector<double> const
 }
 
 Shared<StageState> make_feeder(PointSet const& points, Vec<3, int> const& offset) {
-    auto taps = interpolate(points, false).taps;
-    std::erase_if(taps, [&](InterpolationWeight const& tap) { return tap.beyond != offset; });
-    for (auto& tap : taps)
-        tap.beyond = {};
+    auto weights = interpolate(points, false).weights;
+    std::erase_if(weights, [&](InterpolationWeight const& weight) { return weight.beyond != offset; });
+    for (auto& weight : weights)
+        weight.beyond = {};
     StageBuilder builder(StageState::Kind::source, "adjoint of receivers");
     builder.add(points.field).written = true;
-    return point_stage(builder, make_action<Feeder>(points, taps));
+    return point_stage(builder, make_action<Feeder>(points, weights));
 }
 
 void feed(StageState const& feeder, std::vector<double> const& samples) {

@@ -1,3 +1,4 @@
+// Reductions whose results go straight to the host.
 #include "../cpu/threads.hpp"
 
 #include <suri/ranks/collective.hpp>

@@ -1,4 +1,4 @@
-// The end of a reduction, where all ranks' tallies become one.
+// Merges the superaccumulators of all ranks, and rounds each total into its scalar.
 #include <suri/grid/storage.hpp>
 #include <suri/run/reductions/totals.hpp>
 

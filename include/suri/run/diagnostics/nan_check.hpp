@@ -7,10 +7,11 @@
 
 namespace suri::detail {
 
-/// The first in `box` on any rank, x fastest. All ranks call it.
+/// Returns the first NaN in `box` on any rank, counting with x fastest. All ranks call it.
 std::optional<Vec<3>> find_nan(FieldState const& field, int buffer, Box<3> const& box);
 
-/// Throw if a step's fields and scalars hold a NaN before it, or if one of its stages has just written one.
+/// The first overload throws if a step would read a NaN that is there before it starts. The second throws if a stage
+/// has just written a NaN.
 void check_for_nan(Plan const& plan);
 void check_for_nan(PlannedStage const& planned);
 

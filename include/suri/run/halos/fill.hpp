@@ -2,6 +2,7 @@
 #pragma once
 
 #include <suri/run/kernels.hpp>
+#include <suri/schedule/plan.hpp>
 
 namespace suri::detail {
 
@@ -11,7 +12,10 @@ void evaluate_walls(Kernels const& kernels, FieldState const& field, Ghosts cons
 /// Brings the field's wall faces, and its ghosts to `depth`, up to date with the points that this rank stores.
 void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth = {});
 
-/// Of the field, and of those that its walls read.
+/// Fills the ghosts of the profiles and slabs that a stage reads. A time block leaves them out of its tiles.
+void fill_profiles(Kernels const& kernels, PlannedStage const& planned);
+
+/// If the field, or a field that its walls read, mirrors a caller's array, this brings that mirror up to date.
 void update_mirrors(FieldState& field);
 
 /// Begins a call that reads the region: brings a mirror and the wall faces up to date. All ranks call it.

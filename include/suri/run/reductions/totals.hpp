@@ -10,7 +10,7 @@ namespace suri::detail {
 
 void merge_over_ranks(Shared<Transport> const& ranks, std::vector<Superaccumulator>& totals);
 
-/// Sets the scalars of a stage's reductions: on a CPU from `totals`, and on a GPU from the grid's tallies.
+/// Sets the scalars of a stage's reductions: on a CPU from `totals`, and on a GPU from the grid's accumulators.
 void finish_reductions(StageState const& stage, std::vector<Superaccumulator>& totals);
 
 } // namespace suri::detail

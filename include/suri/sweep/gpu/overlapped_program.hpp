@@ -1,5 +1,6 @@
-// Several steps in one launch on a GPU, as plain data. A block loads its tile and a rim into shared memory, and marches
-// along the last axis. Each call's results stay in a ring of planes there, and later calls follow a few planes behind.
+// Describes several steps in one launch on a GPU, as plain data. This is overlapped tiling with 2.5-D blocking: a block
+// loads its tile and a redundant halo into shared memory, plane by plane along the last axis. Each call's results stay
+// in a ring of planes there, and later calls follow a few planes behind.
 #pragma once
 
 #include <suri/analysis/stage_state.hpp>
@@ -18,13 +19,13 @@ struct OverlappedProgram {
 
     using Place = Vec<3, int>;
 
-    /// Its planes are a power of two, or none if nothing reads it.
+    /// The number of planes is a power of two, or zero if nothing reads the ring.
     struct Ring {
-        int start = 0; ///< in bytes
+        int start = 0; ///< This offset counts bytes.
         int planes = 0;
     };
 
-    /// The points from `first` to `last` are no ghosts.
+    /// The points from `first` below `last` are owned, and all others are ghosts.
     struct Axis {
         int first = 0;
         int last = 0;
@@ -42,17 +43,17 @@ struct OverlappedProgram {
 
     struct Slot {
         std::uint8_t field = 0;
-        std::uint8_t reads = 0; ///< rings
+        std::uint8_t reads = 0; ///< This and `writes` are the numbers of rings.
         std::uint8_t writes = 0;
-        bool is_partial = false; ///< whether points outside its region keep their values
-        bool is_last = false;    ///< whether the result goes to memory
+        bool is_partial = false; ///< Points outside the slot's region then keep their values.
+        bool is_last = false;    ///< The result then goes to global memory.
     };
 
     struct Call {
         int stage = 0;
         int step = 0;
-        int lag = 0;   ///< in planes, behind the loads
-        Place below{}; ///< what it computes around the block's tile
+        int lag = 0;   ///< The call keeps this many planes behind the loads.
+        Place below{}; ///< The call computes this far around the block's tile.
         Place above{};
         Slot by_slot[max_slots]{};
     };
@@ -64,21 +65,21 @@ struct OverlappedProgram {
     int call_count = 0;
 
     Place tile{};
-    Place below{}; ///< the rim that is loaded
+    Place below{}; ///< The block loads this redundant halo around its tile.
     Place above{};
-    int lag = 0;     ///< the largest
-    Place section{}; ///< the extents of a plane
-    int plane = 0;   ///< its points
+    int lag = 0;     ///< This is the largest lag of any call.
+    Place section{}; ///< These are the extents of a plane.
+    int plane = 0;   ///< A plane has this many points.
 
-    Place lo{}; ///< of the points that there are: any, on a periodic axis
+    Place lo{}; ///< These bound the points that exist. A periodic axis has no bounds.
     Place hi{};
-    Place inner_lo{}; ///< of those that read no ghost, and lie in every output's region
+    Place inner_lo{}; ///< These bound the points that read no ghost and lie in every output's region.
     Place inner_hi{};
     Place periods{};
-    Place wraps{}; ///< the periods of axes whose images are not stored
+    Place wraps{}; ///< These are the periods of the axes whose periodic images are not stored.
 };
 
-/// What is compiled from the stages of a step together.
+/// Holds the code that is compiled from all stages of a step together.
 struct OverlappedCode {
     /// Queues the blocks of `work`, whose first tile lies at the corner of `box`.
     void (*launch)(StageState const* const* stages, OverlappedProgram const&, WorkDiv<3> const& work,

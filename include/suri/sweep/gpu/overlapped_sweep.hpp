@@ -1,4 +1,4 @@
-// The kernel that runs an `OverlappedProgram`. No ghost is stored: a point near a wall works them out as it reads.
+// The kernel that runs an `OverlappedProgram`. It stores no ghosts: a point near a wall works them out as it reads.
 #pragma once
 
 #include <suri/boundary/ghosts.hpp>
@@ -9,16 +9,16 @@
 
 namespace suri::detail {
 
-/// A block's rings.
-template <int Rank>
+/// Finds a point in a block's rings.
+template <int N>
 struct Rings {
     using Place = OverlappedProgram::Place;
-    static constexpr int column_axis = Rank - 1;
+    static constexpr int column_axis = N - 1;
 
     template <class E>
     SURI_FN E& at(OverlappedProgram::Ring const& ring, Place const& point) const {
         auto const [start, planes] = ring;
-        int const across = point[0] - corner[0] + (Rank == 3 ? (point[1] - corner[1]) * program.section[0] : 0);
+        int const across = point[0] - corner[0] + (N == 3 ? (point[1] - corner[1]) * program.section[0] : 0);
         return reinterpret_cast<E*>(memory + start)[(point[column_axis] & (planes - 1)) * program.plane + across];
     }
 
@@ -27,7 +27,8 @@ struct Rings {
     Place corner;
 };
 
-/// A call's rings and outputs, looked up before its loops. Only constants index it, so it dissolves into registers.
+/// Holds a call's rings and outputs, which are looked up before its loops. Only constants index it, so the compiler
+/// keeps it in registers.
 struct RingSlots {
     template <int... Slot>
     SURI_FN RingSlots(OverlappedProgram const& program, OverlappedProgram::Call const& call,
@@ -40,8 +41,8 @@ struct RingSlots {
     bool is_last[OverlappedProgram::max_slots];
 };
 
-/// What one point of a call reads.
-template <int Rank, bool NearWall>
+/// Reads the inputs of one point of a call.
+template <int N, bool NearWall>
 struct RingReader {
     template <class E>
     SURI_FN E read(int slot, int x, int y, int z) const {
@@ -56,13 +57,13 @@ struct RingReader {
                 auto const& rule = along.sides[ghost >= along.last ? 1 : 0];
                 point[axis] = rule.anchor(ghost);
                 reflection = reflection.then(rule.reflection(ghost));
-                if (axis < Rank - 1) // it lies outside only if no output needs it
+                if (axis < N - 1) // The anchor lies outside the plane only if no output needs it.
                     point[axis] = greater(rings.corner[axis],
                                           lesser(point[axis], rings.corner[axis] + rings.program.section[axis] - 1));
             };
             follow(0);
             follow(1);
-            if constexpr (Rank == 3)
+            if constexpr (N == 3)
                 follow(2);
             return reflection(rings.template at<E>(by_slot.reads[slot], point));
         } else {
@@ -70,19 +71,19 @@ struct RingReader {
         }
     }
 
-    Rings<Rank> const& rings;
+    Rings<N> const& rings;
     OverlappedProgram::Call const& call;
     RingSlots const& by_slot;
     OverlappedProgram::Place centre;
 };
 
-template <int Rank, class... S>
+template <int N, class... S>
 struct OverlappedSweep {
     using Place = OverlappedProgram::Place;
-    static constexpr int column_axis = Rank - 1;
+    static constexpr int column_axis = N - 1;
     static constexpr LaunchBounds launch_bounds{OverlappedProgram::max_threads};
 
-    /// A block's tile, and a thread's first point and stride in a plane.
+    /// Holds a block's tile, and a thread's first point and stride in a plane.
     struct Share {
         Place lo;
         Place hi;
@@ -96,7 +97,7 @@ struct OverlappedSweep {
         auto const first = lo + Place(index<Grid, Blocks>(acc)) * program.tile;
         Share const share{first, min(first + program.tile, hi), Place(index<Block, Threads>(acc)),
                           Place(extent<Block, Threads>(acc))};
-        Rings<Rank> const rings{program, acc.dynamic_shared().data(), first - program.below};
+        Rings<N> const rings{program, acc.dynamic_shared().data(), first - program.below};
         for (int front = first[column_axis] - program.below[column_axis]; front < share.hi[column_axis] + program.lag;
              ++front) {
             for (int field = 0; field < program.field_count; ++field)
@@ -106,17 +107,17 @@ struct OverlappedSweep {
                 int stage = 0;
                 ((stage++ == call.stage ? compute(rings, share, call, bindings, front - call.lag) : void()), ...);
             }
-            sync_block(acc); // no call reads a plane in the round that writes it
+            sync_block(acc); // One barrier is enough, since no call reads a plane in the round that writes it.
         }
     }
 
 private:
-    /// The calling thread's points of one plane of a box.
+    /// Visits the calling thread's points in one plane of a box.
     SURI_FN static void for_points(Share const& share, Place const& lo, Place const& hi, int plane, auto const& use) {
         if (plane < lo[column_axis] || plane >= hi[column_axis])
             return;
         for (int x = lo[0] + share.thread[0]; x < hi[0]; x += share.threads[0]) {
-            if constexpr (Rank == 2) {
+            if constexpr (N == 2) {
                 use(Place(x, plane, 0));
             } else {
                 for (int y = lo[1] + share.thread[1]; y < hi[1]; y += share.threads[1])
@@ -126,23 +127,23 @@ private:
     }
 
     SURI_FN static Place wrapped(Place point, Place const& periods) {
-        for (int axis = 0; axis < Rank; ++axis)
+        for (int axis = 0; axis < N; ++axis)
             point[axis] += point[axis] < 0 ? periods[axis] : point[axis] >= periods[axis] ? -periods[axis] : 0;
         return point;
     }
 
     SURI_FN static bool lies_in(Place const& point, auto const& lo, auto const& hi) {
         bool inside = true;
-        for (int axis = 0; axis < Rank; ++axis)
+        for (int axis = 0; axis < N; ++axis)
             inside &= point[axis] >= lo[axis] && point[axis] < hi[axis];
         return inside;
     }
 
     SURI_FN static Index offset(OverlappedProgram::Field const& field, Place const& point) {
-        return point[0] + point[1] * field.pitches[0] + (Rank == 3 ? point[2] * field.pitches[1] : 0);
+        return point[0] + point[1] * field.pitches[0] + (N == 3 ? point[2] * field.pitches[1] : 0);
     }
 
-    SURI_FN static void load(Rings<Rank> const& rings, Share const& share, OverlappedProgram::Field const& field,
+    SURI_FN static void load(Rings<N> const& rings, Share const& share, OverlappedProgram::Field const& field,
                              int plane) {
         auto const& program = rings.program;
         if (program.rings[field.ring].planes == 0)
@@ -158,9 +159,9 @@ private:
         });
     }
 
-    /// First the points that read no ghost and lie in every region, in a loop that need not ask.
+    /// The points that read no ghost and lie in every region come first, in a loop that needs no tests.
     template <class Signature>
-    SURI_FN static void compute(Rings<Rank> const& rings, Share const& share, OverlappedProgram::Call const& call,
+    SURI_FN static void compute(Rings<N> const& rings, Share const& share, OverlappedProgram::Call const& call,
                                 Binding<Signature> const& given, int plane) {
         auto const& program = rings.program;
         auto binding = given;
@@ -174,7 +175,7 @@ private:
         for_points(share, inner_lo, inner_hi, plane, [&](Place const& point) SURI_ALWAYS_INLINE {
             evaluate<false>(rings, share, call, by_slot, binding, point);
         });
-        if (lies_in(Place(lo[0], Rank == 2 ? plane : lo[1], plane), inner_lo, inner_hi) && inner_hi[0] == hi[0] &&
+        if (lies_in(Place(lo[0], N == 2 ? plane : lo[1], plane), inner_lo, inner_hi) && inner_hi[0] == hi[0] &&
             inner_hi[column_axis - 1] == hi[column_axis - 1])
             return;
         for_points(share, lo, hi, plane, [&](Place const& point) SURI_ALWAYS_INLINE {
@@ -184,7 +185,7 @@ private:
     }
 
     template <bool NearWall, class Signature>
-    SURI_FN static void evaluate(Rings<Rank> const& rings, Share const& share, OverlappedProgram::Call const& call,
+    SURI_FN static void evaluate(Rings<N> const& rings, Share const& share, OverlappedProgram::Call const& call,
                                  RingSlots const& by_slot, Binding<Signature> const& binding, Place const& point) {
         auto const& program = rings.program;
         auto const image = wrapped(point, program.periods);
@@ -198,7 +199,7 @@ private:
                 by_slot.is_last[slot] && lies_in(point, share.lo, share.hi))
                 static_cast<E*>(field.to)[offset(field, point)] = result;
         };
-        using Reader = RingReader<Rank, NearWall>;
+        using Reader = RingReader<N, NearWall>;
         Reader const reader{rings, call, by_slot, point};
         Point<Signature, 1, Caching::none, Reader>(binding, reader, image[0], image[1], image[2])
             .give_results(keep, typename Signature::Slots{});
@@ -236,12 +237,13 @@ constexpr int reads_if_overlapped() {
 template <class Acc>
 concept HasGpuBlocks = Acc::shape == Shape::gpu && !requires { Acc::template Accelerator<3, Index>::lacks_barriers; };
 
-/// Null unless the stages are so light that fusing them can pay; the others' kernel is not even compiled.
+/// Returns null unless the stages are so light that temporal blocking can pay. For other stages, the kernel is not even
+/// compiled.
 template <Backend Acc, class First, class... Rest>
 OverlappedCode overlapped_code() {
     if constexpr (HasGpuBlocks<Acc> && sizeof...(Rest) < OverlappedProgram::max_stages) {
         if constexpr ((reads_if_overlapped<First>() + ... + reads_if_overlapped<Rest>()) <= 20)
-            if constexpr (((Rest::rank == First::rank) && ...) && // and a kernel's arguments take at most 4 KiB
+            if constexpr (((Rest::rank == First::rank) && ...) && // A kernel's arguments take at most 4 KiB.
                           (sizeof(Binding<First>) + ... + sizeof(Binding<Rest>)) + sizeof(OverlappedProgram) <= 3900)
                 return {&OverlappedLauncher<Acc, First, Rest...>::queue,
                         &OverlappedLauncher<Acc, First, Rest...>::properties};
