@@ -1,7 +1,8 @@
-// The backends that this file's target links, the default among them, and choosing one at run time.
+// Lists the backends that the including file's target links, names the default backend, and chooses a backend at run
+// time.
 #pragma once
 
-#include <boost/mp11/detail/mp_list.hpp> // the list alone: its operations would add 2% to a small program's build
+#include <boost/mp11/detail/mp_list.hpp> // MP11's other headers would add 2% to a small program's build.
 
 #include <suri/backends/serial.hpp>
 
@@ -26,7 +27,7 @@
 
 namespace suri {
 
-/// The linked backends, as a Boost.MP11 list.
+/// This Boost.MP11 list holds the linked backends.
 using Backends = boost::mp11::mp_list<
 #ifdef SURI_EXTERNAL_ACCELERATOR
     SURI_EXTERNAL_ACCELERATOR,
@@ -48,7 +49,7 @@ using Backends = boost::mp11::mp_list<
 #endif
     AccSerial>;
 
-/// The backend given to `suri_use_backend`, or else the most parallel CPU backend that is linked.
+/// The default is the backend given to `suri_use_backend`, or else the most parallel CPU backend that is linked.
 #if defined(SURI_DEFAULT_ACCELERATOR)
 using AccDefault = SURI_DEFAULT_ACCELERATOR;
 #elif defined(SURI_HAS_OPENMP)
@@ -95,7 +96,8 @@ void for_each_accelerator(Visit&& visit) {
     detail::visit_each(visit, List{});
 }
 
-/// Returns `visit(Acc{})` for the backend of that name, which must give one type for all. Throws if the list has none.
+/// Returns `visit(Acc{})` for the backend of that name. `visit` must return the same type for all backends. Throws if
+/// no backend in the list has that name.
 template <class List = Backends, class Visit>
     requires detail::visits<Visit, List>
 decltype(auto) with_accelerator(std::string_view name, Visit&& visit) {

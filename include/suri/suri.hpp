@@ -1,4 +1,5 @@
-// The portability layer. To keep it quick to compile, algorithms, complex and random numbers have headers of their own.
+// The portability layer. Algorithms, complex numbers and random numbers have separate headers, to keep this one quick
+// to compile.
 #pragma once
 
 #include <suri/backends.hpp>

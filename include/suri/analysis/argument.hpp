@@ -1,8 +1,8 @@
-// From the host's arguments to parameters. `ParameterOf<Arg, Use>` has
+// Maps the arguments that the host gives a stage to parameters. `ParameterOf<Arg, Use>` has these members:
 //
-//   Type                    the parameter
-//   Homes                   the backend and the rank of each grid that it involves, in a list
-//   add(builder, arg)       fills its slots
+//   Type                This is the parameter.
+//   GridTraits          This lists the backend and the number of axes of each grid that the argument involves.
+//   add(builder, arg)   This fills the argument's slots.
 #pragma once
 
 #include <suri/analysis/members.hpp>
@@ -12,17 +12,17 @@
 
 namespace suri::detail {
 
-/// What a functor is for. A blocking reduction is a stencil whose results go to the host.
+/// Says what a functor is used for. `blocking` is a stencil whose reductions return their results to the host.
 enum class Use : std::uint8_t { stencil, blocking, scalars, wall, source };
 
 template <class Parameter, class... Common>
-struct Becomes {
+struct MapsTo {
     using Type = Parameter;
     using GridTraits = mp::mp_list<Common...>;
 };
 
 template <class Arg, Use U>
-struct ParameterOf : Becomes<NumberParameter> {
+struct ParameterOf : MapsTo<NumberParameter> {
     static_assert(Number<Arg>, "a stage takes fields, numbers, Scalars and reductions, and std::arrays and structs of "
                                "them; a struct must be a template of its members' types, as in "
                                "template <class T> struct Gas { T gamma, nu; }");
@@ -31,7 +31,7 @@ struct ParameterOf : Becomes<NumberParameter> {
 };
 
 template <class T, int N, class Acc, stencil::Location L, Use U>
-struct ParameterOf<stencil::Field<T, N, Acc, L>, U> : Becomes<FieldParameter<T, L>, Acc, mp::mp_int<N>> {
+struct ParameterOf<stencil::Field<T, N, Acc, L>, U> : MapsTo<FieldParameter<T, L>, Acc, mp::mp_int<N>> {
     static_assert(U != Use::source, "a source's functor takes no fields; give it the time, numbers and Scalars");
 
     static void add(StageBuilder& stage, stencil::Field<T, N, Acc, L> const& field) { stage.add(state_of(field)); }
@@ -41,13 +41,13 @@ template <Role R, Use U>
 using ScalarParameter = std::conditional_t<U == Use::scalars, VariableParameter, InvariantParameter<R>>;
 
 template <class Acc, Use U>
-struct ParameterOf<stencil::Scalar<Acc>, U> : Becomes<ScalarParameter<Role::scalar, U>, Acc> {
+struct ParameterOf<stencil::Scalar<Acc>, U> : MapsTo<ScalarParameter<Role::scalar, U>, Acc> {
     static void add(StageBuilder& stage, stencil::Scalar<Acc> const& scalar) { stage.add(state_of(scalar)); }
 };
 
 template <Reduction Kind, int N, class Acc, stencil::Location L, bool HasResult, Use U>
 struct ParameterOf<ReductionOver<Kind, N, Acc, L, HasResult>, U>
-    : Becomes<ReductionParameter<Kind, L>, Acc, mp::mp_int<N>> {
+    : MapsTo<ReductionParameter<Kind, L>, Acc, mp::mp_int<N>> {
     static_assert(U == Use::blocking || (U == Use::stencil && HasResult),
                   "a stage's reduction needs a Scalar for its result; write sum_over(F).into(scalar), or call reduce");
 
@@ -57,7 +57,7 @@ struct ParameterOf<ReductionOver<Kind, N, Acc, L, HasResult>, U>
 };
 
 template <class Parameter, Role R = Parameter::role>
-struct Placeholder : Becomes<Parameter> {
+struct Placeholder : MapsTo<Parameter> {
     template <class Arg>
     static void add(StageBuilder& stage, Arg /*tag*/) {
         stage.add(R);
@@ -80,7 +80,7 @@ struct ParameterOf<Position<L>, U> : Placeholder<PositionParameter<U == Use::wal
     static_assert(U != Use::scalars, "a stage without fields has no points, and so no position");
 };
 
-/// The condition is made before its field, whose location it therefore cannot know.
+/// Describes `itself`. A condition is made before its field, so it cannot know the field's location.
 struct ItselfParameter : MemoryLeaf<ItselfParameter, Role::field, double, anywhere> {};
 
 template <Use U>

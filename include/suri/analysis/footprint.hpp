@@ -1,4 +1,4 @@
-// What a stencil reads and writes, found by calling it with a probe.
+// Finds a stencil's footprint, which is what it reads and writes, by calling it with probes.
 #pragma once
 
 #include <suri/analysis/probe.hpp>
@@ -7,17 +7,18 @@
 namespace suri::detail {
 
 struct Summary : Effects {
-    int count = 0;      ///< of distinct reads
-    int operations = 0; ///< distinct ones that differ from point to point, and that an output depends on
+    int count = 0; ///< This is the number of distinct reads.
+    /// This counts the distinct operations that vary from point to point and that an output depends on.
+    int operations = 0;
     SlotSet read_at_centre = 0;
     SlotSet read_beside = 0;
 
     constexpr int fields_read() const { return size_of(read_at_centre | read_beside); }
 
-    /// Whether it is bound by arithmetic and registers.
+    /// Says whether arithmetic and registers limit the stencil's speed.
     constexpr bool large() const { return count > 128 || operations > 400; }
 
-    /// The slots that are read at the present point and nowhere else.
+    /// Returns the slots that are read at the present point and nowhere else.
     constexpr SlotSet read_in_place() const { return read_at_centre & ~read_beside; }
 };
 
@@ -33,11 +34,11 @@ constexpr Tape record(TapeEntry* entries) {
     return point.tape;
 }
 
-/// Walks backwards, which hands each output's bit down to the reads that it depends on. `table` has room for twice the
-/// entries, and finds those that are equal.
+/// Walks the tape backwards, which hands each output's bit down to the reads that the output depends on. `table` is a
+/// hash table that finds equal entries. It has `2 * tape.size + 1` buckets.
 constexpr Summary summarise(Tape const& tape, int* table, Read* reads) {
     Summary summary{tape};
-    auto const places = 2 * static_cast<std::uint64_t>(tape.size) + 1;
+    auto const buckets = 2 * static_cast<std::uint64_t>(tape.size) + 1;
     for (int i = tape.size - 1; i >= 0; --i) {
         auto& entry = tape.entries[i];
         auto const& read = entry.read;
@@ -47,20 +48,20 @@ constexpr Summary summarise(Tape const& tape, int* table, Read* reads) {
             if (operand >= 0)
                 tape.entries[operand].read.outputs |= read.outputs;
 
-        auto place = entry.key % places;
-        while (table[place] != 0 && tape.entries[table[place] - 1].key != entry.key)
-            place = (place + 1) % places;
-        if (table[place] != 0) {
+        auto bucket = entry.key % buckets;
+        while (table[bucket] != 0 && tape.entries[table[bucket] - 1].key != entry.key)
+            bucket = (bucket + 1) % buckets;
+        if (table[bucket] != 0) {
             if (read.slot >= 0)
-                reads[tape.entries[table[place] - 1].operands[0]].outputs |= read.outputs;
+                reads[tape.entries[table[bucket] - 1].operands[0]].outputs |= read.outputs;
             continue;
         }
-        table[place] = i + 1;
+        table[bucket] = i + 1;
         summary.operations += entry.cost;
         if (read.slot >= 0) {
             bool const centre = read.x == 0 && read.y == 0 && read.z == 0;
             (centre ? summary.read_at_centre : summary.read_beside) |= SlotSet{1} << read.slot;
-            entry.operands[0] = summary.count; // a read has none, so this can say where it went
+            entry.operands[0] = summary.count; // A read has no operands, so this can hold its index in `reads`.
             reads[summary.count++] = read;
         }
     }

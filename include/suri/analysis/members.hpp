@@ -1,4 +1,4 @@
-// The members of a user's struct, through structured bindings.
+// Counts and visits the members of a user's struct, through structured bindings.
 #pragma once
 
 #include <utility>
@@ -18,7 +18,7 @@ constexpr bool takes_members(std::index_sequence<Member...>) {
     return requires { Struct{AnyMember<Member>{}...}; };
 }
 
-/// Counts down, since fewer initialisers than members may do as well.
+/// Counts down from `Most`, since a struct also accepts fewer initialisers than it has members.
 template <class Struct, std::size_t Most = max_members + 1>
 constexpr std::size_t count_members() {
     if constexpr (Most == 0 || takes_members<Struct>(std::make_index_sequence<Most>{}))

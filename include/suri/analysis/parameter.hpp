@@ -1,7 +1,10 @@
-// What the type of a stage's argument tells its stencil. A parameter has
+// Parameters, which are the compile-time descriptions of a stage's arguments. A leaf is a parameter that has no
+// members, such as a field or a number. Each leaf takes one slot, which is its index in the flattened list of
+// arguments. Every parameter has these members:
 //
-//   Leaves                        the parameters without members that it consists of; each takes a slot
-//   term<Slot, Member>(point)     what the stencil receives, given its first slot, and whether it is part of another
+//   Leaves                      This lists the leaves that the parameter consists of.
+//   term<Slot, Member>(point)   This returns what the stencil receives. `Slot` is the parameter's first slot, and
+//                               `Member` says whether the parameter is part of a struct or an array.
 #pragma once
 
 #include <suri/core/mp11.hpp>
@@ -20,7 +23,7 @@ enum class Reduction : std::uint8_t { none, sum, min, max };
 template <class Self, Role R, class T = void, stencil::Location L = anywhere>
 struct Leaf {
     using Leaves = mp::mp_list<Self>;
-    using Element = T; ///< of a field
+    using Element = T; ///< This is `void` unless the leaf is a field.
     static constexpr Role role = R;
     static constexpr stencil::Location location = L;
     static constexpr Reduction reduction = Reduction::none;
@@ -28,12 +31,13 @@ struct Leaf {
     static constexpr bool can_evolve = false;
 };
 
-/// Where a leaf's offsets count. `itself` may stand for a field at any location.
+/// A leaf's offsets count along the axes that this location spans. `itself` may stand for a field at any location, so
+/// all axes count for it.
 template <class Leaf>
 inline constexpr auto place_of_reads =
     Leaf::role == Role::field && Leaf::location == anywhere ? stencil::Location::cell : Leaf::location;
 
-/// One that is read or written through the point.
+/// This kind of leaf is read or written through the point.
 template <class Self, Role R, class T, stencil::Location L>
 struct MemoryLeaf : Leaf<Self, R, T, L> {
     template <int Slot, bool Member, class P>
@@ -57,7 +61,7 @@ struct ReductionParameter : MemoryLeaf<ReductionParameter<Kind, L>, Role::reduct
     static constexpr bool writable = true;
 };
 
-/// A scalar or the time in a stage that has no fields, or the result of a formula.
+/// Describes a scalar or the time in a stage that has no fields, or the result of a wall's or a source's functor.
 struct VariableParameter : MemoryLeaf<VariableParameter, Role::scalar, void, anywhere> {
     static constexpr bool writable = true;
 };
@@ -115,27 +119,27 @@ using MemberTerm = decltype(Parameter::template term<0, true>(std::declval<P&>()
 template <class Struct, class... Members>
 concept BuiltFrom = requires(Members... members) { Struct{members...}; };
 
-/// Parameters that follow each other.
+/// Lays out several parameters in successive slots.
 template <class... Parameters>
 struct ParameterList {
     using Leaves = mp::mp_append<mp::mp_list<>, typename Parameters::Leaves...>;
-    using Places = std::make_integer_sequence<int, sizeof...(Parameters)>;
+    using Indices = std::make_integer_sequence<int, sizeof...(Parameters)>;
 
-    /// The slots before parameter `Place`.
-    template <int Place>
+    /// This many slots come before parameter `Nth`.
+    template <int Nth>
     static constexpr int offset = [] {
-        int place = 0;
+        int nth = 0;
         int before = 0;
-        ((before += place++ < Place ? int{mp::mp_size<typename Parameters::Leaves>::value} : 0), ...);
+        ((before += nth++ < Nth ? int{mp::mp_size<typename Parameters::Leaves>::value} : 0), ...);
         return before;
     }();
 
-    template <class Result, int Slot, class P, int... Place>
-    SURI_FN static constexpr Result build(P& point, std::integer_sequence<int, Place...>) {
+    template <class Result, int Slot, class P, int... Nth>
+    SURI_FN static constexpr Result build(P& point, std::integer_sequence<int, Nth...>) {
         static_assert(BuiltFrom<Result, MemberTerm<Parameters, P>...>,
                       "the type of each member of this struct must follow from its template's arguments, as in "
                       "template <class F, class T> struct Rock { F k; T heating; }");
-        return Result{Parameters::template term<Slot + offset<Place>, true>(point)...};
+        return Result{Parameters::template term<Slot + offset<Nth>, true>(point)...};
     }
 };
 
@@ -147,7 +151,7 @@ struct ArrayParameter {
     template <int Slot, bool Member, class P>
     SURI_FN static constexpr auto term(P& point) {
         return Members::template build<std::array<MemberTerm<Parameter, P>, N>, Slot>(point,
-                                                                                      typename Members::Places{});
+                                                                                      typename Members::Indices{});
     }
 };
 
@@ -158,7 +162,7 @@ struct StructParameter {
 
     template <int Slot, bool Member, class P>
     SURI_FN static constexpr auto term(P& point) {
-        return Members::template build<Struct<MemberTerm<Arguments, P>...>, Slot>(point, typename Members::Places{});
+        return Members::template build<Struct<MemberTerm<Arguments, P>...>, Slot>(point, typename Members::Indices{});
     }
 };
 

@@ -1,15 +1,15 @@
-// A stencil is generic in its numbers, and the point at which it is called decides what they are: probes, symbols or
-// packs. This is all that the language asks of a point.
+// The concept that states all that the stencil language asks of a point. A stencil is generic in its numbers, and the
+// point at which it is called decides whether they are probes, symbols or packs.
 #pragma once
 
 #include <suri/analysis/parameter.hpp>
 
 namespace suri::detail {
 
-/// Any parameter or formula would do in place of this field, and any operation in place of the ones that are named.
+/// The concept tests with this field and a few operations. They stand for any parameter and any operation.
 using AnyLeaf = FieldParameter<double, stencil::Location::cell>;
 
-/// A slot is a place among a stage's arguments, where those that have members are laid out flat.
+/// A slot is an index into a stage's arguments, after structs and arrays have been flattened.
 template <class P>
 concept StencilPoint =
     requires(P& point, int slot, int offset,
@@ -19,7 +19,7 @@ concept StencilPoint =
              typename P::Simd value, typename P::Integers integers, typename P::Condition condition) {
         requires P::rank >= 1 && P::rank <= 3;
 
-        // Arithmetic.
+        // A point does arithmetic.
         { P::template compute<Opcode::less>(value, value) } -> std::same_as<typename P::Condition>;
         { P::template compute<Opcode::select>(condition, value, value) } -> std::same_as<typename P::Simd>;
         { P::template compute_invariant<Opcode::add>(number, number) } -> std::same_as<typename P::Invariant>;
@@ -28,20 +28,21 @@ concept StencilPoint =
         { P::to_integers(value) } -> std::same_as<typename P::Integers>;
         { P::to_slot(number) } -> std::same_as<int>;
 
-        // The stage's arguments. The parameter of `write` says whether the value is a rate.
+        // It reads and writes the stage's arguments. The parameter of `write` says whether the value is a rate.
         { point.template read<AnyLeaf>(slot, offset, offset, offset) } -> std::same_as<typename P::Simd>;
         { point.template read_integer<AnyLeaf>(slot) } -> std::same_as<typename P::Integers>;
         { point.number(slot) } -> std::same_as<typename P::Invariant>;
         point.template write<false>(slot, value);
 
-        // Where and when the point is. The first parameter is an axis; the second is a power, or says "on a face".
+        // It knows its geometry and the step. The first template parameter is an axis. The second is a power of the
+        // spacing, or says whether the position is on a face.
         { point.template inverse_spacing<0, 1>() } -> std::convertible_to<typename P::Invariant>;
         { point.template position<0, false>(offset) } -> std::same_as<typename P::Simd>;
         { point.template index<0>() } -> std::same_as<typename P::Integers>;
         { point.step_number() } -> std::same_as<typename P::Integers>;
 
-        // `cache` gives a formula a place, and `cached` reads it there. A point with no cache computes the formula
-        // again.
+        // `cache` gives a formula an index in the cache, and `cached` reads it there. A point with no cache computes
+        // the formula again.
         { point.template cache<node::Invariant>(&number) } -> std::same_as<int>;
         {
             point.template cached<node::Invariant>(slot, &number, offset, offset, offset)

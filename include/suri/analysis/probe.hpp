@@ -1,4 +1,5 @@
-// The number that knows only where it came from. A stencil is called with it in a constant expression.
+// The probe is a number type that records only where a value came from. Calling a stencil with probes, in a constant
+// expression, yields a tape of its reads and operations.
 #pragma once
 
 #include <suri/analysis/parameter.hpp>
@@ -6,7 +7,7 @@
 
 namespace suri::detail {
 
-/// A set of a stage's slots, one bit each.
+/// Holds a set of a stage's slots, with one bit for each.
 using SlotSet = __uint128_t;
 inline constexpr int max_slots = 128;
 
@@ -26,10 +27,10 @@ struct Read {
     int x = 0;
     int y = 0;
     int z = 0;
-    SlotSet outputs = 0; ///< those that depend on it
+    SlotSet outputs = 0; ///< These outputs depend on the read.
 };
 
-/// A read, or an operation on earlier entries of the tape.
+/// An entry is either a read or an operation on earlier entries of the tape.
 struct TapeEntry {
     Read read;
     std::uint64_t key = 0;
@@ -37,18 +38,18 @@ struct TapeEntry {
     int operands[3] = {-1, -1, -1};
 };
 
-/// What a stencil writes, and what else is known without its reads.
+/// Holds what a stencil writes, and the other facts that are known without a list of its reads.
 struct Effects {
     SlotSet written = 0;
     SlotSet written_twice = 0;
-    SlotSet evolved = 0;          ///< those of the written that are given a rate
-    unsigned derivative_axes = 0; ///< a bit for each axis whose spacing it divides by
+    SlotSet evolved = 0;          ///< These written slots are given a rate.
+    unsigned derivative_axes = 0; ///< It has a bit for each axis whose spacing the stencil divides by.
     bool has_non_finite_literal = false;
-    int cached = 0;          ///< terms
-    Box<3> cached_offsets{}; ///< the hull of those that they are used at
+    int cached = 0;          ///< This is the number of cached terms.
+    Box<3> cached_offsets{}; ///< This box holds all offsets at which cached terms are used.
 };
 
-/// Without `entries`, it only counts.
+/// If `entries` is null, the tape only counts what it would record.
 struct Tape : Effects {
     TapeEntry* entries = nullptr;
     int size = 0;
@@ -62,13 +63,14 @@ struct Probe {
     SURI_FN constexpr Probe(std::uint64_t its_key, Tape* on, int its_entry)
         : key(its_key), tape(on), entry(its_entry) {}
 
-    /// An infinity or the quiet NaN, of either sign.
+    /// Says whether this is an infinity or the quiet NaN, of either sign.
     SURI_FN constexpr bool is_non_finite_literal() const {
         return (key | 0x8008'0000'0000'0000) == 0xfff8'0000'0000'0000;
     }
 
-    std::uint64_t key = 0; ///< a hash of its formula, so that what is computed twice counts once; a literal's bits
-    Tape* tape = nullptr;  ///< null if it is the same at all points
+    /// This is a literal's bits, or else a hash of the formula, so that a value that is computed twice counts once.
+    std::uint64_t key = 0;
+    Tape* tape = nullptr; ///< It is null for a loop invariant.
     int entry = -1;
 };
 
@@ -135,7 +137,7 @@ struct ProbePoint {
             tape.entries[value.entry].read.outputs |= self;
     }
 
-    /// The sweep computes the term whether or not it is used, so its reads need storage in any case.
+    /// The sweep computes a cached term whether or not it is used, so the term's reads need storage in any case.
     template <class Node>
     SURI_FN constexpr int cache(Probe const* numbers) {
         Node::at(*this, numbers, 0, 0, 0);
@@ -143,7 +145,7 @@ struct ProbePoint {
     }
 
     template <class Node>
-    SURI_FN constexpr Probe cached(int /*place*/, Probe const* numbers, int x, int y, int z) {
+    SURI_FN constexpr Probe cached(int /*cache_index*/, Probe const* numbers, int x, int y, int z) {
         tape.cached_offsets = hull(tape.cached_offsets, {{x, y, z}, {x + 1, y + 1, z + 1}});
         return Node::at(*this, numbers, x, y, z);
     }

@@ -1,4 +1,4 @@
-// Reductions as arguments of a stage. Its stencil gives each one a point's contribution, with `next`.
+// Reductions as arguments of a stage. The stencil gives a reduction each point's contribution with `next`.
 #pragma once
 
 #include <suri/analysis/parameter.hpp>
@@ -10,7 +10,7 @@ namespace detail {
 
 template <Reduction Kind, int N, class Acc, stencil::Location L, bool HasResult>
 struct ReductionOver {
-    /// For a stage, which leaves the result in this scalar.
+    /// Returns the reduction as an argument for a stage, which leaves the result in `scalar`.
     ReductionOver<Kind, N, Acc, L, true> into(stencil::Scalar<Acc> const& scalar) const {
         return {grid, region, state_of(scalar)};
     }
@@ -22,13 +22,13 @@ struct ReductionOver {
 
 template <Reduction Kind>
 struct Over {
-    /// The points of the field's region.
+    /// Reduces over the points of the field's region.
     template <class T, int N, class Acc, stencil::Location L>
     ReductionOver<Kind, N, Acc, L, false> operator()(stencil::Field<T, N, Acc, L> const& field) const {
         return {state_of(field)->grid, state_of(field).region};
     }
 
-    /// All of the grid's points at a location.
+    /// Reduces over all of the grid's points at a location.
     template <class Acc, int N, stencil::Location L = stencil::Location::cell>
     auto operator()(stencil::Grid<Acc, N> const& grid, stencil::At<L> /*location*/ = {}) const {
         constexpr stencil::Location location = on_axes<N, L>();
@@ -40,7 +40,7 @@ struct Over {
 
 namespace stencil {
 
-/// The exact sum, rounded once. So it does not depend on the order of the points.
+/// A sum is exact and is rounded once, so it does not depend on the order of the points.
 inline constexpr detail::Over<detail::Reduction::sum> sum_over;
 inline constexpr detail::Over<detail::Reduction::min> min_over;
 inline constexpr detail::Over<detail::Reduction::max> max_over;

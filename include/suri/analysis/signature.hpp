@@ -1,3 +1,4 @@
+// The compile-time description of a stage, from which its footprint and its sweeps are made.
 #pragma once
 
 #include <suri/analysis/point_concept.hpp>
@@ -18,7 +19,7 @@ struct RoleCounts<mp::mp_list<Leaves...>> {
     static constexpr bool has_profiles = ((Leaves::role == Role::field && !spans_all(Leaves::location)) || ...);
 };
 
-/// A functor and the kinds of its arguments: all that a sweep is compiled from. It names no backend.
+/// Combines a functor with the parameters of its arguments. A sweep is compiled from this alone. It names no backend.
 template <class Functor, int Rank, class... Parameters>
 struct Signature {
     using List = ParameterList<Parameters...>;
@@ -35,36 +36,36 @@ struct Signature {
 
     static constexpr bool has_profiles = RoleCounts<Leaves>::has_profiles;
 
-    /// The narrowest real type that holds the values of all the fields.
+    /// This is the narrowest real type that holds the values of all the fields.
     using Precision =
         std::conditional_t<RoleCounts<Leaves>::template holds<float> && !RoleCounts<Leaves>::template holds<double> &&
                                !RoleCounts<Leaves>::template holds<std::int32_t>,
                            float, double>;
 
-    /// What numbers are until they meet a field. Times and indices would not survive a float.
+    /// Loop invariants have this type until they meet a field. A float would be too coarse for times and indices.
     using Invariant = std::conditional_t<having<Role::time> + having<Role::index> + having<Role::step_number> != 0,
                                          double, Precision>;
 
     template <StencilPoint P>
     SURI_FN static constexpr void call(P& point) {
-        call(point, typename List::Places{});
+        call(point, typename List::Indices{});
     }
 
 private:
-    template <class P, int... Place>
-    SURI_FN static constexpr void call(P& point, std::integer_sequence<int, Place...>) {
-        Functor{}(Parameters::template term<List::template offset<Place>, false>(point)...);
+    template <class P, int... Nth>
+    SURI_FN static constexpr void call(P& point, std::integer_sequence<int, Nth...>) {
+        Functor{}(Parameters::template term<List::template offset<Nth>, false>(point)...);
     }
 };
 
-/// The same stage in double, for a grid whose coordinates a float cannot tell apart.
+/// Computes the same stage in double, for a grid whose coordinates a float cannot tell apart.
 template <class S>
 struct InDouble : S {
     using Precision = double;
     using Invariant = double;
 };
 
-/// Makes a stencil of a functor that returns its result.
+/// Turns a functor that returns its result into a stencil that writes the result.
 template <class Functor>
 struct Returning {
     template <class Result, class... Args>

@@ -1,4 +1,5 @@
-// The places at which a wall's, a source's or a scalar's functor is evaluated, and its arguments there, as plain data.
+// Plain data that describes the sites at which a wall's, a source's or a scalar's functor is evaluated, and the
+// functor's arguments.
 #pragma once
 
 #include <suri/core/box.hpp>
@@ -7,14 +8,13 @@
 
 namespace suri::detail {
 
-/// One argument of such a functor. Without `data`, it is a number. A read beyond `points` wraps round on a periodic
-/// axis, and stops at the last point on any other.
+/// Describes one argument of such a functor. If `data` is null, the argument is `number`. A read beyond `points` wraps
+/// round on a periodic axis, and is clamped to the last point on any other.
 struct SiteArgument {
     void* data = nullptr;
     double number = 0;
     ElementType type = ElementType::float64;
-    bool has_halo[3]{}; ///< Along these periodic axes, other ranks' points are stored beside its own, so reads do not
-                        ///< wrap.
+    bool has_halo[3]{}; ///< Along these periodic axes, the halo holds other ranks' points, so reads do not wrap.
     Vec<3> pitches{};
     Box<3> points{{}, {1, 1, 1}};
 };
@@ -23,7 +23,7 @@ struct Sites {
     Box<3> box{{}, {1, 1, 1}};
     Geometry geometry{};
     bool on_faces[3]{};
-    /// If there are positions, a site lies at the one that its index along x names, and not where the geometry says.
+    /// If this is not null, the site with index i along x lies at `positions[i]`, and the geometry is not used.
     Vec<3, double> const* positions = nullptr;
     Index step_number = 0;
 };

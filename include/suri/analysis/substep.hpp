@@ -1,6 +1,6 @@
-// What one substep of a Runge-Kutta scheme does with a field's rate. Compiled-in sweeps, generated code and gradients
-// all call `runge_kutta_update`, each with its own kind of number, and the planner asks `Substep` which buffers it
-// uses.
+// Defines what one substep of a Runge-Kutta scheme does with a field's rate. Compiled-in sweeps, generated code and
+// gradients all call `runge_kutta_update`, each with a different number type. The planner asks `Substep` which buffers
+// the update uses.
 //
 // A field has up to three registers, each a buffer: its current state, a previous state, and a carry.
 #pragma once
@@ -18,7 +18,7 @@ enum class Update : std::uint8_t {
     /// The carry becomes k₁/2.
     rk4_first,
     /// The carry becomes y₀ − y₁ + ρ/4, where ρ = y₀ + k₁/6 + k₂/3 − (y₁ + 2y₂)/3 is what rounding y₁ and y₂ has lost.
-    /// Added to y₁, this rounds to y₀, and what that leaves over is ρ/4.
+    /// Adding the carry to y₁ rounds to y₀, and the rounding error of that addition is ρ/4.
     rk4_second,
     /// The carry becomes y₀ + k₁/6 + k₂/3 + k₃/3 − y₃.
     rk4_third,
@@ -47,10 +47,10 @@ struct Substep {
     double beta = 1;
     Update update = Update::shu_osher;
     double dt = 0;
-    Shared<ScalarState> dt_scalar{}; ///< If there is one, it replaces `dt`.
+    Shared<ScalarState> dt_scalar{}; ///< If this is set, it replaces `dt`.
 };
 
-/// An executor's view of one point of a field, in numbers of type `X`.
+/// An executor gives the update this view of one point of a field, in numbers of type `X`.
 template <class R, class X>
 concept RungeKuttaRegisters = requires(R const& registers, X x) {
     { registers.constant(0.5) } -> std::same_as<X>;

@@ -8,10 +8,10 @@ namespace suri::detail {
 /// `stage` describes the functor, whose result lies at `location`.
 Shared<WallFormula> make_wall_formula(Shared<StageState> const& stage, stencil::Location location);
 
-/// The condition must have a formula.
+/// Returns the condition's formula, which must exist.
 StageState const& formula_of(Condition const& condition);
 
-/// Lists the formulas on the field's own walls, by axis, and the low wall first.
+/// Lists the formulas on the field's walls, by axis, with the low wall first.
 std::vector<StageState const*> wall_formulas(FieldState const& field);
 
 /// Visits the arguments of the formulas on a field's walls, and on the walls of the fields that those formulas read.

@@ -1,3 +1,4 @@
+// Dual numbers, which give forward-mode derivatives in kernels.
 #pragma once
 
 #include <suri/kernel/math.hpp>
@@ -5,8 +6,8 @@
 
 namespace suri {
 
-/// A number with its derivative along one direction. A kernel that is written for any number type, and is given these,
-/// computes a Jacobian-vector product. Comparisons look at the values alone.
+/// Holds a number and its derivative along one direction. A kernel that is generic in its number type computes a
+/// Jacobian-vector product when it is given dual numbers. Comparisons look at the values alone.
 template <Real T>
 struct alignas(2 * sizeof(T)) Dual {
     Dual() = default;
@@ -18,8 +19,8 @@ struct alignas(2 * sizeof(T)) Dual {
     template <Real U>
     SURI_FN constexpr explicit(sizeof(U) > sizeof(T)) Dual(Dual<U> x) : Dual(x.value, x.derivative) {}
 
-    /// The chain rule, for a function with this result and slope at the value. A derivative of zero stays zero, even
-    /// if the slope is not finite.
+    /// Applies the chain rule for a function that has this result and slope at `value`. A derivative of zero stays
+    /// zero, even if the slope is not finite.
     SURI_FN constexpr Dual through(T result, T slope) const { return {result, scaled(slope)}; }
 
     SURI_FN friend constexpr Dual operator+(Dual a) { return a; }
@@ -55,7 +56,7 @@ private:
     SURI_FN constexpr T scaled(T factor) const { return derivative == 0 ? T{0} : derivative * factor; }
 };
 
-// With x the argument's value and y the result's.
+// In `slope`, x is the argument's value and y is the result's value.
 #define SURI_SLOPE(name, slope)                                                                                        \
     template <Real T>                                                                                                  \
     SURI_FN Dual<T> name(Dual<T> a) {                                                                                  \
@@ -73,7 +74,7 @@ SURI_SLOPE(rsqrt, -y / (2 * x))
 
 namespace detail {
 
-/// The `t` of the derivatives in core/math_functions.hpp. Once it is zero, it stays zero, whatever the slope.
+/// This is the `t` of the derivatives in core/math_functions.hpp. Once it is zero, it stays zero, whatever the slope.
 template <Real T>
 struct Tangent {
     using Slope = Pack<T, 1>;
@@ -87,7 +88,8 @@ struct Tangent {
     T value;
 };
 
-/// Returns `result` with the derivative that `rule(i, t, a, b, y)` gives for each operand that has one.
+/// Returns `result` with its derivative, which sums `rule(i, t, a, b, y)` over the operands whose derivative is not
+/// zero.
 template <Real T>
 SURI_FN Dual<T> by_rule(T result, Dual<T> a, Dual<T> b, auto const& rule) {
     using Slope = Pack<T, 1>;
@@ -166,7 +168,7 @@ SURI_FN Dual<T> fma(Dual<T> x, std::type_identity_t<Dual<T>> y, std::type_identi
     return {fma(x.value, y.value, z.value), (x * y + z).derivative};
 }
 
-/// These look at the value.
+/// `isnan`, `isinf` and `isfinite` ignore the derivative.
 template <Real T>
 SURI_FN bool isnan(Dual<T> x) {
     return isnan(x.value);

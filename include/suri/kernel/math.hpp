@@ -39,7 +39,7 @@ SURI_MATH_FUNCTIONS(SURI_FUNCTION)
 SURI_POW(SURI_FUNCTION)
 SURI_FUNCTION_1(sqrt)
 
-/// `x * y + z`, rounded once.
+/// Returns `x * y + z`, rounded once.
 template <Real T>
 SURI_FN T fma(T x, std::type_identity_t<T> y, std::type_identity_t<T> z) {
     SURI_CALL(fma, x, y, z)
@@ -87,13 +87,14 @@ SURI_FN T abs(T x) {
 
 namespace detail {
 
-/// A real first argument sets the precision. An integer one never cuts off the fraction of another.
+/// A real first argument sets the precision. If the first is an integer, the common type is used, so that no other
+/// argument loses its fraction.
 template <class T, class... Rest>
 using ResultOf = std::conditional_t<Real<T>, T, std::common_type_t<T, Rest...>>;
 
 } // namespace detail
 
-/// As `std::min` and `std::max`: if either is NaN, the result is `a`.
+/// These behave as `std::min` and `std::max` do: if either number is NaN, the result is `a`.
 template <Number T, Number U>
 SURI_FN constexpr detail::ResultOf<T, U> min(T a, U b) {
     using R = detail::ResultOf<T, U>;

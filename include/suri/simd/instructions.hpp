@@ -1,5 +1,6 @@
-// The instructions that vector types cannot spell. They are the compilers' builtins and not those of <immintrin.h>,
-// which takes longer to parse than all of Suri. Each function ends in a lane-by-lane form for any other target.
+// The SIMD operations on one register, such as masked loads and fused multiply-adds. They use the compilers' builtins
+// and not <immintrin.h>, which takes longer to parse than all of Suri. Each function ends in a lane-by-lane form for
+// any other target.
 #pragma once
 
 #include <suri/simd/register.hpp>
@@ -27,7 +28,7 @@ struct Instructions {
 
     SURI_FN static Lanes broadcast(T value) {
         if constexpr (in_vector_register<T, W>) {
-            return value - Lanes{}; // adding zero would lose the sign of -0.0
+            return value - Lanes{}; // Adding zero would lose the sign of -0.0.
         } else {
             Lanes result{};
             for (int lane = 0; lane < W; ++lane)
@@ -94,7 +95,7 @@ struct Instructions {
         if constexpr (is<float, 64>)
             return __builtin_ia32_storeups512_mask(to, value, static_cast<unsigned short>(lane_bits(first, last)));
 #endif
-        // AVX2 has masked stores too, but on AMD processors they are slower than this.
+        // AVX2 has masked stores too, but on AMD processors they are slower than this loop.
         for (int lane = 0; lane < W; ++lane)
             if (lane >= first && lane < last)
                 to[lane] = value[lane];
@@ -147,7 +148,7 @@ struct Instructions {
         }
     }
 
-    /// A product that the compiler cannot fuse with a later sum.
+    /// Returns a product that the compiler cannot fuse with a later sum.
     SURI_FN static Lanes rounded_product(Lanes a, Lanes b) {
 #if defined(__CUDA_ARCH__)
         for (int lane = 0; lane < W; ++lane)
@@ -164,13 +165,14 @@ struct Instructions {
             a[lane] = a[lane] * b[lane];
         return a;
 #else
-        // Adding -0.0 changes nothing. Unlike an empty asm, this can still be hoisted and shared.
+        // Adding -0.0 changes nothing. Unlike an empty asm, this form can still be hoisted out of loops and shared.
         return has_fma ? mul_add(a, b, broadcast(T(-0.0))) : a * b;
 #endif
     }
 
     SURI_FN static Lanes sqrt(Lanes a) {
-        if constexpr (W == 1 && !SURI_DEVICE_PASS) // the scalar builtin may set errno, which pins it inside loops
+        // The scalar builtin may set errno, so the compiler could not hoist it out of a loop.
+        if constexpr (W == 1 && !SURI_DEVICE_PASS)
             return Lanes{{Narrowest::sqrt(Narrowest::broadcast(a[0]))[0]}};
 #if defined(__clang__) && __clang_major__ >= 18 && !defined(__NVCC__)
         if constexpr (in_vector_register<T, W>)
@@ -229,7 +231,7 @@ private:
     }
 };
 
-/// Starts to load the cache line `bytes_ahead` of `address`, which need not exist.
+/// Starts to load the cache line that lies `bytes_ahead` of `address`. That memory need not exist.
 SURI_FN void prefetch([[maybe_unused]] void const* address, [[maybe_unused]] std::int64_t bytes_ahead) {
 #if defined(__CUDA_ARCH__)
     asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address) + bytes_ahead));
@@ -239,7 +241,7 @@ SURI_FN void prefetch([[maybe_unused]] void const* address, [[maybe_unused]] std
 #endif
 }
 
-/// Orders streaming stores before all that follows.
+/// Orders earlier streaming stores before all later stores.
 SURI_FN void finish_streaming() {
 #if SURI_X86
     asm volatile("sfence" ::: "memory");

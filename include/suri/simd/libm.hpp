@@ -1,5 +1,5 @@
-// The C library's functions, for numbers and for whole registers. The host gets them without <cmath>, which is slow to
-// parse, and declared free of effects, because a function that may set errno can never be moved out of a loop.
+// The C library's functions, for numbers and for SIMD registers. The host declares them here because <cmath> is slow to
+// parse. They are declared free of side effects, because a function that may set errno cannot be hoisted out of a loop.
 #pragma once
 
 #include <suri/core/math_functions.hpp>
@@ -7,7 +7,8 @@
 
 namespace suri::detail::libm {
 
-/// Says whether glibc's vector library, libmvec, has a function here, given the versions that brought it.
+/// Says whether glibc's vector library, libmvec, has a function. The arguments are the minor versions of glibc that
+/// first had the function on each kind of processor.
 constexpr bool has_vector_form([[maybe_unused]] int on_x86, [[maybe_unused]] int on_arm) {
 #if defined(__GLIBC__) && defined(__x86_64__)
     return on_x86 <= __GLIBC_MINOR__;
@@ -31,7 +32,7 @@ constexpr bool has_vector_form([[maybe_unused]] int on_x86, [[maybe_unused]] int
 #else
 
 // A symbol is the function's name between a prefix and a suffix. The prefix of a vector function names the instruction
-// set and the lanes, and has a "v" for each operand. Declaring one that this glibc lacks does no harm.
+// set and the lanes, and has a "v" for each operand. Declaring a symbol that this glibc lacks does no harm.
 #define SURI_SYMBOL(T, name, arity, prefix, suffix)                                                                    \
     __attribute__((const)) T name(SURI_OPERANDS_##arity(T, )) noexcept __asm__(prefix #name suffix);
 #define SURI_VECTOR_1 "v_"

@@ -1,10 +1,11 @@
+// The result of comparing two packs.
 #pragma once
 
 #include <suri/simd/register.hpp>
 
 namespace suri {
 
-/// One truth value for each lane of a `Pack<T, W>`. It is no `bool`: use `select`, `any` or `all`.
+/// Holds one truth value for each lane of a `Pack<T, W>`. It does not convert to `bool`: use `select`, `any` or `all`.
 template <Number T, int W = native_width<T>>
 class Mask {
 public:

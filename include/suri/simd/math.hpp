@@ -1,3 +1,4 @@
+// The mathematical functions of packs.
 #pragma once
 
 #include <suri/simd/libm.hpp>
@@ -5,7 +6,8 @@
 
 namespace suri {
 
-// A pack that fills a register goes to the vector library if that has the function, and any other goes lane by lane.
+// A pack that fills a register goes to the vector library, if the library has the function. Any other pack is computed
+// lane by lane.
 #define SURI_PACKS_1 Pack<T, W> a
 #define SURI_PACKS_2 Pack<T, W> a, std::type_identity_t<Pack<T, W>> b
 #define SURI_FROM_LIBM(name, arity, cost, on_x86, on_arm, derivative)                                                  \
@@ -33,7 +35,7 @@ SURI_POW(SURI_FROM_LIBM)
 #undef SURI_PACKS_2
 #undef SURI_PACKS_1
 
-/// Returns `a * b + c`, rounded once even where the processor has no such instruction, and is then slow.
+/// Returns `a * b + c`, rounded once. This is slow on a processor that has no fused multiply-add.
 template <Real T, int W>
 SURI_FN Pack<T, W> fma(Pack<T, W> a, std::type_identity_t<Pack<T, W>> b, std::type_identity_t<Pack<T, W>> c) {
     if constexpr (detail::has_fma) {
@@ -49,7 +51,7 @@ SURI_FN Pack<T, W> fma(Pack<T, W> a, std::type_identity_t<Pack<T, W>> b, std::ty
     }
 }
 
-/// A whole power is a few multiplications.
+/// Computes an integer power by repeated squaring, which takes a few multiplications.
 template <Real T, int W, Integer N>
 SURI_FN Pack<T, W> pow(Pack<T, W> base, N exponent) {
     auto bits = static_cast<std::uint64_t>(exponent);

@@ -1,4 +1,4 @@
-// What holds the lanes of a pack: a vector of the compiler, or an array with the same operators.
+// The storage for a pack's lanes, which is either the compiler's vector type or an array with the same operators.
 #pragma once
 
 #include <suri/core/concepts.hpp>
@@ -15,24 +15,24 @@ inline constexpr int register_bytes = 64;
 #elif defined(__AVX2__)
 inline constexpr int register_bytes = 32;
 #else
-inline constexpr int register_bytes = 16; // SSE2 and NEON
+inline constexpr int register_bytes = 16; // SSE2 and NEON have this size.
 #endif
 
 } // namespace detail
 
-/// The lanes of `T` in one vector register of the CPU that this file is compiled for.
+/// This many numbers of type `T` fit into one vector register of the CPU that this file is compiled for.
 template <Number T>
 inline constexpr int native_width = detail::register_bytes / static_cast<int>(sizeof(T));
 
 namespace detail {
 
-/// A comparison sets all bits of an integer as wide as its operands.
+/// A comparison sets all bits of an integer that is as wide as its operands.
 template <class T>
 using MaskLane = std::conditional_t<
     sizeof(T) == 8, std::int64_t,
     std::conditional_t<sizeof(T) == 4, std::int32_t, std::conditional_t<sizeof(T) == 2, std::int16_t, std::int8_t>>>;
 
-/// Lanes that no vector register holds: one lane, more than the CPU has, or any in device code.
+/// Holds lanes that no vector register can: a single lane, more lanes than the CPU has, or any lanes in device code.
 template <class T, int W>
 struct LaneArray {
     T lanes[static_cast<std::size_t>(W)];
@@ -79,7 +79,8 @@ template <class T, int W>
 struct RegisterOf<T, W, true> {
     // NOLINTBEGIN(modernize-use-using): g++ drops attributes from a dependent alias
     typedef T Type __attribute__((vector_size(sizeof(T) * static_cast<std::size_t>(W))));
-    /// For loads and stores. After a `memcpy`, g++ would not let an instruction take its operand from memory.
+    /// Loads and stores go through this type. After a `memcpy`, g++ would not let an instruction take its operand from
+    /// memory.
     typedef Type Unaligned __attribute__((aligned(sizeof(T)), may_alias));
     // NOLINTEND(modernize-use-using)
 };

@@ -1,4 +1,4 @@
-// Operators that keep advection stable.
+// Upwind derivatives, donor cells and artificial dissipation, which keep advection stable.
 #pragma once
 
 #include <suri/stencil/calculus.hpp>
@@ -14,9 +14,9 @@ struct Upwind {
     SURI_FN static constexpr auto of(V const& v, F const& f) {
         auto const carried = v * CentredDerivative<Axis, Order + 1>::of(f);
         if constexpr (Number<V>)
-            return carried - greater<V>(v, -v) * ApplyTable<table::Bias<Order>, Axis>::of(f);
+            return carried - greater<V>(v, -v) * ApplyTable<table::UpwindBias<Order>, Axis>::of(f);
         else
-            return carried - abs(v) * ApplyTable<table::Bias<Order>, Axis>::of(f);
+            return carried - abs(v) * ApplyTable<table::UpwindBias<Order>, Axis>::of(f);
     }
 };
 
@@ -61,20 +61,23 @@ struct Dissipation {
 
 namespace stencil {
 
-/// v·∇f where `f` lies, with each derivative leaning towards where the flow comes from. `Order` is odd, from 1 to 11.
+/// Returns v·∇f at the location of `f`, with each derivative biased towards where the flow comes from. `Order` is odd,
+/// from 1 to 11.
 template <int Order = 1, detail::VectorOperand V, detail::Operands F>
 SURI_FN constexpr auto upwind(V const& v, F const& f) {
     return detail::upwind_sum<Order>(v, f, detail::AxesOf<F>{});
 }
 
-/// The vector of `f` on each face, taken from the cell that `v` flows out of. `div(v * donor(v, f))` conserves `f`.
+/// Returns the vector of `f` on each face, taken from the cell that `v` flows out of. `div(v * donor(v, f))` conserves
+/// `f`.
 template <detail::VectorOperand V, detail::Operands F>
 SURI_FN constexpr auto donor(V const& v, F const& f) {
     return detail::donors(v, f, detail::AxesOf<F>{});
 }
 
-/// Kreiss and Oliger's dissipation for a scheme of this order, summed over the axes. Add a multiple of it, below 1, to
-/// a rate: it damps the shortest wave at 1/h for each axis, and changes smooth ones at order `Order` + 1.
+/// Returns Kreiss and Oliger's dissipation for a scheme of this order, summed over the axes. Add it to a rate with a
+/// factor below 1. It damps the shortest wave at a rate of 1/h for each axis, and changes smooth waves only at order
+/// `Order` + 1.
 template <int Order = 2>
 SURI_FN constexpr auto dissipation(detail::Operands auto const& f) {
     return detail::each<detail::Dissipation<Order>>(f);
@@ -92,7 +95,7 @@ SURI_FN constexpr auto dissipation(detail::Operands auto const& f) {
         return detail::donor<axis>(v, f);                                                                              \
     }
 
-// upwind_x(v, f) and donor_x(v, f), for one component of the velocity, and the same for y and z.
+// These define upwind_x(v, f) and donor_x(v, f), which take one component of the velocity, and the same for y and z.
 SURI_FOR_AXIS(x, 0)
 SURI_FOR_AXIS(y, 1)
 SURI_FOR_AXIS(z, 2)

@@ -1,5 +1,5 @@
-// Arithmetic, comparisons and powers on terms and values, and on each component of vectors and
-// tensors. Stencils call them unqualified.
+// Arithmetic, comparisons and powers on terms and values, and on each component of vectors and tensors. Stencils call
+// them unqualified.
 #pragma once
 
 #include <suri/stencil/combine.hpp>
@@ -46,7 +46,8 @@ SURI_BINARY(operator+, add)
 SURI_BINARY(operator-, subtract)
 SURI_BINARY(operator*, multiply)
 SURI_BINARY(operator/, divide)
-/// For whole numbers. Dividing one by zero gives zero, as does the remainder, since `select` computes both its sides.
+/// `%`, `&` and `|` take integers. An integer division by zero gives zero, and so does its remainder, because `select`
+/// computes both of its branches.
 SURI_BINARY(operator%, modulo)
 SURI_BINARY(operator&, bit_and)
 SURI_BINARY(operator|, bit_or)
@@ -67,7 +68,7 @@ SURI_BINARY(operator||, logical_or)
 
 /// `select(condition, a, b)` is `a` where the condition holds and `b` elsewhere. Both are computed everywhere.
 SURI_TERNARY(select, select)
-/// `a * b + c`, fused where the hardware can. Terms do this by themselves; values only when asked.
+/// Returns `a * b + c`, fused where the hardware can. Terms fuse `a * b + c` by themselves, but values do not.
 SURI_TERNARY(mul_add, mul_add)
 
 SURI_BINARY(min, min)
@@ -80,14 +81,14 @@ SURI_UNARY(sqrt, sqrt)
 #undef SURI_TERNARY
 #undef SURI_COMPOUND
 
-/// An exponent of integer type costs a few multiplications; any other calls the C library.
+/// An exponent of integer type costs a few multiplications. Any other exponent calls the C library.
 template <class A, class B>
     requires detail::Operands<A, B>
 SURI_FN constexpr auto pow(A base, B exponent) {
     return detail::combine<(Integer<B> ? detail::Opcode::integer_pow : detail::Opcode::pow)>(base, exponent);
 }
 
-/// The present point's value, rounded towards zero to a whole number. That of an integer field is exact.
+/// Returns the present point's value, rounded towards zero to an integer. An integer field's value is exact.
 template <detail::Operands X>
     requires(!detail::AnyCompound<X>)
 SURI_FN constexpr auto whole(X const& x) {
@@ -103,7 +104,7 @@ SURI_FN constexpr auto whole(X const& x) {
         return Whole<P>(P::to_integers(detail::simd_value_of<P>(x)));
 }
 
-// For two operands of one type, these win over std's templates, and over HIP's in the global namespace.
+// For two operands of one type, these overloads win over std's templates, and over HIP's in the global namespace.
 #define SURI_EXTREME(name, Op)                                                                                         \
     template <class P, bool C>                                                                                         \
     SURI_FN constexpr auto name(Value<P, C> const& a, Value<P, C> const& b) {                                          \

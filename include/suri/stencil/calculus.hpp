@@ -19,10 +19,11 @@ constexpr int rank_of() {
 template <class X>
 using AxesOf = std::make_integer_sequence<int, rank_of<X>()>;
 
-/// `D<Axis, Order>::of` is the first derivative.
+/// Builds the gradient, divergence and curl from the first derivative `D<Axis, Order>::of`.
 template <template <int, int> class D, int Order>
 struct Nabla {
-    /// Its `of` makes this the gradient, so that of a vector is a matrix with a row for each component.
+    /// Returns the gradient. `each` applies `of` to every component, so a vector's gradient is a matrix with a row for
+    /// each component.
     template <class F>
     SURI_FN static constexpr auto of(F const& f) {
         return gradient(f, AxesOf<F>{});
@@ -31,20 +32,20 @@ struct Nabla {
     template <class V>
     SURI_FN static constexpr auto divergence(V const& v) {
         if constexpr (Square<V>)
-            return divergences(v, SidesOf<V>{});
+            return divergences(v, RowsOf<V>{});
         else
-            return sum(v, std::make_integer_sequence<int, lesser(rank_of<V>(), side_of<V>)>{});
+            return sum(v, std::make_integer_sequence<int, lesser(rank_of<V>(), dimension_of<V>)>{});
     }
 
     template <class V>
     SURI_FN static constexpr auto curl(V const& v) {
         constexpr int rank = rank_of<V>();
         static_assert(
-            rank >= 2 && (side_of<V> == 3 || (rank == 2 && side_of<V> != 1)),
+            rank >= 2 && (dimension_of<V> == 3 || (rank == 2 && dimension_of<V> != 1)),
             "curl takes a vector of three components, or on two axes one of two, or a number for its z component");
-        if constexpr (side_of<V> == 0)
+        if constexpr (dimension_of<V> == 0)
             return stencil::Vector{d<1>(v), -d<0>(v)};
-        else if constexpr (side_of<V> == 2)
+        else if constexpr (dimension_of<V> == 2)
             return d<0>(v.y) - d<1>(v.x);
         else if constexpr (rank == 2)
             return stencil::Vector{d<1>(v.z), -d<0>(v.z), d<0>(v.y) - d<1>(v.x)};
@@ -69,8 +70,8 @@ private:
     }
 
     template <class M, int... Row>
-    SURI_FN static constexpr auto divergences(M const& m, std::integer_sequence<int, Row...> sides) {
-        return stencil::Vector{divergence(row<Row>(m, sides))...};
+    SURI_FN static constexpr auto divergences(M const& m, std::integer_sequence<int, Row...> columns) {
+        return stencil::Vector{divergence(row<Row>(m, columns))...};
     }
 };
 
@@ -161,20 +162,21 @@ private:
 
 namespace stencil {
 
-/// Of a vector, it is a matrix whose row i is the gradient of component i.
+/// Returns the gradient. For a vector, it is a matrix whose row i is the gradient of component i.
 template <int Order = 2>
 SURI_FN constexpr auto grad(detail::Operands auto const& f) {
     return detail::each<detail::Nabla<detail::Derivative, Order>>(f);
 }
 
-/// Of a tensor or a matrix, it is the vector of its rows' divergences.
+/// Returns the divergence. For a tensor or a matrix, it is the vector of the rows' divergences.
 template <int Order = 2, detail::Operands V>
     requires detail::AnyCompound<V>
 SURI_FN constexpr auto div(V const& v) {
     return detail::Nabla<detail::Derivative, Order>::divergence(v);
 }
 
-/// On two axes, that of a vector is only the z component, and a lone term stands for a z component.
+/// Returns the curl. In two dimensions, the curl of a two-component vector is only the z component, and `curl(psi)`
+/// treats the scalar `psi` as a z component and returns a vector.
 template <int Order = 2>
 SURI_FN constexpr auto curl(detail::Operands auto const& v) {
     return detail::Nabla<detail::Derivative, Order>::curl(v);
@@ -196,45 +198,47 @@ SURI_FN constexpr auto ccurl(detail::Operands auto const& v) {
     return detail::Nabla<detail::CentredDerivative, Order>::curl(v);
 }
 
-/// The sum of the second derivatives, where `f` lies.
+/// Returns the sum of the second derivatives, at the location of `f`.
 template <int Order = 2>
 SURI_FN constexpr auto laplace(detail::Operands auto const& f) {
     return detail::each<detail::Laplace<Order>>(f);
 }
 
-/// The `Tensor` of all second derivatives, where `f` lies.
+/// Returns the `Tensor` of all second derivatives, at the location of `f`.
 template <int Order = 2>
 SURI_FN constexpr auto hessian(detail::Operands auto const& f) {
     return detail::each<detail::Hessian<Order>>(f);
 }
 
-/// ∇(∇·v) of a vector at one location, from second derivatives. It reaches half as far as `cgrad(cdiv(v))`.
+/// Returns ∇(∇·v) for a vector whose components share a location. It uses second derivatives, and so reads only half as
+/// far as `cgrad(cdiv(v))`.
 template <int Order = 2, detail::VectorOperand V>
 SURI_FN constexpr auto grad_div(V const& v) {
     return detail::gradient_of_divergence<Order>(v, detail::AxesOf<V>{});
 }
 
-/// The symmetric part of `grad(v)`.
+/// Returns the symmetric part of `grad(v)`.
 template <int Order = 2, detail::VectorOperand V>
 SURI_FN constexpr auto strain_rate(V const& v) {
     return symmetric(grad<Order>(v));
 }
 
-/// `f` where `target` lies, by `avg` along each axis on which they differ. Either may be a vector or a tensor.
+/// Moves `f` to the location of `target`, with `avg` along each axis on which they differ. Either may be a vector or a
+/// tensor.
 template <int Order = 2, class Target, class F>
     requires detail::Operands<Target, F>
 SURI_FN constexpr auto avg_to(Target const& target, F f) {
     return detail::each<detail::MeanTo<Order>>(target, f);
 }
 
-/// The harmonic mean of the same points.
+/// Returns the harmonic mean of the points that `avg_to` would use.
 template <class Target, class F>
     requires detail::Operands<Target> && detail::Operands<F>
 SURI_FN constexpr auto harm_to(Target const& target, F const& f) {
     return 1 / avg_to(target, 1 / f);
 }
 
-/// The least of a point and its two neighbours along each axis.
+/// Returns the minimum over a point and its two neighbours along each axis.
 SURI_FN constexpr auto local_min(detail::Operands auto const& f) {
     return detail::each<detail::Neighbourhood<detail::Opcode::min>>(f);
 }

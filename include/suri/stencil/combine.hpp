@@ -1,4 +1,4 @@
-// Applying an operation to terms, values and literals.
+// Applies an operation to terms, values and literals, and decides which kind of operand the result is.
 #pragma once
 
 #include <suri/stencil/rewrite.hpp>
@@ -24,7 +24,8 @@ SURI_FN constexpr typename P::Invariant number_of(X const& x) {
         return x.numbers[Nth];
 }
 
-// One assignment for each number: g++ would leave a long loop, and with it the whole term, in memory.
+// Each number has a separate assignment, because g++ would not unroll a long loop, and would then keep the term in
+// memory.
 template <class P, class X, int... Nth>
 SURI_FN constexpr typename P::Invariant* append_numbers(typename P::Invariant* to, [[maybe_unused]] X const& x,
                                                         std::integer_sequence<int, Nth...>) {
@@ -32,7 +33,7 @@ SURI_FN constexpr typename P::Invariant* append_numbers(typename P::Invariant* t
     return to + sizeof...(Nth);
 }
 
-/// The term with this location and formula, whose numbers are those of `xs`.
+/// Returns the term with this location and formula. Its numbers are the numbers of `xs`, in order.
 template <stencil::Location L, class Node, class P, class... Xs>
 SURI_FN constexpr stencil::Term<P, L, Node> make_term(P* point, Xs const&... xs) {
     stencil::Term<P, L, Node> term(point);
@@ -49,9 +50,10 @@ constexpr bool agree_along(int axis) {
            !((spans(Locations, axis) && !staggered(Locations, axis)) || ...);
 }
 
-/// Where a formula of terms at these locations lies. They show up in the compiler's message.
+/// Finds the location of a formula whose terms lie at `Locations`. They are template arguments so that the compiler's
+/// message shows them.
 template <stencil::Location... Locations>
-struct Meet {
+struct CommonLocation {
     static_assert(agree_along<Locations...>(0), "these terms lie at different locations, half a cell apart along x; "
                                                 "move one with avg_x or avg_to");
     static_assert(agree_along<Locations...>(1), "these terms lie at different locations, half a cell apart along y; "
@@ -77,8 +79,8 @@ SURI_FN constexpr typename P::Integers integers_of(X const& x) {
 
 template <Opcode Op>
 struct Combine {
-    /// A value if any operand is one, and otherwise a term. Numbers among themselves are computed at once, so that
-    /// their type stays the same through a loop.
+    /// Returns a value if any operand is a value, and otherwise a term. An operation on loop invariants alone is
+    /// computed at once, so that a variable that accumulates them keeps its type through a loop.
     template <class... Xs>
     SURI_FN static constexpr auto of(Xs const&... xs) {
         static_assert(condition_bits<Xs...> == condition_operands<Op>,
@@ -99,7 +101,8 @@ struct Combine {
             return number;
         } else {
             using Node = typename node::Rewrite<Op, typename Operand<Xs>::Formula...>::type;
-            return make_term<Meet<Operand<Xs>::location...>::location, Node>(first_non_literal(xs...).point, xs...);
+            return make_term<CommonLocation<Operand<Xs>::location...>::location, Node>(first_non_literal(xs...).point,
+                                                                                       xs...);
         }
     }
 };

@@ -1,5 +1,5 @@
 // The mathematical functions of terms and values, and of each component of vectors and tensors. Stencils call them
-// unqualified. They take their operands as a parameter pack, so that a user's own helper of the same name is the more
+// unqualified. They take their operands as a parameter pack, so that a user's helper of the same name is the more
 // specialised template, and wins.
 #pragma once
 
@@ -20,7 +20,7 @@ SURI_MATH_FUNCTIONS(SURI_FROM_TABLE)
 /// Returns −1 or 1. A zero or a NaN stays as it is.
 SURI_FROM_TABLE(sign, 1, )
 
-/// Returns `a * b + c`, rounded once even where the processor has no such instruction, and is then slow.
+/// Returns `a * b + c`, rounded once. This is slow on a processor that has no fused multiply-add.
 SURI_FROM_TABLE(fma, 3, )
 
 } // namespace suri::stencil
@@ -34,8 +34,8 @@ SURI_FN constexpr auto clamp(auto x, auto lo, auto hi) {
         return stencil::min(stencil::max(x, lo), hi);
 }
 
-// Only zeros and infinities equal their own halves. A literal infinity would tell the floating-point traps that this
-// stencil means to produce one.
+// Only zeros and infinities equal their halves. Comparing with a literal infinity would tell the floating-point traps
+// that this stencil means to produce an infinity.
 SURI_FN constexpr auto is_infinite(auto x) {
     return stencil::abs(x) > 1 && x == 0.5 * x;
 }
@@ -52,11 +52,11 @@ namespace suri::stencil {
 SURI_FUNCTION(rsqrt, 1, 1 / stencil::sqrt(xs...))
 SURI_FUNCTION(clamp, 3, detail::composed::clamp(xs...))
 
-/// These two round halves away from zero, and give whole numbers.
+/// `lround` and `llround` round halves away from zero, and give integers.
 SURI_FUNCTION(lround, 1, stencil::whole(stencil::round(xs...)))
 SURI_FUNCTION(llround, 1, stencil::lround(xs...))
 
-/// These three give conditions.
+/// `isnan`, `isinf` and `isfinite` give conditions.
 SURI_FUNCTION(isnan, 1, ((xs != xs), ...))
 SURI_FUNCTION(isinf, 1, detail::composed::is_infinite(xs...))
 SURI_FUNCTION(isfinite, 1, !stencil::isnan(xs...) && !stencil::isinf(xs...))

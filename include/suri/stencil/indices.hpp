@@ -1,10 +1,11 @@
-// Index notation for vectors, tensors and nests of them, with Einstein's sum over a letter that stands twice.
+// Index notation for vectors, tensors and nests of them, with Einstein's sum over a letter that appears twice.
 //
-// An expression has
-//   free                  a bit for each letter that it depends on
-//   side                  how many values a letter takes, or 0 if it does not tell
-//   at(values)            its value, or a plain number
-//   added_to(sum, values) `sum` plus that, with products fused
+// An expression has these members:
+//
+//   free                    This has a bit for each letter that the expression depends on.
+//   dimension               A letter takes this many values. It is 0 if the expression does not determine that.
+//   at(values)              This returns the expression's value, or a plain number, for these values of the letters.
+//   added_to(sum, values)   This returns `sum` plus that value, with products fused.
 #pragma once
 
 #include <suri/core/mp11.hpp>
@@ -13,7 +14,7 @@
 namespace suri {
 namespace stencil {
 
-/// Two letters that a result is symmetric in.
+/// Names two letters in which a result is symmetric.
 template <int First, int Second>
 struct Symmetric {};
 
@@ -21,7 +22,7 @@ struct Symmetric {};
 
 namespace detail::indices {
 
-/// Two bits for each letter.
+/// Holds the present value of every letter, in two bits each.
 using Values = unsigned;
 
 template <int Number>
@@ -60,20 +61,20 @@ SURI_FN constexpr auto fused(A a, B b, Sum sum) {
         return mul_add(a, b, sum);
 }
 
-/// The sum over the `Summed` letters of a summand that has `at` and `added_to`, added to `start` if there is one.
-template <unsigned Summed, int Side, class Summand, class... Start>
+/// Sums over the `Summed` letters, beginning from `start` if that is given. The summand has `at` and `added_to`.
+template <unsigned Summed, int Dimension, class Summand, class... Start>
 SURI_FN constexpr auto sum_over(Summand const& summand, Values values, Start... start) {
     if constexpr (Summed == 0 && sizeof...(Start) == 0) {
         return summand.at(values);
     } else if constexpr (Summed == 0) {
         return summand.added_to(start..., values);
     } else {
-        static_assert(Side > 0, "nothing in this sum tells how far its letter runs; multiply by a vector first");
+        static_assert(Dimension > 0, "nothing in this sum tells how far its letter runs; multiply by a vector first");
         constexpr int number = __builtin_ctz(Summed);
         constexpr unsigned rest = Summed & (Summed - 1);
-        auto sum = sum_over<rest, Side>(summand, with_value(values, number, 0), start...);
-        for (int value = 1; value < Side; ++value)
-            sum = sum_over<rest, Side>(summand, with_value(values, number, value), sum);
+        auto sum = sum_over<rest, Dimension>(summand, with_value(values, number, 0), start...);
+        for (int value = 1; value < Dimension; ++value)
+            sum = sum_over<rest, Dimension>(summand, with_value(values, number, value), sum);
         return sum;
     }
 }
@@ -91,9 +92,9 @@ template <class X, int Second, int... Rest>
 SURI_FN constexpr auto entry_in_row(X const& x, int i, Values values, stencil::Letter<Second>,
                                     stencil::Letter<Rest>... rest) {
     int const j = value_of<Second>(values);
-    if constexpr (side_of<X> == 1)
+    if constexpr (dimension_of<X> == 1)
         return entry_of(x.xx, values, rest...);
-    else if constexpr (side_of<X> == 2)
+    else if constexpr (dimension_of<X> == 2)
         return entry_of(i != j ? x.xy : i == 0 ? x.xx : x.yy, values, rest...);
     else
         return entry_of(i == j ? (i == 0 ? x.xx : (i == 1 ? x.yy : x.zz))
@@ -106,7 +107,7 @@ SURI_FN constexpr auto entry_of(X const& x, Values values, stencil::Letter<First
     static_assert(AnyVector<X> || (AnyTensor<X> && sizeof...(Rest) > 0),
                   "the letters do not fit; a Vector takes one and a Tensor two, and then come its entries'");
     if constexpr (AnyCompound<FirstComponent<X>>)
-        static_assert(side_of<FirstComponent<X>> == side_of<X>,
+        static_assert(dimension_of<FirstComponent<X>> == dimension_of<X>,
                       "the levels of this nest differ in size, but all letters run equally far; index one component");
     if constexpr (AnyVector<X>)
         return entry_of(x[value_of<First>(values)], values, rest...);
@@ -118,27 +119,27 @@ template <class X, int... Letters>
 struct Entry : Base {
     static constexpr unsigned all = ((1U << Letters) | ...);
     static constexpr unsigned free = ((1U << Letters) ^ ...);
-    static constexpr int side = side_of<X>;
+    static constexpr int dimension = dimension_of<X>;
     static_assert(2 * __builtin_popcount(all) - __builtin_popcount(free) == sizeof...(Letters),
                   "a letter stands once, or twice for a sum");
 
-    struct One {
+    struct Summand {
         SURI_FN constexpr auto at(Values values) const { return entry_of(*x, values, stencil::Letter<Letters>{}...); }
         SURI_FN constexpr auto added_to(auto sum, Values values) const { return sum + at(values); }
 
         X const* x;
     };
 
-    SURI_FN constexpr auto at(Values values) const { return sum_over < all & ~free, side > (one, values); }
+    SURI_FN constexpr auto at(Values values) const { return sum_over < all & ~free, dimension > (summand, values); }
     SURI_FN constexpr auto added_to(auto sum, Values values) const { return sum + at(values); }
 
-    One one;
+    Summand summand;
 };
 
 template <class X>
 struct Constant : Base {
     static constexpr unsigned free = 0;
-    static constexpr int side = 0;
+    static constexpr int dimension = 0;
 
     SURI_FN constexpr X at(Values /*values*/) const { return x; }
     SURI_FN constexpr auto added_to(auto sum, Values /*values*/) const { return sum + x; }
@@ -158,17 +159,18 @@ template <class X>
 using ExpressionOf = decltype(expression(std::declval<X>()));
 
 template <class A, class B>
-constexpr int common_side() {
-    static_assert(A::side == B::side || A::side == 0 || B::side == 0, "these vectors and tensors differ in size");
-    return greater(A::side, B::side);
+constexpr int common_dimension() {
+    static_assert(A::dimension == B::dimension || A::dimension == 0 || B::dimension == 0,
+                  "these vectors and tensors differ in size");
+    return greater(A::dimension, B::dimension);
 }
 
 template <class A, class B>
 struct Product : Base {
     static constexpr unsigned free = A::free ^ B::free;
-    static constexpr int side = common_side<A, B>();
+    static constexpr int dimension = common_dimension<A, B>();
 
-    struct One {
+    struct Summand {
         SURI_FN constexpr auto at(Values values) const {
             auto left = a.at(values);
             return left * b.at(values);
@@ -183,20 +185,22 @@ struct Product : Base {
         B b;
     };
 
-    SURI_FN constexpr auto at(Values values) const { return sum_over < A::free & B::free, side > (one, values); }
-
-    SURI_FN constexpr auto added_to(auto sum, Values values) const {
-        return sum_over < A::free & B::free, side > (one, values, sum);
+    SURI_FN constexpr auto at(Values values) const {
+        return sum_over < A::free & B::free, dimension > (summand, values);
     }
 
-    One one;
+    SURI_FN constexpr auto added_to(auto sum, Values values) const {
+        return sum_over < A::free & B::free, dimension > (summand, values, sum);
+    }
+
+    Summand summand;
 };
 
 template <class A, class B, bool Subtracts>
 struct Sum : Base {
     static_assert(A::free == B::free, "the parts of a sum must have the same free letters");
     static constexpr unsigned free = A::free;
-    static constexpr int side = common_side<A, B>();
+    static constexpr int dimension = common_dimension<A, B>();
 
     SURI_FN constexpr auto at(Values values) const {
         auto left = a.at(values);
@@ -212,11 +216,11 @@ struct Sum : Base {
     B b;
 };
 
-/// 1 if two letters are equal, or the sign of the permutation that three are.
+/// With two letters this is Kronecker's delta, and with three it is Levi-Civita's symbol.
 template <int... Letters>
 struct Symbol : Base {
     static constexpr unsigned free = ((1U << Letters) | ...);
-    static constexpr int side = sizeof...(Letters) == 3 ? 3 : 0;
+    static constexpr int dimension = sizeof...(Letters) == 3 ? 3 : 0;
     static_assert(__builtin_popcount(free) == sizeof...(Letters), "delta and epsilon take different letters");
 
     SURI_FN constexpr int at(Values values) const { return of(value_of<Letters>(values)...); }
@@ -252,8 +256,8 @@ struct Build<stencil::Letter<First>, Rest...> {
     template <Expression X>
     SURI_FN static constexpr auto of(X const& x, Values values) {
         using Component = boost::mp11::mp_list<decltype(Build<Rest...>::of(x, 0))>;
-        boost::mp11::mp_apply<stencil::Vector, boost::mp11::mp_repeat_c<Component, std::size_t{X::side}>> result{};
-        for (int i = 0; i < X::side; ++i)
+        boost::mp11::mp_apply<stencil::Vector, boost::mp11::mp_repeat_c<Component, std::size_t{X::dimension}>> result{};
+        for (int i = 0; i < X::dimension; ++i)
             result[i] = Build<Rest...>::of(x, with_value(values, First, i));
         return result;
     }
@@ -263,17 +267,17 @@ template <int First, int Second, class... Rest>
 struct Build<stencil::Symmetric<First, Second>, Rest...> {
     template <Expression X>
     SURI_FN static constexpr auto of(X const& x, Values values) {
-        constexpr int count = X::side * (X::side + 1) / 2;
+        constexpr int count = X::dimension * (X::dimension + 1) / 2;
         decltype(Build<Rest...>::of(x, 0)) parts[std::size_t{count}]{};
-        for (int place = 0; place < count; ++place) {
-            int const above = place - X::side; // xy, xz, yz
-            int const i = above < 0 ? place : above / 2;
-            int const j = above < 0 ? place : lesser(above + 1, 2);
-            parts[place] = Build<Rest...>::of(x, with_value(with_value(values, First, i), Second, j));
+        for (int part = 0; part < count; ++part) {
+            int const above = part - X::dimension; // This counts the entries above the diagonal: xy, xz and yz.
+            int const i = above < 0 ? part : above / 2;
+            int const j = above < 0 ? part : lesser(above + 1, 2);
+            parts[part] = Build<Rest...>::of(x, with_value(with_value(values, First, i), Second, j));
         }
-        if constexpr (X::side == 1)
+        if constexpr (X::dimension == 1)
             return stencil::Tensor{parts[0]};
-        else if constexpr (X::side == 2)
+        else if constexpr (X::dimension == 2)
             return stencil::Tensor{parts[0], parts[1], parts[2]};
         else
             return stencil::Tensor{parts[0], parts[1], parts[2], parts[3], parts[4], parts[5]};
@@ -286,7 +290,7 @@ struct Builder {
     SURI_FN constexpr auto operator()(X const& x) const {
         static_assert((letters_of<Shapes> + ... + 0) == X::free && (letters_of<Shapes> | ... | 0) == X::free,
                       "tensor needs each free letter of the expression once, and no other");
-        static_assert(X::side > 0, "nothing in this expression tells how far its letters run");
+        static_assert(X::dimension > 0, "nothing in this expression tells how far its letters run");
         return Build<Shapes...>::of(x, 0);
     }
 };
@@ -322,13 +326,13 @@ SURI_FN constexpr auto operator/(Expression auto a, Scalar auto b) {
 
 namespace stencil {
 
-/// What `x(letters...)` gives. It refers to `x`, so use it within the statement.
+/// Implements `x(letters...)`. The result refers to `x`, so use it within the same statement.
 template <detail::AnyCompound X, int... Letters>
 SURI_FN constexpr detail::indices::Entry<X, Letters...> indexed(X const& x, Letter<Letters>... /*letters*/) {
     return {{}, {&x}};
 }
 
-/// For `using namespace stencil::letters;`.
+/// Write `using namespace stencil::letters;` to use these.
 namespace letters {
 inline constexpr Letter<0> i;
 inline constexpr Letter<1> j;
@@ -343,7 +347,7 @@ SURI_FN constexpr Symmetric<First, Second> sym(Letter<First>, Letter<Second>) {
     return {};
 }
 
-/// Kronecker's and Levi-Civita's symbols.
+/// `delta` is Kronecker's symbol, and `epsilon` is Levi-Civita's.
 template <int First, int Second>
 SURI_FN constexpr detail::indices::Symbol<First, Second> delta(Letter<First>, Letter<Second>) {
     return {};
@@ -354,15 +358,15 @@ SURI_FN constexpr detail::indices::Symbol<First, Second, Third> epsilon(Letter<F
     return {};
 }
 
-/// The value of an expression that has no free letters.
+/// Returns the value of an expression that has no free letters.
 template <detail::indices::Expression X>
 SURI_FN constexpr auto scalar(X const& x) {
     static_assert(X::free == 0, "this expression has free letters; write tensor(letters)(expression)");
     return detail::indices::Build<>::of(x, 0);
 }
 
-/// `tensor(k, sym(i, j))(x)` is the values of `x`, as a `Vector` for each letter and a `Tensor` for each symmetric
-/// pair, from the outside in. Of a pair, only the entries with i ≤ j are computed.
+/// `tensor(k, sym(i, j))(x)` returns the values of `x`, nested from the outside in: a `Vector` for each letter, and a
+/// `Tensor` for each symmetric pair. For a symmetric pair, only the entries with i ≤ j are computed.
 template <class... Shapes>
     requires((detail::indices::letters_of<Shapes> != 0) && ...)
 SURI_FN constexpr detail::indices::Builder<Shapes...> tensor(Shapes... /*shapes*/) {

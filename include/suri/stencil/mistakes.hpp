@@ -50,8 +50,9 @@ struct Void {
     using Type = void;
 };
 
-/// Using it reports the mistake. `Dependent` is a template parameter of the code that uses it, which delays the report
-/// until that code is instantiated. It is false. Asking in a `requires` keeps clang from taking that code for broken.
+/// Using this constant reports the mistake, and its value is always false. `Dependent` is a template parameter of the
+/// code that uses it, which delays the report until that code is instantiated. `Mistake` is instantiated inside a
+/// `requires`, so that clang does not mark the using code as invalid and report further errors.
 template <template <class> class Mistake, class Dependent>
 inline constexpr bool is_reported = requires { sizeof(Mistake<typename Void<Dependent>::Type>); } && false;
 

@@ -1,3 +1,4 @@
+// `next` and `rate`, through which a stencil writes its results.
 #pragma once
 
 #include <suri/stencil/combine.hpp>
@@ -19,7 +20,7 @@ struct Write {
     template <class Target, class X>
     SURI_FN static constexpr bool of(Target const& target, X const& x) {
         using P = typename Target::Point;
-        static_assert(sizeof(Meet<Target::location, Operand<X>::location>) != 0);
+        static_assert(sizeof(CommonLocation<Target::location, Operand<X>::location>) != 0);
         static_assert(!Operand<X>::condition, "a field holds numbers; write select(condition, 1, 0)");
         static_assert(!Rate || Target::Formula::Kind::can_evolve, "only a field of float or double has a rate");
         target.point->template write<Rate>(Target::Formula::template slot<P>(target.numbers), simd_value_of<P>(x));

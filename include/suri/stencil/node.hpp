@@ -1,9 +1,10 @@
-// A term's formula is a tree of these types. It holds no data: the numbers in a formula lie in one flat array, in the
-// order of the leaves. A term of any size is thus a pointer and a few scalars, which g++ keeps in registers.
+// The node types of a term's formula. A formula is a tree of types and holds no data: its loop invariants lie in one
+// flat array, in the order of the leaves. A term of any size is thus a pointer and a few numbers, which g++ keeps in
+// registers. Every node has these members:
 //
-//   Node::numbers                        how many of the array are its own
-//   Node::condition                      whether it yields truth values
-//   Node::at(point, numbers, x, y, z)    its lanes, at that offset from the point
+//   numbers                          This many entries of the array belong to the node and its operands.
+//   condition                        This says whether the node yields truth values.
+//   at(point, invariants, x, y, z)   This returns the node's SIMD value at that offset from the point.
 //
 // The point is a `StencilPoint`, as analysis/point_concept.hpp defines it.
 #pragma once
@@ -18,8 +19,9 @@ struct Traits {
     static constexpr bool condition = Condition;
 };
 
-/// The slot of a member of a struct, array or vector. It is the term's one number and no part of its type, so that
-/// members of one type stay of one type, and a loop can go through them. Inlining makes it a constant again.
+/// A member of a struct, array or vector has this in place of its slot. The real slot is the term's only number and is
+/// no part of its type, so members of one type give terms of one type, and a loop can go through them. Inlining makes
+/// the slot a constant again.
 inline constexpr int any_slot = -1;
 
 template <class Leaf, int Slot>
@@ -28,16 +30,16 @@ struct Field : Traits<Slot == any_slot ? 1 : 0> {
     using Element = typename Leaf::Element;
 
     template <class P>
-    SURI_FN static constexpr int slot([[maybe_unused]] typename P::Invariant const* own) {
+    SURI_FN static constexpr int slot([[maybe_unused]] typename P::Invariant const* invariants) {
         if constexpr (Slot == any_slot)
-            return P::to_slot(*own);
+            return P::to_slot(*invariants);
         else
             return Slot;
     }
 
     template <class P>
-    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* own, int x, int y, int z) {
-        return point.template read<Leaf>(slot<P>(own), x, y, z);
+    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* invariants, int x, int y, int z) {
+        return point.template read<Leaf>(slot<P>(invariants), x, y, z);
     }
 };
 
@@ -51,8 +53,8 @@ struct Coordinate : Traits<0> {
 
 struct Invariant : Traits<1> {
     template <class P>
-    SURI_FN static constexpr auto at(P&, typename P::Invariant const* own, int, int, int) {
-        return typename P::Simd(*own);
+    SURI_FN static constexpr auto at(P&, typename P::Invariant const* invariants, int, int, int) {
+        return typename P::Simd(*invariants);
     }
 };
 
@@ -64,7 +66,7 @@ struct Constant : Traits<0> {
     }
 };
 
-/// The factor that means and derivatives leave: 2^-Halvings, over the spacings to the powers X, Y and Z.
+/// Means and derivatives leave this factor: 2^-Halvings, divided by the spacings to the powers X, Y and Z.
 template <int Halvings, int X = 0, int Y = 0, int Z = 0>
 struct Scale : Traits<0> {
     template <class P>
@@ -86,30 +88,31 @@ private:
     }
 };
 
-/// `A`, which a sweep may compute once for each point and keep. Its first number is where.
+/// A sweep may compute `A` once for each point and keep the result. The node's first number is its index in the cache.
 template <class A>
 struct Cached : Traits<1 + A::numbers> {
     template <class P>
-    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* own, int x, int y, int z) {
-        return point.template cached<A>(P::to_slot(*own), own + 1, x, y, z);
+    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* invariants, int x, int y, int z) {
+        return point.template cached<A>(P::to_slot(*invariants), invariants + 1, x, y, z);
     }
 };
 
-/// `A`, `Steps` points further along `Axis`.
+/// Evaluates `A` at `Steps` points further along `Axis`.
 template <int Axis, int Steps, class A>
 struct Shift : Traits<A::numbers> {
     template <class P>
-    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* own, int x, int y, int z) {
-        return A::at(point, own, x + (Axis == 0) * Steps, y + (Axis == 1) * Steps, z + (Axis == 2) * Steps);
+    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* invariants, int x, int y, int z) {
+        return A::at(point, invariants, x + (Axis == 0) * Steps, y + (Axis == 1) * Steps, z + (Axis == 2) * Steps);
     }
 };
 
-/// `Op` on shifts of one formula, which share its numbers, and on constants.
+/// Applies `Op` to constants and to shifts of one formula. The shifts share that formula's numbers.
 template <Opcode Op, class First, class... Others>
 struct Neighbours : Traits<First::numbers> {
     template <class P>
-    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* own, int x, int y, int z) {
-        return P::template compute<Op>(First::at(point, own, x, y, z), Others::at(point, own, x, y, z)...);
+    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* invariants, int x, int y, int z) {
+        return P::template compute<Op>(First::at(point, invariants, x, y, z),
+                                       Others::at(point, invariants, x, y, z)...);
     }
 };
 
@@ -119,27 +122,27 @@ struct Apply;
 template <Opcode Op, class A>
 struct Apply<Op, A> : Traits<A::numbers, yields_condition<Op>> {
     template <class P>
-    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* own, int x, int y, int z) {
-        return P::template compute<Op>(A::at(point, own, x, y, z));
+    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* invariants, int x, int y, int z) {
+        return P::template compute<Op>(A::at(point, invariants, x, y, z));
     }
 };
 
 template <Opcode Op, class A, class B>
 struct Apply<Op, A, B> : Traits<A::numbers + B::numbers, yields_condition<Op>> {
     template <class P>
-    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* own, int x, int y, int z) {
-        auto a = A::at(point, own, x, y, z);
-        return P::template compute<Op>(a, B::at(point, own + A::numbers, x, y, z));
+    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* invariants, int x, int y, int z) {
+        auto a = A::at(point, invariants, x, y, z);
+        return P::template compute<Op>(a, B::at(point, invariants + A::numbers, x, y, z));
     }
 };
 
 template <Opcode Op, class A, class B, class C>
 struct Apply<Op, A, B, C> : Traits<A::numbers + B::numbers + C::numbers> {
     template <class P>
-    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* own, int x, int y, int z) {
-        auto a = A::at(point, own, x, y, z);
-        auto b = B::at(point, own + A::numbers, x, y, z);
-        return P::template compute<Op>(a, b, C::at(point, own + A::numbers + B::numbers, x, y, z));
+    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* invariants, int x, int y, int z) {
+        auto a = A::at(point, invariants, x, y, z);
+        auto b = B::at(point, invariants + A::numbers, x, y, z);
+        return P::template compute<Op>(a, b, C::at(point, invariants + A::numbers + B::numbers, x, y, z));
     }
 };
 

@@ -1,16 +1,17 @@
-// The table of operations: all that Suri knows about each operation of the stencil language. It takes in the C
-// library's functions from core/math_functions.hpp. `SURI_OPERATIONS` calls `SURI_OPERATION` with each row:
+// The table of operations, which holds all that Suri knows about each operation of the stencil language. It includes
+// the C library's functions from core/math_functions.hpp. `SURI_OPERATIONS` calls `SURI_OPERATION` with each row:
 //
-//   name         an `Opcode`
-//   arity        the number of operands, which are `a`, `b` and `c`
-//   class        an `OperationClass`
-//   cost         a member of `cost`
-//   pack form    what compiled-in stencils and the interpreter compute, with packs or with integers
-//   text         what generated code computes; `$0`, `$1` and `$2` are the operands
-//   derivative   `t` times the derivative with respect to operand `i`, where the result is `y`
+//   name         This is a member of `Opcode`.
+//   arity        This is the number of operands, which are `a`, `b` and `c`.
+//   class        This is a member of `OperationClass`.
+//   cost         This is a member of `cost`.
+//   pack form    Compiled-in stencils and the interpreter compute this, with packs or with integers.
+//   text         Generated code computes this, with the operands in place of `$0`, `$1` and `$2`.
+//   derivative   This is `t` times the derivative with respect to operand `i`, where the result is `y`.
 //
 // The compiler decides none of the rounding: a product is either rounded or explicitly fused. So a point gets the same
-// bits from a full pack, from the end of a row, and from a GPU thread.
+// bits in a full pack as at the end of a row. A GPU thread gets them too, if the CPU has a fused multiply-add and the
+// stencil calls no function of the class `library`.
 #pragma once
 
 #include <suri/core/integer.hpp>
@@ -59,7 +60,8 @@
 
 namespace suri::detail {
 
-/// The operations, and then what else a node of an expression graph can be. Nothing depends on their order.
+/// Lists the operations, and then the other kinds of node in an expression graph. The operations come first because
+/// they index `operation_table`. Nothing else depends on the order.
 enum class Opcode : std::uint8_t {
 #define SURI_OPERATION(name, ...) name,
     SURI_OPERATIONS
@@ -126,7 +128,7 @@ constexpr OperationInfo info_of(Opcode code) {
     return {"leaf", 0, OperationClass::leaf, {0, 1, 0}, nullptr};
 }
 
-// Device code cannot read the table, so templates take what they need from these.
+// Device code cannot read the table, so templates take what they need from these constants.
 template <Opcode Op>
 inline constexpr bool yields_condition = info_of(Op).yields_condition();
 template <Opcode Op>
@@ -171,7 +173,7 @@ SURI_FN X sign_of(X a) {
         return select(a > 0, X(1), select(a < 0, X(-1), a));
 }
 
-// Packs bring their own versions of these three.
+// These three are for integers. Packs have `min`, `max` and `abs` already.
 SURI_FN Index min(Index a, Index b) {
     return lesser(a, b);
 }

@@ -1,5 +1,5 @@
-// Finite differences and means along one or two axes. Each takes a term and gives one, so they compose, and each works
-// on every component of a vector or tensor. `Order` is even, from 2 to 12.
+// Finite differences and means along one or two axes. Each takes a term and gives a term, so they compose, and each
+// works on every component of a vector or tensor. `Order` is even, from 2 to 12.
 #pragma once
 
 #include <suri/stencil/arithmetic.hpp>
@@ -21,20 +21,21 @@ constexpr bool check_operator() {
 template <int Axis, int Power>
 using InverseSpacing = node::Scale<0, (Axis == 0) * Power, (Axis == 1) * Power, (Axis == 2) * Power>;
 
-/// The offset of the nearest point of `F` below the point half a cell from it. Face i is the low side of cell i.
+/// For a result half a cell from `F`, this is the offset of the nearest point of `F` below it. Face i is the low side
+/// of cell i.
 template <int Axis, class F>
 inline constexpr int below_half = staggered(F::location, Axis) ? 0 : -1;
 
-/// `Op` on the points at `Lower + 1` and `Lower` along `Axis`.
+/// Applies `Op` to the points at the offsets `Lower + 1` and `Lower` along `Axis`.
 template <int Axis, Opcode Op, int Lower>
 struct Pair {
     template <class A>
     using Of = node::Neighbours<Op, node::Shift<Axis, Lower + 1, A>, node::Shift<Axis, Lower, A>>;
 };
 
-/// Exactly zero on a constant field.
+/// This form of the three-point second difference is exactly zero on a constant field.
 template <int Axis>
-struct Curvature {
+struct SecondDifference {
     template <class A>
     using Of = node::Neighbours<Opcode::add_mul,
                                 node::Neighbours<Opcode::add, node::Shift<Axis, -1, A>, node::Shift<Axis, 1, A>>,
@@ -53,7 +54,7 @@ struct Cross {
     using Of = node::Diagonals<Order, First, Second, A>;
 };
 
-/// The term `Linear::Of<f>` times `Scale`, at `L`.
+/// Returns the term at `L` that applies the operator `Linear` to `f`, and multiplies by `Scale`.
 template <stencil::Location L, class Linear, class Scale, class F>
 SURI_FN constexpr auto scaled(F const& f) {
     if constexpr (std::same_as<Scale, node::Scale<0>> &&
@@ -81,9 +82,10 @@ struct ApplyTable {
     }
 };
 
-/// An operator between cells and faces. At second order it is `Op` on two points, times `Scale`.
+/// This operator goes from cells to faces, or back. At second order it applies `Op` to two points, and multiplies by
+/// `Scale`.
 template <int Axis, int Order, template <int> class Table, Opcode Op, class Scale>
-struct HalfStep {
+struct StaggeredOperator {
     template <class F>
         requires(check_operator<Axis, F, Order>())
     SURI_FN static constexpr auto of(F const& f) {
@@ -95,10 +97,10 @@ struct HalfStep {
 };
 
 template <int Axis, int Order>
-struct Derivative : HalfStep<Axis, Order, table::Staggered, Opcode::subtract, InverseSpacing<Axis, 1>> {};
+struct Derivative : StaggeredOperator<Axis, Order, table::Staggered, Opcode::subtract, InverseSpacing<Axis, 1>> {};
 
 template <int Axis, int Order>
-using Mean = HalfStep<Axis, Order, table::Mean, Opcode::add, node::Scale<1>>;
+using Mean = StaggeredOperator<Axis, Order, table::Mean, Opcode::add, node::Scale<1>>;
 
 template <int Axis, int Order>
 struct CentredDerivative {
@@ -118,7 +120,7 @@ struct SecondDerivative {
         if constexpr (A != B)
             return scaled<F::location, Cross<Order, lesser(A, B), greater(A, B)>, Mixed>(f);
         else if constexpr (Order == 2)
-            return scaled<F::location, Curvature<A>, InverseSpacing<A, 2>>(f);
+            return scaled<F::location, SecondDifference<A>, InverseSpacing<A, 2>>(f);
         else
             return ApplyTable<table::Second<Order>, A>::of(f);
     }
@@ -137,44 +139,45 @@ struct Cache {
 
 namespace stencil {
 
-/// The derivative along an axis, half a cell from `f`: from cells to faces, and back.
+/// Returns the derivative along an axis, half a cell from `f`. It goes from cells to faces, or from faces to cells.
 template <int Axis, int Order = 2>
 SURI_FN constexpr auto derivative(detail::Operands auto const& f) {
     return detail::each<detail::Derivative<Axis, Order>>(f);
 }
 
-/// The derivative where `f` lies.
+/// Returns the derivative at the location of `f`.
 template <int Axis, int Order = 2>
 SURI_FN constexpr auto centred_derivative(detail::Operands auto const& f) {
     return detail::each<detail::CentredDerivative<Axis, Order>>(f);
 }
 
-/// The second derivative along one axis, or the mixed one along two, where `f` lies.
+/// Returns the second derivative along one axis, or the mixed derivative along two, at the location of `f`.
 template <int A, int B, int Order = 2>
 SURI_FN constexpr auto second_derivative(detail::Operands auto const& f) {
     return detail::each<detail::SecondDerivative<A, B, Order>>(f);
 }
 
-/// The value half a cell from `f`. At second order, that is the mean of two neighbours.
+/// Interpolates `f` by half a cell. At second order, the result is the mean of two neighbours.
 template <int Axis, int Order = 2>
 SURI_FN constexpr auto avg(detail::Operands auto const& f) {
     return detail::each<detail::Mean<Axis, Order>>(f);
 }
 
-/// The harmonic mean of two neighbours, half a cell from `f`. It is zero if either is.
+/// Returns the harmonic mean of two neighbours, half a cell from `f`. It is zero if either neighbour is.
 template <int Axis>
 SURI_FN constexpr auto harm(detail::Operands auto const& f) {
     return 1 / avg<Axis>(1 / f);
 }
 
-/// The table's weights on successive points along an axis, centred on the result, over a power of the spacing.
+/// Applies the table's weights to successive points along an axis, centred on the result, and divides by a power of the
+/// spacing.
 template <int Axis, WeightTable Table>
 SURI_FN constexpr auto weigh(detail::Operands auto const& f) {
     return detail::each<detail::ApplyTable<Table, Axis>>(f);
 }
 
-/// The same term, for one that is costly and is used at several offsets. A CPU then computes it once for each point, a
-/// small box ahead of the rest of the stencil. A GPU, which has arithmetic to spare, computes it where it is used.
+/// Marks a term that is costly and is used at several offsets. A CPU then computes the term once for each point of a
+/// small box, before the rest of the stencil. A GPU, which has arithmetic to spare, computes it wherever it is used.
 SURI_FN constexpr auto cached(detail::Operands auto const& f) {
     return detail::each<detail::Cache>(f);
 }
@@ -198,7 +201,7 @@ SURI_FN constexpr auto cached(detail::Operands auto const& f) {
         return weigh<axis, Table>(f);                                                                                  \
     }
 
-// ddx, cdx, d2dx, avg_x, harm_x and weigh_x, and the same for y and z.
+// These define ddx, cdx, d2dx, avg_x, harm_x and weigh_x, and the same for y and z.
 SURI_FOR_AXIS(x, 0)
 SURI_FOR_AXIS(y, 1)
 SURI_FOR_AXIS(z, 2)

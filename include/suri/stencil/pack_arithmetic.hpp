@@ -1,10 +1,11 @@
+// The arithmetic half of `StencilPoint`, for the points that compute with real numbers.
 #pragma once
 
 #include <suri/stencil/operations.hpp>
 
 namespace suri::detail {
 
-/// The arithmetic of points that hold real numbers, `W` of them at a time. Numbers among themselves compute in `U`.
+/// Computes on `W` numbers of type `T` at a time. Operations on loop invariants alone compute in `U`.
 template <Real T, int W, Real U = T>
 struct PackArithmetic {
     using Invariant = U;
@@ -44,7 +45,7 @@ struct PackArithmetic {
         return Simd(lanes);
     }
 
-    /// Of a number, or of a pack of any type. What no integer can hold gives zero.
+    /// Converts a number, or a pack of any type. A value that no integer can hold gives zero.
     template <class X>
     SURI_FN static Integers to_integers(X x) {
         Integers result{};
@@ -57,7 +58,8 @@ struct PackArithmetic {
         return result;
     }
 
-    /// Not by a conversion, which nvcc leaves for run time even of a constant; what it indexes would then be in memory.
+    /// Adding a power of two moves the integer into the low bits. A conversion would be simpler, but nvcc does not fold
+    /// it even for a constant, and an array that the slot indexes would then go to memory.
     SURI_FN static int to_slot(U number) {
         using Bits = std::conditional_t<sizeof(U) == 8, std::uint64_t, std::uint32_t>;
         return static_cast<int>(__builtin_bit_cast(Bits, number + U(sizeof(U) == 8 ? 0x1p52 : 0x1p23)) & 0xffffU);
@@ -73,7 +75,7 @@ struct PackArithmetic {
 
     template <class E>
     SURI_FN static Simd from_elements(Pack<E, W> elements) {
-        if constexpr (sizeof(E) == 1) // processors convert only wider integers
+        if constexpr (sizeof(E) == 1) // Processors convert only wider integers to reals.
             return Simd(Pack<std::int32_t, W>(elements));
         else
             return Simd(elements);

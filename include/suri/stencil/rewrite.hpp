@@ -1,11 +1,13 @@
-// The only liberties taken with a term. They depend on its type alone, so every sweep rounds in the same way.
+// The only rewriting that Suri does to a term: it merges scale factors, and fuses products with sums. The rules depend
+// on the term's type alone, so every sweep rounds in the same way.
 #pragma once
 
 #include <suri/stencil/node.hpp>
 
 namespace suri::detail::node {
 
-/// Scales move outwards and merge, as they would by hand: `ddx(avg_x(k) * ddx(T))` multiplies by 1 / 2h² once.
+/// Splits a formula into its scale factor and the rest. Factors move outwards and merge, as they would by hand, so
+/// `ddx(avg_x(k) * ddx(T))` multiplies by 1 / 2h² once.
 template <class Node>
 struct Unscaled {
     using Bare = Node;
@@ -28,12 +30,12 @@ struct Merge<Scale<H1, X1, Y1, Z1>, Scale<H2, X2, Y2, Z2>> {
     using Factor = Scale<H1 + H2, X1 + X2, Y1 + Y2, Z1 + Z2>;
 };
 
-/// `Linear<A>` times `S`, for an operator `Linear` that commutes with a factor.
+/// This is `Linear<A>` times `S`, for an operator `Linear` that commutes with a constant factor.
 template <template <class> class Linear, class A, class S, class M = Merge<typename Unscaled<A>::Factor, S>>
 using Scaled =
     std::conditional_t<M::fits, Product<Linear<typename Unscaled<A>::Bare>, typename M::Factor>, Product<Linear<A>, S>>;
 
-/// The formula for `Op` on these operands.
+/// `type` is the formula that applies `Op` to these operands.
 template <Opcode Op, class... Operands>
 struct Rewrite : std::type_identity<Apply<Op, Operands...>> {};
 
@@ -55,7 +57,8 @@ inline constexpr bool is_product = false;
 template <class A, class B>
 inline constexpr bool is_product<Product<A, B>> = true;
 
-/// A sum or difference absorbs a product among its operands; of two, the right one.
+/// A sum or difference fuses with an operand that is a product. If both operands are products, it fuses with the
+/// right-hand one.
 template <Opcode Op, class A, class B, class C>
     requires Additive<Op>
 struct Rewrite<Op, A, Product<B, C>>

@@ -12,7 +12,7 @@ namespace detail {
 template <class P>
 concept KeepsCalls = requires { P::keeps_calls; };
 
-/// `Part::at(args...)`, inlined unless the point prefers a call.
+/// Returns `Part::at(args...)`. The call is inlined unless the point sets `keeps_calls`.
 template <class P, class Part, class... Args>
 SURI_FN constexpr auto evaluate(Args&&... args) {
     if constexpr (KeepsCalls<P>)
@@ -32,18 +32,18 @@ struct NoPlainNumber {
 
 namespace stencil {
 
-/// A number at the present point, computed once. It has no location, and no neighbours.
+/// A value is a number at the present point, which is computed once. It has no location and no neighbours.
 template <class P, bool Condition = false>
 struct Value : detail::NoPlainNumber<P> {
     using Point = P;
     using Simd = std::conditional_t<Condition, typename P::Condition, typename P::Simd>;
     static constexpr bool condition = Condition;
 
-    /// Zero, or false.
+    /// Makes zero, or false.
     constexpr Value() = default;
     SURI_FN constexpr explicit Value(Simd given) : lanes(given) {}
 
-    /// For `auto sum = T(); sum = 0;`.
+    /// Allows `auto sum = T(); sum = 0;`.
     template <class Other>
     SURI_FN constexpr Value& operator=(Other other) &;
     constexpr Value& operator=(Value const&) & = default;
@@ -59,8 +59,8 @@ struct Value : detail::NoPlainNumber<P> {
     Simd lanes{};
 };
 
-/// A 64-bit integer at the present point: an index, a step number, or what `whole` gives. Among themselves and with
-/// integer literals, these compute as integers. With anything else, they are values.
+/// Holds a 64-bit integer at the present point: an index, a step number, or the result of `whole`. These compute as
+/// integers with each other and with integer literals. With any other operand, they convert to values.
 template <class P>
 struct Whole : detail::NoPlainNumber<P> {
     using Point = P;
@@ -70,7 +70,8 @@ struct Whole : detail::NoPlainNumber<P> {
     typename P::Integers lanes;
 };
 
-/// A formula that lies at `L` and can be evaluated at any offset. Fields and numbers reach a stencil as terms.
+/// A term is a formula that lies at `L` and can be evaluated at any offset. Fields and numbers reach a stencil as
+/// terms.
 template <class P, Location L, class Node>
 struct Term : detail::NoPlainNumber<P> {
     using Point = P;
@@ -80,7 +81,8 @@ struct Term : detail::NoPlainNumber<P> {
 
     SURI_FN constexpr explicit Term(P* at) : point(at) {}
 
-    /// The value at this many points from the present one along each axis, or with no arguments, at it.
+    /// Returns the value at these offsets from the present point, one for each axis. With no offsets, it returns the
+    /// value at the present point.
     template <class... Offsets>
     SURI_FN constexpr Value<P, condition> operator()([[maybe_unused]] Offsets... offsets) const {
         static_assert(sizeof...(Offsets) == 0 || sizeof...(Offsets) == P::rank,
@@ -133,11 +135,11 @@ inline constexpr bool is_operand<stencil::Vector<Xs...>> = (is_operand<Xs> && ..
 template <class... Xs>
 inline constexpr bool is_operand<stencil::Tensor<Xs...>> = (is_operand<Xs> && ...);
 
-/// Terms, values, literals, and vectors and tensors of them; but not literals alone.
+/// Operands are terms, values, integers, literals, and vectors and tensors of them. At least one must not be a literal.
 template <class... Xs>
 concept Operands = (is_operand<Xs> && ...) && !(Number<Xs> && ...);
 
-/// What a term would say of itself, for any operand.
+/// Gives any kind of operand the traits that a term has.
 template <class X>
 struct Operand {
     using Formula = node::Invariant;
@@ -162,7 +164,7 @@ struct Operand<stencil::Term<P, L, Node>> {
     static constexpr bool condition = Node::condition;
 };
 
-/// The operand's lanes at the present point.
+/// Returns the operand's SIMD value at the present point.
 template <class P, class X>
 SURI_FN constexpr auto simd_value_of(X const& x) {
     if constexpr (is_value<X>)

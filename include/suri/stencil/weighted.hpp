@@ -1,4 +1,4 @@
-// The formulas of a table of weights, applied to another formula.
+// The nodes that apply a table of finite-difference weights to another formula.
 #pragma once
 
 #include <suri/stencil/node.hpp>
@@ -23,10 +23,11 @@ struct Shape {
         return true;
     }
 
-    /// Points on both sides that share a weight are added, or subtracted, first.
+    /// This is 1 for symmetric weights, -1 for antisymmetric weights, and otherwise 0. Two points that share a weight
+    /// are added or subtracted before they are multiplied.
     static constexpr int parity = has_parity(1) ? 1 : has_parity(-1) ? -1 : 0;
 
-    /// The products are taken from the last weight down, so the smallest mostly come first.
+    /// The sum has this many products. They are taken from the last weight down, so the smallest mostly come first.
     static constexpr int products = parity == 0 ? count : parity > 0 && !of_differences ? (count + 1) / 2 : count / 2;
 };
 
@@ -37,83 +38,84 @@ SURI_FN constexpr Simd add_product(bool first, Simd sum, double weight, Simd lan
                  : P::template compute<Opcode::add_mul>(sum, factor, lanes);
 }
 
-/// The table's points lie along `Axis`, from offset `First` on.
+/// Sums the weights times `A`, at successive points along `Axis` from the offset `First` on.
 template <class Table, int Axis, int First, class A>
 struct Weighted : Traits<A::numbers> {
     template <class P>
-    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* own, int x, int y, int z) {
-        return total(point, own, x, y, z, std::make_integer_sequence<int, Shape<Table>::products>{});
+    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* invariants, int x, int y, int z) {
+        return total(point, invariants, x, y, z, std::make_integer_sequence<int, Shape<Table>::products>{});
     }
 
 private:
     using S = Shape<Table>;
 
     template <class P, int... K>
-    SURI_FN static constexpr auto total(P& point, typename P::Invariant const* own, int x, int y, int z,
+    SURI_FN static constexpr auto total(P& point, typename P::Invariant const* invariants, int x, int y, int z,
                                         std::integer_sequence<int, K...>) {
         typename P::Simd sum{};
         ((sum = S::template weight<S::count - 1 - K> == 0
                     ? sum
                     : add_product<P>(K == 0, sum, S::template weight<S::count - 1 - K>,
-                                     operand(point, own, x, y, z, S::count - 1 - K, K))),
+                                     operand(point, invariants, x, y, z, S::count - 1 - K, K))),
          ...);
         return sum;
     }
 
     template <class P>
-    SURI_FN static constexpr auto operand(P& point, typename P::Invariant const* own, int x, int y, int z, int high,
-                                          int low) {
-        auto const above = along(point, own, x, y, z, high);
+    SURI_FN static constexpr auto operand(P& point, typename P::Invariant const* invariants, int x, int y, int z,
+                                          int high, int low) {
+        auto const above = along(point, invariants, x, y, z, high);
         if (S::parity == 0 || high == low)
             return above;
-        auto const below = along(point, own, x, y, z, low);
+        auto const below = along(point, invariants, x, y, z, low);
         if constexpr (S::parity < 0)
             return P::template compute<Opcode::subtract>(above, below);
         else if constexpr (S::of_differences)
             return P::template compute<Opcode::add_mul>(P::template compute<Opcode::add>(above, below),
-                                                        typename P::Simd(-2), A::at(point, own, x, y, z));
+                                                        typename P::Simd(-2), A::at(point, invariants, x, y, z));
         else
             return P::template compute<Opcode::add>(above, below);
     }
 
     template <class P>
-    SURI_FN static constexpr auto along(P& point, typename P::Invariant const* own, int x, int y, int z, int i) {
-        return A::at(point, own, x + (Axis == 0) * (First + i), y + (Axis == 1) * (First + i),
+    SURI_FN static constexpr auto along(P& point, typename P::Invariant const* invariants, int x, int y, int z, int i) {
+        return A::at(point, invariants, x + (Axis == 0) * (First + i), y + (Axis == 1) * (First + i),
                      z + (Axis == 2) * (First + i));
     }
 };
 
-/// Four times a mixed derivative: the difference of the second derivatives along the two diagonals. It reads 2 `Order`
-/// points, where one derivative after the other would read `Order`².
+/// Computes four times a mixed derivative, as the difference of the second derivatives along the two diagonals. It
+/// reads 2 × `Order` points, where one derivative after the other would read `Order`².
 template <int Order, int First, int Second, class A>
 struct Diagonals : Traits<A::numbers> {
     template <class P>
-    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* own, int x, int y, int z) {
-        return total(point, own, x, y, z, std::make_integer_sequence<int, Order / 2>{});
+    SURI_FN static constexpr auto at(P& point, typename P::Invariant const* invariants, int x, int y, int z) {
+        return total(point, invariants, x, y, z, std::make_integer_sequence<int, Order / 2>{});
     }
 
 private:
     template <class P, int... K>
-    SURI_FN static constexpr auto total(P& point, typename P::Invariant const* own, int x, int y, int z,
+    SURI_FN static constexpr auto total(P& point, typename P::Invariant const* invariants, int x, int y, int z,
                                         std::integer_sequence<int, K...>) {
         typename P::Simd sum{};
         ((sum = add_product<P>(
               K == 0, sum, Shape<table::Second<Order>>::template weight<K>,
-              P::template compute<Opcode::subtract>(across(point, own, x, y, z, Order / 2 - K, Order / 2 - K),
-                                                    across(point, own, x, y, z, Order / 2 - K, K - Order / 2)))),
+              P::template compute<Opcode::subtract>(across(point, invariants, x, y, z, Order / 2 - K, Order / 2 - K),
+                                                    across(point, invariants, x, y, z, Order / 2 - K, K - Order / 2)))),
          ...);
         return sum;
     }
 
-    /// The difference between `i` points ahead and behind along the first axis, at `j` along the second.
+    /// Returns the difference between the offsets `i` and `-i` along the first axis, at the offset `j` along the
+    /// second.
     template <class P>
-    SURI_FN static constexpr auto across(P& point, typename P::Invariant const* own, int x, int y, int z, int i,
+    SURI_FN static constexpr auto across(P& point, typename P::Invariant const* invariants, int x, int y, int z, int i,
                                          int j) {
         y += (Second == 1) * j;
         z += (Second == 2) * j;
-        auto const ahead = A::at(point, own, x + (First == 0) * i, y + (First == 1) * i, z);
-        return P::template compute<Opcode::subtract>(ahead,
-                                                     A::at(point, own, x - (First == 0) * i, y - (First == 1) * i, z));
+        auto const ahead = A::at(point, invariants, x + (First == 0) * i, y + (First == 1) * i, z);
+        return P::template compute<Opcode::subtract>(
+            ahead, A::at(point, invariants, x - (First == 0) * i, y - (First == 1) * i, z));
     }
 };
 

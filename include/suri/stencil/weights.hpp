@@ -1,7 +1,7 @@
-// The coefficients of finite differences, from their closed forms. A table has
+// The coefficients of finite differences, from their closed forms. A table has these members:
 //
-//   weights       of successive points, centred on the result: an even count moves it by half a cell
-//   derivative    the power of the spacing that their sum is divided by
+//   weights      These apply to successive points, centred on the result. An even count moves it by half a cell.
+//   derivative   The weighted sum is divided by this power of the spacing.
 #pragma once
 
 #include <suri/core/concepts.hpp>
@@ -11,14 +11,14 @@
 namespace suri {
 namespace stencil {
 
-/// A user's own table: a type with `static constexpr double weights[]` and `static constexpr int derivative`.
+/// A user's table is a type with `static constexpr double weights[]` and `static constexpr int derivative`.
 template <class T>
 concept WeightTable = requires {
     { T::weights[0] } -> std::convertible_to<double>;
     requires T::derivative >= 0 && T::derivative <= 4;
 };
 
-/// The orders of accuracy that operators have.
+/// Operators have these orders of accuracy.
 template <int Order>
 concept EvenOrder = Order >= 2 && Order <= 12 && Order % 2 == 0;
 
@@ -38,7 +38,8 @@ constexpr double alternating(int k) {
     return k % 2 == 0 ? 1 : -1;
 }
 
-/// `weight(k)` is that of the k-th point above the centre, from 1; those below have `parity` times as much.
+/// `weight(k)` is the weight of the k-th point above the centre, counted from 1. The k-th point below the centre has
+/// `parity` times that weight.
 template <int Count>
 constexpr auto mirrored(double parity, double centre, auto weight) {
     std::array<double, std::size_t{Count}> weights{};
@@ -50,7 +51,7 @@ constexpr auto mirrored(double parity, double centre, auto weight) {
     return weights;
 }
 
-/// Of the points at ±(k − ½), among 2m, for the value half way.
+/// Returns the weight of the points at ±(k − ½) when 2m points are interpolated to their midpoint.
 constexpr double midpoint_weight(int m, int k) {
     double numerator = 1;
     double denominator = 2;
@@ -61,7 +62,7 @@ constexpr double midpoint_weight(int m, int k) {
     return numerator / denominator;
 }
 
-/// Of the points at ±k, among 2m + 1, for the `derivative`-th derivative, the first or the second.
+/// Returns the weight of the point at +k in a centred difference of 2m + 1 points. `derivative` is 1 or 2.
 constexpr double centred_weight(int m, int k, int derivative) {
     return -alternating(k) * derivative * binomial(2 * m, m + k) / (binomial(2 * m, m) * (derivative == 1 ? k : k * k));
 }
@@ -85,7 +86,8 @@ struct Centred {
     static constexpr auto weights = mirrored<Order + 1>(-1, 0, [](int k) { return centred_weight(Order / 2, k, 1); });
 };
 
-/// Its centre weight is left out: `Differences` subtracts the centre from each point, so a constant gives exactly zero.
+/// The centre weight is left out. `Differences` asks for the centre to be subtracted from each point instead, so a
+/// constant field gives exactly zero.
 template <int Order>
 struct Second {
     using Differences = void;
@@ -93,13 +95,13 @@ struct Second {
     static constexpr auto weights = mirrored<Order + 1>(1, 0, [](int k) { return centred_weight(Order / 2, k, 2); });
 };
 
-/// The undivided difference of order 2R, with the sign that damps, over `divisor` and the spacing.
+/// Returns the weights of the undivided difference of order 2R, with the sign that damps, divided by `divisor`.
 template <int R>
 constexpr auto damping(double divisor) {
     return mirrored<2 * R + 1>(1, 0, [=](int k) { return -alternating(k) * binomial(2 * R, R + k) / divisor; });
 }
 
-/// Kreiss and Oliger's, for a scheme of this order.
+/// These weights give Kreiss and Oliger's dissipation for a scheme of this order.
 template <int Order>
 struct Dissipation {
     using Differences = void;
@@ -107,9 +109,10 @@ struct Dissipation {
     static constexpr auto weights = damping<Order / 2 + 1>(1 << (Order + 2));
 };
 
-/// What the centred derivative of the next order differs by from the one of this odd order that leans upwind.
+/// These weights give the difference between the centred derivative of order `Order` + 1 and the upwind derivative of
+/// the odd order `Order`.
 template <int Order, int R = (Order + 1) / 2>
-struct Bias {
+struct UpwindBias {
     using Differences = void;
     static constexpr int derivative = 1;
     static constexpr auto weights = damping<R>(R * binomial(2 * R, R));

@@ -1,10 +1,12 @@
+// Copies what a sweep needs from a stage's run-time state into a flat struct, which a kernel can take by value.
 #pragma once
 
 #include <suri/analysis/stage_state.hpp>
 
 namespace suri::detail {
 
-/// A stage's addresses and numbers for one sweep. Only constants index it, so it dissolves into registers.
+/// Holds a stage's addresses and numbers for one sweep. Only constants index its arrays, so the compiler can keep the
+/// members in registers.
 template <class S>
 struct Binding {
     using T = typename S::Precision;
@@ -22,7 +24,7 @@ struct Binding {
     template <int Slot>
     static constexpr bool evolves = contains(evolved, Slot);
 
-    /// A written slot's place among those.
+    /// This is the index of a written slot in `outputs`.
     template <int Slot>
     static constexpr int output = size_of(written & ((SlotSet{1} << Slot) - 1));
 
@@ -48,7 +50,7 @@ struct Binding {
         }
     }
 
-    /// Where the sweep runs, since that is where scalars lie.
+    /// Loads the values of the scalars. They lie in the device's memory, so this must be called where the sweep runs.
     SURI_FN void fetch_scalars() {
         fetch(typename S::Slots{});
         if constexpr (evolved != 0)
@@ -56,7 +58,7 @@ struct Binding {
                 beta_dt = static_cast<T>(beta * *dt);
     }
 
-    /// In elements of the leaf at `slot`.
+    /// Returns the offset of a point, in elements of the leaf at `slot`.
     template <class Leaf>
     SURI_FN Index offset([[maybe_unused]] int slot, Index x, Index y, Index z) const {
         if constexpr (Leaf::role == Role::reduction)
@@ -64,12 +66,12 @@ struct Binding {
         else if constexpr (spans_all(Leaf::location))
             return offset<Leaf::location>(shared_pitches[sizeof(typename Leaf::Element) / 4], x, y, z);
         else
-            return offset<Leaf::location>(own_pitches[slot], x, y, z);
+            return offset<Leaf::location>(profile_pitches[slot], x, y, z);
     }
 
-    SURI_FN T* cached(int place, Index x, Index y, Index z) const {
-        return cache +
-               (place * cache_spacing + scratch_origin + offset<stencil::Location::cell>(scratch_pitches, x, y, z));
+    SURI_FN T* cached(int cache_index, Index x, Index y, Index z) const {
+        return cache + (cache_index * cache_spacing + scratch_origin +
+                        offset<stencil::Location::cell>(scratch_pitches, x, y, z));
     }
 
     struct Output {
@@ -82,14 +84,15 @@ struct Binding {
     void const* inputs[size]{};
     Invariant numbers[size]{};
     Output outputs[static_cast<std::size_t>(size_of(written))]{};
-    Index shared_pitches[3][2]{}; ///< whole fields whose elements have one size share them
-    Index own_pitches[S::has_profiles ? size : 1][2]{};
+    /// Fields that span all axes share their pitches if their elements have the same size.
+    Index shared_pitches[3][2]{};
+    Index profile_pitches[S::has_profiles ? size : 1][2]{};
     Index scratch_pitches[2]{};
     Index scratch_origin = 0;
     T* cache = nullptr;
     Index cache_spacing = 0;
 
-    T inverse_spacing[2][3]{}; ///< to the first and second power
+    T inverse_spacing[2][3]{}; ///< The first index is the power minus one, and the second is the axis.
     AxisGeometry geometry[has_positions ? 3 : 1]{};
     Index step_number = 0;
 
@@ -135,8 +138,8 @@ private:
                 shared_pitches[sizeof(typename Leaf::Element) / 4][0] = field.layout.pitches[1];
                 shared_pitches[sizeof(typename Leaf::Element) / 4][1] = field.layout.pitches[2];
             } else {
-                own_pitches[Slot][0] = field.layout.pitches[1];
-                own_pitches[Slot][1] = field.layout.pitches[2];
+                profile_pitches[Slot][0] = field.layout.pitches[1];
+                profile_pitches[Slot][1] = field.layout.pitches[2];
             }
             if constexpr (writes<Slot>) {
                 outputs[output<Slot>].data = field.data(argument.target) + moved;

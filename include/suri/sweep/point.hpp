@@ -1,4 +1,4 @@
-// Evaluating a stencil on memory: what the CPU and GPU sweeps share.
+// The point that evaluates a stencil on fields in memory. The CPU's and the GPU's sweeps share it.
 #pragma once
 
 #include <suri/stencil/pack_arithmetic.hpp>
@@ -6,19 +6,20 @@
 
 namespace suri::detail {
 
-/// Where a CPU's contributions to reductions go. A GPU thread has `ThreadReductions` instead.
+/// This sink sends a CPU's contributions to reductions into scratch memory. A GPU thread uses `ThreadReductions`
+/// instead.
 struct ToScratch {};
 
-/// What a point does about cached terms. One that fills the cache does nothing else.
+/// Says what a point does about cached terms. A point that fills the cache does nothing else.
 enum class Caching : std::uint8_t { none, reads, fills };
 
-/// One lane is a GPU's thread.
+/// A point of one lane is a GPU thread, which has no cache.
 template <int W>
 inline constexpr Caching usual_caching = W == 1 ? Caching::none : Caching::reads;
 
-/// `W` neighbouring points of a row. Results wait here until the stencil has returned,
-/// so that its reads see old values, and the compiler knows that no store comes between them. A `Reader` replaces the
-/// memory of whole fields.
+/// Evaluates a stencil at `W` neighbouring points of a row. The results are held here until the stencil has returned,
+/// so that its reads see old values, and the compiler knows that no store comes between them. If there is a `Reader`,
+/// it supplies the values of the fields that span all axes, in place of their memory.
 template <class S, int W, Caching C = usual_caching<W>, class Reader = void>
 class Point : public PackArithmetic<typename S::Precision, W, typename S::Invariant> {
     using T = typename S::Precision;
@@ -28,8 +29,8 @@ class Point : public PackArithmetic<typename S::Precision, W, typename S::Invari
 public:
     static constexpr int rank = S::rank;
 
-    /// `ahead` moves the point along the last axis. Kept apart from the position, it lets the points of an unrolled
-    /// loop compute equal addresses in equal ways, and so share their loads.
+    /// `ahead` moves the point along the last axis. It is kept apart from the position so that the points of an
+    /// unrolled loop compute equal addresses in equal ways, and the compiler shares their loads.
     SURI_FN Point(Bound const& binding, Index x, Index y, Index z, int ahead = 0)
         : binding_(binding), x_(x), y_(y), z_(z), ahead_(ahead) {
         S::call(*this);
@@ -64,18 +65,18 @@ public:
     SURI_FN int cache([[maybe_unused]] typename S::Invariant const* numbers) {
         if constexpr (C == Caching::fills) {
             filling_ = true;
-            cached_[places_] = Node::at(*this, numbers, 0, 0, 0);
+            cached_[cached_count_] = Node::at(*this, numbers, 0, 0, 0);
             filling_ = false;
         }
-        return places_++;
+        return cached_count_++;
     }
 
     template <class Node>
-    SURI_FN Pack<T, W> cached([[maybe_unused]] int place, [[maybe_unused]] typename S::Invariant const* numbers, int x,
-                              int y, int z) {
+    SURI_FN Pack<T, W> cached([[maybe_unused]] int cache_index, [[maybe_unused]] typename S::Invariant const* numbers,
+                              int x, int y, int z) {
         if constexpr (C == Caching::reads)
             return load<FieldParameter<T, stencil::Location::cell>>(
-                binding_.cached(place, x_ + x, first_index<1>() + y, first_index<2>() + z), 0);
+                binding_.cached(cache_index, x_ + x, first_index<1>() + y, first_index<2>() + z), 0);
         else
             return Node::at(*this, numbers, x, y, z);
     }
@@ -96,10 +97,10 @@ public:
         if (offset != 0 || C == Caching::fills) {
             Index const period = binding_.geometry[Axis].period;
             cells = wrap_once<Doubles>(cells, period, 0);
-            // An axis that is shorter than the stencil is gone round again.
-            constexpr Index rim =
+            // If the periodic axis is shorter than the stencil's extent, the index may have to wrap several times.
+            constexpr Index cached_extent =
                 greater(-footprint_of<S>.cached_offsets.lo[Axis], footprint_of<S>.cached_offsets.hi[Axis]);
-            Index const distance = greater(offset, -offset) + (C == Caching::fills ? rim : 0);
+            Index const distance = greater(offset, -offset) + (C == Caching::fills ? cached_extent : 0);
             if (period > 0 && period < distance) [[unlikely]]
                 for (Index round = 1; round < distance; ++round)
                     cells = wrap_once<Doubles>(cells, period, 0);
@@ -118,13 +119,14 @@ public:
 
     SURI_FN typename Arithmetic::Integers step_number() const { return Arithmetic::to_integers(binding_.step_number); }
 
-    /// Stores all lanes of all results. With `Streaming`, those whose old values were not read bypass the caches.
+    /// Stores all lanes of all results. With `Streaming`, a result bypasses the caches unless its old value was read in
+    /// place.
     template <bool Streaming, class Sink, int... Slot>
     SURI_FN void store_all(Sink& sink, std::integer_sequence<int, Slot...>) const {
         if constexpr (C == Caching::fills)
             store_cached(std::make_integer_sequence<int, footprint_of<S>.cached>{});
         else
-            (store<Slot, Streaming ? Store::streamed : Store::whole>(sink, 0, W), ...);
+            (store<Slot, Streaming ? Store::streamed : Store::full>(sink, 0, W), ...);
     }
 
     /// Stores the lanes from `first` to `last` that lie in each result's region.
@@ -133,14 +135,14 @@ public:
         (store_in_region<Slot>(sink, first, last), ...);
     }
 
-    /// Calls `take(slot, region, element)` for each result of a single lane.
+    /// Calls `take(slot, region, element)` for each result. The point must have a single lane.
     template <int... Slot>
     SURI_FN void give_results(auto const& take, std::integer_sequence<int, Slot...>) const {
         (give_result<Slot>(take), ...);
     }
 
 private:
-    enum class Store : std::uint8_t { whole, streamed, partial };
+    enum class Store : std::uint8_t { full, streamed, partial };
 
     template <int Slot>
     SURI_FN void give_result([[maybe_unused]] auto const& take) const {
@@ -157,9 +159,9 @@ private:
             return load<Leaf>(binding_.inputs[slot], offset<Leaf>(slot, x, y, z));
     }
 
-    template <int... Place>
-    SURI_FN void store_cached(std::integer_sequence<int, Place...>) const {
-        (cached_[Place].store(binding_.cached(Place, x_, first_index<1>(), first_index<2>())), ...);
+    template <int... CacheIndex>
+    SURI_FN void store_cached(std::integer_sequence<int, CacheIndex...>) const {
+        (cached_[CacheIndex].store(binding_.cached(CacheIndex, x_, first_index<1>(), first_index<2>())), ...);
     }
 
     template <int Axis>
@@ -196,7 +198,7 @@ private:
             elements.store(static_cast<E*>(data) + at);
     }
 
-    /// The Runge-Kutta registers of one field, for the lanes from `first` to `last`.
+    /// Gives `runge_kutta_update` the registers of one field, for the lanes from `first` to `last`.
     template <class E, Store How>
     struct Registers {
         SURI_FN Pack<T, W> constant(double value) const { return value; }
@@ -215,7 +217,7 @@ private:
         if constexpr (Bound::template writes<Slot>) {
             using Leaf = typename S::template Leaf<Slot>;
             using E = typename Leaf::Element;
-            constexpr Store cached = How == Store::streamed ? Store::whole : How;
+            constexpr Store cached = How == Store::streamed ? Store::full : How;
             auto const& output = binding_.outputs[Bound::template output<Slot>];
             [[maybe_unused]] Index const at = offset<Leaf>(Slot);
             if constexpr (Leaf::role == Role::reduction && std::same_as<Sink, ToScratch>) {
@@ -255,14 +257,14 @@ private:
     Index y_;
     Index z_;
     int ahead_;
-    int places_ = 0;
+    int cached_count_ = 0;
     bool filling_ = false;
     Pack<T, W> results_[Bound::size];
     Pack<T, W> cached_[C == Caching::fills ? static_cast<std::size_t>(footprint_of<S>.cached) : 1];
 };
 
-/// Computes whole packs in `Layers` successive layers of the last axis, and only then stores them, so that what they
-/// read in common is loaded once.
+/// Computes full packs in `Layers` successive layers of the last axis, and only then stores them, so that the values
+/// that they all read are loaded once.
 template <class S, int W, int Layers, bool Streaming = false, Caching C = usual_caching<W>, int Ahead = 0, class Sink>
 SURI_FN void compute_layers(Binding<S> const& binding, Sink& sink, Index x, Index y, Index z) {
     Point<S, W, C> point(binding, x, y, z, Ahead);

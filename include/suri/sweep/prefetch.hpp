@@ -1,10 +1,12 @@
+// Software prefetching of the fields that a stencil reads.
 #pragma once
 
 #include <suri/sweep/binding.hpp>
 
 namespace suri::detail {
 
-/// Among the reads of `slot`, the one that meets a row first; its `slot` is -1 if there is none.
+/// Returns the read of `slot` that touches a new row first as the sweep advances. The result's `slot` is -1 if the slot
+/// is never read.
 template <class S>
 constexpr Read leading_read(int slot) {
     Read leader;
@@ -36,7 +38,8 @@ SURI_FN void prefetch_input([[maybe_unused]] Binding<S> const& binding, [[maybe_
     }
 }
 
-/// Asks for what the point `at` is the first to read of each field, or for the memory `bytes_ahead` of that.
+/// Prefetches, for each field, the memory that the point `at` is the first to read, or the memory `bytes_ahead` of
+/// that.
 template <class S>
 SURI_FN void prefetch_inputs(Binding<S> const& binding, Vec<3> const& at, int bytes_ahead = 0) {
     [&]<int... Slot>(std::integer_sequence<int, Slot...>)

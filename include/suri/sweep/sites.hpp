@@ -1,4 +1,4 @@
-// A functor evaluated at a few sites and not on a whole grid: the value on a wall, the strength of a source, or an
+// Evaluates a functor at a few sites instead of on a grid, for the value on a wall, the strength of a source, or an
 // update of scalars. It computes in double, one site at a time, and is compiled without knowing its fields' layout.
 #pragma once
 
@@ -14,7 +14,7 @@ struct SiteArguments {
     SiteArgument by_slot[static_cast<std::size_t>(S::count)];
 };
 
-/// One of the sites, and what can be read from there.
+/// Locates one site, and loads the arguments that a functor reads from there.
 class SitePlace {
 public:
     SURI_FN SitePlace(Sites const& sites, Vec<3> const& at, int rank)
@@ -89,7 +89,7 @@ public:
     }
 
     template <class Node>
-    SURI_FN Simd cached(int /*place*/, double const* numbers, int x, int y, int z) {
+    SURI_FN Simd cached(int /*cache_index*/, double const* numbers, int x, int y, int z) {
         return Node::at(*this, numbers, x, y, z);
     }
 

@@ -1,4 +1,5 @@
-// A reduction in progress, as integers. Adding them is exact, so no order of points, threads or tiles changes a bit.
+// A superaccumulator holds a reduction in progress as integers. Adding integers is exact, so the result does not depend
+// on the order of points, threads or tiles.
 #pragma once
 
 #include <suri/analysis/parameter.hpp>
@@ -6,18 +7,20 @@
 
 namespace suri::detail {
 
-/// All zeros is the empty one. Two merge word by word: `extreme` by its maximum, and the others by their sum.
+/// An accumulator whose words are all zero is empty. Two accumulators merge word by word: the word `extreme` takes the
+/// maximum, and the others take the sum.
 struct Superaccumulator {
-    /// A sum is a fixed-point number in units of 2^-1074, with 32 bits in each digit and room above them for carries.
+    /// A sum is a fixed-point number in units of 2^-1074. Each digit has 32 bits, and the rest of its word holds
+    /// carries.
     static constexpr int digits = 68;
-    /// The greatest value's rank among the doubles, or the least value's from the top; then counts of what is not
-    /// finite.
+    /// This word holds `ordinal_of` the maximum. A minimum is kept as the maximum of the negated values. The words
+    /// after it count the values that are not finite.
     static constexpr int extreme = digits;
     static constexpr int nans = digits + 1;
-    static constexpr int infinities = digits + 2; ///< positive, then negative
+    static constexpr int infinities = digits + 2; ///< The first word counts +∞, and the second −∞.
     static constexpr int size = digits + 4;
 
-    /// Calls `add(word, amount)` for what `value` adds to a sum.
+    /// Calls `add(word, amount)` for each word that changes when `value` is added to a sum.
     template <class Add>
     SURI_FN static void split(double value, Add const& add) {
         auto const bits = bit_cast<std::uint64_t>(value);
@@ -34,9 +37,9 @@ struct Superaccumulator {
             add(word, negative != 0 ? -static_cast<Index>(digit) : static_cast<Index>(digit));
     }
 
-    /// Above zero, in the order of the doubles.
-    SURI_FN static std::uint64_t rank_of(double value) {
-        auto const bits = bit_cast<std::uint64_t>(value + 0.0); // both zeros rank alike
+    /// Maps the doubles to positive integers in the same order.
+    SURI_FN static std::uint64_t ordinal_of(double value) {
+        auto const bits = bit_cast<std::uint64_t>(value + 0.0); // Adding zero turns -0.0 into 0.0.
         return bits >> 63U != 0 ? ~bits : bits | std::uint64_t{1} << 63U;
     }
 
@@ -44,10 +47,10 @@ struct Superaccumulator {
         words[word] = word == extreme ? greater(words[word], other) : words[word] + other;
     }
 
-    /// Carries the digits, so that 2^31 tallies can be added up.
+    /// Propagates the carries, so that 2^31 accumulators can then be added without overflow.
     void make_room() { carry(1); }
 
-    /// Leaves the tally empty.
+    /// Returns the result, and leaves the accumulator empty.
     SURI_HOST_DEVICE double take(Reduction kind) {
         double result = __builtin_nan("");
         if (words[nans] == 0)
@@ -61,11 +64,13 @@ struct Superaccumulator {
 
 private:
     SURI_HOST_DEVICE double greatest() const {
-        std::uint64_t const rank = words[extreme];
-        return rank == 0 ? -__builtin_huge_val() : bit_cast<double>(rank >> 63U != 0 ? rank << 1U >> 1U : ~rank);
+        std::uint64_t const ordinal = words[extreme];
+        return ordinal == 0 ? -__builtin_huge_val()
+                            : bit_cast<double>(ordinal >> 63U != 0 ? ordinal << 1U >> 1U : ~ordinal);
     }
 
-    /// Brings each digit of `sign` times the sum below 2^32, and returns whether that is negative.
+    /// Multiplies the sum by `sign`, and propagates the carries so that each digit is below 2^32. Returns whether the
+    /// product is negative.
     SURI_HOST_DEVICE bool carry(Index sign) {
         Index carried = 0;
         for (int i = 0; i < digits; ++i) {
@@ -90,11 +95,12 @@ private:
         if (top < 0)
             return 0;
 
-        // The leading 64 bits, of which the last says whether any more follow, round as the whole number would.
+        // The leading 64 bits round as the full sum would, because their last bit is set if any later bit is (a sticky
+        // bit).
         int const zeros = countl_zero(static_cast<std::uint32_t>(words[top]));
-        std::uint64_t const third = (top >= 2 ? words[top - 2] : 0) << zeros;
-        std::uint64_t leading = (words[top] << 32U | (top >= 1 ? words[top - 1] : 0)) << zeros | third >> 32U;
-        leading |= std::uint64_t{(third & 0xffff'ffffU) != 0};
+        std::uint64_t const third_digit = (top >= 2 ? words[top - 2] : 0) << zeros;
+        std::uint64_t leading = (words[top] << 32U | (top >= 1 ? words[top - 1] : 0)) << zeros | third_digit >> 32U;
+        leading |= std::uint64_t{(third_digit & 0xffff'ffffU) != 0};
         for (int i = 0; i < top - 2; ++i)
             leading |= std::uint64_t{words[i] != 0};
         int const exponent = 32 * (top - 1) - zeros - 1074;
@@ -108,7 +114,7 @@ private:
     }
 };
 
-/// A GPU's blocks add into this many tallies for each reduction, so that few wait for the same word.
+/// A GPU's blocks add into this many accumulators for each reduction, so that few blocks wait for the same word.
 inline constexpr int accumulator_copies = 64;
 
 } // namespace suri::detail

@@ -1,6 +1,7 @@
-// Adding a value to a large constant rounds it to that constant's last bit, and subtracting again gives what was cut
-// off, exactly. Sums of values so rounded are exact too. Two such steps take the 83 bits below a block's largest value,
-// which nearly always leaves nothing; what they leave goes round again.
+// Sums blocks of values exactly with SIMD instructions. Adding a value to a large constant rounds the value to that
+// constant's last bit, and subtracting again gives exactly what was cut off. Sums of values that are rounded in this
+// way are exact too. Two such steps take the 83 bits below a block's largest value, which nearly always leaves nothing.
+// Any remainder is summed again in the same way.
 #include <suri/sweep/cpu/binned_accumulator.hpp>
 
 #include <suri/core/float_mode.hpp>
@@ -13,14 +14,14 @@ namespace suri::detail {
 namespace {
 
 constexpr int block_size = 1024;
-constexpr int headroom = 11; ///< bits above a value, for the sum of a block and its sign
-constexpr int per_turn = 8;  ///< values for each turn of a loop
+constexpr int headroom = 11;     ///< These bits above a value hold the sum of a block and its sign.
+constexpr int per_iteration = 8; ///< Each iteration of a loop takes this many values.
 constexpr int prefetch_bytes = 2048;
 
 struct Scan {
-    double greatest = 0; ///< for a sum, a bound on the magnitudes that has the exponent of the greatest
-    double leftover = 0; ///< the same bound for `rest`
-    double high = 0;     ///< for a minimum or maximum, NaN if a value is
+    double greatest = 0; ///< For a sum, this bounds the magnitudes, and has the exponent of the greatest.
+    double leftover = 0; ///< This is the same bound for `rest`.
+    double high = 0;     ///< For a minimum or maximum, this is NaN if any value is.
     double low = 0;
 };
 
@@ -39,13 +40,14 @@ double power_of_two(int exponent) {
 template <class T, int W>
 using VectorOf = RegisterOf<T, W, true>;
 
-// Vectors are never arguments here, so that this can be compiled for registers that the rest of the file lacks.
+// No function here passes a vector by value, so the struct can be compiled for wider registers than the rest of the
+// file.
 template <class T, int W>
 struct Scanner {
     using Lanes = typename VectorOf<double, W>::Type;
     using Bits = typename VectorOf<std::int64_t, W>::Type;
     using Halves = typename VectorOf<std::uint32_t, 2 * W>::Type;
-    static constexpr int packs = per_turn / W;
+    static constexpr int packs = per_iteration / W;
 
     [[gnu::always_inline]] static Scan scan(T const* values, ScanRequest const& request) {
         return request.kind == Reduction::sum ? sum(values, request) : extreme(values, request);
@@ -58,7 +60,8 @@ private:
         to = __builtin_convertvector(given, Lanes);
     }
 
-    /// The maximum of each half of the bits has the right exponent, and is far quicker than that of doubles.
+    /// Raises `bound` to cover `value`. The maximum of each 32-bit half has the right exponent, and is far quicker than
+    /// a maximum of doubles.
     [[gnu::always_inline]] static void raise(Halves& bound, Lanes const& value) {
         auto const size = reinterpret_cast<Halves>(reinterpret_cast<Bits>(value) & INT64_MAX);
         bound = bound > size ? bound : size;
@@ -82,7 +85,7 @@ private:
             high[p] = Lanes{} + high_base;
             low[p] = Lanes{} + low_base;
         }
-        for (int i = 0; i < request.count; i += per_turn) {
+        for (int i = 0; i < request.count; i += per_iteration) {
             if (request.prefetch)
                 prefetch(values + i, prefetch_bytes);
 #pragma GCC unroll 4
@@ -121,7 +124,7 @@ private:
         Bits nans{};
         for (auto& lanes : greatest)
             lanes = Lanes{} - HUGE_VAL;
-        for (int i = 0; i < request.count; i += per_turn) {
+        for (int i = 0; i < request.count; i += per_iteration) {
             if (request.prefetch)
                 prefetch(values + i, prefetch_bytes);
 #pragma GCC unroll 4
@@ -152,7 +155,7 @@ template <class T>
 }
 #endif
 
-/// The result is exact, so it is the same whichever instructions this finds.
+/// The result is exact, so it does not depend on which instruction set is chosen here.
 template <class T>
 Scan scan(T const* values, ScanRequest const& request) {
 #ifdef __x86_64__
@@ -162,7 +165,8 @@ Scan scan(T const* values, ScanRequest const& request) {
     return Scanner<T, 2>::scan(values, request);
 }
 
-/// Of a power of two above `size`, with `margin` more, within the range that keeps both bases normal.
+/// Returns the exponent of a power of two above `size`, plus `margin`. The lower limit keeps `high_base` and `low_base`
+/// normal numbers.
 int exponent_above(double size, int margin) {
     auto const biased = static_cast<int>(bit_cast<std::uint64_t>(size) >> 52U);
     return greater(biased - 1022 + margin, -991);
@@ -178,7 +182,7 @@ void BinnedAccumulator::add_block(T const* values, int count, bool prefetch) {
         if (std::isnan(found.high))
             total_.merge(Superaccumulator::nans, 1);
         else
-            total_.merge(Superaccumulator::extreme, Superaccumulator::rank_of(found.greatest));
+            total_.merge(Superaccumulator::extreme, Superaccumulator::ordinal_of(found.greatest));
         return;
     }
 
@@ -208,16 +212,16 @@ void BinnedAccumulator::add(ElementType type, void const* values, Index count, b
         auto const* next = static_cast<T const*>(values);
         for (Index left = count; left > 0;) {
             auto size = static_cast<int>(lesser(left, block_size));
-            if (Real<T> && size >= per_turn) {
-                size -= size % per_turn;
+            if (Real<T> && size >= per_iteration) {
+                size -= size % per_iteration;
                 if constexpr (Real<T>)
                     add_block(next, size, prefetch);
             } else {
                 double padded[block_size];
-                auto const whole = static_cast<int>(round_up(size, per_turn));
+                auto const padded_size = static_cast<int>(round_up(size, per_iteration));
                 std::copy_n(next, size, padded);
-                std::fill(padded + size, padded + whole, kind_ == Reduction::sum ? 0 : padded[0]);
-                add_block(padded, whole, false);
+                std::fill(padded + size, padded + padded_size, kind_ == Reduction::sum ? 0 : padded[0]);
+                add_block(padded, padded_size, false);
             }
             next += size;
             left -= size;
@@ -229,7 +233,7 @@ Index BinnedAccumulator::non_finite_count() const {
     auto const& words = total_.words;
     return static_cast<Index>(words[Superaccumulator::nans] + words[Superaccumulator::infinities] +
                               words[Superaccumulator::infinities + 1]) +
-           (words[Superaccumulator::extreme] == Superaccumulator::rank_of(HUGE_VAL) ? 1 : 0);
+           (words[Superaccumulator::extreme] == Superaccumulator::ordinal_of(HUGE_VAL) ? 1 : 0);
 }
 
 void BinnedAccumulator::merge_into(Superaccumulator& total) const {

@@ -1,3 +1,4 @@
+// The CPU's fast way to add values to a superaccumulator.
 #pragma once
 
 #include <suri/grid/element.hpp>
@@ -5,17 +6,17 @@
 
 namespace suri::detail {
 
-/// Reduces runs of values into a tally, on a CPU, at about the speed of its memory.
+/// Reduces runs of values into a superaccumulator, at about the speed of the CPU's memory.
 class BinnedAccumulator {
 public:
     explicit BinnedAccumulator(Reduction kind) : kind_(kind) {}
 
-    /// With `prefetch`, it asks for the memory that follows the values too.
+    /// Adds `count` values. With `prefetch`, it also prefetches the memory that follows them.
     void add(ElementType type, void const* values, Index count, bool prefetch = false);
 
     void merge_into(Superaccumulator& total) const;
 
-    /// It rises whenever the result meets a NaN or an infinity.
+    /// Returns a count that rises whenever the result meets a NaN or an infinity.
     Index non_finite_count() const;
 
 private:
@@ -24,7 +25,8 @@ private:
 
     Reduction kind_;
     Superaccumulator total_{};
-    int exponent_ = 0; ///< of a power of two above the last block's values, and so most likely the next one's
+    /// 2^exponent_ bounds the last block's values, and so most likely bounds the next block's too.
+    int exponent_ = 0;
 };
 
 } // namespace suri::detail

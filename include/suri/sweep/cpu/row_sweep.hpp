@@ -1,4 +1,4 @@
-// The CPU sweep: one thread, one box, a vector register at a time.
+// The CPU's sweep, in which one thread goes through the rows of a box, a SIMD register at a time.
 #pragma once
 
 #include <suri/sweep/point.hpp>
@@ -11,22 +11,22 @@ class RowSweep {
 public:
     /// Computes the stage's points in `box`.
     static void run(StageState const& stage, Box<3> const& box, SweepOptions const& options) {
-        // Not const: g++ 12 leaves a const object in memory, and reloads it in the loop.
+        // This is not const, because g++ 12 leaves a const object in memory and reloads it in the loop.
         Binding<S> binding(stage, options);
         binding.fetch_scalars();
         bool const streaming = options.streaming;
         auto core = intersection(box, stage.core);
         auto [lo, hi] = box;
-        // A cache line that gets both streamed and ordinary stores is slower than either by far.
-        Index const grain = streaming && !large ? greater(width, 64 / int{sizeof(typename S::Precision)}) : width;
-        Span packs{(core.lo[0] + grain - 1) & -grain, core.hi[0] & -grain};
+        // A cache line that gets both streamed and ordinary stores is far slower than a line that gets only one kind.
+        Index const alignment = streaming && !large ? greater(width, 64 / int{sizeof(typename S::Precision)}) : width;
+        Span packs{(core.lo[0] + alignment - 1) & -alignment, core.hi[0] & -alignment};
 
         for (Index z = lo[2]; z < hi[2];) {
             bool const z_in_core = z >= core.lo[2] && z < core.hi[2];
-            int const planes = pairs && S::rank == 3 && z_in_core && z + 1 < core.hi[2] ? 2 : 1;
+            int const planes = two_layers && S::rank == 3 && z_in_core && z + 1 < core.hi[2] ? 2 : 1;
             for (Index y = lo[1]; y < hi[1];) {
                 bool const in_core = z_in_core && y >= core.lo[1] && y < core.hi[1];
-                int const rows = pairs && S::rank == 2 && in_core && y + 1 < core.hi[1] ? 2 : 1;
+                int const rows = two_layers && S::rank == 2 && in_core && y + 1 < core.hi[1] ? 2 : 1;
                 if constexpr (large)
                     sweep_large_row(binding, {lo[0], hi[0]}, in_core ? packs : Span{}, y, z);
                 else
@@ -60,15 +60,16 @@ private:
 
     static constexpr int width = native_width<typename S::Precision>;
     static constexpr int reads = footprint_of<S>.count;
-    /// Such a stencil is slow to compile, so its code exists only once.
+    /// A large stencil is slow to compile, so its code is instantiated only once.
     static constexpr bool large = footprint_of<S>.large();
-    /// One of few reads waits for the caches, so it computes two layers of the last axis at once.
-    static constexpr bool pairs = reads <= 20 && footprint_of<S>.fields_read() <= 4 && S::rank > 1 && !large;
-    /// The hardware stops prefetching at a page's end, and loses track of many streams.
+    /// A stencil with few reads is bound by the caches, so it computes two layers of the last axis at once (unroll and
+    /// jam).
+    static constexpr bool two_layers = reads <= 20 && footprint_of<S>.fields_read() <= 4 && S::rank > 1 && !large;
+    /// The hardware stops prefetching at the end of a page, and loses track when there are many streams.
     static constexpr int prefetch_bytes = footprint_of<S>.fields_read() <= 4 ? 2048 : 512;
 
-    /// A stencil with cached terms goes over each box twice. Each time, it asks for every other line of the next box,
-    /// so that the memory is never idle.
+    /// A stencil with cached terms goes over each box twice. Each time, it prefetches every other cache line of the
+    /// next box, so that the memory is never idle.
     SURI_ALWAYS_INLINE static void prefetch_half(Binding<S> const& binding, Vec<3> at, int half) {
         constexpr Index two_lines = 128 / sizeof(typename S::Precision);
         at[0] &= ~(two_lines - 1);
@@ -92,21 +93,23 @@ private:
         }
     }
 
-    /// One row of each of `layers` layers. In `packs`, which is aligned, every output is written.
+    /// Sweeps one row in each of `layers` layers. `packs` is the aligned part of the row in which every output is
+    /// written.
     SURI_ALWAYS_INLINE static void sweep_rows(Binding<S> const& binding, Span row, Span packs, Index y, Index z,
                                               int layers, bool streaming) {
         ToScratch sink;
         for (Index x = row.first; x < row.last;) {
             if (x == packs.first && x < packs.last) {
-                if (pairs && layers == 1)
+                if (two_layers && layers == 1)
                     sweep_packs<1, false>(binding, packs, y, z);
                 else if (streaming)
-                    sweep_packs<pairs ? 2 : 1, true>(binding, packs, y, z);
+                    sweep_packs<two_layers ? 2 : 1, true>(binding, packs, y, z);
                 else
-                    sweep_packs<pairs ? 2 : 1, false>(binding, packs, y, z);
+                    sweep_packs<two_layers ? 2 : 1, false>(binding, packs, y, z);
                 x = packs.last;
             } else {
-                // It stores no lane of another pack, or a field that is updated in place would be updated twice.
+                // This stores no lane of another pack, because a field that is updated in place would then be updated
+                // twice.
                 Index const start = x & ~Index{width - 1};
                 Index const end = lesser(start + width, row.last);
                 for (int layer = 0; layer < layers; ++layer)
@@ -129,7 +132,7 @@ private:
         }
     }
 
-    /// The same, with one copy of the stencil.
+    /// Does what `sweep_rows` does for one layer, but inlines the stencil only once.
     SURI_ALWAYS_INLINE static void sweep_large_row(Binding<S> const& binding, Span row, Span packs, Index y, Index z) {
         ToScratch sink;
         for (Index x = row.first / width * width; x < row.last; x += width) {

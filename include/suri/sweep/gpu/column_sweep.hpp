@@ -1,4 +1,5 @@
-// The GPU sweep: a warp lies along x, so its accesses coalesce, and each thread marches along the last axis.
+// The GPU's sweep, which uses 2.5-D blocking. A warp lies along x, so its accesses coalesce, and each thread computes a
+// column of points along the last axis.
 #pragma once
 
 #include <suri/kernel/hierarchy.hpp>
@@ -13,7 +14,7 @@ template <class S>
 struct ColumnSweep {
     static constexpr int axis = S::rank - 1;
 
-    /// With so little to read, one point gives the memory too few requests at a time to reach its bandwidth.
+    /// A light stencil reads so little that one point at a time makes too few requests to reach the memory's bandwidth.
     static constexpr bool light = footprint_of<S>.fields_read() <= 2 && footprint_of<S>.count <= 12;
 
     /// A thread computes this many points of its column before it stores any. Their loads are then in flight together,
@@ -22,8 +23,9 @@ struct ColumnSweep {
                                   : light                                                                         ? 4
                                                                                                                   : 2;
 
-    /// A large stencil does not: the addresses that a loop keeps ready would take the registers that it needs.
-    static constexpr bool marches = S::rank > 1 && !footprint_of<S>.large();
+    /// A large stencil computes only one point in each thread, because the addresses that a loop keeps ready would take
+    /// registers that the stencil needs.
+    static constexpr bool uses_columns = S::rank > 1 && !footprint_of<S>.large();
 
     /// Each thread takes `depth` points along the last axis. The launch's first thread starts at `corner`.
     template <Accelerator A>
@@ -34,13 +36,13 @@ struct ColumnSweep {
         at = at + corner;
         ThreadReductions<S, A> sink(acc, accumulators);
         if (box.contains(at)) {
-            int const points = marches ? static_cast<int>(lesser(box.hi[axis] - at[axis], depth)) : 1;
+            int const points = uses_columns ? static_cast<int>(lesser(box.hi[axis] - at[axis], depth)) : 1;
             if constexpr (Binding<S>::has_scalars) {
                 auto binding = given;
                 binding.fetch_scalars();
-                march(binding, sink, core, at, points);
+                sweep_column(binding, sink, core, at, points);
             } else {
-                march(given, sink, core, at, points);
+                sweep_column(given, sink, core, at, points);
             }
         }
         sink.finish();
@@ -48,8 +50,8 @@ struct ColumnSweep {
 
 private:
     template <class Sink>
-    SURI_FN static void march(Binding<S> const& binding, Sink& sink, [[maybe_unused]] Box<3> const& core, Vec<3> at,
-                              int left) {
+    SURI_FN static void sweep_column(Binding<S> const& binding, Sink& sink, [[maybe_unused]] Box<3> const& core,
+                                     Vec<3> at, int left) {
         if constexpr (unroll > 1) {
             if (core.contains(at) && at[axis] + left <= core.hi[axis] && left >= unroll) {
                 prefetch_group(binding, at, 0);
@@ -64,7 +66,8 @@ private:
             Point<S, 1>(binding, at[0], at[1], at[2]).store_in_regions(sink, 0, 1, typename S::Slots{});
     }
 
-    /// To save registers, ptxas issues a group's loads in several batches. With this, only the first waits for memory.
+    /// To save registers, ptxas issues an unrolled group's loads in several batches. After this prefetch, only the
+    /// first batch waits for memory.
     SURI_FN static void prefetch_group(Binding<S> const& binding, Vec<3> at, int ahead) {
         at[axis] += ahead;
         for (int i = 0; i < (light ? unroll : 0); ++i, ++at[axis])
@@ -76,19 +79,20 @@ private:
 template <class S, Backend Acc>
 void launch_column_sweep(StageState const& stage, Box<3> const& box) {
     constexpr int axis = ColumnSweep<S>::axis;
-    constexpr Index blocks_per_processor = 16; // enough that the last, partial wave of blocks matters little
+    constexpr Index blocks_per_processor = 16; // With this many, the last, partial wave of blocks matters little.
     auto const& queue = queue_of<Acc>(*stage.grid);
     auto const device = properties(queue.device());
-    // Without a march, only the block's own shape lets neighbours along the last axis share a cache.
-    constexpr Index layers = ColumnSweep<S>::marches || S::rank == 1 ? 1 : S::rank == 2 ? 8 : 2;
+    // If a thread computes only one point, neighbours along the last axis share a cache only if they are in the same
+    // block.
+    constexpr Index layers = ColumnSweep<S>::uses_columns || S::rank == 1 ? 1 : S::rank == 2 ? 8 : 2;
     auto threads =
         S::rank == 3 ? Vec<3>(32, gpu_block_threads / 32 / layers, 1) : Vec<3>(gpu_block_threads / layers, 1, 1);
     threads[axis] *= layers;
 
     // Warps start on aligned addresses.
     Vec<3> const corner{axis == 0 ? box.lo[0] : box.lo[0] / 32 * 32, box.lo[1], box.lo[2]};
-    auto span = threads; // of a block, in points
-    int depth = ColumnSweep<S>::marches ? 16 : 1;
+    auto span = threads; // This is the extent of a block, in points.
+    int depth = ColumnSweep<S>::uses_columns ? 16 : 1;
     for (;; depth /= 2) {
         span[axis] = threads[axis] * depth;
         if (depth <= ColumnSweep<S>::unroll ||
@@ -96,7 +100,8 @@ void launch_column_sweep(StageState const& stage, Box<3> const& box) {
             break;
     }
 
-    // More blocks than the device allows take several launches. A loop over them in the kernel would cost registers.
+    // If there are more blocks than the device allows, they take several launches. A loop over them in the kernel would
+    // cost registers.
     auto const blocks = ceil_div(box.hi - corner, span);
     auto* const accumulators =
         stage.grid->accumulators ? static_cast<Superaccumulator*>(stage.grid->accumulators->data()) : nullptr;

@@ -1,4 +1,5 @@
-// A GPU thread's share of a stage's reductions. It stays in registers until the thread ends.
+// A GPU thread's share of a stage's reductions, which stays in registers until the thread ends, and the kernels that
+// finish a reduction.
 #pragma once
 
 #include <suri/kernel/atomic.hpp>
@@ -8,12 +9,13 @@
 
 namespace suri::detail {
 
-/// An exact sum as three doubles of falling size. What they cannot hold, which is rare, goes straight to the tally.
+/// Holds an exact sum as three doubles of falling magnitude. In the rare case that they cannot hold a value, the
+/// remainder goes straight to the superaccumulator.
 template <class A>
 class ThreadSum {
 public:
     SURI_FN void add(A const& acc, Superaccumulator* accumulator, double value) {
-        if (value > -0x1p990 && value < 0x1p990) { // no part can overflow
+        if (value > -0x1p990 && value < 0x1p990) { // In this range, no part can overflow.
             for (double& part : parts_) {
                 double const total = part + value;
                 double const taken = total - part;
@@ -60,11 +62,11 @@ public:
         if (greatest_ != greatest_)
             atomic_add(acc, &accumulator->words[Superaccumulator::nans], 1);
         else
-            atomic_max(acc, &accumulator->words[Superaccumulator::extreme], Superaccumulator::rank_of(greatest_));
+            atomic_max(acc, &accumulator->words[Superaccumulator::extreme], Superaccumulator::ordinal_of(greatest_));
     }
 
 private:
-    // A NaN replaces the greatest, and no comparison with it holds after that.
+    // A NaN replaces `greatest_`, and then stays, because no comparison with it holds.
     SURI_FN void keep(double value) { greatest_ = value > greatest_ || value != value ? value : greatest_; }
 
     double greatest_ = -__builtin_huge_val();
@@ -80,7 +82,7 @@ class ThreadReductions;
 template <class S, class A, int... Slots>
 class ThreadReductions<S, A, std::integer_sequence<int, Slots...>> {
 public:
-    /// `accumulators` has `accumulator_copies` for each reduction, in the order of their slots.
+    /// `accumulators` has `accumulator_copies` entries for each reduction, in the order of their slots.
     SURI_FN ThreadReductions(A const& acc, Superaccumulator* accumulators) : acc_(acc), accumulators_(accumulators) {}
 
     template <int Slot>
@@ -104,9 +106,10 @@ private:
 
     template <int Slot>
     SURI_FN Superaccumulator* accumulator() const {
-        constexpr Index earlier = (int{Slots < Slot && S::template Leaf<Slots>::role == Role::reduction} + ...);
+        constexpr Index preceding = (int{Slots < Slot && S::template Leaf<Slots>::role == Role::reduction} + ...);
         auto const block = index<Grid, Blocks>(acc_);
-        return accumulators_ + earlier * accumulator_copies + (block[0] + 8 * block[1] + block[2]) % accumulator_copies;
+        return accumulators_ + preceding * accumulator_copies +
+               (block[0] + 8 * block[1] + block[2]) % accumulator_copies;
     }
 
     template <int Slot>
@@ -120,7 +123,7 @@ private:
     Parts parts_;
 };
 
-/// Gathers a reduction's copies into the first, with a thread for each word.
+/// Merges the copies of a reduction's accumulator into the first copy, with a thread for each word.
 struct MergeAccumulators {
     template <Accelerator A>
     SURI_FN void operator()(A const& acc, Superaccumulator* copies) const {
