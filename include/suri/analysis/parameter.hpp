@@ -34,7 +34,7 @@ struct Leaf {
 /// A leaf's offsets count along the axes that this location spans. `itself` may stand for a field at any location, so
 /// all axes count for it.
 template <class Leaf>
-inline constexpr auto place_of_reads =
+inline constexpr auto location_of_reads =
     Leaf::role == Role::field && Leaf::location == anywhere ? stencil::Location::cell : Leaf::location;
 
 /// This kind of leaf is read or written through the point.

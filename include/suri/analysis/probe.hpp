@@ -118,8 +118,8 @@ struct ProbePoint {
         static_assert(Leaf::role != Role::reduction, "a reduction cannot be read in its own stage; give it a Scalar, "
                                                      "and pass that to a later stage");
         ++tape.reads;
-        constexpr auto place = place_of_reads<Leaf>;
-        return record({slot, spans(place, 0) ? x : 0, spans(place, 1) ? y : 0, spans(place, 2) ? z : 0}, slot);
+        constexpr auto location = location_of_reads<Leaf>;
+        return record({slot, spans(location, 0) ? x : 0, spans(location, 1) ? y : 0, spans(location, 2) ? z : 0}, slot);
     }
 
     template <class Leaf>

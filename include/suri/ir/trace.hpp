@@ -95,7 +95,7 @@ struct TracePoint {
 
     template <class Leaf>
     SURI_FN Simd read(int slot, int x, int y, int z) const {
-        constexpr auto place = place_of_reads<Leaf>;
+        constexpr auto place = location_of_reads<Leaf>;
         return leaf<Kind::real>(Opcode::read, slot, spans(place, 0) ? x : 0, spans(place, 1) ? y : 0,
                                 spans(place, 2) ? z : 0);
     }

@@ -48,7 +48,7 @@ struct Superaccumulator {
     }
 
     /// Propagates the carries, so that 2^31 accumulators can then be added without overflow.
-    void make_room() { carry(1); }
+    void normalise() { carry(1); }
 
     /// Returns the result, and leaves the accumulator empty.
     SURI_HOST_DEVICE double take(Reduction kind) {

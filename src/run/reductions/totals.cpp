@@ -12,7 +12,7 @@ void merge_over_ranks(Shared<Transport> const& ranks, std::vector<Superaccumulat
     std::vector<std::uint64_t> sums;
     std::vector<std::uint64_t> extremes;
     for (auto& total : totals) {
-        total.make_room();
+        total.normalise();
         extremes.push_back(total.words[Superaccumulator::extreme]);
         sums.insert(sums.end(), std::begin(total.words), std::end(total.words));
     }
