@@ -59,11 +59,14 @@ struct StencilBinding {
 /// Binds the interpreter to the sites of a formula for a wall, a source or scalars.
 struct FormulaBinding {
     SURI_FN double leaf(Instruction const& it, Vec<3> const& at) const {
-        SitePlace const place(sites, at, 3);
         if (it.opcode == Opcode::read)
-            return as_kind(it.kind, place.load(by_slot[it.slot], Vec<3>(it.offset)));
+            return as_kind(it.kind, SitePlace(sites, at, 3).load(by_slot[it.slot], Vec<3>(it.offset)));
         if (it.opcode == Opcode::number)
             return SitePlace::number(by_slot[it.slot]);
+        // nvcc keeps this place in memory. If it pointed into the binding, each thread would copy all of that there
+        // too.
+        Sites const copy = sites;
+        SitePlace const place(copy, at, 3);
         if (it.opcode == Opcode::position)
             return place.position(it.slot, it.offset[0])[0];
         return bit_cast<double>(it.opcode == Opcode::index ? place.index(it.slot) : sites.step_number);
