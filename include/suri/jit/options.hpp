@@ -51,7 +51,7 @@ Fixed fixed(Number auto value) {
 } // namespace jit
 
 template <detail::Use U>
-struct detail::ParameterOf<jit::Fixed, U> : Becomes<NumberParameter> {
+struct detail::ParameterOf<jit::Fixed, U> : MapsTo<NumberParameter> {
     static void add(StageBuilder& stage, suri::jit::Fixed number) {
         stage.add(Role::number, number.value).is_fixed = true;
     }
