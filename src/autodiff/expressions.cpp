@@ -45,40 +45,39 @@ NodeId Expressions::coordinate_leaf(Node const& leaf) {
 }
 
 NodeId Expressions::convert(Kind kind, NodeId value) {
-    return builder_.graph[value].kind == kind ? value : build(Opcode::convert, kind, value);
+    return graph()[value].kind == kind ? value : build(Opcode::convert, kind, value);
 }
 
 NodeId Expressions::apply(Opcode opcode, NodeId a, NodeId b, NodeId c) {
     Node node{.opcode = opcode, .operands = {a, b, c}};
-    auto const is_literal = [&](NodeId operand) { return builder_.graph[operand].opcode == Opcode::literal; };
-    auto const is_invariant = [&](NodeId operand) { return builder_.graph[operand].kind == Kind::invariant; };
+    auto const is_literal = [&](NodeId operand) { return graph()[operand].opcode == Opcode::literal; };
+    auto const is_invariant = [&](NodeId operand) { return graph()[operand].kind == Kind::invariant; };
+    auto const is_scalar = [&](NodeId operand) { return is_invariant(operand) && !is_literal(operand); };
+    auto const is_constant = [&](NodeId operand) { return is_invariant(operand) || is_literal(operand); };
     auto const info = info_of(opcode);
     if (!info.yields_condition() && info.group != OperationClass::choice &&
-        std::ranges::any_of(node.inputs(),
-                            [&](NodeId operand) { return is_invariant(operand) && !is_literal(operand); }) &&
-        std::ranges::all_of(node.inputs(),
-                            [&](NodeId operand) { return is_invariant(operand) || is_literal(operand); }))
+        std::ranges::any_of(node.inputs(), is_scalar) && std::ranges::all_of(node.inputs(), is_constant))
         return apply_invariant(opcode, a, b, c);
 
     for (NodeId& operand : node.operands)
         operand = operand != NodeId::none && is_invariant(operand) ? convert(Kind::real, operand) : operand;
-    auto const kind = info.yields_condition()                   ? Kind::condition
-                      : builder_.graph[a].kind == Kind::integer ? Kind::integer
-                                                                : Kind::real;
+    auto const kind = info.yields_condition()            ? Kind::condition
+                      : graph()[a].kind == Kind::integer ? Kind::integer
+                                                         : Kind::real;
     return build(opcode, kind, node.operands[0], node.operands[1], node.operands[2]);
 }
 
 NodeId Expressions::apply_invariant(Opcode opcode, NodeId a, NodeId b, NodeId c) {
     for (NodeId* const operand : {&a, &b, &c})
-        if (*operand != NodeId::none && builder_.graph[*operand].opcode == Opcode::literal)
-            *operand = builder_.graph.literal(Kind::invariant, builder_.graph[*operand].value);
+        if (*operand != NodeId::none && graph()[*operand].opcode == Opcode::literal)
+            *operand = builder_.graph.literal(Kind::invariant, graph()[*operand].value);
     return build(opcode, Kind::invariant, a, b, c);
 }
 
 /// A constant result goes through `literal`, so that there is only one zero.
 NodeId Expressions::build(Opcode opcode, Kind kind, NodeId a, NodeId b, NodeId c) {
     NodeId const result = with_placements(builder_.apply(opcode, kind, a, b, c));
-    auto const node = builder_.graph[result];
+    auto const node = graph()[result];
     return node.opcode == Opcode::literal && node.kind != Kind::integer ? literal(node.kind, node.value) : result;
 }
 
@@ -148,7 +147,7 @@ NodeId Expressions::with_placements(NodeId id) {
 
 void Expressions::place_next_node() {
     NodeId const id = placements_.next_id();
-    auto const& node = builder_.graph[id];
+    auto const& node = graph()[id];
     auto placement = placement_of_leaf(node);
     std::array<Index, 14> key{static_cast<int>(node.opcode) * 4 + static_cast<int>(node.kind), node.slot, node.bits,
                               node.opcode == Opcode::position ? node.offset[1] : 0};
@@ -177,7 +176,7 @@ NodeId Expressions::shift(NodeId node, Vec<3, int> const& by) {
     if (by == Vec<3, int>{})
         return node;
     auto const replace = [&](NodeId id) {
-        auto leaf = builder_.graph[id];
+        auto leaf = graph()[id];
         if (placements_[id].axes == 0)
             return id;
         if (leaf.opcode == Opcode::read)
@@ -197,8 +196,7 @@ NodeId Expressions::rewrite(NodeId node, std::function<NodeId(NodeId)> const& re
     if (auto const found = made.find(node); found != made.end())
         return found->second;
     NodeId result = replace(node);
-    if (auto const old = builder_.graph[node];
-        result == NodeId::none && !old.is_leaf() && old.kind != Kind::invariant) {
+    if (auto const old = graph()[node]; result == NodeId::none && !old.is_leaf() && old.kind != Kind::invariant) {
         NodeId const a = rewrite(old.operands[0], replace, made);
         NodeId const b = rewrite(old.operands[1], replace, made);
         NodeId const c = rewrite(old.operands[2], replace, made);
@@ -215,7 +213,7 @@ std::vector<NodeId> Expressions::needed_by(std::vector<NodeId> const& roots,
         if (!seen.insert(node).second)
             return;
         if (!stops || !stops(node))
-            for (NodeId const operand : builder_.graph[node].inputs())
+            for (NodeId const operand : graph()[node].inputs())
                 self(self, operand);
         order.push_back(node);
     };

@@ -199,13 +199,12 @@ GraphAnalysis::GraphAnalysis(Graph const& of, StageState const& for_stage, Arith
             continue;
         if (node.opcode == Opcode::read)
             read.push_back(&*argument_at(stage, node.slot).field);
+        int need = 0;
         for (NodeId const operand : node.inputs()) {
             users[operand].push_back(id);
-            register_need[id] = register_need[operand] == register_need[id]
-                                    ? register_need[id] + 1
-                                    : greater(register_need[id], register_need[operand]);
+            need = register_need[operand] == need ? need + 1 : greater(need, register_need[operand]);
         }
-        register_need[id] = greater(register_need[id], 1);
+        register_need[id] = greater(need, 1);
     }
     find_clusters(*this, uses);
     for (auto const& [slot, node, is_rate] : graph.outputs) {
