@@ -20,24 +20,29 @@ struct Carry {
     SURI_FN constexpr void operator()(auto T, auto q, auto v) const { next(T) = q(-1, 0) - T(0, -1) * v(0, -1); }
 };
 
-rich::Common home_for(unsigned seed) {
-    return seed % 7 < 3 ? rich::Common::host : rich::Common::suri;
+rich::Owner owner_for(unsigned seed) {
+    return seed % 7 < 3 ? rich::Owner::host : rich::Owner::suri;
 }
 
 } // namespace
 
 TEST_CASE("fused steps on random splits give the bits of single steps in one process") {
+    int fused_in_3d = 0;
     for (unsigned seed = 0; seed < 50; ++seed) {
         auto const ranks = group_of(8 - static_cast<int>(seed % 5));
         std::mt19937 random(seed);
         auto const simulate = seed % 4 == 3 ? rich::simulate<suri::AccDefault, 3> : rich::simulate<suri::AccDefault, 2>;
         auto const found = simulate(seed, random_split(ranks, seed % 4 == 3 ? 3 : 2, random),
-                                    {.tiles = rich::random_tiles(seed)}, home_for(seed));
-        auto const alone = simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}, rich::Common::suri);
+                                    {.tiles = rich::random_tiles(seed)}, owner_for(seed));
+        auto const alone = simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}, rich::Owner::suri);
         CAPTURE(seed);
-        CHECK((found.first == on_root(ranks, alone.first)));
-        CHECK(found.second == alone.second);
+        CHECK((found.fields == on_root(ranks, alone.fields)));
+        CHECK(found.others == alone.others);
+        fused_in_3d += seed % 4 == 3 && owner_for(seed) == rich::Owner::suri && found.fused_steps > 1 ? 1 : 0;
     }
+    // Seven seeds have three dimensions and Suri's own arrays. With a host's arrays, another rank may lower the count
+    // of steps that this rank has reported.
+    CHECK((!st::is_root() || fused_in_3d >= 4));
 }
 
 TEST_CASE("so do a GPU's overlapped tiles") {
@@ -47,10 +52,10 @@ TEST_CASE("so do a GPU's overlapped tiles") {
         auto const simulate =
             seed % 4 == 3 ? rich::simulate_light<suri::AccFibers, 3> : rich::simulate_light<suri::AccFibers, 2>;
         auto const found = simulate(seed, random_split(ranks, seed % 4 == 3 ? 3 : 2, random),
-                                    {.tiles = rich::random_tiles(seed)}, home_for(seed));
+                                    {.tiles = rich::random_tiles(seed)}, owner_for(seed));
         CAPTURE(seed);
         CHECK((found ==
-               on_root(ranks, simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}, rich::Common::suri))));
+               on_root(ranks, simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}, rich::Owner::suri))));
     }
 }
 

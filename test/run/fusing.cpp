@@ -43,6 +43,7 @@ auto rippled(auto const& grid) {
 } // namespace
 
 TEST_CASE("random tiles, depths and threads give the bits of single steps") {
+    int fused_in_3d = 0;
     for (unsigned seed = 0; seed < (thorough ? 60 : 5); ++seed) {
         CAPTURE(seed);
 #ifdef SURI_HAS_OPENMP
@@ -50,11 +51,16 @@ TEST_CASE("random tiles, depths and threads give the bits of single steps") {
 #endif
         auto const simulate = seed % 4 == 3 ? rich::simulate<Acc, 3> : rich::simulate<Acc, 2>;
         bool const flushes = seed % 5 == 2;
-        auto const expected = simulate(seed, {}, {.fused_steps = 1, .flush_to_zero = flushes}, rich::Common::suri);
-        for (auto const home : {rich::Common::suri, rich::Common::host})
-            REQUIRE(
-                (simulate(seed, {}, {.tiles = rich::random_tiles(seed), .flush_to_zero = flushes}, home) == expected));
+        auto const expected = simulate(seed, {}, {.fused_steps = 1, .flush_to_zero = flushes}, rich::Owner::suri);
+        for (auto const owner : {rich::Owner::suri, rich::Owner::host}) {
+            auto const found = simulate(seed, {}, {.tiles = rich::random_tiles(seed), .flush_to_zero = flushes}, owner);
+            REQUIRE((found.fields == expected.fields));
+            REQUIRE(found.others == expected.others);
+            fused_in_3d += seed % 4 == 3 && found.fused_steps > 1 ? 1 : 0;
+        }
     }
+    // A thorough test makes 30 runs in three dimensions, and a short one 2.
+    CHECK(fused_in_3d >= (thorough ? 15 : 1));
 }
 
 TEMPLATE_LIST_TEST_CASE("each CPU backend takes many tiles along every axis", "", Cpus) {
@@ -71,9 +77,9 @@ TEST_CASE("a GPU's overlapped tiles give the bits of single steps") {
         CAPTURE(seed);
         auto const simulate =
             seed % 4 == 3 ? rich::simulate_light<suri::AccFibers, 3> : rich::simulate_light<suri::AccFibers, 2>;
-        auto const expected = simulate(seed, {}, {.fused_steps = 1}, rich::Common::suri);
-        for (auto const home : {rich::Common::suri, rich::Common::host})
-            REQUIRE((simulate(seed, {}, {.tiles = rich::random_tiles(seed)}, home) == expected));
+        auto const expected = simulate(seed, {}, {.fused_steps = 1}, rich::Owner::suri);
+        for (auto const owner : {rich::Owner::suri, rich::Owner::host})
+            REQUIRE((simulate(seed, {}, {.tiles = rich::random_tiles(seed)}, owner) == expected));
     }
 }
 

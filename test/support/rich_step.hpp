@@ -4,7 +4,9 @@
 #include <support/host_arrays.hpp>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
+#include <cstdlib>
 
 namespace test::rich {
 
@@ -51,21 +53,32 @@ struct Ping {
     SURI_FN constexpr auto operator()(auto t, auto number) const { return t + number.x; }
 };
 
-/// Whose split and memory the fields have.
-enum class Common : bool { suri, host };
+/// Says whether Suri or the host's code owns the split and the fields' memory.
+enum class Owner : bool { suri, host };
+
+/// The seed chooses Euler's method, RK3 or RK4.
+inline int substeps_for(unsigned seed) {
+    return seed % 3 == 0 ? 1 : seed % 3 == 1 ? 3 : 4;
+}
 
 /// A random grid, with random walls and regions for its fields.
 template <class Acc, int N>
 struct Problem {
-    Problem(unsigned seed, st::Split const& split, bool with_functors, Common its_home)
-        : home(its_home), arrays(seed), random(seed), grid([&]<std::size_t... A>(std::index_sequence<A...>) {
-              st::Axis axes[std::size_t{N}];
+    Problem(unsigned seed, st::Split const& split, bool with_functors, Owner its_owner)
+        : owner(its_owner), arrays(seed), random(seed), grid([&]<std::size_t... A>(std::index_sequence<A...>) {
+              // In three dimensions, random axes would rarely all have room for the halo of two Runge-Kutta steps.
+              bool const has_long_axes = N == 3 && with_functors && substeps_for(seed) > 1;
               for (auto& along : axes) {
+                  if (has_long_axes) {
+                      along = axis(20 + draw(7));
+                      along.periodic = draw(3) == 0;
+                      continue;
+                  }
                   along = axis(5 + draw((N == 2 ? 110 : 28) / (Acc::shape == suri::Shape::gpu ? N : 1)));
                   along.periodic = draw(3) == 0;
                   along = along.periodic && with_functors && draw(4) == 0 ? axis(1 + draw(2), true) : along;
               }
-              if (home == Common::suri)
+              if (owner == Owner::suri)
                   return st::make_grid<Acc>(split, axes[A]...);
               return st::adopt_grid<Acc>(split.ranks, arrays.own_cells(split, suri::Vec<N>(axes[A].cells...)),
                                          axes[A]...);
@@ -80,7 +93,7 @@ struct Problem {
 
     template <class T, st::Location L>
     auto field(char const* name, st::At<L> at, st::Walls const& its_walls) {
-        return home == Common::host && !arrays.leaves_to_suri() ? arrays.wrap<T>(grid, name, at, its_walls)
+        return owner == Owner::host && !arrays.leaves_to_suri() ? arrays.wrap<T>(grid, name, at, its_walls)
                                                                 : st::make_field<T>(grid, name, at, its_walls);
     }
 
@@ -111,9 +124,10 @@ struct Problem {
         return within(field, box);
     }
 
-    Common home;
+    Owner owner;
     HostArrays arrays;
     std::mt19937 random;
+    st::Axis axes[std::size_t{N}];
     st::Grid<Acc, N> grid;
     st::Boundary kinds[5]{st::even(), st::odd(), st::neumann(0.25), st::outside(1), st::dirichlet(0.5)};
 };
@@ -128,8 +142,8 @@ struct Push {
 
 /// All that a GPU fuses.
 template <class Acc, int N>
-auto simulate_light(unsigned seed, st::Split const& split, st::RunOptions const& options, Common home) {
-    Problem<Acc, N> problem(seed, split, false, home);
+auto simulate_light(unsigned seed, st::Split const& split, st::RunOptions const& options, Owner owner) {
+    Problem<Acc, N> problem(seed, split, false, owner);
     auto const T = problem.template field<double>("T", st::cell, problem.walls());
     auto const Q = problem.template field<float>("Q", st::node, problem.walls());
     auto const mask = problem.template field<std::uint8_t>("mask", st::cell, {.others = st::outside(1)});
@@ -147,10 +161,46 @@ auto simulate_light(unsigned seed, st::Split const& split, st::RunOptions const&
     return result;
 }
 
-/// Returns the fields, which only a root gets, and then all else. The seed alone sets the problem.
+/// Returns the number that follows `phrase` in an explanation, or `fallback` if the phrase is not there.
+inline Index number_after(std::string const& explanation, std::string const& phrase, Index fallback) {
+    auto const at = explanation.find(phrase);
+    return at == std::string::npos ? fallback : std::strtol(explanation.c_str() + at + phrase.size(), nullptr, 10);
+}
+
+/// Returns how many steps of `simulate` share a pass, and requires two, or as many as the tiles ask for if that is
+/// fewer. The only excuse is a lack of room. Along an axis that is split, or periodic and cut into tiles, each fused
+/// step widens the halo. That halo can be neither longer than the axis, nor deeper than the ghosts of a wrapped array.
 template <class Acc, int N>
-auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& options, Common home) {
-    Problem<Acc, N> problem(seed, split, true, home);
+int check_fusing(Problem<Acc, N> const& problem, st::Split const& split, st::RunOptions const& options,
+                 std::string const& explanation, int substeps) {
+    // `Flux` and `Rates` together read up to 2 points away in each substep, and the receivers 1 more.
+    Index const halo_per_step = 2 * substeps + 1;
+    // The storage also has room for the halo of a single stage.
+    constexpr Index halo_of_stage = 2;
+    Index const parts[] = {split.x, split.y, split.z};
+    Index const tile[] = {options.tiles.x, options.tiles.y, options.tiles.z};
+    Index const ghosts = number_after(explanation, "limit the halo of fused steps to {", INT_MAX);
+
+    Index required = std::min(options.tiles.steps, 2);
+    for (int a = 0; a < N; ++a)
+        if (parts[a] > 1 || (problem.axes[a].periodic && tile[a] > 0))
+            required = std::min(required, std::min(problem.axes[a].cells - halo_of_stage, ghosts) / halo_per_step);
+    auto const fused = static_cast<int>(number_after(explanation, "schedule: ", 0));
+    INFO(explanation);
+    CHECK(fused >= required);
+    return fused;
+}
+
+struct Outcome {
+    std::vector<double> fields; ///< Only the root rank gets these.
+    std::vector<double> others; ///< These are the traces, the scalars and the clock.
+    int fused_steps;
+};
+
+/// The seed alone sets the problem.
+template <class Acc, int N>
+Outcome simulate(unsigned seed, st::Split const& split, st::RunOptions const& options, Owner owner) {
+    Problem<Acc, N> problem(seed, split, true, owner);
     auto const& grid = problem.grid;
     auto const T = problem.template field<double>("T", st::cell, problem.walls());
     auto const U = problem.template field<float>("U", st::face_y, problem.walls());
@@ -168,8 +218,9 @@ auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& optio
     auto const flux = st::stage(Flux<N>{}, problem.region(Q), T, problem.fixed(), st::point_index, st::step_number);
     auto const advanced = problem.region(T);
     auto const rates = st::stage(Rates<N>{}, advanced, problem.region(U), Q, profile, st::position, st::current_time);
-    auto const integrator = seed % 3 == 0   ? st::euler(dt, flux, rates)
-                            : seed % 3 == 1 ? st::rk3(dt, flux, rates)
+    int const substeps = substeps_for(seed);
+    auto const integrator = substeps == 1   ? st::euler(dt, flux, rates)
+                            : substeps == 3 ? st::rk3(dt, flux, rates)
                                             : st::rk4(dt, flux, rates);
     auto const listen = st::receivers(U, points);
     auto const probe = st::receivers(T, points);
@@ -177,15 +228,14 @@ auto simulate(unsigned seed, st::Split const& split, st::RunOptions const& optio
         st::make_step(st::sources(T, points, Ping{}, st::current_time, st::point_index), integrator,
                       st::sources(U, points, std::vector<double>(24, 0.3)), listen, probe,
                       st::stage(Damp{}, problem.region(U), st::sum_over(U).into(total), dt), st::stage(Shrink{}, dt));
-    REQUIRE((options.tiles.steps == 0 || home == Common::host || grid.rank == 3 || cells(grid)[0] < 16 ||
-             cells(grid)[1] < 16 || st::explanation(step, options).find(" in a pass") != std::string::npos));
+    int const fused = check_fusing(problem, split, options, st::explanation(step, options), substeps);
     problem.run(step, 5, options);
 
-    std::pair result{st::gather(T), st::traces(listen)};
-    std::ranges::copy(st::gather(U), std::back_inserter(result.first));
-    std::ranges::copy(st::gather(Q), std::back_inserter(result.first));
-    std::ranges::copy(st::traces(probe), std::back_inserter(result.second));
-    result.second.insert(result.second.end(),
+    Outcome result{st::gather(T), st::traces(listen), fused};
+    std::ranges::copy(st::gather(U), std::back_inserter(result.fields));
+    std::ranges::copy(st::gather(Q), std::back_inserter(result.fields));
+    std::ranges::copy(st::traces(probe), std::back_inserter(result.others));
+    result.others.insert(result.others.end(),
                          {st::value(total), st::current_time(grid), static_cast<double>(st::step_number(grid))});
     return result;
 }
