@@ -16,8 +16,11 @@ near pressure_sample 1.095684142307686 1e-12
 
 run shallow_ice --reference
 relative dome_height 2283.425 6e-4
-near mean_error 1.14 0.01
-near coarse_mean_error 3.47 0.01
+# The mean error is a property of the scheme, which nobody has published. So a separate program computes it on the
+# coarse grid, and halving the spacing must at least halve it.
+coarse_error=$(awk -f "$(dirname "$0")/halfar.awk")
+relative coarse_mean_error "$coarse_error" 2e-3
+near mean_error 0 "$coarse_error / 2"
 near volume_drift 0 1e-13
 
 run mhd --reference
