@@ -91,9 +91,13 @@ void run_references(auto const& device, example::StencilRun& run) {
         run.report(diagonal ? "diagonal_error" : "error", fine);
         run.report(diagonal ? "diagonal_order" : "order", std::log2(gauge_wave_error(device, 50, diagonal) / fine));
     }
-    for (int const order : {4, 8})
-        run.report("constraint_order_" + std::to_string(order),
-                   std::log2(bent_slice_error(device, order, 16, 0.1) / bent_slice_error(device, order, 32, 0.1)));
+    // The nonlinear terms make harmonics of the wave, and errors of eighth order weigh the shortest most. At an
+    // amplitude of 0.1, 16 cells resolve those too poorly for the order to show, so the eighth order gets a weaker
+    // wave.
+    for (auto const& [order, amplitude] : {std::pair(4, 0.1), std::pair(8, 0.01)})
+        run.report(
+            "constraint_order_" + std::to_string(order),
+            std::log2(bent_slice_error(device, order, 16, amplitude) / bent_slice_error(device, order, 32, amplitude)));
     try {
         run.report("spill_bytes_whole", spill_bytes(device, jit::Split::none));
         run.report("spill_bytes_split", spill_bytes(device, jit::Split::automatic));

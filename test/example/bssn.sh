@@ -11,7 +11,7 @@ near order 4 0.05
 near error 0 3e-8
 near diagonal_order 4 0.05
 near constraint_order_4 4 0.25
-near constraint_order_8 7.5 0.75
+near constraint_order_8 8 0.5 # Operators of sixth order give less than 6.
 if [[ $3 == 1 ]]; then
     near spill_bytes_split 0 0
     (($(value spill_bytes_whole) > 0)) || fail "the whole kernel does not spill: $last"
