@@ -116,8 +116,8 @@ double Builder::evaluate(Node const& node) const {
     };
     if (node.opcode == Opcode::mul_add || node.opcode == Opcode::fma || node.opcode == Opcode::mul_subtract)
         return fused(x[0], x[1], node.opcode == Opcode::mul_subtract ? -x[2] : x[2]);
-    if (node.opcode == Opcode::subtract_mul)
-        return fused(-x[1], x[2], x[0]);
+    if (node.opcode == Opcode::add_mul || node.opcode == Opcode::subtract_mul)
+        return fused(node.opcode == Opcode::subtract_mul ? -x[1] : x[1], x[2], x[0]);
     double result = 0;
     operate<1>(node.opcode, node.kind, graph[node.operands[0]].kind, {&result, {x, x + 1, x + 2}, 1});
     return result;

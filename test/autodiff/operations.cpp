@@ -129,7 +129,7 @@ struct Composed {
         next(results[0]) = sine + 2 * cosine;
         next(results[1]) = rsqrt(x);
         next(results[2]) = clamp(x, -1, k) + clamp(0.25, 0.5, x());
-        next(results[3]) = lround(x) % 2 + 2 * llround(x);
+        next(results[3]) = lround(x) % 2 + 2 * llround(suri::stencil::Vector{x, x}).y + lround(whole(x)) - whole(x);
         next(results[4]) = select(isnan(x), 1, 0) + select(isinf(x), 2, 0) + select(isfinite(x), 4, 0);
         // Numbers among themselves, and integers, take other paths than fields do.
         next(results[5]) = hypot(k, 2) * sign(whole(x)) + floor(-k) + fma(k, k, 1) * sign(-k);

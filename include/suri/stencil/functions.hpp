@@ -40,6 +40,16 @@ SURI_FN constexpr auto is_infinite(auto x) {
     return stencil::abs(x) > 1 && x == 0.5 * x;
 }
 
+struct NearestInteger {
+    template <class X>
+    SURI_FN static constexpr auto of(X const& x) {
+        if constexpr (is_integer<X>)
+            return x;
+        else
+            return stencil::whole(stencil::round(x));
+    }
+};
+
 SURI_FN constexpr void sine_and_cosine(auto x, auto* sine, auto* cosine) {
     *sine = stencil::sin(x);
     *cosine = stencil::cos(x);
@@ -53,7 +63,7 @@ SURI_FUNCTION(rsqrt, 1, 1 / stencil::sqrt(xs...))
 SURI_FUNCTION(clamp, 3, detail::composed::clamp(xs...))
 
 /// `lround` and `llround` round halves away from zero, and give integers.
-SURI_FUNCTION(lround, 1, stencil::whole(stencil::round(xs...)))
+SURI_FUNCTION(lround, 1, detail::each<detail::composed::NearestInteger>(xs...))
 SURI_FUNCTION(llround, 1, stencil::lround(xs...))
 
 /// `isnan`, `isinf` and `isfinite` give conditions.

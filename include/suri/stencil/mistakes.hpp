@@ -27,9 +27,9 @@ struct AccumulatedInNumber {
 
 template <class Once>
 struct AccumulatedInTerm {
-    static_assert(never<Once>,
-                  "a term cannot accumulate, since its formula is its type; write next(T) = T + x to change "
-                  "a field, or start a sum from a value, as in auto s = T(); s += x;");
+    static_assert(never<Once>, "a term cannot accumulate, since its formula is its type, nor can a whole number take a "
+                               "real; write next(T) = T + x to change "
+                               "a field, or start a sum from a value, as in auto s = T(); s += x;");
 };
 
 template <class Once>

@@ -214,7 +214,8 @@ FileReplacement::FileReplacement(std::string const& path)
 
 void FileReplacement::commit() {
     if (!temporary_.replace(destination_))
-        cannot_write(path_, {errno == ENOENT ? "its draft is gone; is another job writing it too?" : errno_message()});
+        cannot_write(
+            path_, {errno == ENOENT ? "its temporary file is gone; is another job writing it too?" : errno_message()});
 }
 
 void remove_temporary_files(std::string const& path, std::function<bool(std::string_view)> const& also) {
