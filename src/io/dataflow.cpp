@@ -5,7 +5,6 @@
 #include <suri/grid/boxes.hpp>
 
 #include <algorithm>
-#include <functional>
 #include <map>
 
 namespace suri::detail {

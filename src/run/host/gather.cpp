@@ -6,8 +6,6 @@
 #include <suri/run/gather.hpp>
 #include <suri/run/halos/fill.hpp>
 
-#include <cstring>
-
 namespace suri::detail {
 namespace {
 
