@@ -2,6 +2,7 @@
 #include "fixed_stages.hpp"
 
 #include <suri/grid/boxes.hpp>
+#include <suri/grid/host_copies.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/memory/copy.hpp>
 #include <suri/run/reductions/totals.hpp>
@@ -43,23 +44,17 @@ class HostCopy {
 public:
     HostCopy(FieldState const& field, Box<3> const& box)
         : field_(field), box_(box), bytes_(static_cast<std::size_t>(product(box.extents()) * field.element_bytes)) {
-        transfer(view(), field.bytes(box));
+        copy_now(field, view(), field.bytes(box));
     }
 
     double at(Vec<3> const& point) const { return load_element(field_.type, bytes_.data(), place(point)); }
     void add(Vec<3> const& point, double amount) { add_element(field_.type, bytes_.data(), place(point), amount); }
-    void write_back() { transfer(field_.bytes(box_), view()); }
+    void write_back() { copy_now(field_, field_.bytes(box_), view()); }
 
 private:
     Vec<3> pitches() const { return {1, box_.extents()[0], box_.extents()[0] * box_.extents()[1]}; }
     Index place(Vec<3> const& point) const { return dot(point - box_.lo, pitches()); }
     View<std::byte, 3> view() { return {bytes_.data(), box_.extents(), pitches()}; }
-
-    void transfer(View<std::byte, 3> const& to, View<std::byte, 3> const& from) const {
-        if (!box_.empty())
-            field_.grid->queue->copy(plan_copy(to, from, field_.element_bytes));
-        field_.grid->queue->wait();
-    }
 
     FieldState const& field_;
     Box<3> box_;

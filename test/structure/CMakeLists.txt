@@ -90,3 +90,9 @@ foreach(gpu IN LISTS gpus)
         target_compile_options(hip_parity PRIVATE --cuda-device-only -S -Wno-unused-command-line-argument)
     endif()
 endforeach()
+
+# The benchmarks that time nothing must run to their end, so that `./dev bench` cannot break unseen.
+if(TARGET cpu_benchmarks)
+    add_test(NAME benchmarks_run COMMAND cpu_benchmarks "--benchmark_filter=^bytes_|^planning_memory")
+    set_tests_properties(benchmarks_run PROPERTIES LABELS toolchains FAIL_REGULAR_EXPRESSION "ERROR")
+endif()

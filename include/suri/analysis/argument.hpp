@@ -15,10 +15,10 @@ namespace suri::detail {
 /// Says what a functor is used for. `blocking` is a stencil whose reductions return their results to the host.
 enum class Use : std::uint8_t { stencil, blocking, scalars, wall, source };
 
-template <class Parameter, class... Common>
+template <class Parameter, class... Trait>
 struct MapsTo {
     using Type = Parameter;
-    using GridTraits = mp::mp_list<Common...>;
+    using GridTraits = mp::mp_list<Trait...>;
 };
 
 template <class Arg, Use U>

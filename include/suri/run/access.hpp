@@ -28,7 +28,7 @@ struct FieldUse {
 
 template <class T, int N, class Acc>
 struct TypedFieldUse : FieldUse {
-    using Common = Acc;
+    using FieldBackend = Acc;
 
     View<T, N> view() const {
         auto const all = bytes();
@@ -38,7 +38,7 @@ struct TypedFieldUse : FieldUse {
 
 template <class T, class Acc>
 struct ScalarUse {
-    using Common = Acc;
+    using FieldBackend = Acc;
 
     void add_to(StageBuilder& stage) const {
         auto& argument = stage.add(scalar);
@@ -106,9 +106,10 @@ auto uses(Scalar<Acc> const& scalar, detail::Mode<Reads, Writes> /*mode*/) {
 /// Makes a stage that calls `function(queue, views...)` on the host, with one view for each use. The function must do
 /// its work on that queue, and must keep no view.
 template <std::copy_constructible Function, class First, class... Rest>
-    requires Backend<typename First::Common> && (std::same_as<typename First::Common, typename Rest::Common> && ...)
+    requires Backend<typename First::FieldBackend> &&
+             (std::same_as<typename First::FieldBackend, typename Rest::FieldBackend> && ...)
 auto opaque(std::string_view name, Function const& function, First const& first, Rest const&... rest) {
-    using Acc = typename First::Common;
+    using Acc = typename First::FieldBackend;
     static_assert(std::invocable<Function&, Queue<Acc> const&, decltype(first.view()), decltype(rest.view())...>,
                   "an opaque stage's function takes the queue, then one view for each of its uses");
     detail::StageBuilder builder(detail::StageState::Kind::opaque, name);

@@ -22,8 +22,8 @@ public:
 
 namespace detail {
 
-template <class Common>
-using IsDimensions = mp::mp_bool<!Backend<Common>>;
+template <class Trait>
+using IsDimensions = mp::mp_bool<!Backend<Trait>>;
 
 /// Finds the one backend and the one number of axes that the arguments' traits name.
 template <class GridTraits>
