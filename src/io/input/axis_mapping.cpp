@@ -16,7 +16,7 @@ std::vector<int> spanned_axes(FieldPart const& field, bool x_first) {
 
 /// Returns a text such as "[y, x]".
 std::string order_text(std::vector<int> const& axes) {
-    return "[" + join_each(axes, ", ", axis_name) + "]";
+    return join({"[", join_each(axes, ", ", axis_name), "]"});
 }
 
 class AxisMapper {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <cfloat>
+#include <optional>
 
 namespace suri::detail {
 namespace {

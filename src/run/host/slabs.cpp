@@ -6,6 +6,7 @@
 #include <suri/ranks/collective.hpp>
 
 #include <cstring>
+#include <optional>
 #include <set>
 
 namespace suri::detail {
