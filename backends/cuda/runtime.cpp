@@ -14,13 +14,15 @@ namespace {
 
 class Runtime final : public gpu::Runtime {
 public:
-    using Status = gpu::Status;
+    using StatusCode = gpu::StatusCode;
 
     std::string_view name() const override { return Api::name; }
-    char const* describe(Status status) const override { return cudaGetErrorString(static_cast<cudaError_t>(status)); }
+    char const* describe(StatusCode status) const override {
+        return cudaGetErrorString(static_cast<cudaError_t>(status));
+    }
     void clear_error() override { cudaGetLastError(); }
 
-    Meaning meaning(Status status) const override {
+    Meaning meaning(StatusCode status) const override {
         switch (status) {
         case cudaErrorNoDevice:
         case cudaErrorInsufficientDriver:
@@ -39,24 +41,24 @@ public:
         }
     }
 
-    Status device_count(int* count) override { return cudaGetDeviceCount(count); }
-    Status set_device(int device) override { return cudaSetDevice(device); }
-    Status wait_for_device() override { return cudaDeviceSynchronize(); }
-    Status can_access_peer(int* can, int device, int peer) override {
+    StatusCode device_count(int* count) override { return cudaGetDeviceCount(count); }
+    StatusCode set_device(int device) override { return cudaSetDevice(device); }
+    StatusCode wait_for_device() override { return cudaDeviceSynchronize(); }
+    StatusCode can_access_peer(int* can, int device, int peer) override {
         return cudaDeviceCanAccessPeer(can, device, peer);
     }
-    Status enable_peer_access(int peer) override { return cudaDeviceEnablePeerAccess(peer, 0); }
+    StatusCode enable_peer_access(int peer) override { return cudaDeviceEnablePeerAccess(peer, 0); }
 
-    Status current_device(int* device) override {
-        Status const status = cudaGetDevice(device);
+    StatusCode current_device(int* device) override {
+        StatusCode const status = cudaGetDevice(device);
         if (status == cudaSuccess && *device == 0 && !has_context())
             *device = -1;
         return status;
     }
 
-    Status describe_device(int device, gpu::DeviceDescription* description) override {
+    StatusCode describe_device(int device, gpu::DeviceDescription* description) override {
         cudaDeviceProp found{};
-        Status const status = cudaGetDeviceProperties(&found, device);
+        StatusCode const status = cudaGetDeviceProperties(&found, device);
         *description = {
             .name = found.name,
             .properties = {.name = {},
@@ -75,93 +77,95 @@ public:
         return status;
     }
 
-    Status allocate(void** data, std::size_t bytes, Place place) override {
+    StatusCode allocate(void** data, std::size_t bytes, Place place) override {
         return place == Place::pinned    ? cudaHostAlloc(data, bytes, cudaHostAllocPortable | cudaHostAllocMapped)
                : place == Place::managed ? cudaMallocManaged(data, bytes, cudaMemAttachGlobal)
                                          : cudaMalloc(data, bytes);
     }
 
-    Status deallocate(void* data, Place place) override {
+    StatusCode deallocate(void* data, Place place) override {
         return place == Place::pinned ? cudaFreeHost(data) : cudaFree(data);
     }
 
-    Status symbol_address(void** address, void const* symbol) override { return cudaGetSymbolAddress(address, symbol); }
+    StatusCode symbol_address(void** address, void const* symbol) override {
+        return cudaGetSymbolAddress(address, symbol);
+    }
 
-    Status create_stream(void** stream) override {
+    StatusCode create_stream(void** stream) override {
         cudaStream_t made = nullptr;
-        Status const status = cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking);
+        StatusCode const status = cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking);
         *stream = made;
         return status;
     }
 
-    Status destroy_stream(void* stream) override { return cudaStreamDestroy(as_stream(stream)); }
-    Status query_stream(void* stream) override { return cudaStreamQuery(as_stream(stream)); }
-    Status wait_for_stream(void* stream) override { return cudaStreamSynchronize(as_stream(stream)); }
+    StatusCode destroy_stream(void* stream) override { return cudaStreamDestroy(as_stream(stream)); }
+    StatusCode query_stream(void* stream) override { return cudaStreamQuery(as_stream(stream)); }
+    StatusCode wait_for_stream(void* stream) override { return cudaStreamSynchronize(as_stream(stream)); }
 
-    Status copy(void* stream, void* to, void const* from, std::size_t bytes) override {
+    StatusCode copy(void* stream, void* to, void const* from, std::size_t bytes) override {
         return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, as_stream(stream));
     }
 
-    Status copy_rows(void* stream, void* to, std::size_t to_pitch, void const* from, std::size_t from_pitch,
-                     std::size_t row_bytes, std::size_t rows) override {
+    StatusCode copy_rows(void* stream, void* to, std::size_t to_pitch, void const* from, std::size_t from_pitch,
+                         std::size_t row_bytes, std::size_t rows) override {
         return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, rows, cudaMemcpyDefault, as_stream(stream));
     }
 
-    Status add_callback(void* stream, void* data) override {
+    StatusCode add_callback(void* stream, void* data) override {
         return cudaLaunchHostFunc(as_stream(stream), &gpu::run_callback, data);
     }
 
-    Status create_event(void** event, bool timed) override {
+    StatusCode create_event(void** event, bool timed) override {
         cudaEvent_t made = nullptr;
-        Status const status = cudaEventCreateWithFlags(&made, timed ? cudaEventDefault : cudaEventDisableTiming);
+        StatusCode const status = cudaEventCreateWithFlags(&made, timed ? cudaEventDefault : cudaEventDisableTiming);
         *event = made;
         return status;
     }
 
-    Status destroy_event(void* event) override { return cudaEventDestroy(as_event(event)); }
-    Status record_event(void* event, void* stream) override {
+    StatusCode destroy_event(void* event) override { return cudaEventDestroy(as_event(event)); }
+    StatusCode record_event(void* event, void* stream) override {
         return cudaEventRecord(as_event(event), as_stream(stream));
     }
-    Status query_event(void* event) override { return cudaEventQuery(as_event(event)); }
-    Status wait_for_event(void* event) override { return cudaEventSynchronize(as_event(event)); }
+    StatusCode query_event(void* event) override { return cudaEventQuery(as_event(event)); }
+    StatusCode wait_for_event(void* event) override { return cudaEventSynchronize(as_event(event)); }
 
-    Status stream_wait_for_event(void* stream, void* event) override {
+    StatusCode stream_wait_for_event(void* stream, void* event) override {
         return cudaStreamWaitEvent(as_stream(stream), as_event(event), 0);
     }
 
-    Status milliseconds_between(float* milliseconds, void* start, void* end) override {
+    StatusCode milliseconds_between(float* milliseconds, void* start, void* end) override {
         return cudaEventElapsedTime(milliseconds, as_event(start), as_event(end));
     }
 
-    Status describe_kernel(void const* entry, KernelProperties* properties) override {
+    StatusCode describe_kernel(void const* entry, KernelProperties* properties) override {
         cudaFuncAttributes found{};
-        Status const status = cudaFuncGetAttributes(&found, entry);
+        StatusCode const status = cudaFuncGetAttributes(&found, entry);
         *properties = {found.maxThreadsPerBlock, found.numRegs, static_cast<Index>(found.sharedSizeBytes),
                        static_cast<Index>(found.localSizeBytes)};
         return status;
     }
 
-    Status allow_dynamic_shared(void const* entry, int bytes) override {
+    StatusCode allow_dynamic_shared(void const* entry, int bytes) override {
         return cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
     }
 
     // Unlike <<<>>> with cudaGetLastError, this reports no failure of an earlier call.
-    Status launch(void* stream, void const* entry, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
-                  std::size_t shared_bytes, void** arguments) override {
+    StatusCode launch(void* stream, void const* entry, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
+                      std::size_t shared_bytes, void** arguments) override {
         return cudaLaunchKernel(entry, dim3(blocks[0], blocks[1], blocks[2]), dim3(threads[0], threads[1], threads[2]),
                                 arguments, shared_bytes, as_stream(stream));
     }
 
-    Status load_module(void** module, void const* image) override {
+    StatusCode load_module(void** module, void const* image) override {
         return call_driver("cuModuleLoadData", module, image);
     }
 
-    Status find_kernel(void** kernel, void* module, char const* name) override {
+    StatusCode find_kernel(void** kernel, void* module, char const* name) override {
         return call_driver("cuModuleGetFunction", kernel, module, name);
     }
 
-    Status launch_loaded(void* stream, void* kernel, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
-                         void** arguments) override {
+    StatusCode launch_loaded(void* stream, void* kernel, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
+                             void** arguments) override {
         return call_driver("cuLaunchKernel", kernel, blocks[0], blocks[1], blocks[2], threads[0], threads[1],
                            threads[2], 0U, stream, arguments, static_cast<void**>(nullptr));
     }
@@ -177,7 +181,7 @@ private:
 
     /// The driver numbers its errors as the runtime does.
     template <class... Args>
-    static Status call_driver(char const* name, Args... args) {
+    static StatusCode call_driver(char const* name, Args... args) {
         auto* const function = reinterpret_cast<int (*)(Args...)>(driver_symbol(name));
         return function == nullptr ? cudaErrorInsufficientDriver : function(args...);
     }

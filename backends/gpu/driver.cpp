@@ -4,14 +4,14 @@
 
 namespace suri::detail::gpu {
 
-void Driver::check(Status status, Pieces action) const {
+void Driver::check(StatusCode status, Pieces action) const {
     if (status != 0) {
         runtime.clear_error();
         fail({join(action), " failed on ", runtime.name(), ": ", runtime.describe(status)});
     }
 }
 
-bool Driver::means(Status status, Runtime::Meaning meaning) const {
+bool Driver::means(StatusCode status, Runtime::Meaning meaning) const {
     if (status == 0 || runtime.meaning(status) != meaning)
         return false;
     runtime.clear_error();
@@ -21,7 +21,7 @@ bool Driver::means(Status status, Runtime::Meaning meaning) const {
 std::vector<DeviceDescription> const& Driver::devices() {
     std::call_once(described_, [&] {
         int count = 0;
-        Status const status = runtime.device_count(&count);
+        StatusCode const status = runtime.device_count(&count);
         if (means(status, Runtime::Meaning::no_device))
             return;
         check(status, {"counting devices"});
@@ -110,7 +110,7 @@ bool enable_peer_access(Driver& driver, int device, int peer) {
     driver.check(driver.runtime.can_access_peer(&can, device, peer), {"asking for peer access"});
     if (can == 0)
         return false;
-    if (Status const status = driver.runtime.enable_peer_access(peer);
+    if (StatusCode const status = driver.runtime.enable_peer_access(peer);
         !driver.means(status, Runtime::Meaning::already_enabled))
         driver.check(status, {"enabling peer access"});
     return true;
@@ -119,7 +119,7 @@ bool enable_peer_access(Driver& driver, int device, int peer) {
 void* allocate(Driver& driver, backend::MemoryRequest const& request) {
     DeviceScope const scope(driver, request.device);
     void* data = nullptr;
-    Status const status = driver.runtime.allocate(&data, static_cast<std::size_t>(request.bytes), request.place);
+    StatusCode const status = driver.runtime.allocate(&data, static_cast<std::size_t>(request.bytes), request.place);
     if (driver.means(status, Runtime::Meaning::no_memory))
         return nullptr;
     driver.check(status, {"allocating ", request.bytes, " bytes"});

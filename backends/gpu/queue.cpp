@@ -127,7 +127,7 @@ void Stream::enqueue(Shared<backend::HostTask> const& task) {
         std::lock_guard const lock(tasks_->mutex);
         auto& callback = tasks_->callbacks.emplace_back();
         callback.task = task;
-        Status const status = driver_.runtime.add_callback(handle_, &callback);
+        StatusCode const status = driver_.runtime.add_callback(handle_, &callback);
         if (status != 0)
             tasks_->callbacks.pop_back();
         driver_.check(status, {"queuing a host task"});
@@ -160,7 +160,7 @@ bool Stream::done() {
 
 void Stream::wait() {
     DeviceScope const scope(driver_, device_);
-    Status const status = driver_.runtime.wait_for_stream(handle_);
+    StatusCode const status = driver_.runtime.wait_for_stream(handle_);
     tasks_->collect();
     driver_.check(status, {"queued work"});
     std::lock_guard const lock(tasks_->mutex);

@@ -9,13 +9,15 @@ namespace {
 
 class Runtime final : public gpu::Runtime {
 public:
-    using Status = gpu::Status;
+    using StatusCode = gpu::StatusCode;
 
     std::string_view name() const override { return Api::name; }
-    char const* describe(Status status) const override { return hipGetErrorString(static_cast<hipError_t>(status)); }
+    char const* describe(StatusCode status) const override {
+        return hipGetErrorString(static_cast<hipError_t>(status));
+    }
     void clear_error() override { static_cast<void>(hipGetLastError()); }
 
-    Meaning meaning(Status status) const override {
+    Meaning meaning(StatusCode status) const override {
         switch (status) {
         case hipErrorNoDevice:
         case hipErrorInsufficientDriver:
@@ -33,18 +35,18 @@ public:
         }
     }
 
-    Status device_count(int* count) override { return hipGetDeviceCount(count); }
-    Status current_device(int* device) override { return hipGetDevice(device); }
-    Status set_device(int device) override { return hipSetDevice(device); }
-    Status wait_for_device() override { return hipDeviceSynchronize(); }
-    Status can_access_peer(int* can, int device, int peer) override {
+    StatusCode device_count(int* count) override { return hipGetDeviceCount(count); }
+    StatusCode current_device(int* device) override { return hipGetDevice(device); }
+    StatusCode set_device(int device) override { return hipSetDevice(device); }
+    StatusCode wait_for_device() override { return hipDeviceSynchronize(); }
+    StatusCode can_access_peer(int* can, int device, int peer) override {
         return hipDeviceCanAccessPeer(can, device, peer);
     }
-    Status enable_peer_access(int peer) override { return hipDeviceEnablePeerAccess(peer, 0); }
+    StatusCode enable_peer_access(int peer) override { return hipDeviceEnablePeerAccess(peer, 0); }
 
-    Status describe_device(int device, gpu::DeviceDescription* description) override {
+    StatusCode describe_device(int device, gpu::DeviceDescription* description) override {
         hipDeviceProp_t found{};
-        Status const status = hipGetDeviceProperties(&found, device);
+        StatusCode const status = hipGetDeviceProperties(&found, device);
         *description = {
             .name = found.name,
             .properties = {.name = {},
@@ -64,7 +66,7 @@ public:
         return status;
     }
 
-    Status allocate(void** data, std::size_t bytes, Place place) override {
+    StatusCode allocate(void** data, std::size_t bytes, Place place) override {
         // Atomics and fences of the system's scope need coherent memory.
         constexpr unsigned pinned = hipHostMallocPortable | hipHostMallocMapped | hipHostMallocCoherent;
         return place == Place::pinned    ? hipHostMalloc(data, bytes, pinned)
@@ -72,33 +74,35 @@ public:
                                          : hipMalloc(data, bytes);
     }
 
-    Status deallocate(void* data, Place place) override {
+    StatusCode deallocate(void* data, Place place) override {
         return place == Place::pinned ? hipHostFree(data) : hipFree(data);
     }
 
-    Status symbol_address(void** address, void const* symbol) override { return hipGetSymbolAddress(address, symbol); }
+    StatusCode symbol_address(void** address, void const* symbol) override {
+        return hipGetSymbolAddress(address, symbol);
+    }
 
-    Status create_stream(void** stream) override {
+    StatusCode create_stream(void** stream) override {
         hipStream_t made = nullptr;
-        Status const status = hipStreamCreateWithFlags(&made, hipStreamNonBlocking);
+        StatusCode const status = hipStreamCreateWithFlags(&made, hipStreamNonBlocking);
         *stream = made;
         return status;
     }
 
-    Status destroy_stream(void* stream) override { return hipStreamDestroy(as_stream(stream)); }
-    Status query_stream(void* stream) override { return hipStreamQuery(as_stream(stream)); }
-    Status wait_for_stream(void* stream) override { return hipStreamSynchronize(as_stream(stream)); }
+    StatusCode destroy_stream(void* stream) override { return hipStreamDestroy(as_stream(stream)); }
+    StatusCode query_stream(void* stream) override { return hipStreamQuery(as_stream(stream)); }
+    StatusCode wait_for_stream(void* stream) override { return hipStreamSynchronize(as_stream(stream)); }
 
-    Status copy(void* stream, void* to, void const* from, std::size_t bytes) override {
+    StatusCode copy(void* stream, void* to, void const* from, std::size_t bytes) override {
         return hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, as_stream(stream));
     }
 
-    Status copy_rows(void* stream, void* to, std::size_t to_pitch, void const* from, std::size_t from_pitch,
-                     std::size_t row_bytes, std::size_t rows) override {
+    StatusCode copy_rows(void* stream, void* to, std::size_t to_pitch, void const* from, std::size_t from_pitch,
+                         std::size_t row_bytes, std::size_t rows) override {
         return hipMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, rows, hipMemcpyDefault, as_stream(stream));
     }
 
-    Status add_callback(void* stream, void* data) override {
+    StatusCode add_callback(void* stream, void* data) override {
         // hipLaunchHostFunc does not link in HIP 5.2.
         auto const callback = [](hipStream_t, hipError_t status, void* given) {
             if (status == hipSuccess)
@@ -107,56 +111,56 @@ public:
         return hipStreamAddCallback(as_stream(stream), callback, data, 0);
     }
 
-    Status create_event(void** event, bool timed) override {
+    StatusCode create_event(void** event, bool timed) override {
         hipEvent_t made = nullptr;
-        Status const status = hipEventCreateWithFlags(&made, timed ? hipEventDefault : hipEventDisableTiming);
+        StatusCode const status = hipEventCreateWithFlags(&made, timed ? hipEventDefault : hipEventDisableTiming);
         *event = made;
         return status;
     }
 
-    Status destroy_event(void* event) override { return hipEventDestroy(as_event(event)); }
-    Status record_event(void* event, void* stream) override {
+    StatusCode destroy_event(void* event) override { return hipEventDestroy(as_event(event)); }
+    StatusCode record_event(void* event, void* stream) override {
         return hipEventRecord(as_event(event), as_stream(stream));
     }
-    Status query_event(void* event) override { return hipEventQuery(as_event(event)); }
-    Status wait_for_event(void* event) override { return hipEventSynchronize(as_event(event)); }
+    StatusCode query_event(void* event) override { return hipEventQuery(as_event(event)); }
+    StatusCode wait_for_event(void* event) override { return hipEventSynchronize(as_event(event)); }
 
-    Status stream_wait_for_event(void* stream, void* event) override {
+    StatusCode stream_wait_for_event(void* stream, void* event) override {
         return hipStreamWaitEvent(as_stream(stream), as_event(event), 0);
     }
 
-    Status milliseconds_between(float* milliseconds, void* start, void* end) override {
+    StatusCode milliseconds_between(float* milliseconds, void* start, void* end) override {
         return hipEventElapsedTime(milliseconds, as_event(start), as_event(end));
     }
 
-    Status describe_kernel(void const* entry, KernelProperties* properties) override {
+    StatusCode describe_kernel(void const* entry, KernelProperties* properties) override {
         hipFuncAttributes found{};
-        Status const status = hipFuncGetAttributes(&found, entry);
+        StatusCode const status = hipFuncGetAttributes(&found, entry);
         *properties = {found.maxThreadsPerBlock, found.numRegs, static_cast<Index>(found.sharedSizeBytes),
                        static_cast<Index>(found.localSizeBytes)};
         return status;
     }
 
     // Under HIP, a block can use all the shared memory without opting in.
-    Status allow_dynamic_shared(void const* /*entry*/, int /*bytes*/) override { return hipSuccess; }
+    StatusCode allow_dynamic_shared(void const* /*entry*/, int /*bytes*/) override { return hipSuccess; }
 
     // Unlike <<<>>> with hipGetLastError, this reports no failure of an earlier call.
-    Status launch(void* stream, void const* entry, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
-                  std::size_t shared_bytes, void** arguments) override {
+    StatusCode launch(void* stream, void const* entry, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
+                      std::size_t shared_bytes, void** arguments) override {
         return hipLaunchKernel(entry, dim3(blocks[0], blocks[1], blocks[2]), dim3(threads[0], threads[1], threads[2]),
                                arguments, shared_bytes, as_stream(stream));
     }
 
-    Status load_module(void** module, void const* image) override {
+    StatusCode load_module(void** module, void const* image) override {
         return hipModuleLoadData(reinterpret_cast<hipModule_t*>(module), image);
     }
 
-    Status find_kernel(void** kernel, void* module, char const* name) override {
+    StatusCode find_kernel(void** kernel, void* module, char const* name) override {
         return hipModuleGetFunction(reinterpret_cast<hipFunction_t*>(kernel), static_cast<hipModule_t>(module), name);
     }
 
-    Status launch_loaded(void* stream, void* kernel, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
-                         void** arguments) override {
+    StatusCode launch_loaded(void* stream, void* kernel, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
+                             void** arguments) override {
         return hipModuleLaunchKernel(static_cast<hipFunction_t>(kernel), blocks[0], blocks[1], blocks[2], threads[0],
                                      threads[1], threads[2], 0, as_stream(stream), arguments, nullptr);
     }

@@ -41,9 +41,9 @@ TEST_CASE("a thread with no current device does not select the default one") {
 
 TEST_CASE("the runtime's failures become errors") {
     auto const queue = suri::make_queue<Acc>();
-    MockApi::state.next_launch = MockApi::Status::invalid;
+    MockApi::state.next_launch = MockApi::StatusCode::invalid;
     CHECK_ERROR(suri::launch(queue, 1, Nothing{}), "launch of \"Nothing\"", "mock", "invalid argument");
-    MockApi::state.next_wait = MockApi::Status::kernel_failed;
+    MockApi::state.next_wait = MockApi::StatusCode::kernel_failed;
     CHECK_ERROR(suri::wait(queue), "queued work", "the kernel failed");
 }
 

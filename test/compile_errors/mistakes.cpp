@@ -43,7 +43,7 @@ struct Stencil {
 #elif defined(variable_of_double)       // declare variables and parameters auto
         double const s = T(1, 0);
         next(T) = s;
-#elif defined(sum_in_double)            // auto s = T(); s += T(1, 0);
+#elif defined(sum_in_double)            // declare the variable auto and start it from a value
         double s = 0;
         s += T(1, 0);
         next(T) = s;

@@ -42,7 +42,7 @@ struct MockStream {
 
 namespace {
 
-using enum MockApi::Status;
+using enum MockApi::StatusCode;
 
 thread_local MockApi::Counts block, thread, blocks, threads;
 
@@ -67,34 +67,34 @@ struct MockEvent {
 
 class MockRuntime final : public suri::detail::gpu::Runtime {
 public:
-    using Status = suri::detail::gpu::Status;
+    using StatusCode = suri::detail::gpu::StatusCode;
 
     std::string_view name() const override { return MockApi::name; }
     void clear_error() override {}
 
-    char const* describe(Status status) const override {
+    char const* describe(StatusCode status) const override {
         return status == kernel_failed ? "the kernel failed" : "invalid argument";
     }
 
-    Meaning meaning(Status status) const override {
+    Meaning meaning(StatusCode status) const override {
         return status == no_memory         ? Meaning::no_memory
                : status == not_ready       ? Meaning::not_ready
                : status == already_enabled ? Meaning::already_enabled
                                            : Meaning::failure;
     }
 
-    Status device_count(int* count) override { return give(count, 2); }
-    Status set_device(int device) override { return give(&MockApi::current_device, device); }
-    Status can_access_peer(int* can, int device, int /*peer*/) override { return give(can, device == 0 ? 1 : 0); }
-    Status enable_peer_access(int /*peer*/) override { return peer_enabled_.exchange(true) ? already_enabled : ok; }
+    StatusCode device_count(int* count) override { return give(count, 2); }
+    StatusCode set_device(int device) override { return give(&MockApi::current_device, device); }
+    StatusCode can_access_peer(int* can, int device, int /*peer*/) override { return give(can, device == 0 ? 1 : 0); }
+    StatusCode enable_peer_access(int /*peer*/) override { return peer_enabled_.exchange(true) ? already_enabled : ok; }
 
     // All other calls begin with this one.
-    Status current_device(int* device) override {
+    StatusCode current_device(int* device) override {
         MockApi::state.calls_from_callbacks += suri::detail::in_device_callback() ? 1 : 0;
         return give(device, MockApi::current_device);
     }
 
-    Status describe_device(int device, suri::detail::gpu::DeviceDescription* description) override {
+    StatusCode describe_device(int device, suri::detail::gpu::DeviceDescription* description) override {
         description->name = "mock GPU";
         description->architecture = "sm_90";
         description->max_copy_pitch = device == 0 ? 0x7fffffff : 64;
@@ -107,7 +107,7 @@ public:
         return ok;
     }
 
-    Status wait_for_device() override {
+    StatusCode wait_for_device() override {
         std::unique_lock lock(mutex_);
         auto const all = streams_;
         lock.unlock();
@@ -117,7 +117,7 @@ public:
         return ok;
     }
 
-    Status allocate(void** data, std::size_t bytes, suri::Place /*place*/) override {
+    StatusCode allocate(void** data, std::size_t bytes, suri::Place /*place*/) override {
         std::lock_guard const lock(mutex_);
         if (static_cast<Index>(bytes) > MockApi::state.capacity - MockApi::state.bytes_in_use)
             return no_memory;
@@ -126,25 +126,25 @@ public:
         return ok;
     }
 
-    Status deallocate(void* data, suri::Place /*place*/) override {
+    StatusCode deallocate(void* data, suri::Place /*place*/) override {
         std::lock_guard const lock(mutex_);
         MockApi::state.bytes_in_use -= allocations_.extract(data).mapped();
         operator delete(data, alignment);
         return ok;
     }
 
-    Status symbol_address(void** address, void const* symbol) override {
+    StatusCode symbol_address(void** address, void const* symbol) override {
         return give(address, const_cast<void*>(symbol));
     }
 
-    Status create_stream(void** stream) override {
+    StatusCode create_stream(void** stream) override {
         auto const made = std::make_shared<MockStream>();
         std::lock_guard const lock(mutex_);
         streams_[made.get()] = made;
         return give(stream, made.get());
     }
 
-    Status destroy_stream(void* stream) override {
+    StatusCode destroy_stream(void* stream) override {
         drain(stream_of(stream));
         std::unique_lock lock(mutex_);
         auto const last = streams_.extract(stream);
@@ -152,22 +152,22 @@ public:
         return ok;
     }
 
-    Status query_stream(void* stream) override {
+    StatusCode query_stream(void* stream) override {
         stream_of(stream).start();
         return stream_of(stream).queue.done() ? ok : not_ready;
     }
 
-    Status wait_for_stream(void* stream) override {
+    StatusCode wait_for_stream(void* stream) override {
         drain(stream_of(stream));
         return MockApi::state.next_wait.exchange(ok);
     }
 
-    Status copy(void* stream, void* to, void const* from, std::size_t bytes) override {
+    StatusCode copy(void* stream, void* to, void const* from, std::size_t bytes) override {
         return push(stream, [=] { std::memcpy(to, from, bytes); });
     }
 
-    Status copy_rows(void* stream, void* to, std::size_t to_pitch, void const* from, std::size_t from_pitch,
-                     std::size_t row_bytes, std::size_t rows) override {
+    StatusCode copy_rows(void* stream, void* to, std::size_t to_pitch, void const* from, std::size_t from_pitch,
+                         std::size_t row_bytes, std::size_t rows) override {
         for (std::size_t const pitch : {to_pitch, from_pitch})
             if (pitch < row_bytes || static_cast<Index>(pitch) > description().max_copy_pitch)
                 return invalid;
@@ -178,20 +178,20 @@ public:
         });
     }
 
-    Status add_callback(void* stream, void* data) override {
+    StatusCode add_callback(void* stream, void* data) override {
         return push(stream, [=] { suri::detail::gpu::run_callback(data); });
     }
 
-    Status create_event(void** event, bool /*timed*/) override {
+    StatusCode create_event(void** event, bool /*timed*/) override {
         return give(event, new std::shared_ptr(std::make_shared<MockEvent>()));
     }
 
-    Status destroy_event(void* event) override {
+    StatusCode destroy_event(void* event) override {
         delete &event_of(event);
         return ok;
     }
 
-    Status record_event(void* event, void* stream) override {
+    StatusCode record_event(void* event, void* stream) override {
         {
             std::lock_guard const lock(mutex_);
             event_of(event)->stream = streams_[stream];
@@ -204,56 +204,56 @@ public:
         });
     }
 
-    Status query_event(void* event) override {
+    StatusCode query_event(void* event) override {
         event_of(event)->start();
         std::lock_guard const lock(event_of(event)->mutex);
         return event_of(event)->done ? ok : not_ready;
     }
 
-    Status wait_for_event(void* event) override {
+    StatusCode wait_for_event(void* event) override {
         event_of(event)->wait();
         return ok;
     }
 
-    Status stream_wait_for_event(void* stream, void* event) override {
+    StatusCode stream_wait_for_event(void* stream, void* event) override {
         return push(stream, [state = event_of(event)] { state->wait(); });
     }
 
-    Status milliseconds_between(float* milliseconds, void* start, void* end) override {
+    StatusCode milliseconds_between(float* milliseconds, void* start, void* end) override {
         return give(milliseconds,
                     std::chrono::duration<float, std::milli>(event_of(end)->time - event_of(start)->time).count());
     }
 
-    Status describe_kernel(void const* entry, suri::KernelProperties* properties) override {
+    StatusCode describe_kernel(void const* entry, suri::KernelProperties* properties) override {
         int const registers = static_cast<MockApi::Entry const*>(entry)->registers;
         return give(properties, suri::KernelProperties{suri::min(65536 / registers / 32 * 32, 1024), registers, 1024});
     }
 
-    Status allow_dynamic_shared(void const* entry, int bytes) override {
+    StatusCode allow_dynamic_shared(void const* entry, int bytes) override {
         std::lock_guard const lock(mutex_);
         opted_in_.insert(entry);
         return bytes + 1024 > description().properties.max_shared_bytes ? invalid : ok;
     }
 
-    Status load_module(void** module, void const* image) override {
+    StatusCode load_module(void** module, void const* image) override {
         *module = this;
         return std::memcmp(image, "\177ELF", 4) == 0 ? ok : invalid;
     }
 
-    Status find_kernel(void** kernel, void* module, char const* /*name*/) override {
+    StatusCode find_kernel(void** kernel, void* module, char const* /*name*/) override {
         *kernel = module;
         return ok;
     }
 
-    Status launch_loaded(void* /*stream*/, void* kernel, MockApi::Counts grid, MockApi::Counts /*size*/,
-                         void** /*arguments*/) override {
+    StatusCode launch_loaded(void* /*stream*/, void* kernel, MockApi::Counts grid, MockApi::Counts /*size*/,
+                             void** /*arguments*/) override {
         MockApi::state.loaded_blocks += product(grid);
         return kernel == this && grid[0] <= description().properties.max_blocks[0] ? ok : invalid;
     }
 
-    Status launch(void* stream, void const* entry, MockApi::Counts grid, MockApi::Counts size, std::size_t shared_bytes,
-                  void** arguments) override {
-        if (Status const planted = MockApi::state.next_launch.exchange(ok))
+    StatusCode launch(void* stream, void const* entry, MockApi::Counts grid, MockApi::Counts size,
+                      std::size_t shared_bytes, void** arguments) override {
+        if (StatusCode const planted = MockApi::state.next_launch.exchange(ok))
             return planted;
         auto const& kernel = *static_cast<MockApi::Entry const*>(entry);
         auto const& limits = description().properties;
@@ -280,7 +280,7 @@ private:
     static constexpr auto alignment = std::align_val_t{suri::allocation_alignment};
 
     template <class T>
-    static Status give(T* to, std::type_identity_t<T> value) {
+    static StatusCode give(T* to, std::type_identity_t<T> value) {
         *to = value;
         return ok;
     }
@@ -295,7 +295,7 @@ private:
         stream.queue.wait();
     }
 
-    static Status push(void* stream, std::function<void()> const& work) {
+    static StatusCode push(void* stream, std::function<void()> const& work) {
         if (stream_of(stream).device != MockApi::current_device)
             return invalid;
         stream_of(stream).push(work);

@@ -16,14 +16,14 @@ namespace test {
 
 struct MockApi {
     using Counts = suri::Vec<3, unsigned>;
-    enum Status : std::uint8_t { ok, no_memory, invalid, kernel_failed, not_ready, already_enabled };
+    enum StatusCode : std::uint8_t { ok, no_memory, invalid, kernel_failed, not_ready, already_enabled };
 
     /// What a test may set or inspect.
     struct State {
         std::atomic<suri::Index> bytes_in_use = 0;
         suri::Index capacity = suri::Index{1} << 30;
-        std::atomic<Status> next_launch = ok;
-        std::atomic<Status> next_wait = ok;
+        std::atomic<StatusCode> next_launch = ok;
+        std::atomic<StatusCode> next_wait = ok;
         std::atomic<int> calls_from_callbacks = 0;
         std::atomic<suri::Index> loaded_blocks = 0; ///< of generated kernels, which are counted but not run
     };

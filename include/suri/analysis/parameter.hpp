@@ -116,8 +116,14 @@ struct StepParameter : Leaf<StepParameter, Role::step_number> {
 template <class Parameter, class P>
 using MemberTerm = decltype(Parameter::template term<0, true>(std::declval<P&>()));
 
+/// Converts to `Member` and nothing else. A term itself also converts to a double, in order to report that mistake.
+template <class Member>
+struct Exactly {
+    operator Member() const;
+};
+
 template <class Struct, class... Members>
-concept BuiltFrom = requires(Members... members) { Struct{members...}; };
+concept BuiltFrom = requires(Exactly<Members>... members) { Struct{members...}; };
 
 /// Lays out several parameters in successive slots.
 template <class... Parameters>

@@ -29,7 +29,7 @@ template <class... Xs>
 concept Operands = ((std::same_as<Xs, Expression> || Number<Xs>) && ...) && !(Number<Xs> && ...);
 
 template <class... Xs>
-Expression emit(Opcode opcode, Xs... xs) {
+Expression operation(Opcode opcode, Xs... xs) {
     Emitter* emitter = nullptr;
     auto const find_emitter = [&]<class X>(X x) {
         if constexpr (!Number<X>)
@@ -49,7 +49,7 @@ Expression emit(Opcode opcode, Xs... xs) {
     template <class... Xs>                                                                                             \
         requires Operands<Xs...>                                                                                       \
     Expression name(Xs... xs) {                                                                                        \
-        return emit(Opcode::name, xs...);                                                                              \
+        return operation(Opcode::name, xs...);                                                                         \
     }
 SURI_OPERATIONS
 #undef SURI_OPERATION
@@ -58,7 +58,7 @@ SURI_OPERATIONS
     template <class A, class B>                                                                                        \
         requires Operands<A, B>                                                                                        \
     Expression name(A a, B b) {                                                                                        \
-        return emit(Opcode::opcode, a, b);                                                                             \
+        return operation(Opcode::opcode, a, b);                                                                        \
     }
 SURI_BINARY(operator+, add)
 SURI_BINARY(operator-, subtract)

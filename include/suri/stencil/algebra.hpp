@@ -58,8 +58,8 @@ SURI_FN constexpr auto inner_product(A const& a, B const& b) {
 }
 
 template <class M, class V, int... Row>
-SURI_FN constexpr auto times_vector(M const& m, V const& v, std::integer_sequence<int, Row...> columns) {
-    return stencil::Vector{inner_product(row<Row>(m, columns), v)...};
+SURI_FN constexpr auto times_vector(M const& m, V const& v, std::integer_sequence<int, Row...> axes) {
+    return stencil::Vector{inner_product(row<Row>(m, axes), v)...};
 }
 
 template <class M, int... Row>

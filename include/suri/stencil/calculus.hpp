@@ -70,8 +70,8 @@ private:
     }
 
     template <class M, int... Row>
-    SURI_FN static constexpr auto divergences(M const& m, std::integer_sequence<int, Row...> columns) {
-        return stencil::Vector{divergence(row<Row>(m, columns))...};
+    SURI_FN static constexpr auto divergences(M const& m, std::integer_sequence<int, Row...> axes) {
+        return stencil::Vector{divergence(row<Row>(m, axes))...};
     }
 };
 

@@ -16,10 +16,10 @@ public:
     explicit Driver(Runtime& its_runtime) : runtime(its_runtime) {}
 
     /// Throws unless the status is 0, with a message that begins with `action`.
-    void check(Status status, Pieces action) const;
+    void check(StatusCode status, Pieces action) const;
 
     /// Returns whether the status is an error with this meaning. If so, it clears the runtime's record of the error.
-    bool means(Status status, Runtime::Meaning meaning) const;
+    bool means(StatusCode status, Runtime::Meaning meaning) const;
 
     /// Returns the descriptions of all devices. It asks only once, because the runtimes take milliseconds for each
     /// device.
@@ -67,7 +67,7 @@ public:
 
 private:
     Runtime& runtime_;
-    Status status_ = -1;
+    StatusCode status_ = -1;
     int previous_ = 0;
     bool switched_ = false;
 };

@@ -8,7 +8,7 @@
 
 namespace suri::detail::gpu {
 
-using Status = int;
+using StatusCode = int;
 
 struct DeviceDescription {
     std::string name;
@@ -22,53 +22,53 @@ public:
     enum class Meaning : std::uint8_t { failure, no_device, no_memory, not_ready, already_enabled, unloading };
 
     virtual std::string_view name() const = 0;
-    virtual char const* describe(Status status) const = 0;
-    virtual Meaning meaning(Status status) const = 0;
+    virtual char const* describe(StatusCode status) const = 0;
+    virtual Meaning meaning(StatusCode status) const = 0;
     /// Forgets a failure that has been dealt with, so that the program's own checks do not find it.
     virtual void clear_error() = 0;
 
-    virtual Status device_count(int* count) = 0;
-    virtual Status describe_device(int device, DeviceDescription* description) = 0;
+    virtual StatusCode device_count(int* count) = 0;
+    virtual StatusCode describe_device(int device, DeviceDescription* description) = 0;
     /// Gives -1 if the thread has no current device yet, and selecting the default one would claim memory on it.
-    virtual Status current_device(int* device) = 0;
-    virtual Status set_device(int device) = 0;
-    virtual Status wait_for_device() = 0;
-    virtual Status can_access_peer(int* can, int device, int peer) = 0;
-    virtual Status enable_peer_access(int peer) = 0;
+    virtual StatusCode current_device(int* device) = 0;
+    virtual StatusCode set_device(int device) = 0;
+    virtual StatusCode wait_for_device() = 0;
+    virtual StatusCode can_access_peer(int* can, int device, int peer) = 0;
+    virtual StatusCode enable_peer_access(int peer) = 0;
 
-    virtual Status allocate(void** data, std::size_t bytes, Place place) = 0;
-    virtual Status deallocate(void* data, Place place) = 0;
-    virtual Status symbol_address(void** address, void const* symbol) = 0;
+    virtual StatusCode allocate(void** data, std::size_t bytes, Place place) = 0;
+    virtual StatusCode deallocate(void* data, Place place) = 0;
+    virtual StatusCode symbol_address(void** address, void const* symbol) = 0;
 
     /// Creates a stream that does not wait for the default stream.
-    virtual Status create_stream(void** stream) = 0;
-    virtual Status destroy_stream(void* stream) = 0;
-    virtual Status query_stream(void* stream) = 0;
-    virtual Status wait_for_stream(void* stream) = 0;
-    virtual Status copy(void* stream, void* to, void const* from, std::size_t bytes) = 0;
-    virtual Status copy_rows(void* stream, void* to, std::size_t to_pitch, void const* from, std::size_t from_pitch,
-                             std::size_t row_bytes, std::size_t rows) = 0;
+    virtual StatusCode create_stream(void** stream) = 0;
+    virtual StatusCode destroy_stream(void* stream) = 0;
+    virtual StatusCode query_stream(void* stream) = 0;
+    virtual StatusCode wait_for_stream(void* stream) = 0;
+    virtual StatusCode copy(void* stream, void* to, void const* from, std::size_t bytes) = 0;
+    virtual StatusCode copy_rows(void* stream, void* to, std::size_t to_pitch, void const* from, std::size_t from_pitch,
+                                 std::size_t row_bytes, std::size_t rows) = 0;
     /// Makes the stream call `run_callback(data)`, unless the device has failed.
-    virtual Status add_callback(void* stream, void* data) = 0;
+    virtual StatusCode add_callback(void* stream, void* data) = 0;
 
-    virtual Status create_event(void** event, bool timed) = 0;
-    virtual Status destroy_event(void* event) = 0;
-    virtual Status record_event(void* event, void* stream) = 0;
-    virtual Status query_event(void* event) = 0;
-    virtual Status wait_for_event(void* event) = 0;
-    virtual Status stream_wait_for_event(void* stream, void* event) = 0;
-    virtual Status milliseconds_between(float* milliseconds, void* start, void* end) = 0;
+    virtual StatusCode create_event(void** event, bool timed) = 0;
+    virtual StatusCode destroy_event(void* event) = 0;
+    virtual StatusCode record_event(void* event, void* stream) = 0;
+    virtual StatusCode query_event(void* event) = 0;
+    virtual StatusCode wait_for_event(void* event) = 0;
+    virtual StatusCode stream_wait_for_event(void* stream, void* event) = 0;
+    virtual StatusCode milliseconds_between(float* milliseconds, void* start, void* end) = 0;
 
-    virtual Status describe_kernel(void const* entry, KernelProperties* properties) = 0;
-    virtual Status allow_dynamic_shared(void const* entry, int bytes) = 0;
-    virtual Status launch(void* stream, void const* entry, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
-                          std::size_t shared_bytes, void** arguments) = 0;
+    virtual StatusCode describe_kernel(void const* entry, KernelProperties* properties) = 0;
+    virtual StatusCode allow_dynamic_shared(void const* entry, int bytes) = 0;
+    virtual StatusCode launch(void* stream, void const* entry, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
+                              std::size_t shared_bytes, void** arguments) = 0;
 
     /// Loads machine code that was compiled at run time. It is never unloaded.
-    virtual Status load_module(void** module, void const* image) = 0;
-    virtual Status find_kernel(void** kernel, void* module, char const* name) = 0;
-    virtual Status launch_loaded(void* stream, void* kernel, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
-                                 void** arguments) = 0;
+    virtual StatusCode load_module(void** module, void const* image) = 0;
+    virtual StatusCode find_kernel(void** kernel, void* module, char const* name) = 0;
+    virtual StatusCode launch_loaded(void* stream, void* kernel, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
+                                     void** arguments) = 0;
 
 protected:
     ~Runtime() = default;
