@@ -67,7 +67,7 @@ private:
                       remedy});
         double const limit = in_float ? 1e17 : 1e150;
         for (int axis = 0; axis < 3; ++axis)
-            if (double const h = spacing(stage_.grid->axes[axis]);
+            if (double const h = stage_.grid->geometry[axis].spacing;
                 contains(derivative_axes, axis) && (h > limit || h < 1 / limit))
                 fail({"stage \"", stage_.name, "\" takes derivatives along ", axis_name(axis), ", whose spacing ", h,
                       " is not between ", 1 / limit, " and ", limit, remedy});
@@ -140,8 +140,8 @@ private:
 bool needs_double_positions(StageState const& stage) {
     constexpr double most_cells = 1 << 15; // This many cells from zero, a float's error reaches 0.002 of a cell.
     auto const is_far = [&](stencil::Axis const& axis) {
-        return axis.cells > 0 &&
-               greater(std::abs(axis.origin), std::abs(axis.origin + axis.length)) / most_cells > spacing(axis);
+        return axis.cells > 0 && greater(std::abs(axis.origin), std::abs(axis.origin + axis.length)) / most_cells >
+                                     AxisGeometry::of(axis).spacing;
     };
     return fits_floats(stage) && std::ranges::count(stage.arguments, Role::position, &Argument::role) > 0 &&
            std::ranges::any_of(stage.grid->axes, is_far);

@@ -7,6 +7,8 @@ namespace suri::detail::autodiff {
 
 class InterpretedStage {
 public:
+    static constexpr std::string_view attachment_name = "interpreted stage";
+
     /// The graph's slots are the stage's arguments.
     InterpretedStage(BackendTable const& backend_table, Graph const& graph, StageState const& stage);
 

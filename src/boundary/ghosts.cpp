@@ -14,7 +14,7 @@ GhostAxis global_axis(FieldState const& field, int axis) {
             .cells = along.cells,
             .periodic = along.periodic,
             .staggered = staggered(field.location, axis),
-            .spacing = spacing(along),
+            .spacing = field.grid->geometry[axis].spacing,
             .low = {walls[0].kind, walls[0].value},
             .high = {walls[1].kind, walls[1].value},
             .low_values = nullptr,

@@ -37,7 +37,7 @@ NodeId Builder::lowered(Opcode opcode, Kind kind, NodeId a, NodeId b, NodeId c) 
         return apply(opcode == greater ? less : less_equal, kind, b, a);
     if (opcode == integer_pow)
         return integer_power(kind, a, static_cast<Index>(graph[b].value));
-    bool const is_fused = settings_.arithmetic->has_fma;
+    bool const is_fused = !settings_.arithmetic || settings_.arithmetic->has_fma;
     if (!is_fused && (opcode == mul_add || opcode == mul_subtract))
         return apply(opcode == mul_add ? add : subtract, kind, apply(multiply, kind, a, b), c);
     if (!is_fused && opcode == subtract_mul)

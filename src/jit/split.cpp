@@ -97,7 +97,7 @@ Sections from_text(std::string const& text) {
     std::istringstream numbers(text);
     auto const read = [&]<class Id>(std::vector<Id>& ids) {
         for (int number = 0; numbers >> number && number >= 0;)
-            ids.push_back(Id{number});
+            ids.push_back(Id{number}); // NOLINT(clang-analyzer-optin.core.EnumCastOutOfRange): ids have no names.
     };
     while (!(numbers >> std::ws).eof()) {
         read(sections.emplace_back().outputs);

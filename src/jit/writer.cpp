@@ -14,7 +14,7 @@ constexpr char const* kind_names[] = {"real", "invariant", "truth", "integer"};
 bool has_vector_form(Opcode opcode) {
 #define SURI_ROW(name, arity, cost, on_x86, on_arm, ...)                                                               \
     (opcode == Opcode::name && libm::has_vector_form(on_x86, on_arm)) ||
-    return SURI_MATH_FUNCTIONS(SURI_ROW) SURI_POW(SURI_ROW) false;
+    return SURI_MATH_FUNCTIONS(SURI_ROW) SURI_POW(SURI_ROW) false; // NOLINT(readability-simplify-boolean-expr)
 #undef SURI_ROW
 }
 

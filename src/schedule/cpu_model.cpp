@@ -149,7 +149,7 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
     double reloads = 1; // This factor allows for loading the skewed sides of columns again, from memory.
     double columns = 1;
     double longest = 1; // The busiest core has this share of the work.
-    for (int axis = 0; axis < grid.dimensions; ++axis) {
+    for (int axis = 0; axis < lesser(grid.dimensions, 3); ++axis) {
         double const halo = is_deep(grid, tiles, axis) ? steps * growth_[axis] : 0;
         double const extent = extents_[axis] + std::max(halo - growth_[axis], 0.0) / 2;
         double const size = given[axis] > 0 ? std::min(real(given[axis]), extent) : extent;

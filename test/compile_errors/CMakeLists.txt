@@ -11,12 +11,12 @@ foreach(case IN LISTS cases)
     if(gpu AND NOT TARGET suri::${gpu})
         continue()
     endif()
-    # The commonest mistakes must not bury their message. A ?: makes two at once, as does a call that is not constexpr.
+    # The commonest mistakes must not bury their message. The compiler adds errors of its own to a ?:, and to a call that is not constexpr.
     set(most 1000)
-    if(name MATCHES "^(no_next|variable_of|sum_in|offset_from|assign_with|branch_on)")
+    if(name MATCHES "^(no_next|sum_in|offset_from|assign_with|branch_on)")
         set(most 1)
     elseif(name MATCHES "^(conditional|std_)")
-        set(most 2)
+        set(most 3)
     endif()
     add_test(NAME compile_error_${name} COMMAND_EXPAND_LISTS
         COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/first_error.sh "${phrase}" ${most}

@@ -21,6 +21,9 @@ struct Half {
 struct Stencil {
     SURI_FN constexpr void operator()(auto T, auto V) const {
         next(V) = ddx(T);
+        // What reports mistakes must not mislead generic code.
+        static_assert(!std::is_convertible_v<decltype(T), double> && !std::is_convertible_v<decltype(T()), float>);
+        static_assert(!std::is_invocable_v<decltype(T), double, double>);
 #if defined(mixed_locations) // different locations
         next(T) = T + V;
 #elif defined(assign_to_other_location) // different locations
@@ -40,9 +43,6 @@ struct Stencil {
         next(T) = std::sqrt(T);
 #elif defined(std_pow_of_value)         // write sqrt(T), not std::sqrt(T)
         next(T) = std::pow(T(1, 0), 2);
-#elif defined(variable_of_double)       // declare variables and parameters auto
-        double const s = T(1, 0);
-        next(T) = s;
 #elif defined(sum_in_double)            // declare the variable auto and start it from a value
         double s = 0;
         s += T(1, 0);

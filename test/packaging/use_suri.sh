@@ -137,7 +137,7 @@ plugins)
     cmake -S "$root/test/packaging/plugins" -B plugins -DSURI_SOURCE="$root" -DCMAKE_DISABLE_FIND_PACKAGE_{boost_context,HDF5}=ON
     cmake --build plugins -j 1
     hits=$(plugins/main)
-    [[ $hits == '0 1' ]] || fail "the second library did not get the first one's memory: $hits"
+    [[ $hits == '0 1, 2 visits' ]] || fail "the second library did not get the first one's memory and attachments: $hits"
     [[ $(plugins/files) == '42 "two.h5" needs HDF5'* ]] || fail "$(plugins/files)"
     ;;
 toy_backend)

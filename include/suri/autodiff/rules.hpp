@@ -16,6 +16,8 @@ protected:
 };
 
 struct Rules {
+    static constexpr std::string_view attachment_name = "derivative rules";
+
     Shared<Rule> adjoint{};
     Shared<Rule> tangent{};
     bool is_frozen = false;

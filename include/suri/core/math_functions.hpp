@@ -95,7 +95,8 @@ SURI_FN X over_square(X x, X r) {
 /// the asymptotic series in the Bernoulli numbers is good to a double's last bit.
 template <class X>
 SURI_FN X digamma(X x) {
-    constexpr double pi = 3.141592653589793238;
+    constexpr double pi =
+        3.141592653589793238; // NOLINT(modernize-use-std-numbers): <numbers> is one more header to parse.
     X const z = select(x < 0.5, 1 - x, x);
     X sum = select(x < 0.5, pi / nonzero(tan(pi * (x - rint(x)))) + 1 / z, 1 / z);
     for (int k = 1; k < 10; ++k)

@@ -3,33 +3,40 @@
 
 #include <suri/core/shared.hpp>
 
+#include <concepts>
+#include <string_view>
 #include <vector>
 
 namespace suri::detail {
+
+/// A type is known by its name. The address of a variable would differ between shared libraries that hide their
+/// symbols.
+template <class T>
+concept Attachment = std::same_as<decltype(T::attachment_name), std::string_view const>;
 
 /// Holds at most one object of each type. A copy shares the objects, but can replace them without affecting the
 /// original.
 class Attachments {
 public:
     /// Returns null if there is no object of this type.
-    template <class T>
+    template <Attachment T>
     Shared<T> get() const {
         for (auto const& entry : entries_)
-            if (entry->key == &key_of<T>)
+            if (entry->key == T::attachment_name)
                 return static_cast<EntryOf<T> const&>(*entry).object;
         return {};
     }
 
     /// Replaces the object of this type. A null `object` removes it.
-    template <class T>
+    template <Attachment T>
     void set(Shared<T> const& object) {
-        std::erase_if(entries_, [](Shared<Entry> const& entry) { return entry->key == &key_of<T>; });
+        std::erase_if(entries_, [](Shared<Entry> const& entry) { return entry->key == T::attachment_name; });
         if (object)
-            entries_.push_back(Shared<EntryOf<T>>(std::in_place, Entry{&key_of<T>}, object));
+            entries_.push_back(Shared<EntryOf<T>>(std::in_place, Entry{T::attachment_name}, object));
     }
 
     /// Makes an object of this type if there is none yet.
-    template <class T>
+    template <Attachment T>
     T& provide() {
         if (!get<T>())
             set(Shared<T>(std::in_place));
@@ -38,18 +45,13 @@ public:
 
 private:
     struct Entry {
-        char const* key;
+        std::string_view key;
     };
 
     template <class T>
     struct EntryOf : Entry {
         Shared<T> object;
     };
-
-    /// The address of this variable identifies the type. It is not constant, so that no linker merges the keys of two
-    /// types.
-    template <class T>
-    static inline char key_of = 0;
 
     std::vector<Shared<Entry>> entries_;
 };

@@ -9,7 +9,7 @@ namespace suri::detail::ir {
 enum class Kind : std::uint8_t { real, invariant, condition, integer };
 
 /// Identifies a node within its graph.
-enum class NodeId : int { none = -1 };
+enum class NodeId : int { none = -1, first = 0 };
 
 /// Every graph begins with the zero of each kind.
 template <Kind K>

@@ -28,7 +28,9 @@ protected:
     virtual void before_run(Kernels const& kernels, Plan const& plan) = 0;
 
 private:
-    using List = std::vector<RunObserver*>;
+    struct List : std::vector<RunObserver*> {
+        static constexpr std::string_view attachment_name = "run observers";
+    };
 
     Shared<GridState> grid_;
 };

@@ -10,13 +10,15 @@ inline constexpr bool never = false;
 template <class Once>
 struct BranchOnValue {
     static_assert(never<Once>, "a stencil cannot use if or ?: on a value, since it computes many points at once; "
-                               "write select(condition, a, b)");
+                               "write select(condition, a, b), and min(a, b) in place of std::min(a, b)");
 };
 
 template <class Once>
 struct UsedAsPlainNumber {
-    static_assert(never<Once>, "a field or a value in a stencil is not a double; write sqrt(T), not std::sqrt(T), "
-                               "declare variables and parameters auto, and choose with select(condition, a, b)");
+    static_assert(
+        never<Once>,
+        "a field or a value in a stencil is not a plain number; write sqrt(T), not std::sqrt(T), and likewise for "
+        "the other functions of the stencil language, and choose with select(condition, a, b), not with ?:");
 };
 
 template <class Once>
@@ -54,6 +56,7 @@ struct Void {
 /// code that uses it, which delays the report until that code is instantiated. `Mistake` is instantiated inside a
 /// `requires`, so that clang does not mark the using code as invalid and report further errors.
 template <template <class> class Mistake, class Dependent>
-inline constexpr bool is_reported = requires { sizeof(Mistake<typename Void<Dependent>::Type>); } && false;
+inline constexpr bool is_reported =
+    requires { typename Void<char[sizeof(Mistake<typename Void<Dependent>::Type>)]>::Missing; };
 
 } // namespace suri::detail

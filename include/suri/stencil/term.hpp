@@ -24,8 +24,16 @@ SURI_FN constexpr auto evaluate(Args&&... args) {
 /// Gives `if (T > 0)` and `std::sqrt(T)` an error that says what to write.
 template <class P>
 struct NoPlainNumber {
-    SURI_FN constexpr explicit operator bool() const { return is_reported<BranchOnValue, P>; }
-    SURI_FN constexpr operator double() const { return is_reported<UsedAsPlainNumber, P>; }
+    /// A compiler looks at `noexcept` as soon as it chooses a function, so this error comes before any about the two
+    /// sides of a `?:`.
+    SURI_FN constexpr explicit operator bool() const noexcept(!is_reported<BranchOnValue, P>) { return false; }
+
+    /// Each function of `std` has an overload for this type. Generic code that asks whether a term converts to a double
+    /// must still hear that it does not.
+    template <std::same_as<long double> Widest>
+    SURI_FN constexpr operator Widest() const {
+        return is_reported<UsedAsPlainNumber, P>;
+    }
 };
 
 } // namespace detail
@@ -84,6 +92,7 @@ struct Term : detail::NoPlainNumber<P> {
     /// Returns the value at these offsets from the present point, one for each axis. With no offsets, it returns the
     /// value at the present point.
     template <class... Offsets>
+        requires((Integer<Offsets> || std::derived_from<Offsets, detail::NoPlainNumber<P>>) && ...)
     SURI_FN constexpr Value<P, condition> operator()([[maybe_unused]] Offsets... offsets) const {
         static_assert(sizeof...(Offsets) == 0 || sizeof...(Offsets) == P::rank,
                       "give one offset for each axis of the grid, or none");

@@ -12,6 +12,8 @@
 namespace suri::detail {
 
 struct LastLoad {
+    static constexpr std::string_view attachment_name = "last load";
+
     /// Returns whether the file and the grid's clock are unchanged since the load.
     bool is_current(Shared<GridState> const& grid) const {
         auto const now = clock_of(grid);

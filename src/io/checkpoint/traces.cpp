@@ -37,7 +37,7 @@ std::string field_label(StageState const& receivers) {
 bool is_same_place(GridState const& grid, Vec<3, double> const& own, double const* saved) {
     for (int axis = 0; axis < grid.dimensions; ++axis)
         if (!(std::abs(own[axis] - saved[axis]) <=
-              1e-9 * spacing(grid.axes[axis]) + 4 * DBL_EPSILON * std::abs(own[axis])))
+              1e-9 * grid.geometry[axis].spacing + 4 * DBL_EPSILON * std::abs(own[axis])))
             return false;
     return true;
 }

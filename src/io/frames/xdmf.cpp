@@ -62,9 +62,9 @@ public:
     std::string_view rest() const { return rest_; }
 
     /// Returns whether the mark was found.
-    bool skip_past(std::string_view mark) {
-        auto const at = rest_.find(mark);
-        rest_.remove_prefix(at == std::string_view::npos ? 0 : at + mark.size());
+    bool skip_past(std::string_view entry) {
+        auto const at = rest_.find(entry);
+        rest_.remove_prefix(at == std::string_view::npos ? 0 : at + entry.size());
         return at != std::string_view::npos;
     }
 
@@ -84,9 +84,9 @@ public:
         return count;
     }
 
-    void add(FrameList& list, FrameEntry const& mark) const {
-        require(list.frames.empty() || mark.number > list.frames.back().number);
-        add_frame(list, mark);
+    void add(FrameList& list, FrameEntry const& entry) const {
+        require(list.frames.empty() || entry.number > list.frames.back().number);
+        add_frame(list, entry);
     }
 
     void require(bool holds) const {
@@ -114,11 +114,11 @@ FrameList parse_first_release(IndexReader& reader) {
 
 } // namespace
 
-void add_frame(FrameList& list, FrameEntry mark) {
+void add_frame(FrameList& list, FrameEntry entry) {
     auto const* const last = list.frames.empty() ? nullptr : &list.frames.back();
-    mark.time_has_risen =
-        std::isfinite(mark.time) && (last == nullptr || (last->time_has_risen && mark.time > last->time));
-    list.frames.push_back(mark);
+    entry.time_has_risen =
+        std::isfinite(entry.time) && (last == nullptr || (last->time_has_risen && entry.time > last->time));
+    list.frames.push_back(entry);
 }
 
 FrameList parse_frame_list(std::string_view text, std::string const& path) {
@@ -136,10 +136,10 @@ FrameList parse_frame_list(std::string_view text, std::string const& path) {
     list.header_end = std::ssize(header);
     // Each entry ends in an XML comment, so an entry that has its comment is complete.
     while (reader.skip_past(entry_mark) && reader.rest().find("-->") != std::string_view::npos) {
-        FrameEntry mark{reader.take_count(), reader.take_count(), reader.take_count(), reader.take<double>()};
+        FrameEntry entry{reader.take_count(), reader.take_count(), reader.take_count(), reader.take<double>()};
         reader.skip_past("-->");
-        mark.end = reader.offset();
-        reader.add(list, mark);
+        entry.end = reader.offset();
+        reader.add(list, entry);
     }
     // If another program has reformatted the index, the next frame writes all of it anew.
     list.header_end = text.starts_with(header) ? list.header_end : 0;
@@ -158,7 +158,7 @@ std::string xdmf_header(FrameList const& list) {
                  R"(  <Grid Name="frames" GridType="Collection" CollectionType="Temporal">)"});
 }
 
-std::string xdmf_entry(FrameList const& list, FrameEntry const& mark, std::string const& stem,
+std::string xdmf_entry(FrameList const& list, FrameEntry const& entry, std::string const& stem,
                        Contents const& contents) {
     std::vector<Dataset const*> firsts; // This gets the first field at each location.
     for (auto const& field : contents.datasets)
@@ -166,8 +166,8 @@ std::string xdmf_entry(FrameList const& list, FrameEntry const& mark, std::strin
             std::ranges::count(firsts, field.location, &Dataset::location) == 0)
             firsts.push_back(&field);
     auto const time = join(
-        {R"(    <Time Value=")", exactly(list.shows_times ? mark.time : static_cast<double>(mark.number)), "\"/>\n"});
-    auto const file = frame_file_name(stem, mark.number);
+        {R"(    <Time Value=")", exactly(list.shows_times ? entry.time : static_cast<double>(entry.number)), "\"/>\n"});
+    auto const file = frame_file_name(stem, entry.number);
     auto xml = firsts.size() == 1 ? mesh(*firsts[0], contents, file, time) : "";
     if (firsts.size() > 1) {
         // VTK adds numbers to meshes that share a name. Wrapping each mesh in a collection keeps its name the same in
@@ -177,8 +177,8 @@ std::string xdmf_entry(FrameList const& list, FrameEntry const& mark, std::strin
                               mesh(*first, contents, file, time));
         xml = collection("frame", "Spatial", time + xml);
     }
-    return join(
-        {"\n", xml, "   ", entry_mark, mark.number, " ", mark.count, " ", mark.step, " ", exactly(mark.time), " -->"});
+    return join({"\n", xml, "   ", entry_mark, entry.number, " ", entry.count, " ", entry.step, " ",
+                 exactly(entry.time), " -->"});
 }
 
 } // namespace suri::detail

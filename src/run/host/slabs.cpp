@@ -12,6 +12,8 @@
 namespace suri::detail {
 
 struct SlabWrites {
+    static constexpr std::string_view attachment_name = "slab writes";
+
     bool may_differ = false;         ///< The copies may differ from rank to rank.
     std::vector<std::byte> agreed{}; ///< These were the points when the copies last agreed.
     std::string writer{};            ///< This is the last stage that has had a view for writing.

@@ -1,9 +1,12 @@
 #include <cstdio>
 
-extern "C" long first();
-extern "C" long second();
+extern "C" long first(void** attachments, int* visits);
+extern "C" long second(void** attachments, int* visits);
 
 int main() {
-    long const before = first();
-    std::printf("%ld %ld\n", before, second());
+    void* attachments = nullptr;
+    int visits = 0;
+    long const before = first(&attachments, &visits);
+    long const after = second(&attachments, &visits);
+    std::printf("%ld %ld, %d visits\n", before, after, visits);
 }
