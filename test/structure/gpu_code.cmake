@@ -7,7 +7,7 @@ string(REPLACE ";" "" ptx "${ptx}")
 execute_process(COMMAND ${PTXAS} -v -arch=sm_90 ${PTX} -o ${PTX}.cubin ERROR_VARIABLE usage COMMAND_ERROR_IS_FATAL ANY)
 
 foreach(tag InFloat InDouble)
-    string(REGEX MATCH "\\.entry [^(]*March[^(]*${tag}.*" kernel "${ptx}")
+    string(REGEX MATCH "\\.entry [^(]*ColumnSweep[^(]*${tag}.*" kernel "${ptx}")
     string(FIND "${kernel}" "\n}" end)
     string(SUBSTRING "${kernel}" 0 ${end} kernel)
     if(tag STREQUAL InFloat AND kernel MATCHES "\\.f64")
@@ -25,7 +25,7 @@ foreach(tag InFloat InDouble)
     endif()
 
     # Up to 64 registers, a multiprocessor holds four blocks.
-    string(REGEX MATCH "March[^\n]*${tag}[^\n]*\n +([0-9]+) bytes stack frame[^\n]*\n[^\n]*Used ([0-9]+) reg" found "${usage}")
+    string(REGEX MATCH "ColumnSweep[^\n]*${tag}[^\n]*\n +([0-9]+) bytes stack frame[^\n]*\n[^\n]*Used ([0-9]+) reg" found "${usage}")
     message(STATUS "${tag}: ${CMAKE_MATCH_2} registers, ${CMAKE_MATCH_1} bytes of stack")
     if(NOT found OR CMAKE_MATCH_1 GREATER 0 OR CMAKE_MATCH_2 GREATER 64)
         message(SEND_ERROR "${tag}: the sweep should have no stack, and at most 64 registers")
@@ -42,23 +42,23 @@ endfunction()
 
 # Their arguments are structs, whose members must dissolve into registers too.
 foreach(solver mhd5Rates ice4Flow)
-    require_no_spills(March ${solver})
+    require_no_spills(ColumnSweep ${solver})
 endforeach()
 
 # One kernel serves every tile, depth and number of elements.
 foreach(tag InFloat InDouble OnPlane)
-    require_no_spills(7Overlap ${tag})
+    require_no_spills(OverlappedSweep ${tag})
 endforeach()
 
 # Nothing in it is newer than the A100, so the same text serves for that.
 file(READ ${PTX} ptx)
 string(REPLACE ".target sm_90" ".target sm_80" ptx "${ptx}")
 file(WRITE ${PTX}.sm_80.ptx "${ptx}")
-string(REGEX MATCHALL "\\.entry [^(]*7Overlap[^(]*" fused "${ptx}")
+string(REGEX MATCHALL "\\.entry [^(]*OverlappedSweep[^(]*" fused "${ptx}")
 list(TRANSFORM fused REPLACE "^\\.entry " "")
 list(JOIN fused , fused)
 execute_process(COMMAND ${PTXAS} -v -arch=sm_80 -e ${fused} ${PTX}.sm_80.ptx -o ${PTX}.cubin
                 ERROR_VARIABLE usage COMMAND_ERROR_IS_FATAL ANY)
 foreach(tag InFloat InDouble OnPlane)
-    require_no_spills(7Overlap ${tag})
+    require_no_spills(OverlappedSweep ${tag})
 endforeach()
