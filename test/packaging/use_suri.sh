@@ -130,7 +130,7 @@ portability_layer)
     if grep -iE '^(MPI|HDF5|netcdf|PNG)\w*:' lower/CMakeCache.txt; then fail "it looked for the upper storey's libraries"; fi
     if cmake --build lower --target diffusion >log 2>&1; then fail "a stencil was built with no stencil library"; fi
     grep -q 'configure it with SURI_STENCIL=ON' log || fail "$(cat log)"
-    refused 'links suri::mpi, which is missing; .*SURI_STENCIL=ON' "${options[@]}" -DWITH_MPI=ON
+    refused 'it needs MPI 3 (and SURI_MPI=ON and SURI_STENCIL=ON)' "${options[@]}" -DWITH_MPI=ON
     ;;
 plugins)
     # Also without Boost.Context, so that the barrier runs on the C library's contexts, and without HDF5.
