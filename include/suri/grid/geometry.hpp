@@ -6,12 +6,12 @@
 
 namespace suri::detail {
 
-// These are generic in their number type, so that the code generator can call them with expressions.
-
 /// Returns how many cell widths lie between an axis's origin and cell `index`'s centre, or its low face.
 SURI_FN constexpr double cells_from_origin(Index index, bool on_face) {
     return static_cast<double>(index) + (on_face ? 0 : 0.5);
 }
+
+// The next two functions are generic in their number type, so that the code generator can call them with expressions.
 
 /// Brings a place that lies at most one period beyond either end of an axis back onto it. A period of 0 does nothing.
 template <class X>

@@ -1,6 +1,6 @@
 // The mathematical functions of terms and values, and of each component of vectors and tensors. Stencils call them
-// unqualified. They take their operands as a parameter pack, so that a user's helper of the same name is the more
-// specialised template, and wins.
+// unqualified. They take their operands as a parameter pack, so that a user's helper of the same name, with `auto`
+// parameters, is the more specialised template, and wins.
 #pragma once
 
 #include <suri/stencil/arithmetic.hpp>
