@@ -68,6 +68,33 @@ macro(suri_find_boost_context)
     endif()
 endmacro()
 
+# hwloc brings no CMake files. Its release 2.0 is the first with a type for each level of cache.
+function(suri_find_hwloc)
+    if(TARGET suri::hwloc OR CMAKE_DISABLE_FIND_PACKAGE_hwloc)
+        return()
+    endif()
+    find_path(SURI_HWLOC_HEADERS hwloc.h)
+    find_library(SURI_HWLOC_LIBRARY hwloc)
+    if(NOT SURI_HWLOC_HEADERS OR NOT SURI_HWLOC_LIBRARY)
+        return()
+    endif()
+    # A static hwloc needs further libraries, which only linking shows.
+    include(CheckCXXSourceCompiles)
+    set(CMAKE_REQUIRED_QUIET ON)
+    set(CMAKE_REQUIRED_INCLUDES "${SURI_HWLOC_HEADERS}")
+    set(CMAKE_REQUIRED_LIBRARIES "${SURI_HWLOC_LIBRARY}")
+    check_cxx_source_compiles("#include <hwloc.h>
+        int main() { hwloc_topology_t topology; return hwloc_topology_init(&topology) + HWLOC_OBJ_L3CACHE; }"
+        SURI_HWLOC_LINKS)
+    if(NOT SURI_HWLOC_LINKS)
+        unset(SURI_HWLOC_LINKS CACHE)
+        return()
+    endif()
+    add_library(suri::hwloc UNKNOWN IMPORTED GLOBAL)
+    set_target_properties(suri::hwloc PROPERTIES
+        IMPORTED_LOCATION "${SURI_HWLOC_LIBRARY}" INTERFACE_INCLUDE_DIRECTORIES "${SURI_HWLOC_HEADERS}")
+endfunction()
+
 macro(suri_find_tbb)
     if(NOT TARGET TBB::tbb)
         suri_find_config(TBB 2021)

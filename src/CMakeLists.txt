@@ -61,6 +61,7 @@ suri_add_library(stencil
         sweep/cpu/binned_accumulator.cpp
         halo/moves.cpp
         halo/routes.cpp
+        schedule/cache_use.cpp
         schedule/cpu_model.cpp
         schedule/exchanges.cpp
         schedule/gpu_model.cpp
@@ -69,9 +70,11 @@ suri_add_library(stencil
         schedule/plan.cpp
         schedule/tiling.cpp
         schedule/time_block.cpp
+        schedule/tuner.cpp
         run/begin_run.cpp
         run/cpu/array_ends.cpp
         run/cpu/pipeline.cpp
+        run/cpu/rates.cpp
         run/cpu/sweep.cpp
         run/cpu/threads.cpp
         run/cpu/time_block.cpp

@@ -45,7 +45,7 @@ macro(add_gpu_test_program gpu name)
 endmacro()
 
 add_test_program(units core/vec.cpp core/error.cpp core/version.cpp kernel/random.cpp backends/gpu.cpp boundary/cpu_fill.cpp
-                 schedule/tiling.cpp analysis/footprint.cpp)
+                 schedule/tiling.cpp schedule/tuner.cpp analysis/footprint.cpp)
 target_compile_definitions(units PRIVATE PACKAGE_VERSION="${PROJECT_VERSION}")
 
 include(conformance/suite.cmake)

@@ -1,3 +1,5 @@
+#include "caches.hpp"
+
 #include <suri/backends/cpu/host.hpp>
 #include <suri/core/error.hpp>
 
@@ -19,28 +21,18 @@ std::string processor_name() {
     return "CPU";
 }
 
-/// Returns the size of the first core's cache at this level, or else `fallback`. The C library's `sysconf` is of no
-/// use: it knows no caches on Arm, and on AMD processors it adds up slices that one core cannot use.
-Index cache_bytes(int level, Index fallback) {
-    for (int entry = 0;; ++entry) {
-        auto const folder = "/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(entry);
-        int found = 0;
-        Index kibibytes = 0;
-        if (!(std::ifstream(folder + "/level") >> found))
-            return fallback;
-        if (found == level && std::ifstream(folder + "/size") >> kibibytes && kibibytes > 0)
-            return kibibytes * 1024;
-    }
-}
-
 } // namespace
 
 DeviceProperties const& host_properties() {
     static std::string const name = processor_name();
-    static DeviceProperties const properties{.name = name,
-                                             .memory_bytes = Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE),
-                                             .shared_cache_bytes = cache_bytes(3, Index{16} << 20),
-                                             .private_cache_bytes = cache_bytes(2, Index{512} << 10)};
+    static DeviceProperties const properties = [] {
+        DeviceProperties found{.name = name,
+                               .memory_bytes = Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE),
+                               .shared_cache_bytes = Index{16} << 20,
+                               .private_cache_bytes = Index{512} << 10};
+        find_caches(found);
+        return found;
+    }();
     return properties;
 }
 

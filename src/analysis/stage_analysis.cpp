@@ -202,7 +202,11 @@ void add_access(StageState& stage, Argument& input, AccessExtent const& access) 
                       " wall, where it has no boundary condition; give it one in make_field"});
             // A ghost's mirror image must be an owned point.
             require_cells(stage, field, axis, depth, depth + (field.has_wall_faces(axis) ? 1 : 0));
-            input.ghost_depth[axis] = greater(input.ghost_depth[axis], depth);
+            // A periodic axis is filled only on the sides that are read, as a lattice's populations need.
+            auto& [below, above] = input.ghost_depth;
+            bool const is_periodic = stage.grid->axes[axis].periodic;
+            below[axis] = greater(below[axis], side == 0 || !is_periodic ? depth : 0);
+            above[axis] = greater(above[axis], side == 1 || !is_periodic ? depth : 0);
             stage.halo[axis] = greater(stage.halo[axis], depth);
         }
     }

@@ -19,9 +19,8 @@ Shared<StageState> reducer(StageFactory const& factory, StageCode const& on_gpu,
     builder.add(values);
     if (more)
         builder.add(more);
-    return builder.finish(factory.grid->is_gpu() ? on_gpu
-                                                 : StageCode{.sweep = &RowSweep<S>::run, .lanes = native_width<double>},
-                          footprint_of<S>, footprint_of<S>.reads);
+    return builder.finish(factory.grid->is_gpu() ? on_gpu : row_sweep_code<S>(), footprint_of<S>,
+                          footprint_of<S>.reads);
 }
 
 Shared<StageState> writer_of_both(std::string const& name, Shared<FieldState> const& a, Shared<FieldState> const& b,

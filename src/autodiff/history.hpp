@@ -37,7 +37,7 @@ private:
     struct Version {
         Shared<Allocation> buffer;
         bool is_filled;
-        Vec<3> filled_depth;
+        HaloWidths filled_depth;
     };
 
     struct Spares {

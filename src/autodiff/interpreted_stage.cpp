@@ -3,6 +3,7 @@
 
 #include <suri/grid/storage.hpp>
 #include <suri/schedule/tiling.hpp>
+#include <suri/sweep/cpu/scratch.hpp>
 
 #include <algorithm>
 
@@ -112,13 +113,6 @@ struct Line {
     int count;
 };
 
-/// Returns room for this thread's registers.
-double* host_registers(Index count) {
-    thread_local std::vector<double> memory;
-    memory.resize(greater(memory.size(), static_cast<std::size_t>(count)));
-    return memory.data();
-}
-
 } // namespace
 
 InterpretedStage::InterpretedStage(BackendTable const& backend_table, Graph const& graph, StageState const& stage)
@@ -197,7 +191,7 @@ void InterpretedStage::sweep(StageState const& stage, Box<3> const& box, SweepOp
     int const axis = extents[0] >= 16 || extents[0] >= greater(extents[1], extents[2]) ? 0
                      : extents[1] >= extents[2]                                        ? 1
                                                                                        : 2;
-    Line line{binding, host_registers(Index{self.registers_} * line_points), axis, box.lo,
+    Line line{binding, scratch_of_this_thread<InterpretedStage>(Index{self.registers_} * line_points), axis, box.lo,
               static_cast<int>(lesser(extents[axis], line_points))};
     std::span<Instruction const> const all(self.instructions_);
     for (auto const& instruction : all.first(static_cast<std::size_t>(self.invariants_)))
@@ -247,7 +241,7 @@ void InterpretedStage::evaluate(StageState const& stage, SiteArgument const* slo
         return self.launch_on(self.backend_table_.interpret_formula, *stage.grid, binding, sites.box);
     Bytecode const bytecode{self.instructions_.data(), self.stores_.data(), self.instructions_.count(),
                             self.stores_.count()};
-    double* const registers = host_registers(self.registers_);
+    double* const registers = scratch_of_this_thread<InterpretedStage>(self.registers_);
     Vec<3> at;
     do
         bytecode.run(binding, sites.box.lo + at, registers, 1);

@@ -6,7 +6,7 @@
 #include <suri/run/cpu/time_block.hpp>
 #include <suri/run/run_stage.hpp>
 #include <suri/run/scheduler.hpp>
-#include <suri/schedule/tiling.hpp>
+#include <suri/schedule/cache_use.hpp>
 
 #include <algorithm>
 
@@ -87,20 +87,19 @@ Replay::Replay(Kernels const& kernels, Stages const& stages, std::vector<Stages>
         bool const may_tile = !stage->grid->is_gpu() && adjoint.size() > 1 && !rules_of(*stage);
         adjoints_.push_back({needs, adjoint.size(), may_tile ? plan_stages(adjoint) : Shared<Plan>()});
     }
-    auto const device = stages[0]->grid->queue->heap().properties;
     forward_ = plan_stages(stages);
     out_of_place_ = plan_stages(out_of_place);
-    forward_options_ = {should_stream(*forward_, device), effective_options({}).check_nan, true};
+    forward_options_ = {single_step_candidates(*forward_)[0].schedule.cache_use, effective_options({}).check_nan, true};
     if (!backward.empty()) {
         backward_ = plan_stages(backward);
-        backward_options_ = {should_stream(*backward_, device), false, true};
+        backward_options_ = {single_step_candidates(*backward_)[0].schedule.cache_use, false, true};
     }
 }
 
 std::vector<Shared<Plan>> Replay::plans() const {
     std::vector all{forward_, out_of_place_, backward_};
     for (auto const& adjoint : adjoints_)
-        if (adjoint.tiles.steps > 0)
+        if (adjoint.schedule.fuses())
             all.push_back(adjoint.alone);
     std::erase(all, Shared<Plan>());
     return all;
@@ -111,9 +110,9 @@ Vec<3> Replay::choose_tiles() {
     for (auto& adjoint : adjoints_) {
         if (!adjoint.alone)
             continue;
-        Scheduler scheduler(*adjoint.alone, 1, effective_options({}));
+        Scheduler scheduler(kernels_, *adjoint.alone, 1, effective_options({}));
         halo = max(halo, scheduler.halo());
-        adjoint.tiles = scheduler.first_choice();
+        adjoint.schedule = scheduler.first_choice();
     }
     return halo;
 }
@@ -166,8 +165,8 @@ void Replay::reverse(History& history) const {
     for (auto adjoint = adjoints_.rbegin(); adjoint != adjoints_.rend(); next += adjoint++->length) {
         history.restore();
         history.pop();
-        if (adjoint->tiles.steps > 0)
-            run_time_block(kernels_, *adjoint->alone, adjoint->tiles, true);
+        if (adjoint->schedule.fuses())
+            run_time_block(kernels_, *adjoint->alone, adjoint->schedule, true);
         else
             for (std::size_t stage = next; stage < next + adjoint->length; ++stage)
                 run_planned(history, backward_->stages[stage], backward_options_);

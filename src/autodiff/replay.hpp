@@ -45,7 +45,7 @@ private:
         std::vector<Quantity> needs;
         std::size_t length; ///< So many of the stages of `backward_` belong to this adjoint.
         Shared<Plan> alone; ///< This plans the same stages by themselves, if they may be tiled.
-        stencil::Tiles tiles{};
+        Schedule schedule{};
     };
 
     void run(History& history, std::size_t stage, std::set<Action const*> const& listening) const;

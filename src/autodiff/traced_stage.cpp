@@ -23,7 +23,7 @@ Box<3> box_read(StageState const& stage, Shared<FieldState> const& field) {
     for (auto const& argument : stage.arguments) {
         if (argument.field != field)
             continue;
-        depth = max(depth, argument.ghost_depth);
+        depth = max(depth, argument.ghost_depth.widest());
         if (!argument.offsets.empty())
             box = hull(box, {stage.box.lo + argument.offsets.lo, stage.box.hi + argument.offsets.hi - 1});
         if (argument.evolves)

@@ -22,16 +22,16 @@ GhostAxis global_axis(FieldState const& field, int axis) {
             .value_pitches = {}};
 }
 
-Ghosts ghosts_of(FieldState const& field, Vec<3> const& depth, int buffer) {
+Ghosts ghosts_of(FieldState const& field, HaloWidths const& depth, int buffer) {
     Ghosts ghosts{field.data(buffer), field.type, field.layout.pitches, {}};
     auto const stored = field.stored();
     for (int a = 0; a < 3 && !stored.empty(); ++a) {
         auto& along = ghosts.axes[a] = global_axis(field, a);
-        auto const depth_at = [&](Wall const& wall) {
-            return spans(field.location, a) && (along.periodic || wall.kind != Wall::Kind::none) ? depth[a] : 0;
+        auto const depth_at = [&](Wall const& wall, Vec<3> const& side) {
+            return spans(field.location, a) && (along.periodic || wall.kind != Wall::Kind::none) ? side[a] : 0;
         };
-        along.lo -= depth_at(along.low);
-        along.hi += depth_at(along.high);
+        along.lo -= depth_at(along.low, depth.below);
+        along.hi += depth_at(along.high, depth.above);
         if (field.grid->is_split(a) && spans_all(field.location)) {
             along.lo = along.periodic ? stored.lo[a] : greater(along.lo, stored.lo[a]);
             along.hi = along.periodic ? stored.hi[a] : lesser(along.hi, stored.hi[a]);

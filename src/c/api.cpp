@@ -150,7 +150,7 @@ int suri_run(suri_grid grid, char const* step, std::int64_t count) {
 
 int suri_explain(suri_grid grid, char const* step) {
     return on_host_grid(__func__, grid, [&](HostGrid& host) {
-        detail::print(describe(host.step(non_null(step, "the step's name")), {}));
+        detail::print(describe(host.backend.kernels, host.step(non_null(step, "the step's name")), {}));
         std::fflush(stdout); // Fortran's output has a separate buffer, so this keeps the lines in order.
     });
 }

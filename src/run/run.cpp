@@ -13,7 +13,7 @@
 #include <suri/run/observer.hpp>
 #include <suri/run/run.hpp>
 #include <suri/run/run_stage.hpp>
-#include <suri/schedule/tiling.hpp>
+#include <suri/schedule/cache_use.hpp>
 
 #include <algorithm>
 
@@ -63,9 +63,9 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
                                 options.tuning_file, "\"\nfused_steps of ", options.fused_steps, " and tiles of ",
                                 Vec<4>(options.tiles.steps, options.tiles.x, options.tiles.y, options.tiles.z)}));
     together(grid.ranks, [&] {
-        Scheduler scheduler(plan, count, options);
-        if (!provide_for_time_blocks(plan, scheduler))
-            scheduler.give_up();
+        Scheduler scheduler(kernels, plan, count, options);
+        while (!provide_for_time_blocks(plan, scheduler) && scheduler.fuses())
+            scheduler.ask_for_less();
         for (auto const& planned : plan.stages)
             if (planned.stage->generator)
                 planned.stage->generator->prepare(*planned.stage);
@@ -79,14 +79,16 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
                 note_written(*field, field->held());
         if (options.check_nan)
             check_for_nan(plan);
-        StageOptions const each{should_stream(plan, grid.queue->heap().properties), options.check_nan,
-                                options.hide_exchanges};
-        auto const run_steps = [&](stencil::Tiles const& tiles, Index steps) {
-            for (std::size_t i = 0; i < plan.fields.size() && tiles.steps > 0; ++i)
+        bool const may_stream = can_stream(plan);
+        auto const run_steps = [&](Schedule const& schedule, Index steps) {
+            for (std::size_t i = 0; i < plan.fields.size() && schedule.fuses(); ++i)
                 reconcile_slabs(*plan.fields[i].field, IfUnclear::fail);
-            if (tiles.steps > 0)
-                return (plan.grid->is_gpu() ? run_overlapped : run_time_block)(kernels, plan, tiles,
-                                                                               options.hide_exchanges);
+            if (schedule.fuses())
+                return grid.is_gpu() ? run_overlapped(kernels, plan, schedule.tiles, options.hide_exchanges)
+                                     : run_time_block(kernels, plan, schedule, options.hide_exchanges);
+            StageOptions const each{may_stream ? schedule.cache_use
+                                               : std::min(schedule.cache_use, CacheUse::prefetching),
+                                    options.check_nan, options.hide_exchanges};
             for (Index step = 0; step < steps; ++step, grid.step += counts_steps ? 1 : 0)
                 for (auto const& stage : plan.stages)
                     run_stage(kernels, stage, each);

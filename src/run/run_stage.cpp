@@ -145,7 +145,7 @@ private:
     void compute(Box<3> const& box, std::function<void()> const& poll) {
         TimedSpan const span(grid_, "compute", stage_.name);
         if (!grid_.is_gpu())
-            return sweep_in_tiles(kernels_, planned_, box, options_.streaming, totals_, poll);
+            return sweep_in_tiles(kernels_, planned_, box, options_.cache_use, totals_, poll);
         HeldTraps const as_on_a_gpu;
         stage_.code.launch(stage_, box);
     }

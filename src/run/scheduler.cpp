@@ -1,8 +1,11 @@
-// Cuts a run into time blocks, and tunes their tiles while the run goes on.
+// Cuts a run into time blocks, and times their schedules while the run goes on.
+#include "cpu/rates.hpp"
+
 #include <suri/core/float_mode.hpp>
 #include <suri/ranks/collective.hpp>
 #include <suri/run/scheduler.hpp>
 #include <suri/runtime/tuning_file.hpp>
+#include <suri/schedule/cache_use.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -11,9 +14,54 @@
 namespace suri::detail {
 namespace {
 
-constexpr std::size_t trials_of_each = 2;
+/// Software prefetching hides the wait for a tile's first step, and mostly costs the later steps little.
+constexpr CacheUse usual_for_fusing = CacheUse::prefetching;
 
-/// Returns a key for the tuning file, which tells steps, grids and machines apart.
+/// An entry has the five numbers of the tiles. A sixth gives the use of the caches, which otherwise is the usual one.
+std::optional<Schedule> remembered(Plan const& plan, int limit, std::string const& path) {
+    auto const numbers = path.empty() ? std::vector<Index>() : read_tuning(path, tuning_subject(plan, limit));
+    if (numbers.size() < 5 || numbers.size() > 6 || numbers[0] > limit)
+        return {};
+    Schedule schedule{{static_cast<int>(numbers[0]), numbers[1], numbers[2], numbers[3], static_cast<int>(numbers[4])}};
+    auto const most = schedule.fuses() ? CacheUse::prefetching : CacheUse::streaming;
+    if (numbers.size() == 6 && numbers[5] >= 0 && numbers[5] <= static_cast<Index>(most))
+        schedule.cache_use = static_cast<CacheUse>(numbers[5]);
+    else
+        schedule.cache_use = schedule.fuses() ? usual_for_fusing : single_step_candidates(plan)[0].schedule.cache_use;
+    return is_valid(schedule.tiles) ? std::optional(schedule) : std::nullopt;
+}
+
+/// Writes the leader once every candidate has been timed, and again if a later lap overturns it.
+void remember(Plan const& plan, ScheduleChoice const& choice) {
+    if (choice.tuner.timed() < std::ssize(choice.tuner.in_use()) ||
+        remembered(plan, choice.limit, choice.tuning_file) == choice.tuner.leader())
+        return;
+    auto const [tiles, cache_use] = choice.tuner.leader();
+    write_tuning(choice.tuning_file, tuning_subject(plan, choice.limit),
+                 {tiles.steps, tiles.x, tiles.y, tiles.z, tiles.elements, static_cast<Index>(cache_use)});
+}
+
+void follow_root(GridState const& grid, std::vector<Candidate>& candidates, bool& has_file) {
+    if (!grid.ranks)
+        return;
+    std::size_t words[] = {candidates.size(), has_file ? 1U : 0U};
+    grid.ranks->broadcast(words, sizeof words, 0);
+    candidates.resize(words[0]);
+    has_file = words[1] != 0;
+    grid.ranks->broadcast(candidates.data(), static_cast<Index>(candidates.size() * sizeof(Candidate)), 0);
+}
+
+/// The ranks' GPUs and arrays may differ, and so may their tiles, but a time block must have the same steps on all
+/// ranks.
+stencil::Tiles fit_to_all(Plan const& plan, stencil::Tiles tiles) {
+    tiles = fit_to_grid(plan, tiles);
+    if (plan.grid->is_gpu() || plan.grid->wraps > 0)
+        tiles.steps = static_cast<int>(~largest_of_all(plan.grid->ranks, ~static_cast<std::uint64_t>(tiles.steps)));
+    return tiles;
+}
+
+} // namespace
+
 std::string tuning_subject(Plan const& plan, int limit) {
     auto const& grid = *plan.grid;
     auto const device = grid.queue->heap().properties;
@@ -29,35 +77,6 @@ std::string tuning_subject(Plan const& plan, int limit) {
     return text;
 }
 
-std::optional<stencil::Tiles> tuned_tiles(Plan const& plan, int limit, std::string const& path) {
-    auto const numbers = path.empty() ? std::vector<Index>() : read_tuning(path, tuning_subject(plan, limit));
-    if (numbers.size() != 5 || numbers[0] > limit)
-        return {};
-    stencil::Tiles const tiles{static_cast<int>(numbers[0]), numbers[1], numbers[2], numbers[3],
-                               static_cast<int>(numbers[4])};
-    return is_valid(tiles) ? std::optional(tiles) : std::nullopt;
-}
-
-void follow_root(GridState const& grid, std::vector<stencil::Tiles>& candidates) {
-    if (!grid.ranks)
-        return;
-    auto count = candidates.size();
-    grid.ranks->broadcast(&count, sizeof count, 0);
-    candidates.resize(count);
-    grid.ranks->broadcast(candidates.data(), static_cast<Index>(count * sizeof(stencil::Tiles)), 0);
-}
-
-/// The ranks' GPUs and arrays may differ, and so may their tiles, but a time block must have the same steps on all
-/// ranks.
-stencil::Tiles fit_to_all(Plan const& plan, stencil::Tiles tiles) {
-    tiles = fit_to_grid(plan, tiles);
-    if (plan.grid->is_gpu() || plan.grid->wraps > 0)
-        tiles.steps = static_cast<int>(~largest_of_all(plan.grid->ranks, ~static_cast<std::uint64_t>(tiles.steps)));
-    return tiles;
-}
-
-} // namespace
-
 std::string obstacle_to_fusing(Plan const& plan, stencil::RunOptions const& options) {
     if (options.fused_steps == 1)
         return "fused_steps is 1";
@@ -69,14 +88,16 @@ int limit_of(stencil::RunOptions const& options, Index count) {
     return static_cast<int>(lesser(count, options.fused_steps > 0 ? lesser(options.fused_steps, most) : most));
 }
 
-Machine machine_of(GridState const& grid) {
-    return {grid.queue->heap().properties, grid.ranks ? grid.ranks->on_node : 1};
-}
-
-Shared<Model> model_of(Plan const& plan) {
-    if (!plan.grid->is_gpu())
-        return Shared<CpuModel>(std::in_place, plan, machine_of(*plan.grid));
-    auto const device = plan.grid->queue->heap().properties;
+Shared<Model> model_of(Kernels const& kernels, Plan const& plan, Index count) {
+    auto const& grid = *plan.grid;
+    auto const device = grid.queue->heap().properties;
+    if (!grid.is_gpu()) {
+        constexpr double long_run_bytes = 5e9; // A thread takes about half a second to move so much.
+        bool const is_long = real(count) * working_set(plan) > long_run_bytes * real(device.processors);
+        Machine const machine(device, grid.ranks ? grid.ranks->on_node : 1,
+                              is_long ? measured_rates(kernels, grid) : CpuRates{});
+        return Shared<CpuModel>(std::in_place, plan, machine);
+    }
     Shared<GpuModel> const model(std::in_place, plan, nearest_description(device),
                                  plan.overlapped_kernel.properties != nullptr
                                      ? plan.overlapped_kernel.properties(*plan.stages[0].stage).registers
@@ -86,24 +107,79 @@ Shared<Model> model_of(Plan const& plan) {
     return model;
 }
 
-Scheduler::Scheduler(Plan const& plan, Index count, stencil::RunOptions const& options) : plan_(plan), left_(count) {
+Scheduler::Scheduler(Kernels const& kernels, Plan const& plan, Index count, stencil::RunOptions const& options)
+    : kernels_(kernels), plan_(plan), left_(count) {
     HeldTraps const model_may_divide_by_zero;
     auto const& grid = *plan.grid;
     bool const given = options.tiles.steps > 0;
-    if (options.fused_steps == 1 ||
-        (!given && !grid.ranks && !plan.grid->is_gpu() && stays_in_cache(plan, machine_of(grid))) ||
-        !obstacle_to_fusing(plan, options).empty())
+    if (!given && !grid.ranks && !grid.is_gpu() && stays_in_private_caches(plan, grid.queue->heap().properties))
         return;
-    if (given) {
-        auto tiles = options.tiles;
-        tiles.steps = limit_of(options, count);
-        choice_ = Shared<ScheduleChoice>(std::in_place, ScheduleChoice{0, 0, "", "", {fit_to_all(plan, tiles)}});
-    } else {
-        choose(limit_of(options, count), options.tuning_file);
+    if (obstacle_to_fusing(plan, options).empty()) {
+        if (given) {
+            auto tiles = options.tiles;
+            tiles.steps = limit_of(options, count);
+            fixed_ = {fit_to_all(plan, tiles), usual_for_fusing};
+        } else {
+            choose(limit_of(options, count), options.tuning_file);
+        }
+        // Widening the halo moves fields, which a run in progress or an open view on any rank forbids.
+        auto const widens = [&] { return max(halo(), grid.halo) != grid.halo; };
+        bool const is_stuck = widens() && on_any_rank(grid.ranks, grid.runs > 0 || grid.open_views > 0);
+        if (is_stuck) { // The leader alone may fit, and the trials can wait for a later run.
+            fixed_ = first_choice();
+            choice_ = {};
+        }
+        if (choice_ || (fixed_.fuses() && !(is_stuck && widens())))
+            return;
     }
-    // Widening the halo moves fields, which a run in progress or an open view on any rank forbids.
-    if (max(halo(), grid.halo) != grid.halo && on_any_rank(grid.ranks, grid.runs > 0 || grid.open_views > 0))
-        choice_ = {};
+    choice_ = {};
+    fixed_ = single_step_candidates(plan)[0].schedule;
+    // A stage that runs on its own gets a new plan each time, which has nothing to learn from.
+    if (!grid.is_gpu() && (count > 1 || std::exchange(plan.has_run, true)))
+        choose(0, options.tuning_file);
+}
+
+std::vector<Candidate> Scheduler::find_candidates(int limit, std::string const& tuning_file) const {
+    auto const& grid = *plan_.grid;
+    auto single_steps = single_step_candidates(plan_);
+    // All ranks measure at once, since they share the memory's bandwidth.
+    auto const model = limit > 0 ? model_of(kernels_, plan_, left_) : Shared<Model>();
+    if (!grid.is_root()) // The root's candidates will replace these.
+        return single_steps;
+    if (auto const known = remembered(plan_, limit, tuning_file))
+        return {{*known}};
+    if (!model)
+        return single_steps;
+
+    auto const predictions = model->candidates(limit);
+    // A fused step needs a second buffer for every field on a GPU, which is too much memory to take just for a trial.
+    if (grid.is_gpu() && predictions[0].tiles.steps == 0 && tuning_file.empty())
+        return single_steps;
+    std::vector<Candidate> candidates;
+    bool is_first_fused = true;
+    auto const halo =
+        predictions[0].tiles.steps > 0 ? max(grid.halo, halo_for(plan_, predictions[0].tiles)) : grid.halo;
+    for (auto const& [tiles, seconds, bound] : predictions) {
+        if (tiles.steps == 0) {
+            for (auto& candidate : single_steps) {
+                candidate.predicted *= seconds;
+                candidate.timed_steps = lesser(candidate.timed_steps, greater(limit / 4, 1));
+                candidates.push_back(candidate);
+            }
+            continue;
+        }
+        constexpr double widening_steps = 4;
+        bool const widens = max(halo_for(plan_, tiles), halo) != halo;
+        candidates.push_back({{tiles, usual_for_fusing}, seconds, widens ? widening_steps : 0});
+        if (std::exchange(is_first_fused, false) && !grid.is_gpu())
+            candidates.push_back({{tiles, CacheUse::plain}, seconds, candidates.back().setup});
+    }
+    // Whether to fuse at all matters most, so the best of the other kind is the first challenger.
+    auto const other = std::ranges::find(candidates, !candidates[0].schedule.fuses(),
+                                         [](Candidate const& candidate) { return candidate.schedule.fuses(); });
+    if (other != candidates.end())
+        std::rotate(candidates.begin() + 1, other, other + 1);
+    return candidates;
 }
 
 void Scheduler::choose(int limit, std::string const& given_file) {
@@ -115,75 +191,61 @@ void Scheduler::choose(int limit, std::string const& given_file) {
     for (auto const& earlier : plan_.choices)
         if (earlier->limit == limit && earlier->threads == threads && earlier->given_file == given_file)
             choice_ = earlier;
-    if (choice_)
-        return;
-    auto const tuning_file = tuning_path(given_file);
-    ScheduleChoice wanted{limit, threads, given_file, tuning_file};
-    if (grid.is_root()) {
-        if (auto const known = tuned_tiles(plan_, limit, tuning_file))
-            wanted.candidates = {*known};
-        else
-            for (auto const& prediction : model_of(plan_)->candidates(limit))
-                wanted.candidates.push_back(prediction.tiles);
-        if (tuning_file.empty())
-            wanted.candidates.resize(1);
+    if (!choice_) {
+        auto const tuning_file = tuning_path(given_file);
+        auto candidates = find_candidates(limit, tuning_file);
+        bool has_file = !tuning_file.empty();
+        follow_root(grid, candidates, has_file);
+        for (auto& candidate : candidates)
+            if (candidate.schedule.fuses())
+                candidate.schedule.tiles = fit_to_all(plan_, candidate.schedule.tiles);
+        // What a file remembers serves later programs too, so it is worth trials however short this one is.
+        choice_ = plan_.choices.emplace_back(
+            std::in_place, ScheduleChoice{limit, threads, given_file, tuning_file, Tuner(candidates, has_file)});
     }
-    follow_root(grid, wanted.candidates);
-    for (auto& tiles : wanted.candidates)
-        tiles = fit_to_all(plan_, tiles);
-    choice_ = plan_.choices.emplace_back(std::in_place, wanted);
+    choice_->tuner.begin_run(left_);
 }
 
-void Scheduler::give_up() {
-    choice_->candidates = {stencil::Tiles{}};
+void Scheduler::ask_for_less() {
+    fixed_ = in_use().size() > 1 ? first_choice() : single_step_candidates(plan_)[0].schedule;
+    if (choice_)
+        choice_->tuner = Tuner({{fixed_}});
 }
 
 bool Scheduler::fuses() const {
-    return choice_ &&
-           std::ranges::any_of(choice_->candidates, [](stencil::Tiles const& tiles) { return tiles.steps > 0; });
+    return choice_ ? std::ranges::any_of(in_use(), &Schedule::fuses) : fixed_.fuses();
 }
 
 Vec<3> Scheduler::halo() const {
     auto halo = plan_.halo;
-    for (std::size_t i = 0; choice_ && i < choice_->candidates.size(); ++i)
-        if (auto const& tiles = choice_->candidates[i]; tiles.steps > 0)
-            halo = max(halo, halo_for(plan_, tiles));
+    if (fuses())
+        for (auto const& schedule : in_use())
+            if (schedule.fuses())
+                halo = max(halo, halo_for(plan_, schedule.tiles));
     return halo;
 }
 
-void Scheduler::run(std::function<void(stencil::Tiles const&, Index)> const& run_steps) {
-    while (choice_ && choice_->candidates.size() > 1) {
-        auto const tiles = choice_->candidates[choice_->seconds.size() % choice_->candidates.size()];
-        Index const steps = tiles.steps > 0 ? tiles.steps : lesser(choice_->limit, 4);
-        if (steps > left_)
-            break;
+void Scheduler::run(std::function<void(Schedule const&, Index)> const& run_steps) {
+    auto const& grid = *plan_.grid;
+    for (Trial trial; choice_ && (trial = choice_->tuner.next_trial(left_)).steps > 0; left_ -= trial.steps) {
+        grid.queue->wait();
         auto const start = std::chrono::steady_clock::now();
-        run_steps(tiles, steps);
-        plan_.grid->queue->wait();
-        choice_->seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
-                                   static_cast<double>(steps));
-        left_ -= steps;
-        if (choice_->seconds.size() == trials_of_each * choice_->candidates.size())
-            settle();
+        run_steps(trial.schedule, trial.steps);
+        grid.queue->wait();
+        std::chrono::nanoseconds const taken = std::chrono::steady_clock::now() - start;
+        auto const slowest = largest_of_all(grid.ranks, static_cast<std::uint64_t>(taken.count()));
+        choice_->tuner.record(trial, 1e-9 * static_cast<double>(slowest));
+        if (!choice_->tuning_file.empty() && grid.is_root())
+            remember(plan_, *choice_);
     }
 
-    auto tiles = first_choice();
-    if (tiles.steps == 0)
-        return run_steps(tiles, left_);
-    for (Index blocks = ceil_div(left_, Index{tiles.steps}); blocks > 0; left_ -= tiles.steps, --blocks) {
-        tiles.steps = static_cast<int>(ceil_div(left_, blocks));
-        run_steps(tiles, tiles.steps);
+    auto schedule = first_choice();
+    if (!schedule.fuses())
+        return run_steps(schedule, left_);
+    for (int const most = schedule.tiles.steps; left_ > 0; left_ -= schedule.tiles.steps) {
+        schedule.tiles.steps = steps_of_pass(left_, most);
+        run_steps(schedule, schedule.tiles.steps);
     }
-}
-
-void Scheduler::settle() {
-    auto& [limit, threads, given_file, tuning_file, candidates, seconds] = *choice_;
-    auto fastest = static_cast<std::size_t>(std::ranges::min_element(seconds) - seconds.begin());
-    if (plan_.grid->ranks)
-        plan_.grid->ranks->broadcast(&fastest, sizeof fastest, 0);
-    candidates = {candidates[fastest % candidates.size()]};
-    if (auto const& [steps, x, y, z, elements] = candidates[0]; plan_.grid->is_root())
-        write_tuning(tuning_file, tuning_subject(plan_, limit), {steps, x, y, z, elements});
 }
 
 } // namespace suri::detail

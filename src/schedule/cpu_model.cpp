@@ -1,19 +1,11 @@
 // On a CPU, a step costs its arithmetic, its traffic through the caches, and what it moves to and from memory.
 #include <suri/schedule/model.hpp>
-#include <suri/schedule/tiling.hpp>
 
 #include <algorithm>
 #include <cmath>
 
 namespace suri::detail {
 namespace {
-
-double held_bytes(Plan const& plan, bool only_written) {
-    Index bytes = 0;
-    for (auto const& [field, buffers, written] : plan.fields)
-        bytes += spans_all(field->location) && (written || !only_written) ? buffers * field->element_bytes : 0;
-    return real(bytes);
-}
 
 /// Returns the share of this many bytes that has left the last-level cache by the next sweep. Other programs and
 /// conflict misses take some of the cache.
@@ -59,23 +51,21 @@ struct Columns {
 
 } // namespace
 
-Machine::Machine(DeviceProperties const& device, Index ranks_on_node)
-    : cores(real(device.processors)), private_bytes(real(device.private_cache_bytes)) {
-
+Machine::Machine(DeviceProperties const& device, Index ranks_on_node, CpuRates const& rates)
+    : cores(real(device.processors)), memory_bandwidth(rates.memory_bandwidth),
+      private_bytes(real(device.private_cache_bytes)), cache_bandwidth(rates.private_bandwidth),
+      far_seconds(std::max(1 / rates.shared_bandwidth - 1 / rates.private_bandwidth, 0.0)),
+      operation_seconds(rates.operation_seconds) {
+    // A virtual machine is told of the whole cache, although it shares that with cores that it cannot see.
+    constexpr double most_for_a_core = 16 << 20;
     double const ranks = real(ranks_on_node);
-    cache_bytes = real(device.shared_cache_bytes) * std::ceil(ranks * cores / cores_per_cache) / ranks;
-    memory_bandwidth = std::min(20e9 * ranks * cores, 35e9 + 3e9 * ranks * cores) / ranks;
-    if (has_far_cache(device)) {
-        cache_bytes *= 0.35; // Dozens of cores share this cache.
-        cache_bandwidth = 180e9;
-        far_seconds = 0.03e-9;
-        operation_seconds = 0.16e-9; // These cores' packs are twice as wide, but hardly faster for each lane.
-        cut_seconds = 40e-9;
-    }
-}
-
-bool stays_in_cache(Plan const& plan, Machine const& machine) {
-    return missing_share(held_bytes(plan, false) * real(product(largest_rank(*plan.grid))), machine) == 0;
+    double const caches =
+        std::min(std::ceil(ranks * cores / real(device.cores_per_shared_cache)), real(device.shared_caches));
+    cache_bytes = std::min(real(device.shared_cache_bytes),
+                           most_for_a_core * std::max(real(device.cores_per_shared_cache), 2.0)) *
+                  caches / ranks;
+    if (memory_bandwidth == 0)
+        memory_bandwidth = std::min(15e9 * ranks * cores, 35e9 + 3e9 * ranks * cores) / ranks;
 }
 
 CpuModel::CpuModel(Plan const& of, Machine const& machine)
@@ -144,6 +134,7 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
     double handed = 1;  // One call hands this many points to the next, with their halo.
     double layers = 1;  // A call's sweep reads this many points at once.
     double kept = 1;    // The preceding call has touched this share of a call's points.
+    double foreign = 0; // A neighbouring column has touched this share.
     double live = 1;    // A column keeps this many points in cache.
     double rereads = 1; // This factor allows for reading the halos between tiles again, from the cache.
     double reloads = 1; // This factor allows for loading the skewed sides of columns again, from memory.
@@ -159,8 +150,8 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
         tile *= size;
         handed *= size + read_halo_[axis];
         layers *= axis == last ? read_halo_[axis] + 2 : size;
-        // What another core has touched costs twice as much.
-        kept *= given[axis] > 0 ? size / (size + lag_[axis] * (axis == column_axis || in_slices ? 1 : 2)) : 1;
+        kept *= given[axis] > 0 ? size / (size + lag_[axis]) : 1;
+        foreign += given[axis] > 0 && axis != column_axis ? lag_[axis] / (size + lag_[axis]) : 0;
         live *= size + read_halo_[axis] + (axis == column_axis ? lag : in_slices ? lag / machine_.cores : 0);
         rereads += axis > 0 && given[axis] > 0 ? read_halo_[axis] / size / 2 : 0;
         if (axis != column_axis && given[axis] > 0) {
@@ -180,10 +171,11 @@ Prediction CpuModel::fused(stencil::Tiles const& tiles) const {
     // A sweep whose layers do not fit the core's cache fetches each of them again and again.
     double const far = 1 - kept * (1 - 1 / steps) * (1 - far_share(handed * held_bytes_, machine_)) +
                        read_halo_[last] / 2 * far_share(layers * moved_bytes_ / stencils_, machine_);
-    double const per_point = seconds_ + moved_bytes_ * rereads / machine_.cache_bandwidth +
-                             moved_bytes_ * far * machine_.far_seconds + stencils_ * machine_.call_seconds / tile +
+    double const per_byte =
+        rereads / machine_.cache_bandwidth + far * machine_.far_seconds + foreign * machine_.handover_seconds;
+    double const per_point = seconds_ + moved_bytes_ * per_byte + stencils_ * machine_.call_seconds / tile +
                              (tiles.x > 0 ? arrays_ * machine_.cut_seconds / real(tiles.x) : 0);
-    double const computing = per_point * points * std::max(longest, 1 / used) * (1 + 0.04 * std::min(pressure, 1.0));
+    double const computing = per_point * points * std::max(longest, 1 / used) * (1 + 0.15 * std::min(pressure, 1.0));
     double const missing = missing_share(held_bytes_ * points_, machine_);
     double const bytes = missing * stored * (held_bytes_ + dirty_bytes_) * reloads / steps +
                          std::max(1 - 1 / pressure, 0.0) * points * moved_bytes_ * 1.5;

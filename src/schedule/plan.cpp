@@ -14,12 +14,12 @@ bool uses(StageState const& stage, Shared<FieldState> const& field, bool Argumen
                                [&](Argument const& argument) { return argument.field == field && argument.*use; });
 }
 
-Vec<3> fill_depth(Stages const& stages, Shared<FieldState> const& field) {
-    Vec<3> depth;
+HaloWidths fill_depth(Stages const& stages, Shared<FieldState> const& field) {
+    HaloWidths depth;
     for (auto const& stage : stages)
         for (auto const& argument : stage->arguments)
             if (argument.field == field)
-                depth = max(depth, argument.ghost_depth);
+                depth = wider(depth, argument.ghost_depth);
     return depth;
 }
 

@@ -6,6 +6,12 @@ foreach(backend openmp tbb)
     endif()
 endforeach()
 
+add_test_program(caches_from_sysfs caches.cpp ${PROJECT_SOURCE_DIR}/backends/cpu/caches_from_sysfs.cpp)
+if(TARGET suri::hwloc)
+    add_test_program(caches_from_hwloc caches.cpp)
+    target_compile_definitions(caches_from_hwloc PRIVATE FROM_HWLOC)
+endif()
+
 # With gfortran's code in the program, GCC's OpenMP runtime can come before clang's.
 if(TARGET suri::openmp AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     add_test_program(two_openmp_runtimes two_openmp_runtimes.cpp LINK -l:libgomp.so.1 suri::openmp)

@@ -22,7 +22,7 @@ TEST_CASE("filling single points, in any order, writes every ghost") {
         state.grid->halo = {2, 3, 3};
         detail::lay_out(state);
 
-        auto const ghosts = detail::ghosts_of(state, state.grid->halo);
+        auto const ghosts = detail::ghosts_of(state, detail::HaloWidths::all_round(state.grid->halo));
         std::vector<Position> points;
         Position at;
         do

@@ -15,6 +15,7 @@ dependencies=(
     'netcdf|no classic NetCDF|libnetcdf-dev'
     'png|no pictures|libpng-dev'
     'context|barriers on a CPU will be slow|libboost-context1.74-dev'
+    'hwloc|since hwloc was not found|libhwloc-dev'
     'fortran|leaving out the Fortran|gfortran'
     'cli11|leaving out the examples|libcli11-dev'
     'catch2|leaving out the tests, since Catch2|catch2'

@@ -133,8 +133,8 @@ portability_layer)
     refused 'it needs MPI 3 (and SURI_MPI=ON and SURI_STENCIL=ON)' "${options[@]}" -DWITH_MPI=ON
     ;;
 plugins)
-    # Also without Boost.Context, so that the barrier runs on the C library's contexts, and without HDF5.
-    cmake -S "$root/test/packaging/plugins" -B plugins -DSURI_SOURCE="$root" -DCMAKE_DISABLE_FIND_PACKAGE_{boost_context,HDF5}=ON
+    # Also without Boost.Context, so that the barrier runs on the C library's contexts, and without HDF5 and hwloc.
+    cmake -S "$root/test/packaging/plugins" -B plugins -DSURI_SOURCE="$root" -DCMAKE_DISABLE_FIND_PACKAGE_{boost_context,HDF5,hwloc}=ON
     cmake --build plugins -j 1
     hits=$(plugins/main)
     [[ $hits == '0 1, 2 visits' ]] || fail "the second library did not get the first one's memory and attachments: $hits"

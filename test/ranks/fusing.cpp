@@ -11,6 +11,10 @@ struct Diffuse {
     SURI_FN constexpr void operator()(auto T) const { next(T) = T + 0.125 * laplace(T); }
 };
 
+struct Total {
+    SURI_FN constexpr void operator()(auto total, auto T) const { next(total) = T; }
+};
+
 struct Push {
     SURI_FN constexpr void operator()(auto q, auto T, auto v) const { next(q) = v() * T(1, 0); }
 };
@@ -102,10 +106,32 @@ TEST_CASE("ranks tune together") {
     CHECK((!st::is_root() || std::filesystem::remove(path)));
 }
 
+TEST_CASE("with no file, ranks time the schedules of a long run, and all end with the same one") {
+    auto const result = [](st::Ranks const& ranks, st::RunOptions const& options) {
+        auto const grid = st::make_grid<suri::AccDefault>({.x = 1, .ranks = ranks}, axis(60), axis(200, true));
+        auto const T = st::make_field<double>(grid, "T", st::even());
+        auto const total = st::make_scalar(grid, "total");
+        st::assign(T, [](double x, double y) { return x * y * y; });
+        auto const step = st::make_step(st::stage(Diffuse{}, T), st::stage(Total{}, st::sum_over(T).into(total), T));
+        st::run(step, 1500, options);
+        auto const& tuner = suri::detail::state_of(step)->choices.at(0)->tuner;
+        double const steps = tuner.leader().tiles.steps;
+        CHECK(st::sum_over_ranks(steps, ranks) == steps * st::rank_count(ranks));
+        return std::tuple(st::gather(T), st::value(total), tuner.timed());
+    };
+    auto const ranks = group_of(3);
+    auto const [values, total, timed] = result(ranks, {.fused_steps = 4});
+    auto const single_steps = result(ranks, {.fused_steps = 1});
+    CHECK(timed > 1);
+    CHECK((values == std::get<0>(single_steps)));
+    CHECK(total == std::get<1>(single_steps));
+}
+
 TEST_CASE("fused steps share one exchange of a deep halo, and compute while it travels") {
+    // Only the calling thread polls, so there must be no other threads that could take all its tiles.
     auto const result = [](st::Ranks const& ranks) {
         auto const T = st::make_field<double>(
-            st::make_grid<suri::AccDefault>({.x = 1, .ranks = ranks}, axis(20), axis(160, true)), "T", st::even());
+            st::make_grid<suri::AccSerial>({.x = 1, .ranks = ranks}, axis(20), axis(160, true)), "T", st::even());
         st::assign(T, [](double x, double y) { return x * y * y; });
         st::run(st::make_step(st::stage(Diffuse{}, T)), 10, {.tiles = {.steps = 5, .y = 2}});
         return T;
@@ -114,8 +140,7 @@ TEST_CASE("fused steps share one exchange of a deep halo, and compute while it t
     auto const T = result(st::Ranks(spy));
     CHECK(spy->messages == 2 * 2);
     CHECK(spy->bytes == Index{2} * 2 * 5 * 20 * 8);
-    // Only the calling thread polls, and on a busy machine a rank's other threads may take all its tiles.
-    CHECK(st::sum_over_ranks(spy->polls) > 0);
+    CHECK(spy->polls > 0);
     CHECK((st::gather(T) == on_root(st::all_ranks(), st::gather(result(st::this_rank())))));
 }
 

@@ -38,7 +38,13 @@ Shared<Plan> plan_of(Index cells, Axes const&... small) {
 }
 
 Machine machine_with(Index cores) {
-    return {{.name = "", .processors = cores, .shared_cache_bytes = 32 << 20, .private_cache_bytes = 1 << 20}, 1};
+    return {{.name = "",
+             .processors = cores,
+             .shared_cache_bytes = 32 << 20,
+             .private_cache_bytes = 1 << 20,
+             .shared_caches = 8,
+             .cores_per_shared_cache = 8},
+            1};
 }
 
 /// The share of the time that the cores work, if a call takes as long as it has points.
@@ -84,6 +90,32 @@ TEST_CASE("the model fuses a narrow stencil on a large grid, and neither a wide 
     CHECK(steps_for(plan_of<Narrow>(512, axis(8, true), axis(8, true), axis(8, true))) >= 4);
     CHECK(steps_for(plan_of<Narrow>(64, axis(8), axis(8), axis(8))) == 0);
     CHECK(steps_for(plan_of<Wide>(512, axis(8), axis(8), axis(8))) == 0);
+}
+
+TEST_CASE("the model follows the rates that it is given") {
+    auto const plan = plan_of<Narrow>(512, axis(8), axis(8), axis(8));
+    auto const best_with = [&](double memory_bandwidth) {
+        suri::DeviceProperties const device{
+            .name = "", .processors = 2, .shared_cache_bytes = 32 << 20, .private_cache_bytes = 1 << 20};
+        CpuModel const model(*plan, {device, 1, {.memory_bandwidth = memory_bandwidth}});
+        return std::pair(model.candidates(32)[0].tiles.steps, model.predict({}).seconds);
+    };
+    // With memory this slow, a step takes as long as its two arrays take to pass.
+    CHECK(best_with(1e8).first > 8);
+    CHECK(std::abs(best_with(1e8).second / (16.0 * 512 * 512 * 512 / 1e8) - 1) < 0.05);
+    CHECK(best_with(1e14).second < best_with(1e8).second / 20);
+}
+
+TEST_CASE("the candidates for a plane differ in more than the thickness of their tiles") {
+    auto const plan = plan_of<Narrow>(8192, axis(8), axis(8));
+    auto const candidates = CpuModel(*plan, machine_with(2)).candidates(32);
+    auto const count_with = [&](bool whole_rows) {
+        return std::ranges::count_if(candidates, [&](Prediction const& candidate) {
+            return candidate.tiles.steps > 16 && (candidate.tiles.x == 0) == whole_rows;
+        });
+    };
+    CHECK(count_with(true) <= 1);
+    CHECK(count_with(false) >= 1);
 }
 
 TEST_CASE("on each GPU that it knows, the model's tiles fit a multiprocessor") {

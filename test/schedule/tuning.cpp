@@ -1,6 +1,7 @@
 #include <support/accelerators.hpp>
 #include <support/model.hpp>
 
+#include <suri/run/scheduler.hpp>
 #include <suri/runtime/tuning_file.hpp>
 
 #include <algorithm>
@@ -68,6 +69,66 @@ TEST_CASE("the tuner changes no bit, keeps its winner, and survives a file that 
     CHECK((result({.tuning_file = path}) == expected));
     CHECK(contents(path) == tuned);
     CHECK((result({.tuning_file = "."}) == expected));
+    std::filesystem::remove(path);
+}
+
+TEST_CASE("a long run times its schedules with no file, and a short run does not") {
+    auto const result = [](Index count, Index runs, st::RunOptions const& options) {
+        auto const T = st::make_field<double>(st::make_grid<AccSmallCache>(axis(250), axis(240)), "T", st::even());
+        st::assign(T, [](double x, double y) { return x * y * y; });
+        auto const step = st::make_step(st::stage(Diffuse{}, T));
+        for (Index run = 0; run < runs; ++run)
+            st::run(step, count, options);
+        return std::pair(st::gather(T), st::explanation(step, options).find("measured: ") != std::string::npos);
+    };
+    auto const expected = result(2000, 1, {.tiles = {.steps = 8, .y = 16}});
+    CHECK(!expected.second);
+    CHECK((result(2000, 1, {}) == std::pair(expected.first, true)));
+    CHECK((result(2000, 1, {.fused_steps = 1}) == std::pair(expected.first, true)));
+    CHECK((result(1, 2000, {}) == std::pair(expected.first, true)));
+    CHECK(!result(3, 1, {}).second);
+}
+
+TEST_CASE("a challenger whose halo cannot be had leaves the leader to fuse") {
+    using suri::detail::Candidate;
+    auto const grid = st::make_grid<AccSmallCache>(axis(250, true), axis(240, true));
+    auto const T = st::make_field<double>(grid, "T");
+    auto const step = st::make_step(st::stage(Diffuse{}, T));
+    auto const& plan = *suri::detail::state_of(step);
+    st::Tiles const leader{.steps = 2, .x = 128, .y = 16};
+    st::Tiles const too_deep{.steps = 64, .x = 128, .y = 16};
+    st::run(step, 2, {.tiles = leader});
+    st::run(step, 64);
+    auto& tuner = plan.choices.at(0)->tuner;
+    tuner = suri::detail::Tuner({Candidate{{leader}}, Candidate{{too_deep}}}, true);
+    {
+        auto const open = st::access(st::make_field<double>(grid, "other"), st::read);
+        suri::detail::Scheduler const scheduler(suri::detail::kernels_of<AccSmallCache>(), plan, 64, {});
+        CHECK((scheduler.first_choice().tiles == leader));
+        CHECK(scheduler.halo() == suri::Vec<3>{2, 2, 0});
+    }
+    REQUIRE(tuner.in_use().size() == 2);
+    st::run(step, 64); // The backend refuses the memory.
+    CHECK(tuner.is_settled());
+    CHECK((tuner.leader().tiles == leader));
+}
+
+TEST_CASE("a run follows a tuning file's entry, also one of five numbers from the first release") {
+    std::string const path = "remembered.txt";
+    for (auto const& entry : {std::vector<Index>{7, 0, 24, 0, 1}, std::vector<Index>{7, 0, 24, 0, 1, 0}}) {
+        std::filesystem::remove(path);
+        auto const T = st::make_field<double>(st::make_grid<AccSmallCache>(axis(250), axis(240)), "T", st::even());
+        auto const step = st::make_step(st::stage(Diffuse{}, T));
+        auto const& plan = *suri::detail::state_of(step);
+        write_tuning(path, suri::detail::tuning_subject(plan, 64), entry);
+        auto const written = contents(path);
+        st::run(step, 200, {.tuning_file = path});
+        auto const& tuner = plan.choices.at(0)->tuner;
+        CHECK((tuner.leader().tiles == st::Tiles{.steps = 7, .y = 24}));
+        CHECK((tuner.leader().cache_use == suri::detail::CacheUse::plain) == (entry.size() == 6));
+        check_message(st::explanation(step), {"7 steps in a pass", "remembered by the tuning file"});
+        CHECK(contents(path) == written);
+    }
     std::filesystem::remove(path);
 }
 

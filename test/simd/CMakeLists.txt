@@ -1,6 +1,6 @@
 # The packs and the CPU sweep, for the build's own processor and for each x86 register width.
-set(sources pack.cpp ../sweep/row_sweep.cpp)
-add_test_program(simd ${sources} LABELS simd)
+set(sources pack.cpp ../sweep/row_sweep.cpp ../sweep/reductions.cpp)
+add_test_program(simd ${sources} ../sweep/replay.cpp LABELS simd)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND SURI_NATIVE)
     foreach(level "sse2;16;x86-64" "avx2;32;x86-64-v3" "avx512f;64;x86-64-v4")

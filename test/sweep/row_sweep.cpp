@@ -39,8 +39,8 @@ TEMPLATE_TEST_CASE("sweeps of the pieces of any cut make up the whole stage", ""
         auto left = state.box;
         auto right = state.box;
         left.hi[0] = right.lo[0] = std::min(cut, state.box.hi[0]);
-        state.code.sweep(state, left, {.streaming = cut % 2 == 0});
-        state.code.sweep(state, right, {.streaming = cut % 2 == 1});
+        state.code.sweep(state, left, {.cache_use = static_cast<suri::detail::CacheUse>(cut % 3)});
+        state.code.sweep(state, right, {.cache_use = static_cast<suri::detail::CacheUse>((cut + 1) % 3)});
         auto& buffers = suri::detail::state_of(T)->buffers;
         std::swap(buffers[0], buffers[1]);
         advance();

@@ -16,7 +16,7 @@ struct Summary : Effects {
     constexpr int fields_read() const { return size_of(read_at_centre | read_beside); }
 
     /// Says whether arithmetic and registers limit the stencil's speed.
-    constexpr bool large() const { return count > 128 || operations > 400; }
+    constexpr bool large(int most_operations = 400) const { return count > 128 || operations > most_operations; }
 
     /// Returns the slots that are read at the present point and nowhere else.
     constexpr SlotSet read_in_place() const { return read_at_centre & ~read_beside; }

@@ -43,7 +43,7 @@ struct Argument {
 
     Box<3> offsets{};          ///< This is the hull of the offsets that are read.
     bool reads_ghosts = false; ///< Wall faces that a condition sets count as ghosts.
-    Vec<3> ghost_depth{};
+    HaloWidths ghost_depth{};
     std::vector<AccessExtent> accesses{}; ///< These reads may need another rank's points.
     bool reads_callers_ghosts = false;
     bool stops_at_walls = false; ///< The stage then reads no ghosts beyond a wall that has no condition.
@@ -61,16 +61,26 @@ inline Provenance* provenance_of(Argument const& argument) {
     return argument.field ? &argument.field->provenance : argument.scalar ? &argument.scalar->provenance : nullptr;
 }
 
-/// A CPU sweeps a stage with reductions or cached terms in chunks whose rows are at most this long.
-inline constexpr int chunk_row_bytes = 2048;
+/// A CPU sweeps a stage with cached terms in chunks whose rows are at most this long, so that a chunk in two
+/// dimensions stays in the first-level cache.
+inline constexpr int chunk_row_bytes = 1024;
+
+/// Says how a CPU's sweep moves its fields. No result depends on it.
+enum class CacheUse : std::uint8_t {
+    plain,       ///< The sweep leaves everything to the hardware.
+    prefetching, ///< It prefetches what it reads and writes.
+    /// It prefetches what it reads, and writes the rest with non-temporal stores. `finish_streaming` must follow.
+    streaming
+};
 
 /// Says how a CPU sweeps a box.
 struct SweepOptions {
-    /// For fields far larger than the caches, the sweep prefetches, and uses non-temporal stores for what it need not
-    /// read. The caller must then call `finish_streaming`.
-    bool streaming = false;
-    /// This holds one array for the contributions to each reduction, and then one for each cached term. Each array has
-    /// `spacing` numbers of the stage's precision.
+    CacheUse cache_use = CacheUse::plain;
+    /// Each reduction has a list, to which the sweep appends doubles that have the same sum or extreme as the points'
+    /// contributions. These point to the lists' ends. A list needs room for three doubles a point, and for four packs.
+    double** lists = nullptr;
+    bool in_standard_mode = false; ///< This says that the thread's floating-point mode is `FloatMode::standard()`.
+    /// This holds an array for each cached term. Each array has `spacing` numbers of the stage's precision.
     void* scratch = nullptr;
     Index spacing = 0;
     Vec<3> pitches{};
@@ -92,7 +102,8 @@ struct StageCode {
     void (*merge_accumulators)(StageState const&, bool takes_results) = nullptr;
     /// Evaluates a formula. It works on the calling thread on a CPU, and is queued on a GPU.
     void (*evaluate)(StageState const&, SiteArgument const*, Sites const&) = nullptr;
-    int lanes = 1; ///< The packs of `sweep` have this many lanes.
+    int lanes = 1;                     ///< The packs of `sweep` have this many lanes.
+    bool is_called_as_written = false; ///< This says that `sweep` calls the functor, and has no recorded program.
 };
 
 /// Generates a stage's code at run time.

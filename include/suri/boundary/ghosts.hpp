@@ -98,6 +98,6 @@ GhostAxis global_axis(FieldState const& field, int axis);
 
 /// Describes the field's wall faces, and its ghosts to `depth` beyond its points, as far as this rank stores them in
 /// the given buffer. The points of other ranks that this rank stores count as owned.
-Ghosts ghosts_of(FieldState const& field, Vec<3> const& depth, int buffer = 0);
+Ghosts ghosts_of(FieldState const& field, HaloWidths const& depth, int buffer = 0);
 
 } // namespace suri::detail

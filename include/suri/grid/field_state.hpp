@@ -3,6 +3,7 @@
 
 #include <suri/core/box.hpp>
 #include <suri/grid/element.hpp>
+#include <suri/grid/halo_widths.hpp>
 #include <suri/grid/layout.hpp>
 #include <suri/grid/provenance.hpp>
 #include <suri/grid/walls.hpp>
@@ -30,7 +31,7 @@ struct FieldState {
 
     /// This says whether the wall faces, and the ghosts to `filled_depth`, agree with the owned points.
     bool filled = false;
-    Vec<3> filled_depth{};
+    HaloWidths filled_depth{};
     /// These are the keys of the accesses for which other ranks' points have arrived.
     std::vector<std::uint64_t> fresh_halos{};
     int open_views = 0;   ///< While any view is open, the first buffer must stay where it is.

@@ -6,7 +6,7 @@
 namespace suri {
 namespace detail {
 
-std::string describe(Plan const& plan, stencil::RunOptions const& options);
+std::string describe(Kernels const& kernels, Plan const& plan, stencil::RunOptions const& options);
 void print(std::string const& text);
 
 } // namespace detail
@@ -17,7 +17,7 @@ namespace stencil {
 /// field's buffers, and the schedule that a long run with these options would take.
 template <Backend Acc, class... Signatures>
 std::string explanation(Step<Acc, Signatures...> const& step, RunOptions const& options = {}) {
-    return detail::describe(*detail::state_of(step), options);
+    return detail::describe(detail::kernels_of<Acc>(), *detail::state_of(step), options);
 }
 
 /// Prints the step's `explanation`.

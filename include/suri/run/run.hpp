@@ -10,18 +10,18 @@ namespace stencil {
 
 struct RunOptions {
     /// Temporal blocking takes at most this many steps in one pass over memory. With 1, the run takes a stage at a
-    /// time, and 0 leaves the choice to SURI_FUSED_STEPS or the model.
+    /// time, and 0 leaves the choice to SURI_FUSED_STEPS or to Suri.
     int fused_steps = 0;
     /// The run then looks at all that each stage writes, and throws at the first NaN. SURI_CHECK_NAN=1 in the
     /// environment does the same.
     bool check_nan = false;
     /// This says whether a stage computes its rank's interior while its halos travel. No result depends on it.
     bool hide_exchanges = true;
-    /// If these tiles have steps, they replace the model's choice wherever the step can be fused. No result depends on
+    /// If these tiles have steps, they replace Suri's choice wherever the step can be fused. No result depends on
     /// them.
     Tiles tiles{};
-    /// If a file is named here or in SURI_TUNING_FILE, the start of a run times the model's best schedules, and the
-    /// file keeps the winner.
+    /// A long run times the most promising schedules as it goes. A file that is named here or in SURI_TUNING_FILE keeps
+    /// the winner for later programs.
     std::string tuning_file{};
     /// This says whether a CPU takes subnormal numbers for zero during the run, as under `FlushToZero`. A GPU computes
     /// them at full speed, and keeps them.

@@ -7,7 +7,7 @@
 namespace suri::detail {
 
 struct StageOptions {
-    bool streaming;
+    CacheUse cache_use;
     bool check_nan;
     bool hide_exchanges;
 };

@@ -1,4 +1,4 @@
-// Chooses a run's schedule, from the model, from a tuning file or by trials.
+// Chooses a run's schedule: the model ranks the candidates, trials decide among them, and a tuning file remembers.
 #pragma once
 
 #include <suri/run/run.hpp>
@@ -8,44 +8,47 @@
 
 namespace suri::detail {
 
-/// Says why a run with these options must take its steps one at a time. The text is empty if the model may choose.
+/// Says why a run with these options must take its steps one at a time. The text is empty if it may fuse them.
 std::string obstacle_to_fusing(Plan const& plan, stencil::RunOptions const& options);
+
+/// Returns a key for the tuning file, which tells steps, grids and machines apart.
+std::string tuning_subject(Plan const& plan, int limit);
 
 /// Returns the most steps that a time block may have in a run of `count` steps.
 int limit_of(stencil::RunOptions const& options, Index count);
 
-Machine machine_of(GridState const& grid);
-
-/// Returns the model of the plan's device.
-Shared<Model> model_of(Plan const& plan);
+/// Returns the model of the plan's device. It measures a CPU's rates if a run of `count` steps can spare the time.
+Shared<Model> model_of(Kernels const& kernels, Plan const& plan, Index count);
 
 /// Cuts a run into time blocks. All ranks make a scheduler, and all get the same blocks.
 class Scheduler {
 public:
-    Scheduler(Plan const& plan, Index count, stencil::RunOptions const& options);
+    Scheduler(Kernels const& kernels, Plan const& plan, Index count, stencil::RunOptions const& options);
 
     bool fuses() const;
 
-    /// Returns the schedule that the model, or an earlier tuning, finds best.
-    stencil::Tiles first_choice() const { return choice_ ? choice_->candidates[0] : stencil::Tiles{}; }
+    /// Returns the schedule that the model, or the trials so far, find best.
+    Schedule first_choice() const { return choice_ ? choice_->tuner.leader() : fixed_; }
 
-    /// Falls back to single steps, in later runs too.
-    void give_up();
+    /// Ends the trials if there are any, and otherwise falls back to single steps. Both hold for later runs too.
+    void ask_for_less();
 
     /// Returns the halo that the time blocks need.
     Vec<3> halo() const;
 
-    /// Calls `run_steps(tiles, steps)` until all steps are done. While it tunes, it times those calls. Every schedule
-    /// gives the same bits, so a trial is part of the run.
-    void run(std::function<void(stencil::Tiles const&, Index)> const& run_steps);
+    /// Calls `run_steps(schedule, steps)` until all steps are done, and times the calls that are trials.
+    void run(std::function<void(Schedule const&, Index)> const& run_steps);
 
 private:
+    std::vector<Schedule> in_use() const { return choice_ ? choice_->tuner.in_use() : std::vector{fixed_}; }
     void choose(int limit, std::string const& given_file);
-    void settle();
+    std::vector<Candidate> find_candidates(int limit, std::string const& tuning_file) const;
 
+    Kernels const& kernels_;
     Plan const& plan_;
     Index left_;
-    Shared<ScheduleChoice> choice_; ///< This is null if the run goes step by step.
+    Shared<ScheduleChoice> choice_; ///< This is null if there is nothing to choose.
+    Schedule fixed_;                ///< The run then has this schedule.
 };
 
 } // namespace suri::detail

@@ -49,19 +49,17 @@ struct Stateless {
 /// Returns the code of a stencil if `OnGrid` is set, and otherwise the code of a formula.
 template <class S, class Acc, bool OnGrid>
 StageCode code_of() {
-    StageCode code{.lanes = OnGrid && Acc::shape == Shape::cpu ? native_width<typename S::Precision> : 1};
+    StageCode code;
     if constexpr (OnGrid && Acc::shape == Shape::gpu)
         code.launch = &launch_column_sweep<S, Acc>;
     else if constexpr (OnGrid)
-        code.sweep = &RowSweep<S>::run;
+        code = row_sweep_code<S>();
     else if constexpr (Acc::shape == Shape::gpu)
         code.evaluate = &EvaluateSites<S>::template on_device<Acc>;
     else
         code.evaluate = &EvaluateSites<S>::on_host;
     if constexpr (OnGrid && Acc::shape == Shape::gpu && S::template having<Role::reduction> != 0)
         code.merge_accumulators = &merge_accumulators<Acc>;
-    if constexpr (OnGrid && Acc::shape == Shape::cpu && !footprint_of<S>.cached_offsets.empty())
-        code.fill_cache = &RowSweep<S>::fill_cache;
     return code;
 }
 

@@ -64,6 +64,9 @@ struct DeviceProperties {
     /// This limits a block's static and dynamic shared memory together.
     Index max_shared_bytes = Index{16} << 20;
     int warp_size = 32;
+    /// A large CPU has several last-level caches, each of `shared_cache_bytes` and each for a group of cores.
+    Index shared_caches = 1;
+    Index cores_per_shared_cache = 1;
 };
 
 /// Describes a kernel as a GPU's compiler has built it. On a CPU only the first member is set, from the kernel's launch

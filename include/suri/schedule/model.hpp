@@ -6,21 +6,30 @@
 
 namespace suri::detail {
 
-/// Describes one rank's share of a CPU. The system reports the cores and caches, and the rates are those of a recent
-/// server.
+/// Holds what can be measured of a CPU in a few milliseconds. The defaults are typical, and serve runs that are too
+/// short for that.
+struct CpuRates {
+    double operation_seconds = 0.15e-9; ///< An operation on a pack, or a read of a pack, takes this long.
+    double private_bandwidth = 100e9;   ///< One core moves so many bytes a second in its own cache,
+    double shared_bandwidth = 40e9;     ///< and so many in the last-level cache.
+    double memory_bandwidth = 0;        ///< All of a rank's cores share this. With 0, it follows from their number.
+};
+
+/// Describes one rank's share of a CPU.
 struct Machine {
-    Machine(DeviceProperties const& device, Index ranks_on_node);
+    Machine(DeviceProperties const& device, Index ranks_on_node, CpuRates const& rates = {});
 
     double cores;
-    double cache_bytes;                 ///< All of the cores share this much of the last-level cache.
-    double memory_bandwidth;            ///< All of the cores share this many bytes a second.
-    double private_bytes;               ///< This is the size of one core's own cache.
-    double cache_bandwidth = 100e9;     ///< This is the bandwidth of one core.
-    double far_seconds = 0;             ///< A byte takes this much longer if it comes from the last-level cache.
-    double operation_seconds = 0.08e-9; ///< An operation on a pack, or a read of a pack, takes this long.
-    double call_seconds = 0.3e-6;       ///< It takes this long to begin a call in a tile.
-    double cut_seconds = 60e-9;         ///< This is the cost of each row of an array that another core continues.
-    double setup_seconds = 3e-6;        ///< It takes this long to plan a call.
+    double cache_bytes;      ///< All of the cores share this much of the last-level cache.
+    double memory_bandwidth; ///< All of the cores share this many bytes a second.
+    double private_bytes;    ///< This is the size of one core's own cache.
+    double cache_bandwidth;  ///< This is the bandwidth of one core.
+    double far_seconds;      ///< A byte takes this much longer if it comes from the last-level cache.
+    double operation_seconds;
+    double call_seconds = 0.3e-6;     ///< It takes this long to begin a call in a tile.
+    double cut_seconds = 50e-9;       ///< This is the cost of each row of an array that another core continues.
+    double handover_seconds = 45e-12; ///< A byte takes this much longer if another core has just written it.
+    double setup_seconds = 3e-6;      ///< It takes this long to plan a call.
     double message_seconds = 5e-6;
 };
 
@@ -110,7 +119,10 @@ Index bytes_per_point(StageState const& stage);
 /// The count includes the operations of the stage's integrator.
 Index operations_per_point(StageState const& stage);
 
-/// Says whether the plan's fields stay in the last-level cache from step to step.
-bool stays_in_cache(Plan const& plan, Machine const& machine);
+/// Returns what a point takes in all buffers of the plan's fields, or in those of the fields that it writes.
+double held_bytes(Plan const& plan, bool only_written);
+
+/// Returns what all those buffers take on the largest rank, without their halos.
+double working_set(Plan const& plan);
 
 } // namespace suri::detail

@@ -2,14 +2,14 @@
 #pragma once
 
 #include <suri/halo/routes.hpp>
-#include <suri/schedule/tiles.hpp>
+#include <suri/schedule/tuner.hpp>
 #include <suri/sweep/gpu/overlapped_program.hpp>
 
 namespace suri::detail {
 
 struct PlannedFill {
     FieldState* field;
-    Vec<3> depth; ///< One fill serves every stage, so it goes as deep as any stage reads.
+    HaloWidths depth; ///< One fill serves every stage, so it goes as deep as any stage reads.
 };
 
 struct PlannedOutput : PlannedFill {
@@ -38,15 +38,13 @@ struct PlannedField {
     bool written = false;
 };
 
-/// A plan remembers this about its schedule from run to run. The candidates have the same numbers of steps on all
-/// ranks.
+/// A plan remembers this about its schedule from run to run. The tuner is in the same state on all ranks.
 struct ScheduleChoice {
-    int limit;
+    int limit; ///< This is 0 for runs that cannot fuse.
     Index threads;
     std::string given_file; ///< The options named this file.
-    std::string tuning_file{};
-    std::vector<stencil::Tiles> candidates{}; ///< There is only one candidate, unless tuning is in progress.
-    std::vector<double> seconds{};            ///< This is the time of a step in each trial so far.
+    std::string tuning_file;
+    Tuner tuner;
 };
 
 struct Plan {
@@ -61,6 +59,7 @@ struct Plan {
     OverlappedCode overlapped_kernel{};
     mutable std::vector<Shared<ScheduleChoice>> choices{}; ///< Runs of different lengths have different choices.
     mutable int wraps_at_choice = 0;
+    mutable bool has_run = false;
 };
 
 /// Refers to a stage, or to all stages of a step.

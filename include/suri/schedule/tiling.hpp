@@ -6,12 +6,6 @@
 
 namespace suri::detail {
 
-/// A large processor has several last-level caches, each of which serves about this many cores.
-inline constexpr Index cores_per_cache = 8;
-
-/// Says whether a core reaches the last-level cache over a mesh, at a fraction of its own cache's bandwidth.
-bool has_far_cache(DeviceProperties const& device);
-
 /// Returns the last axis below `limit` that has more than one point, or else x.
 int slowest_axis(Vec<3> const& extents, int limit = 3);
 
@@ -23,8 +17,5 @@ Index live_bytes(StageState const& stage, int axis);
 /// The next axis is cut too if the layers that a stencil reads again would not stay in cache, or if the slices would be
 /// uneven.
 WorkDiv<3> choose_tiles(Vec<3> const& extents, Index bytes_per_point, DeviceProperties const& device);
-
-/// Says whether a step's data has left the caches by the time that it is needed again.
-bool should_stream(Plan const& plan, DeviceProperties const& device);
 
 } // namespace suri::detail

@@ -6,18 +6,6 @@
 
 namespace suri::detail {
 
-/// Counts the points below and above a box, along each axis.
-struct HaloWidths {
-    Vec<3> below;
-    Vec<3> above;
-
-    Vec<3> widest() const { return max(below, above); }
-};
-
-inline HaloWidths wider(HaloWidths const& a, HaloWidths const& b) {
-    return {max(a.below, b.below), max(a.above, b.above)};
-}
-
 /// Returns how far from a point the stage reads. A ghost counts as lying at its anchor.
 HaloWidths read_extent_of(StageState const& stage, Argument const& input);
 

@@ -115,6 +115,35 @@ struct Instructions {
         store(to, value);
     }
 
+    /// Says whether `a < b` in all lanes.
+    SURI_FN static bool all_less(Lanes a, Lanes b) { return all_less_and_equal<false>(a, b, a, a); }
+
+    /// Says whether `a < b` and `c == d` in all lanes. A compiler would test the lanes one by one.
+    template <bool WithEqual = true>
+    SURI_FN static bool all_less_and_equal(Lanes a, Lanes b, Lanes c, Lanes d) {
+#if SURI_X86 && defined(__AVX512F__)
+        if constexpr (is<double, 64>) {
+            constexpr int is_less = 0x11;
+            constexpr int is_equal = 0;
+            auto const less = __builtin_ia32_cmppd512_mask(a, b, is_less, all_lanes<unsigned char>, current_rounding);
+            return (WithEqual ? __builtin_ia32_cmppd512_mask(c, d, is_equal, less, current_rounding) : less) == 0xff;
+        }
+#endif
+        auto const holds = WithEqual ? (a < b) & (c == d) : a < b;
+#if SURI_X86 && defined(__AVX2__)
+        if constexpr (is<double, 32>)
+            return __builtin_ia32_movmskpd256(reinterpret_cast<Lanes>(holds)) == 0xf;
+#endif
+#if SURI_X86
+        if constexpr (is<double, 16>)
+            return __builtin_ia32_movmskpd(reinterpret_cast<Lanes>(holds)) == 0x3;
+#endif
+        auto in_all = holds[0];
+        for (int lane = 1; lane < W; ++lane)
+            in_all &= holds[lane];
+        return in_all != 0;
+    }
+
     SURI_FN static Lanes mul_add(Lanes a, Lanes b, Lanes c) {
         if constexpr (!has_fma || !Real<T>) {
             return a * b + c;
@@ -168,6 +197,30 @@ struct Instructions {
         // Adding -0.0 changes nothing. Unlike an empty asm, this form can still be hoisted out of loops and shared.
         return has_fma ? mul_add(a, b, broadcast(T(-0.0))) : a * b;
 #endif
+    }
+
+    /// Returns the lanes, but keeps a CPU's compiler from seeing how they were computed.
+    SURI_FN static Lanes opaque(Lanes a) {
+#if SURI_X86 && defined(__AVX512F__)
+        asm("" : "+v"(a));
+#elif SURI_X86
+        asm("" : "+x"(a));
+#elif !SURI_DEVICE_PASS && defined(__aarch64__)
+        asm("" : "+w"(a));
+#elif !SURI_DEVICE_PASS
+        asm("" : "+m"(a));
+#endif
+        return a;
+    }
+
+    /// Returns the product of `rounded_product`, in a way that needs no register for a constant. g++ will not hoist it
+    /// or share it, so it suits code in which that has been done already.
+    SURI_FN static Lanes opaque_product(Lanes a, Lanes b) {
+#if SURI_X86 && defined(__FMA__) && !defined(__clang__) && !SURI_GPU_COMPILER
+        if constexpr (in_vector_register<T, W>)
+            return opaque(a * b);
+#endif
+        return rounded_product(a, b);
     }
 
     SURI_FN static Lanes sqrt(Lanes a) {
@@ -230,6 +283,45 @@ private:
         return (numbers - count) >> (8 * sizeof(Lane) - 1);
     }
 };
+
+#if !SURI_GPU_COMPILER
+/// Converts to a full mask. The types of the builtins' masks differ from builtin to builtin, and from release to
+/// release.
+struct EveryLane {
+    template <Integer Bits>
+    constexpr operator Bits() const {
+        return static_cast<Bits>(-1);
+    }
+};
+
+/// Converts each lane as `static_cast` does. g++ 12 would widen bytes lane by lane, and other types in two halves.
+template <class To, class From, int W>
+SURI_FN Register<To, W> convert(Register<From, W> from) {
+#if SURI_X86 && defined(__AVX2__) && !defined(__clang__)
+    using Bytes = Register<char, 16>;
+    constexpr bool from_bytes = std::same_as<From, std::uint8_t> && std::same_as<To, int>;
+    constexpr bool from_ints = std::same_as<From, int> && std::same_as<To, double>;
+    constexpr bool from_floats = std::same_as<From, float> && std::same_as<To, double>;
+    if constexpr (from_bytes && W == 4)
+        return __builtin_ia32_pmovzxbd128(reinterpret_cast<Bytes>(Register<int, 4>{__builtin_bit_cast(int, from)}));
+    if constexpr (from_bytes && W == 8)
+        return __builtin_ia32_pmovzxbd256(reinterpret_cast<Bytes>(Register<long, 2>{__builtin_bit_cast(long, from)}));
+    if constexpr (from_ints && W == 4)
+        return __builtin_ia32_cvtdq2pd256(from);
+    if constexpr (from_floats && W == 4)
+        return __builtin_ia32_cvtps2pd256(from);
+#ifdef __AVX512F__
+    if constexpr (from_bytes && W == 16)
+        return __builtin_ia32_pmovzxbd512_mask(reinterpret_cast<Bytes>(from), Register<To, W>{}, EveryLane{});
+    if constexpr (from_ints && W == 8)
+        return __builtin_ia32_cvtdq2pd512_mask(from, Register<To, W>{}, EveryLane{});
+    if constexpr (from_floats && W == 8)
+        return __builtin_ia32_cvtps2pd512_mask(from, Register<To, W>{}, EveryLane{}, 4);
+#endif
+#endif
+    return __builtin_convertvector(from, Register<To, W>);
+}
+#endif
 
 /// Starts to load the cache line that lies `bytes_ahead` of `address`. That memory need not exist.
 SURI_FN void prefetch([[maybe_unused]] void const* address, [[maybe_unused]] std::int64_t bytes_ahead) {

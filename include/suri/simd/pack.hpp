@@ -30,7 +30,7 @@ public:
     SURI_FN explicit Pack(Pack<U, W> other) {
         if constexpr (!SURI_GPU_COMPILER && detail::in_vector_register<T, W> && detail::in_vector_register<U, W>) {
 #if !SURI_GPU_COMPILER
-            lanes_ = __builtin_convertvector(other.lanes(), Lanes);
+            lanes_ = detail::convert<T, U, W>(other.lanes());
 #endif
         } else {
             for (int lane = 0; lane < W; ++lane)

@@ -191,6 +191,8 @@ SURI_FN constexpr auto simd_value_of(X const& x) {
 template <class P, bool Condition>
 template <class Other>
 SURI_FN constexpr stencil::Value<P, Condition>& stencil::Value<P, Condition>::operator=(Other other) & {
+    static_assert(!Condition || detail::Operand<Other>::condition,
+                  "a condition is no number, and a number no condition; write a != 0");
     lanes = detail::simd_value_of<P>(other);
     return *this;
 }

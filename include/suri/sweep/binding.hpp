@@ -34,8 +34,8 @@ struct Binding {
         bind_axis<1>(*stage.grid);
         bind_axis<2>(*stage.grid);
         step_number = stage.grid->step;
-        if constexpr (S::template having<Role::reduction> + footprint_of<S>.cached != 0) {
-            cache = static_cast<T*>(options.scratch) + S::template having<Role::reduction> * options.spacing;
+        if constexpr (footprint_of<S>.cached != 0) {
+            cache = static_cast<T*>(options.scratch);
             cache_spacing = options.spacing;
             scratch_pitches[0] = options.pitches[1];
             scratch_pitches[1] = options.pitches[2];
@@ -60,9 +60,10 @@ struct Binding {
 
     /// Returns the offset of a point, in elements of the leaf at `slot`.
     template <class Leaf>
-    SURI_FN Index offset([[maybe_unused]] int slot, Index x, Index y, Index z) const {
+    SURI_FN Index offset([[maybe_unused]] int slot, [[maybe_unused]] Index x, [[maybe_unused]] Index y,
+                         [[maybe_unused]] Index z) const {
         if constexpr (Leaf::role == Role::reduction)
-            return offset<stencil::Location::cell>(scratch_pitches, x, y, z);
+            return 0;
         else if constexpr (spans_all(Leaf::location))
             return offset<Leaf::location>(shared_pitches[sizeof(typename Leaf::Element) / 4], x, y, z);
         else
@@ -113,21 +114,19 @@ private:
     SURI_ALWAYS_INLINE void bind(StageState const& stage, SweepOptions const& options,
                                  std::integer_sequence<int, Slot...>) {
         Argument const* const arguments = stage.arguments.data();
-        int reductions = 0;
-        (bind_slot<Slot>(arguments[Slot], stage.substep, options, reductions), ...);
+        (bind_slot<Slot>(arguments[Slot], stage.substep, options), ...);
     }
 
     template <int Slot>
     SURI_ALWAYS_INLINE void bind_slot([[maybe_unused]] Argument const& argument,
                                       [[maybe_unused]] Substep const& substep,
-                                      [[maybe_unused]] SweepOptions const& options, [[maybe_unused]] int& reductions) {
+                                      [[maybe_unused]] SweepOptions const& options) {
         using Leaf = typename S::template Leaf<Slot>;
         if constexpr (Leaf::role == Role::number) {
             numbers[Slot] = static_cast<Invariant>(argument.number);
         } else if constexpr (Leaf::role == Role::scalar || Leaf::role == Role::time) {
             inputs[Slot] = argument.scalar->data;
         } else if constexpr (Leaf::role == Role::reduction && writes<Slot>) {
-            outputs[output<Slot>].data = static_cast<T*>(options.scratch) + reductions++ * options.spacing;
             outputs[output<Slot>].region = argument.region;
         } else if constexpr (Leaf::role == Role::field) {
             auto const& field = *argument.field;

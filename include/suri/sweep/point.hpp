@@ -6,10 +6,6 @@
 
 namespace suri::detail {
 
-/// This sink sends a CPU's contributions to reductions into scratch memory. A GPU thread uses `ThreadReductions`
-/// instead.
-struct ToScratch {};
-
 /// Says what a point does about cached terms. A point that fills the cache does nothing else.
 enum class Caching : std::uint8_t { none, reads, fills };
 
@@ -32,22 +28,36 @@ public:
     /// `ahead` moves the point along the last axis. It is kept apart from the position so that the points of an
     /// unrolled loop compute equal addresses in equal ways, and the compiler shares their loads.
     SURI_FN Point(Bound const& binding, Index x, Index y, Index z, int ahead = 0)
-        : binding_(binding), x_(x), y_(y), z_(z), ahead_(ahead) {
-        S::call(*this);
-    }
+        : binding_(binding), x_(x), y_(y), z_(z), ahead_(ahead) {}
 
     template <std::same_as<Reader> Given>
     SURI_FN Point(Bound const& binding, Given const& reader, Index x, Index y, Index z)
-        : binding_(binding), reader_(&reader), x_(x), y_(y), z_(z), ahead_(0) {
+        : binding_(binding), reader_(&reader), x_(x), y_(y), z_(z), ahead_(0) {}
+
+    /// Calls the stencil, and keeps its results.
+    SURI_FN Point& evaluate() {
         S::call(*this);
+        return *this;
     }
 
     template <class Leaf>
     SURI_FN Pack<T, W> read(int slot, int x, int y, int z) const {
         if (C == Caching::fills && !filling_)
             return {};
+        return load_real<Leaf>(slot, x, y, z);
+    }
+
+    template <class Leaf>
+    SURI_FN Pack<T, W> load_real(int slot, int x, int y, int z) const {
         return Arithmetic::from_elements(input<Leaf>(slot, x, y, z));
     }
+
+    SURI_FN Pack<T, W> load_cached(int cache_index, int x, int y, int z) const {
+        return Pack<T, W>::load(binding_.cached(cache_index, x_ + x, first_index<1>() + y, first_index<2>() + z));
+    }
+
+    /// Holds the result of a slot, or a cached term if the point fills the cache.
+    SURI_FN void keep(int index, Pack<T, W> value) { results_[index] = value.lanes(); }
 
     template <class Leaf>
     SURI_FN typename Arithmetic::Integers read_integer(int slot) const {
@@ -57,15 +67,16 @@ public:
     }
 
     template <bool Rate>
-    SURI_FN void write(int slot, Pack<T, W> lanes) {
-        results_[slot] = lanes;
+    SURI_FN void write([[maybe_unused]] int slot, [[maybe_unused]] Pack<T, W> value) {
+        if constexpr (C != Caching::fills)
+            keep(slot, value);
     }
 
     template <class Node>
     SURI_FN int cache([[maybe_unused]] typename S::Invariant const* numbers) {
         if constexpr (C == Caching::fills) {
             filling_ = true;
-            cached_[cached_count_] = Node::at(*this, numbers, 0, 0, 0);
+            keep(cached_count_, Node::at(*this, numbers, 0, 0, 0));
             filling_ = false;
         }
         return cached_count_++;
@@ -75,8 +86,7 @@ public:
     SURI_FN Pack<T, W> cached([[maybe_unused]] int cache_index, [[maybe_unused]] typename S::Invariant const* numbers,
                               int x, int y, int z) {
         if constexpr (C == Caching::reads)
-            return load<FieldParameter<T, stencil::Location::cell>>(
-                binding_.cached(cache_index, x_ + x, first_index<1>() + y, first_index<2>() + z), 0);
+            return load_cached(cache_index, x, y, z);
         else
             return Node::at(*this, numbers, x, y, z);
     }
@@ -126,7 +136,12 @@ public:
         if constexpr (C == Caching::fills)
             store_cached(std::make_integer_sequence<int, footprint_of<S>.cached>{});
         else
-            (store<Slot, Streaming ? Store::streamed : Store::full>(sink, 0, W), ...);
+            (store_one<Slot, Streaming>(sink), ...);
+    }
+
+    template <int Slot, bool Streaming, class Sink>
+    SURI_FN void store_one(Sink& sink) const {
+        store<Slot, Streaming ? Store::streamed : Store::full>(sink, 0, W);
     }
 
     /// Stores the lanes from `first` to `last` that lie in each result's region.
@@ -144,11 +159,13 @@ public:
 private:
     enum class Store : std::uint8_t { full, streamed, partial };
 
+    SURI_FN Pack<T, W> result(int index) const { return Pack<T, W>(results_[index]); }
+
     template <int Slot>
     SURI_FN void give_result([[maybe_unused]] auto const& take) const {
         if constexpr (Bound::template writes<Slot>)
             take(Slot, binding_.outputs[Bound::template output<Slot>].region,
-                 Arithmetic::template to_elements<typename S::template Leaf<Slot>::Element>(results_[Slot])[0]);
+                 Arithmetic::template to_elements<typename S::template Leaf<Slot>::Element>(result(Slot))[0]);
     }
 
     template <class Leaf, class E = typename Leaf::Element>
@@ -161,7 +178,7 @@ private:
 
     template <int... CacheIndex>
     SURI_FN void store_cached(std::integer_sequence<int, CacheIndex...>) const {
-        (cached_[CacheIndex].store(binding_.cached(CacheIndex, x_, first_index<1>(), first_index<2>())), ...);
+        (result(CacheIndex).store(binding_.cached(CacheIndex, x_, first_index<1>(), first_index<2>())), ...);
     }
 
     template <int Axis>
@@ -217,22 +234,24 @@ private:
         if constexpr (Bound::template writes<Slot>) {
             using Leaf = typename S::template Leaf<Slot>;
             using E = typename Leaf::Element;
-            constexpr Store cached = How == Store::streamed ? Store::full : How;
-            auto const& output = binding_.outputs[Bound::template output<Slot>];
+            [[maybe_unused]] constexpr Store cached = How == Store::streamed ? Store::full : How;
+            [[maybe_unused]] auto const& output = binding_.outputs[Bound::template output<Slot>];
             [[maybe_unused]] Index const at = offset<Leaf>(Slot);
-            if constexpr (Leaf::role == Role::reduction && std::same_as<Sink, ToScratch>) {
-                put<T, cached>(output.data, at + binding_.scratch_origin, results_[Slot], first, last);
+            if constexpr (Leaf::role == Role::reduction && W == 1) {
+                sink.template add<Slot>(result(Slot)[0]);
+            } else if constexpr (Leaf::role == Role::reduction && How == Store::partial) {
+                SURI_ON_HOST(sink.template add<Slot>(result(Slot), first, last));
             } else if constexpr (Leaf::role == Role::reduction) {
-                sink.template add<Slot>(results_[Slot][0]);
+                SURI_ON_HOST(sink.template add<Slot>(result(Slot)));
             } else if constexpr (Bound::template evolves<Slot>) {
                 Registers<E, cached> registers{output.carry, at, first, last};
-                auto result = runge_kutta_update<Pack<T, W>>(
+                auto const updated = runge_kutta_update<Pack<T, W>>(
                     binding_.update, registers, read<Leaf>(Slot, 0, 0, 0), Pack<T, W>(load<Leaf>(output.previous, at)),
-                    results_[Slot], Pack<T, W>(binding_.alpha), Pack<T, W>(binding_.beta_dt));
-                put<E, cached>(output.data, at, result, first, last);
+                    result(Slot), Pack<T, W>(binding_.alpha), Pack<T, W>(binding_.beta_dt));
+                put<E, cached>(output.data, at, updated, first, last);
             } else {
                 constexpr bool in_place = contains(footprint_of<S>.read_in_place(), Slot);
-                put<E, in_place ? cached : How>(output.data, at, results_[Slot], first, last);
+                put<E, in_place ? cached : How>(output.data, at, result(Slot), first, last);
             }
         }
     }
@@ -259,18 +278,19 @@ private:
     int ahead_;
     int cached_count_ = 0;
     bool filling_ = false;
-    Pack<T, W> results_[Bound::size];
-    Pack<T, W> cached_[C == Caching::fills ? static_cast<std::size_t>(footprint_of<S>.cached) : 1];
+    /// These are bare registers, because g++ would keep a long array of packs in memory in order to clear it.
+    Register<T, W> results_[C == Caching::fills ? static_cast<std::size_t>(footprint_of<S>.cached) : Bound::size];
 };
 
 /// Computes full packs in `Layers` successive layers of the last axis, and only then stores them, so that the values
 /// that they all read are loaded once.
-template <class S, int W, int Layers, bool Streaming = false, Caching C = usual_caching<W>, int Ahead = 0, class Sink>
+template <class S, int W, int Layers, int Ahead = 0, class Sink>
 SURI_FN void compute_layers(Binding<S> const& binding, Sink& sink, Index x, Index y, Index z) {
-    Point<S, W, C> point(binding, x, y, z, Ahead);
+    Point<S, W> point(binding, x, y, z, Ahead);
+    point.evaluate();
     if constexpr (Ahead + 1 < Layers)
-        compute_layers<S, W, Layers, Streaming, C, Ahead + 1>(binding, sink, x, y, z);
-    point.template store_all<Streaming>(sink, typename S::Slots{});
+        compute_layers<S, W, Layers, Ahead + 1>(binding, sink, x, y, z);
+    point.template store_all<false>(sink, typename S::Slots{});
 }
 
 } // namespace suri::detail

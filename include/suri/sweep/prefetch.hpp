@@ -1,4 +1,4 @@
-// Software prefetching of the fields that a stencil reads.
+// Software prefetching of the fields that a stencil reads and writes.
 #pragma once
 
 #include <suri/sweep/binding.hpp>
@@ -44,6 +44,24 @@ template <class S>
 SURI_FN void prefetch_inputs(Binding<S> const& binding, Vec<3> const& at, int bytes_ahead = 0) {
     [&]<int... Slot>(std::integer_sequence<int, Slot...>)
         SURI_ALWAYS_INLINE { (prefetch_input<S, Slot>(binding, at, bytes_ahead), ...); }(typename S::Slots{});
+}
+
+template <class S, int Slot>
+SURI_FN void prefetch_output([[maybe_unused]] Binding<S> const& binding, [[maybe_unused]] Vec<3> const& at,
+                             [[maybe_unused]] int bytes_ahead) {
+    using Leaf = typename S::template Leaf<Slot>;
+    if constexpr (Leaf::role == Role::field && Binding<S>::template writes<Slot> &&
+                  !Binding<S>::template evolves<Slot> && !contains(footprint_of<S>.read_in_place(), Slot))
+        prefetch(static_cast<typename Leaf::Element const*>(binding.outputs[Binding<S>::template output<Slot>].data) +
+                     binding.template offset<Leaf>(Slot, at[0], at[1], at[2]),
+                 bytes_ahead);
+}
+
+/// Does the same for the results that `prefetch_inputs` leaves out. An ordinary store has to load its cache line too.
+template <class S>
+SURI_FN void prefetch_outputs(Binding<S> const& binding, Vec<3> const& at, int bytes_ahead) {
+    [&]<int... Slot>(std::integer_sequence<int, Slot...>)
+        SURI_ALWAYS_INLINE { (prefetch_output<S, Slot>(binding, at, bytes_ahead), ...); }(typename S::Slots{});
 }
 
 } // namespace suri::detail

@@ -11,7 +11,7 @@
 
 namespace suri::detail {
 
-void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, Box<3> const& box, bool streaming,
+void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, Box<3> const& box, CacheUse cache_use,
                     std::vector<Superaccumulator>& totals, std::function<void()> const& poll) {
     auto const& stage = *planned.stage;
     std::vector<Ghosts> fills;
@@ -22,16 +22,17 @@ void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, Box<3> 
     auto const caller = std::this_thread::get_id();
 
     // A thread goes through its tile in slices, each of which is still in cache when its ghosts are filled. The
-    // thickness of a slice is a multiple of the thickness of a chunk.
+    // thickness of a slice is a multiple of the layers that a sweep takes at once.
+    Index const slice_points = 32768 / greater(std::ssize(fills), 1);
     auto const work = [&](Box<3> const& tile) {
-        constexpr Index slice_points = 16384;
-        TileSweep share(stage, tile, {.streaming = streaming});
+        TileSweep share(stage, tile, {.cache_use = cache_use});
         auto const extents = tile.extents();
         int const axis = slowest_axis(extents);
-        Index const thickness =
-            !poll && (fills.empty() || axis == 0)
-                ? extents[axis]
-                : round_up(ceil_div(slice_points, product(extents) / extents[axis]), stage.cached > 0 ? 8 : 2);
+        Index const layers = ceil_div(slice_points, product(extents) / extents[axis]);
+        Index const thickness = !poll && (fills.empty() || axis == 0) ? extents[axis]
+                                : stage.cached > 0                    ? round_up(layers, 8)
+                                : fills.size() > 4                    ? layers
+                                                                      : round_up(layers, 2);
         for (auto slice = tile; slice.lo[axis] < tile.hi[axis]; slice.lo[axis] += thickness) {
             slice.hi[axis] = lesser(slice.lo[axis] + thickness, tile.hi[axis]);
             share.sweep(slice);
@@ -40,7 +41,7 @@ void sweep_in_tiles(Kernels const& kernels, PlannedStage const& planned, Box<3> 
             if (poll && std::this_thread::get_id() == caller)
                 poll();
         }
-        if (streaming)
+        if (cache_use == CacheUse::streaming)
             finish_streaming();
         if (!totals.empty()) {
             std::lock_guard const lock(mutex);

@@ -6,8 +6,7 @@
 
 #include <suri/analysis/stage_state.hpp>
 #include <suri/sweep/cpu/binned_accumulator.hpp>
-
-#include <memory>
+#include <suri/sweep/cpu/scratch.hpp>
 
 namespace suri::detail {
 
@@ -15,21 +14,23 @@ namespace suri::detail {
 class TileSweep {
 public:
     TileSweep(StageState const& stage, Box<3> const& tile, SweepOptions const& options)
-        : stage_(stage), type_(stage.in_float ? ElementType::float32 : ElementType::float64), options_(options) {
+        : stage_(stage), options_(options) {
         for (auto const& argument : stage.arguments)
             if (argument.role == Role::reduction)
                 bins_.emplace_back(argument.reduction);
-        Index const arrays = std::ssize(bins_) + stage.cached;
-        if (arrays == 0)
+        if (bins_.empty() && stage.cached == 0)
             return;
+        options_.in_standard_mode = mode_ == FloatMode::standard();
 
         // A chunk has an even number of layers, since sweeps take two at once. With cached terms, it is thick enough to
         // outweigh the halo in which those terms are computed again.
-        Index const row =
-            lesser(round_up(tile.hi[0] - aligned(tile.lo[0]), alignment), chunk_row_bytes / bytes_of(type_));
+        Index const element_bytes = stage.in_float ? 4 : 8;
+        Index const row = lesser(round_up(tile.hi[0] - aligned(tile.lo[0]), alignment),
+                                 stage.cached == 0 ? reduced_points / 2 : chunk_row_bytes / element_bytes);
         Index const layers = stage.cached == 0 ? 2 : 8;
-        Index const rows = greater(round_up(1024 / row, 2), layers);
-        chunk_ = {row, stage.grid->dimensions > 1 ? rows : 1, stage.grid->dimensions > 2 ? layers : 1};
+        Index const planes = stage.grid->dimensions > 2 ? layers : 1;
+        Index const rows = greater(round_up((stage.cached == 0 ? reduced_points / planes : 1024) / row, 2), layers);
+        chunk_ = {row, stage.grid->dimensions > 1 ? rows : 1, planes};
         scratch_offsets_ = hull(stage.cached_offsets, {{}, Vec<3>::all(1)});
         scratch_offsets_.lo[0] = -round_up(-scratch_offsets_.lo[0], alignment);
         scratch_offsets_.hi[0] = round_up(scratch_offsets_.hi[0] - 1, alignment) + alignment + 1;
@@ -37,15 +38,20 @@ public:
         options_.pitches = {1, extents[0], extents[0] * extents[1]};
         options_.spacing = product(extents);
 
-        auto const bytes = static_cast<std::size_t>(arrays * options_.spacing * bytes_of(type_));
-        std::size_t capacity = bytes + 64;
-        memory_.reset(new std::byte[capacity]); // NOLINT(modernize-make-unique): it would zero them
-        void* start = memory_.get();
-        options_.scratch = std::align(64, bytes, start, capacity);
+        list_size_ = short_list + 3 * product(chunk_) + 4 * alignment;
+        Index const list_doubles = std::ssize(bins_) * list_size_;
+        lists_ = scratch_of_this_thread<TileSweep>(list_doubles + stage.cached * options_.spacing * element_bytes / 8);
+        options_.scratch = lists_ + list_doubles;
+        options_.lists = list_ends_;
+        for (std::size_t i = 0; i < bins_.size(); ++i)
+            list_ends_[i] = list(i);
     }
 
+    TileSweep(TileSweep const&) = delete;
+    TileSweep& operator=(TileSweep const&) = delete;
+
     void sweep(Box<3> const& box) {
-        if (!traps_)
+        if (mode_.traps() == 0)
             return sweep_anywhere(box);
         sweep_with_held_traps(stage_, box, options_.shift, [&] {
             Index const before = non_finite_count();
@@ -61,6 +67,10 @@ public:
 
 private:
     static constexpr Index alignment = 16; ///< The widest pack has this many lanes.
+
+    /// The more points a sweep sums in registers, the narrower is the range of values that the registers can take.
+    static constexpr Index reduced_points = 8192;
+    static constexpr Index short_list = 256; ///< A list may grow to this size before it is reduced.
 
     static Index aligned(Index x) { return x / alignment * alignment; }
 
@@ -79,7 +89,7 @@ private:
     }
 
     void sweep_as(StageState const& stage, Box<3> const& box) {
-        if (!memory_)
+        if (lists_ == nullptr)
             return stage.code.sweep(stage, box, options_);
         Vec<3> const corner{aligned(box.lo[0]), box.lo[1], box.lo[2]};
         Vec<3> at;
@@ -90,36 +100,28 @@ private:
             if (stage_.cached > 0)
                 stage.code.fill_cache(stage, spread_by(part, stage_.cached_offsets), options_);
             stage.code.sweep(stage, part, options_);
-            accumulate(part);
+            reduce_lists(short_list);
         } while (advance(at, ceil_div(box.hi - corner, chunk_)));
+        reduce_lists(0);
     }
 
-    void accumulate(Box<3> const& part) {
-        Index start = options_.origin;
-        auto bins = bins_.begin();
-        for (auto const& argument : stage_.arguments) {
-            if (argument.role != Role::reduction)
-                continue;
-            if (auto const [lo, hi] = intersection(part, argument.region); lo[0] < hi[0])
-                for (Index z = lo[2]; z < hi[2]; ++z)
-                    for (Index y = lo[1]; y < hi[1]; ++y)
-                        bins->add(type_,
-                                  static_cast<std::byte const*>(options_.scratch) +
-                                      (start + dot({lo[0], y, z}, options_.pitches)) * bytes_of(type_),
-                                  hi[0] - lo[0]);
-            start += options_.spacing;
-            ++bins;
-        }
+    double* list(std::size_t reduction) const { return lists_ + static_cast<Index>(reduction) * list_size_; }
+
+    void reduce_lists(Index longer_than) {
+        for (std::size_t i = 0; i < bins_.size(); ++i)
+            if (Index const size = list_ends_[i] - list(i); size > longer_than)
+                bins_[i].add(ElementType::float64, list_ends_[i] = list(i), size);
     }
 
     StageState const& stage_;
-    ElementType type_;
     SweepOptions options_;
-    bool traps_ = FloatMode::of_this_thread().traps() != 0;
+    FloatMode mode_ = FloatMode::of_this_thread();
     Vec<3> chunk_;
     Box<3> scratch_offsets_; ///< The scratch memory covers these offsets from a chunk's points.
     std::vector<BinnedAccumulator> bins_;
-    std::unique_ptr<std::byte[]> memory_;
+    double* lists_ = nullptr; ///< This is null if the sweep needs no chunks.
+    Index list_size_ = 0;
+    double* list_ends_[max_reductions];
 };
 
 } // namespace suri::detail

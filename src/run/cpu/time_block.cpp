@@ -61,9 +61,10 @@ void for_images(GridState const& grid, Box<3> const& box, auto const& use) {
 
 class TimeBlockRun {
 public:
-    TimeBlockRun(Kernels const& kernels, Plan const& plan, stencil::Tiles const& tiles)
-        : kernels_(kernels), plan_(plan), grid_(*plan.grid), block_(plan_time_block(plan, tiles)),
-          tiles_(grid_, block_, tiles), last_step_(grid_.step + tiles.steps - 1) {}
+    TimeBlockRun(Kernels const& kernels, Plan const& plan, Schedule const& schedule)
+        : kernels_(kernels), plan_(plan), grid_(*plan.grid), block_(plan_time_block(plan, schedule.tiles)),
+          tiles_(grid_, block_, schedule.tiles), last_step_(grid_.step + schedule.tiles.steps - 1),
+          cache_use_(schedule.cache_use) {}
 
     void run(bool hide_exchanges) {
         for (auto const& call : block_.calls) // This memory is allocated now, while a failure would change nothing.
@@ -109,7 +110,7 @@ private:
     std::map<FieldState const*, Ghosts> copy_images() const {
         std::map<FieldState const*, Ghosts> all;
         for (std::size_t i = 0; i < plan_.fields.size(); ++i) {
-            auto ghosts = ghosts_of(*plan_.fields[i].field, block_.needs[i].widest());
+            auto ghosts = ghosts_of(*plan_.fields[i].field, HaloWidths::all_round(block_.needs[i].widest()));
             for (auto& along : ghosts.axes) {
                 if (!along.periodic) {
                     along.lo = along.first;
@@ -175,8 +176,13 @@ private:
                 freeze_scalar(argument.scalar);
             else if (grid_.step == last_step_)
                 call.totals.emplace_back();
-            if (argument.role == Role::reduction)
-                argument.region = call.totals.empty() ? Box<3>{} : intersection(argument.region, grid_.own_points());
+            // Another rank counts the points of a deep halo. Before the last step, nothing is counted anyway.
+            if (argument.role == Role::reduction && !call.totals.empty()) {
+                argument.region = intersection(argument.region, grid_.own_points());
+                call.stage->core = intersection(call.stage->core, argument.region);
+            } else if (argument.role == Role::reduction) {
+                argument.region = {};
+            }
         }
     }
 
@@ -217,7 +223,7 @@ private:
         auto const part = intersection(box, call.stage->box);
         if (part.empty())
             return;
-        TileSweep share(*call.stage, part, {.shift = shift});
+        TileSweep share(*call.stage, part, {.cache_use = cache_use_, .shift = shift});
         share.sweep(part);
         if (!call.totals.empty() && shift == Vec<3>{}) {
             std::lock_guard const lock(mutex_);
@@ -231,6 +237,7 @@ private:
     TimeBlock block_;
     TileGrid tiles_;
     Index last_step_;
+    CacheUse cache_use_;
     std::vector<FrozenCall> calls_;
     std::deque<FieldState> fields_; ///< Each fill has a copy of its field, which owns the values of its walls.
     std::deque<double> numbers_;
@@ -239,8 +246,8 @@ private:
 
 } // namespace
 
-void run_time_block(Kernels const& kernels, Plan const& plan, stencil::Tiles const& tiles, bool hide_exchanges) {
-    TimeBlockRun(kernels, plan, tiles).run(hide_exchanges);
+void run_time_block(Kernels const& kernels, Plan const& plan, Schedule const& schedule, bool hide_exchanges) {
+    TimeBlockRun(kernels, plan, schedule).run(hide_exchanges);
 }
 
 } // namespace suri::detail

@@ -3,6 +3,7 @@
 #include <suri/grid/storage.hpp>
 #include <suri/run/explain.hpp>
 #include <suri/run/scheduler.hpp>
+#include <suri/runtime/tuning_file.hpp>
 #include <suri/schedule/exchanges.hpp>
 
 #include <algorithm>
@@ -74,41 +75,80 @@ std::string describe_array(Wrapped const& array, bool is_buffer) {
                  bytes_from, " bytes\n"});
 }
 
-std::string timing_of(Prediction const& prediction) {
+std::string timing_of(double seconds) {
     char number[32];
-    std::snprintf(number, sizeof number, "%.3g", 1e3 * prediction.seconds);
-    return join({std::string_view(number), " ms a step, bound by ", prediction.bound});
+    std::snprintf(number, sizeof number, "%.3g", 1e3 * seconds);
+    return join({std::string_view(number), " ms a step"});
 }
 
-std::string describe_schedule(Plan const& plan, stencil::RunOptions const& options) {
+std::string timing_of(Prediction const& prediction) {
+    return join({timing_of(prediction.seconds), ", bound by ", prediction.bound});
+}
+
+/// Says whether a run has taken its schedule from a tuning file.
+bool is_remembered(Plan const& plan, ScheduleChoice const& choice) {
+    return choice.tuner.timed() == 0 && choice.tuner.is_settled() && !choice.tuning_file.empty() &&
+           !read_tuning(choice.tuning_file, tuning_subject(plan, choice.limit)).empty();
+}
+
+/// Among the runs that fuse at most `limit` steps, returns the tuner that has a schedule from a file, or else has timed
+/// most schedules. The result is null if the model alone has chosen.
+Tuner const* busiest_tuner(Plan const& plan, int limit) {
+    Tuner const* busiest = nullptr;
+    for (auto const& choice : plan.choices) {
+        if (choice->limit > limit || (choice->limit == 0) != (limit == 0))
+            continue;
+        if (is_remembered(plan, *choice))
+            return &choice->tuner;
+        if (choice->tuner.timed() > (busiest != nullptr ? busiest->timed() : 1))
+            busiest = &choice->tuner;
+    }
+    return busiest;
+}
+
+std::string describe_trials(Tuner const& tuner, GridState const& grid) {
+    constexpr char const* uses[] = {"", ", with prefetching", ", with streaming stores"};
+    char const* const use = grid.is_gpu() ? "" : uses[static_cast<int>(tuner.leader().cache_use)];
+    if (tuner.timed() == 0)
+        return join({"  remembered by the tuning file", use, "\n"});
+    return join({"  measured: ", timing_of(tuner.seconds()), use, ", the fastest of ", tuner.timed(), " schedules\n"});
+}
+
+std::string describe_schedule(Kernels const& kernels, Plan const& plan, stencil::RunOptions const& options) {
     auto const& grid = *plan.grid;
     auto const obstacle = obstacle_to_fusing(plan, options);
     HeldTraps const model_may_divide_by_zero;
-    auto const kept = model_of(plan);
+    auto const kept = model_of(kernels, plan, overflow);
     auto const& model = *kept;
     auto const plain = model.predict({});
     auto given = options.tiles;
     given.steps = limit_of(options, overflow);
-    auto const chosen = !obstacle.empty()         ? plain
-                        : options.tiles.steps > 0 ? model.predict(fit_to_grid(plan, given))
-                                                  : model.candidates(given.steps)[0];
+    bool const has_tiles = obstacle.empty() && options.tiles.steps > 0;
+    auto const* const tuner = has_tiles ? nullptr : busiest_tuner(plan, obstacle.empty() ? given.steps : 0);
+    auto const chosen = !obstacle.empty()  ? plain
+                        : has_tiles        ? model.predict(fit_to_grid(plan, given))
+                        : tuner != nullptr ? model.predict(tuner->leader().tiles)
+                                           : model.candidates(given.steps)[0];
+    auto const timings =
+        join({"\n", tuner != nullptr ? describe_trials(*tuner, grid) : "", "  predicted: ", timing_of(chosen), "\n"});
     if (chosen.tiles.steps == 0)
         return join({"schedule: step by step, since ",
-                     !obstacle.empty()         ? obstacle
-                     : options.tiles.steps > 0 ? "the tiles do not fit"
-                     : model.worthwhile > 0    ? "fusing would save too little"
-                                               : "Suri has no description of this GPU",
-                     "\n  predicted: ", timing_of(plain), "\n"});
+                     !obstacle.empty()      ? obstacle
+                     : has_tiles            ? "the tiles do not fit"
+                     : tuner != nullptr     ? "that has been the fastest"
+                     : model.worthwhile > 0 ? "fusing would save too little"
+                                            : "Suri has no description of this GPU",
+                     timings});
     auto const& [steps, x, y, z, elements] = chosen.tiles;
     return join({"schedule: ", steps, steps == 1 ? " step" : " steps", " in a pass, in tiles of ",
                  on_grid(grid, {x, y, z}),
                  plan.grid->is_gpu() ? join({", ", elements, " points for each thread"}) : ", where 0 is a whole axis",
-                 "\n  predicted: ", timing_of(chosen), "\n  step by step: ", timing_of(plain), "\n"});
+                 timings, "  step by step: ", timing_of(plain), "\n"});
 }
 
 } // namespace
 
-std::string describe(Plan const& plan, stencil::RunOptions const& options) {
+std::string describe(Kernels const& kernels, Plan const& plan, stencil::RunOptions const& options) {
     constexpr char const* kinds[] = {"stencil", "scalars", "sources", "receivers", "opaque"};
     auto const& grid = *plan.grid;
     auto const halo = max(grid.halo, plan.halo);
@@ -137,12 +177,14 @@ std::string describe(Plan const& plan, stencil::RunOptions const& options) {
         text += '\n';
         if (stage.generator)
             text += stage.generator->describe(stage);
+        else if (stage.code.is_called_as_written)
+            text += "  calls its functor as written, so its loops may be slow; see \"Loops\" in docs/language.md\n";
         auto const& sent = traffic[static_cast<std::size_t>(&planned - plan.stages.data())];
         describe_traffic(text, planned, sent);
         all.messages += sent.messages;
         all.bytes += sent.bytes;
         for (auto const& need : planned.needs)
-            text += join({"  first fills \"", need.field->name, "\" to a depth of ", on_grid(grid, need.depth),
+            text += join({"  first fills \"", need.field->name, "\" to a depth of ", on_grid(grid, need.depth.widest()),
                           need.field->has_formulas() ? ", from its formulas\n" : ", if it is stale\n"});
         for (auto const& argument : stage.arguments)
             describe_argument(text, grid, argument);
@@ -163,7 +205,7 @@ std::string describe(Plan const& plan, stencil::RunOptions const& options) {
     if (grid.ranks)
         text += join({"this rank sends ", messages_of(all), " in each step\n"});
     return text + join({"in all: ", bytes, " bytes and ", operations, " operations per point\n"}) +
-           describe_schedule(plan, effective_options(options));
+           describe_schedule(kernels, plan, effective_options(options));
 }
 
 void print(std::string const& text) {

@@ -74,10 +74,10 @@ void evaluate_walls(Kernels const& kernels, FieldState const& field, Ghosts cons
                 evaluate_wall(kernels, field, ghosts, axis, side);
 }
 
-void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth) {
+void fill_ghosts(Kernels const& kernels, FieldState& field, HaloWidths const& depth) {
     // A field with formulas is always filled, since what they read may have changed since the last fill.
     bool const has_formulas = field.has_formulas();
-    if (field.filled && max(field.filled_depth, depth) == field.filled_depth && !has_formulas)
+    if (field.filled && wider(field.filled_depth, depth) == field.filled_depth && !has_formulas)
         return;
     auto const ghosts = ghosts_of(field, depth);
     if (!ghosts.owned().empty() && ghosts.owned() != ghosts.filled()) {

@@ -20,7 +20,7 @@ Shared<StageState> reader_of(std::string_view name, std::vector<FieldPart> const
 
 /// Transposes a fill, so it takes the axes in reverse: z comes first, while the field still has the ghosts of x and y.
 void fold_ghosts(Kernels const& kernels, FieldState const& field, Vec<3> const& depth) {
-    auto const ghosts = ghosts_of(field, depth);
+    auto const ghosts = ghosts_of(field, HaloWidths::all_round(depth));
     auto rest = ghosts.filled();
     for (int axis = 2; axis >= 0; --axis) {
         auto along = ghosts.axes[axis];

@@ -6,7 +6,7 @@
 
 namespace suri::detail {
 
-/// Runs `tiles.steps` steps as one time block. The fields must already have the block's halo.
-void run_time_block(Kernels const& kernels, Plan const& plan, stencil::Tiles const& tiles, bool hide_exchanges);
+/// Runs the schedule's steps as one time block. The fields must already have the block's halo.
+void run_time_block(Kernels const& kernels, Plan const& plan, Schedule const& schedule, bool hide_exchanges);
 
 } // namespace suri::detail

@@ -10,7 +10,7 @@ namespace suri::detail {
 void evaluate_walls(Kernels const& kernels, FieldState const& field, Ghosts const& ghosts);
 
 /// Brings the field's wall faces, and its ghosts to `depth`, up to date with the points that this rank stores.
-void fill_ghosts(Kernels const& kernels, FieldState& field, Vec<3> const& depth = {});
+void fill_ghosts(Kernels const& kernels, FieldState& field, HaloWidths const& depth = {});
 
 /// Fills the ghosts of the profiles and slabs that a stage reads. A time block leaves them out of its tiles.
 void fill_profiles(Kernels const& kernels, PlannedStage const& planned);

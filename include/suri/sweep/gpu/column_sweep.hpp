@@ -62,8 +62,11 @@ private:
                 }
             }
         }
+#if SURI_DEVICE_PASS // Few points are left, so unrolling would only add code.
+#pragma unroll 1
+#endif
         for (; left > 0; --left, ++at[axis])
-            Point<S, 1>(binding, at[0], at[1], at[2]).store_in_regions(sink, 0, 1, typename S::Slots{});
+            Point<S, 1>(binding, at[0], at[1], at[2]).evaluate().store_in_regions(sink, 0, 1, typename S::Slots{});
     }
 
     /// To save registers, ptxas issues an unrolled group's loads in several batches. After this prefetch, only the

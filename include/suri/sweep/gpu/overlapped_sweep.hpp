@@ -202,6 +202,7 @@ private:
         using Reader = RingReader<N, NearWall>;
         Reader const reader{rings, call, by_slot, point};
         Point<Signature, 1, Caching::none, Reader>(binding, reader, image[0], image[1], image[2])
+            .evaluate()
             .give_results(keep, typename Signature::Slots{});
     }
 };
