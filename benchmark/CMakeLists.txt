@@ -21,7 +21,12 @@ add_executable(cpu_benchmarks
     stream.cpp launch.cpp block_sum.cpp pool.cpp vector_math.cpp diffusion.cpp large_term.cpp
     acoustic.cpp stokes.cpp ice.cpp mhd.cpp sum.cpp gradient.cpp processes.cpp ranks/plans.cpp
     fused/planes.cpp fused/examples.cpp fused/sweep.cpp)
-target_link_libraries(cpu_benchmarks PRIVATE benchmark_main suri::autodiff)
+# Without these flags, a compiler would not vectorise the workloads' plain loops. Both sides get them.
+set(workloads conjugate_gradients diffusion hydro lattice_boltzmann leapfrog many_outputs points tracer weno)
+list(TRANSFORM workloads REPLACE ".+" "workloads/\\0.cpp")
+set_source_files_properties(${workloads} PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
+target_sources(cpu_benchmarks PRIVATE ${workloads})
+target_link_libraries(cpu_benchmarks PRIVATE benchmark_main suri::autodiff suri::serial)
 if(TARGET suri::tbb)
     target_sources(cpu_benchmarks PRIVATE sort.cpp)
     target_link_libraries(cpu_benchmarks PRIVATE suri::tbb)
@@ -53,6 +58,9 @@ suri_find_boost_context()
 if(TARGET Boost::context)
     set(context "$<TARGET_FILE:Boost::context>\n")
 endif()
+if(TARGET suri::hwloc)
+    set(hwloc "${SURI_HWLOC_LIBRARY}\n")
+endif()
 file(GENERATE OUTPUT plain.flags CONTENT "${flags}")
 if(TARGET example_common)
     get_target_property(io_libraries suri_io LINK_LIBRARIES)
@@ -68,7 +76,7 @@ $<TARGET_FILE:suri_openmp>
 $<TARGET_FILE:suri_cpu>
 $<TARGET_FILE:suri_stencil>
 $<TARGET_FILE:suri_common>
-${context}")
+${context}${hwloc}")
 
 if(TARGET suri::cuda)
     add_executable(gpu_benchmarks gpu.cpp native_stream.cu)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 
 namespace bench {
@@ -14,6 +15,41 @@ bool any_failed = false;
 struct Silence : benchmark::BenchmarkReporter {
     bool ReportContext(Context const& /*context*/) override { return true; }
     void ReportRuns(std::vector<Run> const& /*runs*/) override {}
+};
+
+/// Passes the results on to the usual reporter, and ends with a summary of the workloads' table.
+class Summarising : public benchmark::BenchmarkReporter {
+public:
+    bool ReportContext(Context const& context) override { return usual_->ReportContext(context); }
+
+    void ReportRuns(std::vector<Run> const& runs) override {
+        usual_->ReportRuns(runs);
+        for (auto const& run : runs) {
+            auto const& name = run.run_name.function_name;
+            if (auto const ratio = run.counters.find("ratio");
+                ratio != run.counters.end() && (name.starts_with("workload_") || std::ranges::count(others, name) > 0))
+                ratios_.emplace_back(ratio->second.value, name);
+        }
+    }
+
+    void Finalize() override {
+        usual_->Finalize();
+        if (ratios_.size() < 2)
+            return;
+        double logarithms = 0;
+        for (auto const& entry : ratios_)
+            logarithms += std::log(entry.first);
+        auto const worst = std::ranges::min(ratios_);
+        std::fprintf(stderr, "%zu workloads: geometric mean %.2f, worst %.2f (%s)\n", ratios_.size(),
+                     std::exp(logarithms / static_cast<double>(ratios_.size())), worst.first, worst.second.c_str());
+    }
+
+private:
+    static constexpr char const* others[] = {"fused_acoustic_384", "fused_jacobi_8192", "fused_stokes_4096",
+                                             "ice_t_eff"};
+
+    benchmark::BenchmarkReporter* usual_ = benchmark::CreateDefaultDisplayReporter();
+    std::vector<std::pair<double, std::string>> ratios_;
 };
 
 } // namespace
@@ -85,7 +121,9 @@ int main(int argc, char** argv) {
         return 2;
     benchmark::AddCustomContext("compiler", SURI_COMPILER_NAME);
     bench::Silence silence;
-    benchmark::RunSpecifiedBenchmarks(suri::stencil::is_root() ? nullptr : &silence);
+    bench::Summarising summarising;
+    benchmark::RunSpecifiedBenchmarks(
+        suri::stencil::is_root() ? static_cast<benchmark::BenchmarkReporter*>(&summarising) : &silence);
     benchmark::Shutdown();
     return bench::any_failed ? 1 : 0;
 }

@@ -10,10 +10,9 @@ using bench::checked_steps;
 using bench::step_by_step;
 
 /// Suri fills the walls in every step. The baseline fills them only for the check, and never while it is timed.
-void against_plain_loop(benchmark::State& state, long n, int steps, bench::Target target,
-                        st::RunOptions const& options = step_by_step) {
+void against_plain_loop(benchmark::State& state, long n, int steps, bench::Target target) {
     auto const [field, step] = bench::make_diffusion<double, Acc>(n);
-    st::run(step, checked_steps, options);
+    st::run(step, checked_steps, step_by_step);
     if (!bench::require(state, bench::agree(st::gather(field), bench::plain_diffusion(n, checked_steps), 1e-14),
                         "the results differ"))
         return;
@@ -27,16 +26,12 @@ void against_plain_loop(benchmark::State& state, long n, int steps, bench::Targe
             plain::diffuse(cube, spare, bench::rate);
     };
     bench::compare(
-        state, target, [&] { st::run(step, steps, options); }, baseline,
+        state, target, [&] { st::run(step, steps, step_by_step); }, baseline,
         static_cast<double>(n * n * n * steps * 2 * 8));
 }
 
 void diffusion_512(benchmark::State& state) {
     against_plain_loop(state, 512, 1, bench::at_least(1.0));
-}
-
-void fused_diffusion_512(benchmark::State& state) {
-    against_plain_loop(state, 512, 32, bench::at_least(2.2), {});
 }
 
 /// The time for a point and step on a larger grid, over that at 128³.
@@ -62,7 +57,6 @@ void diffusion_512_float(benchmark::State& state) {
 }
 
 SURI_COMPARISON(diffusion_512, 30);
-SURI_COMPARISON(fused_diffusion_512, 5);
 SURI_COMPARISON(fused_flat, 5)->Arg(276)->Arg(512);
 SURI_COMPARISON(diffusion_96, 100);
 SURI_COMPARISON(diffusion_512_float, 30);

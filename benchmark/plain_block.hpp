@@ -7,11 +7,10 @@ namespace plain {
 /// n² or n³ points, with room for one more and for ghosts on every side. Rows start on cache lines, and do not alias.
 template <class T>
 struct Block {
-    static constexpr long halo = 3;
     static constexpr long line = 64 / sizeof(T);
 
-    explicit Block(long cells, int axes = 3)
-        : n(cells), layers(axes == 3 ? n : 1), row((((n + 1 + 2 * halo) / line + 1) | 1) * line),
+    explicit Block(long cells, int axes = 3, long ghosts = 3)
+        : n(cells), halo(ghosts), layers(axes == 3 ? n : 1), row((((n + 1 + 2 * halo) / line + 1) | 1) * line),
           plane(row * (n + 1 + 2 * halo)), first(line + halo * row + (axes == 3 ? halo * plane : 0)),
           values(line + plane * (axes == 3 ? n + 1 + 2 * halo : 1)) {}
 
@@ -24,6 +23,15 @@ struct Block {
             for (long j = 0; j < n; ++j)
                 for (long i = 0; i < n; ++i)
                     *at(i, j, k) = static_cast<T>(function(i, j, k));
+    }
+
+    /// Sets all points, from the positions of the centres of cells of width 1.
+    void assign_with_ghosts(auto function) const {
+        long const rim = layers > 1 ? halo : 0;
+        for (long k = -rim; k < layers + rim; ++k)
+            for (long j = -halo; j < n + halo; ++j)
+                for (long i = -halo; i < n + halo; ++i)
+                    *at(i, j, k) = static_cast<T>(function(Cube<T>::centre(i), Cube<T>::centre(j), Cube<T>::centre(k)));
     }
 
     std::vector<T> cells() const {
@@ -66,6 +74,7 @@ struct Block {
     }
 
     long n;
+    long halo;
     long layers;
     long row;
     long plane;

@@ -4,7 +4,7 @@
 #include "../compare.hpp"
 #include "cases.hpp"
 
-#include <suri/schedule/model.hpp>
+#include <suri/run/scheduler.hpp>
 
 #include <algorithm>
 #include <cstdio>
@@ -79,7 +79,8 @@ private:
     /// The sweep's leaders owe some of their lead to luck, so they take turns again, with the model's choice.
     void measure(std::string const& name, suri::detail::Plan const& plan,
                  std::function<double(st::Tiles const&)> const& time) {
-        suri::detail::CpuModel const model(plan, {plan.grid->queue->heap().properties, 1});
+        auto const measured = model_of(suri::detail::kernels_of<Acc>(), plan, suri::detail::overflow);
+        auto const& model = *measured;
         auto const record = [&](char const* kind, st::Tiles const& tiles, double seconds) {
             Index operations = 0;
             Index bytes = 0;
