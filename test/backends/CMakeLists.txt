@@ -7,6 +7,8 @@ foreach(backend openmp tbb)
 endforeach()
 
 add_test_program(caches_from_sysfs caches.cpp ${PROJECT_SOURCE_DIR}/backends/cpu/caches_from_sysfs.cpp)
+# The library defines this function too, so the test's copy needs another name.
+target_compile_definitions(caches_from_sysfs PRIVATE find_caches=find_caches_in_sysfs)
 if(TARGET suri::hwloc)
     add_test_program(caches_from_hwloc caches.cpp)
     target_compile_definitions(caches_from_hwloc PRIVATE FROM_HWLOC)
