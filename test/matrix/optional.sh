@@ -84,7 +84,10 @@ for dependency in "${dependencies[@]}"; do
     put_back "$name" "${packages[@]}"
 done
 works
-if grep -- '-- Suri: ' /project.log | grep -vE 'Suri: using|Python lacks'; then fail "something is still missing"; fi
+# Python and clang serve only tests, and are not in the list above.
+if grep -- '-- Suri: ' /project.log | grep -vE 'Suri: using|Python lacks|need python3 and clang'; then
+    fail "something is still missing"
+fi
 
 for dependency in "${dependencies[@]}"; do
     IFS='|' read -r name phrase _ <<<"$dependency"
