@@ -8,6 +8,12 @@ namespace suri::detail {
 
 inline constexpr double infinite_double = __builtin_bit_cast(double, std::uint64_t{0x7ff} << 52U);
 
+template <int W>
+SURI_ALWAYS_INLINE inline void append_pack(Pack<double, W> value, double*& list) {
+    value.store(list);
+    list += W;
+}
+
 /// Keeps two partial sums in each lane. Each starts from a base that is so large that adding a value rounds it to the
 /// base's last bit, and subtracting again gives exactly what was cut off. The low sum takes what the high sum cuts off.
 /// Together they hold values down to about 10⁻⁷ of the greatest.
@@ -29,8 +35,8 @@ public:
     }
 
     SURI_ALWAYS_INLINE void finish(double*& list) const {
-        append(older_, list);
-        append(newer_, list);
+        append_pack(older_, list);
+        append_pack(newer_, list);
         append_sums(list);
     }
 
@@ -50,24 +56,19 @@ private:
             high_ = high;
             low_ = low;
         } else {
-            append(value, list);
+            append_pack(value, list);
             if (packs_ > 0)
                 rescale(list);
         }
     }
 
     SURI_ALWAYS_INLINE void append_sums(double*& list) const {
-        append(high_ - high_base(), list);
-        append(low_ - low_base(), list);
+        append_pack(high_ - high_base(), list);
+        append_pack(low_ - low_base(), list);
     }
 
     /// Under -ffast-math, a compiler would otherwise cancel the terms.
     SURI_ALWAYS_INLINE static Doubles as_rounded(Doubles value) { return Doubles(Instructions::opaque(value.lanes())); }
-
-    SURI_ALWAYS_INLINE static void append(Doubles value, double*& list) {
-        value.store(list);
-        list += W;
-    }
 
     SURI_ALWAYS_INLINE Doubles high_base() const { return bound_ * (4 * packs_); }
     SURI_ALWAYS_INLINE Doubles low_base() const { return bound_ * (0x1p-48 * packs_ * packs_); }
@@ -105,18 +106,13 @@ public:
     SURI_ALWAYS_INLINE explicit PackExtreme(double packs) : ceiling_(packs > 0 ? infinite_double : -infinite_double) {}
 
     SURI_ALWAYS_INLINE void add(Doubles value, double*& list) {
-        if (Instructions<double, W>::all_less(value.lanes(), ceiling_.lanes())) [[likely]] {
+        if (Instructions<double, W>::all_less(value.lanes(), ceiling_.lanes())) [[likely]]
             extreme_ = Kind == Reduction::max ? max(extreme_, value) : min(extreme_, value);
-        } else {
-            value.store(list);
-            list += W;
-        }
+        else
+            append_pack(value, list);
     }
 
-    SURI_ALWAYS_INLINE void finish(double*& list) const {
-        extreme_.store(list);
-        list += W;
-    }
+    SURI_ALWAYS_INLINE void finish(double*& list) const { append_pack(extreme_, list); }
 
 private:
     Doubles ceiling_; ///< A NaN is not below this, and so goes to the list.
