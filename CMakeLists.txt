@@ -22,6 +22,7 @@ include(cmake/SuriBoost.cmake)
 include(cmake/SuriFortran.cmake)
 include(cmake/SuriLibrary.cmake)
 include(cmake/SuriParts.cmake)
+include(cmake/SuriSanitize.cmake)
 include(cmake/SuriUseBackend.cmake)
 include(cmake/SuriWarnings.cmake)
 

@@ -24,6 +24,7 @@ add_executable(cpu_benchmarks
 # Without these flags, a compiler would not vectorise the workloads' plain loops. Both sides get them.
 set(workloads conjugate_gradients diffusion hydro lattice_boltzmann leapfrog many_outputs points tracer weno)
 list(TRANSFORM workloads REPLACE ".+" "workloads/\\0.cpp")
+list(APPEND workloads cuda_shaped.cpp)
 set_source_files_properties(${workloads} PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 target_sources(cpu_benchmarks PRIVATE ${workloads})
 target_link_libraries(cpu_benchmarks PRIVATE benchmark_main suri::autodiff suri::serial)

@@ -45,7 +45,7 @@ template <class A, class B>
 bool agree(A const& a, B const& b, double tolerance) {
     if (a.size() != b.size())
         return false;
-    for (std::size_t i = 0; i < a.size(); ++i) {
+    for (decltype(a.size()) i = 0; i < a.size(); ++i) {
         double const difference = static_cast<double>(a[i]) - static_cast<double>(b[i]);
         if (!(difference <= tolerance && -difference <= tolerance)) // NOLINT(readability-simplify-boolean-expr): NaN
             return false;

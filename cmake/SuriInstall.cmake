@@ -16,6 +16,7 @@ install(FILES
     cmake/SuriEnableHIP.cmake
     cmake/SuriFortran.cmake
     cmake/SuriParts.cmake
+    cmake/SuriSanitize.cmake
     cmake/SuriUseBackend.cmake
     cmake/SuriWarnings.cmake
     ${CMAKE_CURRENT_BINARY_DIR}/suriConfigVersion.cmake

@@ -28,6 +28,8 @@ _suri_require_if_built_with(SURI_NEEDS_HWLOC suri_find_hwloc suri::hwloc "hwloc 
 
 include("${CMAKE_CURRENT_LIST_DIR}/SuriParts.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/SuriUseBackend.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/SuriSanitize.cmake")
+suri_sanitize_fibers()
 
 if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/suri-openmp.cmake")
     suri_find_package(OpenMP COMPONENTS CXX)

@@ -1,6 +1,6 @@
 suri_add_library(cpu
-    SOURCES allocate.cpp block.cpp block_executor.cpp copy.cpp faults.cpp fiber.cpp fiber_scheduler.cpp host.cpp
-            queue.cpp shared_arena.cpp stacks.cpp task_queue.cpp
+    SOURCES allocate.cpp block.cpp block_executor.cpp block_list.cpp copy.cpp faults.cpp fiber.cpp fiber_scheduler.cpp
+            host.cpp progress.cpp queue.cpp race_detector.cpp shared_arena.cpp stacks.cpp task_queue.cpp worker.cpp
     LINK suri::common)
 
 suri_find_boost_context()

@@ -1,147 +1,163 @@
 #include "block_executor.hpp"
 
 #include <algorithm>
-#include <cstdio>
-#include <numeric>
 
 namespace suri::detail::cpu {
-namespace {
-
-/// This is thrown to unwind a thread whose block has failed.
-struct Cancelled {};
-
-/// Steps through the numbers below `count`, in an order that the seed sets.
-class Permutation {
-public:
-    Permutation(Index count, std::uint64_t seed) : count_(count) {
-        if (seed == 0)
-            return;
-        std::mt19937_64 random(seed);
-        at_ = static_cast<Index>(random() >> 1U) % count;
-        step_ = static_cast<Index>(random() >> 1U) % count;
-        while (std::gcd(step_, count) != 1)
-            ++step_;
-    }
-
-    Index next() { return std::exchange(at_, at_ >= count_ - step_ ? at_ - (count_ - step_) : at_ + step_); }
-
-private:
-    Index count_;
-    Index at_ = 0;
-    Index step_ = 1;
-};
-
-} // namespace
-
-class BlockExecutor::TsanScope {
-public:
-    explicit TsanScope(BlockExecutor const& executor, bool hide = true)
-        : active_(executor.detects_races_), hide_(hide) {
-        if (active_)
-            hide_from_tsan(hide_);
-    }
-
-    TsanScope(TsanScope const&) = delete;
-    TsanScope& operator=(TsanScope const&) = delete;
-
-    ~TsanScope() {
-        if (active_)
-            hide_from_tsan(!hide_);
-    }
-
-private:
-    bool active_;
-    bool hide_;
-};
 
 BlockExecutor::BlockExecutor(BlockContext& context)
-    : context_(context), seed_(context.call.checks != nullptr ? context.call.checks->seed() : 0),
-      detects_races_(context.call.checks != nullptr && under_tsan()), scheduler_(context.call, seed_), arena_(context),
-      stacks_(static_cast<std::size_t>(context.call.threads)), fault_scope_(&on_fault, this),
-      fiber_of_(static_cast<std::size_t>(context.call.threads)),
-      barriers_passed_(detects_races_ ? fiber_of_.size() : 0) {
-    idle_.reserve(fiber_of_.size());
-}
+    : context_(context), fiber_of_(static_cast<std::size_t>(context.call.threads)), scheduler_(context.call),
+      checker_(context.call.checker),
+      has_quick_fibers_(has_quick_switch && checker_ == nullptr && !under_asan() && !under_tsan()),
+      races_(context.call), stacks_(fiber_of_.size() * races_.groups(), !context.worker.has_helpers()),
+      fault_scope_(&on_fault, this), worker_fiber_(has_quick_fibers_),
+      idle_in_context_(races_.is_active() ? races_.contexts() : 0) {}
 
-// The sanitizers keep state for a fiber until it ends, so under them each idle fiber is resumed to let it end.
+// ASan keeps state for a fiber until it ends, so under it each idle fiber is resumed to let it end.
 BlockExecutor::~BlockExecutor() {
     closing_ = true;
-    if (under_asan() || under_tsan())
-        for (Fiber* const fiber : idle_)
-            switch_to(*fiber);
+    for (; under_asan() && idle_ != nullptr; idle_ = idle_->next)
+        switch_to(*idle_);
 }
 
-void BlockExecutor::run_checked(Index first, Index last) {
-    Permutation order(last - first, seed_);
-    for (Index left = last - first; left > 0; --left) {
-        arena_.start_block();
-        TsanScope const hidden(*this);
-        current_.block = first + order.next();
-        scheduler_.start_block(current_.block, 0);
-        if (detects_races_)
-            __tsan_release(&block_start_);
-        run_rest();
-    }
+void BlockExecutor::start_block(int first_thread) {
+    context_.range.last = context_.range.first + 1;
+    scheduler_.start_block(context_.range.first, first_thread);
+    progress_.start_block();
+}
+
+void BlockExecutor::run_checked_block() {
+    races_.start_block(context_.range.first);
+    Hidden const hidden(races_);
+    if (arenas_.size() == races_.group())
+        arenas_.emplace_back(context_.call);
+    arenas_[races_.group()].start_block(context_.range.first);
+    context_.dynamic_shared = arenas_[races_.group()].dynamic();
+    start_block(0);
+    run_rest();
 }
 
 /// Starts the scheduler if the caller is the first thread of its block to wait. Returns whether the caller can wait,
 /// which a thread that is being unwound cannot.
 bool BlockExecutor::join_block(Caller caller) {
+    leave_ring();
     if (!in_block_ && running_ == &worker_fiber_) {
         in_block_ = true;
-        scheduler_.start_block(caller.block, caller.thread);
-        current_ = {caller.block, scheduler_.next()};
-        fiber_of_[static_cast<std::size_t>(caller.thread)] = &worker_fiber_;
+        switches_quickly_ = has_quick_fibers_;
+        context_.interrupt(caller);
+        context_.range.first = caller.block;
+        context_.block = unflatten(caller.block, context_.call.division.blocks);
+        start_block(caller.thread);
+        thread_ = scheduler_.next();
+        fiber_of(thread_) = &worker_fiber_;
     }
     return !failed_;
 }
 
-[[gnu::always_inline]] inline void BlockExecutor::yield() {
-    // The stacks of a large block do not all fit in the first-level cache, so one that is needed soon is prefetched.
-    if (int const upcoming = scheduler_.upcoming(); upcoming != FiberScheduler::no_thread)
-        if (Fiber const* const fiber = fiber_of_[static_cast<std::size_t>(upcoming)])
-            fiber->prefetch();
-    switch_to(next_fiber());
-    if (failed_) [[unlikely]]
-        throw Cancelled();
+bool BlockExecutor::form_ring() {
+    auto const threads = scheduler_.round();
+    if (!switches_quickly_ || !scheduler_.is_first_after_barrier() || threads.size() < 4)
+        return false;
+    auto const fiber_at = [&](std::size_t place) {
+        return fiber_of(threads[place < threads.size() ? place : place - threads.size()]);
+    };
+    for (std::size_t place = 0; place < threads.size(); ++place) {
+        fiber_at(place)->next = fiber_at(place + 1);
+        fiber_at(place)->soon = fiber_at(place + 3);
+    }
+    context_.ring = running_;
+    return true;
 }
 
-int BlockExecutor::sync_block(Index block, int thread, bool predicate, Where where) {
-    Caller const caller{block, thread};
-    TsanScope const hidden(*this);
+/// Tells the scheduler what has happened in the ring. Whole turns change nothing for it, and in the last turn the
+/// threads before the running one have reached a barrier.
+void BlockExecutor::leave_ring() {
+    if (context_.ring == nullptr)
+        return;
+    running_ = std::exchange(context_.ring, nullptr);
+    for (; fiber_of(thread_) != running_; thread_ = scheduler_.take_ready())
+        scheduler_.wait_at_barrier(thread_, false);
+}
+
+[[gnu::always_inline]] inline void BlockExecutor::yield() {
+    int const thread = thread_;
+    // The stacks of a large block do not all fit in the first-level cache, so one that is needed soon is prefetched.
+    if (Fiber const* const upcoming = fiber_of(scheduler_.upcoming()))
+        upcoming->prefetch();
+    races_.suspend(thread);
+    switch_to(next_fiber());
+    if (context_.must_unwind) [[unlikely]]
+        context_.unwind();
+    races_.resume(thread);
+}
+
+void BlockExecutor::sync_block(Caller caller, bool predicate, Where where) {
+    Hidden const hidden(races_);
     if (!join_block(caller))
-        return 0;
-    scheduler_.wait_at_barrier(caller.thread, predicate, where);
-    char* order = nullptr;
-    if (detects_races_) [[unlikely]] {
-        // Successive barriers alternate between two addresses. With only one, TSan would order a thread that resumes
-        // late after the work that other threads have already done beyond this barrier.
-        order = &barriers_[barriers_passed_[static_cast<std::size_t>(caller.thread)]++ % 2];
-        __tsan_release(order);
-    }
+        return;
+    scheduler_.wait_at_barrier(caller.thread, predicate);
+    scheduler_.set_place(caller.thread, where);
+    races_.before_barrier(caller.thread);
     yield();
-    if (order != nullptr)
-        __tsan_acquire(order);
-    return scheduler_.barrier_votes();
+    races_.after_barrier(caller.thread);
 }
 
 std::uint64_t BlockExecutor::sync_warp(Caller caller, WarpCall const& warp_call) {
-    TsanScope const hidden(*this);
+    Hidden const hidden(races_);
     if (!join_block(caller))
         return 0;
+    int const warp = scheduler_.warp_number(caller.thread);
     scheduler_.wait_in_warp(caller.thread, warp_call);
-    bool const orders = detects_races_ && warp_call.kind == WarpCall::Kind::sync;
-    if (orders)
-        __tsan_release(&warp_barriers_[caller.thread / scheduler_.warp_size()]);
+    progress_.note_warp_operation(warp);
+    if (warp_call.kind == WarpCall::Kind::sync)
+        races_.before_warp_barrier(warp);
     yield();
-    if (orders)
-        __tsan_acquire(&warp_barriers_[caller.thread / scheduler_.warp_size()]);
+    if (warp_call.kind == WarpCall::Kind::sync)
+        races_.after_warp_barrier(warp);
     return scheduler_.warp_result(caller.thread);
 }
 
+int BlockExecutor::poll(Caller caller, Poll const& poll, std::uint64_t state) {
+    Hidden const hidden(races_);
+    if (!join_block(caller))
+        return 1;
+    // The host or another device may answer at any time, so such a wait is never a certain deadlock.
+    auto const least = poll.access.scope == Scope::system ? Progress::unclear : Progress::none;
+    if (auto const progress = progress_.add(caller.thread, scheduler_.warp_number(caller.thread), poll, state,
+                                            scheduler_.live_threads())) {
+        if (checker_ != nullptr)
+            checker_->on_stall();
+        races_.suspend(caller.thread);
+        context_.worker.stall(caller, poll.access.where, greater(*progress, least));
+    }
+    scheduler_.wait_in_poll(caller.thread);
+    yield();
+    return progress_.resume(caller.thread, poll);
+}
+
+void const* BlockExecutor::top_of_stack() const {
+    Fiber const* const fiber = context_.ring != nullptr ? context_.ring : running_;
+    return fiber == &worker_fiber_ ? context_.top_of_stack : fiber->stack().bottom + fiber->stack().bytes;
+}
+
 void* BlockExecutor::checked_shared(void const* key, Index bytes, Index alignment) {
-    TsanScope const hidden(*this);
-    return arena_.find(key, bytes, alignment);
+    Hidden const hidden(races_);
+    return arenas_[races_.group()].find(key, bytes, alignment);
+}
+
+void BlockExecutor::check_atomic(Caller caller, AtomicAccess const& access) {
+    Hidden const hidden(races_);
+    if (!arenas_[races_.group()].contains(access.address))
+        checker_->on_atomic(caller, access);
+}
+
+void BlockExecutor::check_fence() {
+    Hidden const hidden(races_);
+    checker_->on_fence();
+}
+
+void BlockExecutor::note_questions(bool position, bool share) {
+    Hidden const hidden(races_);
+    checker_->on_questions(position, share);
 }
 
 void BlockExecutor::switch_to(Fiber& fiber) {
@@ -149,52 +165,40 @@ void BlockExecutor::switch_to(Fiber& fiber) {
         std::exchange(running_, &fiber)->switch_to(fiber);
 }
 
+Fiber*& BlockExecutor::idle_list(int thread) {
+    return races_.is_active() ? idle_in_context_[races_.context_of(thread)] : idle_;
+}
+
 /// Makes the next thread the current one, and returns its fiber. When no thread is left, returns the worker's fiber.
 Fiber& BlockExecutor::next_fiber() {
     if (!failed_) {
         try {
-            current_.thread = scheduler_.next();
-            if (current_.thread == FiberScheduler::no_thread)
+            thread_ = scheduler_.next();
+            context_.votes = scheduler_.barrier_votes();
+            if (checker_ != nullptr)
+                checker_->switch_to(current());
+            if (thread_ == FiberScheduler::no_thread)
                 return worker_fiber_;
-            Fiber*& fiber = fiber_of_[static_cast<std::size_t>(current_.thread)];
-            if (fiber == nullptr)
-                fiber = &idle_fiber();
-            return *fiber;
+            if (fiber_of(thread_) == nullptr) {
+                Fiber*& idle = idle_list(thread_);
+                fiber_of(thread_) = idle != nullptr
+                                        ? std::exchange(idle, idle->next)
+                                        : &fibers_.emplace_back(has_quick_fibers_, stacks_.take(), &fiber_main, this,
+                                                                races_.handle(races_.context_of(thread_)));
+                assign_thread();
+            }
+            return *fiber_of(thread_);
         } catch (...) {
             record_failure();
         }
     }
-    for (current_.thread = 0; current_.thread < context_.call.threads; ++current_.thread)
-        if (Fiber* const fiber = fiber_of_[static_cast<std::size_t>(current_.thread)])
+    for (thread_ = 0; thread_ < context_.call.threads; ++thread_) {
+        if (Fiber* const fiber = fiber_of(thread_)) {
+            context_.must_unwind = true;
             return *fiber;
-    return worker_fiber_;
-}
-
-Fiber& BlockExecutor::idle_fiber() {
-    auto const add = [&] {
-        idle_.push_back(
-            &fibers_.emplace_back(stacks_.take(), &fiber_main, this,
-                                  detects_races_ ? Fiber::Ordering::concurrent : Fiber::Ordering::sequential));
-    };
-    if (detects_races_) {
-        while (fibers_.size() < fiber_of_.size()) {
-            add();
-            fibers_.back().set_name(join({"kernel ", context_.call.label, ", ",
-                                          thread_name(context_.call, static_cast<int>(fibers_.size() - 1))})
-                                        .c_str());
         }
-        return fibers_[static_cast<std::size_t>(current_.thread)];
     }
-    if (idle_.empty())
-        add();
-    Fiber& fiber = *idle_.back();
-    idle_.pop_back();
-    return fiber;
-}
-
-void BlockExecutor::release_running() {
-    scheduler_.retire(current_.thread);
-    fiber_of_[static_cast<std::size_t>(current_.thread)] = nullptr;
+    return worker_fiber_;
 }
 
 void BlockExecutor::fiber_main(void* data) {
@@ -203,8 +207,7 @@ void BlockExecutor::fiber_main(void* data) {
     while (!executor.closing_) {
         executor.run_thread();
         executor.release_running();
-        if (!executor.detects_races_)
-            executor.idle_.push_back(&self);
+        self.next = std::exchange(executor.idle_list(executor.thread_), &self);
         executor.switch_to(executor.next_fiber());
     }
     executor.running_ = &executor.worker_fiber_;
@@ -212,24 +215,20 @@ void BlockExecutor::fiber_main(void* data) {
 }
 
 void BlockExecutor::run_thread() {
-    auto const& call = context_.call;
-    if (detects_races_)
-        __tsan_acquire(&block_start_);
-    ThreadRange const range{current_.block, current_.block + 1, current_.thread, 1};
+    races_.start_thread(thread_);
     try {
-        TsanScope const visible(*this, false);
-        call.run(call.body, range, context_);
+        auto const& call = context_.call;
+        Hidden const visible(races_, false);
+        call.run_threads(call.body, context_);
     } catch (...) {
         record_failure();
     }
-    if (detects_races_)
-        __tsan_release(&block_end_);
+    leave_ring();
+    races_.end_thread(thread_);
 }
 
-void BlockExecutor::end_thread() {
-    TsanScope const hidden(*this);
-    if (running_ != &worker_fiber_)
-        return;
+void BlockExecutor::finish_block() {
+    leave_ring();
     if (std::exchange(in_block_, false)) {
         release_running();
         run_rest();
@@ -240,32 +239,37 @@ void BlockExecutor::end_thread() {
 
 void BlockExecutor::run_rest() {
     switch_to(next_fiber());
-    if (detects_races_)
-        __tsan_acquire(&block_end_);
+    switches_quickly_ = false;
     if (!failed_)
         return;
     if (!failure_) {
-        char address[32];
-        std::snprintf(address, sizeof address, "%p", fault_.address);
+        // The signal handler had a floating-point mode of its own, and never returned.
+        context_.call.float_mode.set_for_this_thread();
         failure_ = std::make_exception_ptr(KernelError(
             context_.call, fault_.caller,
             fault_.overflow ? join({"it overflowed its stack of ", static_cast<Index>(stack_bytes() >> 10U),
                                     " KiB; use smaller local arrays and less recursion, or raise SURI_FIBER_STACK_KIB"})
-                            : join({"it touched the invalid address ", std::string_view(address),
-                                    "; a pointer is null, past the end of its buffer, or into a released one"})));
+                            : checker_->describe_fault(fault_.address)));
     }
     std::rethrow_exception(failure_);
 }
 
+void BlockExecutor::fail_block() {
+    failed_ = true;
+    switches_quickly_ = false;
+}
+
 void BlockExecutor::record_failure() {
-    if (std::exchange(failed_, true))
+    leave_ring();
+    if (failed_)
         return;
+    fail_block();
     failure_ = std::current_exception();
-    if (context_.call.checks == nullptr)
+    if (checker_ == nullptr)
         return;
     auto const locate = [&](char const* what) {
         try {
-            std::throw_with_nested(KernelError(context_.call, current_, what));
+            std::throw_with_nested(KernelError(context_.call, current(), what));
         } catch (...) {
             failure_ = std::current_exception();
         }
@@ -283,17 +287,19 @@ void BlockExecutor::record_failure() {
 // The fiber that faulted is never resumed, so the objects on its stack are not destroyed.
 void BlockExecutor::on_fault(void* data, void const* address) {
     auto& executor = *static_cast<BlockExecutor*>(data);
+    executor.leave_ring();
     Fiber& self = *executor.running_;
     bool const overflow = &self != &executor.worker_fiber_ && self.stack().guards(address);
-    if (!overflow && (&self == &executor.worker_fiber_ || executor.context_.call.checks == nullptr))
+    if (!overflow && (&self == &executor.worker_fiber_ || executor.checker_ == nullptr))
         return;
-    if (executor.detects_races_) {
+    if (executor.races_.is_active()) {
         hide_from_tsan(true);
-        __tsan_release(&executor.block_end_);
+        executor.races_.abandon_thread();
     }
-    if (!std::exchange(executor.failed_, true))
-        executor.fault_ = {executor.current_, address, overflow};
-    std::erase(executor.idle_, &self);
+    if (!executor.failed_)
+        executor.fault_ = {executor.current(), address, overflow};
+    executor.fail_block();
+    executor.idle_ = executor.idle_ == &self ? self.next : executor.idle_;
     std::replace(executor.fiber_of_.begin(), executor.fiber_of_.end(), &self, static_cast<Fiber*>(nullptr));
     executor.running_ = &executor.next_fiber();
     self.leave_for(*executor.running_);

@@ -1,6 +1,7 @@
 #include <suri/backends/cpu/faults.hpp>
 
 #include <atomic>
+#include <cerrno>
 #include <mutex>
 
 #include <ucontext.h>
@@ -9,7 +10,7 @@ namespace suri::detail::cpu {
 namespace {
 
 thread_local FaultScope* innermost_scope = nullptr;
-std::atomic<FaultHandler> handler_for_all{nullptr};
+std::atomic<bool (*)(void const*)> resolver{nullptr};
 std::mutex installing;
 struct sigaction previous_action{};
 
@@ -17,10 +18,13 @@ void on_fault(int signal, siginfo_t* information, void* context) {
     // A handler may switch to another fiber and never return, so the signal mask is restored first.
     pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);
     bool const sent = information->si_code <= 0;
+    int const error = errno;
+    if (auto* const resolve = resolver.load(); !sent && resolve != nullptr && resolve(information->si_addr)) {
+        errno = error;
+        return;
+    }
     if (!sent && innermost_scope != nullptr)
         innermost_scope->handle(information->si_addr);
-    if (FaultHandler const handler = handler_for_all; !sent && handler != nullptr)
-        handler(nullptr, information->si_addr);
 
     // The fault is not ours, so the previous handler is reinstalled, and gets it when the access is repeated on return.
     // If that handler passes the fault back here, the default action ends the program.
@@ -32,9 +36,9 @@ void on_fault(int signal, siginfo_t* information, void* context) {
 
 } // namespace
 
-void watch_faults(FaultHandler handler) {
-    if (handler != nullptr)
-        handler_for_all = handler;
+void watch_faults(bool (*resolve)(void const* address)) {
+    if (resolve != nullptr)
+        resolver = resolve;
     std::lock_guard const lock(installing);
     struct sigaction present{};
     sigaction(SIGSEGV, nullptr, &present);

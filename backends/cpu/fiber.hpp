@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sanitizers.hpp"
 #include "stacks.hpp"
+#include <suri/backends/cpu/sanitizers.hpp>
 
 #include <utility>
 
@@ -15,18 +15,28 @@
 
 namespace suri::detail::cpu {
 
+#if defined(__x86_64__) && !defined(__ILP32__)
+inline constexpr bool has_quick_switch = true;
+#else
+inline constexpr bool has_quick_switch = false;
+#endif
+
+/// Saves the registers that a call must preserve on the present stack, and that stack's address at `from`. Then resumes
+/// the stack `to`, where an earlier call of this function returns true.
+///
+/// Boost.Context also saves and restores the floating-point control words, which takes longer than all the rest.
+bool switch_stacks(void** from, void* to);
+
 /// A fiber is a line of execution that runs only when another fiber of the same thread switches to it.
 class Fiber {
 public:
-    /// Says whether TSan should treat the two sides of a switch as ordered. A concurrent fiber's accesses are hidden
-    /// from TSan when it starts, and must be hidden again when it ends.
-    enum class Ordering : bool { sequential, concurrent };
+    /// Represents the line of execution that the calling thread is on now. Fibers that switch to each other must agree
+    /// on `is_quick`, which chooses `switch_stacks`. That function does not work with the sanitizers.
+    explicit Fiber(bool is_quick);
 
-    /// Represents the line of execution that the calling thread is on now.
-    Fiber();
-
-    /// Makes a fiber that will call `main(argument)`. That function must not return, but end by calling `leave_for`.
-    Fiber(Stack const& stack, void (*main)(void*), void* argument, Ordering order);
+    /// Makes a fiber that will call `main(argument)`. That function must not return, but end by calling `leave_for`. If
+    /// the fiber is given a context of TSan, then TSan does not order it with other fibers.
+    Fiber(bool is_quick, Stack const& stack, void (*main)(void*), void* argument, void* tsan_context);
 
     Fiber(Fiber const&) = delete;
     Fiber& operator=(Fiber const&) = delete;
@@ -34,28 +44,38 @@ public:
 
     /// Returns when some fiber switches back.
     void switch_to(Fiber& other) {
-        if (under_asan() || under_tsan()) [[unlikely]]
-            return switch_with_sanitizers(other, &fake_stack_);
-        jump(other);
+        if (is_quick_)
+            switch_quickly(other);
+        else if (under_asan() || under_tsan()) [[unlikely]]
+            switch_with_sanitizers(other, &fake_stack_);
+        else
+            jump(other);
     }
 
-    void leave_for(Fiber& other) { switch_with_sanitizers(other, nullptr); }
+    bool switch_quickly(Fiber const& other) { return switch_stacks(&resume_at_, other.resume_at_); }
 
-    /// Prefetches the stack frames that the fiber will return through when it resumes.
+    void leave_for(Fiber& other) { is_quick_ ? switch_to(other) : switch_with_sanitizers(other, nullptr); }
+
+    /// Prefetches the stack frames that the fiber will use when it resumes.
     void prefetch() const {
-#ifdef SURI_HAS_BOOST_CONTEXT
-        for (int offset = 0; offset < 320; offset += 64)
-            __builtin_prefetch(static_cast<char const*>(context_) + offset);
-#endif
+        for (int offset = 0; offset < 256; offset += 64)
+            __builtin_prefetch(static_cast<char const*>(resume_at_) + offset);
     }
 
     Stack const& stack() const { return stack_; }
-    void set_name(char const* name) { __tsan_set_fiber_name(tsan_, name); }
+
+    /// This links a list of idle fibers, or a ring of running ones.
+    Fiber* next = nullptr;
+    /// In a ring, this fiber lies a few places further on.
+    Fiber* soon = nullptr;
 
 private:
     void switch_with_sanitizers(Fiber& other, void** fake_stack);
     void finish_switch(void* fake_stack);
     void start();
+
+    void* resume_at_ = nullptr;
+    bool is_quick_;
 
 #ifdef SURI_HAS_BOOST_CONTEXT
     static boost::context::detail::transfer_t save_previous(boost::context::detail::transfer_t from);
@@ -65,13 +85,12 @@ private:
     [[gnu::always_inline]] void jump(Fiber& other) {
         other.previous_ = this;
         if (std::exchange(other.started_, true)) [[likely]]
-            boost::context::detail::ontop_fcontext(other.context_, &other, &save_previous);
+            boost::context::detail::ontop_fcontext(other.resume_at_, &other, &save_previous);
         else
-            boost::context::detail::jump_fcontext(other.context_, &other);
+            boost::context::detail::jump_fcontext(other.resume_at_, &other);
     }
 
     bool started_ = true;
-    void* context_ = nullptr;
 #else
     [[gnu::always_inline]] void jump(Fiber& other) {
         other.previous_ = this;
@@ -85,7 +104,7 @@ private:
     Stack stack_;
     void (*main_)(void*) = nullptr;
     void* argument_ = nullptr;
-    Ordering order_ = Ordering::sequential;
+    bool is_concurrent_ = false;
     void* fake_stack_ = nullptr;
     void* tsan_ = nullptr;
 };

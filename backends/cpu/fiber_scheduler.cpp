@@ -9,7 +9,8 @@ namespace suri::detail::cpu {
 namespace {
 
 char const* name_of(WarpCall::Kind kind) {
-    return kind == WarpCall::Kind::shuffle ? "shuffle" : kind == WarpCall::Kind::ballot ? "warp vote" : "sync_warp";
+    constexpr char const* names[] = {"sync_warp", "warp vote", "shuffle", "warp_match_any", "active_mask"};
+    return names[static_cast<std::size_t>(kind)];
 }
 
 bool same_place(Where a, Where b) {
@@ -18,23 +19,34 @@ bool same_place(Where a, Where b) {
 
 } // namespace
 
-FiberScheduler::FiberScheduler(KernelCall const& call, std::uint64_t seed)
-    : call_(call), warp_shift_(call.checks != nullptr && call.checks->warp_size == 64 ? 6 : 5), shuffles_(seed != 0),
-      random_(static_cast<std::uint32_t>(seed * 0x9E3779B97F4A7C15 >> 32U)),
-      warps_(static_cast<std::size_t>(ceil_div(call.threads, warp_size()))),
-      calls_(static_cast<std::size_t>(call.threads), WarpCall{}), results_(calls_.size()) {
-    for (auto* const list : {&ready_, &at_barrier_, &in_warps_})
-        list->reserve(calls_.size());
-}
+FiberScheduler::FiberScheduler(KernelCall const& call)
+    : ready_(static_cast<std::size_t>(call.threads + lookahead + 1)), at_barrier_(ready_.size()), next_(ready_.data()),
+      ready_end_(next_), at_barrier_end_(at_barrier_.data()),
+      warp_shift_(call.checker != nullptr && call.checker->warp_size == 64 ? 6 : 5),
+      warps_(static_cast<std::size_t>(ceil_div(call.threads, warp_size()))), call_(call),
+      shuffles_(call.checker != nullptr && call.checker->seed != 0),
+      random_(shuffles_ ? static_cast<std::uint32_t>(call.checker->seed * 0x9E3779B97F4A7C15 >> 32U) : 0),
+      calls_(static_cast<std::size_t>(call.threads), WarpCall{}), results_(calls_.size()) {}
 
 void FiberScheduler::start_block(Index block, int first) {
     block_ = block;
-    ready_.resize(static_cast<std::size_t>(call_.threads - first));
-    std::iota(ready_.begin(), ready_.end(), first);
-    for (int const thread : ready_)
-        warp_of(thread).live |= bit_of(thread);
-    next_ = 0;
+    first_after_barrier_ = nullptr;
+    next_ = ready_.data();
+    ready_end_ = next_ + (call_.threads - first);
+    std::iota(next_, ready_end_, first);
+    for (int thread = first; thread < call_.threads;) {
+        int const lanes = lesser(warp_size() - lane_of(thread), call_.threads - thread);
+        warp_of(thread).live = all_lanes >> (64 - lanes) << lane_of(thread);
+        thread += lanes;
+    }
     shuffle();
+}
+
+int FiberScheduler::live_threads() const {
+    int count = 0;
+    for (auto const& warp : warps_)
+        count += std::popcount(warp.live);
+    return count;
 }
 
 void FiberScheduler::wait_in_warp(int thread, WarpCall const& warp_call) {
@@ -47,18 +59,23 @@ void FiberScheduler::wait_in_warp(int thread, WarpCall const& warp_call) {
 }
 
 bool FiberScheduler::resolve() {
-    ready_.clear();
-    next_ = 0;
-    if (!in_warps_.empty()) {
+    next_ = ready_end_ = ready_.data();
+    first_after_barrier_ = nullptr;
+    if (!in_warps_.empty() || !polling_.empty()) {
         resolve_warps();
-    } else if (!at_barrier_.empty()) {
-        if (call_.checks != nullptr)
+        ready_end_ = std::ranges::copy(polling_, ready_end_).out;
+        polling_.clear();
+    } else if (at_barrier_end_ != at_barrier_.data()) {
+        if (call_.checker != nullptr)
             check_barrier();
         ready_.swap(at_barrier_);
+        next_ = ready_.data();
+        ready_end_ = std::exchange(at_barrier_end_, at_barrier_.data());
+        first_after_barrier_ = next_ + 1;
         barrier_votes_ = std::exchange(votes_, 0);
     }
     shuffle();
-    return !ready_.empty();
+    return has_ready();
 }
 
 /// Returns the lanes in the thread's mask that have neither returned nor made the same call as the thread.
@@ -72,25 +89,27 @@ LaneMask FiberScheduler::missing_lanes(int thread) {
         // A backend that checks also requires the same source line, because a GPU that runs its lanes in lockstep does
         // not join calls from two branches.
         if (theirs.kind == own.kind && ((theirs.mask ^ own.mask) & warp.live) == 0 &&
-            (call_.checks == nullptr || same_place(theirs.where, own.where)))
+            (call_.checker == nullptr || same_place(theirs.where, own.where)))
             missing &= ~bit_of(other);
     }
     return missing;
 }
 
-std::uint64_t FiberScheduler::result_for(int thread) {
+std::uint64_t FiberScheduler::result_for(int thread, LaneMask group) {
     auto const& own = call_of(thread);
-    LaneMask const group = own.mask & warp_of(thread).live;
     int const first = thread - lane_of(thread);
-    if (own.kind == WarpCall::Kind::ballot) {
-        LaneMask votes = 0;
+    if (own.kind == WarpCall::Kind::active_mask)
+        return group;
+    if (own.kind == WarpCall::Kind::ballot || own.kind == WarpCall::Kind::match) {
+        std::uint64_t const wanted = own.kind == WarpCall::Kind::ballot ? 1 : own.value;
+        LaneMask lanes = 0;
         for (LaneMask rest = group; rest != 0; rest &= rest - 1)
-            votes |= call_of(first + std::countr_zero(rest)).value << std::countr_zero(rest);
-        return votes;
+            lanes |= LaneMask{call_of(first + std::countr_zero(rest)).value == wanted} << std::countr_zero(rest);
+        return lanes;
     }
     if (own.kind == WarpCall::Kind::shuffle && (group & bit_of(own.source)) != 0)
         return call_of(first + own.source).value;
-    if (own.kind == WarpCall::Kind::shuffle && call_.checks != nullptr)
+    if (own.kind == WarpCall::Kind::shuffle && call_.checker != nullptr)
         fail_at(thread, {"the shuffle at ", text_of(own.where), " reads lane ", own.source, ", which ",
                          first + own.source >= call_.threads    ? "lies beyond the end of the block"
                          : (own.mask & bit_of(own.source)) == 0 ? "is not in its mask"
@@ -98,21 +117,47 @@ std::uint64_t FiberScheduler::result_for(int thread) {
     return own.value;
 }
 
-void FiberScheduler::resolve_warps() {
-    for (int const thread : in_warps_) {
-        auto& warp = warp_of(thread);
-        if ((warp.waiting & bit_of(thread)) == 0 || missing_lanes(thread) != 0)
-            continue;
-        LaneMask const group = call_of(thread).mask & warp.live;
-        for (LaneMask rest = group; rest != 0; rest &= rest - 1) {
-            int const member = thread - lane_of(thread) + std::countr_zero(rest);
-            bool const as_before = rest != group && call_of(member).kind == WarpCall::Kind::ballot;
-            results_[static_cast<std::size_t>(member)] = as_before ? warp_result(ready_.back()) : result_for(member);
-            ready_.push_back(member);
-        }
-        warp.waiting &= ~group;
+/// Gives results to a group of lanes in the thread's warp, and makes them ready.
+void FiberScheduler::complete(int thread, LaneMask group) {
+    for (LaneMask rest = group; rest != 0; rest &= rest - 1) {
+        int const member = thread - lane_of(thread) + std::countr_zero(rest);
+        bool const as_before = rest != group && call_of(member).kind == WarpCall::Kind::ballot;
+        results_[static_cast<std::size_t>(member)] =
+            as_before ? warp_result(ready_end_[-1]) : result_for(member, group);
+        *ready_end_++ = member;
     }
-    if (ready_.empty()) {
+    warp_of(thread).waiting &= ~group;
+}
+
+/// In each warp, completes the `active_mask` that comes first in the source. Lanes at a later one keep waiting, because
+/// the others may still join them there.
+void FiberScheduler::resolve_active_masks() {
+    for (int first = 0; first < call_.threads; first += warp_size()) {
+        LaneMask group = 0;
+        Where place;
+        for (LaneMask rest = warp_of(first).waiting; rest != 0; rest &= rest - 1) {
+            int const thread = first + std::countr_zero(rest);
+            auto const& own = call_of(thread);
+            if (own.kind != WarpCall::Kind::active_mask)
+                continue;
+            if (group == 0 || own.where.line < place.line) {
+                group = 0;
+                place = own.where;
+            }
+            group |= same_place(own.where, place) ? bit_of(thread) : 0;
+        }
+        complete(first, group);
+    }
+}
+
+void FiberScheduler::resolve_warps() {
+    for (int const thread : in_warps_)
+        if ((warp_of(thread).waiting & bit_of(thread)) != 0 && missing_lanes(thread) == 0 &&
+            call_of(thread).kind != WarpCall::Kind::active_mask)
+            complete(thread, call_of(thread).mask & warp_of(thread).live);
+    if (!has_ready() || !polling_.empty())
+        resolve_active_masks();
+    if (!has_ready() && polling_.empty()) {
         int const thread = *std::ranges::min_element(in_warps_);
         fail_at(thread, {"the ", name_of(call_of(thread).kind), " at ", text_of(call_of(thread).where),
                          " waits for lane ", std::countr_zero(missing_lanes(thread)),
@@ -122,7 +167,7 @@ void FiberScheduler::resolve_warps() {
 }
 
 void FiberScheduler::check_barrier() {
-    int const first = *std::ranges::min_element(at_barrier_);
+    int const first = *std::min_element(at_barrier_.data(), at_barrier_end_);
     Where const where = call_of(first).where;
     for (int thread = 0; thread < call_.threads; ++thread) {
         bool const returned = (warp_of(thread).live & bit_of(thread)) == 0;
@@ -136,7 +181,7 @@ void FiberScheduler::check_barrier() {
 
 // std::shuffle would give a different order with each standard library.
 void FiberScheduler::shuffle() {
-    for (std::size_t left = shuffles_ ? ready_.size() : 0; left > 1; --left)
+    for (std::size_t left = shuffles_ ? static_cast<std::size_t>(ready_end_ - next_) : 0; left > 1; --left)
         std::swap(ready_[left - 1], ready_[random_() % left]);
 }
 

@@ -36,6 +36,14 @@ DeviceProperties const& host_properties() {
     return properties;
 }
 
+Index available_memory() {
+    std::ifstream meminfo("/proc/meminfo");
+    for (std::string name; meminfo >> name;)
+        if (Index kibibytes = 0; name == "MemAvailable:" && meminfo >> kibibytes)
+            return kibibytes << 10;
+    fail({"free_memory: /proc/meminfo does not say how much memory is available"});
+}
+
 Index number_from_environment(char const* name, Index fallback, Index least, Index most) {
     char const* const given = std::getenv(name);
     if (given == nullptr || *given == '\0')

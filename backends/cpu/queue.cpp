@@ -1,9 +1,10 @@
+#include "block_list.hpp"
 #include "task_queue.hpp"
+#include <suri/backends/cpu/aligned_bytes.hpp>
 #include <suri/runtime/pending.hpp>
 
 #include <chrono>
 #include <cstring>
-#include <new>
 
 namespace suri::detail::cpu {
 namespace {
@@ -32,6 +33,8 @@ public:
     }
 
     double seconds_since(EventModel const& start) const override {
+        if (auto const* const wrapped = dynamic_cast<WrappedEvent const*>(&start))
+            return seconds_since(*wrapped->inner);
         auto const* const other = dynamic_cast<HostEvent const*>(&start);
         if (other == nullptr)
             fail({"seconds_between: a GPU's event and a CPU's have no common clock; record both on one device"});
@@ -58,38 +61,39 @@ void copy_changed_lines(void* to, void const* from, std::size_t bytes) {
     }
 }
 
-backend::Job job_of(KernelCall const& call) {
-    return {&BlockContext::run, &call, product(call.division.blocks)};
+void run_launch(void (*run)(backend::Job const&), bool starts_at_once, KernelCall& call) {
+    Index const blocks = product(call.division.blocks);
+    if (starts_at_once || blocks == 1)
+        return run({&run_blocks, &call, blocks});
+    UnclaimedBlocks unclaimed(blocks);
+    call.unclaimed = &unclaimed;
+    run({&run_blocks, &call, blocks}); // NOLINT(clang-analyzer-core.StackAddressEscape): the call is not used again
 }
 
 } // namespace
 
-HostQueue::HostQueue(QueueKind kind, void (*run)(backend::Job const&), Checks const* checks)
-    : task_queue_(new TaskQueue(kind)), run_(run), checks_(checks) {}
+HostQueue::HostQueue(QueueKind kind, void (*run)(backend::Job const&), bool starts_at_once)
+    : task_queue_(new TaskQueue(kind)), run_(run), starts_at_once_(starts_at_once) {}
 
 HostQueue::~HostQueue() {
     task_queue_->close();
 }
 
-void HostQueue::submit(std::string_view label, WorkDiv<4> const& division, int rank, RunThreads run, void const* body,
-                       std::size_t bytes, std::size_t alignment) {
-    KernelCall call{run, body, static_cast<int>(product(division.threads)), rank, checks_, division, label};
+void HostQueue::submit(KernelCall& call, std::size_t bytes, std::size_t alignment) {
     if (task_queue_->is_blocking()) {
         return task_queue_->run_now([&] {
             if (bytes > sizeof LaunchSlot::body || alignment > alignof(LaunchSlot) || task_queue_->nested())
-                return run_(job_of(call));
+                return run_launch(run_, starts_at_once_, call);
             auto& launch_slot = task_queue_->launch_slot;
-            call.body = launch_slot.body;
-            copy_changed_lines(launch_slot.body, body, bytes);
+            copy_changed_lines(launch_slot.body, std::exchange(call.body, launch_slot.body), bytes);
             copy_changed_lines(&launch_slot.call, &call, sizeof call);
-            run_(job_of(launch_slot.call));
+            run_launch(run_, starts_at_once_, launch_slot.call);
         });
     }
-    std::align_val_t const aligned{alignment};
-    std::shared_ptr<void> const copy(operator new(bytes, aligned),
-                                     [aligned](void* data) { operator delete(data, aligned); });
-    call.body = std::memcpy(copy.get(), body, bytes);
-    task_queue_->push([workers = run_, call, copy] { workers(job_of(call)); });
+    auto const body = aligned_bytes(bytes, alignment);
+    call.body = std::memcpy(body.get(), call.body, bytes);
+    task_queue_->push(
+        [run = run_, at_once = starts_at_once_, call, body]() mutable { run_launch(run, at_once, call); });
 }
 
 void HostQueue::copy(Transfer const& transfer) {

@@ -1,6 +1,7 @@
 #include "stacks.hpp"
 
-#include "sanitizers.hpp"
+#include "progress.hpp"
+#include <suri/backends/cpu/sanitizers.hpp>
 #include <suri/core/process_wide.hpp>
 
 #include <suri/backends/cpu/host.hpp>
@@ -49,11 +50,14 @@ std::size_t stack_bytes() {
     return static_cast<std::size_t>(kibibytes) << 10U;
 }
 
-BorrowedStacks::BorrowedStacks(std::size_t count) : count_(count) {
+BorrowedStacks::BorrowedStacks(std::size_t count, bool waits) : count_(count) {
     stacks_.reserve(count);
     auto& pool = process_wide<StackPool>();
     std::unique_lock lock(pool.mutex);
-    pool.returned.wait(lock, [&] { return pool.on_loan + count <= StackPool::capacity; });
+    while (waits && pool.on_loan + count > StackPool::capacity) {
+        RunningWorker::Pause const pause;
+        pool.returned.wait(lock);
+    }
     pool.on_loan += count;
     auto const first = pool.idle.end() - static_cast<std::ptrdiff_t>(lesser(count, pool.idle.size()));
     stacks_.assign(first, pool.idle.end());
@@ -66,6 +70,12 @@ BorrowedStacks::~BorrowedStacks() {
     pool.idle.insert(pool.idle.end(), stacks_.begin(), stacks_.end());
     pool.on_loan -= count_;
     pool.returned.notify_all();
+}
+
+bool BorrowedStacks::are_available(int count) {
+    auto& pool = process_wide<StackPool>();
+    std::lock_guard const lock(pool.mutex);
+    return pool.on_loan + static_cast<std::size_t>(count) <= StackPool::capacity;
 }
 
 Stack BorrowedStacks::take() {

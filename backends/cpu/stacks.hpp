@@ -20,10 +20,13 @@ struct Stack {
 /// limits a process's memory mappings, so if too many stacks are on loan, the constructor waits until some come back.
 class BorrowedStacks {
 public:
-    explicit BorrowedStacks(std::size_t count);
+    /// With `waits` false, it does not wait. The caller must then have asked `are_available`.
+    BorrowedStacks(std::size_t count, bool waits);
     BorrowedStacks(BorrowedStacks const&) = delete;
     BorrowedStacks& operator=(BorrowedStacks const&) = delete;
     ~BorrowedStacks();
+
+    static bool are_available(int count);
 
     /// Returns a stack that has not been handed out yet. Throws if there is no memory for it.
     Stack take();

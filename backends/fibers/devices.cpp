@@ -1,4 +1,5 @@
-#include "memory.hpp"
+#include "devices.hpp"
+
 #include <suri/core/process_wide.hpp>
 
 #include <suri/backends/fibers.hpp>
@@ -13,23 +14,9 @@ struct SURI_PROCESS_WIDE Seed {
         static_cast<std::uint64_t>(cpu::number_from_environment("SURI_FIBERS_SEED", 1, 0, INT64_MAX))};
 };
 
-namespace {
-
 std::uint64_t present_seed() {
     return process_wide<Seed>().value;
 }
-
-constexpr cpu::Checks checks[] = {{.device = 0, .warp_size = 32, .max_shared_bytes = 227 << 10, .seed = &present_seed},
-                                  {.device = 1, .warp_size = 64, .max_shared_bytes = 64 << 10, .seed = &present_seed}};
-
-void run_on_device(backend::Job const& job) {
-    DeviceAccess const access;
-    job.run(job.data, 0, job.count);
-}
-
-} // namespace
-
-Queue::Queue(int device, QueueKind kind) : cpu::Queue<true>(kind, &run_on_device, &checks[device]) {}
 
 } // namespace detail::fibers
 
@@ -38,11 +25,10 @@ void AccFibers::set_seed(std::uint64_t seed) {
 }
 
 DeviceProperties AccFibers::properties(int device) {
-    auto const& limits = detail::fibers::checks[device];
     auto properties = detail::cpu::host_properties();
     properties.row_alignment = 128;
-    properties.max_shared_bytes = limits.max_shared_bytes;
-    properties.warp_size = limits.warp_size;
+    properties.max_shared_bytes = device == 0 ? 227 << 10 : 64 << 10;
+    properties.warp_size = device == 0 ? 32 : 64;
     if (device == 0) {
         properties.name = "simulated GPU with warps of 32";
         properties.max_threads = {1024, 1024, 64};

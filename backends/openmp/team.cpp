@@ -36,8 +36,10 @@ void OpenMpTeam::run(backend::Job const& job) {
             if (first < last)
                 run(data, first, last);
         } catch (...) {
+            // The first failure is kept, because a later one may only say that a thread has waited for it in vain.
 #pragma omp critical(suri_failure)
-            failure = std::current_exception();
+            if (!failure)
+                failure = std::current_exception();
         }
     }
     if (failure)

@@ -16,13 +16,14 @@ struct Allocation::State {
     Index bytes;
     std::string label;
     bool pooled;
+    void* registered_at = nullptr; ///< It is null unless the memory is the user's own.
     Chunk chunk{};
     std::mutex mutex{};
     PendingWork work{};
 };
 
 Allocation::Allocation(Heap const& heap, Index bytes, Pieces purpose, AllocOptions const& options,
-                       QueueState const* queue)
+                       QueueState const* queue, Index element_bytes)
     : state_(std::in_place, heap, bytes, std::string(options.label), options.pooled) {
     if (bytes == overflow)
         fail({join(purpose), ": the size in bytes overflows 64 bits; use smaller extents"});
@@ -37,13 +38,24 @@ Allocation::Allocation(Heap const& heap, Index bytes, Pieces purpose, AllocOptio
     if (data_ == nullptr)
         fail({join(purpose), ": cannot allocate ", bytes, " bytes on ", heap.backend, " device ", heap.device,
               ", which has ", heap.properties.memory_bytes, " in all; use smaller extents or release other memory"});
+    if (heap.hand_out != nullptr)
+        heap.hand_out(data_, {heap.device, bytes, heap.place, options.label}, element_bytes);
     state_->work.add(weak_queue);
+}
+
+Allocation::Allocation(Heap const& heap, void* registered, void* for_kernels, Index bytes)
+    : state_(std::in_place, heap, bytes, "registered memory", false, for_kernels), data_(registered) {
+    backend::MemoryRequest const request{heap.device, bytes, heap.place};
+    state_->chunk = {{registered, [request, deallocate = heap.deallocate](void* data) { deallocate(data, request); }},
+                     bytes};
 }
 
 Allocation::~Allocation() {
     if (!state_)
         return;
     ActivityScope const activity(state_->activity(Activity::Kind::release));
+    if (state_->registered_at != nullptr)
+        state_->work.wait();
     if (state_->pooled)
         return_to_pool(state_->heap, std::move(state_->chunk), std::move(state_->work));
     else
@@ -52,6 +64,11 @@ Allocation::~Allocation() {
 
 std::string_view Allocation::label() const {
     return state_->label;
+}
+
+void* Allocation::for_kernels(void const* address) const {
+    auto* const start = static_cast<std::byte*>(state_->registered_at != nullptr ? state_->registered_at : data_);
+    return start + (static_cast<std::byte const*>(address) - static_cast<std::byte const*>(data_));
 }
 
 void Allocation::add_user(QueueState const& queue) {
@@ -82,8 +99,9 @@ PitchedAllocation allocate_pitched(Heap const& heap, QueueState const& queue, Al
         extents.rank > 1 && alignment % element_bytes == 0 && padded[0] > line)
         padded[0] = saturating_mul(ceil_div(padded[0], line), line);
     Index const bytes = saturating_mul(saturating_product(padded), element_bytes);
-    result.owner = Shared<Allocation>(std::in_place, heap, bytes,
-                                      Pieces{"alloc", quoted(options.label), " of extents ", extents}, options, &queue);
+    result.owner =
+        Shared<Allocation>(std::in_place, heap, bytes, Pieces{"alloc", quoted(options.label), " of extents ", extents},
+                           options, &queue, element_bytes);
     result.data = result.owner->data();
     for (int axis = 1; axis < 4; ++axis)
         result.pitches[axis] = result.pitches[axis - 1] * padded[axis - 1];

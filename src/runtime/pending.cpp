@@ -37,6 +37,11 @@ Shared<backend::EventModel> WeakQueue::mark() noexcept {
     return {};
 }
 
+Shared<backend::EventModel> WeakQueue::record() {
+    std::lock_guard const lock(mutex_);
+    return queue_ != nullptr ? queue_->record(false) : Shared<backend::EventModel>();
+}
+
 void WeakQueue::close() {
     std::lock_guard const lock(mutex_);
     queue_ = nullptr;

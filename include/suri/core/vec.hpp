@@ -69,8 +69,9 @@ concept Factor = Integer<N> || (std::floating_point<N> && std::floating_point<T>
 
 } // namespace detail
 
-#define SURI_VEC_OPERATOR(op)                                                                                          \
+#define SURI_VEC_OPERATOR(op, condition)                                                                               \
     template <int N, Number A, Number B>                                                                               \
+        requires(condition)                                                                                            \
     SURI_FN constexpr auto operator op(Vec<N, A> const& a, Vec<N, B> const& b) {                                       \
         using T = std::common_type_t<A, B>;                                                                            \
         Vec<N, T> result;                                                                                              \
@@ -79,19 +80,35 @@ concept Factor = Integer<N> || (std::floating_point<N> && std::floating_point<T>
         return result;                                                                                                 \
     }                                                                                                                  \
     template <int N, Number A, detail::Factor<A> B>                                                                    \
+        requires(condition)                                                                                            \
     SURI_FN constexpr auto operator op(Vec<N, A> const& a, B b) {                                                      \
         return a op Vec<N, B>::all(b);                                                                                 \
     }                                                                                                                  \
     template <int N, Number B, detail::Factor<B> A>                                                                    \
+        requires(condition)                                                                                            \
     SURI_FN constexpr auto operator op(A a, Vec<N, B> const& b) {                                                      \
         return Vec<N, A>::all(a) op b;                                                                                 \
+    }                                                                                                                  \
+    template <int N, Number A, class B>                                                                                \
+    SURI_FN constexpr auto operator op##=(Vec<N, A>& a, B const& b)->decltype(a = Vec<N, A>(a op b)) {                 \
+        return a = Vec<N, A>(a op b);                                                                                  \
     }
 
-SURI_VEC_OPERATOR(+)
-SURI_VEC_OPERATOR(-)
-SURI_VEC_OPERATOR(*)
-SURI_VEC_OPERATOR(/)
+SURI_VEC_OPERATOR(+, true)
+SURI_VEC_OPERATOR(-, true)
+SURI_VEC_OPERATOR(*, true)
+SURI_VEC_OPERATOR(/, true)
+// A `Vec<1>` converts to a number, and so has `%` and the unary `-` already. Their results stay plain numbers.
+SURI_VEC_OPERATOR(%, N > 1 && Integer<A> && Integer<B>)
 #undef SURI_VEC_OPERATOR
+
+template <int N, Number T>
+    requires(N > 1)
+SURI_FN constexpr Vec<N, T> operator-(Vec<N, T> v) {
+    for (int axis = 0; axis < N; ++axis)
+        v[axis] = static_cast<T>(-v[axis]);
+    return v;
+}
 
 template <int N, Number A, Number B>
 SURI_FN constexpr bool operator==(Vec<N, A> const& a, Vec<N, B> const& b) {
@@ -186,8 +203,10 @@ Index saturating_product(Vec<N> const& extents) {
 }
 
 /// Returns the position of point number `linear` within `extents`, counting with x fastest.
-template <int N, class T>
-SURI_FN constexpr Vec<N, T> unflatten(Index linear, Vec<N, T> const& extents) {
+template <int N, class T, class J>
+SURI_FN constexpr Vec<N, T> unflatten(J number, Vec<N, T> const& extents) {
+    // If both are narrow, so is the division, which is much quicker.
+    std::common_type_t<J, T> linear = number;
     Vec<N, T> position;
     for (int axis = 0; axis < N - 1; ++axis) {
         position[axis] = static_cast<T>(linear % extents[axis]);

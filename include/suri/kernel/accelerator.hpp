@@ -24,6 +24,16 @@
 //   acc.sync_warp(mask, where), acc.ballot(predicate, mask, where)
 //   acc.shuffle<Shuffle>(word, operand, width, mask, where)     for unsigned words of 32 and 64 bits
 //   acc.fail(condition, where)                 ends the launch with an error
+//
+// A handle may also have the members below. Without them, Suri does the same job with the members above.
+//
+//   acc.grid_thread_index()                    this thread's position in the grid
+//   acc.atomic_store<Scope>(address, value)
+//   acc.ordering_fence<Scope>()                a fence that only has to acquire and release
+//   acc.any_atomic<Atomic, Scope, MemoryOrder>(address, value, expected, where)     replaces all other atomics
+//   acc.match_any(word, mask, where)           for unsigned words of 32 and 64 bits
+//   acc.active_mask(where)                     without it, each lane counts as the only active one
+//   A::min_warp_size, A::max_warp_size         without them, 32 and 64
 #pragma once
 
 #include <suri/core/vec.hpp>
@@ -38,6 +48,9 @@ enum class Shape : std::uint8_t {
 
 /// Names the threads for which an atomic operation is indivisible, or for which a fence orders memory.
 enum class Scope : std::uint8_t { block, device, system };
+
+/// Says how an atomic operation orders the thread's other memory accesses, as `std::memory_order` does.
+enum class MemoryOrder : std::uint8_t { relaxed, acquire, release, acq_rel };
 
 /// A mask has one bit for each lane of a warp.
 using LaneMask = std::uint64_t;
@@ -54,7 +67,21 @@ struct Where {
 
 namespace backend {
 
-enum class Atomic : std::uint8_t { add, min, max, bit_and, bit_or, bit_xor, exchange, increment, decrement };
+/// Only `any_atomic` is asked for the last three.
+enum class Atomic : std::uint8_t {
+    add,
+    min,
+    max,
+    bit_and,
+    bit_or,
+    bit_xor,
+    exchange,
+    increment,
+    decrement,
+    load,
+    store,
+    compare_swap
+};
 enum class Shuffle : std::uint8_t { lane, up, down, butterfly };
 
 } // namespace backend

@@ -63,7 +63,10 @@ SURI_FN Vec<A::rank, typename A::Index> index(A const& acc) {
         else
             return {};
     } else if constexpr (Unit::unit == Threads::unit) {
-        return acc.block_index() * acc.threads() + acc.thread_index();
+        if constexpr (requires { acc.grid_thread_index(); })
+            return acc.grid_thread_index();
+        else
+            return acc.block_index() * acc.threads() + acc.thread_index();
     } else {
         return index<Origin, Threads>(acc) * acc.elements();
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <suri/core/box.hpp>
+#include <suri/kernel/view_iterator.hpp>
 
 namespace suri {
 
@@ -32,6 +33,17 @@ public:
     SURI_FN constexpr T* data() const { return data_; }
     SURI_FN constexpr Vec<N, Idx> extents() const { return extents_; }
     SURI_FN constexpr Vec<N, Idx> pitches() const { return pitches_; }
+    SURI_FN constexpr Idx size() const { return product(extents_); }
+
+    /// The iterators visit all elements, x fastest, and skip the gaps between rows. With one axis, they are pointers.
+    SURI_FN constexpr auto begin() const {
+        if constexpr (N == 1)
+            return data_;
+        else
+            return detail::ViewIterator<View>(*this, 0);
+    }
+
+    SURI_FN constexpr auto end() const { return begin() + size(); }
 
     template <Integer J>
     SURI_FN constexpr T& operator[](Vec<N, J> const& position) const {
@@ -67,3 +79,6 @@ SURI_FN constexpr View<T, N, Idx> subview(View<T, N, Idx> const& view, std::type
 }
 
 } // namespace suri
+
+template <class T, int N, class Idx>
+inline constexpr bool std::ranges::enable_borrowed_range<suri::View<T, N, Idx>> = true;

@@ -2,6 +2,7 @@
 // from the kernel or lie beyond the end of the block.
 #pragma once
 
+#include <suri/kernel/bits.hpp>
 #include <suri/kernel/hierarchy.hpp>
 
 namespace suri {
@@ -10,6 +11,37 @@ namespace suri {
 template <Accelerator A>
 SURI_FN int warp_size(A const& acc) {
     return acc.warp_size();
+}
+
+namespace detail {
+
+template <class A>
+inline constexpr int warp_size_bounds[2]{32, 64};
+
+template <class A>
+    requires requires { A::max_warp_size; }
+inline constexpr int warp_size_bounds<A>[2]{A::min_warp_size, A::max_warp_size};
+
+} // namespace detail
+
+/// These constants bound the warp size of a kernel whose accelerator has the type `A`. They differ only on a backend
+/// whose devices run the same machine code with different warps.
+template <class A>
+    requires Accelerator<std::remove_cvref_t<A>>
+inline constexpr int min_warp_size = detail::warp_size_bounds<std::remove_cvref_t<A>>[0];
+
+template <class A>
+    requires Accelerator<std::remove_cvref_t<A>>
+inline constexpr int max_warp_size = detail::warp_size_bounds<std::remove_cvref_t<A>>[1];
+
+/// Returns `visit(size)`, where `size` is the warp size as a `std::integral_constant`.
+template <Accelerator A, std::invocable<std::integral_constant<int, max_warp_size<A>>> Visit>
+SURI_FN decltype(auto) with_warp_size([[maybe_unused]] A const& acc, Visit&& visit) {
+    if constexpr (min_warp_size<A> != max_warp_size<A>) {
+        if (warp_size(acc) == min_warp_size<A>)
+            return visit(std::integral_constant<int, min_warp_size<A>>{});
+    }
+    return visit(std::integral_constant<int, max_warp_size<A>>{});
 }
 
 /// Returns the calling thread's number within its warp.
@@ -40,6 +72,16 @@ SURI_FN bool warp_all(A const& acc, bool predicate, LaneMask mask = all_lanes, W
     return acc.ballot(!predicate, mask, where) == 0;
 }
 
+/// Returns lanes that make this call together, among them the caller. It waits for no lane, and a GPU may split the
+/// lanes of one branch into several groups.
+template <Accelerator A>
+SURI_FN LaneMask active_mask(A const& acc, [[maybe_unused]] Where where = Where()) {
+    if constexpr (requires { acc.active_mask(where); })
+        return acc.active_mask(where);
+    else
+        return LaneMask{1} << lane(acc);
+}
+
 /// Says which lanes take part in a shuffle.
 struct Lanes {
     LaneMask mask = all_lanes;
@@ -52,6 +94,9 @@ namespace detail {
 template <backend::Shuffle Kind, class A, class T>
 SURI_FN T shuffle(A const& acc, T value, int operand, Lanes lanes, Where where) {
     using Word = std::conditional_t<sizeof(T) % 8 == 0, unsigned long long, unsigned>;
+    // No lane lies a whole warp away. The hardware would take such a distance modulo the warp size.
+    if (Kind != backend::Shuffle::lane && operand >= acc.warp_size())
+        operand = 0;
     Word words[(sizeof(T) + sizeof(Word) - 1) / sizeof(Word)]{};
     __builtin_memcpy(words, &value, sizeof value);
     for (Word& word : words)
@@ -85,6 +130,26 @@ SURI_FN T shuffle_down(A const& acc, T value, int distance, Lanes lanes = {}, Wh
 template <Accelerator A, Bitwise T>
 SURI_FN T shuffle_xor(A const& acc, T value, int bits, Lanes lanes = {}, Where where = Where()) {
     return detail::shuffle<backend::Shuffle::butterfly>(acc, value, bits, lanes, where);
+}
+
+/// Returns the lanes whose `value` has the same bits as the caller's.
+template <Accelerator A, Number T>
+    requires(sizeof(T) <= 8)
+SURI_FN LaneMask warp_match_any(A const& acc, T value, LaneMask mask = all_lanes, Where where = Where()) {
+    std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned> word = 0;
+    __builtin_memcpy(&word, &value, sizeof value);
+    if constexpr (requires { acc.match_any(word, mask, where); }) {
+        return acc.match_any(word, mask, where);
+    } else {
+        LaneMask own = 0;
+        for (LaneMask rest = acc.ballot(true, mask, where); rest != 0;) {
+            bool const same = word == suri::shuffle(acc, word, countr_zero(rest), Lanes{mask}, where);
+            LaneMask const group = acc.ballot(same, mask, where);
+            own = same ? group : own;
+            rest &= ~group;
+        }
+        return own;
+    }
 }
 
 } // namespace suri

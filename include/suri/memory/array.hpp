@@ -10,7 +10,7 @@ template <class C>
 concept Container = requires(C& container) {
     requires std::is_pointer_v<decltype(container.data())>;
     { container.size() } -> Integer;
-};
+} && !requires(C& array) { array.pitches(); };
 
 namespace detail {
 

@@ -18,6 +18,17 @@
 //   queue.launch<N, Idx>(label, division, kernel, arguments...)     calls `kernel(acc, arguments...)` once for each
 //                                        thread of a WorkDiv<4>, whose axes from `N` on are 1
 //
+// A backend may also have these members:
+//
+//   Acc::free_memory(device)
+//   Acc::wait_for_device(device)         waits for work that did not come through an asynchronous queue of Suri's
+//   Acc::register_host(data, request)    pins the host's memory, and returns its address for kernels
+//   Acc::unregister_host(data, request)  never throws
+//   Acc::hand_out(data, request, element_bytes)     says what an allocation is used for from now on
+//   Acc::Queue queue(device)             for a user who has not chosen the kind
+//   queue.launch_on_extents<N, Idx>(...) replaces `launch` for a division that Suri has chosen, if
+//                                        `Acc::Queue::launches_on_extents` is true
+//
 // Callers have checked every argument, and never pass empty work.
 #pragma once
 
@@ -85,7 +96,7 @@ struct MemoryRequest {
     int device = 0;
     Index bytes = 0;
     Place place = Place::device;
-    std::string_view label{}; ///< Only `allocate` gets it, and it is valid only during that call.
+    std::string_view label{}; ///< Only `allocate` and `hand_out` get it, and it is valid only during those calls.
 };
 
 } // namespace backend

@@ -40,6 +40,13 @@ DeviceProperties properties(Device<Acc> const& device) {
     return Acc::properties(device.index());
 }
 
+/// Returns how many bytes of the device's memory are free. The memory that the pool holds does not count as free.
+template <Backend Acc>
+    requires requires { Acc::free_memory(0); }
+Index free_memory(Device<Acc> const& device) {
+    return Acc::free_memory(device.index());
+}
+
 /// Lets kernels on `device` use views of the memory of `peer`, and lets copies between the two bypass the host. Returns
 /// whether the hardware allows that. Copies work either way.
 template <Backend Acc>

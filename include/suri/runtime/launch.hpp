@@ -113,10 +113,16 @@ void submit(Queue<Acc> const& queue, First const& work, Second const& more, Kern
                       kernel_properties<N>(queue.device(), kernel, args...), work, more);
     // If the kernel cannot be called, `kernel_properties` has said why, and further errors would bury that message.
     if constexpr (std::is_invocable_v<Kernel const&, typename Acc::template Accelerator<N, Idx> const&,
-                                      KernelParameter<Acc, Idx, Args> const&...>)
-        if (!call.empty)
+                                      KernelParameter<Acc, Idx, Args> const&...>) {
+        if (call.empty)
+            return;
+        if constexpr (std::same_as<First, Shape> && requires { requires Acc::Queue::launches_on_extents; })
+            queue.model().template launch_on_extents<N, Idx>(
+                call.kernel, call.division, kernel, KernelArgument<Args>::pass(LaunchSite<Acc, Idx>{call}, args)...);
+        else
             queue.model().template launch<N, Idx>(call.kernel, call.division, kernel,
                                                   KernelArgument<Args>::pass(LaunchSite<Acc, Idx>{call}, args)...);
+    }
 }
 
 } // namespace detail

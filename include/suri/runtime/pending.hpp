@@ -21,6 +21,8 @@ public:
 
     /// Returns an event at the end of the work that the queue has now, or null if it has none.
     Shared<backend::EventModel> mark() noexcept;
+    /// Returns an event at that point even if the work has ended, or null if the queue is closed.
+    Shared<backend::EventModel> record();
     void close();
     bool closed();
 

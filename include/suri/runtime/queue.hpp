@@ -26,6 +26,9 @@ Shared<QueueState> make_queue_state(backend::QueueModel* owned, std::string_view
 
 void wait(QueueState const& queue);
 
+/// Waits for the work that the device's asynchronous queues have now.
+void wait_for_queues(std::string_view backend, int device);
+
 } // namespace detail
 
 /// Runs launches, copies and host tasks on one device, in order. Copies of a queue are the same queue, and any thread
@@ -33,10 +36,9 @@ void wait(QueueState const& queue);
 template <Backend Acc>
 class Queue : public detail::Opaque<detail::Shared<detail::QueueState>> {
 public:
-    explicit Queue(Device<Acc> const& device, QueueKind kind = Acc::default_queue)
-        : Opaque(
-              detail::make_queue_state(new typename Acc::Queue(device.index(), kind), Acc::name, device.index(), kind)),
-          device_(device) {}
+    explicit Queue(Device<Acc> const& device) : Queue(device, Acc::default_queue, default_model(device.index())) {}
+    explicit Queue(Device<Acc> const& device, QueueKind kind)
+        : Queue(device, kind, new typename Acc::Queue(device.index(), kind)) {}
 
     Device<Acc> device() const { return device_; }
     QueueKind kind() const { return detail::state_of(*this)->kind; }
@@ -45,12 +47,27 @@ public:
     typename Acc::Queue& model() const { return static_cast<typename Acc::Queue&>(*detail::state_of(*this)->model); }
 
 private:
+    Queue(Device<Acc> const& device, QueueKind kind, backend::QueueModel* owned)
+        : Opaque(detail::make_queue_state(owned, Acc::name, device.index(), kind)), device_(device) {}
+
+    static backend::QueueModel* default_model(int device) {
+        if constexpr (std::constructible_from<typename Acc::Queue, int>)
+            return new typename Acc::Queue(device);
+        else
+            return new typename Acc::Queue(device, Acc::default_queue);
+    }
+
     Device<Acc> device_;
 };
 
-/// Unless `kind` says otherwise, a GPU's queue is asynchronous and a CPU's queue is blocking.
+/// A GPU's queue is asynchronous, and a CPU's queue is blocking.
 template <Backend Acc>
-Queue<Acc> make_queue(Device<Acc> const& device = Device<Acc>(), QueueKind kind = Acc::default_queue) {
+Queue<Acc> make_queue(Device<Acc> const& device = Device<Acc>()) {
+    return Queue<Acc>(device);
+}
+
+template <Backend Acc>
+Queue<Acc> make_queue(Device<Acc> const& device, QueueKind kind) {
     return Queue<Acc>(device, kind);
 }
 
@@ -64,6 +81,15 @@ Queue<Acc> make_queue(QueueKind kind) {
 template <Backend Acc>
 void wait(Queue<Acc> const& queue) {
     detail::wait(*detail::state_of(queue));
+}
+
+/// Returns when all the work that the device's queues have now is done. If some of it has failed, this throws, and so
+/// does the next `wait` for that queue.
+template <Backend Acc>
+void wait(Device<Acc> const& device) {
+    detail::wait_for_queues(Acc::name, device.index());
+    if constexpr (requires { Acc::wait_for_device(0); })
+        Acc::wait_for_device(device.index());
 }
 
 /// Returns whether all the queue's work has ended.

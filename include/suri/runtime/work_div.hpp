@@ -60,6 +60,14 @@ WorkDiv<N> make_block_div(Device<Acc> const& /*device*/, Vec<N, J> const& blocks
             .shared_bytes = shared_bytes};
 }
 
+/// The logical threads may have several axes. The block then has their product.
+template <Backend Acc, int N, Integer J, int M, Integer K>
+    requires(M > 1)
+WorkDiv<N> make_block_div(Device<Acc> const& device, Vec<N, J> const& blocks, Vec<M, K> const& logical_threads,
+                          Index shared_bytes = 0) {
+    return make_block_div(device, blocks, product(Vec<M>(logical_threads)), shared_bytes);
+}
+
 template <Backend Acc>
 WorkDiv<1> make_block_div(Device<Acc> const& device, Integer auto blocks, Index logical_threads,
                           Index shared_bytes = 0) {

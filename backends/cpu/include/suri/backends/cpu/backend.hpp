@@ -9,6 +9,9 @@ namespace suri::backend {
 ///   W::name
 ///   W::count()    how many threads `run` will use
 ///   W::run(job)   returns when every item is done, and rethrows what one of them threw; any thread may call it
+///
+/// If `run` starts all parts of a job at once, `W` may say so with `static constexpr bool starts_at_once = true`. Suri
+/// then need not record which blocks have started.
 template <class W>
 concept Workers = requires(Job const& job) {
     { W::name } -> std::convertible_to<std::string_view>;
@@ -27,7 +30,8 @@ struct Cpu {
     using Accelerator = detail::cpu::Accelerator<N, Idx, false>;
 
     struct Queue : detail::cpu::Queue<false> {
-        Queue(int /*device*/, QueueKind kind) : detail::cpu::Queue<false>(kind, &W::run) {}
+        Queue(int /*device*/, QueueKind kind)
+            : detail::cpu::Queue<false>(kind, &W::run, requires { requires W::starts_at_once; }) {}
     };
 
     static int device_count() { return 1; }
@@ -38,6 +42,8 @@ struct Cpu {
         properties.processors = W::count();
         return properties;
     }
+
+    static Index free_memory(int /*device*/) { return detail::cpu::available_memory(); }
 
     template <int N, class Idx, class Kernel, class... Args>
     static KernelProperties kernel_properties(int /*device*/) {

@@ -10,11 +10,11 @@ namespace suri::detail::cpu {
 /// The signal handler calls this with the invalid address. It returns only if it does not recognise the fault.
 using FaultHandler = void (*)(void* owner, void const* address);
 
-/// Installs the signal handler, again if someone else has replaced it. From now on `handler`, unless it is null, is
-/// asked about faults on any thread.
-void watch_faults(FaultHandler handler = nullptr);
+/// Installs the signal handler, again if someone else has replaced it. From now on `resolve`, unless it is null, is the
+/// first to be asked about a fault on any thread. If it returns true, the access is tried again.
+void watch_faults(bool (*resolve)(void const* address) = nullptr);
 
-/// Until the end of the scope, its handler is the first to be asked about the calling thread's faults. The handler runs
+/// Until the end of the scope, its handler is asked about the calling thread's faults. The handler runs
 /// on a separate stack, so that it survives a stack overflow.
 class FaultScope {
 public:

@@ -20,6 +20,9 @@ namespace detail::cpu {
 /// Returns the properties of this machine, with `processors` left at 1 for the backend to set.
 DeviceProperties const& host_properties();
 
+/// Returns how many bytes programs can still take without swapping.
+Index available_memory();
+
 /// Returns untouched memory, on huge pages if it is large. Returns null if there is not enough memory.
 void* allocate(Index bytes);
 void deallocate(void* data, Index bytes) noexcept;

@@ -1,4 +1,4 @@
-// These functions tell ASan and TSan about fibers. The symbols are weak, so Suri need not be built with either
+// These functions tell ASan and TSan about fibers and memory. The symbols are weak, so Suri need not be built with either
 // sanitizer.
 #pragma once
 
@@ -8,6 +8,7 @@
 extern "C" {
 [[gnu::weak]] void __sanitizer_start_switch_fiber(void** fake_stack, void const* bottom, std::size_t size);
 [[gnu::weak]] void __sanitizer_finish_switch_fiber(void* fake_stack, void const** old_bottom, std::size_t* old_size);
+[[gnu::weak]] void __asan_poison_memory_region(void const volatile* address, std::size_t size);
 [[gnu::weak]] void __asan_unpoison_memory_region(void const volatile* address, std::size_t size);
 [[gnu::weak]] void* __tsan_get_current_fiber();
 [[gnu::weak]] void* __tsan_create_fiber(unsigned flags);
@@ -21,7 +22,16 @@ extern "C" {
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming, readability-redundant-declaration)
 
+#ifdef __clang__
+#define SURI_NO_SANITIZE __attribute__((disable_sanitizer_instrumentation))
+#else
+#define SURI_NO_SANITIZE __attribute__((no_sanitize("address", "thread")))
+#endif
+
 namespace suri::detail::cpu {
+
+/// With this flag, TSan does not order the two sides of a switch of fibers.
+inline constexpr unsigned tsan_no_sync = 1;
 
 inline bool under_asan() {
     return __sanitizer_start_switch_fiber != nullptr;

@@ -1,0 +1,114 @@
+#pragma once
+
+#include "mapping.hpp"
+#include "ordering.hpp"
+
+#include <suri/backends/cpu/kernel_call.hpp>
+
+#include <chrono>
+
+namespace suri::detail::fibers {
+
+/// An operation is a launch or a copy.
+struct Operation {
+    /// Names some pages of an allocation that the operation has been given.
+    struct Argument {
+        std::weak_ptr<Mapping> mapping;
+        std::size_t first_page;
+        std::size_t last_page;
+        bool is_only_read;
+    };
+
+    /// Describes an access of the host to the pages of an argument, before the operation has ended.
+    struct HostAccess {
+        void const* address;
+        bool writes;
+    };
+
+    /// Reports that the host has touched a byte that the use conflicts with, if it has.
+    static void judge(HostAccess const& access, Mapping const& mapping, PageUse const& use);
+
+    std::string name; ///< It is `kernel "Name"` or `a copy`.
+    Shared<Timeline> timeline;
+    std::vector<Argument> arguments{};
+    std::vector<HostAccess> host_accesses{};
+
+    VectorClock after{};
+    std::uint64_t number = 0; ///< It counts the operations of the queue, from 1.
+    // These are ticks.
+    std::uint64_t submitted = 0;
+    std::uint64_t started = 0;
+    std::uint64_t awaited = UINT64_MAX;
+    std::chrono::steady_clock::time_point submitted_at = std::chrono::steady_clock::now();
+};
+
+/// Puts the operation into the order of its queue, and protects its pinned and managed arguments from the host.
+void submit_operation(std::shared_ptr<Operation> const& operation);
+
+/// While this exists, the operation may touch device memory. It records the operation's footprint where another queue
+/// or the host could interfere.
+///
+/// A copy's footprint is known. A kernel's is found by protecting pages: the first access to a page faults, which gives
+/// one address and saves the page. At the end, the saved page shows which bytes have changed. That needs operations to
+/// run one at a time.
+class Execution {
+public:
+    /// `transfer` is null for a launch, and `call` for a copy.
+    Execution(std::shared_ptr<Operation> operation, cpu::KernelCall const* call, Transfer const* transfer);
+    Execution(Execution const&) = delete;
+    Execution& operator=(Execution const&) = delete;
+    ~Execution();
+
+    /// Returns the execution that the calling thread works for, or null.
+    static Execution*& of_this_thread();
+
+    /// Checks the canaries, and the footprint against those of other operations and the host. Throws what it finds.
+    void finish();
+
+    /// Lets the operation touch the page at this address. The caller holds the simulator's lock.
+    void open_page(std::shared_ptr<Mapping> const& mapping, void const* address);
+
+    /// Leaves an atomic operation's bytes out of the footprint. Atomics of different queues may meet.
+    void note_atomic(void const* address, int bytes);
+
+    /// Gives up the footprint, because a kernel with fences may synchronise by itself with another queue, or with the
+    /// host.
+    void note_fence() { has_fenced_ = true; }
+
+    /// Gives up the footprint, because the kernel waits for something. Other operations may then run beside it.
+    void stop_watching();
+
+    /// These are the arguments whose memory is open from start to end.
+    std::vector<std::shared_ptr<Mapping>> open_arguments;
+    cpu::Caller caller{-1, -1};
+
+private:
+    struct SavedPage {
+        std::shared_ptr<Mapping> mapping;
+        std::unique_ptr<std::byte[]> before;
+        void const* first_address; ///< It is null if the page was opened in advance.
+        cpu::Caller first_caller;
+    };
+
+    using Footprint = std::map<std::pair<Mapping*, std::size_t>, PageUse>;
+
+    void save_page(std::shared_ptr<Mapping> const& mapping, std::size_t page, void const* address);
+    void open_all_locked();
+    Footprint footprint_of_kernel();
+    Footprint footprint_of_copy();
+    void record(Mapping& mapping, std::size_t page, PageUse use);
+
+    std::shared_ptr<Operation> operation_;
+    cpu::KernelCall const* call_;
+    Transfer const* transfer_;
+    Execution* outer_;
+    std::vector<std::shared_ptr<Mapping>> held_;
+    bool is_watching_;
+    bool watches_device_ = false;
+    bool has_fenced_ = false;
+    bool lets_others_run_ = false;
+    std::map<std::byte const*, SavedPage> saved_;
+    std::map<std::byte const*, int> atomics_;
+};
+
+} // namespace suri::detail::fibers

@@ -1,0 +1,26 @@
+set(SURI_SANITIZE OFF CACHE STRING "Build whatever links suri::fibers with a sanitizer: thread (or ON), address, or OFF")
+
+# Passes the sanitizer's flags to the targets that link suri::fibers. Suri's own libraries need none. An installed Suri
+# does not keep the choice, so each project that finds it can make its own.
+function(suri_sanitize_fibers)
+    string(TOLOWER "${SURI_SANITIZE}" choice)
+    if(NOT SURI_SANITIZE)
+        return()
+    elseif(choice MATCHES "^(thread|on|1|true|yes)$")
+        set(flag -fsanitize=thread)
+    elseif(choice STREQUAL address)
+        set(flag -fsanitize=address -fsanitize=undefined)
+    else()
+        message(FATAL_ERROR "SURI_SANITIZE is \"${SURI_SANITIZE}\"; set it to thread, address or OFF")
+    endif()
+    get_target_property(target suri::fibers ALIASED_TARGET)
+    if(NOT target)
+        set(target suri::fibers)
+    endif()
+    foreach(option IN LISTS flag ITEMS -g -fno-omit-frame-pointer)
+        set_property(TARGET ${target} APPEND PROPERTY
+            INTERFACE_COMPILE_OPTIONS "$<BUILD_INTERFACE:$<$<COMPILE_LANGUAGE:CXX>:${option}>>")
+    endforeach()
+    list(TRANSFORM flag REPLACE ".+" "$<BUILD_INTERFACE:\\0>")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_OPTIONS ${flag})
+endfunction()
