@@ -10,6 +10,7 @@ suri_add_library(common
         core/shared.cpp
         kernel/checked_view.cpp
         runtime/device.cpp
+        runtime/device_preparation.cpp
         runtime/event.cpp
         runtime/gpu_model.cpp
         runtime/launch.cpp
@@ -23,6 +24,7 @@ suri_add_library(common
         memory/array.cpp
         memory/constant.cpp
         memory/copy.cpp
+        memory/global_store.cpp
         memory/pool.cpp
         algorithm/operand.cpp)
 

@@ -44,13 +44,20 @@ macro(add_gpu_test_program gpu name)
     endif()
 endmacro()
 
-add_test_program(units core/vec.cpp core/error.cpp core/version.cpp kernel/random.cpp backends/gpu.cpp boundary/cpu_fill.cpp
+add_test_program(units core/vec.cpp core/error.cpp core/version.cpp kernel/random.cpp kernel/view.cpp backends/gpu.cpp boundary/cpu_fill.cpp
                  schedule/tiling.cpp schedule/tuner.cpp analysis/footprint.cpp)
 target_compile_definitions(units PRIVATE PACKAGE_VERSION="${PROJECT_VERSION}")
 
+# The standard library has no mdspan before C++23, but the CUDA Toolkit has one that any compiler can use.
+if(TARGET suri::cuda)
+    suri_find_cuda(12)
+    list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE cccl)
+    target_include_directories(units SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${cccl})
+endif()
+
 include(conformance/suite.cmake)
 add_test_program(conformance ${conformance_sources} LINK ${cpus})
-set_target_properties(conformance PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
+set_target_properties(conformance PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
 target_compile_options(conformance PRIVATE $<$<CONFIG:Release>:-O1>) # a third of the time of -O3
 suri_lint_together(conformance)
 foreach(gpu IN LISTS gpus)

@@ -87,6 +87,22 @@ public:
         return place == Place::pinned ? cudaFreeHost(data) : cudaFree(data);
     }
 
+    StatusCode free_memory(std::size_t* bytes) override {
+        std::size_t total = 0;
+        return cudaMemGetInfo(bytes, &total);
+    }
+
+    StatusCode register_host(void** for_kernels, void* data, std::size_t bytes) override {
+        if (StatusCode const status = cudaHostRegister(data, bytes, cudaHostRegisterPortable | cudaHostRegisterMapped))
+            return status;
+        StatusCode const status = cudaHostGetDevicePointer(for_kernels, data, 0);
+        if (status != cudaSuccess)
+            unregister_host(data);
+        return status;
+    }
+
+    StatusCode unregister_host(void* data) override { return cudaHostUnregister(data); }
+
     StatusCode symbol_address(void** address, void const* symbol) override {
         return cudaGetSymbolAddress(address, symbol);
     }

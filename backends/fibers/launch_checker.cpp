@@ -2,34 +2,20 @@
 
 #include "simulator.hpp"
 #include <suri/backends/cpu/kernel_error.hpp>
-#include <suri/backends/cpu/sanitizers.hpp>
 
 #include <suri/backends/fibers.hpp>
 
 #include <cstdio>
 
-#include <sys/mman.h>
-
 namespace suri::detail::fibers {
 
 LaunchChecker::LaunchChecker(cpu::KernelCall const& call, Execution& execution, int its_device, std::uint64_t its_seed)
     : call_(call), execution_(execution) {
-    constexpr std::size_t nearest = 16;
     auto const properties = AccFibers::properties(its_device);
     device = its_device;
     warp_size = properties.warp_size;
     max_shared_bytes = properties.max_shared_bytes;
     seed = its_seed;
-    if (cpu::under_asan())
-        return;
-    std::lock_guard const lock(simulator().mutex);
-    for (auto const& mapping : execution.open_arguments) {
-        auto const& [before, after] = mapping->canaries;
-        canaries_.emplace_back(Canary{before.bytes.last(lesser(before.bytes.size(), nearest)), before.pattern},
-                               mapping.get());
-        canaries_.emplace_back(Canary{after.bytes.first(lesser(after.bytes.size(), nearest)), after.pattern},
-                               mapping.get());
-    }
 }
 
 void LaunchChecker::adopt_thread() {
@@ -38,14 +24,8 @@ void LaunchChecker::adopt_thread() {
 
 void LaunchChecker::switch_to(cpu::Caller caller) {
     auto const last = std::exchange(execution_.caller, caller);
-    for (auto const& [canary, mapping] : canaries_) {
-        if (last.thread >= 0 && canary.damage() != nullptr) {
-            std::lock_guard const lock(simulator().mutex);
-            mapping->protect(PROT_READ | PROT_WRITE);
-            if (auto const overrun = mapping->find_overrun(); !overrun.empty())
-                throw cpu::KernelError(call_, last, "it " + overrun);
-        }
-    }
+    if (auto const overrun = last.thread >= 0 ? execution_.find_near_overrun() : ""; !overrun.empty())
+        throw cpu::KernelError(call_, last, join({"it ", overrun}));
 }
 
 void LaunchChecker::on_atomic(cpu::Caller caller, cpu::AtomicAccess const& access) {

@@ -30,8 +30,6 @@ private:
 
     cpu::KernelCall const& call_;
     Execution& execution_;
-    /// These are the bytes nearest to the kernel's buffers, which are checked after each thread.
-    std::vector<std::pair<Canary, Mapping*>> canaries_;
     /// For each address, this holds the atomics since the last fence. Two of each kind are enough.
     std::unordered_map<void const*, std::vector<AtomicUse>> atomics_;
     bool asked_position_ = false;

@@ -71,7 +71,7 @@ bool Mapping::protect(int protection, std::size_t first, std::size_t last) const
     return mprotect(page_start(first), (lesser(last, page_count()) - first) * page_bytes(), protection) == 0;
 }
 
-void Mapping::set_canaries(Index element_bytes) {
+void Mapping::set_canaries() {
     remove_canaries();
     auto const before = static_cast<std::size_t>(lesser(data - pages.data(), allocation_alignment));
     auto const after =
@@ -102,8 +102,9 @@ std::string Mapping::find_overrun() {
     std::string message;
     for (auto const& canary : canaries) {
         if (auto const* const damage = cpu::under_asan() ? nullptr : canary.damage()) {
-            message =
-                join({"wrote outside a buffer, at ", describe(damage), "; check the index against the buffer's size"});
+            Index const within = ((damage - data) % element_bytes + element_bytes) % element_bytes;
+            message = join({"wrote outside a buffer, at ", describe(damage - within),
+                            "; check the index against the buffer's size"});
             write_canary(canary);
         }
     }

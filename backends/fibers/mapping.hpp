@@ -46,8 +46,8 @@ public:
     /// Sets the protection of the pages from `first` to `last - 1`, or of all. Returns whether that worked.
     bool protect(int protection, std::size_t first = 0, std::size_t last = SIZE_MAX) const;
 
-    /// Writes the canaries for a buffer of `bytes`, with elements of this size. The memory must be writable.
-    void set_canaries(Index element_bytes);
+    /// Writes the canaries for a buffer of `bytes`. The memory must be writable.
+    void set_canaries();
     void remove_canaries();
 
     /// Returns a message that begins "wrote", if a canary has changed, and mends the canary. The memory must be
@@ -60,6 +60,7 @@ public:
     std::byte* data;
     Index capacity;
     Index bytes; ///< The buffer may be smaller than the memory that the pool has given it.
+    Index element_bytes = 1;
     int device;
     Place place;
     std::string label;

@@ -160,12 +160,13 @@ void AccFibers::hand_out(void* data, backend::MemoryRequest const& request, Inde
     auto& mapping = *all.find(data);
     mapping.label = request.label;
     mapping.bytes = request.bytes;
+    mapping.element_bytes = element_bytes;
     mapping.uses.clear();
     // Queued work may still use memory from the pool as the buffer that it was before.
     if (!std::exchange(mapping.is_new, false) && (all.queued > 0 || !all.running.empty()))
         return mapping.remove_canaries();
     mapping.protect(PROT_READ | PROT_WRITE);
-    mapping.set_canaries(element_bytes);
+    mapping.set_canaries();
     if (mapping.is_on_device() && all.running.empty())
         mapping.protect(PROT_NONE);
 }

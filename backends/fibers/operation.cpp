@@ -97,7 +97,9 @@ Execution::Execution(std::shared_ptr<Operation> operation, cpu::KernelCall const
 
     bool const opens_on_demand = watches_device_ && call_ != nullptr;
     if (!opens_on_demand)
-        open_all_locked();
+        for (auto const& [data, mapping] : all.mappings)
+            if (mapping->is_on_device())
+                mapping->protect(read_and_write);
     for (auto const& [weak, first, last, is_only_read] : operation_->arguments) {
         auto const mapping = weak.lock();
         if (!mapping)
@@ -105,13 +107,13 @@ Execution::Execution(std::shared_ptr<Operation> operation, cpu::KernelCall const
         held_.push_back(mapping);
         if (mapping->is_on_device()) {
             if (!opens_on_demand)
-                open_arguments.push_back(mapping);
+                watch_canaries(*mapping, first, last);
         } else if (call_ != nullptr && opens_on_demand) {
             mapping->is_watched = mapping->protect(PROT_NONE);
         } else if (call_ == nullptr || timeline.kind == QueueKind::blocking || !is_watching_) {
             // The host does not run beside a blocking queue, so no fault is needed to tell their accesses apart.
             mapping->protect(read_and_write, first, last);
-            open_arguments.push_back(mapping);
+            watch_canaries(*mapping, first, last);
             for (std::size_t page = first; is_watching_ && call_ != nullptr && timeline.is_default && page < last;
                  ++page)
                 save_page(mapping, page, nullptr);
@@ -134,10 +136,27 @@ Execution::~Execution() {
     all.changed.notify_all();
 }
 
-void Execution::open_all_locked() {
-    for (auto const& [data, mapping] : simulator().mappings)
-        if (mapping->is_on_device())
+void Execution::watch_canaries(Mapping& mapping, std::size_t first_page, std::size_t last_page) {
+    constexpr std::size_t nearest = 16;
+    auto const& [before, after] = mapping.canaries;
+    for (auto const bytes : {before.bytes.last(lesser(before.bytes.size(), nearest)),
+                             after.bytes.first(lesser(after.bytes.size(), nearest))})
+        if (!bytes.empty() && !cpu::under_asan() && mapping.page_of(&bytes.front()) >= first_page &&
+            mapping.page_of(&bytes.back()) < last_page)
+            near_canaries_.emplace_back(Canary{bytes, before.pattern}, &mapping);
+}
+
+std::string Execution::find_near_overrun() {
+    // NOLINTNEXTLINE(modernize-loop-convert): reading a canary may fault, and that may add to the list
+    for (std::size_t i = 0; i < near_canaries_.size(); ++i) {
+        if (auto const [canary, mapping] = near_canaries_[i]; canary.damage() != nullptr) {
+            std::lock_guard const lock(simulator().mutex);
             mapping->protect(read_and_write);
+            if (auto overrun = mapping->find_overrun(); !overrun.empty())
+                return overrun;
+        }
+    }
+    return {};
 }
 
 void Execution::save_page(std::shared_ptr<Mapping> const& mapping, std::size_t page, void const* address) {
@@ -152,6 +171,8 @@ void Execution::save_page(std::shared_ptr<Mapping> const& mapping, std::size_t p
 
 void Execution::open_page(std::shared_ptr<Mapping> const& mapping, void const* address) {
     std::size_t const page = mapping->page_of(address);
+    if (is_watching_ && !saved_.contains(mapping->page_start(page)))
+        watch_canaries(*mapping, page, page + 1);
     if (is_watching_ && call_ != nullptr && saved_.size() < most_saved_pages &&
         mapping->protect(read_and_write, page, page + 1))
         save_page(mapping, page, address);

@@ -78,8 +78,10 @@ public:
     /// Gives up the footprint, because the kernel waits for something. Other operations may then run beside it.
     void stop_watching();
 
-    /// These are the arguments whose memory is open from start to end.
-    std::vector<std::shared_ptr<Mapping>> open_arguments;
+    /// Looks at the bytes nearest to the buffers that the operation can reach at the moment. That is quick enough to do
+    /// after each thread. Returns what `Mapping::find_overrun` does.
+    std::string find_near_overrun();
+
     cpu::Caller caller{-1, -1};
 
 private:
@@ -93,7 +95,7 @@ private:
     using Footprint = std::map<std::pair<Mapping*, std::size_t>, PageUse>;
 
     void save_page(std::shared_ptr<Mapping> const& mapping, std::size_t page, void const* address);
-    void open_all_locked();
+    void watch_canaries(Mapping& mapping, std::size_t first_page, std::size_t last_page);
     Footprint footprint_of_kernel();
     Footprint footprint_of_copy();
     void record(Mapping& mapping, std::size_t page, PageUse use);
@@ -103,6 +105,7 @@ private:
     Transfer const* transfer_;
     Execution* outer_;
     std::vector<std::shared_ptr<Mapping>> held_;
+    std::vector<std::pair<Canary, Mapping*>> near_canaries_;
     bool is_watching_;
     bool watches_device_ = false;
     bool has_fenced_ = false;

@@ -135,6 +135,34 @@ void deallocate(Driver& driver, void* data, backend::MemoryRequest const& reques
     }
 }
 
+Index free_memory(Driver& driver, int device) {
+    DeviceScope const scope(driver, device);
+    std::size_t bytes = 0;
+    driver.check(driver.runtime.free_memory(&bytes), {"asking for the free memory"});
+    return static_cast<Index>(bytes);
+}
+
+void* register_host(Driver& driver, void* data, backend::MemoryRequest const& request) {
+    DeviceScope const scope(driver, request.device);
+    void* for_kernels = nullptr;
+    driver.check(driver.runtime.register_host(&for_kernels, data, static_cast<std::size_t>(request.bytes)),
+                 {"register_host: pinning ", request.bytes, " bytes"});
+    return for_kernels;
+}
+
+void unregister_host(Driver& driver, void* data, backend::MemoryRequest const& request) noexcept {
+    if (DeviceScope const scope(driver, request.device, std::nothrow); scope.entered()) {
+        // Any stream may still be using a view of the memory.
+        driver.runtime.wait_for_device();
+        driver.runtime.unregister_host(data);
+    }
+}
+
+void wait_for_device(Driver& driver, int device) {
+    DeviceScope const scope(driver, device);
+    driver.check(driver.runtime.wait_for_device(), {"queued work"});
+}
+
 void* symbol_address(Driver& driver, int device, void const* symbol) {
     DeviceScope const scope(driver, device);
     void* address = nullptr;

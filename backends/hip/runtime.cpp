@@ -78,6 +78,22 @@ public:
         return place == Place::pinned ? hipHostFree(data) : hipFree(data);
     }
 
+    StatusCode free_memory(std::size_t* bytes) override {
+        std::size_t total = 0;
+        return hipMemGetInfo(bytes, &total);
+    }
+
+    StatusCode register_host(void** for_kernels, void* data, std::size_t bytes) override {
+        if (StatusCode const status = hipHostRegister(data, bytes, hipHostRegisterPortable | hipHostRegisterMapped))
+            return status;
+        StatusCode const status = hipHostGetDevicePointer(for_kernels, data, 0);
+        if (status != hipSuccess)
+            unregister_host(data);
+        return status;
+    }
+
+    StatusCode unregister_host(void* data) override { return hipHostUnregister(data); }
+
     StatusCode symbol_address(void** address, void const* symbol) override {
         return hipGetSymbolAddress(address, symbol);
     }

@@ -8,4 +8,10 @@ void check_same_extents(char const* call, AnyVec const& first, AnyVec const& oth
               "; give all the same, with subview if need be"});
 }
 
+void check_room(char const* call, char const* name, Index size, Index needed) {
+    if (size < needed)
+        fail({call, ": the result has ", needed, " elements, but ", name, " has room for ", size,
+              "; make it as large as the input"});
+}
+
 } // namespace suri::detail

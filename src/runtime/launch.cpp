@@ -1,5 +1,7 @@
 #include <suri/runtime/launch.hpp>
 
+#include <suri/runtime/device_preparation.hpp>
+
 namespace suri::detail {
 namespace {
 
@@ -19,6 +21,7 @@ Launch::Launch(std::string_view label, QueueState const& on, int index_bits, Dev
     : kernel(label), queue(on), division(given), empty(holds_nothing(given.blocks)), index_bits_(index_bits),
       activity_scope_({Activity::Kind::launch, label, on.backend, on.device}) {
     check_division(label, division, rank, device, compiled);
+    prepare_device(on);
     if (index_bits == 64 || empty)
         return;
     auto const elements = division.blocks * division.threads * division.elements;

@@ -1,5 +1,9 @@
 // What only the mock runtime can show of backends/gpu: failures, and the state that calls leave behind.
 #include <support/accelerators.hpp>
+
+#include <suri/host_memory.hpp>
+
+#include <span>
 #include <support/gate.hpp>
 
 #include <optional>
@@ -107,6 +111,20 @@ TEST_CASE("a queue has its own stream, and events of different devices have no c
     CHECK_ERROR(suri::seconds_between(suri::record(queue), suri::record(suri::make_queue<suri::AccSerial>())),
                 "no common clock");
     CHECK_FALSE(suri::enable_peer_access(other.device(), queue.device()));
+}
+
+TEST_CASE("kernels find registered memory at the address that the runtime gives") {
+    auto const queue = suri::make_queue<AccMockGpu>();
+    std::vector<int> values(4);
+    MockApi::state.registered_offset = 2 * sizeof(int);
+    {
+        auto const registered = suri::register_host(queue, std::span(values).first(2));
+        suri::fill(queue, subview(registered, {1, 2}), 5);
+        CHECK(MockApi::state.registrations == 1);
+    }
+    MockApi::state.registered_offset = 0;
+    CHECK(MockApi::state.registrations == 0);
+    CHECK(values == std::vector{0, 0, 0, 5});
 }
 
 } // namespace test

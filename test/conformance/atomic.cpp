@@ -35,25 +35,29 @@ struct EachOnce {
     }
 };
 
-template <Scope S, class Acc, class T>
-void check_each(suri::Queue<Acc> const& queue, T a, T b) {
-    std::vector<T> expected{T(a + b), T(a - b), std::min(a, b), std::max(a, b), b, b, a, a};
+template <class T>
+void check_each(std::vector<T> const& found, T a, T b) {
+    std::vector<T> expected;
+    for (T const left : {T(a + b), T(a - b), std::min(a, b), std::max(a, b), b, b, a, a})
+        expected.insert(expected.end(), {left, a});
     if constexpr (suri::Integer<T>)
-        expected.insert(expected.end(), {T(a & b), T(a | b), T(a ^ b)});
-    auto const count = static_cast<Index>(expected.size());
-    auto const out = filled(queue, Vec{2, count}, a);
-    suri::fill(queue, subview(out, {{1, 0}, {2, count}}), 0);
-    suri::launch(queue, 1, EachOnce<S>{}, a, b, out);
-    CHECK(download(queue, subview(out, {{0, 0}, {1, count}})) == expected);
-    CHECK(download(queue, subview(out, {{1, 0}, {2, count}})) == std::vector(expected.size(), a));
+        expected.insert(expected.end(), {T(a & b), a, T(a | b), a, T(a ^ b), a});
+    CHECK(found == expected);
 }
 
 template <class Acc, class T>
 void check_all_scopes(T a, T b) {
     auto const queue = suri::make_queue<Acc>();
-    check_each<Scope::block>(queue, a, b);
-    check_each<Scope::device>(queue, b, a);
-    check_each<Scope::system>(queue, a, b);
+    Vec const extents{2, suri::Integer<T> ? 11 : 8};
+    auto const check = [&](auto kernel, T start, T value) {
+        auto const out =
+            uploaded(queue, extents, tabulate(product(extents), [&](Index i) { return i % 2 == 0 ? start : T{}; }));
+        suri::launch(queue, 1, kernel, start, value, out);
+        check_each(download(queue, out), start, value);
+    };
+    check(EachOnce<Scope::block>{}, a, b);
+    check(EachOnce<Scope::device>{}, b, a);
+    check(EachOnce<Scope::system>{}, a, b);
 }
 
 TEMPLATE_LIST_TEST_CASE("each atomic updates as its plain form does, and returns the old value", "", Accelerators) {
@@ -121,6 +125,73 @@ TEMPLATE_LIST_TEST_CASE("no update is lost when all threads contend, even for a 
     CHECK(found[1] == count - 1);
     CHECK(found[2] == -2 * count);
     CHECK(std::isnan(found[3]));
+}
+
+/// The blocks take turns, from the last to the first, and so do the first threads of the warps in a block. Each waits
+/// for its turn with another kind of atomic, and appends its number to a list that only the turn protects.
+struct Relay {
+    SURI_FN void operator()(suri::Accelerator auto const& acc, auto turn, auto list) const {
+        using suri::MemoryOrder;
+        int const blocks = static_cast<int>(suri::extent<suri::Grid, suri::Blocks>(acc));
+        int const own = blocks - 1 - static_cast<int>(suri::index<suri::Grid, suri::Blocks>(acc));
+        int& turn_in_block = suri::shared<int, struct Turn>(acc);
+        int const self = suri::thread_number(acc);
+        if (self == 0) {
+            turn_in_block = 0;
+            while ((own % 2 == 0 ? suri::atomic_load<Scope::device, MemoryOrder::acquire>(acc, &turn[0])
+                                 : suri::atomic_add<Scope::device, MemoryOrder::acq_rel>(acc, &turn[0], 0)) != own) {
+            }
+        }
+        suri::sync_block(acc);
+        if (self % 64 == 0) {
+            int const place = 2 - self / 64;
+            while (suri::atomic_compare_swap<Scope::block, MemoryOrder::acquire>(acc, &turn_in_block, place, -1) !=
+                   place) {
+            }
+            list[1 + list[0]++] = 10 * own + place;
+            suri::atomic_store<Scope::block, MemoryOrder::release>(acc, &turn_in_block, place + 1);
+        }
+        suri::sync_block(acc);
+        if (self == 0)
+            suri::atomic_store<Scope::device, MemoryOrder::release>(acc, &turn[0], own + 1);
+    }
+};
+
+TEMPLATE_LIST_TEST_CASE("a thread that polls lets later threads and blocks run, and acquires what they release", "",
+                        Accelerators) {
+    auto const queue = suri::make_queue<TestType>();
+    constexpr Index blocks = 9;
+    auto const list = filled(queue, Vec{1 + 3 * blocks}, 0);
+    suri::launch(queue, suri::WorkDiv<1>{.blocks = blocks, .threads = 192}, Relay{}, filled(queue, Vec{1}, 0), list);
+    CHECK(download(queue, list) == tabulate(1 + 3 * blocks, [](Index i) {
+              return static_cast<int>(i == 0 ? 3 * blocks : (i - 1) / 3 * 10 + (i - 1) % 3);
+          }));
+}
+
+/// Atomics of the default scope go to five shared variables, to dynamic shared memory and to global memory in turn.
+struct EverySpace {
+    SURI_FN void operator()(suri::Accelerator auto const& acc, auto total) const {
+        float* const places[] = {&suri::shared<float, struct First>(acc),
+                                 &suri::shared<float, struct Second>(acc),
+                                 &suri::shared<float, struct Third>(acc),
+                                 &suri::shared<float, struct Fourth>(acc),
+                                 &suri::shared<float, struct Fifth>(acc),
+                                 suri::dynamic_shared<float>(acc).data(),
+                                 &total[0]};
+        suri::logical_threads(acc, 6, [&](int place) { *places[place] = 0; });
+        suri::sync_block(acc);
+        for (Index const i : suri::elements(acc, 70'000))
+            suri::atomic_add(acc, places[i % 7], 1);
+        suri::sync_block(acc);
+        suri::logical_threads(acc, 6, [&](int place) { suri::atomic_add(acc, &total[1], *places[place]); });
+    }
+};
+
+TEMPLATE_LIST_TEST_CASE("one atomic may reach shared and global memory", "", Accelerators) {
+    auto const queue = suri::make_queue<TestType>();
+    auto const total = filled(queue, Vec{2}, 0.0F);
+    suri::launch(queue, suri::make_block_div(queue.device(), 6, 32, sizeof(float)), EverySpace{}, total);
+    CHECK(download(queue, total) == std::vector{10'000.0F, 60'000.0F});
 }
 
 } // namespace test

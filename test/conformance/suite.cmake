@@ -1,5 +1,6 @@
 # The suite that every backend passes.
-set(conformance_sources launch memory places queue block atomic warp numbers algorithm)
+set(conformance_sources
+    launch threads memory arguments places queue block atomic warp numbers storage_types algorithm rearranging)
 list(TRANSFORM conformance_sources REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/\\0.cpp")
 
 # The suite as one source, which compiles in half the time.

@@ -95,4 +95,45 @@ TEMPLATE_LIST_TEST_CASE("lanes that have returned take no part", "", Accelerator
     CHECK(download(queue, out) == std::vector<LaneMask>(3, 4000 + 0b111000));
 }
 
+struct Groups {
+    SURI_FN void operator()(suri::Accelerator auto const& acc, auto out) const {
+        int const self = suri::thread_number(acc);
+        int const size = suri::warp_size(acc);
+        out(0, self) = suri::warp_match_any(acc, self % 5);
+        out(1, self) = suri::warp_match_any(acc, (Index{self / 3} << 32) + 7);
+        out(2, self) =
+            static_cast<LaneMask>(suri::shuffle_down(acc, self, size) + suri::shuffle_up(acc, self, size + 1) +
+                                  suri::shuffle_xor(acc, self, size));
+        out(3, self) = suri::with_warp_size(acc, [](auto fixed) { return LaneMask{sizeof(char[fixed.value])}; });
+        if (self % 4 == 1)
+            out(4, self) = suri::active_mask(acc);
+        static_assert(suri::min_warp_size<decltype(acc)> >= 32 && suri::max_warp_size<decltype(acc)> <= 64);
+    }
+};
+
+TEMPLATE_LIST_TEST_CASE("lanes find their equals and their branch, and a shuffle over a whole warp stays put", "",
+                        Accelerators) {
+    for (auto const& device : devices<TestType>()) {
+        auto const queue = suri::make_queue(device);
+        int const size = properties(device).warp_size;
+        auto const out = filled(queue, Vec{5, 75}, LaneMask{0});
+        suri::launch(queue, suri::WorkDiv<1>{.threads = 75}, Groups{}, out);
+        auto const found = download(queue, out);
+        for (int self = 0; self < 75; ++self) {
+            auto const lanes = [&](auto const& key) {
+                LaneMask same = 0;
+                for (int other = self / size * size; other < 75 && other / size == self / size; ++other)
+                    same |= LaneMask{key(other) == key(self)} << other % size;
+                return same;
+            };
+            auto const* const own = &found[5 * static_cast<std::size_t>(self)];
+            CHECK(std::vector(own, own + 4) ==
+                  std::vector{lanes([](int t) { return t % 5; }), lanes([](int t) { return t / 3; }),
+                              static_cast<LaneMask>(3 * self), static_cast<LaneMask>(size)});
+            // A GPU is free to split a branch further, but has no reason to here.
+            CHECK(own[4] == (self % 4 == 1 ? lanes([](int t) { return t % 4; }) : 0));
+        }
+    }
+}
+
 } // namespace test

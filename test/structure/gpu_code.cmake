@@ -45,6 +45,20 @@ foreach(solver mhd5Rates ice4Flow)
     require_no_spills(ColumnSweep ${solver})
 endforeach()
 
+# A struct of buffers dissolves too, and each of the kernel's other features is one instruction.
+require_no_spills(Unpacking Push)
+string(REGEX MATCH "\\.entry [^(]*Unpacking[^(]*Push.*" kernel "${ptx}")
+string(FIND "${kernel}" "\n}" end)
+string(SUBSTRING "${kernel}" 0 ${end} kernel)
+foreach(instruction ld.global.nc.v4 ld.global.v4 st.global.v4 cvt.f32.f16 match.any.sync fence.acq_rel.gpu)
+    if(NOT kernel MATCHES ${instruction})
+        message(SEND_ERROR "Push has no ${instruction}")
+    endif()
+endforeach()
+if(kernel MATCHES "ld\\.global\\.f32")
+    message(SEND_ERROR "Push loads a Float4 element by element")
+endif()
+
 # One kernel serves every tile, depth and number of elements.
 foreach(tag InFloat InDouble OnPlane)
     require_no_spills(OverlappedSweep ${tag})

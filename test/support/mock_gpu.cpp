@@ -133,6 +133,20 @@ public:
         return ok;
     }
 
+    StatusCode free_memory(std::size_t* bytes) override {
+        return give(bytes, static_cast<std::size_t>(MockApi::state.capacity - MockApi::state.bytes_in_use));
+    }
+
+    StatusCode register_host(void** for_kernels, void* data, std::size_t /*bytes*/) override {
+        ++MockApi::state.registrations;
+        return give(for_kernels, static_cast<void*>(static_cast<std::byte*>(data) + MockApi::state.registered_offset));
+    }
+
+    StatusCode unregister_host(void* /*data*/) override {
+        --MockApi::state.registrations;
+        return ok;
+    }
+
     StatusCode symbol_address(void** address, void const* symbol) override {
         return give(address, const_cast<void*>(symbol));
     }

@@ -25,6 +25,8 @@ struct MockApi {
         std::atomic<StatusCode> next_launch = ok;
         std::atomic<StatusCode> next_wait = ok;
         std::atomic<int> calls_from_callbacks = 0;
+        std::atomic<int> registrations = 0;
+        suri::Index registered_offset = 0;          ///< Kernels find registered memory this many bytes further on.
         std::atomic<suri::Index> loaded_blocks = 0; ///< of generated kernels, which are counted but not run
     };
     static State state;

@@ -37,6 +37,9 @@ auto operand(A& array) {
 
 void check_same_extents(char const* call, AnyVec const& first, AnyVec const& other);
 
+/// Throws unless the array `name` has at least `needed` elements.
+void check_room(char const* call, char const* name, Index size, Index needed);
+
 template <class First, class... Rest>
 auto common_extents([[maybe_unused]] char const* call, First& first, Rest&... rest) {
     auto const extents = make_view(first).extents();
@@ -48,6 +51,15 @@ template <class T, class Acc>
 Buffer<T, 1, Acc> scratch(Queue<Acc> const& queue, Index count) {
     return alloc<T>(queue, AllocOptions{"scratch of an algorithm", true}, count);
 }
+
+/// Returns the first `count` elements of a buffer or view.
+template <class A>
+A head(A const& array, Index count) {
+    return subview(array, Box<1>{0, count});
+}
+
+template <class Order, class A, class B = A>
+concept Compares = std::predicate<Order const&, ElementOf<A> const&, ElementOf<B> const&>;
 
 } // namespace detail
 } // namespace suri

@@ -32,6 +32,7 @@ SURI_OPERATION(Min, T, detail::or_nan(b < a ? b : a, b))
 SURI_OPERATION(Max, T, detail::or_nan(a < b ? b : a, b))
 SURI_OPERATION(Less, bool, a < b)
 SURI_OPERATION(Greater, bool, b < a)
+SURI_OPERATION(Equal, bool, a == b)
 #undef SURI_OPERATION
 
 /// The operation combines two values of `T` into one. It must be associative.

@@ -24,6 +24,15 @@ struct NanLast {
     }
 };
 
+/// Returns the order that a merge sort uses for `before`.
+template <class K, class Before>
+auto total_order(Before const& before) {
+    if constexpr (Real<K> && (std::same_as<Before, Less> || std::same_as<Before, Greater>))
+        return NanLast<Before>{};
+    else
+        return before;
+}
+
 template <class Acc, class K, class V, class Before>
 void sort_sides(Queue<Acc> const& queue, SortSides<K, V>& sides, Before const& before) {
     constexpr bool descending = std::same_as<Before, Greater>;
@@ -34,10 +43,8 @@ void sort_sides(Queue<Acc> const& queue, SortSides<K, V>& sides, Before const& b
         RadixSort<Acc>::template run<descending>(queue, unchanged, nullptr, bytes);
         auto const workspace = scratch<std::byte>(queue, static_cast<Index>(bytes) + 1);
         RadixSort<Acc>::template run<descending>(queue, sides, workspace.data(), bytes);
-    } else if constexpr (Real<K> && plain) {
-        merge_sort(queue, sides, NanLast<Before>{});
     } else {
-        merge_sort(queue, sides, before);
+        merge_sort(queue, sides, total_order<K>(before));
     }
 }
 
@@ -71,8 +78,7 @@ void sort_arrays(Queue<Acc> const& queue, Keys const& keys, Values const& values
 
 /// Queues a stable sort, by a strict weak order.
 template <Backend Acc, ArrayOn<Acc> Keys, class Before = Less>
-    requires detail::Writable<Keys> && detail::Flat<Keys> &&
-             std::predicate<Before const&, detail::ElementOf<Keys> const&, detail::ElementOf<Keys> const&>
+    requires detail::Writable<Keys> && detail::Flat<Keys> && detail::Compares<Before, Keys>
 void sort(Queue<Acc> const& queue, Keys&& keys, Before const& before = {}) {
     detail::sort_arrays(queue, detail::operand(keys), View<detail::KeysOnly>(), before);
 }
@@ -80,7 +86,7 @@ void sort(Queue<Acc> const& queue, Keys&& keys, Before const& before = {}) {
 /// Queues a stable sort of the keys, which moves each value with its key.
 template <Backend Acc, ArrayOn<Acc> Keys, ArrayOn<Acc> Values, class Before = Less>
     requires detail::Writable<Keys> && detail::Flat<Keys> && detail::Writable<Values> && detail::Flat<Values> &&
-             std::predicate<Before const&, detail::ElementOf<Keys> const&, detail::ElementOf<Keys> const&>
+             detail::Compares<Before, Keys>
 void sort_by_key(Queue<Acc> const& queue, Keys&& keys, Values&& values, Before const& before = {}) {
     detail::common_extents("sort_by_key", keys, values);
     detail::sort_arrays(queue, detail::operand(keys), detail::operand(values), before);

@@ -16,8 +16,13 @@ concept Real = std::same_as<T, float> || std::same_as<T, double>;
 template <class T>
 concept Number = Integer<T> || std::floating_point<T>;
 
+/// Specialise this as true for a type whose bytes are all there is to it, although it is not trivially copyable. Suri
+/// then copies it byte by byte, and runs neither its constructors nor its destructor in a buffer.
+template <class T>
+inline constexpr bool enable_bitwise = false;
+
 /// A value of such a type can be copied to a device byte by byte.
 template <class T>
-concept Bitwise = std::is_trivially_copyable_v<T>;
+concept Bitwise = std::is_trivially_copyable_v<T> || enable_bitwise<std::remove_cv_t<std::remove_all_extents_t<T>>>;
 
 } // namespace suri

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <suri/core/macros.hpp>
+
 #include <utility>
 
 namespace suri::detail {
@@ -40,20 +42,27 @@ public:
     }
 
     // There is no move constructor, so a handle that was moved from stays usable.
-    Shared(Shared const& other) noexcept : counted_(other.counted_), value_(other.value_) { Counted::retain(counted_); }
+    // A kernel may copy and destroy null handles, in the buffers of a struct.
+    SURI_HOST_DEVICE Shared(Shared const& other) noexcept : counted_(other.counted_), value_(other.value_) {
+        if (counted_ != nullptr)
+            SURI_ON_HOST(Counted::retain(counted_));
+    }
 
     template <class Derived>
     Shared(Shared<Derived> const& other) noexcept : counted_(other.counted_), value_(other.value_) {
         Counted::retain(counted_);
     }
 
-    Shared& operator=(Shared other) noexcept {
+    SURI_HOST_DEVICE Shared& operator=(Shared other) noexcept {
         std::swap(counted_, other.counted_);
         std::swap(value_, other.value_);
         return *this;
     }
 
-    ~Shared() { Counted::release(counted_); }
+    SURI_HOST_DEVICE ~Shared() {
+        if (counted_ != nullptr)
+            SURI_ON_HOST(Counted::release(counted_));
+    }
 
     T& operator*() const { return *value_; }
     T* operator->() const { return value_; }

@@ -25,11 +25,16 @@
         SURI_CALL(name, x)                                                                                             \
     }
 
-// The first argument sets the precision, so that a literal does not turn a float's arithmetic into a double's.
+// The first argument sets the precision, so that a literal does not turn a float's arithmetic into a double's. If
+// the first is an integer, the second sets it, and two integers give a double.
 #define SURI_FUNCTION_2(name)                                                                                          \
     template <Real T, Number U>                                                                                        \
     SURI_FN T name(T x, U y) {                                                                                         \
         SURI_CALL(name, x, static_cast<T>(y))                                                                          \
+    }                                                                                                                  \
+    template <Integer T, Number U>                                                                                     \
+    SURI_FN auto name(T x, U y) {                                                                                      \
+        return suri::name(static_cast<std::conditional_t<Real<U>, U, double>>(x), y);                                  \
     }
 
 namespace suri {

@@ -98,7 +98,7 @@ SURI_FN T shuffle(A const& acc, T value, int operand, Lanes lanes, Where where) 
     if (Kind != backend::Shuffle::lane && operand >= acc.warp_size())
         operand = 0;
     Word words[(sizeof(T) + sizeof(Word) - 1) / sizeof(Word)]{};
-    __builtin_memcpy(words, &value, sizeof value);
+    __builtin_memcpy(words, static_cast<void const*>(&value), sizeof value);
     for (Word& word : words)
         word = acc.template shuffle<Kind>(word, operand, lanes.width == 0 ? acc.warp_size() : lanes.width, lanes.mask,
                                           where);

@@ -9,6 +9,7 @@ namespace suri {
 template <class C>
 concept Container = requires(C& container) {
     requires std::is_pointer_v<decltype(container.data())>;
+    requires Bitwise<std::remove_pointer_t<decltype(container.data())>>;
     { container.size() } -> Integer;
 } && !requires(C& array) { array.pitches(); };
 

@@ -20,14 +20,28 @@ public:
     /// Makes a buffer with no elements.
     Buffer() = default;
 
-    T* data() const { return view_.data(); }
-    Vec<N> extents() const { return view_.extents(); }
-    Vec<N> pitches() const { return view_.pitches(); }
+    SURI_FN T* data() const { return view_.data(); }
+    SURI_FN Vec<N> extents() const { return view_.extents(); }
+    SURI_FN Vec<N> pitches() const { return view_.pitches(); }
+    SURI_FN Index size() const { return view_.size(); }
     std::string_view label() const { return owner_ ? owner_->label() : std::string_view(); }
 
     /// Returns a view of the elements. The host may touch them if they are pinned or managed, or belong to a CPU
     /// backend.
-    View<T, N> view() const { return view_; }
+    SURI_FN View<T, N> view() const { return view_; }
+
+    /// These are for kernels that receive the buffer inside a struct. A backend that checks views checks these too.
+    template <class Position>
+        requires requires(View<T, N> elements, Position position) { elements[position]; }
+    SURI_FN T& operator[](Position const& position) const {
+        return detail::KernelView<detail::LaunchSite<Acc, Index>::checked, T, N, Index>(view_)[position];
+    }
+
+    template <Ordinal... Js>
+        requires(sizeof...(Js) == N)
+    SURI_FN T& operator()(Js... position) const {
+        return (*this)[Vec<N>(static_cast<Index>(position)...)];
+    }
 
 private:
     friend detail::BufferAccess;
@@ -49,6 +63,11 @@ struct BufferAccess {
     static Shared<Allocation> const& owner(Buffer<T, N, Acc, P> const& buffer) {
         return buffer.owner_;
     }
+
+    template <class T, int N, class Acc, Place P>
+    SURI_FN static View<T, N>& view(Buffer<T, N, Acc, P>& buffer) {
+        return buffer.view_;
+    }
 };
 
 /// Says whether kernels of `Acc` can touch a buffer that the backend `BufferAcc` has allocated.
@@ -63,9 +82,13 @@ struct KernelArgument<Buffer<T, N, BufferAcc, P>> {
                                                       Buffer<T, N, BufferAcc, P> const& buffer) {
         static_assert(addressable<Acc, BufferAcc, P>,
                       "this queue's device cannot reach the buffer's memory; copy it to a buffer of that device");
-        if (auto const& owner = BufferAccess::owner(buffer))
+        View<T, N> view = buffer.view();
+        if (auto const& owner = BufferAccess::owner(buffer)) {
             owner->add_user(site.launch);
-        return KernelArgument<View<T, N>>::pass(site, buffer.view());
+            if constexpr (P == Place::pinned && std::same_as<Acc, BufferAcc>)
+                view = {static_cast<T*>(owner->for_kernels(view.data())), view.extents(), view.pitches()};
+        }
+        return KernelArgument<View<T, N>>::pass(site, view);
     }
 };
 

@@ -25,6 +25,7 @@
 //   Acc::register_host(data, request)    pins the host's memory, and returns its address for kernels
 //   Acc::unregister_host(data, request)  never throws
 //   Acc::hand_out(data, request, element_bytes)     says what an allocation is used for from now on
+//   Acc::rejects<Kernel, Arguments...>   whether one of them is a lambda that its compiler cannot pass to a kernel
 //   Acc::Queue queue(device)             for a user who has not chosen the kind
 //   queue.launch_on_extents<N, Idx>(...) replaces `launch` for a division that Suri has chosen, if
 //                                        `Acc::Queue::launches_on_extents` is true

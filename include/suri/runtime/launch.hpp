@@ -2,6 +2,7 @@
 
 #include <suri/kernel/checked_view.hpp>
 #include <suri/runtime/kernel_traits.hpp>
+#include <suri/runtime/packed_argument.hpp>
 #include <suri/runtime/profiler.hpp>
 #include <suri/runtime/queue.hpp>
 #include <suri/runtime/work_div.hpp>
@@ -82,23 +83,37 @@ template <class Acc, class Idx, class Arg>
 using KernelParameter = std::remove_cvref_t<decltype(KernelArgument<Arg>::pass(std::declval<LaunchSite<Acc, Idx>>(),
                                                                                std::declval<Arg const&>()))>;
 
+/// Says whether the backend can run the kernel with these parameters, and if not, says why.
+template <class Acc, int N, class Idx, class Kernel, class... Parameters>
+constexpr bool can_launch() {
+    constexpr bool copyable = Bitwise<Kernel> && (Bitwise<Parameters> && ...);
+    constexpr bool callable = std::is_invocable_v<Kernel const&, typename Acc::template Accelerator<N, Idx> const&,
+                                                  Unpacked<Parameters> const&...>;
+    constexpr bool nameable = !requires { requires Acc::template rejects<Kernel, Parameters...>; };
+    static_assert(nameable,
+                  "nvcc cannot pass a lambda to a kernel, or launch one; write a struct with a SURI_FN operator() "
+                  "outside any function");
+    static_assert(
+        !nameable || copyable,
+        "a kernel and its arguments must be trivially copyable; put a container's data into a suri::Buffer and "
+        "pass that, include <suri/structs.hpp> for a struct of buffers, or specialise suri::enable_bitwise");
+    static_assert(!nameable || callable,
+                  "the kernel cannot be called with these arguments; it needs a const operator() that takes "
+                  "the accelerator, then one parameter for each argument of launch");
+    return nameable && copyable && callable;
+}
+
 } // namespace detail
 
 /// Returns the registers, shared memory and largest block of `kernel`, for a launch on `N` axes with such arguments.
 template <int N = 1, Backend Acc, std::copy_constructible Kernel, class... Args>
 KernelProperties kernel_properties(Device<Acc> const& device, Kernel const& /*kernel*/, Args const&... /*args*/) {
     using Idx = typename detail::KernelIndex<Kernel>::type;
-    constexpr bool copyable = Bitwise<Kernel> && (Bitwise<detail::KernelParameter<Acc, Idx, Args>> && ...);
-    constexpr bool callable = std::is_invocable_v<Kernel const&, typename Acc::template Accelerator<N, Idx> const&,
-                                                  detail::KernelParameter<Acc, Idx, Args> const&...>;
-    static_assert(copyable, "a kernel and its arguments must be trivially copyable; "
-                            "put a container's data into a suri::Buffer and pass that");
-    static_assert(callable, "the kernel cannot be called with these arguments; it needs a const operator() that takes "
-                            "the accelerator, then one parameter for each argument of launch");
     KernelProperties found;
-    if constexpr (copyable && callable)
+    if constexpr (detail::can_launch<Acc, N, Idx, Kernel, detail::KernelParameter<Acc, Idx, Args>...>())
         found =
-            Acc::template kernel_properties<N, Idx, Kernel, detail::KernelParameter<Acc, Idx, Args>...>(device.index());
+            Acc::template kernel_properties<N, Idx, detail::Entry<Kernel, detail::KernelParameter<Acc, Idx, Args>...>,
+                                            detail::KernelParameter<Acc, Idx, Args>...>(device.index());
     found.max_threads_per_block = detail::lesser(found.max_threads_per_block, detail::thread_bound<Kernel>());
     return found;
 }
@@ -111,16 +126,16 @@ void submit(Queue<Acc> const& queue, First const& work, Second const& more, Kern
     using Idx = typename KernelIndex<Kernel>::type;
     Launch const call(label_of<Kernel>(), *state_of(queue), 8 * sizeof(Idx), properties(queue.device()),
                       kernel_properties<N>(queue.device(), kernel, args...), work, more);
-    // If the kernel cannot be called, `kernel_properties` has said why, and further errors would bury that message.
-    if constexpr (std::is_invocable_v<Kernel const&, typename Acc::template Accelerator<N, Idx> const&,
-                                      KernelParameter<Acc, Idx, Args> const&...>) {
+    // After `can_launch` has said what is wrong, further errors would bury its message.
+    if constexpr (can_launch<Acc, N, Idx, Kernel, KernelParameter<Acc, Idx, Args>...>()) {
         if (call.empty)
             return;
+        Entry<Kernel, KernelParameter<Acc, Idx, Args>...> const entry(kernel);
         if constexpr (std::same_as<First, Shape> && requires { requires Acc::Queue::launches_on_extents; })
             queue.model().template launch_on_extents<N, Idx>(
-                call.kernel, call.division, kernel, KernelArgument<Args>::pass(LaunchSite<Acc, Idx>{call}, args)...);
+                call.kernel, call.division, entry, KernelArgument<Args>::pass(LaunchSite<Acc, Idx>{call}, args)...);
         else
-            queue.model().template launch<N, Idx>(call.kernel, call.division, kernel,
+            queue.model().template launch<N, Idx>(call.kernel, call.division, entry,
                                                   KernelArgument<Args>::pass(LaunchSite<Acc, Idx>{call}, args)...);
     }
 }

@@ -12,6 +12,19 @@ struct CUstream_st; // NOLINT(readability-identifier-naming)
 namespace suri {
 namespace detail::cuda {
 
+#ifdef __NVCC__
+/// Returns whether nvcc refuses `T` as a template argument of a kernel, because it is the type of a lambda.
+template <class T>
+constexpr bool is_rejected_lambda() {
+    if (__nv_is_extended_host_device_lambda_closure_type(T))
+        return false;
+    if (__nv_is_extended_device_lambda_closure_type(T))
+        return true;
+    std::string_view const name = __PRETTY_FUNCTION__;
+    return name.find("T = lambda [") != name.npos;
+}
+#endif
+
 /// This is the table that <suri/backends/gpu/backend.hpp> describes.
 struct Api {
     static constexpr std::string_view name = "cuda";
@@ -24,7 +37,13 @@ struct Api {
 
     template <class Kernel, class... Args>
     static void const* entry() {
-        if constexpr (HasLaunchBounds<Kernel>)
+        if constexpr (HasRestricted<Kernel> && HasLaunchBounds<Kernel>)
+            return reinterpret_cast<void const*>(
+                &gpu::restricted_entry<Kernel::launch_bounds.max_threads, Kernel::launch_bounds.min_blocks, Kernel,
+                                       Args...>);
+        else if constexpr (HasRestricted<Kernel>)
+            return reinterpret_cast<void const*>(&gpu::restricted_entry<0, 0, Kernel, Args...>);
+        else if constexpr (HasLaunchBounds<Kernel>)
             return reinterpret_cast<void const*>(
                 &gpu::bounded_entry<Kernel::launch_bounds.max_threads, Kernel::launch_bounds.min_blocks, Kernel,
                                     Args...>);
@@ -40,6 +59,11 @@ struct Api {
 } // namespace detail::cuda
 
 /// Runs kernels on NVIDIA GPUs. Files that launch kernels need nvcc; any file can allocate, copy and wait.
-struct AccCuda : detail::gpu::Backend<detail::cuda::Api> {};
+struct AccCuda : detail::gpu::Backend<detail::cuda::Api> {
+#ifdef __NVCC__
+    template <class... Ts>
+    static constexpr bool rejects = (detail::cuda::is_rejected_lambda<Ts>() || ...);
+#endif
+};
 
 } // namespace suri

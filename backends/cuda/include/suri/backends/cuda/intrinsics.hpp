@@ -80,13 +80,39 @@ struct Intrinsics : gpu::CommonIntrinsics {
     }
 
     template <Scope S, class T>
+    SURI_INTRINSIC void atomic_store(T* address, T value) {
+        *static_cast<T volatile*>(address) = value;
+    }
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
+    /// `__threadfence` would also be sequentially consistent, which costs more.
+    template <Scope S>
+    SURI_INTRINSIC void ordering_fence() {
+        if constexpr (S == Scope::block)
+            asm volatile("fence.acq_rel.cta;" ::: "memory");
+        else if constexpr (S == Scope::device)
+            asm volatile("fence.acq_rel.gpu;" ::: "memory");
+        else
+            asm volatile("fence.acq_rel.sys;" ::: "memory");
+    }
+
+    template <class W>
+    SURI_INTRINSIC LaneMask match_any(W word, LaneMask mask, Where) {
+        return __match_any_sync(static_cast<unsigned>(mask), word);
+    }
+#endif
+
+    template <Scope S, class T>
     SURI_INTRINSIC T compare_swap(T* address, T expected, T desired) {
         check_scope<S>();
         return bit_cast<T>(SURI_SCOPED(atomicCAS, reinterpret_cast<Word<T>*>(address), bit_cast<Word<T>>(expected),
                                        bit_cast<Word<T>>(desired)));
     }
 
+    static constexpr int min_warp_size = 32;
+    static constexpr int max_warp_size = 32;
     SURI_INTRINSIC int warp_size() { return 32; }
+    SURI_INTRINSIC LaneMask active_mask(Where) { return __activemask(); }
     SURI_INTRINSIC void sync_warp(LaneMask mask, Where) { __syncwarp(static_cast<unsigned>(mask)); }
 
     SURI_INTRINSIC LaneMask ballot(bool predicate, LaneMask mask, Where) {

@@ -47,6 +47,17 @@ struct Backend {
         gpu::deallocate(Api::driver(), data, request);
     }
 
+    static Index free_memory(int device) { return gpu::free_memory(Api::driver(), device); }
+    static void wait_for_device(int device) { gpu::wait_for_device(Api::driver(), device); }
+
+    static void* register_host(void* data, backend::MemoryRequest const& request) {
+        return gpu::register_host(Api::driver(), data, request);
+    }
+
+    static void unregister_host(void* data, backend::MemoryRequest const& request) noexcept {
+        gpu::unregister_host(Api::driver(), data, request);
+    }
+
     template <class Name>
     static void for_each_constant(int device, auto const& visit) {
         for (auto const* copy = constant_copies<Name>; copy != nullptr; copy = copy->next)

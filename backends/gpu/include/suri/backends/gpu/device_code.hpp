@@ -2,6 +2,7 @@
 #pragma once
 
 #include <suri/kernel/constant.hpp>
+#include <suri/runtime/packed_argument.hpp>
 
 #if SURI_GPU_COMPILER
 namespace suri::detail::gpu {
@@ -15,6 +16,14 @@ __global__ void entry(Kernel kernel, Args... args) {
 template <int Threads, int Occupancy, class Kernel, class... Args>
 __global__ void __launch_bounds__(Threads, Occupancy) bounded_entry(Kernel kernel, Args... args) {
     std::as_const(kernel)(std::as_const(args)...);
+}
+
+/// nvcc ignores `__restrict__` on the parameters of a device function, so the entry itself takes the pointers of an
+/// `Unpacking` kernel. Bounds of 0 limit nothing.
+template <int Threads, int Blocks, class Kernel, class A, class... Args>
+__global__ void __launch_bounds__(Threads, Blocks)
+    restricted_entry(Kernel kernel, A acc, Args... args, typename VoidFor<Args>::type* __restrict__... pointers) {
+    kernel.call(acc, args..., pointers...);
 }
 
 /// Each vendor's `Intrinsics` derives from this.

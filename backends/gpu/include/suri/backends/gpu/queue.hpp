@@ -2,6 +2,7 @@
 #pragma once
 
 #include <suri/backends/gpu/accelerator.hpp>
+#include <suri/runtime/packed_argument.hpp>
 #include <suri/runtime/work_div.hpp>
 
 namespace suri::detail::gpu {
@@ -14,6 +15,10 @@ KernelProperties kernel_properties(Driver& driver, int device, void const* entry
 bool enable_peer_access(Driver& driver, int device, int peer);
 void* allocate(Driver& driver, backend::MemoryRequest const& request);
 void deallocate(Driver& driver, void* data, backend::MemoryRequest const& request) noexcept;
+Index free_memory(Driver& driver, int device);
+void* register_host(Driver& driver, void* data, backend::MemoryRequest const& request);
+void unregister_host(Driver& driver, void* data, backend::MemoryRequest const& request) noexcept;
+void wait_for_device(Driver& driver, int device);
 void* symbol_address(Driver& driver, int device, void const* symbol);
 
 /// Implements a queue as a stream of its own, which does not wait for the runtime's default stream.
@@ -80,7 +85,11 @@ public:
                                          static_cast<int>(division.blocks[2]),
                                          static_cast<int>(division.threads[2]),
                                          static_cast<int>(division.shared_bytes)};
-            void* arguments[] = {&kernel, &acc, static_cast<void*>(&args)...};
+            // Only a `restricted_entry` reads the second half, which has a pointer for each argument.
+            void* pointers[] = {detail::restricted_pointer(args)..., nullptr};
+            void* arguments[2 + 2 * sizeof...(Args)] = {&kernel, &acc, static_cast<void*>(&args)...};
+            for (int i = 0; i < int{sizeof...(Args)}; ++i)
+                arguments[2 + int{sizeof...(Args)} + i] = static_cast<void*>(&pointers[i]);
             submit(label, Api::template entry<Kernel, decltype(acc), Args...>(), division, arguments);
         }
     }

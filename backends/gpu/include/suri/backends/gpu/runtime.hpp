@@ -38,6 +38,10 @@ public:
 
     virtual StatusCode allocate(void** data, std::size_t bytes, Place place) = 0;
     virtual StatusCode deallocate(void* data, Place place) = 0;
+    virtual StatusCode free_memory(std::size_t* bytes) = 0;
+    /// Pins the host's memory, and gives its address for kernels.
+    virtual StatusCode register_host(void** for_kernels, void* data, std::size_t bytes) = 0;
+    virtual StatusCode unregister_host(void* data) = 0;
     virtual StatusCode symbol_address(void** address, void const* symbol) = 0;
 
     /// Creates a stream that does not wait for the default stream.

@@ -60,6 +60,12 @@ struct Intrinsics : gpu::CommonIntrinsics {
     }
 
     template <Scope S, class T>
+    SURI_INTRINSIC void atomic_store(T* address, T value) {
+        __hip_atomic_store(reinterpret_cast<BitsOf<T>*>(address), bit_cast<BitsOf<T>>(value), __ATOMIC_RELAXED,
+                           scope<S>);
+    }
+
+    template <Scope S, class T>
     SURI_INTRINSIC T compare_swap(T* address, T expected, T desired) {
         auto found = bit_cast<BitsOf<T>>(expected);
         __hip_atomic_compare_exchange_strong(reinterpret_cast<BitsOf<T>*>(address), &found,
@@ -68,7 +74,14 @@ struct Intrinsics : gpu::CommonIntrinsics {
         return bit_cast<T>(found);
     }
 
+    // Later releases of clang no longer tell the size at compile time. `with_warp_size` then compiles both cases, and
+    // the optimiser removes one.
+#if __clang_major__ < 19
+    static constexpr int min_warp_size = __AMDGCN_WAVEFRONT_SIZE;
+    static constexpr int max_warp_size = __AMDGCN_WAVEFRONT_SIZE;
+#endif
     SURI_INTRINSIC int warp_size() { return warpSize; }
+    SURI_INTRINSIC LaneMask active_mask(Where) { return __ballot(1); }
 
     SURI_INTRINSIC void sync_warp(LaneMask, Where) {
         __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
