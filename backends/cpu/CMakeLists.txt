@@ -9,7 +9,7 @@ if(TARGET Boost::context)
     target_compile_definitions(suri_cpu PRIVATE SURI_HAS_BOOST_CONTEXT)
     set_target_properties(suri_cpu PROPERTIES SURI_NEEDS_BOOST_CONTEXT ON EXPORT_PROPERTIES SURI_NEEDS_BOOST_CONTEXT)
 else()
-    message(STATUS "Suri: barriers on a CPU will be slow, since Boost.Context was not found")
+    message(STATUS "Suri: some barriers on a CPU will be slow, since Boost.Context was not found")
 endif()
 
 suri_find_hwloc()
