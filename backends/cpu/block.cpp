@@ -37,9 +37,9 @@ int shuffle_source(backend::Shuffle kind, int lane, int operand, int width, int 
 
 std::string unshared_elements(KernelCall const& call) {
     return join({"kernel \"", call.label,
-                 "\" was launched on extents, and asks for its index but never for its share of the elements. "
-                 "Such a launch may give a thread many elements, and on a CPU does, so most would be left out; "
-                 "loop over elements(acc, extents), or launch with a WorkDiv that has a thread for each element"});
+                 "\" was launched on extents or a count, which does not make a thread for each element, "
+                 "but it uses only its own index; a CPU would leave most elements out, so "
+                 "loop over elements(acc, extents), or launch with a WorkDiv"});
 }
 
 BlockContext::BlockContext(KernelCall const& given, Worker& its_worker)

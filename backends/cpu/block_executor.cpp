@@ -1,5 +1,7 @@
 #include "block_executor.hpp"
 
+#include <suri/kernel/checked_view.hpp>
+
 #include <algorithm>
 
 namespace suri::detail::cpu {
@@ -14,6 +16,7 @@ BlockExecutor::BlockExecutor(BlockContext& context)
 
 // ASan keeps state for a fiber until it ends, so under it each idle fiber is resumed to let it end.
 BlockExecutor::~BlockExecutor() {
+    races_.finish();
     closing_ = true;
     for (; under_asan() && idle_ != nullptr; idle_ = idle_->next)
         switch_to(*idle_);
@@ -120,14 +123,15 @@ int BlockExecutor::poll(Caller caller, Poll const& poll, std::uint64_t state) {
     Hidden const hidden(races_);
     if (!join_block(caller))
         return 1;
-    // The host or another device may answer at any time, so such a wait is never a certain deadlock.
-    auto const least = poll.access.scope == Scope::system ? Progress::unclear : Progress::none;
     if (auto const progress = progress_.add(caller.thread, scheduler_.warp_number(caller.thread), poll, state,
                                             scheduler_.live_threads())) {
         if (checker_ != nullptr)
             checker_->on_stall();
         races_.suspend(caller.thread);
-        context_.worker.stall(caller, poll.access.where, greater(*progress, least));
+        // The host or another device may answer at any time, so a wait for those is never a certain deadlock.
+        bool const is_certain = poll.access.scope != Scope::system && progress_.spins(caller.thread);
+        context_.worker.stall(caller, poll.access.where,
+                              greater(*progress, is_certain ? Progress::none : Progress::unclear));
     }
     scheduler_.wait_in_poll(caller.thread);
     yield();
@@ -267,7 +271,7 @@ void BlockExecutor::record_failure() {
     failure_ = std::current_exception();
     if (checker_ == nullptr)
         return;
-    auto const locate = [&](char const* what) {
+    auto const locate = [&](std::string_view what) {
         try {
             std::throw_with_nested(KernelError(context_.call, current(), what));
         } catch (...) {
@@ -277,6 +281,9 @@ void BlockExecutor::record_failure() {
     try {
         throw;
     } catch (KernelError const&) { // NOLINT(bugprone-empty-catch): it already names its thread
+    } catch (OutOfRange const& error) {
+        auto const label = checker_->label_at(error.data);
+        locate(label.empty() ? error.what() : join({error.what(), ", in the buffer \"", label, "\""}));
     } catch (std::exception const& error) {
         locate(error.what());
     } catch (...) {

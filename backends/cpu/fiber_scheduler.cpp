@@ -113,7 +113,8 @@ std::uint64_t FiberScheduler::result_for(int thread, LaneMask group) {
         fail_at(thread, {"the shuffle at ", text_of(own.where), " reads lane ", own.source, ", which ",
                          first + own.source >= call_.threads    ? "lies beyond the end of the block"
                          : (own.mask & bit_of(own.source)) == 0 ? "is not in its mask"
-                                                                : "has returned from the kernel"});
+                                                                : "has returned from the kernel",
+                         "; that lane must make the call too, also if it is part of a reduction or scan"});
     return own.value;
 }
 

@@ -34,6 +34,7 @@ std::optional<Progress> BlockProgress::add(int thread, int warp, Poll const& pol
     // A thread whose state never repeats may be counting its polls. It has to wait for this many to be believed.
     constexpr Index long_wait = 1 << 18;
     auto& own = threads_[thread];
+    own.spins = own.spins || Clock::now() - own.resumed < own.patience * std::chrono::nanoseconds(500);
     if (own.seen.size() > 8192)
         own.seen.clear();
     auto const finding =
@@ -60,7 +61,9 @@ int BlockProgress::resume(int thread, Poll const& poll) {
                            ? __atomic_load_n(static_cast<std::uint32_t const*>(address), __ATOMIC_RELAXED)
                            : __atomic_load_n(static_cast<std::uint64_t const*>(address), __ATOMIC_RELAXED);
     note(value != poll.found ? Progress::news : Progress::none);
-    return threads_[thread].patience;
+    auto& own = threads_[thread];
+    own.resumed = Clock::now();
+    return own.patience;
 }
 
 [[gnu::noinline]] SURI_NO_SANITIZE std::uint64_t hash_of_stack(void const* top) {

@@ -11,6 +11,8 @@
 
 namespace suri::detail::cpu {
 
+using Clock = std::chrono::steady_clock;
+
 enum class Progress : std::uint8_t {
     /// A thread has come back to a state that it was in before, with the same registers and stack. It will repeat
     /// itself
@@ -45,10 +47,16 @@ public:
     /// again.
     int resume(int thread, Poll const& poll);
 
+    /// Returns whether the thread does hardly anything between its atomics. Otherwise it may be at work even if its
+    /// state repeats, because it may keep its progress in memory.
+    bool spins(int thread) { return threads_[thread].spins; }
+
 private:
     struct History {
         std::unordered_set<std::uint64_t> seen;
         int patience = 61;
+        Clock::time_point resumed;
+        bool spins = false;
         Index operations_without_news = 0;
         // These were the block's counts at the thread's last poll.
         Index news = 0;
@@ -72,8 +80,6 @@ private:
 /// Returns a hash of the stack from the caller's frame up to `top`. The caller must have saved all registers in its
 /// frame.
 std::uint64_t hash_of_stack(void const* top);
-
-using Clock = std::chrono::steady_clock;
 
 /// Holds the last times at which some threads have made progress.
 struct LastProgress {

@@ -21,13 +21,16 @@ public:
         completed_.notify_all();
     }
 
-    bool done() const noexcept override { return done_; }
+    bool done() const noexcept override {
+        std::lock_guard const lock(mutex_);
+        return done_;
+    }
 
     void wait() const override {
         std::unique_lock lock(mutex_);
         if (!done_ && std::this_thread::get_id() == completer_)
             fail({"wait: a host task cannot wait for a later event of its own queue; use a second queue"});
-        completed_.wait(lock, [&] { return done(); });
+        completed_.wait(lock, [&] { return done_; });
         if (failure_)
             std::rethrow_exception(failure_);
     }
@@ -45,7 +48,7 @@ private:
     std::thread::id completer_;
     mutable std::mutex mutex_;
     mutable std::condition_variable completed_;
-    std::atomic<bool> done_{false};
+    bool done_ = false;
     std::chrono::steady_clock::time_point time_;
     std::exception_ptr failure_;
 };
@@ -61,9 +64,9 @@ void copy_changed_lines(void* to, void const* from, std::size_t bytes) {
     }
 }
 
-void run_launch(void (*run)(backend::Job const&), bool starts_at_once, KernelCall& call) {
+void run_launch(void (*run)(backend::Job const&), bool (*starts_at_once)(), KernelCall& call) {
     Index const blocks = product(call.division.blocks);
-    if (starts_at_once || blocks == 1)
+    if (blocks == 1 || starts_at_once())
         return run({&run_blocks, &call, blocks});
     UnclaimedBlocks unclaimed(blocks);
     call.unclaimed = &unclaimed;
@@ -72,7 +75,7 @@ void run_launch(void (*run)(backend::Job const&), bool starts_at_once, KernelCal
 
 } // namespace
 
-HostQueue::HostQueue(QueueKind kind, void (*run)(backend::Job const&), bool starts_at_once)
+HostQueue::HostQueue(QueueKind kind, void (*run)(backend::Job const&), bool (*starts_at_once)())
     : task_queue_(new TaskQueue(kind)), run_(run), starts_at_once_(starts_at_once) {}
 
 HostQueue::~HostQueue() {
@@ -90,10 +93,11 @@ void HostQueue::submit(KernelCall& call, std::size_t bytes, std::size_t alignmen
             run_launch(run_, starts_at_once_, launch_slot.call);
         });
     }
-    auto const body = aligned_bytes(bytes, alignment);
+    auto body = aligned_bytes(bytes, alignment);
     call.body = std::memcpy(body.get(), call.body, bytes);
-    task_queue_->push(
-        [run = run_, at_once = starts_at_once_, call, body]() mutable { run_launch(run, at_once, call); });
+    task_queue_->push([run = run_, at_once = starts_at_once_, call, body = std::move(body)]() mutable {
+        run_launch(run, at_once, call);
+    });
 }
 
 void HostQueue::copy(Transfer const& transfer) {

@@ -29,10 +29,13 @@ RaceDetector::RaceDetector(KernelCall const& call) : call_(call) {
     __tsan_release(&start_);
 }
 
-RaceDetector::~RaceDetector() {
+void RaceDetector::finish() {
     for (auto& group : groups_)
         for (char& end : group.ends)
             __tsan_acquire(&end);
+}
+
+RaceDetector::~RaceDetector() {
     for (auto const& context : contexts_) {
         if (context.handle != nullptr) {
             hide_context(context.handle, false);

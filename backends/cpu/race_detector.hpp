@@ -35,6 +35,8 @@ public:
     void* handle(std::size_t context);
 
     void start_block(Index block);
+    /// Orders all that the threads have done before what the caller does next.
+    void finish();
 
     // The thread's own context must call these.
     void start_thread(int thread);

@@ -180,8 +180,8 @@ void Worker::stall(Caller caller, Where where, Progress progress) {
             if (!std::exchange(turns.has_warned, true))
                 warn({message("possible deadlock", 5 * limit).what()});
         }
-        if (!turns.pass() && progress == Progress::none) {
-            if (now - turns.waits_since < 1ms)
+        if (!turns.pass()) {
+            if (progress != Progress::none || now - turns.waits_since < 1ms)
                 std::this_thread::yield();
             else
                 std::this_thread::sleep_for(50us);

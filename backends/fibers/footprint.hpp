@@ -34,7 +34,7 @@ private:
     std::vector<std::uint64_t> words_; ///< It stays empty until a byte is inserted.
 };
 
-/// Describes what one operation has done to one page. Both sets may lack bytes, but never have too many.
+/// Describes what one operation has done to one page. Both sets may lack bytes.
 struct PageUse {
     /// Returns a byte that one of the two uses has written, and that the other has touched.
     std::optional<std::size_t> conflict_with(PageUse const& other) const;
@@ -48,6 +48,8 @@ struct PageUse {
     /// For a kernel, this holds the bytes whose values have changed.
     ByteSet written{};
     std::string first_thread{};
+    /// This is false if the host was running while the page was open, so that `written` may hold the host's own writes.
+    bool is_certain = true;
 };
 
 } // namespace suri::detail::fibers

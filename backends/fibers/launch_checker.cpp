@@ -36,11 +36,11 @@ void LaunchChecker::on_atomic(cpu::Caller caller, cpu::AtomicAccess const& acces
         bool const is_narrow = access.scope == Scope::block;
         if (other.block != caller.block && (access.writes || theirs.writes) &&
             (is_narrow || theirs.scope == Scope::block))
-            throw cpu::KernelError(call_, caller,
-                                   join({"its atomic at ", cpu::text_of(access.where), " meets that of ",
-                                         cpu::caller_name(call_, other), " at ", cpu::text_of(theirs.where),
-                                         ", on the same address, but ", is_narrow ? "its own" : "the other",
-                                         " has Scope::block; atomics of different blocks need Scope::device"}));
+            throw cpu::KernelError(
+                call_, caller,
+                join({"its atomic at ", cpu::text_of(access.where), " uses the same address as that of ",
+                      cpu::caller_name(call_, other), " at ", cpu::text_of(theirs.where),
+                      ", but Scope::block protects only within one block; give both Scope::device"}));
         if (theirs.writes == access.writes && (theirs.scope == Scope::block) == is_narrow)
             alike += other.block == caller.block ? 2 : 1;
     }
@@ -74,6 +74,12 @@ std::string LaunchChecker::describe_fault(void const* address) {
                  mapping ? join({", outside a buffer, at ", mapping->describe(address),
                                  "; check the index against the buffer's size"})
                          : "; a pointer is null, far outside its buffer, or points into a released one"});
+}
+
+std::string LaunchChecker::label_at(void const* address) {
+    std::lock_guard const lock(simulator().mutex);
+    auto const mapping = simulator().find(address);
+    return mapping ? mapping->label : "";
 }
 
 void LaunchChecker::finish() const {

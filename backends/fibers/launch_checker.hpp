@@ -18,6 +18,7 @@ public:
     void on_stall() override;
     void on_questions(bool position, bool share) override;
     std::string describe_fault(void const* address) override;
+    std::string label_at(void const* address) override;
 
     /// Throws if the launch as a whole has made a mistake.
     void finish() const;

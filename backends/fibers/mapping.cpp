@@ -72,6 +72,8 @@ bool Mapping::protect(int protection, std::size_t first, std::size_t last) const
 }
 
 void Mapping::set_canaries() {
+    handed_out = 0;
+    protect(PROT_READ | PROT_WRITE);
     remove_canaries();
     auto const before = static_cast<std::size_t>(lesser(data - pages.data(), allocation_alignment));
     auto const after =

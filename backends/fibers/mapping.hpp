@@ -46,7 +46,7 @@ public:
     /// Sets the protection of the pages from `first` to `last - 1`, or of all. Returns whether that worked.
     bool protect(int protection, std::size_t first = 0, std::size_t last = SIZE_MAX) const;
 
-    /// Writes the canaries for a buffer of `bytes`. The memory must be writable.
+    /// Makes the memory writable, and writes the canaries for a buffer of `bytes`.
     void set_canaries();
     void remove_canaries();
 
@@ -68,6 +68,8 @@ public:
     Canary canaries[2];
     /// This holds the recent uses of each page that has been watched.
     std::map<std::size_t, std::vector<PageUse>> uses;
+    /// Unless it is 0, the canaries are due at the first operation that was submitted after this tick.
+    std::uint64_t handed_out = 0;
     bool is_new = true;
     bool is_watched = false; ///< Some pages of pinned or managed memory are protected from the host.
 };

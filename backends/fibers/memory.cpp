@@ -6,6 +6,7 @@
 
 #include <suri/backends/fibers.hpp>
 
+#include <cstdio>
 #include <cstdlib>
 
 #include <sys/mman.h>
@@ -49,8 +50,13 @@ bool resolve_fault(void const* address) {
         admit_host(*mapping, address);
     } else {
         // A signal handler cannot throw, so this aborts. A debugger then shows the access on the stack.
-        warn({"host code touched device memory, outside any kernel: ", mapping->describe(address), " on fibers device ",
-              mapping->device, "; copy it to the host, or allocate it as Place::managed"});
+        // The message is built without allocating, which TSan would report in a signal handler.
+        std::fprintf(
+            stderr,
+            "suri: host code touched device memory, outside any kernel: byte %td of the buffer \"%s\" (%lld bytes) "
+            "on fibers device %d; copy it to the host, or allocate it as Place::managed\n",
+            static_cast<std::byte const*>(address) - mapping->data, mapping->label.c_str(),
+            static_cast<long long>(mapping->bytes), mapping->device);
         lock.unlock();
         std::abort();
     }
@@ -163,9 +169,10 @@ void AccFibers::hand_out(void* data, backend::MemoryRequest const& request, Inde
     mapping.element_bytes = element_bytes;
     mapping.uses.clear();
     // Queued work may still use memory from the pool as the buffer that it was before.
-    if (!std::exchange(mapping.is_new, false) && (all.queued > 0 || !all.running.empty()))
+    if (!std::exchange(mapping.is_new, false)) {
+        mapping.handed_out = detail::fibers::next_tick();
         return mapping.remove_canaries();
-    mapping.protect(PROT_READ | PROT_WRITE);
+    }
     mapping.set_canaries();
     if (mapping.is_on_device() && all.running.empty())
         mapping.protect(PROT_NONE);

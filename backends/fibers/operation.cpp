@@ -44,7 +44,7 @@ void Operation::judge(HostAccess const& access, Mapping const& mapping, PageUse 
     // A default queue is blocking here, so the results are right, and a program that never runs on a GPU may rely on
     // that. A host task before the operation may have waited for the host's access.
     timeline.report(
-        timeline.is_default || operation.after.follows_host, "host " + operation.name,
+        timeline.is_default || operation.after.follows_host || !use.is_certain, "host " + operation.name,
         join({use.culprit(byte), use.written.contains(byte) ? " writes " : " reads ", mapping.describe(access.address),
               ", and the host has touched that ", mapping.place == Place::pinned ? "pinned" : "managed",
               " memory before waiting; call wait(queue) first", hint(timeline)}));
@@ -53,7 +53,6 @@ void Operation::judge(HostAccess const& access, Mapping const& mapping, PageUse 
 void submit_operation(std::shared_ptr<Operation> const& operation) {
     auto& all = simulator();
     append(operation);
-    ++all.queued;
     if (operation->timeline->kind == QueueKind::blocking || !can_watch())
         return;
     for (auto const& argument : operation->arguments) {
@@ -92,7 +91,7 @@ Execution::Execution(std::shared_ptr<Operation> operation, cpu::KernelCall const
     watches_device_ = is_watching_ && all.timelines.size() > 1 &&
                       std::ranges::any_of(all.timelines, &Timeline::is_asynchronous_on_a_gpu);
     operation_->started = next_tick();
-    --all.queued;
+    host_waited_at_start_ = all.waiting_hosts > 0;
     all.running.push_back(this);
 
     bool const opens_on_demand = watches_device_ && call_ != nullptr;
@@ -105,12 +104,17 @@ Execution::Execution(std::shared_ptr<Operation> operation, cpu::KernelCall const
         if (!mapping)
             continue;
         held_.push_back(mapping);
+        if (mapping->handed_out != 0 && mapping->handed_out < operation_->submitted) {
+            mapping->set_canaries();
+            mapping->protect(opens_on_demand ? PROT_NONE : read_and_write);
+        }
         if (mapping->is_on_device()) {
             if (!opens_on_demand)
                 watch_canaries(*mapping, first, last);
-        } else if (call_ != nullptr && opens_on_demand) {
+        } else if (call_ != nullptr &&
+                   (opens_on_demand || (is_watching_ && timeline.kind == QueueKind::asynchronous))) {
             mapping->is_watched = mapping->protect(PROT_NONE);
-        } else if (call_ == nullptr || timeline.kind == QueueKind::blocking || !is_watching_) {
+        } else {
             // The host does not run beside a blocking queue, so no fault is needed to tell their accesses apart.
             mapping->protect(read_and_write, first, last);
             watch_canaries(*mapping, first, last);
@@ -200,6 +204,8 @@ Execution::Footprint Execution::footprint_of_kernel() {
     Footprint footprint;
     for (auto const& [start, saved] : saved_) {
         PageUse use{operation_, {}, ByteSet::differences(saved.before.get(), start)};
+        use.is_certain = saved.mapping->is_on_device() || operation_->timeline->kind == QueueKind::blocking ||
+                         (host_waited_at_start_ && simulator().host_resumed < operation_->started);
         if (saved.first_address != nullptr) {
             auto const byte = static_cast<std::size_t>(static_cast<std::byte const*>(saved.first_address) - start);
             use.touched.insert(byte, byte + 1);
@@ -251,7 +257,8 @@ void Execution::record(Mapping& mapping, std::size_t page, PageUse use) {
         if (!byte)
             continue;
         auto const& other = *earlier.operation->timeline;
-        timeline.report(timeline.is_default || other.is_default, operation_->name + earlier.operation->name,
+        timeline.report(timeline.is_default || other.is_default || !use.is_certain || !earlier.is_certain,
+                        operation_->name + earlier.operation->name,
                         join({use.culprit(*byte), use.written.contains(*byte) ? " writes " : " reads ",
                               mapping.describe(mapping.page_start(page) + *byte), ", which ", earlier.culprit(*byte),
                               earlier.written.contains(*byte) ? " writes" : " reads",

@@ -109,6 +109,7 @@ private:
     bool is_watching_;
     bool watches_device_ = false;
     bool has_fenced_ = false;
+    bool host_waited_at_start_ = false;
     bool lets_others_run_ = false;
     std::map<std::byte const*, SavedPage> saved_;
     std::map<std::byte const*, int> atomics_;

@@ -36,14 +36,23 @@ void host_has_waited(VectorClock const& clock) {
 
 /// Calls `wait`, after which the host has waited for all the work before the clock, even if some of that has failed.
 void await(VectorClock const& clock, auto const& wait) {
-    hurry();
-    try {
-        wait();
-    } catch (...) {
-        host_has_waited(clock);
-        throw;
-    }
-    host_has_waited(clock);
+    struct Waiting {
+        explicit Waiting(VectorClock const& for_clock) : clock(for_clock) {
+            std::lock_guard const lock(simulator().mutex);
+            ++simulator().waiting_hosts;
+            simulator().hurry();
+        }
+
+        ~Waiting() {
+            std::lock_guard const lock(simulator().mutex);
+            --simulator().waiting_hosts;
+            simulator().host_resumed = next_tick();
+            simulator().host_has_waited(clock);
+        }
+
+        VectorClock const& clock;
+    } const waiting(clock);
+    wait();
 }
 
 bool ask_if_done(VectorClock const& clock, auto const& done) {
@@ -106,7 +115,7 @@ Queue::Queue(int device, QueueKind kind) : Queue(device, kind, false) {}
 Queue::Queue(int device) : Queue(device, AccFibers::default_queue, true) {}
 
 Queue::Queue(int device, QueueKind kind, bool is_default)
-    : cpu::Queue<true>(kind, nullptr, true), timeline_(std::in_place, device, kind, is_default) {
+    : cpu::Queue<true>(kind, nullptr, nullptr), timeline_(std::in_place, device, kind, is_default) {
     std::lock_guard const lock(simulator().mutex);
     simulator().timelines.push_back(&*timeline_);
 }
@@ -117,7 +126,7 @@ Queue::~Queue() {
 }
 
 void Queue::submit(cpu::KernelCall& call, std::size_t bytes, std::size_t alignment) {
-    auto const body = cpu::aligned_bytes(bytes, alignment);
+    auto body = cpu::aligned_bytes(bytes, alignment);
     call.body = std::memcpy(body.get(), call.body, bytes);
     // Any word of the kernel or its arguments that points into an allocation counts, even inside a struct.
     auto const find_arguments = [&](std::vector<Operation::Argument>& arguments) {
@@ -131,7 +140,7 @@ void Queue::submit(cpu::KernelCall& call, std::size_t bytes, std::size_t alignme
         }
     };
     run_in_order({join({"kernel \"", call.label, "\""}), timeline_}, find_arguments, [&](auto const& operation) {
-        HostQueue::enqueue(task_of([operation, call, body, seed = present_seed()]() mutable {
+        HostQueue::enqueue(task_of([operation, call, body = std::move(body), seed = present_seed()]() mutable {
             Execution execution(operation, &call, nullptr);
             LaunchChecker checker(call, execution, operation->timeline->device, seed);
             call.checker = &checker;

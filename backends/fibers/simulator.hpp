@@ -33,9 +33,10 @@ struct SURI_PROCESS_WIDE Simulator {
     std::vector<Timeline*> timelines;
     /// These operations may touch pinned or managed memory, and have not ended.
     std::vector<std::shared_ptr<Operation>> pending;
-    Index queued = 0; ///< This many operations have been submitted, and have not started.
     std::vector<Execution*> running;
+    int waiting_hosts = 0;
     std::uint64_t ticks = 0;
+    std::uint64_t host_resumed = 0; ///< This is the tick at which a thread of the host has last ended a wait.
     std::uint64_t hurried = 0;      ///< This is the tick of the last `hurry`.
     std::uint64_t protected_at = 0; ///< This is the tick of the last `watch_host`.
 };

@@ -12,6 +12,11 @@ int OpenMpTeam::count() {
     return omp_get_max_threads();
 }
 
+// In these cases the team may have fewer threads than the job has parts.
+bool OpenMpTeam::starts_at_once() {
+    return omp_in_parallel() == 0 && omp_get_dynamic() == 0 && omp_get_thread_limit() >= omp_get_max_threads();
+}
+
 void OpenMpTeam::run(backend::Job const& job) {
     if (job.count == 1) {
         job.run(job.data, 0, 1);

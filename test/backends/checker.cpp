@@ -82,7 +82,8 @@ TEST_CASE("a raw pointer that writes one element outside its buffer is reported"
     CHECK_ERROR(suri::launch(
                     queue, hundred, [](auto const& acc, Holder const& held) { held.values[place(acc) + 1] = 0; },
                     Holder{zeros(queue, "held")}),
-                "block {3}, thread {24}", "position {100}");
+                "block {3}, thread {24}", "position {100}", "buffer \"held\"");
+    CHECK_ERROR(page[0], "the host cannot index");
     if (suri::detail::cpu::under_asan()) {
         auto const ending = in_child_process([] { check_overruns<float>(false); });
         return check_message(ending.output, {"AddressSanitizer", "Add"});
@@ -155,20 +156,26 @@ TEST_CASE("two queues that share memory need an event or a wait between them") {
 }
 
 TEST_CASE("the host must wait before it touches pinned or managed memory that queued work uses") {
+    // The report is an error if the kernel runs while the host waits, and otherwise a warning.
+    for (int const pause : {0, 60}) {
+        auto const ending = in_child_process([&] {
+            auto const own = asynchronous_queue<Acc>();
+            auto const staging = zeros<suri::Place::pinned>(own, "staging");
+            auto const managed = zeros<suri::Place::managed>(own, "state");
+            suri::launch(own, hundred, Write{}, staging.data(), 1);
+            std::this_thread::sleep_for(std::chrono::milliseconds(pause));
+            touch(staging.data() + 3);
+            std::puts(error_of([&] { suri::wait(own); }).c_str());
+            suri::launch(own, hundred, Read{}, managed.data(), staging.data());
+            *static_cast<int volatile*>(managed.data()) = 7;
+            suri::wait(own);
+        });
+        check_message(ending.output, {"kernel \"Write\"", "writes byte 12 of the buffer \"staging\"", "pinned",
+                                      "call wait(queue)", "\"state\"", "managed"});
+    }
     auto const queue = asynchronous_queue<Acc>();
     auto const pinned = zeros<suri::Place::pinned>(queue, "staging", 200);
-    auto const managed = zeros<suri::Place::managed>(queue, "state");
     auto const device = zeros(queue, "device", 200);
-    for (int const pause : {0, 60}) {
-        suri::launch(queue, hundred, Write{}, pinned.data(), 1 + pause);
-        std::this_thread::sleep_for(std::chrono::milliseconds(pause));
-        touch(pinned.data() + 3);
-        CHECK_ERROR(suri::wait(queue), "kernel \"Write\"", "writes byte 12 of the buffer \"staging\"", "pinned",
-                    "call wait(queue)");
-    }
-    suri::launch(queue, hundred, Write{}, managed.data(), 1);
-    touch(managed.data());
-    CHECK_ERROR(suri::wait(queue), "\"state\"", "managed");
     suri::copy(queue, pinned, device);
     touch(pinned.data());
     CHECK_ERROR(suri::wait(queue), "a copy writes");
@@ -262,6 +269,12 @@ TEST_CASE("a launch on extents needs a kernel that asks for its share") {
     });
     CHECK(ending.output.starts_with("so far so good;suri: kernel \"Write\" was launched on extents"));
     CHECK(ending.output.find("suri:") == ending.output.rfind("suri:"));
+}
+
+TEST_CASE("a search compares numbers of different types without narrowing") {
+    int const sorted[] = {1, 2, 3};
+    CHECK(suri::lower_bound(suri::make_view(sorted), 2.5) == 2);
+    CHECK(suri::upper_bound(suri::make_view(sorted), Index{1} << 32) == 3);
 }
 
 TEST_CASE("offsets of segments that leave the array are reported") {

@@ -55,7 +55,44 @@ struct Slow {
     }
 };
 
+/// Block 0 waits at a semaphore, with atomics that change memory.
+struct Semaphore {
+    void operator()(suri::Accelerator auto const& acc, auto count) const {
+        if (suri::index<suri::Grid, suri::Blocks>(acc)[0] > 0)
+            suri::atomic_add(acc, &count[0], 1);
+        else
+            while (suri::atomic_sub(acc, &count[0], 1) <= 0)
+                suri::atomic_add(acc, &count[0], 1);
+    }
+};
+
+/// The thread polls a flag while it works, and keeps all its progress in memory.
+struct WorkInMemory {
+    void operator()(suri::Accelerator auto const& acc, auto values) const {
+        while (suri::atomic_load(acc, &values[0]) == 0 && ++values[1] < 13'000)
+            std::this_thread::sleep_for(std::chrono::microseconds(30));
+    }
+};
+
 } // namespace
+
+TEMPLATE_LIST_TEST_CASE("a thread may wait at a semaphore, also in a smaller team than usual", "", Accelerators) {
+    auto const queue = suri::make_queue<TestType>();
+    auto const count = filled(queue, Vec{1}, -1);
+#ifdef _OPENMP
+#pragma omp parallel num_threads(2) default(none) shared(queue, count)
+#pragma omp single
+#endif
+    suri::launch(queue, WorkDiv<1>{.blocks = 3}, Semaphore{}, count);
+    CHECK(download(queue, count) == std::vector{0});
+}
+
+TEST_CASE("a thread whose registers repeat may still be at work") {
+    auto const queue = suri::make_queue<suri::AccFibers>();
+    auto const values = filled(queue, Vec{2}, 0);
+    suri::launch(queue, 1, WorkInMemory{}, values);
+    CHECK(download(queue, values) == std::vector{0, 13'000});
+}
 
 TEMPLATE_LIST_TEST_CASE("blocks that wait for each other all run, and keep their shared memory", "", Accelerators) {
     auto const queue = suri::make_queue<TestType>();

@@ -68,4 +68,13 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): that fai
     suri::launch(queue, suri::WorkDiv<1>{.blocks = 300}, LastBlock{}, planted != "fence", counter, out);
     suri::fill(queue, counter, 3);
     suri::launch(queue, suri::WorkDiv<1>{.blocks = 4}, HandOn{}, counter, out);
+
+    auto const first = suri::make_queue<suri::AccFibers>(suri::QueueKind::asynchronous);
+    auto const second = suri::make_queue<suri::AccFibers>(suri::QueueKind::asynchronous);
+    for (int round = 0; round < 30; ++round) {
+        suri::fill(first, counter, round);
+        suri::wait_for(second, suri::record(first));
+        suri::fill(second, counter, 0);
+        suri::wait(second);
+    }
 }

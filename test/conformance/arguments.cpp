@@ -108,7 +108,7 @@ TEMPLATE_LIST_TEST_CASE("views that promise not to overlap hold the same element
                 "\"SumOfAll\"", "launch bounds");
 }
 
-struct Double {
+struct Twice {
     SURI_FN void operator()(suri::Accelerator auto const& acc, auto values) const {
         for (Index const i : suri::elements(acc, values.size()))
             values[i] *= 2;
@@ -120,7 +120,7 @@ TEMPLATE_LIST_TEST_CASE("kernels reach registered memory, and its last handle wa
     auto const queue = asynchronous_queue<TestType>();
     std::vector values{1, 2, 3};
     for (int round = 0; round < 2; ++round)
-        suri::launch(queue, 2, Double{}, subview(suri::register_host(queue, values), {1, 3}));
+        suri::launch(queue, 2, Twice{}, subview(suri::register_host(queue, values), {1, 3}));
     CHECK(values == std::vector{1, 8, 12});
     CHECK(suri::register_host(queue, suri::View<int>()).size() == 0);
 }

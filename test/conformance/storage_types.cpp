@@ -1,5 +1,6 @@
 #include <support/accelerators.hpp>
 
+#include <suri/algorithm.hpp>
 #include <suri/half.hpp>
 #include <suri/short_vec.hpp>
 
@@ -64,6 +65,17 @@ TEMPLATE_LIST_TEST_CASE("numbers of 16 bits round once, to the nearest or the ev
     check_rounding<suri::BFloat16>(suri::make_queue<TestType>(), 7);
 }
 
+TEMPLATE_LIST_TEST_CASE("NaNs of 16 bits sort last, and a search passes them by", "", Accelerators) {
+    auto const queue = suri::make_queue<TestType>();
+    auto const keys = uploaded(queue, tabulate(90, [](Index i) {
+                                   return suri::Half(i % 3 == 0 ? std::nan("") : static_cast<double>(90 - i));
+                               }));
+    suri::sort(queue, keys);
+    auto const found = suri::alloc<int>(queue, 3);
+    suri::upper_bound(queue, found, keys, uploaded(queue, std::vector<suri::Half>{2, 4.5, 1000}));
+    CHECK(download(queue, found) == std::vector{2, 3, 60});
+}
+
 struct SmallValues {
     SURI_FN void operator()(suri::Accelerator auto const& acc, auto vectors, auto pairs,
                             std::pair<int, float> extra) const {
@@ -74,7 +86,7 @@ struct SmallValues {
         at *= 2;
         at = -at % 5;
         suri::Half half = 1.5;
-        half *= suri::pow(2, 3.0F);
+        half *= static_cast<float>(suri::pow(2, 3.0F));
         pairs[0] = suri::shuffle(
             acc, std::pair<int, float>{extra.first + static_cast<int>(10 * at[0] + at[1]), half + extra.second}, 0);
     }
@@ -84,7 +96,8 @@ TEMPLATE_LIST_TEST_CASE("kernels compute with short vectors, positions, and type
                         Accelerators) {
     static_assert(alignof(suri::Float4) == 16 && alignof(suri::Float2) == 8 && sizeof(suri::Float3) == 12 &&
                   alignof(suri::Double4) == 16);
-    static_assert(std::same_as<decltype(suri::pow(2, 3)), double> && std::same_as<decltype(suri::pow(2, 3.0F)), float>);
+    static_assert(std::same_as<decltype(suri::pow(2, 3)), double> &&
+                  std::same_as<decltype(suri::pow(2.0F, 3.0)), float>);
     static_assert(std::same_as<decltype(Vec<1>(3) % 2), Index> && !suri::Bitwise<std::pair<int, int>>);
     auto const queue = suri::make_queue<TestType>();
     auto const vectors = uploaded(queue, std::vector<suri::Float4>{{1, 2, 3, 4}, {10, 20, 30, 40}});

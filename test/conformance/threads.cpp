@@ -65,7 +65,7 @@ TEMPLATE_LIST_TEST_CASE("every thread runs once, whichever blocks use shared mem
 }
 
 /// Rotates a block's values by one place at each barrier. Every third barrier counts, and a shuffle comes now and then.
-struct Rotate {
+struct Carousel {
     SURI_FN void operator()(suri::Accelerator auto const& acc, int rounds, auto out) const {
         auto& slots = suri::shared<int[70], struct Slots>(acc);
         int const self = suri::thread_number(acc);
@@ -94,7 +94,7 @@ TEMPLATE_LIST_TEST_CASE("plain barriers, counting barriers and shuffles may foll
                    (rounds % 3 == 0 ? rounds : 0);
         });
         auto const out = suri::alloc<int>(queue, 210);
-        suri::launch(queue, WorkDiv<1>{.blocks = 3, .threads = 70}, Rotate{}, rounds, out);
+        suri::launch(queue, WorkDiv<1>{.blocks = 3, .threads = 70}, Carousel{}, rounds, out);
         CHECK(download(queue, out) == expected);
     }
 }

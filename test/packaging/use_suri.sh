@@ -55,6 +55,12 @@ find_package)
     mv first moved
     programs=(block_sum)
     front_door fibers -DCMAKE_PREFIX_PATH="$work/moved" -DCMAKE_DISABLE_FIND_PACKAGE_{CUDAToolkit,TBB}=ON
+    # With the sanitizers' switch, a program is instrumented and Suri's libraries are not.
+    cmake -S "$root/test/packaging/races" -B races -DCMAKE_PREFIX_PATH="$work/moved" -DSURI_SANITIZE=thread
+    cmake --build races
+    races/race || fail "a race was reported in a correct program"
+    [[ $(races/race atomic 2>&1) == *'data race'*'kernel Total, block'* ]] || fail "a lost update was not reported"
+    refused 'set it to thread, address or OFF' -DCMAKE_PREFIX_PATH="$work/moved" -DBACKEND=fibers -DSURI_SANITIZE=threads
     rm -rf front_door
     programs+=(diffusion)
     with_mpi=OFF

@@ -59,7 +59,7 @@ A head(A const& array, Index count) {
 }
 
 template <class Order, class A, class B = A>
-concept Compares = std::predicate<Order const&, ElementOf<A> const&, ElementOf<B> const&>;
+concept Compares = !Array<Order> && std::predicate<Order const&, ElementOf<A> const&, ElementOf<B> const&>;
 
 } // namespace detail
 } // namespace suri

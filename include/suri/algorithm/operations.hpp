@@ -9,7 +9,7 @@ namespace detail {
 /// Returns `other` if it is NaN, and otherwise `result`.
 template <class T>
 SURI_FN constexpr T or_nan(T result, [[maybe_unused]] T const& other) {
-    if constexpr (std::floating_point<T>)
+    if constexpr (has_nan<T>)
         return other != other ? other : result;
     else
         return result;
@@ -34,6 +34,28 @@ SURI_OPERATION(Less, bool, a < b)
 SURI_OPERATION(Greater, bool, b < a)
 SURI_OPERATION(Equal, bool, a == b)
 #undef SURI_OPERATION
+
+namespace detail {
+
+/// Puts NaNs last. With plain comparisons NaNs have no order at all, and a merge would lose elements.
+template <class Before>
+struct NanLast {
+    template <class T>
+    SURI_FN bool operator()(T a, T b) const {
+        return Before{}(a, b) || (b != b && a == a); // NOLINT(misc-redundant-expression): these test for NaN
+    }
+};
+
+/// Returns the order that sorts and searches of `K` use for `before`.
+template <class K, class Before>
+SURI_FN auto total_order(Before const& before) {
+    if constexpr (has_nan<K> && (std::same_as<Before, Less> || std::same_as<Before, Greater>))
+        return NanLast<Before>{};
+    else
+        return before;
+}
+
+} // namespace detail
 
 /// The operation combines two values of `T` into one. It must be associative.
 template <class Op, class T>

@@ -34,6 +34,9 @@ concept SortValues =
 template <class Member, class Visit>
 void for_each_buffer([[maybe_unused]] Member const& member, [[maybe_unused]] Visit const& visit) {
     if constexpr (Bitwise<Member>) {
+        static_assert(
+            !requires { requires Writable<Member> && Member::rank == 1; },
+            "a sort moves the buffers of a struct, but not its views; use buffers, or give the arrays one by one");
         return;
     } else if constexpr (std::is_array_v<Member> || is_std_array<Member>) {
         for (auto const& element : member)

@@ -22,22 +22,35 @@ SURI_FN Index partition_point(Sorted const& sorted, Test const& test) {
 template <class V>
 concept FlatView = V::rank == 1 && requires(V const& view) { view[Index{0}]; };
 
+/// Numbers of different types are compared in their common type, and anything else in the type of the elements.
+template <class Element, class T>
+struct ComparedAs : std::remove_const<Element> {};
+
+template <Number Element, Number T>
+struct ComparedAs<Element, T> : std::common_type<Element, T> {};
+
+template <bool Upper, class Sorted, class T, class Before>
+SURI_FN Index search_one(Sorted const& sorted, T const& given, Before const& before) {
+    using Common = typename ComparedAs<std::remove_const_t<typename Sorted::Element>, T>::type;
+    auto const value = static_cast<Common>(given);
+    auto const order = total_order<Common>(before);
+    return detail::partition_point(sorted, [&](auto const& element) SURI_ALWAYS_INLINE {
+        return Upper ? !order(value, static_cast<Common>(element)) : order(static_cast<Common>(element), value);
+    });
+}
+
 } // namespace detail
 
 /// In a kernel, returns the first position in `sorted` whose element does not come before `value`.
-template <detail::FlatView Sorted, class Before = Less>
-SURI_FN Index lower_bound(Sorted const& sorted, std::remove_const_t<typename Sorted::Element> const& value,
-                          Before const& before = {}) {
-    return detail::partition_point(sorted,
-                                   [&](auto const& element) SURI_ALWAYS_INLINE { return before(element, value); });
+template <detail::FlatView Sorted, std::convertible_to<typename Sorted::Element> T, class Before = Less>
+SURI_FN Index lower_bound(Sorted const& sorted, T const& value, Before const& before = {}) {
+    return detail::search_one<false>(sorted, value, before);
 }
 
 /// In a kernel, returns the first position in `sorted` whose element comes after `value`.
-template <detail::FlatView Sorted, class Before = Less>
-SURI_FN Index upper_bound(Sorted const& sorted, std::remove_const_t<typename Sorted::Element> const& value,
-                          Before const& before = {}) {
-    return detail::partition_point(sorted,
-                                   [&](auto const& element) SURI_ALWAYS_INLINE { return !before(value, element); });
+template <detail::FlatView Sorted, std::convertible_to<typename Sorted::Element> T, class Before = Less>
+SURI_FN Index upper_bound(Sorted const& sorted, T const& value, Before const& before = {}) {
+    return detail::search_one<true>(sorted, value, before);
 }
 
 namespace detail {
@@ -47,8 +60,7 @@ struct SearchAll {
     template <Accelerator A, class Out, class Sorted, class Values, class Before>
     SURI_FN void operator()(A const& acc, Out out, Sorted sorted, Values values, Before const& before) const {
         elements(acc, out.extents(), [&](auto at) {
-            out[at] = static_cast<typename Out::Element>(Upper ? suri::upper_bound(sorted, values[at], before)
-                                                               : suri::lower_bound(sorted, values[at], before));
+            out[at] = static_cast<typename Out::Element>(search_one<Upper>(sorted, values[at], before));
         });
     }
 };
@@ -69,7 +81,7 @@ void search_all(Queue<Acc> const& queue, Out& out, Sorted& sorted, Values& value
 
 template <class Out, class Sorted, class Values, class Before>
 concept Searches = Writable<Out> && Integer<ElementOf<Out>> && Flat<Sorted> &&
-                   std::same_as<ElementOf<Sorted>, ElementOf<Values>> && Compares<Before, Sorted>;
+                   std::convertible_to<ElementOf<Values>, ElementOf<Sorted>> && Compares<Before, Sorted>;
 
 } // namespace detail
 

@@ -18,7 +18,8 @@ struct VendorSelect {
 // A choice says whether `in[i]` is chosen.
 template <class Test>
 struct Passes {
-    SURI_FN bool operator()(auto const& in, Index i) const { return test(std::as_const(in[i])); }
+    SURI_FN bool operator()(auto const& in, Index i) const { return (*this)(in[i]); }
+    SURI_FN bool operator()(auto const& element) const { return static_cast<bool>(test(element)); }
 
     Test test;
 };
@@ -144,16 +145,19 @@ void move_in_place(Queue<Acc> const& queue, Out const& out, Selection<Acc, In, C
 }
 
 template <class Acc, class Out, class In, class Test>
-Index copy_if(Queue<Acc> const& queue, Out const& out, In const& in, Test const& test) {
+Index copy_chosen(Queue<Acc> const& queue, Out const& out, In const& in, Test const& test) {
     bool const in_place = static_cast<void const*>(out.data()) == static_cast<void const*>(in.data());
-    if constexpr (VendorSelect<Acc>::exists && std::same_as<typename Out::Element const, typename In::Element const>) {
+    if constexpr (VendorSelect<Acc>::exists && std::default_initializable<typename Out::Element> &&
+                  std::same_as<typename Out::Element const, typename In::Element const>) {
         if (!in_place && in.size() > 0 && in.size() <= lesser(out.size(), Index{INT32_MAX})) {
             launch(queue, 1, UseArrays{}, out, in);
             auto const count = scratch<Index>(queue, 1);
+            auto* const to = view_for_kernels<Acc>(out).data();
+            auto const* const from = view_for_kernels<Acc>(in).data();
             std::size_t bytes = 0;
-            VendorSelect<Acc>::run(queue, out.data(), in.data(), in.size(), test, count.data(), nullptr, bytes);
+            VendorSelect<Acc>::run(queue, to, from, in.size(), Passes<Test>{test}, count.data(), nullptr, bytes);
             auto const workspace = scratch<std::byte>(queue, static_cast<Index>(bytes) + 1);
-            VendorSelect<Acc>::run(queue, out.data(), in.data(), in.size(), test, count.data(), workspace.data(),
+            VendorSelect<Acc>::run(queue, to, from, in.size(), Passes<Test>{test}, count.data(), workspace.data(),
                                    bytes);
             return read_last(queue, count);
         }
@@ -175,7 +179,7 @@ Index copy_if(Queue<Acc> const& queue, Out const& out, In const& in, Test const&
 template <Backend Acc, ArrayOn<Acc> Out, ArrayOn<Acc> In, std::predicate<detail::ElementOf<In> const&> Test>
     requires detail::Writable<Out> && detail::Flat<Out> && detail::Flat<In>
 Index copy_if(Queue<Acc> const& queue, Out&& out, In&& in, Test const& test) {
-    return detail::copy_if(queue, detail::operand(out), detail::operand(in), test);
+    return detail::copy_chosen(queue, detail::operand(out), detail::operand(in), test);
 }
 
 /// Moves the elements that pass the test in front of the others, and keeps the order within both groups. Waits for the

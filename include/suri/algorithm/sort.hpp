@@ -2,7 +2,6 @@
 
 #include <suri/algorithm/merge_sort.hpp>
 #include <suri/algorithm/operations.hpp>
-#include <suri/kernel/math.hpp>
 #include <suri/memory/copy.hpp>
 
 namespace suri {
@@ -14,24 +13,6 @@ template <class Acc>
 struct RadixSort {
     static constexpr bool exists = false;
 };
-
-/// Sorts NaNs last. With plain comparisons NaNs have no order at all, and a merge would lose elements.
-template <class Before>
-struct NanLast {
-    template <Real K>
-    SURI_FN bool operator()(K a, K b) const {
-        return Before{}(a, b) || (suri::isnan(b) && !suri::isnan(a));
-    }
-};
-
-/// Returns the order that a merge sort uses for `before`.
-template <class K, class Before>
-auto total_order(Before const& before) {
-    if constexpr (Real<K> && (std::same_as<Before, Less> || std::same_as<Before, Greater>))
-        return NanLast<Before>{};
-    else
-        return before;
-}
 
 template <class Acc, class K, class V, class Before>
 void sort_sides(Queue<Acc> const& queue, SortSides<K, V>& sides, Before const& before) {
@@ -66,7 +47,9 @@ void sort_arrays(Queue<Acc> const& queue, Keys const& keys, Values const& values
     launch(queue, 1, UseArrays{}, keys, values);
     auto const other_keys = scratch<K>(queue, count);
     auto const other_values = scratch<V>(queue, values.extents());
-    SortSides<K, V> sides{{keys.data(), other_keys.data()}, {values.data(), other_values.data()}, count};
+    SortSides<K, V> sides{{view_for_kernels<Acc>(keys).data(), other_keys.data()},
+                          {view_for_kernels<Acc>(values).data(), other_values.data()},
+                          count};
     sort_sides(queue, sides, before);
     if (sides.sorted == 1) {
         copy(queue, keys, other_keys);

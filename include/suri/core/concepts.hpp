@@ -16,6 +16,14 @@ concept Real = std::same_as<T, float> || std::same_as<T, double>;
 template <class T>
 concept Number = Integer<T> || std::floating_point<T>;
 
+namespace detail {
+
+/// Says whether a value of the type can be NaN, and so differ from itself.
+template <class T>
+inline constexpr bool has_nan = std::floating_point<T>;
+
+} // namespace detail
+
 /// Specialise this as true for a type whose bytes are all there is to it, although it is not trivially copyable. Suri
 /// then copies it byte by byte, and runs neither its constructors nor its destructor in a buffer.
 template <class T>

@@ -66,7 +66,7 @@ public:
 
     T& operator*() const { return *value_; }
     T* operator->() const { return value_; }
-    explicit operator bool() const { return value_ != nullptr; }
+    SURI_HOST_DEVICE explicit operator bool() const { return value_ != nullptr; }
     bool operator==(Shared const& other) const { return value_ == other.value_; }
 
 private:

@@ -6,7 +6,13 @@
 namespace suri {
 namespace detail {
 
-[[noreturn]] void fail_out_of_range(AnyVec const& position, AnyVec const& extents);
+struct OutOfRange : Error {
+    using Error::Error;
+
+    void const* data = nullptr; ///< The view begins here.
+};
+
+[[noreturn]] void fail_out_of_range(void const* data, AnyVec const& position, AnyVec const& extents);
 
 /// On a backend that checks, a kernel receives each view as one of these, which checks its bounds.
 template <class T, int N, class Idx>
@@ -18,7 +24,7 @@ public:
     template <Integer J>
     SURI_FN T& operator[](Vec<N, J> const& position) const {
         if (!Box<N>{{}, this->extents()}.contains(Vec<N>(position)))
-            SURI_ON_HOST(fail_out_of_range(Vec<N>(position), Vec<N>(this->extents())));
+            SURI_ON_HOST(fail_out_of_range(this->data(), Vec<N>(position), Vec<N>(this->extents())));
         return View<T, N, Idx>::operator[](position);
     }
 

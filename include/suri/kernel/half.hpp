@@ -103,6 +103,9 @@ private:
     std::uint16_t bits_;
 };
 
+template <class Format>
+inline constexpr bool has_nan<ShortFloat<Format>> = true;
+
 } // namespace detail
 
 /// This is IEEE 754's binary16, with the bits of CUDA's `__half`. It has 11 significant bits, and reaches 65504.

@@ -26,15 +26,16 @@
     }
 
 // The first argument sets the precision, so that a literal does not turn a float's arithmetic into a double's. If
-// the first is an integer, the second sets it, and two integers give a double.
+// the first is an integer, the result is a double, as in <cmath>.
 #define SURI_FUNCTION_2(name)                                                                                          \
     template <Real T, Number U>                                                                                        \
     SURI_FN T name(T x, U y) {                                                                                         \
         SURI_CALL(name, x, static_cast<T>(y))                                                                          \
     }                                                                                                                  \
-    template <Integer T, Number U>                                                                                     \
-    SURI_FN auto name(T x, U y) {                                                                                      \
-        return suri::name(static_cast<std::conditional_t<Real<U>, U, double>>(x), y);                                  \
+    template <Integer J, Number U>                                                                                     \
+    SURI_FN constexpr double name(J x, U y) {                                                                          \
+        using T = double;                                                                                              \
+        SURI_CALL(name, static_cast<T>(x), static_cast<T>(y))                                                          \
     }
 
 namespace suri {

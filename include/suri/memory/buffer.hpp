@@ -34,6 +34,11 @@ public:
     template <class Position>
         requires requires(View<T, N> elements, Position position) { elements[position]; }
     SURI_FN T& operator[](Position const& position) const {
+        // Only the host's copies of a buffer have an owner.
+        if constexpr (P == Place::device && !std::same_as<typename Acc::Memory, HostMemory>)
+            if (owner_)
+                SURI_ON_HOST(detail::fail(detail::Pieces{"the host cannot index a buffer in a GPU's memory; copy it to "
+                                                         "the host, or allocate it as Place::managed"}));
         return detail::KernelView<detail::LaunchSite<Acc, Index>::checked, T, N, Index>(view_)[position];
     }
 
@@ -42,6 +47,9 @@ public:
     SURI_FN T& operator()(Js... position) const {
         return (*this)[Vec<N>(static_cast<Index>(position)...)];
     }
+
+    SURI_FN auto begin() const { return view_.begin(); }
+    SURI_FN auto end() const { return view_.end(); }
 
 private:
     friend detail::BufferAccess;
@@ -75,6 +83,20 @@ template <class Acc, class BufferAcc, Place P>
 inline constexpr bool addressable = std::same_as<typename BufferAcc::Memory, typename Acc::Memory> ||
                                     (P != Place::device && std::same_as<typename Acc::Memory, HostMemory>);
 
+/// Returns the view through which kernels of `Acc` reach an array. A GPU may see registered memory at another address.
+template <class Acc, class T, int N>
+View<T, N> view_for_kernels(View<T, N> const& view) {
+    return view;
+}
+
+template <class Acc, class T, int N, class BufferAcc, Place P>
+View<T, N> view_for_kernels(Buffer<T, N, BufferAcc, P> const& buffer) {
+    if constexpr (P == Place::pinned && std::same_as<Acc, BufferAcc>)
+        if (auto const& owner = BufferAccess::owner(buffer))
+            return {static_cast<T*>(owner->for_kernels(buffer.data())), buffer.extents(), buffer.pitches()};
+    return buffer.view();
+}
+
 template <class T, int N, class BufferAcc, Place P>
 struct KernelArgument<Buffer<T, N, BufferAcc, P>> {
     template <class Acc, class Idx>
@@ -82,13 +104,9 @@ struct KernelArgument<Buffer<T, N, BufferAcc, P>> {
                                                       Buffer<T, N, BufferAcc, P> const& buffer) {
         static_assert(addressable<Acc, BufferAcc, P>,
                       "this queue's device cannot reach the buffer's memory; copy it to a buffer of that device");
-        View<T, N> view = buffer.view();
-        if (auto const& owner = BufferAccess::owner(buffer)) {
+        if (auto const& owner = BufferAccess::owner(buffer))
             owner->add_user(site.launch);
-            if constexpr (P == Place::pinned && std::same_as<Acc, BufferAcc>)
-                view = {static_cast<T*>(owner->for_kernels(view.data())), view.extents(), view.pitches()};
-        }
-        return KernelArgument<View<T, N>>::pass(site, view);
+        return KernelArgument<View<T, N>>::pass(site, view_for_kernels<Acc>(buffer));
     }
 };
 

@@ -146,6 +146,14 @@ struct PackedStruct : Packed {
     PackedValue<Struct> packed{};
 };
 
+} // namespace suri::detail
+
+// `PackedValue` has checked each member.
+template <class Struct>
+inline constexpr bool suri::enable_bitwise<suri::detail::PackedStruct<Struct>> = true;
+
+namespace suri::detail {
+
 template <StructOfBuffers Struct>
 struct KernelArgument<Struct> {
     template <class Site>

@@ -7,7 +7,7 @@ namespace detail {
 
 struct OpenMpTeam {
     static constexpr std::string_view name = "openmp";
-    static constexpr bool starts_at_once = true;
+    static bool starts_at_once();
     static int count();
     static void run(backend::Job const& job);
 };

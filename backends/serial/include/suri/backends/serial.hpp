@@ -7,7 +7,7 @@ namespace detail {
 
 struct CallingThread {
     static constexpr std::string_view name = "serial";
-    static constexpr bool starts_at_once = true;
+    static bool starts_at_once() { return true; }
     static int count() { return 1; }
     static void run(backend::Job const& job) { job.run(job.data, 0, job.count); }
 };

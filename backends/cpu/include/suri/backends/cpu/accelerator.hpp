@@ -40,8 +40,8 @@ struct ThreadState {
                at - shared[2].start < shared[2].bytes || at - shared[3].start < shared[3].bytes;
     }
 
-    /// After this many more atomic operations, the thread looks whether it is polling. The count is prime, so that
-    /// successive looks meet all operations of a short loop.
+    /// After this many more atomic operations, the thread lets others run, and looks whether it is waiting. The count
+    /// is prime, so that successive looks meet all operations of a short loop.
     int patience;
     bool has_waited = false;
     bool has_fenced = false;
@@ -60,7 +60,7 @@ struct Accelerator {
     static constexpr bool checked = Checked;
     static constexpr int min_warp_size = 32;
     static constexpr int max_warp_size = Checked ? 64 : 32;
-    static constexpr int patience = Checked ? 61 : 1021;
+    static constexpr int patience = Checked ? 61 : 4093;
 
     SURI_FN Vec<N, Idx> block_index() const { return noting(state->asked_position, block); }
     SURI_FN Vec<N, Idx> grid_thread_index() const { return noting(state->asked_position, grid_thread); }
@@ -122,6 +122,7 @@ struct Accelerator {
     template <backend::Atomic Op, Scope S, MemoryOrder Order, class T>
     SURI_FN T any_atomic(T* address, T value, T expected, Where where) const {
         constexpr bool writes = Op != backend::Atomic::load;
+        bool counts = Op != backend::Atomic::store;
         T old{};
         if constexpr (Checked) {
             if constexpr (Order != MemoryOrder::relaxed)
@@ -135,17 +136,16 @@ struct Accelerator {
         } else if (S == Scope::block || __builtin_expect(state->is_shared(address), 1)) {
             // Within its block, nothing can interrupt a thread.
             old = uncontended_atomic<Op>(address, value, expected);
+            counts = counts && may_poll<Op>(value);
         } else {
             SURI_ON_HOST(old = hardware_atomic<Op, acquires(Order), releases(Order)>(address, value, expected));
         }
-        if (may_poll<Op, Checked>(value) && __builtin_expect(--state->patience == 0, 0)) {
-            state->patience = patience;
-            if (same_bits(old, left_by<Op>(old, value, expected))) {
-                state->has_waited = true;
-                [[maybe_unused]] Poll const poll{AtomicAccess{address, sizeof(T), S, writes, where},
-                                                 bit_cast<BitsOf<T>>(old), bit_cast<BitsOf<T>>(value)};
-                SURI_ON_HOST(state->patience = context->poll(caller, poll));
-            }
+        if (counts && __builtin_expect(--state->patience == 0, 0)) {
+            state->has_waited = true;
+            [[maybe_unused]] Poll const poll{AtomicAccess{address, sizeof(T), S, writes, where},
+                                             bit_cast<BitsOf<T>>(left_by<Op>(old, value, expected)),
+                                             bit_cast<BitsOf<T>>(value)};
+            SURI_ON_HOST(state->patience = context->poll(caller, poll));
         }
         return old;
     }

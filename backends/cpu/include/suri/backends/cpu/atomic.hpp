@@ -16,15 +16,17 @@ SURI_FN T left_by(T old, [[maybe_unused]] T value, [[maybe_unused]] T expected) 
         return updated<Op>(old, value);
 }
 
-/// Returns false if the compiler can see that a thread will not use this operation to wait for memory to change. Those
-/// operations are the additions that fill histograms and grids, where counting would cost as much as the addition.
-template <backend::Atomic Op, bool Checked, class T>
+/// Returns false if the compiler can see that this is one of the additions that fill histograms and grids. No thread
+/// waits with those, and in shared memory, counting them would cost as much as the addition.
+template <backend::Atomic Op, class T>
 SURI_FN bool may_poll([[maybe_unused]] T value) {
 #if defined(__OPTIMIZE__) && !SURI_DEVICE_PASS
-    if constexpr (Op == backend::Atomic::add && !Checked)
-        return __builtin_constant_p(value) ? value == 0 : Integer<T>;
+    if constexpr (Op == backend::Atomic::add && Integer<T>)
+        return !__builtin_constant_p(value) || static_cast<std::make_signed_t<T>>(value) <= 0;
+    else if constexpr (Op == backend::Atomic::add)
+        return __builtin_constant_p(value) && value == 0;
 #endif
-    return Op != backend::Atomic::store;
+    return true;
 }
 
 /// Does the operation on memory that no other operating-system thread can reach at the moment.

@@ -10,8 +10,8 @@ namespace suri::backend {
 ///   W::count()    how many threads `run` will use
 ///   W::run(job)   returns when every item is done, and rethrows what one of them threw; any thread may call it
 ///
-/// If `run` starts all parts of a job at once, `W` may say so with `static constexpr bool starts_at_once = true`. Suri
-/// then need not record which blocks have started.
+/// `W::starts_at_once()` is optional. It returns true if `run` would start all parts of a job at once. Suri then need
+/// not record which blocks have started.
 template <class W>
 concept Workers = requires(Job const& job) {
     { W::name } -> std::convertible_to<std::string_view>;
@@ -30,8 +30,14 @@ struct Cpu {
     using Accelerator = detail::cpu::Accelerator<N, Idx, false>;
 
     struct Queue : detail::cpu::Queue<false> {
-        Queue(int /*device*/, QueueKind kind)
-            : detail::cpu::Queue<false>(kind, &W::run, requires { requires W::starts_at_once; }) {}
+        Queue(int /*device*/, QueueKind kind) : detail::cpu::Queue<false>(kind, &W::run, &starts_at_once) {}
+
+        static bool starts_at_once() {
+            if constexpr (requires { W::starts_at_once(); })
+                return W::starts_at_once();
+            else
+                return false;
+        }
     };
 
     static int device_count() { return 1; }

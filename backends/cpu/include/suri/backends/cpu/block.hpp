@@ -24,10 +24,11 @@ struct WarpCall {
 /// Returns the lane that a shuffle reads, by CUDA's rules. Throws if the width or the distance does not fit the warp.
 int shuffle_source(backend::Shuffle kind, int lane, int operand, int width, int warp_size);
 
-/// Describes an atomic operation that has left memory as it was. Its thread may be waiting for that memory to change.
+/// Describes a sample of a thread's atomic operations. If the samples repeat, the thread is waiting for memory to
+/// change.
 struct Poll {
     AtomicAccess access;
-    std::uint64_t found;
+    std::uint64_t found; ///< The operation has left these bits in memory.
     std::uint64_t operand;
 };
 

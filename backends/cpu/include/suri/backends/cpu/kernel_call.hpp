@@ -47,6 +47,8 @@ public:
     virtual void on_questions(bool position, bool share) = 0;
     /// Returns what is wrong with an address at which a thread has faulted, as the end of a sentence.
     virtual std::string describe_fault(void const* address) = 0;
+    /// Returns the label of the buffer that holds this address. It is empty if there is none.
+    virtual std::string label_at(void const* address) = 0;
 
     int device = 0;
     int warp_size = 32;

@@ -15,10 +15,10 @@ template <int N, class Arg>
 inline constexpr bool has_extents = false;
 
 template <int N, class T, class Idx>
-inline constexpr bool has_extents<N, View<T, N, Idx>> = true;
+inline constexpr bool has_extents<N, View<T, N, Idx>> = may_be_size<Idx>;
 
 template <int N, Integer J>
-inline constexpr bool has_extents<N, Vec<N, J>> = true;
+inline constexpr bool has_extents<N, Vec<N, J>> = may_be_size<J>;
 
 template <int N, class... Args>
 inline constexpr bool has_likely_bounds = ((may_be_size<Args> || has_extents<N, Args>) || ...);

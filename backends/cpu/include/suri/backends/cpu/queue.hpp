@@ -9,8 +9,8 @@ namespace suri::detail::cpu {
 /// thread of its own. That thread passes launches and copies to `run`, which spreads them over the workers.
 class HostQueue : public backend::QueueModel {
 public:
-    /// `starts_at_once` says that `run` never leaves a part of a job until another part has ended.
-    HostQueue(QueueKind kind, void (*run)(backend::Job const&), bool starts_at_once);
+    /// `starts_at_once` says whether `run` never leaves a part of a job until another part has ended.
+    HostQueue(QueueKind kind, void (*run)(backend::Job const&), bool (*starts_at_once)());
     ~HostQueue() override;
 
     /// Queues a launch whose body has this size and alignment.
@@ -29,7 +29,7 @@ private:
 
     TaskQueue* task_queue_;
     void (*run_)(backend::Job const&);
-    bool starts_at_once_;
+    bool (*starts_at_once_)();
 };
 
 /// An event that adds something to an event of a `HostQueue` derives from this, so that both can be timed together.

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(races CXX)
+find_package(suri REQUIRED)
+add_executable(race ../../backends/race.cpp)
+suri_use_backend(race fibers)
