@@ -1,6 +1,6 @@
 #pragma once
 
-#include "operation.hpp"
+#include "execution.hpp"
 
 #include <unordered_map>
 

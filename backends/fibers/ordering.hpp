@@ -44,6 +44,11 @@ struct Timeline {
     std::set<std::string> warned{};
     std::recursive_mutex submitting{}; ///< This is taken before the simulator's lock.
 
+    /// Returns the end of a message about a missing event or wait.
+    std::string_view hint() const {
+        return is_default ? " (a queue from make_queue is blocking on AccFibers, but asynchronous on a GPU)" : "";
+    }
+
     bool is_asynchronous_on_a_gpu() const { return is_default || kind == QueueKind::asynchronous; }
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "operation.hpp"
+#include "execution.hpp"
 #include <suri/core/process_wide.hpp>
 
 #include <condition_variable>

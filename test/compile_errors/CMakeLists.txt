@@ -24,3 +24,13 @@ foreach(case IN LISTS cases)
                 "-D$<JOIN:$<TARGET_PROPERTY:no_mistake,COMPILE_DEFINITIONS>,;-D>"
                 "-I$<JOIN:$<TARGET_PROPERTY:no_mistake,INCLUDE_DIRECTORIES>,;-I>")
 endforeach()
+
+suri_lint_as_host_code(lambda_kernel.cpp suri::serial)
+if(TARGET suri::cuda)
+    add_test(NAME compile_error_lambda_under_nvcc COMMAND_EXPAND_LISTS
+        COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/first_error.sh "nvcc cannot pass a lambda" 1
+                ${CMAKE_CUDA_COMPILER} -std=c++20 --expt-relaxed-constexpr -x cu -ptx -o /dev/null
+                -DSURI_HAS_CUDA -DSURI_DEFAULT_ACCELERATOR=AccCuda ${CMAKE_CURRENT_SOURCE_DIR}/lambda_kernel.cpp
+                "-I$<JOIN:$<TARGET_PROPERTY:no_mistake,INCLUDE_DIRECTORIES>,;-I>")
+    set_tests_properties(compile_error_lambda_under_nvcc PROPERTIES LABELS toolchains)
+endif()

@@ -122,6 +122,13 @@ int main() { // NOLINT(bugprone-exception-escape): never run
     suri::launch(
         queue, 4, [](auto const& acc, short* at) -> void { suri::atomic_add(acc, at, 1); },
         static_cast<short*>(nullptr));
+#elif defined(load_that_releases)              // a load cannot release
+    suri::launch(
+        queue, 4,
+        [](auto const& acc, auto view) {
+            suri::atomic_load<suri::Scope::device, suri::MemoryOrder::release>(acc, &view[0]);
+        },
+        buffer);
 #elif defined(large_shared_variable)           // call dynamic_shared
     suri::launch(queue, 4, [](auto const& acc) { suri::shared<char[50000], struct Large>(acc); });
 #elif defined(stage_argument_count)            // cannot be called with these arguments
