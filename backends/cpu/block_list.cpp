@@ -31,7 +31,7 @@ BlockList::Permutation::Permutation(Index count, std::uint64_t seed) : count_(co
 }
 
 BlockList::BlockList(KernelCall const& call, Index first, Index last)
-    : runs_rows(call.run_rows != nullptr), call_(call), first_(first), last_(last), stack_{} {
+    : runs_rows(call.run_rows != nullptr), call_(call), first_(first), last_(last) {
     if (call.checker != nullptr)
         order_.emplace(last - first, call.checker->seed);
     else if (call.unclaimed == nullptr)

@@ -60,7 +60,7 @@ private:
     Index first_;
     Index last_;
     /// `run_rows` leaves at most three ranges, on top of the blocks that it has not been given.
-    ThreadRange stack_[4];
+    ThreadRange stack_[4]{};
     int depth_ = 0;
 
     std::optional<Permutation> order_;

@@ -189,8 +189,9 @@ Execution::Footprint Execution::footprint_of_copy() {
     Footprint footprint;
     auto const add = [&](std::byte const* first_row, Vec<4> const& pitches, ByteSet PageUse::* set) {
         auto const mapping = simulator().find(first_row);
-        if (!mapping || !mapping->is_own() ||
-            !(watches_device_ || (!mapping->is_on_device() && operation_->timeline->is_asynchronous_on_a_gpu())))
+        if (!mapping || !mapping->is_own())
+            return;
+        if (!watches_device_ && (mapping->is_on_device() || !operation_->timeline->is_asynchronous_on_a_gpu()))
             return;
         Vec<4> rows = transfer_->extents;
         rows[0] = 1;

@@ -20,11 +20,12 @@ inline char global_key;
 template <class T, class Name, class Acc>
 Buffer<std::remove_all_extents_t<T>, 1, Acc> global_elements(Device<Acc> const& device) {
     using Element = std::remove_all_extents_t<T>;
+    constexpr Index bytes = sizeof(T);
     auto const memory =
-        find_global(&global_key<T, Name>, Heap(device), sizeof(T), sizeof(Element), label_of<Name>(),
+        find_global(&global_key<T, Name>, Heap(device), bytes, sizeof(Element), label_of<Name>(),
                     [](int index) { return state_of(make_queue(Device<Acc>(index), QueueKind::blocking)); });
     return BufferAccess::make<Acc, Place::device>(
-        memory, View<Element>(static_cast<Element*>(memory->data()), Vec<1>(sizeof(T) / sizeof(Element))));
+        memory, View<Element>(static_cast<Element*>(memory->data()), Vec<1>(bytes / Index{sizeof(Element)})));
 }
 
 /// Tells the kernels of a backend's device where the variable is.
@@ -58,7 +59,7 @@ struct Global { // NOLINT(bugprone-crtp-constructor-accessibility): no object is
 private:
     using Prepared =
         std::integral_constant<detail::DevicePreparation const*, &detail::global_preparation<T, Name, Backends>>;
-    static_assert(sizeof(detail::GlobalAddress<T, Name>) > 0, "this source file declares the constant");
+    static_assert(std::is_empty_v<detail::GlobalAddress<T, Name>>, "this makes each source file declare the constant");
 };
 
 template <class Name>

@@ -209,7 +209,7 @@ TEST_CASE("a default queue warns of what would be a mistake on a GPU, and a bloc
                })
             .output;
     };
-    check_message(run(), {"kernel \"Write\" writes byte 0 of the buffer \"staging\"", "no event between them",
+    check_message(run(), {R"(kernel "Write" writes byte 0 of the buffer "staging")", "no event between them",
                           "asynchronous on a GPU", "found 5;found 7;"});
     CHECK(run(suri::QueueKind::blocking) == "found 5;found 7;");
 }

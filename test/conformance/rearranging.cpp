@@ -97,20 +97,20 @@ inline Numbers random_offsets(Index segments, Index size) {
 
 TEMPLATE_LIST_TEST_CASE("segments and runs of keys of any length are reduced in order", "", Accelerators) {
     auto const queue = suri::make_queue<TestType>(suri::QueueKind::asynchronous);
-    for (auto const& sizes : {Vec{0, 0}, Vec{3, 0}, Vec{200, 300}, Vec{9, 2000}, Vec{2, 9000}}) {
-        auto const offsets = random_offsets(sizes[0], sizes[1]);
-        auto maps = random_numbers(sizes[1], 1 << 30);
+    for (auto const& counts : {Vec{0, 0}, Vec{3, 0}, Vec{200, 300}, Vec{9, 2000}, Vec{2, 9000}}) {
+        auto const offsets = random_offsets(counts[0], counts[1]);
+        auto maps = random_numbers(counts[1], 1 << 30);
         Numbers keys(maps.size(), -1);
         for (Index& map : maps)
             map |= 1 << 16;
         constexpr Index init = (3 << 16) + 5;
-        auto const expected = tabulate(sizes[0], [&](Index s) {
+        auto const expected = tabulate(counts[0], [&](Index s) {
             auto const* const ends = offsets.data() + s;
             std::fill(keys.begin() + ends[0], keys.begin() + ends[1], s);
             return std::accumulate(maps.begin() + ends[0], maps.begin() + ends[1], init, Compose{});
         });
         auto const values = uploaded(queue, maps);
-        auto const out = suri::alloc<Index>(queue, sizes[0]);
+        auto const out = suri::alloc<Index>(queue, counts[0]);
         suri::segmented_reduce(queue, out, values, uploaded(queue, offsets), init, Compose{});
         CHECK(download(queue, out) == expected);
 
@@ -141,9 +141,9 @@ struct Columns {
 
 TEMPLATE_LIST_TEST_CASE("sorts move several arrays of values, as a whole or segment by segment", "", Accelerators) {
     auto const queue = suri::make_queue<TestType>(suri::QueueKind::asynchronous);
-    for (auto const& sizes : {Vec{0, 0}, Vec{0, 5}, Vec{1, 700}, Vec{150, 500}}) {
-        auto const given = random_numbers(sizes[1], 50);
-        auto const identity = tabulate(sizes[1], [](Index i) { return i; });
+    for (auto const& counts : {Vec{0, 0}, Vec{0, 5}, Vec{1, 700}, Vec{150, 500}}) {
+        auto const given = random_numbers(counts[1], 50);
+        auto const identity = tabulate(counts[1], [](Index i) { return i; });
         auto const check = [&](Numbers const& offsets, auto const& sort) {
             auto order = identity;
             for (std::size_t s = 0; s + 1 < offsets.size(); ++s)
@@ -154,14 +154,14 @@ TEMPLATE_LIST_TEST_CASE("sorts move several arrays of values, as a whole or segm
             auto const more = uploaded(queue, identity);
             sort(columns, more);
             CHECK((download(queue, columns.keys) ==
-                   tabulate(sizes[1], [&](Index i) { return given.data()[order.data()[i]]; })));
+                   tabulate(counts[1], [&](Index i) { return given.data()[order.data()[i]]; })));
             CHECK((download(queue, columns.origins) == order));
             CHECK((download(queue, more) == order));
         };
-        check({0, sizes[1]}, [&](auto const& columns, auto const& more) {
+        check({0, counts[1]}, [&](auto const& columns, auto const& more) {
             suri::sort_by_key(queue, columns.keys, columns, more, suri::Greater{});
         });
-        auto const offsets = random_offsets(sizes[0], sizes[1]);
+        auto const offsets = random_offsets(counts[0], counts[1]);
         check(offsets, [&](auto const& columns, auto const& more) {
             suri::segmented_sort(queue, columns.keys, uploaded(queue, offsets), columns.origins, more, suri::Greater{});
         });

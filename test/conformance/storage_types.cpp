@@ -22,7 +22,7 @@ inline double value_of_bits(Index bits, int fraction_bits) {
     return std::ldexp(static_cast<double>(fraction), std::max(exponent, 1) - bias - fraction_bits);
 }
 
-struct Narrow {
+struct RoundTrip {
     SURI_FN void operator()(suri::Accelerator auto const& acc, auto given, auto narrow, auto widened) const {
         for (Index const i : suri::elements(acc, given.size())) {
             narrow[i] = given[i];
@@ -46,7 +46,7 @@ void check_rounding(suri::Queue<Acc> const& queue, int fraction_bits) {
     expected.insert(expected.end(), {infinity, infinity + 0x8000, 0});
     auto const narrow = suri::alloc<T>(queue, given.size());
     auto const widened = suri::alloc<float>(queue, given.size());
-    suri::launch(queue, narrow.size(), Narrow{}, uploaded(queue, given), narrow, widened);
+    suri::launch(queue, narrow.size(), RoundTrip{}, uploaded(queue, given), narrow, widened);
 
     auto const stored = download(queue, narrow);
     auto const values = download(queue, widened);

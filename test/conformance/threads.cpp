@@ -18,7 +18,7 @@ struct OwnElement {
         int const self = suri::thread_number(acc);
         Index code = 1 + self + 1000 * (block[0] + 100 * (block[1] + 100 * block[2]));
         if (marks[block] != 0) {
-            Index& note = suri::shared<Index, struct Note>(acc);
+            auto& note = suri::shared<Index, struct Note>(acc);
             if (self == 0)
                 note = code;
             if (self >= first_waiting) {

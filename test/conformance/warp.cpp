@@ -102,7 +102,7 @@ struct Groups {
         out(0, self) = suri::warp_match_any(acc, self % 5);
         out(1, self) = suri::warp_match_any(acc, (Index{self / 3} << 32) + 7);
         out(2, self) =
-            static_cast<LaneMask>(suri::shuffle_down(acc, self, size) + suri::shuffle_up(acc, self, size + 1) +
+            static_cast<unsigned>(suri::shuffle_down(acc, self, size) + suri::shuffle_up(acc, self, size + 1) +
                                   suri::shuffle_xor(acc, self, size));
         out(3, self) = suri::with_warp_size(acc, [](auto fixed) { return LaneMask{sizeof(char[fixed.value])}; });
         if (self % 4 == 1)

@@ -24,7 +24,8 @@ public:
     template <Integer J>
     SURI_FN T& operator[](Vec<N, J> const& position) const {
         if (!Box<N>{{}, this->extents()}.contains(Vec<N>(position)))
-            SURI_ON_HOST(fail_out_of_range(this->data(), Vec<N>(position), Vec<N>(this->extents())));
+            SURI_ON_HOST(
+                fail_out_of_range(static_cast<void const*>(this->data()), Vec<N>(position), Vec<N>(this->extents())));
         return View<T, N, Idx>::operator[](position);
     }
 

@@ -15,7 +15,8 @@ void upload(QueueState const& queue, void* to, void const* from, Index bytes);
 template <ConstantName Name, Backend Acc>
 void set_constant(Queue<Acc> const& queue, typename Name::Type const& value) {
     Acc::template for_each_constant<Name>(queue.device().index(), [&](void* address) {
-        detail::upload(*detail::state_of(queue), address, &value, sizeof value);
+        detail::upload(*detail::state_of(queue), address, static_cast<void const*>(&value),
+                       sizeof(typename Name::Type));
     });
 }
 

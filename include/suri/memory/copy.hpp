@@ -29,7 +29,8 @@ struct CopySide<Acc, Buffer<T, N, BufferAcc, P>> {
 struct AnyView {
     template <class T, int N>
     AnyView(View<T, N> const& view, Allocation* its_owner = nullptr)
-        : data(view.data()), extents(view.extents()), pitches(with_rank<4>(view.pitches())), owner(its_owner) {}
+        : data(static_cast<void const*>(view.data())), extents(view.extents()), pitches(with_rank<4>(view.pitches())),
+          owner(its_owner) {}
 
     void const* data;
     AnyVec extents;

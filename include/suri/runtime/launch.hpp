@@ -73,7 +73,7 @@ struct KernelArgument<View<T, N>> {
         if constexpr (sizeof(Idx) < sizeof(Index))
             site.launch.check_view(view.extents(), view.pitches());
         if constexpr (LaunchSite<Acc, Idx>::checked)
-            if (!holds_nothing(view.extents()) && !Acc::reaches(view.data()))
+            if (!holds_nothing(view.extents()) && !Acc::reaches(static_cast<void const*>(view.data())))
                 site.launch.reject_host_memory(Pieces{"a view of extents ", view.extents()});
         return {view.data(), Vec<N, Idx>(view.extents()), Vec<N, Idx>(view.pitches())};
     }

@@ -65,13 +65,14 @@ void run_rows(void const* data, BlockContext& context) {
     int threads_before = 0;
     // This returns whether the loops may go on.
     auto const run = [&](auto x) SURI_ALWAYS_INLINE {
-        auto const blocks_before = static_cast<Idx>(static_cast<unsigned>(x - begin) * reciprocal >> 32U);
+        auto const blocks_before =
+            static_cast<Idx>(static_cast<unsigned>(static_cast<int>(x) - begin) * reciprocal >> 32U);
         acc.block[0] = first_block[0] + blocks_before;
         // A kernel may compute `blockIdx * blockDim + threadIdx` by itself. These forms let the compiler see that the
         // result is `x`: g++ if that is an `int`, and clang for any type.
         acc.thread[0] = static_cast<int>(static_cast<unsigned>(x) -
                                          static_cast<unsigned>(acc.block[0]) * static_cast<unsigned>(width));
-        if (is_clang && acc.block[0] * width + acc.thread[0] != x)
+        if (is_clang && acc.block[0] * width + acc.thread[0] != static_cast<Idx>(x))
             __builtin_unreachable();
         acc.grid_thread[0] = static_cast<Idx>(x);
         acc.caller = {first + blocks_before, threads_before + static_cast<int>(acc.thread[0])};
@@ -101,6 +102,7 @@ void run_rows(void const* data, BlockContext& context) {
                 if (from > 0 && size > static_cast<Size>(from) + 1 &&
                     (A::rank == 1 || size <= static_cast<Size>(end)) && body(is_inner_row)) {
                     Size const limit = A::rank == 1 ? lesser(size - 1, static_cast<Size>(end)) : size - 1;
+                    // g++ then drops tests of 64 bits because of this form, and tests of 32 bits by splitting the loop.
                     for (auto x = static_cast<Size>(from);
                          is_clang || A::rank == 1 ? x < limit : Index(x) < Index(size) - 1; ++x)
                         if (!run(x))
