@@ -6,17 +6,22 @@
 #include <suri/core/process_wide.hpp>
 
 #include <mutex>
+#include <span>
 #include <vector>
 
 namespace suri::detail::cpu {
 
 struct SURI_PROCESS_WIDE AllWorkers {
-    /// Every launch counts its workers. Threads have separate counters, so that they do not compete for a cache line.
+    /// Every launch counts its workers. The first threads each own a counter, which they change without a locked
+    /// instruction. Any later threads share the rest.
     struct alignas(64) Counter {
         std::atomic<int> running{0};
     };
 
-    Counter counters[256];
+    static constexpr std::size_t owned = 448;
+    static constexpr std::size_t shared = 64;
+
+    Counter counters[owned + shared];
     std::atomic<std::size_t> threads{0};
     std::mutex mutex;
     std::vector<StalledWorker const*> stalled;
@@ -24,8 +29,21 @@ struct SURI_PROCESS_WIDE AllWorkers {
 
 namespace {
 
-thread_local std::atomic<int>* own_counter = nullptr;
-thread_local bool is_running = false;
+struct ThisThread {
+    void count(int change) const {
+        if (owns_counter)
+            counter->store(counter->load(std::memory_order_relaxed) + change, std::memory_order_relaxed);
+        else
+            counter->fetch_add(change, std::memory_order_relaxed);
+    }
+
+    std::atomic<int>* counter = nullptr;
+    bool owns_counter = false;
+    /// A kernel may launch another kernel, and then its thread still counts once.
+    int launches = 0;
+};
+
+thread_local ThisThread this_worker;
 
 } // namespace
 
@@ -80,31 +98,32 @@ void LastProgress::note(Progress progress, Clock::time_point now) {
         news = now;
 }
 
-// A kernel may launch another kernel, and then its thread still counts once.
-RunningWorker::RunningWorker() : is_outermost_(!std::exchange(is_running, true)) {
-    if (own_counter == nullptr) {
+RunningWorker::RunningWorker() {
+    auto& self = this_worker;
+    if (self.counter == nullptr) {
         auto& all = process_wide<AllWorkers>();
-        own_counter = &all.counters[all.threads++ % std::size(all.counters)].running;
+        std::size_t const number = all.threads++;
+        self.owns_counter = number < AllWorkers::owned;
+        self.counter =
+            &all.counters[self.owns_counter ? number : AllWorkers::owned + number % AllWorkers::shared].running;
     }
-    if (is_outermost_)
-        own_counter->fetch_add(1, std::memory_order_relaxed);
+    if (self.launches++ == 0)
+        self.count(1);
 }
 
 RunningWorker::~RunningWorker() {
-    if (is_outermost_) {
-        own_counter->fetch_sub(1, std::memory_order_relaxed);
-        is_running = false;
-    }
+    if (auto& self = this_worker; --self.launches == 0)
+        self.count(-1);
 }
 
 RunningWorker::Pause::Pause() {
-    if (is_running)
-        own_counter->fetch_sub(1, std::memory_order_relaxed);
+    if (this_worker.launches > 0)
+        this_worker.count(-1);
 }
 
 RunningWorker::Pause::~Pause() {
-    if (is_running)
-        own_counter->fetch_add(1, std::memory_order_relaxed);
+    if (this_worker.launches > 0)
+        this_worker.count(1);
 }
 
 StalledWorker::StalledWorker() : reported_(Clock::now()) {
@@ -127,7 +146,8 @@ LastProgress StalledWorker::report(Progress progress, Clock::time_point now) {
     std::lock_guard const lock(all.mutex);
     own_.note(now - std::exchange(reported_, now) > silence ? Progress::news : progress, now);
     int working = 0;
-    for (auto const& counter : all.counters)
+    for (auto const& counter :
+         std::span(all.counters).first(all.threads < AllWorkers::owned ? all.threads.load() : std::size(all.counters)))
         working += counter.running.load(std::memory_order_relaxed);
     for (auto const* const worker : all.stalled) {
         working -= now - worker->reported_ <= silence ? 1 : 0;

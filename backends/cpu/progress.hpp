@@ -105,9 +105,6 @@ public:
         Pause& operator=(Pause const&) = delete;
         ~Pause();
     };
-
-private:
-    bool is_outermost_;
 };
 
 /// A running worker has one of these once its blocks have had to wait for memory to change.
