@@ -66,7 +66,9 @@ void copy_changed_lines(void* to, void const* from, std::size_t bytes) {
 
 void run_launch(void (*run)(backend::Job const&), bool (*starts_at_once)(), KernelCall& call) {
     Index const blocks = product(call.division.blocks);
-    if (blocks == 1 || starts_at_once())
+    // A kernel that is launched on extents does not know its blocks, and so cannot count on any of them running
+    // together.
+    if (call.on_extents || blocks == 1 || starts_at_once())
         return run({&run_blocks, &call, blocks});
     UnclaimedBlocks unclaimed(blocks);
     call.unclaimed = &unclaimed;

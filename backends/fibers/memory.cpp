@@ -32,7 +32,8 @@ void admit_host(Mapping& mapping, void const* address) {
                 if (use.operation->awaited == UINT64_MAX)
                     Operation::judge(access, mapping, use);
         for (auto const& operation : simulator().pending)
-            if (operation->host_accesses.size() < 1024)
+            // The access may be the very work that another backend's event stands for.
+            if (operation->host_accesses.size() < 1024 && !operation->after.follows_foreign_event)
                 operation->host_accesses.push_back(access);
     }
     if (!mapping.protect(access.writes ? PROT_READ | PROT_WRITE : PROT_READ, page, page + 1))

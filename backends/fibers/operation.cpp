@@ -19,7 +19,7 @@ void Operation::judge(HostAccess const& access, Mapping const& mapping, PageUse 
     // A default queue is blocking here, so the results are right, and a program that never runs on a GPU may rely on
     // that. A host task before the operation may have waited for the host's access.
     timeline.report(
-        timeline.is_default || operation.after.follows_host || !use.is_certain, "host " + operation.name,
+        timeline.is_default || operation.after.follows_task || !use.is_certain, "host " + operation.name,
         join({use.culprit(byte), use.written.contains(byte) ? " writes " : " reads ", mapping.describe(access.address),
               ", and the host has touched that ", mapping.place == Place::pinned ? "pinned" : "managed",
               " memory before waiting; call wait(queue) first", timeline.hint()}));

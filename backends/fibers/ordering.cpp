@@ -8,7 +8,8 @@ void VectorClock::merge(VectorClock const& other) {
     for (auto const& [queue, count] : other.counts)
         counts[queue] = greater(counts[queue], count);
     std::erase_if(counts, [](auto const& entry) { return entry.second <= entry.first->awaited; });
-    follows_host = follows_host || other.follows_host;
+    follows_task = follows_task || other.follows_task;
+    follows_foreign_event = follows_foreign_event || other.follows_foreign_event;
 }
 
 void Timeline::report(bool only_warns, std::string const& subject, std::string const& message) {
@@ -47,7 +48,8 @@ void mark_awaited(VectorClock const& clock) {
 
 bool precedes(Operation const& earlier, Operation const& later) {
     if (earlier.timeline == later.timeline ||
-        earlier.awaited < (later.after.follows_host ? later.started : later.submitted))
+        earlier.awaited <
+            (later.after.follows_task || later.after.follows_foreign_event ? later.started : later.submitted))
         return true;
     auto const known = later.after.counts.find(earlier.timeline->own);
     return known != later.after.counts.end() && known->second >= earlier.number;

@@ -26,8 +26,9 @@ struct VectorClock {
     void merge(VectorClock const& other);
 
     std::map<std::shared_ptr<Unawaited>, std::uint64_t> counts;
-    /// This is true after a host task, or an event of another backend. Those may wait for anything that the host does.
-    bool follows_host = false;
+    // A host task, and an event of another backend, may wait for anything that the host does.
+    bool follows_task = false;
+    bool follows_foreign_event = false;
 };
 
 /// Holds a queue's place in the order of all work.

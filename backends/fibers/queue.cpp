@@ -185,7 +185,7 @@ void Queue::enqueue(Shared<backend::HostTask> const& task) {
     {
         std::lock_guard const lock(simulator().mutex);
         clock = timeline_->clock;
-        timeline_->clock.follows_host = true;
+        timeline_->clock.follows_task = true;
     }
     HostQueue::enqueue(task_of([task, clock] {
         // The task may tell any thread that the work before it is done.
@@ -208,7 +208,7 @@ void Queue::wait_for(Shared<backend::EventModel> const& event) {
     std::lock_guard const in_order(timeline_->submitting);
     {
         std::lock_guard const lock(simulator().mutex);
-        timeline_->clock.merge(own != nullptr ? own->clock : VectorClock{{}, true});
+        timeline_->clock.merge(own != nullptr ? own->clock : VectorClock{{}, false, true});
         if (timeline_->kind == QueueKind::blocking)
             simulator().hurry();
     }

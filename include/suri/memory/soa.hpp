@@ -51,8 +51,8 @@ SURI_FN void zip_members(First& first, Second& second, Visit const& visit) {
 template <template <template <class> class> class Record, Place P = Place::device, Backend Acc>
 Soa<Record, Acc, P> alloc_soa(Queue<Acc> const& queue, AllocOptions const& options, Integer auto count) {
     Soa<Record, Acc, P> soa{};
-    detail::with_all_members(soa, [&]<class... Column>(Column&... columns) {
-        ((columns = alloc<typename Column::Element, P>(queue, options, count)), ...);
+    detail::with_all_members(soa, [&]<class... Column>(Column&... buffers) {
+        ((buffers = alloc<typename Column::Element, P>(queue, options, count)), ...);
     });
     return soa;
 }
@@ -86,7 +86,7 @@ SURI_FN void store(Soa<Record, Acc, P> const& soa, Index i, std::type_identity_t
 /// Returns the records in `box`, as a struct of arrays that shares their memory.
 template <template <template <class> class> class Record, Backend Acc, Place P>
 Soa<Record, Acc, P> subview(Soa<Record, Acc, P> soa, Box<1> const& box) {
-    detail::with_all_members(soa, [&](auto&... columns) { ((columns = subview(columns, box)), ...); });
+    detail::with_all_members(soa, [&](auto&... buffers) { ((buffers = subview(buffers, box)), ...); });
     return soa;
 }
 

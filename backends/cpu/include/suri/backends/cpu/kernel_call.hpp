@@ -77,7 +77,7 @@ struct KernelCall {
     WorkDiv<4> division;
     std::string_view label;
     Checker* checker = nullptr;
-    /// It is null if all parts of the launch are sure to start at once.
+    /// It is null unless a block may have to wait for a part of the launch that has not started.
     UnclaimedBlocks* unclaimed = nullptr;
     /// Every worker adopts the mode of the thread that launched the kernel.
     FloatMode float_mode = FloatMode::of_this_thread();
