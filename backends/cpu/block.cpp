@@ -56,23 +56,24 @@ BlockContext::~BlockContext() {
         operator delete(dynamic_shared.data(), shared_alignment);
 }
 
+void BlockContext::set_range(ThreadRange const& threads) {
+    range = threads;
+    last_thread = call.threads;
+    // Most launches have their blocks on one axis, and need no division.
+    block = range.first < call.division.blocks[0] ? Vec<4>(range.first, 0, 0, 0)
+                                                  : unflatten(range.first, call.division.blocks);
+}
+
 void BlockContext::run_blocks() {
     top_of_stack = __builtin_frame_address(0);
     if (call.checker != nullptr)
         call.checker->adopt_thread();
     while (auto const taken = worker.take()) {
-        range = *taken;
-        last_thread = call.threads;
-        block = {};
-        for (Index rest = range.first, axis = 0; rest != 0; ++axis) {
-            Index const count = call.division.blocks[static_cast<int>(axis)];
-            block[static_cast<int>(axis)] = rest < count ? rest : rest % count;
-            rest = rest < count ? 0 : rest / count;
-        }
         if (call.checker != nullptr) {
-            executor().run_checked_block();
+            executor().run_checked_block(*taken);
             continue;
         }
+        set_range(*taken);
         in_rows_ = worker.blocks.runs_rows;
         if (in_rows_) {
             Index const in_row = lesser(call.division.blocks[0] - block[0], longest_row / call.division.threads[0]);

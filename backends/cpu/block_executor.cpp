@@ -28,9 +28,10 @@ void BlockExecutor::start_block(int first_thread) {
     progress_.start_block();
 }
 
-void BlockExecutor::run_checked_block() {
-    races_.start_block(context_.range.first);
+void BlockExecutor::run_checked_block(ThreadRange const& block) {
+    races_.start_block(block.first);
     Hidden const hidden(races_);
+    context_.set_range(block);
     if (arenas_.size() == races_.group())
         arenas_.emplace_back(context_.call);
     arenas_[races_.group()].start_block(context_.range.first);

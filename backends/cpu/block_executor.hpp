@@ -25,9 +25,9 @@ public:
     BlockExecutor& operator=(BlockExecutor const&) = delete;
     ~BlockExecutor();
 
-    /// Runs the context's block with every thread on a stack from the pool, so that any fault of the kernel can be
+    /// Runs one block with every thread on a stack from the pool, so that any fault of the kernel can be
     /// reported.
-    void run_checked_block();
+    void run_checked_block(ThreadRange const& block);
 
     /// The worker's fiber calls this when the kernel has returned. If its thread has waited, this runs the rest of the
     /// block.

@@ -43,6 +43,7 @@ public:
 
     /// Runs the worker's blocks until none is left.
     void run_blocks();
+    void set_range(ThreadRange const& threads);
 
     static constexpr int no_vote = -1;
 
