@@ -30,7 +30,7 @@ void BlockExecutor::start_block(int first_thread) {
 
 void BlockExecutor::run_checked_block(ThreadRange const& block) {
     races_.start_block(block.first);
-    Hidden const hidden(races_);
+    Hidden const hidden(races_.is_active());
     context_.set_range(block);
     if (arenas_.size() == races_.group())
         arenas_.emplace_back(context_.call);
@@ -95,7 +95,7 @@ void BlockExecutor::leave_ring() {
 }
 
 void BlockExecutor::sync_block(Caller caller, bool predicate, Where where) {
-    Hidden const hidden(races_);
+    Hidden const hidden(races_.is_active());
     if (!join_block(caller))
         return;
     scheduler_.wait_at_barrier(caller.thread, predicate);
@@ -106,7 +106,7 @@ void BlockExecutor::sync_block(Caller caller, bool predicate, Where where) {
 }
 
 std::uint64_t BlockExecutor::sync_warp(Caller caller, WarpCall const& warp_call) {
-    Hidden const hidden(races_);
+    Hidden const hidden(races_.is_active());
     if (!join_block(caller))
         return 0;
     int const warp = scheduler_.warp_number(caller.thread);
@@ -121,7 +121,7 @@ std::uint64_t BlockExecutor::sync_warp(Caller caller, WarpCall const& warp_call)
 }
 
 int BlockExecutor::poll(Caller caller, Poll const& poll, std::uint64_t state) {
-    Hidden const hidden(races_);
+    Hidden const hidden(races_.is_active());
     if (!join_block(caller))
         return 1;
     if (auto const progress = progress_.add(caller.thread, scheduler_.warp_number(caller.thread), poll, state,
@@ -145,23 +145,23 @@ void const* BlockExecutor::top_of_stack() const {
 }
 
 void* BlockExecutor::checked_shared(void const* key, Index bytes, Index alignment) {
-    Hidden const hidden(races_);
+    Hidden const hidden(races_.is_active());
     return arenas_[races_.group()].find(key, bytes, alignment);
 }
 
 void BlockExecutor::check_atomic(Caller caller, AtomicAccess const& access) {
-    Hidden const hidden(races_);
+    Hidden const hidden(races_.is_active());
     if (!arenas_[races_.group()].contains(access.address))
         checker_->on_atomic(caller, access);
 }
 
 void BlockExecutor::check_fence() {
-    Hidden const hidden(races_);
+    Hidden const hidden(races_.is_active());
     checker_->on_fence();
 }
 
 void BlockExecutor::note_questions(bool position, bool share) {
-    Hidden const hidden(races_);
+    Hidden const hidden(races_.is_active());
     checker_->on_questions(position, share);
 }
 
@@ -223,7 +223,7 @@ void BlockExecutor::run_thread() {
     races_.start_thread(thread_);
     try {
         auto const& call = context_.call;
-        Hidden const visible(races_, false);
+        Hidden const visible(races_.is_active(), false);
         call.run_threads(call.body, context_);
     } catch (...) {
         record_failure();

@@ -18,6 +18,8 @@ namespace suri::detail::cpu {
 /// The first thread to wait stays on the worker's own stack, the worker's fiber, and the last thread to return switches
 /// back there. After a failure, the waiting threads are resumed only to unwind them, and the worker's fiber rethrows
 /// the failure.
+///
+/// All threads change the executor's state. TSan would report that as a race, so those accesses are hidden from it.
 class BlockExecutor {
 public:
     explicit BlockExecutor(BlockContext& context);
@@ -74,8 +76,6 @@ public:
     void note_questions(bool position, bool share);
 
 private:
-    using Hidden = RaceDetector::Hidden;
-
     static void fiber_main(void* data);
     static void on_fault(void* data, void const* address);
 

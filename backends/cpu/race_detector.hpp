@@ -49,29 +49,6 @@ public:
     void suspend(int thread);
     void resume(int thread);
 
-    /// Hides memory accesses from TSan until the end of the scope, or with `hide` false, shows them. All threads change
-    /// the state of the executor, and TSan would report that as a race.
-    class Hidden {
-    public:
-        explicit Hidden(RaceDetector const& detector, bool hide = true)
-            : is_active_(detector.is_active()), hide_(hide) {
-            if (is_active_)
-                hide_from_tsan(hide_);
-        }
-
-        Hidden(Hidden const&) = delete;
-        Hidden& operator=(Hidden const&) = delete;
-
-        ~Hidden() {
-            if (is_active_)
-                hide_from_tsan(!hide_);
-        }
-
-    private:
-        bool is_active_;
-        bool hide_;
-    };
-
 private:
     /// TSan is told of synchronisation by releasing and acquiring the addresses of these members. Successive blocks and
     /// barriers alternate between two addresses. With only one, a thread that runs late would be ordered after the work

@@ -2,6 +2,7 @@
 
 #include "stacks.hpp"
 #include <suri/backends/cpu/kernel_error.hpp>
+#include <suri/backends/cpu/sanitizers.hpp>
 
 #include <condition_variable>
 #include <deque>
@@ -61,6 +62,7 @@ public:
     }
 
     void record_failure() {
+        std::lock_guard const lock(mutex_);
         if (!failure)
             failure = std::current_exception();
     }
@@ -134,6 +136,8 @@ void Worker::run_on_this_thread() {
 }
 
 std::optional<ThreadRange> Worker::take() {
+    // The turn passes between a kernel's threads, and so TSan cannot see that it orders these accesses.
+    Hidden const hidden(call_.checker != nullptr && under_tsan());
     if (turns_) {
         turns_->progress = Progress::news;
         if (turns_->failure)

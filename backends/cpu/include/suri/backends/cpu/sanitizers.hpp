@@ -1,5 +1,5 @@
-// These functions tell ASan and TSan about fibers and memory. The symbols are weak, so Suri need not be built with either
-// sanitizer.
+// These functions tell ASan and TSan about fibers and memory. The symbols are weak, so Suri need not be built with
+// either sanitizer.
 #pragma once
 
 #include <cstddef>
@@ -45,5 +45,27 @@ inline bool under_tsan() {
 inline void hide_from_tsan(bool hide) {
     (hide ? AnnotateIgnoreWritesBegin : AnnotateIgnoreWritesEnd)(__FILE__, __LINE__);
 }
+
+/// If `applies`, hides the calling fiber's accesses from TSan until the end of the scope, or with `hide` false, shows
+/// them.
+class Hidden {
+public:
+    explicit Hidden(bool applies, bool hide = true) : applies_(applies), hide_(hide) {
+        if (applies_)
+            hide_from_tsan(hide_);
+    }
+
+    Hidden(Hidden const&) = delete;
+    Hidden& operator=(Hidden const&) = delete;
+
+    ~Hidden() {
+        if (applies_)
+            hide_from_tsan(!hide_);
+    }
+
+private:
+    bool applies_;
+    bool hide_;
+};
 
 } // namespace suri::detail::cpu
