@@ -3,6 +3,8 @@
 #include "stacks.hpp"
 #include <suri/backends/cpu/sanitizers.hpp>
 
+#include <suri/simd/instructions.hpp>
+
 #include <utility>
 
 #ifdef SURI_HAS_BOOST_CONTEXT
@@ -59,7 +61,7 @@ public:
     /// Prefetches the stack frames that the fiber will use when it resumes.
     void prefetch() const {
         for (int offset = 0; offset < 256; offset += 64)
-            __builtin_prefetch(static_cast<char const*>(resume_at_) + offset);
+            detail::prefetch(resume_at_, offset);
     }
 
     Stack const& stack() const { return stack_; }
