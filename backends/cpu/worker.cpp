@@ -179,7 +179,8 @@ void Worker::stall(Caller caller, Where where, Progress progress) {
         if (limit > 0s && now - last.unclear > limit)
             throw message("deadlock", limit);
         if (limit > 0s && now - last.news > 5 * limit) {
-            if (call_.checker != nullptr)
+            // Under a sanitizer, a thread's frames move, so that even a plain loop does not seem to repeat itself.
+            if (call_.checker != nullptr || under_asan() || under_tsan())
                 throw message("probable deadlock", 5 * limit);
             if (!std::exchange(turns.has_warned, true))
                 warn({message("possible deadlock", 5 * limit).what()});

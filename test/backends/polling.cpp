@@ -110,7 +110,7 @@ TEMPLATE_LIST_TEST_CASE("a deadlock is reported, unless a failure has caused it"
     auto const flag = filled(queue, Vec{1}, 1);
     WorkDiv<1> const division{.blocks = 5, .threads = 4};
     CHECK_ERROR(suri::launch(queue, division, Forgotten{}, -1, flag),
-                "kernel \"Forgotten\", block {2}, thread {1}: deadlock", "polling.cpp:");
+                "kernel \"Forgotten\", block {2}, thread {1}: ", "deadlock: it waits", "polling.cpp:");
     if (std::same_as<TestType, suri::AccSerial>)
         CHECK_ERROR(suri::launch(queue, division, Forgotten{}, 19, flag), "self != failing");
     suri::fill(queue, flag, 0);
