@@ -50,7 +50,7 @@ struct AxpyInStrides : Axpy {
 };
 
 template <class Position>
-struct ImageAxpy {
+struct SquareAxpy {
     SURI_FN void operator()(Accelerator auto const& acc, Position n, float const* x, float* y) const {
         auto const i = static_cast<Position>(suri::index<Grid, Threads>(acc)[0]);
         auto const j = static_cast<Position>(suri::index<Grid, Threads>(acc)[1]);
@@ -62,6 +62,20 @@ struct ImageAxpy {
         for (Index j = 0; j < n; ++j)
             Axpy::plain(n, x + j * n, y + j * n);
     }
+};
+
+/// The width and the height are two variables here.
+template <class Position>
+struct ImageAxpy : SquareAxpy<Position> {
+    SURI_FN void operator()(Accelerator auto const& acc, Position width, Position height, float const* x,
+                            float* y) const {
+        auto const i = static_cast<Position>(suri::index<Grid, Threads>(acc)[0]);
+        auto const j = static_cast<Position>(suri::index<Grid, Threads>(acc)[1]);
+        if (i < width && j < height)
+            y[j * width + i] += 0.25F * x[j * width + i];
+    }
+
+    static constexpr bool takes_height = true;
 };
 
 struct Laplacian {
@@ -214,8 +228,12 @@ void compare_with_plain(benchmark::State& state, double target, int size, Index 
     std::uint32_t random = 1;
     std::generate_n(in.data(), 2 * count,
                     [&] { return static_cast<float>((random = random * 69069 + 1) >> 12U) / (1 << 20); });
-    auto const kernel = [&] {
-        suri::launch(queue, division, Kernel{}, n, static_cast<float const*>(in.data()), ours.data());
+    float const* const input = in.data();
+    auto const kernel = [&, height = static_cast<int>(bench::at_run_time(size))] {
+        if constexpr (requires { Kernel::takes_height; })
+            suri::launch(queue, division, Kernel{}, n, height, input, ours.data());
+        else
+            suri::launch(queue, division, Kernel{}, n, input, ours.data());
     };
     auto const plain = [&] { Kernel::plain(n, in.data(), theirs.data()); };
     suri::fill(queue, ours, 0);
@@ -286,6 +304,8 @@ SURI_COMPARISON(cuda_grid_stride, 20);
 // fit in the caches.
 SURI_COMPARISON(cuda_image<ImageAxpy<Index>>, 40)->Arg(1001)->Arg(1008)->Arg(4000);
 SURI_COMPARISON(cuda_image<ImageAxpy<int>>, 40)->Arg(1008);
+SURI_COMPARISON(cuda_image<SquareAxpy<Index>>, 40)->Arg(1008);
+SURI_COMPARISON(cuda_image<SquareAxpy<int>>, 40)->Arg(1008);
 SURI_COMPARISON(cuda_image<Laplacian>, 40)->Arg(1001)->Arg(1008)->Arg(4000);
 SURI_COMPARISON(cuda_transpose_logical, 40);
 SURI_COMPARISON(cuda_matmul_logical, 40);

@@ -50,15 +50,18 @@ thread_local ThisThread this_worker;
 std::optional<Progress> BlockProgress::add(int thread, int warp, Poll const& poll, std::uint64_t state,
                                            int live_threads) {
     // A thread whose state never repeats may be counting its polls. It has to wait for this many to be believed.
-    constexpr Index long_wait = 1 << 18;
+    // ASan moves frames from call to call, so that no state repeats, and makes each poll slow.
+    Index const long_wait = under_asan() ? 1 << 12 : 1 << 18;
     auto& own = threads_[thread];
     own.spins = own.spins || Clock::now() - own.resumed < own.patience * std::chrono::nanoseconds(500);
-    if (own.seen.size() > 8192)
-        own.seen.clear();
+    // The two are forgotten separately, or a thread that counts its polls would find an old value new again.
+    for (auto* const seen : {&own.findings, &own.states})
+        if (seen->size() > 8192)
+            seen->clear();
     auto const finding =
         mix(mix(mix(0, reinterpret_cast<std::uintptr_t>(poll.access.address)), poll.found), poll.operand);
-    bool const is_news = own.seen.insert(finding).second || live_threads != live_threads_;
-    bool const is_new_state = own.seen.insert(mix(finding, state)).second;
+    bool const is_news = own.findings.insert(finding).second || live_threads != live_threads_;
+    bool const is_new_state = own.states.insert(mix(finding, state)).second;
     note(is_news ? Progress::news : is_new_state ? Progress::unclear : Progress::none);
     live_threads_ = live_threads;
     polling_warps_ |= 1U << static_cast<unsigned>(warp);

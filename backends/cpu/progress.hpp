@@ -15,8 +15,7 @@ using Clock = std::chrono::steady_clock;
 
 enum class Progress : std::uint8_t {
     /// A thread has come back to a state that it was in before, with the same registers and stack. It will repeat
-    /// itself
-    /// until some other thread changes memory.
+    /// itself until some other thread changes memory.
     none,
     /// Threads still compute, but their polls find nothing new. They may be counting their polls, or be at useful work.
     unclear,
@@ -53,7 +52,8 @@ public:
 
 private:
     struct History {
-        std::unordered_set<std::uint64_t> seen;
+        std::unordered_set<std::uint64_t> findings;
+        std::unordered_set<std::uint64_t> states;
         int patience = 61;
         Clock::time_point resumed;
         bool spins = false;

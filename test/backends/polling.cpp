@@ -39,6 +39,13 @@ struct Forgotten {
     }
 };
 
+struct CountsForEver {
+    void operator()(suri::Accelerator auto const& acc, auto flag) const {
+        for (Index volatile polls = 0; suri::atomic_load(acc, &flag[0]) == 0;)
+            polls = polls + 1;
+    }
+};
+
 /// One thread works for longer than a deadlock takes to show, and polls all the while. The other waits for it.
 struct Slow {
     void operator()(suri::Accelerator auto const& acc, auto flags) const {
@@ -115,6 +122,11 @@ TEMPLATE_LIST_TEST_CASE("a deadlock is reported, unless a failure has caused it"
         CHECK_ERROR(suri::launch(queue, division, Forgotten{}, 19, flag), "self != failing");
     suri::fill(queue, flag, 0);
     CHECK_NOTHROW(suri::launch(queue, division, Forgotten{}, -1, flag));
+}
+
+TEST_CASE("the checker gives up on a thread that counts its polls for ever") {
+    auto const queue = suri::make_queue<suri::AccFibers>();
+    CHECK_ERROR(suri::launch(queue, 1, CountsForEver{}, filled(queue, Vec{1}, 0)), "probable deadlock", "polling.cpp:");
 }
 
 TEST_CASE("a long wait for a thread that works is no deadlock") {
