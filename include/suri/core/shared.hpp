@@ -44,8 +44,10 @@ public:
     // There is no move constructor, so a handle that was moved from stays usable.
     // A kernel may copy and destroy null handles, in the buffers of a struct.
     SURI_HOST_DEVICE Shared(Shared const& other) noexcept : counted_(other.counted_), value_(other.value_) {
+#if !SURI_DEVICE_PASS
         if (counted_ != nullptr)
-            SURI_ON_HOST(Counted::retain(counted_));
+            Counted::retain(counted_);
+#endif
     }
 
     template <class Derived>
@@ -60,8 +62,10 @@ public:
     }
 
     SURI_HOST_DEVICE ~Shared() {
+#if !SURI_DEVICE_PASS
         if (counted_ != nullptr)
-            SURI_ON_HOST(Counted::release(counted_));
+            Counted::release(counted_);
+#endif
     }
 
     T& operator*() const { return *value_; }

@@ -34,11 +34,13 @@ public:
     template <class Position>
         requires requires(View<T, N> elements, Position position) { elements[position]; }
     SURI_FN T& operator[](Position const& position) const {
+#if !SURI_DEVICE_PASS
         // Only the host's copies of a buffer have an owner.
         if constexpr (P == Place::device && !std::same_as<typename Acc::Memory, HostMemory>)
             if (owner_)
-                SURI_ON_HOST(detail::fail(detail::Pieces{"the host cannot index a buffer in a GPU's memory; copy it to "
-                                                         "the host, or allocate it as Place::managed"}));
+                detail::fail(detail::Pieces{"the host cannot index a buffer in a GPU's memory; copy it to the host, or "
+                                            "allocate it as Place::managed"});
+#endif
         return detail::KernelView<detail::LaunchSite<Acc, Index>::checked, T, N, Index>(view_)[position];
     }
 
