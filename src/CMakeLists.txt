@@ -86,6 +86,7 @@ suri_add_library(stencil
         run/diagnostics/timeline.cpp
         run/formulas.cpp
         run/gpu/overlapped_tiles.cpp
+        run/gpu/replay.cpp
         run/halos/apply_moves.cpp
         run/halos/deep_exchange.cpp
         run/halos/exchange.cpp

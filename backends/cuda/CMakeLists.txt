@@ -7,6 +7,8 @@ if(NOT CUDAToolkit_FOUND)
     return()
 endif()
 
-suri_add_library(cuda SOURCES nvtx.cpp runtime.cpp LINK suri::serial suri::gpu CUDA::cudart_static EXPORT cuda)
+suri_add_library(cuda SOURCES graph.cpp nvtx.cpp runtime.cpp LINK suri::serial suri::gpu CUDA::cudart_static EXPORT cuda)
 suri_mark_backend(cuda ACCELERATOR AccCuda LANGUAGE CUDA)
-target_compile_options(suri_cuda INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr>)
+# If a kernel calls a helper that lacks SURI_FN, nvcc would only warn, and drop the kernel's loads and stores.
+target_compile_options(suri_cuda INTERFACE
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr;--Werror=cross-execution-space-call>")

@@ -1,3 +1,4 @@
+#include "graph.hpp"
 #include "nvtx.hpp"
 #include <suri/backends/gpu/driver.hpp>
 
@@ -180,11 +181,19 @@ public:
         return call_driver("cuModuleGetFunction", kernel, module, name);
     }
 
-    StatusCode launch_loaded(void* stream, void* kernel, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
-                             void** arguments) override {
-        return call_driver("cuLaunchKernel", kernel, blocks[0], blocks[1], blocks[2], threads[0], threads[1],
-                           threads[2], 0U, stream, arguments, static_cast<void**>(nullptr));
+    StatusCode allow_loaded_shared(void* kernel, int bytes) override {
+        // The driver numbers this attribute as the runtime does.
+        return call_driver("cuFuncSetAttribute", kernel, int{cudaFuncAttributeMaxDynamicSharedMemorySize}, bytes);
     }
+
+    StatusCode launch_loaded(void* stream, void* kernel, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
+                             std::size_t shared_bytes, void** arguments) override {
+        return call_driver("cuLaunchKernel", kernel, blocks[0], blocks[1], blocks[2], threads[0], threads[1],
+                           threads[2], static_cast<unsigned>(shared_bytes), stream, arguments,
+                           static_cast<void**>(nullptr));
+    }
+
+    Shared<gpu::LaunchGraph> make_graph() override { return make_launch_graph(); }
 
     gpu::Driver driver{*this};
 

@@ -68,27 +68,50 @@ void Stream::submit(std::string_view label, void const* entry, WorkDiv<4> const&
     // Unless a kernel opts in to more, its static and dynamic shared memory together are limited to 48 KiB.
     if (division.shared_bytes > 0)
         driver_.allow_dynamic_shared(device_, entry, label);
-    Vec<3> const blocks = fold_to_three_axes(division.blocks);
-    Vec<3> const threads = fold_to_three_axes(division.threads);
-    driver_.check(driver_.runtime.launch(handle_, entry, Vec<3, unsigned>(blocks), Vec<3, unsigned>(threads),
-                                         size(division.shared_bytes), arguments),
-                  {"launch of \"", label, "\" with ", blocks, " blocks of ", threads, " threads"});
+    Vec<3, unsigned> const blocks(fold_to_three_axes(division.blocks));
+    Vec<3, unsigned> const threads(fold_to_three_axes(division.threads));
+    auto const shared_bytes = size(division.shared_bytes);
+    driver_.check(recording_ != nullptr
+                      ? recording_->add(entry, blocks, threads, shared_bytes, arguments)
+                      : driver_.runtime.launch(handle_, entry, blocks, threads, shared_bytes, arguments),
+                  {"launch of \"", label, "\" with ", Vec<3>(blocks), " blocks of ", Vec<3>(threads), " threads"});
     submitted();
+}
+
+bool Stream::replay(backend::HostTask& launches, Index count) {
+    DeviceScope const scope(driver_, device_);
+    auto const graph = kind_ == QueueKind::blocking ? Shared<LaunchGraph>() : driver_.runtime.make_graph();
+    if (!graph)
+        return false;
+    recording_ = &*graph;
+    try {
+        launches.run();
+    } catch (...) {
+        recording_ = nullptr;
+        throw;
+    }
+    recording_ = nullptr;
+    driver_.check(graph->replay(handle_, count), {"replaying a graph of launches"});
+    return true;
 }
 
 std::string Stream::architecture() const {
     return driver_.description(device_).architecture;
 }
 
-void const* Stream::load_kernel(std::string const& image, std::string const& name) {
+void const* Stream::load_kernel(std::string const& image, std::string const& name, Index shared_bytes) {
     DeviceScope const scope(driver_, device_);
-    return driver_.load_kernel(device_, image, name);
+    void* const kernel = driver_.load_kernel(device_, image, name);
+    driver_.check(driver_.runtime.allow_loaded_shared(kernel, static_cast<int>(shared_bytes)),
+                  {"giving the generated kernel ", name, " ", shared_bytes, " bytes of shared memory"});
+    return kernel;
 }
 
 void Stream::launch_loaded(std::string_view label, void const* kernel, WorkDiv<3> const& division, void* argument) {
     DeviceScope const scope(driver_, device_);
     driver_.check(driver_.runtime.launch_loaded(handle_, const_cast<void*>(kernel), Vec<3, unsigned>(division.blocks),
-                                                Vec<3, unsigned>(division.threads), &argument),
+                                                Vec<3, unsigned>(division.threads), size(division.shared_bytes),
+                                                &argument),
                   {"launch of the generated \"", label, "\""});
     submitted();
 }

@@ -175,10 +175,14 @@ public:
         return hipModuleGetFunction(reinterpret_cast<hipFunction_t*>(kernel), static_cast<hipModule_t>(module), name);
     }
 
+    // An AMD kernel may always take all shared memory.
+    StatusCode allow_loaded_shared(void* /*kernel*/, int /*bytes*/) override { return hipSuccess; }
+
     StatusCode launch_loaded(void* stream, void* kernel, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
-                             void** arguments) override {
+                             std::size_t shared_bytes, void** arguments) override {
         return hipModuleLaunchKernel(static_cast<hipFunction_t>(kernel), blocks[0], blocks[1], blocks[2], threads[0],
-                                     threads[1], threads[2], 0, as_stream(stream), arguments, nullptr);
+                                     threads[1], threads[2], static_cast<unsigned>(shared_bytes), as_stream(stream),
+                                     arguments, nullptr);
     }
 
     gpu::Driver driver{*this};

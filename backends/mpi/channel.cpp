@@ -1,5 +1,6 @@
 #include "channel.hpp"
 
+#include "gpus.hpp"
 #include "threads.hpp"
 
 #include <algorithm>
@@ -7,10 +8,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <list>
-
-#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
 
 namespace suri::detail::mpi {
 namespace {
@@ -38,13 +35,37 @@ void start_maximum(std::uint64_t* words, int count, MPI_Comm communicator, MPI_R
     MPI_Iallreduce(MPI_IN_PLACE, words, count, MPI_INT64_T, MPI_MAX, communicator, &request);
 }
 
-#ifdef MPIX_GPU_SUPPORT_CUDA
-/// Asks MPICH, or one of its descendants, whether it takes the memory of this kind of GPU.
-bool mpich_reaches(int kind) {
-    int supported = 0;
-    return MPIX_GPU_query_support(kind, &supported) == MPI_SUCCESS && supported != 0;
-}
-#endif
+/// The type and the operation of `Merge::totals`. The ranks may combine them in any order, since they are integers.
+struct Totals {
+    static void merge(void* from, void* into, int* count, MPI_Datatype* /*type*/) {
+        auto const* const others = static_cast<std::uint64_t const*>(from);
+        auto* const words = static_cast<std::uint64_t*>(into);
+        for (int i = 0; i < *count * Transport::total_words; ++i)
+            words[i] = i % Transport::total_words == Transport::largest_word ? greater(words[i], others[i])
+                                                                             : words[i] + others[i];
+    }
+
+    Totals() {
+        serialised([&] {
+            MPI_Type_contiguous(Transport::total_words, MPI_UINT64_T, &type);
+            MPI_Type_commit(&type);
+            MPI_Op_create(&merge, 1, &operation);
+        });
+    }
+
+    Totals(Totals const&) = delete;
+    Totals& operator=(Totals const&) = delete;
+
+    ~Totals() {
+        serialised([&] {
+            MPI_Op_free(&operation);
+            MPI_Type_free(&type);
+        });
+    }
+
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    MPI_Op operation = MPI_OP_NULL;
+};
 
 /// Holds a communicator that this rank no longer uses. The rank casts a last ballot on it, so that no other rank waits
 /// in vain, and frees it once all ranks have done so.
@@ -217,6 +238,14 @@ void Channel::complete(auto const& start) {
 }
 
 void Channel::combine(std::uint64_t* words, Index size, Merge merge) {
+    if (merge == Merge::totals) {
+        communicator(); // This throws if MPI has been finalised.
+        Totals const totals;
+        return complete([&](MPI_Comm own, MPI_Request& request) {
+            MPI_Iallreduce(MPI_IN_PLACE, words, static_cast<int>(size / total_words), totals.type, totals.operation,
+                           own, &request);
+        });
+    }
     in_chunks(words, size, [&](std::uint64_t* part, int length) {
         complete([&](MPI_Comm own, MPI_Request& request) {
             if (merge == Merge::max)
@@ -236,27 +265,9 @@ void Channel::broadcast(void* data, Index bytes, int from) {
     });
 }
 
-bool Channel::reaches([[maybe_unused]] std::string_view memory) const {
-    if (char const* const setting = std::getenv("SURI_MPI_STAGING");
-        setting != nullptr && std::string_view(setting) == "1")
-        return false;
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-    if (memory == "cuda")
-        return MPIX_Query_cuda_support() == 1;
-#endif
-#if defined(MPIX_ROCM_AWARE_SUPPORT) && MPIX_ROCM_AWARE_SUPPORT
-    if (memory == "hip")
-        return MPIX_Query_rocm_support() == 1;
-#endif
-#ifdef MPIX_GPU_SUPPORT_CUDA
-    if (memory == "cuda")
-        return mpich_reaches(MPIX_GPU_SUPPORT_CUDA);
-#endif
-#ifdef MPIX_GPU_SUPPORT_HIP // Intel MPI and MPICH 3.4 lack this macro.
-    if (memory == "hip")
-        return mpich_reaches(MPIX_GPU_SUPPORT_HIP);
-#endif
-    return false;
+bool Channel::reaches(std::string_view memory) const {
+    finalise_before_gpu();
+    return sends_directly(is_gpu_aware(memory), rank, on_node);
 }
 
 bool Channel::receives_stop_notice(int limit, double seconds) const {

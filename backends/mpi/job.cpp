@@ -1,4 +1,5 @@
 // Starts and ends MPI, and defines the weak symbols through which the rest of Suri finds this library.
+#include "gpus.hpp"
 #include "threads.hpp"
 #include "transport.hpp"
 
@@ -53,6 +54,11 @@ void stop_on_uncaught_errors() {
     });
 }
 
+void finalise() {
+    if (is_running())
+        MPI_Finalize();
+}
+
 struct Job {
     int rank = 0;
     int count = 1;
@@ -69,10 +75,7 @@ Job const& join_job() {
             setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
             int provided = 0;
             MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
-            std::atexit([] {
-                if (is_running())
-                    MPI_Finalize();
-            });
+            std::atexit(&finalise);
         }
         require_running();
 
@@ -124,6 +127,12 @@ Job const& place_in_job() {
 }
 
 } // namespace
+
+// The handlers run in reverse order, and the GPU's runtime has registered its own by now.
+void finalise_before_gpu() {
+    [[maybe_unused]] static bool const once = join_job().started_here && std::atexit(&finalise) == 0;
+}
+
 } // namespace suri::detail::mpi
 
 suri::stencil::Ranks suri::stencil::ranks_of(MPI_Comm communicator) {

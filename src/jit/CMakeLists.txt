@@ -11,11 +11,17 @@ suri_add_library(jit
         cpu_source.cpp
         cpu_split.cpp
         formulas.cpp
+        fused/generator.cpp
+        fused/kernel_source.cpp
+        fused/layout.cpp
+        fused/pass.cpp
+        fused/stage_source.cpp
         gpu_compiler.cpp
         gpu_model.cpp
         gpu_source.cpp
         gpu_split.cpp
         host_compiler.cpp
+        machine_code.cpp
         order.cpp
         prelude.cpp
         reassociate.cpp
@@ -23,6 +29,9 @@ suri_add_library(jit
         split.cpp
         stage.cpp
         writer.cpp)
+
+# The stencil library refers to this weakly, so nothing else would take it from the archive.
+target_link_options(suri_jit INTERFACE $<HOST_LINK:LINKER:--undefined=suri_jit_make_pass_generator>)
 
 # Where to look first at run time.
 suri_find_cuda()

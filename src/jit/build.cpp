@@ -9,9 +9,6 @@
 namespace suri::detail::jit {
 namespace {
 
-/// A GPU's launch takes at most so many bytes of arguments.
-constexpr std::size_t launch_bytes = 4096;
-
 std::vector<std::string> kernel_names(Source const& source) {
     std::vector<std::string> names(source.kernels.size());
     for (std::size_t number = 0; number < names.size(); ++number)
@@ -101,11 +98,7 @@ GpuBuild build_for_gpu(GraphAnalysis const& analysis, Pitches const& pitches, Op
 }
 
 GpuDescription gpu_of(GridState const& grid, Options const& options) {
-    if (!options.gpu.name.empty())
-        return options.gpu;
-    auto const device = grid.queue->heap().properties;
-    auto const* const known = description_of(device);
-    return known != nullptr ? *known : *description_named(device.warp_size == 64 ? "MI250" : "H100");
+    return options.gpu.name.empty() ? nearest_description(grid.queue->heap().properties) : options.gpu;
 }
 
 Source write_source(GraphAnalysis const& analysis, Pitches const& pitches, CodegenOptions const& codegen) {
@@ -125,11 +118,12 @@ Build::Build(GraphAnalysis const& analysis, Pitches const& pitches, CodegenOptio
         gpu.architecture = architecture;
         auto made = build_for_gpu(analysis, pitches, codegen.options, gpu);
         source_ = std::move(made.source);
-        for (auto const& name : kernel_names(source_))
-            kernels_.push_back(launcher_.load(grid, made.image.bytes, name));
+        for (std::size_t i = 0; i < source_.kernels.size(); ++i)
+            kernels_.push_back(launcher_.load(grid, made.image.bytes, kernel_name(i), source_.kernels[i].shared_bytes));
     } else {
         source_ = write_source(analysis, pitches, codegen);
-        library_ = std::make_unique<HostLibrary>(source_.text);
+        library_ = std::make_unique<HostLibrary>(source_.text, grid.is_gpu() ? HostLibrary::Use::simulation
+                                                                             : HostLibrary::Use::production);
         for (auto const& name : kernel_names(source_))
             kernels_.push_back(library_->function(name));
     }

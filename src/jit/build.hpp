@@ -23,6 +23,12 @@ GpuDescription gpu_of(GridState const& grid, Options const& options);
 /// Returns the text of the model's first choice for the stage's backend.
 Source write_source(GraphAnalysis const& analysis, Pitches const& pitches, CodegenOptions const& codegen);
 
+/// Returns the specialised graph of a stage that is generated, or that a GPU can fuse.
+Graph graph_of(StageState const& stage, Arithmetic const& arithmetic);
+
+/// Throws unless a user's description of a GPU makes sense.
+void check_description(GpuDescription const& gpu);
+
 class Build {
 public:
     /// Throws if there is no compiler, or no memory for what the sections store.

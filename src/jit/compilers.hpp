@@ -12,7 +12,10 @@ namespace suri::detail::jit {
 /// Holds the host compiler's build of a text, loaded into this process.
 class HostLibrary {
 public:
-    explicit HostLibrary(std::string const& text);
+    /// Code that simulates a GPU is compiled quickly, since its speed matters little.
+    enum class Use : bool { production, simulation };
+
+    HostLibrary(std::string const& text, Use use);
     HostLibrary(HostLibrary const&) = delete;
     HostLibrary& operator=(HostLibrary const&) = delete;
     ~HostLibrary();
@@ -39,6 +42,9 @@ struct GpuImage {
 /// Uses NVRTC for an architecture such as "sm_90", and hipRTC for one such as "gfx90a".
 GpuImage compile_for_gpu(std::string const& text, std::string const& architecture,
                          std::vector<std::string> const& kernel_names);
+
+/// Counts the machine instructions from each barrier of a kernel to the next one, in the order of the code.
+std::vector<Index> instructions_between_barriers(GpuImage const& image, std::string const& kernel_name);
 
 /// Returns a text that changes when the compiler does, for the cache's key.
 std::string gpu_compiler_identity(std::string const& architecture);

@@ -34,6 +34,13 @@ public:
         return identity_of_file(where.dli_fname);
     }
 
+    /// From 12.9 on, NVRTC has a cache of its own, and prints no log of what it finds there.
+    bool has_own_cache() const {
+        int major = 0;
+        int minor = 0;
+        return !is_amd && call("Version", &major, &minor) == 0 && std::pair(major, minor) >= std::pair(12, 9);
+    }
+
     /// Returns the log, a null character, and the machine code.
     std::string compile(std::string const& text, std::vector<std::string> const& options) const {
         void* program = nullptr;
@@ -117,16 +124,24 @@ GpuImage compile_for_gpu(std::string const& text, std::string const& architectur
         options.insert(options.end(), {"-O3", "-ffp-contract=off", "-w"});
     else
         options.insert(options.end(), {"--ptxas-options=-v", "-w"});
+    if (compiler.has_own_cache())
+        options.emplace_back("--no-cache");
     auto key = compiler.identity();
     for (auto const& option : options)
         key += option + '\n';
-    auto const both = cached(key + text, [&] { return compiler.compile(text, options); });
 
-    auto const log = both.substr(0, both.find('\0'));
-    GpuImage image{both.substr(log.size() + 1), {}};
-    for (auto const& name : kernel_names)
-        image.kernels.push_back(compiler.is_amd ? read_code_object(image.bytes, name) : read_ptxas_log(log, name));
-    return image;
+    auto const read = [&](std::string const& both) {
+        auto const log = both.substr(0, both.find('\0'));
+        GpuImage image{both.substr(log.size() + 1), {}};
+        for (auto const& name : kernel_names)
+            image.kernels.push_back(compiler.is_amd ? read_code_object(image.bytes, name) : read_ptxas_log(log, name));
+        return image;
+    };
+    return read(cached(key + text, [&] {
+        auto both = compiler.compile(text, options);
+        read(both); // A result that cannot be read must not be kept.
+        return both;
+    }));
 }
 
 } // namespace suri::detail::jit

@@ -9,20 +9,17 @@
 namespace suri::detail::jit {
 namespace {
 
-class GpuWriter final : Writer {
+class GpuWriter final : ScalarWriter {
 public:
-    using Writer::Writer;
+    using ScalarWriter::ScalarWriter;
 
     Source run(GpuDescription const& gpu, suri::jit::Reads reads) {
         for (std::size_t number = 0; number < sections.size(); ++number) {
             plans_.push_back(plan_kernel(analysis, sections[number], gpu, reads));
             write_kernel(number);
         }
-        std::string table;
-        for (double const value : table_)
-            table += join({"    ", decimal(value), ",\n"});
-        auto source = finish(join({"constexpr int threads = ", gpu_block_threads, ";\n"}), gpu_prelude,
-                             table.empty() ? "" : join({"\n__constant__ double table[] = {\n", table, "};\n"}));
+        auto source = finish(join({"constexpr int threads = ", gpu_block_threads, ";\n", gpu_platform}), gpu_prelude,
+                             table_text());
         source.kernels = plans_;
         return source;
     }
@@ -31,16 +28,6 @@ private:
     using enum KernelArgument::Meaning;
 
     int dimensions() const { return analysis.stage.grid->dimensions; }
-
-    /// An instruction has room for the upper half of a double. Other numbers would take registers, so they go into a
-    /// table in constant memory.
-    std::string literal(Node const& node) override {
-        if (analysis.arithmetic.in_float || (node.bits & 0xffff'ffff) == 0)
-            return decimal(node.value);
-        if (std::ranges::count(table_, node.value) == 0)
-            table_.push_back(node.value);
-        return join({"table[", Index{std::ranges::find(table_, node.value) - table_.begin()}, "]"});
-    }
 
     bool is_overwritten(int slot) const {
         return std::ranges::any_of(analysis.stage.arguments, [&](Argument const& other) {
@@ -113,7 +100,7 @@ private:
         line({"long long const y0 = a.corner[1] + row % unsigned(a.blocks[1]) * ", block[1], "LL, y = y0 + ty;"});
         line({"long long const z0 = a.corner[2] + row / unsigned(a.blocks[1]) * ", block[2], "LL, z = z0 + tz;"});
         if (plan.shared_bytes > 0) {
-            line({"SHARED(", plan.shared_bytes, ");"});
+            line({"SHARED;"});
             for (auto const& field : plan.fields)
                 if (field.path == FieldRead::Path::shared)
                     write_tile(field);
@@ -130,7 +117,6 @@ private:
     }
 
     std::vector<KernelPlan> plans_;
-    std::vector<double> table_;
 };
 
 } // namespace

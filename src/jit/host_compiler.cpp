@@ -108,15 +108,15 @@ std::string read_file(std::string const& path) {
     return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)).read_all();
 }
 
-std::string compile_for_host(std::string const& text) {
+std::string compile_for_host(std::string const& text, char const* optimisation) {
 #ifdef __x86_64__
     char const* const target = "-march=native";
 #else
     char const* const target = "-mcpu=native";
 #endif
     auto const compiler = find_host_compiler();
-    std::vector<std::string> command{compiler,          "-std=c++17", "-O2",   target,   "-ffp-contract=off",
-                                     "-fno-math-errno", "-w",         "-fPIC", "-shared"};
+    std::vector<std::string> command{compiler,          "-std=c++17", optimisation, target,   "-ffp-contract=off",
+                                     "-fno-math-errno", "-w",         "-fPIC",      "-shared"};
     auto key = identity_of_file(compiler) + processor_identity();
     for (auto const& part : command)
         key += part + '\n';
@@ -147,8 +147,8 @@ std::string identity_of_file(std::string const& path) {
 
 // The library is loaded from memory, so the code that runs is the code that was checked, and no folder has to allow
 // execution.
-HostLibrary::HostLibrary(std::string const& text) : file_(memfd_create("suri-jit", MFD_CLOEXEC)) {
-    if (!file_ || !file_.write_all(compile_for_host(text)))
+HostLibrary::HostLibrary(std::string const& text, Use use) : file_(memfd_create("suri-jit", MFD_CLOEXEC)) {
+    if (!file_ || !file_.write_all(compile_for_host(text, use == Use::production ? "-O2" : "-Og")))
         fail({"generated code has no room in memory: ", std::strerror(errno)});
     handle_ = dlopen(path().c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle_ == nullptr)

@@ -215,7 +215,7 @@ GraphAnalysis::GraphAnalysis(Graph const& of, StageState const& for_stage, Arith
 
 int GraphAnalysis::registers_of(NodeId node) const {
     auto const kind = graph[node].kind;
-    return kind == Kind::condition ? 0 : arithmetic.is_float(kind) ? 1 : 2;
+    return kind == Kind::condition ? 0 : is_float(arithmetic, kind) ? 1 : 2;
 }
 
 void order(GraphAnalysis const& analysis, NodeTable<char> const& is_stored, Section& section) {

@@ -106,14 +106,13 @@ FN real coordinates(double cells, double period, double spacing, double origin) 
 }
 )text";
 
-char const* const gpu_prelude = R"text(
+char const* const gpu_platform = R"text(
 #if defined(__CUDACC__) || defined(__HIP__)
-#define FN static inline __device__
+#define FN static inline __device__ __attribute__((always_inline))
 #define KERNEL(name) extern "C" __global__ void __launch_bounds__(threads) name(Arguments const a)
-#define SHARED(bytes) __shared__ double tiles[bytes / 8]
+#define SHARED extern __shared__ double tiles[]
 #define LIBRARY(T, name, n, symbol) FN T name##_of(OPERANDS##n(T)) { return symbol(OPERANDS##n()); }
-FN double fused(double a, double b, double c) { return fma(a, b, c); }
-FN float fused(float a, float b, float c) { return fmaf(a, b, c); }
+#define FUSED(name) name(a, b, c)
 #else // a host build, which is called once for each thread
 struct Thread {
     struct { unsigned x, y, z; } block, thread;
@@ -123,16 +122,20 @@ struct Thread {
 };
 #define FN static inline
 #define KERNEL(name) extern "C" void name(Arguments const& a, Thread const& self)
-#define SHARED(bytes) double* const tiles = self.shared
+#define SHARED double* const tiles = self.shared
 #define LIBRARY(T, name, n, symbol) extern T name##_of(OPERANDS##n(T)) noexcept __asm__(#symbol);
+#define FUSED(name) has_fma ? __builtin_##name(a, b, c) : a * b + c
 #define blockIdx self.block
 #define threadIdx self.thread
 #define __syncthreads() self.sync(self.context)
 #define __ldg(address) (*(address))
 #define __constant__ static const
-FN double fused(double a, double b, double c) { return has_fma ? __builtin_fma(a, b, c) : a * b + c; }
-FN float fused(float a, float b, float c) { return has_fma ? __builtin_fmaf(a, b, c) : a * b + c; }
 #endif
+)text";
+
+char const* const gpu_prelude = R"text(
+FN double fused(double a, double b, double c) { return FUSED(fma); }
+FN float fused(float a, float b, float c) { return FUSED(fmaf); }
 
 // NVIDIA's compiler may contract, since its pow gives other bits otherwise. These products are never fused.
 #if defined(__CUDACC__) && !defined(__HIP__)

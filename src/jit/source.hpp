@@ -6,6 +6,9 @@
 
 namespace suri::detail::jit {
 
+/// A GPU's launch takes at most so many bytes of arguments.
+inline constexpr std::size_t launch_bytes = 4096;
+
 /// The argument begins with this header. The prelude declares the same members.
 struct CallHeader {
     Vec<3> lo;
@@ -55,6 +58,8 @@ Source write_for_gpu(GraphAnalysis const& analysis, Sections const& sections, Pi
 /// These texts define types and functions. They need `number`, `invariant`, `lanes` and `has_fma` to be defined.
 extern char const* const cpu_prelude;
 extern char const* const gpu_prelude;
+/// This text comes before `gpu_prelude`, and hides whether it is compiled for a GPU or for the host.
+extern char const* const gpu_platform;
 /// This text follows either of them. It ends inside the struct of arguments.
 extern char const* const common_prelude;
 

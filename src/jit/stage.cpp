@@ -65,7 +65,8 @@ public:
             warn_once("generated stages run as they were compiled in", failure_);
     }
 
-    bool is_exact() const override { return !codegen.options.reassociate && !codegen.options.drop_zero_terms; }
+    /// Says whether the generated code gives the same bits as the compiled-in form.
+    bool is_exact() const { return !codegen.options.reassociate && !codegen.options.drop_zero_terms; }
 
     std::string describe(StageState const& stage) override {
         std::lock_guard const lock(mutex_);
@@ -145,19 +146,6 @@ void launch_generated(StageState const& stage, Box<3> const& box) {
         generator.compiled_in.launch(stage, box);
 }
 
-void check_description(GpuDescription const& gpu) {
-    if (gpu.name.empty())
-        fail({"the description of a GPU needs a name; start from jit::gpu(\"H100\")"});
-    bool const has_counts = gpu.processors > 0 && gpu.shared_bytes >= 0 && gpu.blocks > 0 &&
-                            gpu.thread_registers >= 32 && gpu.threads >= gpu_block_threads &&
-                            gpu.registers >= 64 * gpu_block_threads;
-    bool const has_rates = gpu.clock > 0 && gpu.memory_bandwidth > 0 && gpu.double_lanes > 0 && gpu.lanes > 0 &&
-                           gpu.cache_rate > 0 && gpu.shared_rate > 0;
-    if (!has_counts || !has_rates)
-        fail({"the description of the GPU \"", gpu.name, "\" needs positive rates, and room for a block of ",
-              gpu_block_threads, " threads; start from jit::gpu(\"H100\")"});
-}
-
 Shared<StageGenerator> make_generator(StageState const& stage, Graph const& graph, CodegenOptions const& codegen) {
     if (codegen.options.gpu != GpuDescription{})
         check_description(codegen.options.gpu);
@@ -175,6 +163,7 @@ StageCode generated_code(GridState const& grid, CodegenOptions const& codegen) {
 
 Shared<StageState> with_generator(Shared<StageState> const& stage, Shared<StageGenerator> const& generator) {
     stage->generator = generator;
+    stage->code.fusible = generator->codegen;
     stage->details = generator->is_exact() ? "" : "rounded as generated";
     return stage;
 }
@@ -205,6 +194,26 @@ Shared<StageState> generate_stage(StageBuilder& builder, CodegenOptions const& c
     return with_generator(stage, generator);
 }
 
+void check_description(GpuDescription const& gpu) {
+    if (gpu.name.empty())
+        fail({"the description of a GPU needs a name; start from jit::gpu(\"H100\")"});
+    bool const has_counts = gpu.processors > 0 && gpu.shared_bytes >= 0 && gpu.blocks > 0 &&
+                            gpu.thread_registers >= 32 && gpu.threads >= gpu_block_threads &&
+                            gpu.registers >= 64 * gpu_block_threads;
+    bool const has_rates = gpu.clock > 0 && gpu.memory_bandwidth > 0 && gpu.double_lanes > 0 && gpu.lanes > 0 &&
+                           gpu.cache_rate > 0 && gpu.shared_rate > 0;
+    if (!has_counts || !has_rates)
+        fail({"the description of the GPU \"", gpu.name, "\" needs positive rates, and room for a block of ",
+              gpu_block_threads, " threads; start from jit::gpu(\"H100\")"});
+}
+
+Graph graph_of(StageState const& stage, Arithmetic const& arithmetic) {
+    if (!stage.generator)
+        return specialise(trace(stage.code.fusible.trace), stage, arithmetic, {});
+    auto const& generator = StageGenerator::of(stage);
+    return specialise(generator.traced, stage, arithmetic, generator.codegen.options);
+}
+
 std::string source_of(StageState const& stage) {
     auto const& generator = StageGenerator::of(stage);
     return write_source({generator.graph, stage, generator.codegen.arithmetic}, planned_pitches(stage),
@@ -218,7 +227,7 @@ suri::jit::Report compile_for(StageState const& stage, GpuDescription const& gpu
     auto arithmetic = generator.codegen.arithmetic;
     arithmetic.has_fma = true;
     arithmetic.lanes = 1;
-    auto const graph = specialise(generator.traced, stage, arithmetic, generator.codegen.options);
+    auto const graph = graph_of(stage, arithmetic);
     auto const [source, image] =
         build_for_gpu({graph, stage, arithmetic}, planned_pitches(stage), generator.codegen.options, gpu);
 

@@ -65,9 +65,9 @@ std::string Writer::name(NodeId id) {
     if (node.opcode == Opcode::literal && std::isfinite(node.value))
         return join({lift, literal(node), ")"});
     auto const parameter = join({"p", static_cast<int>(id)});
-    members_[parameter] = analysis.arithmetic.is_float(node.kind)
-                              ? Member{"alignas(8) float", {KernelArgument::Meaning::float_number, 0, node.value}}
-                              : Member{"double", {KernelArgument::Meaning::double_number, 0, node.value}};
+    members[parameter] = is_float(analysis.arithmetic, node.kind)
+                             ? Member{"alignas(8) float", {KernelArgument::Meaning::float_number, 0, node.value}}
+                             : Member{"double", {KernelArgument::Meaning::double_number, 0, node.value}};
     return join({lift, "a.", parameter, ")"});
 }
 
@@ -124,18 +124,22 @@ void Writer::write_substep(Section const& section) {
         line({"number const beta_dt = number(a.beta * (a.dt_scalar ? *a.dt_scalar : a.dt));"});
 }
 
-char const* Writer::element_of(int slot) const {
+char const* name_of(ElementType type) {
     constexpr char const* names[] = {"double", "float", "int", "unsigned char"};
-    return names[static_cast<int>(argument_at(analysis.stage, slot).field->type)];
+    return names[static_cast<int>(type)];
+}
+
+char const* Writer::element_of(int slot) const {
+    return name_of(argument_at(analysis.stage, slot).field->type);
 }
 
 std::string Writer::member(KernelArgument::Meaning meaning, int slot) {
     using enum KernelArgument::Meaning;
     constexpr char const* names[] = {"in", "out", "previous", "carry", "scalar"};
     auto const its_name = join({names[static_cast<int>(meaning)], slot});
-    members_[its_name] = {join({meaning == scalar ? "double" : element_of(slot),
-                                meaning == output || meaning == carry ? "*" : " const*"}),
-                          {meaning, slot}};
+    members[its_name] = {join({meaning == scalar ? "double" : element_of(slot),
+                               meaning == output || meaning == carry ? "*" : " const*"}),
+                         {meaning, slot}};
     return join({"a.", its_name});
 }
 
@@ -203,7 +207,7 @@ Source Writer::finish(std::string const& definitions, char const* prelude, std::
                         arithmetic.invariant_in_float ? "float" : "double",
                         " invariant;\nconstexpr bool has_fma = ", arithmetic.has_fma ? "true" : "false", ";\n",
                         definitions, prelude, library_text(), formulas_text(), common_prelude});
-    for (auto const& [its_name, entry] : members_) {
+    for (auto const& [its_name, entry] : members) {
         source.arguments.push_back(entry.argument);
         source.text += join({"    ", entry.type, " ", its_name, ";\n"});
     }
@@ -211,6 +215,21 @@ Source Writer::finish(std::string const& definitions, char const* prelude, std::
     for (auto const& section : sections)
         source.operations.push_back(section.operations);
     return source;
+}
+
+std::string ScalarWriter::literal(Node const& node) {
+    if (analysis.arithmetic.in_float || (node.bits & 0xffff'ffff) == 0)
+        return decimal(node.value);
+    if (std::ranges::count(table_, node.value) == 0)
+        table_.push_back(node.value);
+    return join({"table[", Index{std::ranges::find(table_, node.value) - table_.begin()}, "]"});
+}
+
+std::string ScalarWriter::table_text() const {
+    std::string rows;
+    for (double const value : table_)
+        rows += join({"    ", decimal(value), ",\n"});
+    return rows.empty() ? "" : join({"\n__constant__ double table[] = {\n", rows, "};\n"});
 }
 
 } // namespace suri::detail::jit

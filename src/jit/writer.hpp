@@ -55,19 +55,38 @@ protected:
     std::string body;
     int depth = 0;
 
+    struct Member {
+        std::string type;
+        KernelArgument argument;
+    };
+    std::map<std::string, Member> members;
+
 private:
     std::string name(NodeId id);
     std::string formula(Node const& node);
     std::string leaf(Node const& node);
     int layout_of(int slot) const;
     std::string library_text() const;
-
-    struct Member {
-        std::string type;
-        KernelArgument argument;
-    };
-    std::map<std::string, Member> members_;
 };
+
+/// Writes for a GPU, whose threads each compute with plain numbers.
+class ScalarWriter : public Writer {
+public:
+    using Writer::Writer;
+
+protected:
+    ~ScalarWriter() = default;
+
+    /// An instruction has room for the upper half of a double. Other numbers would take registers, so they go into a
+    /// table in constant memory.
+    std::string literal(Node const& node) override;
+    std::string table_text() const;
+
+private:
+    std::vector<double> table_;
+};
+
+char const* name_of(ElementType type);
 
 /// Returns an operation's text, with `operand(n)` in place of each `$n`.
 std::string fill_in(char const* pattern, std::function<std::string(std::size_t)> const& operand);

@@ -6,7 +6,7 @@
 #include <suri/ranks/collective.hpp>
 #include <suri/run/begin_run.hpp>
 #include <suri/run/halos/fill.hpp>
-#include <suri/sweep/superaccumulator.hpp>
+#include <suri/run/reductions/totals.hpp>
 
 namespace suri::detail {
 
@@ -20,10 +20,8 @@ void provide_storage(Plan const& plan, Vec<3> const& halo) {
     for (auto const& [field, buffers, written] : plan.fields)
         for (int buffer = 1; buffer < buffers; ++buffer)
             provide_buffer(*field, buffer);
-    if (plan.reduces && grid.is_gpu() && !grid.accumulators)
-        grid.accumulators =
-            allocate_zeroed(grid, Index{max_reductions} * accumulator_copies * Index{sizeof(Superaccumulator)},
-                            "scalar", "accumulators");
+    if (plan.reduces && grid.is_gpu())
+        provide_accumulators(grid);
     provide_message_buffers(grid, plan.message_bytes);
     widening.keep();
     for (auto const& planned : plan.fields)

@@ -1,4 +1,5 @@
 // The coefficients of the Runge-Kutta schemes, and how they turn stages into a plan.
+#include <suri/analysis/wall_formula.hpp>
 #include <suri/run/integrators.hpp>
 
 #include <algorithm>
@@ -64,6 +65,16 @@ void check_stages(char const* method, StageState const& tick, std::span<Shared<S
     }
 }
 
+/// Says whether anything may look at the clock between the substeps.
+bool reads_time(StageState const& tick, std::span<Shared<StageState> const> stages) {
+    auto const is_time = [&](Argument const& argument) {
+        return argument.scalar && argument.scalar->data == tick.arguments[time_slot].scalar->data;
+    };
+    return std::ranges::any_of(stages, [&](Shared<StageState> const& stage) {
+        return stage->kind == StageState::Kind::opaque || depends_on(*stage, is_time);
+    });
+}
+
 } // namespace
 
 Shared<Plan> plan_integrator(Method method, Shared<StageState> const& tick,
@@ -76,6 +87,8 @@ Shared<Plan> plan_integrator(Method method, Shared<StageState> const& tick,
     check_stages(name, *tick, stages);
 
     auto const& dt = tick->arguments[dt_slot];
+    // A tick costs a GPU a launch. If no stage can tell, the clock stands still until the last substep.
+    bool const ticks_once = tick->grid->is_gpu() && !reads_time(*tick, stages);
     std::vector<Shared<StageState>> all;
     for (auto const& row : rows) {
         for (auto const& stage : stages) {
@@ -87,9 +100,12 @@ Shared<Plan> plan_integrator(Method method, Shared<StageState> const& tick,
         }
         auto& end = *all.emplace_back(std::in_place, *tick);
         end.name = name;
-        end.arguments[fraction_slot].number = row.fraction;
-        end.arguments[first_slot].number = &row == rows.data() ? 1 : 0;
-        end.arguments[last_slot].number = &row == &rows.back() ? 1 : 0;
+        bool const is_last = &row == &rows.back();
+        end.arguments[fraction_slot].number = is_last || !ticks_once ? row.fraction : 0;
+        end.arguments[first_slot].number = ticks_once || &row == rows.data() ? 1 : 0;
+        end.arguments[last_slot].number = is_last ? 1 : 0;
+        if (ticks_once && !is_last)
+            end.code.evaluate = nullptr;
         end.ends_substep = true;
     }
     return plan_stages(all);

@@ -1,5 +1,6 @@
 // Runs a plan: checks what the caller has asked for, and takes the steps as the scheduler decides.
 #include "gpu/overlapped_tiles.hpp"
+#include "gpu/replay.hpp"
 #include "host/slabs.hpp"
 
 #include <suri/core/float_mode.hpp>
@@ -64,6 +65,8 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
                                 Vec<4>(options.tiles.steps, options.tiles.x, options.tiles.y, options.tiles.z)}));
     together(grid.ranks, [&] {
         Scheduler scheduler(kernels, plan, count, options);
+        if (grid.is_gpu() && scheduler.fuses() && !load_fused_kernels(plan, scheduler.in_use()))
+            scheduler.take_single_steps();
         while (!provide_for_time_blocks(plan, scheduler) && scheduler.fuses())
             scheduler.ask_for_less();
         for (auto const& planned : plan.stages)
@@ -89,9 +92,12 @@ void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool coun
             StageOptions const each{may_stream ? schedule.cache_use
                                                : std::min(schedule.cache_use, CacheUse::prefetching),
                                     options.check_nan, options.hide_exchanges};
-            for (Index step = 0; step < steps; ++step, grid.step += counts_steps ? 1 : 0)
-                for (auto const& stage : plan.stages)
-                    run_stage(kernels, stage, each);
+            auto const take = [&](Index some) {
+                for (; some > 0; --some, grid.step += counts_steps ? 1 : 0)
+                    for (auto const& stage : plan.stages)
+                        run_stage(kernels, stage, each);
+            };
+            take(grid.is_gpu() && !options.check_nan ? replay_steps(plan, steps, std::ref(take)) : steps);
         };
         scheduler.run(std::ref(run_steps));
         grid.queue->wait();

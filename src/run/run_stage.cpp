@@ -9,7 +9,6 @@
 #include <suri/boundary/cpu_fill.hpp>
 #include <suri/core/float_mode.hpp>
 #include <suri/grid/boxes.hpp>
-#include <suri/memory/copy.hpp>
 #include <suri/ranks/collective.hpp>
 #include <suri/run/begin_run.hpp>
 #include <suri/run/diagnostics/nan_check.hpp>
@@ -32,7 +31,7 @@ public:
     void run() {
         reconcile();
         auto const done = exchange();
-        fill_needs();
+        fill_needs(kernels_, planned_);
         if (done.empty())
             prepare_outputs();
         if (stage_.kind == StageState::Kind::stencil) {
@@ -95,7 +94,7 @@ private:
     /// message has come.
     Box<3> compute_interior(Exchange& messages) {
         constexpr Index slices = 16;
-        fill_needs();
+        fill_needs(kernels_, planned_);
         prepare_outputs();
         auto const& interior = planned_.interior;
         int const axis = slowest_axis(interior.extents());
@@ -121,16 +120,12 @@ private:
                 fill_box(ghosts, segment.box);
     }
 
-    void fill_needs() const {
-        for (auto const& need : planned_.needs)
-            fill_ghosts(kernels_, *need.field, need.depth);
-    }
-
     /// Gives each target buffer the owned points that the stage does not write.
     void prepare_outputs() const {
         for (auto const& argument : stage_.arguments)
             if (argument.zeroed_halo != Vec<3>{})
                 zero_outside(kernels_, *argument.field, intersection(argument.field->held(), argument.field->owned()));
+        std::vector<Move> copies;
         for (auto const& output : planned_.outputs) {
             auto& field = *output.field;
             if (output.target == 0) {
@@ -138,8 +133,11 @@ private:
                 continue;
             }
             for (auto const& box : boxes_around(intersection(field.owned(), field.held()), output.region))
-                grid_.queue->copy(plan_copy(field.bytes(box, output.target), field.bytes(box), field.element_bytes));
+                copies.push_back(
+                    Move::of(Move::Kind::copy, field.type, field.bytes(box, output.target), field.bytes(box)));
         }
+        if (!copies.empty())
+            apply_moves(kernels_, grid_, copies);
     }
 
     void compute(Box<3> const& box, std::function<void()> const& poll) {

@@ -60,6 +60,27 @@ stencil::Tiles fit_to_all(Plan const& plan, stencil::Tiles tiles) {
     return tiles;
 }
 
+/// An unknown device takes the figures of a known one for each multiprocessor, apart from its own shared memory.
+GpuDescription describe_gpu(DeviceProperties const& device) {
+    auto gpu = nearest_description(device);
+    gpu.memory_bandwidth *= real(device.processors) / real(gpu.processors);
+    gpu.processors = device.processors;
+    gpu.shared_bytes = lesser(gpu.shared_bytes, device.max_shared_bytes + 1024);
+    return gpu;
+}
+
+/// Single steps lead until a trial shows that a fused kernel is faster.
+std::vector<Candidate> gpu_candidates(GpuModel const& model, int limit) {
+    std::vector<Candidate> candidates{{.predicted = model.predict({}).seconds, .timed_steps = 4}};
+    try {
+        for (auto const& [tiles, seconds, bound] : model.compiled_candidates(limit))
+            candidates.push_back({{tiles, usual_for_fusing}, seconds});
+    } catch (Error const&) { // Loading the model's first choice fails likewise, and then tells the user and all ranks.
+        candidates.push_back({{model.candidates(limit).at(1).tiles, usual_for_fusing}});
+    }
+    return candidates;
+}
+
 } // namespace
 
 std::string tuning_subject(Plan const& plan, int limit) {
@@ -98,13 +119,12 @@ Shared<Model> model_of(Kernels const& kernels, Plan const& plan, Index count) {
                               is_long ? measured_rates(kernels, grid) : CpuRates{});
         return Shared<CpuModel>(std::in_place, plan, machine);
     }
-    Shared<GpuModel> const model(std::in_place, plan, nearest_description(device),
-                                 plan.overlapped_kernel.properties != nullptr
-                                     ? plan.overlapped_kernel.properties(*plan.stages[0].stage).registers
-                                     : 0);
-    if (description_of(device) == nullptr)
-        model->worthwhile = 0;
-    return model;
+    return Shared<GpuModel>(std::in_place, plan, describe_gpu(device));
+}
+
+Index steps_before_trials(Model const& model) {
+    constexpr double seconds = 3;
+    return static_cast<Index>(seconds / model.predict({}).seconds);
 }
 
 Scheduler::Scheduler(Kernels const& kernels, Plan const& plan, Index count, stencil::RunOptions const& options)
@@ -119,7 +139,7 @@ Scheduler::Scheduler(Kernels const& kernels, Plan const& plan, Index count, sten
             auto tiles = options.tiles;
             tiles.steps = limit_of(options, count);
             fixed_ = {fit_to_all(plan, tiles), usual_for_fusing};
-        } else {
+        } else if (!grid.is_gpu() || is_time_for_trials(options.tuning_file)) {
             choose(limit_of(options, count), options.tuning_file);
         }
         // Widening the halo moves fields, which a run in progress or an open view on any rank forbids.
@@ -139,6 +159,20 @@ Scheduler::Scheduler(Kernels const& kernels, Plan const& plan, Index count, sten
         choose(0, options.tuning_file);
 }
 
+/// Counts the run's steps too. All ranks get the same answer.
+bool Scheduler::is_time_for_trials(std::string const& given_file) const {
+    auto& left = plan_.steps_until_trials;
+    if (left < 0) {
+        bool const has_file = plan_.grid->is_root() && !tuning_path({}).empty();
+        auto const steps = steps_before_trials(*model_of(kernels_, plan_, left_));
+        left = on_any_rank(plan_.grid->ranks, has_file)
+                   ? 0
+                   : static_cast<Index>(largest_of_all(plan_.grid->ranks, static_cast<std::uint64_t>(steps)));
+    }
+    left -= lesser(left, left_);
+    return left == 0 || !given_file.empty();
+}
+
 std::vector<Candidate> Scheduler::find_candidates(int limit, std::string const& tuning_file) const {
     auto const& grid = *plan_.grid;
     auto single_steps = single_step_candidates(plan_);
@@ -150,11 +184,10 @@ std::vector<Candidate> Scheduler::find_candidates(int limit, std::string const& 
         return {{*known}};
     if (!model)
         return single_steps;
+    if (grid.is_gpu())
+        return gpu_candidates(static_cast<GpuModel const&>(*model), limit);
 
     auto const predictions = model->candidates(limit);
-    // A fused step needs a second buffer for every field on a GPU, which is too much memory to take just for a trial.
-    if (grid.is_gpu() && predictions[0].tiles.steps == 0 && tuning_file.empty())
-        return single_steps;
     std::vector<Candidate> candidates;
     bool is_first_fused = true;
     auto const halo =
@@ -171,7 +204,7 @@ std::vector<Candidate> Scheduler::find_candidates(int limit, std::string const& 
         constexpr double widening_steps = 4;
         bool const widens = max(halo_for(plan_, tiles), halo) != halo;
         candidates.push_back({{tiles, usual_for_fusing}, seconds, widens ? widening_steps : 0});
-        if (std::exchange(is_first_fused, false) && !grid.is_gpu())
+        if (std::exchange(is_first_fused, false))
             candidates.push_back({{tiles, CacheUse::plain}, seconds, candidates.back().setup});
     }
     // Whether to fuse at all matters most, so the best of the other kind is the first challenger.
@@ -196,12 +229,16 @@ void Scheduler::choose(int limit, std::string const& given_file) {
         auto candidates = find_candidates(limit, tuning_file);
         bool has_file = !tuning_file.empty();
         follow_root(grid, candidates, has_file);
-        for (auto& candidate : candidates)
+        for (auto& candidate : candidates) {
+            candidate.is_rigid = grid.is_gpu();
             if (candidate.schedule.fuses())
                 candidate.schedule.tiles = fit_to_all(plan_, candidate.schedule.tiles);
-        // What a file remembers serves later programs too, so it is worth trials however short this one is.
-        choice_ = plan_.choices.emplace_back(
-            std::in_place, ScheduleChoice{limit, threads, given_file, tuning_file, Tuner(candidates, has_file)});
+        }
+        // What a file remembers serves later programs too, so it is worth trials however short this one is. A GPU has
+        // already paid for its trials by compiling them.
+        choice_ =
+            plan_.choices.emplace_back(std::in_place, ScheduleChoice{limit, threads, given_file, tuning_file,
+                                                                     Tuner(candidates, has_file || grid.is_gpu())});
     }
     choice_->tuner.begin_run(left_);
 }
@@ -210,6 +247,11 @@ void Scheduler::ask_for_less() {
     fixed_ = in_use().size() > 1 ? first_choice() : single_step_candidates(plan_)[0].schedule;
     if (choice_)
         choice_->tuner = Tuner({{fixed_}});
+}
+
+void Scheduler::take_single_steps() {
+    fixed_ = {};
+    choice_ = {};
 }
 
 bool Scheduler::fuses() const {
@@ -242,6 +284,11 @@ void Scheduler::run(std::function<void(Schedule const&, Index)> const& run_steps
     auto schedule = first_choice();
     if (!schedule.fuses())
         return run_steps(schedule, left_);
+    if (grid.is_gpu()) {
+        for (; left_ >= schedule.tiles.steps; left_ -= schedule.tiles.steps)
+            run_steps(schedule, schedule.tiles.steps);
+        return run_steps({}, left_);
+    }
     for (int const most = schedule.tiles.steps; left_ > 0; left_ -= schedule.tiles.steps) {
         schedule.tiles.steps = steps_of_pass(left_, most);
         run_steps(schedule, schedule.tiles.steps);

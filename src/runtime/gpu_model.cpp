@@ -40,7 +40,7 @@ GpuDescription const* description_of(DeviceProperties const& device) {
 
 GpuDescription const& nearest_description(DeviceProperties const& device) {
     auto const* const known = description_of(device);
-    return known != nullptr ? *known : descriptions[0];
+    return known != nullptr ? *known : *description_named(device.warp_size == 64 ? "MI250" : "H100");
 }
 
 } // namespace suri::detail

@@ -69,7 +69,7 @@ Machine::Machine(DeviceProperties const& device, Index ranks_on_node, CpuRates c
 }
 
 CpuModel::CpuModel(Plan const& of, Machine const& machine)
-    : Model(of, 0.9), machine_(machine), extents_(largest_rank(*plan.grid)),
+    : Model(of), machine_(machine), extents_(largest_rank(*plan.grid)),
       points_(real(product(largest_rank(*plan.grid)))), held_bytes_(held_bytes(plan, false)),
       dirty_bytes_(held_bytes(plan, true)) {
     for (auto const& planned : plan.stages) {
@@ -223,6 +223,35 @@ std::vector<stencil::Tiles> CpuModel::shapes(int steps) const {
         }
     }
     return all;
+}
+
+std::vector<Prediction> CpuModel::candidates(int limit) const {
+    constexpr std::size_t few = 4;
+    // Since a model is never exact, temporal blocking must promise less than this share of the time of single steps.
+    constexpr double worthwhile = 0.9;
+    std::vector<Prediction> all;
+    for (int steps = limit; steps > 0; steps = steps * 3 / 4)
+        for (auto const& tiles : shapes(steps))
+            all.push_back(predict(tiles));
+    std::ranges::sort(all, {}, &Prediction::seconds);
+
+    // Each candidate must differ from all better candidates by a factor of two in its steps or in the width of its
+    // columns. The thickness of a tile along the last axis matters less.
+    bool const y_is_thickness = plan.grid->dimensions == 2;
+    auto const alike = [&](stencil::Tiles const& a, stencil::Tiles const& b) {
+        auto const near = [](Index p, Index q) { return p == q || (p < 2 * q && q < 2 * p); };
+        return near(a.steps, b.steps) && near(a.x, b.x) && (y_is_thickness || near(a.y, b.y));
+    };
+    auto const plain = step_by_step();
+    std::vector<Prediction> best;
+    for (auto const& next : all)
+        if (best.size() < few && next.seconds < 1.3 * plain.seconds &&
+            std::ranges::none_of(
+                best, [&](Prediction const& kept) { return alike(kept.tiles, next.tiles); }) &&
+            fit_to_grid(plan, next.tiles) == next.tiles)
+            best.push_back(next);
+    best.insert(!best.empty() && best[0].seconds < worthwhile * plain.seconds ? best.end() : best.begin(), plain);
+    return best;
 }
 
 } // namespace suri::detail

@@ -1,5 +1,5 @@
-// On a GPU, a launch of overlapped tiles takes the longest of three times: for memory, for shared memory, and for
-// issuing instructions.
+// On a GPU, a fused pass takes the longest of the times for memory, for shared memory, for arithmetic and for issuing
+// instructions. The model only chooses which kernels a run tries.
 #include <suri/schedule/model.hpp>
 #include <suri/schedule/overlapped_tiling.hpp>
 
@@ -10,18 +10,49 @@ namespace suri::detail {
 namespace {
 
 constexpr double sustained = 0.85; // Kernels sustain this share of the peak bandwidth of memory.
-constexpr double shared_bytes_per_cycle = 128;
 constexpr double launch_seconds = 4e-6;
-constexpr double round_cycles = 400; // Each plane costs a load from L2 and a barrier, which only other blocks can hide.
-constexpr double threads_to_saturate = 512;
-// These are for addresses, bounds and the loop, as counted in the code for sm_90.
-constexpr double point_instructions = 22;
-constexpr double call_instructions = 65;
+constexpr double round_cycles = 250;  // A round waits this long at its barrier, which only other blocks can hide.
+constexpr double worth_a_trial = 0.9; // A kernel must promise less than this share of the time of single steps.
+constexpr std::size_t few = 3;        // A run tries this many kernels.
+
+/// Counts the rounds of all blocks that write a box.
+struct Rounds {
+    Rounds(OverlappedTiling const& tiling, Box<3> const& box) {
+        auto const counts = tiling.blocks(box);
+        auto const reach = tiling.reach(box);
+        auto const inside = intersection(reach, tiling.inner);
+        int const march = tiling.march_axis;
+        double columns = 1;
+        double inner_columns = 1;
+        for (int axis = 0; axis < march; ++axis) {
+            Index const step = tiling.tile[axis];
+            Index const room = inside.hi[axis] - tiling.threads[axis] * tiling.patch[axis] - reach.lo[axis];
+            Index const first = ceil_div(inside.lo[axis] - reach.lo[axis], step);
+            columns *= real(counts[axis]);
+            inner_columns *= inside.empty() || room < 0 ? 0 : real(greater(room / step + 1 - first, 0));
+        }
+        double const in_column = real(box.extents()[march] + counts[march] * tiling.extra_rounds);
+        blocks = real(product(counts));
+        inner = inner_columns * std::max(in_column - 2 * real(tiling.planes_in_work), 0.0);
+        all = columns * in_column;
+        instructions = real(product(tiling.threads)) *
+                       (inner * tiling.cost.inner_instructions + (all - inner) * tiling.cost.edge_instructions);
+    }
+
+    double blocks;
+    double inner;
+    double all;
+    double instructions;
+};
 
 } // namespace
 
-GpuModel::GpuModel(Plan const& of, GpuDescription const& gpu, Index registers)
-    : Model(of, 0.8), gpu_(gpu), registers_(registers) {}
+GpuModel::GpuModel(Plan const& of, GpuDescription const& gpu, PassGenerator* generator)
+    : Model(of), gpu_(gpu), generator_(generator), box_{{}, largest_rank(*of.grid)} {}
+
+PassGenerator& GpuModel::generator() const {
+    return generator_ != nullptr ? *generator_ : pass_generator_of(plan);
+}
 
 Prediction GpuModel::step_by_step() const {
     double const points = real(product(largest_rank(*plan.grid)));
@@ -33,7 +64,7 @@ Prediction GpuModel::step_by_step() const {
         moving += points * real(bytes_per_point(stage)) / (sustained * gpu_.memory_bandwidth);
         computing += points * real(operations_per_point(stage)) /
                      (real(gpu_.processors) * gpu_.clock * (stage.in_float ? gpu_.lanes : gpu_.double_lanes));
-        launching += launch_seconds * real(1 + std::ssize(planned.needs));
+        launching += launch_seconds * real(planned.needs.empty() ? 1 : 2);
     }
     return {{},
             std::max(moving, computing) + launching,
@@ -43,82 +74,119 @@ Prediction GpuModel::step_by_step() const {
 }
 
 Prediction GpuModel::fused(stencil::Tiles const& tiles) const {
-    auto const& grid = *plan.grid;
-    auto const tiling = plan_overlapped_tiling(plan, tiles);
-    Index const threads = tiling ? product(tiling->threads) : 0;
-    Index const resident = tiling ? gpu_.resident_threads(threads, tiling->shared_bytes + 1024, registers_) : 0;
-    if (!tiling || resident == 0)
-        return {tiles, HUGE_VAL, "the room in shared memory"};
-    auto const& program = tiling->program;
-    auto const extents = largest_rank(grid);
-    auto const tile = min(Vec<3>(program.tile), extents);
-    int const column_axis = grid.dimensions - 1;
-    double const rounds = real(tile[column_axis] + program.below[column_axis] + program.lag);
-
-    // These counts are for one block. Its redundant halo comes from L2 half of the time.
-    double bytes = 0;
-    double shared = 0;
-    double instructions = 0;
-    double doubles = 0;
-    Index held = 0;
-    double const loaded = real(product(tile + Vec<3>(program.below + program.above)));
-    for (auto const& [field, buffers, written] : plan.fields) {
-        if (!spans_all(field->location))
-            continue;
-        bytes +=
-            real(field->element_bytes) * ((loaded + real(product(tile))) / 2 + (written ? real(product(tile)) : 0));
-        shared += real(field->element_bytes) * loaded;
-        instructions += point_instructions * loaded;
-        held += (written ? 2 : 1) * field->element_bytes * product(extents);
-    }
-    for (int number = 0; number < program.call_count; ++number) {
-        auto const& call = program.calls[number];
-        auto const& stage = *plan.stages[static_cast<std::size_t>(call.stage)].stage;
-        auto box = tile + Vec<3>(call.below + call.above);
-        box[0] = round_up(box[0], 32);
-        double const points = real(product(box));
-        shared += points * real(stage.reads + 1) * (stage.in_float ? 4 : 8);
-        instructions += points * (point_instructions + real(stage.reads + stage.operations)) +
-                        rounds * real(threads) * call_instructions;
-        doubles += stage.in_float ? 0 : points * stage.operations;
-    }
-    if (held > grid.queue->heap().properties.memory_bytes / 2)
-        return {tiles, HUGE_VAL, "the room for second buffers"};
-
-    double const blocks = real(product(ceil_div(extents, tile)));
-    double const at_once = real(resident / threads);
-    double const waves = std::ceil(blocks / (at_once * real(gpu_.processors)));
-    double const busy =
-        std::max({shared / shared_bytes_per_cycle, instructions / gpu_.lanes, doubles / gpu_.double_lanes});
-    double const alone = busy * std::max(threads_to_saturate / real(threads), 1.0) + rounds * round_cycles;
-    double const computing = waves * std::max(at_once * busy, alone) / gpu_.clock;
-    double const moving = blocks * bytes / (sustained * gpu_.memory_bandwidth);
-    return {tiles, (std::max(computing, moving) + launch_seconds) / tiles.steps,
-            moving > computing                        ? "the bandwidth of memory"
-            : alone > at_once * busy                  ? "occupancy"
-            : busy == shared / shared_bytes_per_cycle ? "the bandwidth of shared memory"
-                                                      : "instructions"};
+    return predict_pass(tiles, generator().tiling(tiles, gpu_));
 }
 
-/// The width of a tile with its redundant halo is a multiple of a warp.
+Prediction GpuModel::predict_pass(stencil::Tiles const& tiles, OverlappedTiling const& tiling) const {
+    Index const threads = product(tiling.threads);
+    // The compiler keeps to what the block's size leaves each thread, so more than that means spills.
+    Index const resident = gpu_.resident_threads(threads, tiling.shared_bytes + 1024, tiling.cost.registers);
+    if (tiling.cost.spill_bytes > 0 || tiling.cost.registers > gpu_.thread_registers || resident == 0)
+        return {tiles, HUGE_VAL, "the room in registers or in shared memory"};
+    if (2 * held_bytes(plan, false) * real(product(box_.hi)) > real(plan.grid->queue->heap().properties.memory_bytes))
+        return {tiles, HUGE_VAL, "the room for second buffers"};
+
+    Rounds const rounds(tiling, box_);
+    double const work = rounds.all * real(threads);
+    double const issuing = rounds.instructions / gpu_.lanes;
+    double const sharing = work * real(tiling.shared_traffic) / gpu_.shared_rate;
+    double const doubles = work * real(tiling.double_operations) / gpu_.double_lanes;
+    double const busy = std::max({issuing, sharing, doubles});
+    double const at_once = real(resident / threads);
+    double const waiting = rounds.all * round_cycles / at_once;
+    // The last blocks leave the multiprocessors partly idle.
+    double const waves = rounds.blocks / (at_once * real(gpu_.processors));
+    double const idling = std::max(waves + 0.5, 1.0) / waves;
+    double const computing = (busy + waiting) * idling / (real(gpu_.processors) * gpu_.clock);
+
+    // Half of the redundant loads find their points in the last-level cache.
+    double const needed = real(product(box_.hi)) / real(product(tiling.patch));
+    double const bytes = (work + needed) / 2 * real(tiling.loaded_bytes) + needed * real(tiling.stored_bytes);
+    double const moving = bytes / (sustained * gpu_.memory_bandwidth);
+    return {tiles, (std::hypot(computing, moving) + launch_seconds) / tiles.steps,
+            moving > computing ? "the bandwidth of memory"
+            : waiting > busy   ? "occupancy"
+            : busy == sharing  ? "the bandwidth of shared memory"
+            : busy == doubles  ? "arithmetic"
+                               : "instructions"};
+}
+
+double GpuModel::instructions_per_point(stencil::Tiles const& tiles) const {
+    return Rounds(generator().tiling(tiles, gpu_), box_).instructions / real(product(box_.hi) * tiles.steps);
+}
+
+/// A tile with its rim is as wide as a number of warps. Its length along the march is the best for that section.
 std::vector<stencil::Tiles> GpuModel::shapes(int steps) const {
-    auto const tiling = plan_overlapped_tiling(plan, {steps});
+    int const march = plan.grid->dimensions - 1;
+    auto const widths = generator().tiling({steps}, gpu_).rim;
+    auto const rim = widths.below + widths.above;
+    auto const blocks = march == 1 ? std::vector<Vec<2>>{{64, 1}, {128, 1}, {256, 1}, {512, 1}}
+                                   : std::vector<Vec<2>>{{32, 4}, {32, 8}, {64, 4}, {32, 16}, {64, 8}};
     std::vector<stencil::Tiles> all;
-    if (!tiling)
-        return all;
-    auto const redundant_halo = tiling->program.below + tiling->program.above;
-    for (int const elements : {1, 2, 4, 8}) {
-        for (Index const length : {64, 256}) {
-            for (Index const width : {128, 256, 512, 1024})
-                if (plan.grid->dimensions == 2 && width > redundant_halo[0])
-                    all.push_back({steps, width - redundant_halo[0], length, 0, elements});
-            for (auto const& section : {Vec{32, 16}, Vec{32, 32}, Vec{64, 16}, Vec{64, 32}})
-                if (plan.grid->dimensions == 3 && section[0] > redundant_halo[0] && section[1] > redundant_halo[1])
-                    all.push_back(
-                        {steps, section[0] - redundant_halo[0], section[1] - redundant_halo[1], length, elements});
+    for (int const elements : {1, 2, 3, 4, 6, 8}) {
+        for (auto section : blocks) {
+            section[march - 1] *= elements;
+            stencil::Tiles tiles{steps, section[0] - rim[0], march == 1 ? 0 : section[1] - rim[1], 0, elements};
+            if (tiles.x <= 0 || (march == 2 && tiles.y <= 0))
+                continue;
+            auto tiling = generator().tiling(tiles, gpu_);
+            Prediction best{tiles, HUGE_VAL, ""};
+            for (Index parts = 1; parts <= box_.hi[march]; parts += 1 + parts / 4) {
+                tiling.tile[march] = (march == 1 ? tiles.y : tiles.z) = ceil_div(box_.hi[march], parts);
+                best = std::ranges::min(best, predict_pass(tiles, tiling), {}, &Prediction::seconds);
+            }
+            if (best.seconds < HUGE_VAL)
+                all.push_back(best.tiles);
         }
     }
     return all;
+}
+
+/// Returns the promising kernels, the best first. No two have the same steps and elements.
+std::vector<Prediction> GpuModel::ranked(int limit) const {
+    double const single = step_by_step().seconds;
+    std::vector<Prediction> all;
+    for (int const steps : {1, 2, 3, 4, 5, 6, 8, 12, 16}) {
+        if (steps > limit || fit_to_grid(plan, {steps, 8, 8, 8}).steps < steps)
+            break;
+        // A short run takes single steps after its last whole pass.
+        double const left_over = limit < most_fused_steps ? real(limit % steps) / limit : 0;
+        for (auto const& tiles : shapes(steps)) {
+            auto next = fused(tiles);
+            next.seconds += left_over * (single - next.seconds);
+            if (next.seconds < worth_a_trial * single)
+                all.push_back(next);
+        }
+    }
+    std::ranges::sort(all, {}, &Prediction::seconds);
+    std::vector<Prediction> distinct;
+    for (auto const& next : all)
+        if (std::ranges::none_of(distinct, [&](Prediction const& kept) {
+                return kept.tiles.steps == next.tiles.steps && kept.tiles.elements == next.tiles.elements;
+            }))
+            distinct.push_back(next);
+    return distinct;
+}
+
+std::vector<Prediction> GpuModel::candidates(int limit) const {
+    auto best = ranked(limit);
+    best.resize(std::min(best.size(), few));
+    best.insert(best.begin(), step_by_step());
+    return best;
+}
+
+std::vector<Prediction> GpuModel::compiled_candidates(int limit) const {
+    double const single = step_by_step().seconds;
+    std::vector<Prediction> best;
+    for (std::size_t compiled = 0; auto const& guess : ranked(limit)) {
+        if (best.size() == few || compiled++ == 2 * few)
+            break;
+        generator().compile(guess.tiles, gpu_);
+        if (auto const found = fused(guess.tiles); found.seconds < single)
+            best.push_back(found);
+    }
+    std::ranges::sort(best, {}, &Prediction::seconds);
+    return best;
 }
 
 } // namespace suri::detail

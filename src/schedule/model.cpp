@@ -1,4 +1,4 @@
-// What the models of CPUs and GPUs share: the cost of a point, and the choice among candidates.
+// What the models of CPUs and GPUs share: the cost of a point, and the size of a rank.
 #include <suri/schedule/model.hpp>
 
 #include <algorithm>
@@ -42,33 +42,6 @@ double working_set(Plan const& plan) {
 Index operations_per_point(StageState const& stage) {
     return stage.operations +
            std::ranges::count(stage.arguments, true, &Argument::evolves) * stage.substep.operations();
-}
-
-std::vector<Prediction> Model::candidates(int limit) const {
-    constexpr std::size_t few = 4;
-    std::vector<Prediction> all;
-    for (int steps = limit; steps > 0; steps = steps * 3 / 4)
-        for (auto const& tiles : shapes(steps))
-            all.push_back(predict(tiles));
-    std::ranges::sort(all, {}, &Prediction::seconds);
-
-    // Each candidate must differ from all better candidates by a factor of two in its steps or in the width of its
-    // columns. The thickness of a CPU's tile along the last axis matters less.
-    bool const y_is_thickness = plan.grid->dimensions == 2 && !plan.grid->is_gpu();
-    auto const alike = [&](stencil::Tiles const& a, stencil::Tiles const& b) {
-        auto const near = [](Index p, Index q) { return p == q || (p < 2 * q && q < 2 * p); };
-        return near(a.steps, b.steps) && near(a.x, b.x) && (y_is_thickness || near(a.y, b.y));
-    };
-    auto const plain = step_by_step();
-    std::vector<Prediction> best;
-    for (auto const& next : all)
-        if (best.size() < few && next.seconds < 1.3 * plain.seconds &&
-            std::ranges::none_of(
-                best, [&](Prediction const& kept) { return alike(kept.tiles, next.tiles); }) &&
-            fit_to_grid(plan, next.tiles) == next.tiles)
-            best.push_back(next);
-    best.insert(!best.empty() && best[0].seconds < worthwhile * plain.seconds ? best.end() : best.begin(), plain);
-    return best;
 }
 
 } // namespace suri::detail

@@ -206,9 +206,6 @@ std::string obstacle_to_fusing(Plan const& plan) {
         for (auto const& argument : planned.stage->arguments)
             if (argument.reads_callers_ghosts)
                 return join({"the caller fills the ghosts of \"", argument.field->name, "\""});
-    for (auto const& planned : plan.stages)
-        if (auto const& stage = *planned.stage; plan.grid->is_gpu() && stage.generator && !stage.generator->is_exact())
-            return join({"a GPU fuses the compiled-in form of \"", stage.name, "\", which rounds differently"});
     bool const has_stencil = std::ranges::any_of(
         plan.stages, [](PlannedStage const& planned) { return planned.stage->kind == StageState::Kind::stencil; });
     if (plan.grid->is_gpu() && has_stencil)
@@ -251,20 +248,22 @@ TimeBlock plan_time_block(Plan const& plan, stencil::Tiles const& tiles) {
 Vec<3> halo_for(Plan const& plan, stencil::Tiles const& tiles) {
     if (!plan.grid->is_gpu())
         return plan_time_block(plan, tiles).halo;
-    auto const program = plan_fitted_overlapped_tiling(plan, tiles).program;
+    auto const rim = plan_overlapped_tiling(plan, tiles).rim.widest();
     auto halo = plan.halo;
     for (int axis = 0; axis < 3; ++axis)
         if (plan.grid->is_split(axis))
-            halo[axis] = greater(halo[axis], Index{greater(program.below[axis], program.above[axis])});
+            halo[axis] = greater(halo[axis], rim[axis]);
     return halo;
 }
 
 stencil::Tiles fit_to_grid(Plan const& plan, stencil::Tiles tiles) {
-    if (plan.grid->is_gpu())
-        return fit_overlapped_tiles(plan, tiles);
     auto const& grid = *plan.grid;
-    tiles.x = round_up(lesser(tiles.x, overflow / 4), tile_grain);
     tiles.steps = static_cast<int>(lesser(most_steps_for_points(plan), tiles.steps));
+    if (grid.is_gpu()) {
+        auto const device = grid.queue->heap().properties;
+        return fit_overlapped_tiles(plan, tiles, nearest_description(device), device.max_shared_bytes);
+    }
+    tiles.x = round_up(lesser(tiles.x, overflow / 4), tile_grain);
     auto const most = deepest_halo(plan);
     auto const fits = [&](TimeBlock const& block) {
         if (std::ranges::any_of(block.calls,

@@ -76,6 +76,8 @@ Trial Tuner::next_trial(Index left) const {
         return trial;
     }
     int& steps = trial.schedule.tiles.steps;
+    if (runner.is_rigid)
+        return left < steps ? Trial{} : Trial{runner.schedule, steps};
     // A pass that is much shorter than usual would make the schedule look slow.
     if (3 * left < 2 * Index{steps_of_pass(run_steps_, steps)})
         return {};

@@ -7,6 +7,12 @@ foreach(gpu IN LISTS gpus)
     add_gpu_test_program(${gpu} jit stages.cpp NEEDS ${gpu} LINK suri::jit)
 endforeach()
 
+add_test_program(fused_kernel fused.cpp LINK suri::jit suri::fibers)
+target_compile_options(fused_kernel PRIVATE $<$<CONFIG:Release>:-O1>)
+foreach(gpu IN LISTS gpus)
+    add_gpu_test_program(${gpu} fused_kernel fused.cpp NEEDS ${gpu} LINK suri::jit)
+endforeach()
+
 # The same text must compile with the other of g++ and clang.
 find_program(SURI_CLANG clang++-19)
 if(SURI_CLANG AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)

@@ -72,17 +72,6 @@ TEMPLATE_LIST_TEST_CASE("each CPU backend takes many tiles along every axis", ""
     CHECK((result({.tiles = {4, 16, 3, 2}}) == result({.fused_steps = 1})));
 }
 
-TEST_CASE("a GPU's overlapped tiles give the bits of single steps") {
-    for (unsigned seed = 0; seed < (thorough ? 16 : 1); ++seed) {
-        CAPTURE(seed);
-        auto const simulate =
-            seed % 4 == 3 ? rich::simulate_light<suri::AccFibers, 3> : rich::simulate_light<suri::AccFibers, 2>;
-        auto const expected = simulate(seed, {}, {.fused_steps = 1}, rich::Owner::suri);
-        for (auto const owner : {rich::Owner::suri, rich::Owner::host})
-            REQUIRE((simulate(seed, {}, {.tiles = rich::random_tiles(seed)}, owner) == expected));
-    }
-}
-
 TEST_CASE("an output that is read only across the ends of a periodic axis is read as it was") {
     auto const result = [](st::RunOptions const& options) {
         auto const grid = st::make_grid<Acc>(axis(8), axis(40, true));

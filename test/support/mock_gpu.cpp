@@ -259,8 +259,12 @@ public:
         return ok;
     }
 
+    StatusCode allow_loaded_shared(void* /*kernel*/, int bytes) override {
+        return bytes <= description().properties.max_shared_bytes ? ok : invalid;
+    }
+
     StatusCode launch_loaded(void* /*stream*/, void* kernel, MockApi::Counts grid, MockApi::Counts /*size*/,
-                             void** /*arguments*/) override {
+                             std::size_t /*shared_bytes*/, void** /*arguments*/) override {
         MockApi::state.loaded_blocks += product(grid);
         return kernel == this && grid[0] <= description().properties.max_blocks[0] ? ok : invalid;
     }

@@ -115,6 +115,15 @@ struct Problem {
         arrays.reload();
     }
 
+    /// Some of these positions lie on walls.
+    auto points() {
+        std::vector<suri::Vec<N, double>> positions(6);
+        for (auto& point : positions)
+            for (int a = 0; a < N; ++a)
+                point[a] = static_cast<double>(draw(3) == 0 ? 0 : draw(4 * cells(grid)[a] + 1)) / 4;
+        return positions;
+    }
+
     auto region(auto const& field) {
         suri::Box<N> box{{}, extents(field)};
         for (int a = 0; a < N && draw(2) == 0; ++a) {
@@ -132,6 +141,12 @@ struct Problem {
     st::Boundary kinds[5]{st::even(), st::odd(), st::neumann(0.25), st::outside(1), st::dirichlet(0.5)};
 };
 
+struct Outcome {
+    std::vector<double> fields; ///< Only the root rank gets these.
+    std::vector<double> others; ///< These are the traces, the scalars and the clock.
+    int fused_steps;
+};
+
 template <int N>
 struct Push {
     SURI_FN constexpr void operator()(auto T, auto Q, auto mask, auto profile, auto r, auto by) const {
@@ -140,24 +155,53 @@ struct Push {
     }
 };
 
-/// All that a GPU fuses.
+/// A step with all that a GPU fuses. Three seeds in four add an integrator, sources, receivers and a changing scalar.
+/// The result's `fused_steps` is 1 if the tiles fitted.
 template <class Acc, int N>
-auto simulate_light(unsigned seed, st::Split const& split, st::RunOptions const& options, Owner owner) {
+auto simulate_on_gpu(unsigned seed, st::Split const& split, st::RunOptions const& options, Owner owner) {
     Problem<Acc, N> problem(seed, split, false, owner);
+    auto const& grid = problem.grid;
     auto const T = problem.template field<double>("T", st::cell, problem.walls());
+    auto const U = problem.template field<float>("U", st::face_y, problem.walls());
     auto const Q = problem.template field<float>("Q", st::node, problem.walls());
     auto const mask = problem.template field<std::uint8_t>("mask", st::cell, {.others = st::outside(1)});
-    auto const profile = st::make_field<double>(problem.grid, "profile", st::along_y, st::even());
+    auto const profile = st::make_field<double>(grid, "profile", st::along_y, st::even());
     st::assign(T, [](auto... x) { return std::sin((x * ...)); });
     st::assign(mask, [](auto... x) { return std::sin((x + ...)) > -0.5; });
     st::assign(profile, [](double y) { return std::cos(y); });
+    auto const points = problem.points();
+    auto const dt = st::make_scalar(grid, "dt", 0.1);
     auto const flux = st::stage(Flux<N>{}, problem.region(Q), T, problem.fixed(), st::point_index, st::step_number);
-    auto const step = st::make_step(flux, st::stage(Push<N>{}, problem.region(T), Q, mask, profile, st::position,
-                                                    st::make_scalar(problem.grid, "by", 0.3)));
-    REQUIRE((options.tiles.steps == 0 || st::explanation(step, options).find(" in a pass") != std::string::npos));
-    problem.run(step, 4, options);
-    auto result = st::gather(T);
-    std::ranges::copy(st::gather(Q), std::back_inserter(result));
+    auto const push = st::stage(Push<N>{}, problem.region(T), Q, mask, profile, st::position, dt);
+    auto const advanced = problem.region(T);
+    auto const rates = st::stage(Rates<N>{}, advanced, problem.region(U), Q, profile, st::position, st::current_time);
+    auto const listen = st::receivers(U, points);
+    auto const run = [&](auto const& step) {
+        auto const explanation = st::explanation(step, options);
+        INFO(explanation);
+        // A long integrator's rim may be wider than a short periodic axis, or than a wrapped array's ghosts.
+        REQUIRE((options.tiles.steps == 0 || explanation.find(" in a pass") != std::string::npos ||
+                 (seed % 4 != 0 && explanation.find("the tiles do not fit") != std::string::npos)));
+        st::run(step, 1, {.fused_steps = 1});
+        st::run(step, 7, options);
+        problem.arrays.reload();
+        return explanation.find(" in a pass") != std::string::npos;
+    };
+    auto const run_with = [&](auto const& integrator) {
+        return run(st::make_step(st::sources(T, points, Ping{}, st::current_time, st::point_index), integrator,
+                                 st::sources(U, points, std::vector<double>(24, 0.3)), listen,
+                                 st::stage(Shrink{}, dt)));
+    };
+    bool const is_fused = seed % 4 == 0             ? run(st::make_step(flux, push))
+                          : substeps_for(seed) == 1 ? run_with(st::euler(dt, flux, rates))
+                          : substeps_for(seed) == 3 ? run_with(st::rk3(dt, flux, rates))
+                                                    : run_with(st::rk4(dt, flux, rates));
+
+    Outcome result{st::gather(T), st::traces(listen), is_fused ? 1 : 0};
+    std::ranges::copy(st::gather(U), std::back_inserter(result.fields));
+    std::ranges::copy(st::gather(Q), std::back_inserter(result.fields));
+    result.others.insert(result.others.end(),
+                         {st::value(dt), st::current_time(grid), static_cast<double>(st::step_number(grid))});
     return result;
 }
 
@@ -191,12 +235,6 @@ int check_fusing(Problem<Acc, N> const& problem, st::Split const& split, st::Run
     return fused;
 }
 
-struct Outcome {
-    std::vector<double> fields; ///< Only the root rank gets these.
-    std::vector<double> others; ///< These are the traces, the scalars and the clock.
-    int fused_steps;
-};
-
 /// The seed alone sets the problem.
 template <class Acc, int N>
 Outcome simulate(unsigned seed, st::Split const& split, st::RunOptions const& options, Owner owner) {
@@ -209,10 +247,7 @@ Outcome simulate(unsigned seed, st::Split const& split, st::RunOptions const& op
     st::assign(T, [](auto... x) { return std::sin((x * ...)); });
     st::assign(profile, [](double y) { return std::cos(y); });
 
-    std::vector<suri::Vec<N, double>> points(6);
-    for (auto& point : points)
-        for (int a = 0; a < N; ++a)
-            point[a] = static_cast<double>(problem.draw(3) == 0 ? 0 : problem.draw(4 * cells(grid)[a] + 1)) / 4;
+    auto const points = problem.points();
     auto const dt = st::make_scalar(grid, "dt", 0.1);
     auto const total = st::make_scalar(grid, "total");
     auto const flux = st::stage(Flux<N>{}, problem.region(Q), T, problem.fixed(), st::point_index, st::step_number);

@@ -30,6 +30,10 @@ public:
     /// Unless it is overridden, it throws.
     virtual Shared<BoxAction> freeze(StageState const& stage);
 
+    /// Counts as one run, which a GPU's fused kernel carries out later. Returns the values in the device's memory that
+    /// a source adds, or the place for those that receivers record. The result is null if there is nothing to do.
+    virtual double* next_row(StageState const& /*stage*/) { return nullptr; }
+
 protected:
     ~Action() = default;
 };

@@ -5,6 +5,7 @@
 #include <suri/analysis/footprint.hpp>
 #include <suri/analysis/sites.hpp>
 #include <suri/analysis/substep.hpp>
+#include <suri/analysis/traced_code.hpp>
 #include <suri/grid/field_state.hpp>
 #include <suri/grid/scalar.hpp>
 
@@ -97,13 +98,14 @@ struct StageCode {
     void (*fill_cache)(StageState const&, Box<3> const&, SweepOptions const&) = nullptr;
     /// Queues a box that is not empty.
     void (*launch)(StageState const&, Box<3> const&) = nullptr;
-    /// Queues a kernel that merges each reduction's superaccumulators into the first of them. If `takes_results` is
-    /// set, the kernel also writes the result to the reduction's scalar.
-    void (*merge_accumulators)(StageState const&, bool takes_results) = nullptr;
+    /// Queues kernels that merge and empty each reduction's superaccumulators. They write each result to its scalar,
+    /// unless `totals` is given, which then gets a superaccumulator for each reduction.
+    void (*merge_accumulators)(StageState const&, void* totals) = nullptr;
     /// Evaluates a formula. It works on the calling thread on a CPU, and is queued on a GPU.
     void (*evaluate)(StageState const&, SiteArgument const*, Sites const&) = nullptr;
     int lanes = 1;                     ///< The packs of `sweep` have this many lanes.
     bool is_called_as_written = false; ///< This says that `sweep` calls the functor, and has no recorded program.
+    TracedCode fusible{};              ///< This is set if a GPU's fused kernel can hold the stencil.
 };
 
 /// Generates a stage's code at run time.
@@ -113,8 +115,6 @@ public:
     virtual void prepare(StageState const& stage) = 0;
     /// Returns lines for `explain`.
     virtual std::string describe(StageState const& stage) = 0;
-    /// Says whether the generated code gives the same bits as the compiled-in form.
-    virtual bool is_exact() const = 0;
 
 protected:
     ~Generator() = default;

@@ -26,4 +26,16 @@ void for_wall_arguments(FieldState const& field, auto const& visit) {
     }
 }
 
+/// Says whether `holds` is true of any argument of the stage, or of the formulas on its fields' walls.
+bool depends_on(StageState const& stage, auto const& holds) {
+    bool found = false;
+    auto const look = [&](Argument const& argument) { found = found || holds(argument); };
+    for (auto const& argument : stage.arguments) {
+        look(argument);
+        if (argument.field)
+            for_wall_arguments(*argument.field, look);
+    }
+    return found;
+}
+
 } // namespace suri::detail

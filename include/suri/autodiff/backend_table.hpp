@@ -3,7 +3,6 @@
 #pragma once
 
 #include <suri/autodiff/interpreted_sweep.hpp>
-#include <suri/jit/launcher.hpp>
 #include <suri/run/run.hpp>
 #include <suri/stencil/arithmetic.hpp>
 
@@ -53,7 +52,7 @@ using InterpreterLaunch = void (*)(GridState const&, Bytecode const&, Binding co
 
 struct BackendTable {
     Kernels kernels;
-    jit::Launcher launcher;
+    Launcher launcher;
     bool has_fma;
     int float_lanes = 1;
     int double_lanes = 1;
@@ -79,7 +78,7 @@ StageCode reducer_code() {
 
 template <Backend Acc>
 BackendTable backend_table_of() {
-    BackendTable table{kernels_of<Acc>(), jit::launcher_of<Acc>(), jit::LoadsKernels<Acc> || has_fma};
+    BackendTable table{kernels_of<Acc>(), launcher_of<Acc>(), LoadsKernels<Acc> || has_fma};
     if constexpr (Acc::shape == Shape::gpu) {
         table.interpret_stencil = &launch_interpreter<Acc, StencilBinding>;
         table.interpret_formula = &launch_interpreter<Acc, FormulaBinding>;

@@ -6,6 +6,7 @@
 
 #include <suri/grid/element.hpp>
 #include <suri/grid/walls.hpp>
+#include <suri/simd/pack.hpp>
 
 namespace suri::detail {
 
@@ -28,33 +29,33 @@ struct Reflection {
     }
 };
 
-/// The rule at one wall. A GPU's fused kernel keeps its indices in 32 bits, so their type is a parameter.
-template <Integer Int>
+/// The rule at one wall.
 struct GhostRule {
     /// `wall` lies at the high end of an axis of `cells` cells if `is_high`, and otherwise at its low end.
     SURI_FN static GhostRule of(Wall wall, bool is_high, Index cells, bool on_faces, double spacing) {
         return {wall.kind == Wall::Kind::neumann ? wall.value * spacing : wall.value,
-                static_cast<Int>((is_high ? 2 * cells : 0) - (on_faces ? 0 : 1)), wall.kind, is_high};
+                (is_high ? 2 * cells : 0) - (on_faces ? 0 : 1), wall.kind, is_high};
     }
 
-    SURI_FN Int anchor(Int ghost) const {
+    SURI_FN Index anchor(Index ghost) const {
         return !is_on_wall(ghost) ? index_sum - ghost : is_high ? ghost - 1 : ghost + 1;
     }
 
-    SURI_FN Reflection reflection(Int ghost) const {
+    SURI_FN Reflection reflection(Index ghost) const {
         if (kind == Wall::Kind::even)
             return {};
         if (kind == Wall::Kind::neumann)
-            return {1, amount * static_cast<double>(ghost - anchor(ghost))};
+            return {1, rounded_product(Pack<double, 1>(amount),
+                                       Pack<double, 1>(static_cast<double>(ghost - anchor(ghost))))[0]};
         if (kind == Wall::Kind::constant || is_on_wall(ghost))
             return {0, amount};
         return {-1, 2 * amount};
     }
 
-    SURI_FN bool is_on_wall(Int ghost) const { return index_sum == 2 * ghost; }
+    SURI_FN bool is_on_wall(Index ghost) const { return index_sum == 2 * ghost; }
 
-    double amount = 0; ///< This is the wall's value, or under `neumann`, the change across one cell.
-    Int index_sum = 0; ///< The indices of a ghost and of its image add up to this.
+    double amount = 0;   ///< This is the wall's value, or under `neumann`, the change across one cell.
+    Index index_sum = 0; ///< The indices of a ghost and of its image add up to this.
     Wall::Kind kind{};
     bool is_high = false;
 };

@@ -45,12 +45,11 @@ struct GhostAxis {
         Wall wall = wall_at(ghost >= last);
         if (double const* const table = values(ghost); table != nullptr)
             wall.value = table[dot(site, value_pitches)];
-        return GhostRule<Index>::of(wall, ghost >= last, cells, staggered, spacing).reflection(ghost);
+        return GhostRule::of(wall, ghost >= last, cells, staggered, spacing).reflection(ghost);
     }
 
-    template <Integer Int = Index>
-    SURI_FN GhostRule<Int> rule(bool is_high) const {
-        return GhostRule<Int>::of(wall_at(is_high), is_high, cells, staggered, spacing);
+    SURI_FN GhostRule rule(bool is_high) const {
+        return GhostRule::of(wall_at(is_high), is_high, cells, staggered, spacing);
     }
 
     // Choosing member by member keeps a GPU from indexing its kernel's arguments, which would copy them to memory.

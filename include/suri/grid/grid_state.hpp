@@ -90,7 +90,10 @@ struct GridState {
     int runs = 0;                 ///< This counts the runs in progress, since an opaque stage may start another run.
     int open_views = 0;           ///< This counts the open views of all fields.
     Shared<Allocation> scalars{}; ///< The scalars and the accumulators are allocated when they are first needed.
-    Shared<Allocation> accumulators{}; ///< A GPU's reductions accumulate here. The memory is zero between stages.
+    Shared<Allocation> accumulators{};   ///< A GPU's reductions accumulate here. The memory is zero between stages.
+    Shared<Allocation> totals{};         ///< On several ranks, they are handed to the host in this pinned memory.
+    Shared<Allocation> frozen_scalars{}; ///< A GPU's fused steps keep their copies of scalars here.
+    Index frozen_bytes = 0;
 
     /// This counts the writes to any field or scalar. A run loop uses it to tell whether a restart is complete.
     Index writes = 0;

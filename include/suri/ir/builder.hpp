@@ -28,7 +28,7 @@ public:
     Graph graph;
 
 private:
-    bool is_float(Kind kind) const { return settings_.arithmetic && settings_.arithmetic->is_float(kind); }
+    bool is_float(Kind kind) const { return settings_.arithmetic && ir::is_float(*settings_.arithmetic, kind); }
     bool is(NodeId node, double value) const { return graph.is(node, value); }
     bool is_dropped(NodeId node) const { return settings_.drops_zero_terms && is(node, 0); }
 

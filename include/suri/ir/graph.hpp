@@ -13,6 +13,10 @@
 
 namespace suri::detail::ir {
 
+inline bool is_float(Arithmetic const& arithmetic, Kind kind) {
+    return kind == Kind::real ? arithmetic.in_float : kind == Kind::invariant && arithmetic.invariant_in_float;
+}
+
 /// Says when a node's value is known, from the earliest time to the latest.
 enum class Known : std::uint8_t { when_generated, when_called, for_all_points, at_each_point };
 

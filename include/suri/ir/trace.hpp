@@ -15,19 +15,6 @@ enum class NodeId : int { none = -1, first = 0 };
 template <Kind K>
 inline constexpr NodeId zero_node = static_cast<NodeId>(K);
 
-/// Describes how the calling file's compiled-in stencils compute. Generated code does the same, and so gives the same
-/// bits.
-struct Arithmetic {
-    bool is_float(Kind kind) const {
-        return kind == Kind::real ? in_float : kind == Kind::invariant && invariant_in_float;
-    }
-
-    bool in_float;
-    bool invariant_in_float;
-    bool has_fma;
-    int lanes; ///< A GPU has 1.
-};
-
 // These work on the graph that the calling thread is tracing.
 NodeId trace_operation(Opcode opcode, Kind kind, NodeId a, NodeId b = NodeId::none, NodeId c = NodeId::none) noexcept;
 NodeId trace_literal(Kind kind, double value) noexcept;

@@ -1,8 +1,8 @@
-// Lets users see a generated stage's source text, and what a GPU's compiler makes of it.
+// Lets users see the source text of a generated stage or of fused steps, and what a GPU's compiler makes of it.
 #pragma once
 
 #include <suri/jit/options.hpp>
-#include <suri/run/stage.hpp>
+#include <suri/run/step.hpp>
 
 namespace suri {
 namespace jit {
@@ -23,12 +23,26 @@ struct Report {
     double predicted_seconds = 0; ///< This is the model's time for one point.
 };
 
+/// Describes the kernel that takes several steps in one pass on a GPU.
+struct FusedReport {
+    std::string source;
+    stencil::Tiles tiles;
+    Index threads = 0; ///< A block has this many threads, and this much shared memory.
+    Index shared_bytes = 0;
+    Index registers = 0;
+    Index spill_bytes = 0;
+    /// This counts the machine instructions for each point and step, with those for rims and walls.
+    double instructions = 0;
+    double predicted_speedup = 0; ///< The model expects the kernel to be so many times as fast as single steps.
+};
+
 } // namespace jit
 
 namespace detail::jit {
 
 std::string source_of(StageState const& stage);
 suri::jit::Report compile_for(StageState const& stage, GpuDescription const& gpu);
+suri::jit::FusedReport compile_for(Plan const& plan, GpuDescription const& gpu, stencil::Tiles const& tiles);
 
 } // namespace detail::jit
 
@@ -45,6 +59,16 @@ std::string source(stencil::Stage<Acc, Signature> const& stage) {
 template <Backend Acc, class Signature>
 Report compile_for(stencil::Stage<Acc, Signature> const& stage, Gpu const& target) {
     return detail::jit::compile_for(*detail::state_of(stage), target);
+}
+
+/// Compiles the kernel that fuses a step of a GPU backend or of `AccFibers`, for a GPU that need not be present.
+/// Without `tiles`, it takes the model's choice. Throws if the step cannot be fused, or if that GPU's compiler is
+/// missing.
+template <Backend Acc, class... Signatures>
+    requires(Acc::shape == Shape::gpu)
+FusedReport compile_for(stencil::Step<Acc, Signatures...> const& step, Gpu const& target,
+                        stencil::Tiles const& tiles = {}) {
+    return detail::jit::compile_for(*detail::state_of(step), target, tiles);
 }
 
 } // namespace jit

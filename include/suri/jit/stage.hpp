@@ -2,7 +2,6 @@
 // part, which specialises the graph, splits it into sections, orders them, writes their text and compiles it.
 #pragma once
 
-#include <suri/jit/launcher.hpp>
 #include <suri/jit/options.hpp>
 #include <suri/run/stage.hpp>
 
@@ -11,10 +10,7 @@ namespace detail::jit {
 
 using namespace ir;
 
-struct CodegenOptions {
-    void (*trace)();
-    Arithmetic arithmetic;
-    Launcher launcher;
+struct CodegenOptions : TracedCode {
     suri::jit::Options options;
 };
 
@@ -22,20 +18,14 @@ Shared<StageState> generate_stage(StageState const& compiled_in, CodegenOptions 
 Shared<StageState> generate_stage(StageBuilder& builder, CodegenOptions const& codegen);
 
 template <class Acc, class S>
-Arithmetic arithmetic_of() {
-    using T = typename S::Precision;
-    return {sizeof(T) == 4, sizeof(typename S::Invariant) == 4, LoadsKernels<Acc> || has_fma,
-            Acc::shape == Shape::cpu ? native_width<T> : 1};
-}
-
-template <class Acc, class S>
 CodegenOptions codegen_for(StageState const& stage, suri::jit::Options const& options) {
     static_assert(S::template having<Role::field> > 0, "only a stage with fields has code worth generating");
     static_assert(S::template having<Role::reduction> == 0,
                   "a generated stage has no reductions; write the values to a field, and reduce that");
-    return {&call_with_symbols<S>,
-            needs_double_positions(stage) ? arithmetic_of<Acc, InDouble<S>>() : arithmetic_of<Acc, S>(),
-            launcher_of<Acc>(), options};
+    auto code = traced_code_of<Acc, S>();
+    if (needs_double_positions(stage))
+        code.arithmetic = arithmetic_of<Acc, InDouble<S>>();
+    return {code, options};
 }
 
 template <class Acc, int N, class Functor, class... Parameters>

@@ -19,7 +19,11 @@ enum BallotWord : std::uint8_t {
 
 class Transport {
 public:
-    enum class Merge : std::uint8_t { sum, max, bit_or };
+    /// Under `totals`, the words come in blocks of `total_words`. In each block, the word `largest_word` takes the
+    /// maximum, and the others take the sum.
+    enum class Merge : std::uint8_t { sum, max, bit_or, totals };
+    static constexpr int total_words = 72;
+    static constexpr int largest_word = 68;
 
     /// These only start a transfer. The transfers between two ranks match in order.
     virtual void send(void const* data, Index bytes, int peer) = 0;
@@ -43,7 +47,8 @@ public:
     /// returns null, the grid shares this transport. All ranks call it.
     virtual Shared<Transport> for_grid(std::string const& /*description*/) { return {}; }
 
-    /// Says whether transfers can take addresses in this kind of device memory.
+    /// Tells the transport that a GPU with this kind of memory is in use. Returns whether transfers can take addresses
+    /// in that memory.
     virtual bool reaches(std::string_view memory) const = 0;
 
     /// Returns the address of the MPI communicator, if another library may use it. The transport must be locked during

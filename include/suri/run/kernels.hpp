@@ -28,7 +28,7 @@ void launch_tiles(GridState const& grid, WorkDiv<3> const& tiles, TileJob const&
 /// A CPU backend has only the first of these kernels, and a GPU backend has only the others.
 struct Kernels {
     void (*launch_tiles)(GridState const&, WorkDiv<3> const&, TileJob const&) = nullptr;
-    void (*launch_fill)(GridState const&, Ghosts const&) = nullptr;
+    void (*launch_fill)(GridState const&, WorkDiv<2> const&, GhostsList const&) = nullptr;
     void (*launch_moves)(GridState const&, WorkDiv<2> const&, MoveList const&, int) = nullptr;
 };
 

@@ -101,6 +101,9 @@ struct PointOrigin {
 
 PointOrigin const& origin_of(StageState const& stage);
 
+/// Returns the weights that a time block on this rank applies, in the order of their points in memory.
+std::vector<InterpolationWeight> const& weights_of(StageState const& stage);
+
 /// Makes the transpose of receivers. That is a source which, at each run, adds one row of the samples that it was fed,
 /// starting with the last row. It has only those weights of the receivers that read at `offset` from their points, and
 /// it adds to the points themselves.

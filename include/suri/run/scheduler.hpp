@@ -20,6 +20,10 @@ int limit_of(stencil::RunOptions const& options, Index count);
 /// Returns the model of the plan's device. It measures a CPU's rates if a run of `count` steps can spare the time.
 Shared<Model> model_of(Kernels const& kernels, Plan const& plan, Index count);
 
+/// Returns how many steps a GPU's runs of the plan must have asked for, in all, before they try fused kernels. So many
+/// take several times as long as compiling those kernels.
+Index steps_before_trials(Model const& model);
+
 /// Cuts a run into time blocks. All ranks make a scheduler, and all get the same blocks.
 class Scheduler {
 public:
@@ -30,8 +34,13 @@ public:
     /// Returns the schedule that the model, or the trials so far, find best.
     Schedule first_choice() const { return choice_ ? choice_->tuner.leader() : fixed_; }
 
+    /// Returns all schedules that the run may use.
+    std::vector<Schedule> in_use() const { return choice_ ? choice_->tuner.in_use() : std::vector{fixed_}; }
+
     /// Ends the trials if there are any, and otherwise falls back to single steps. Both hold for later runs too.
     void ask_for_less();
+
+    void take_single_steps();
 
     /// Returns the halo that the time blocks need.
     Vec<3> halo() const;
@@ -40,7 +49,7 @@ public:
     void run(std::function<void(Schedule const&, Index)> const& run_steps);
 
 private:
-    std::vector<Schedule> in_use() const { return choice_ ? choice_->tuner.in_use() : std::vector{fixed_}; }
+    bool is_time_for_trials(std::string const& given_file) const;
     void choose(int limit, std::string const& given_file);
     std::vector<Candidate> find_candidates(int limit, std::string const& tuning_file) const;
 

@@ -5,6 +5,7 @@
 #include <suri/ir/trace.hpp>
 #include <suri/sweep/cpu/row_sweep.hpp>
 #include <suri/sweep/gpu/column_sweep.hpp>
+#include <suri/sweep/gpu/launcher.hpp>
 #include <suri/sweep/sites.hpp>
 
 namespace suri {
@@ -60,6 +61,8 @@ StageCode code_of() {
         code.evaluate = &EvaluateSites<S>::on_host;
     if constexpr (OnGrid && Acc::shape == Shape::gpu && S::template having<Role::reduction> != 0)
         code.merge_accumulators = &merge_accumulators<Acc>;
+    else if constexpr (OnGrid && RunsFusedKernels<Acc> && S::rank > 1 && footprint_of<S>.count <= most_fused_reads)
+        code.fusible = traced_code_of<Acc, S>();
     return code;
 }
 

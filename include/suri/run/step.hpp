@@ -3,7 +3,6 @@
 
 #include <suri/run/stage.hpp>
 #include <suri/schedule/plan.hpp>
-#include <suri/sweep/gpu/overlapped_sweep.hpp>
 
 namespace suri {
 namespace stencil {
@@ -30,7 +29,6 @@ using ContentsOf = decltype(contents_of(std::declval<Part>()));
 
 template <class Acc, class... Signatures>
 stencil::Step<Acc, Signatures...> step_of(mp::mp_list<Acc, Signatures...>, Shared<Plan> const& plan) {
-    plan->overlapped_kernel = overlapped_code<Acc, Signatures...>();
     return stencil::Step<Acc, Signatures...>(plan);
 }
 

@@ -36,7 +36,8 @@ GpuDescription const* description_named(std::string_view name);
 /// Returns the description that matches the device's name and its number of multiprocessors, or null.
 GpuDescription const* description_of(DeviceProperties const& device);
 
-/// Returns the device's description, or for an unknown device a guess that is good enough to rank schedules.
+/// Returns the device's description, or for an unknown device one of the same maker, which is good enough to rank
+/// schedules.
 GpuDescription const& nearest_description(DeviceProperties const& device);
 
 /// Returns 256 threads, unless the kernel allows fewer, or another size lets an eighth more threads be resident.

@@ -77,6 +77,9 @@ public:
     /// Makes the queue's device the calling thread's current one, before the device's memory is passed to another
     /// library.
     virtual void select_device() {}
+    /// Runs the task once to record the kernels that it launches, and queues those `count` times. The task does nothing
+    /// else with the queue, and nor does any other thread meanwhile. A queue that cannot record returns false at once.
+    virtual bool replay(HostTask& /*launches*/, Index /*count*/) { return false; }
 };
 
 } // namespace backend

@@ -47,18 +47,16 @@ public:
     /// If `tiles` has no steps, the prediction is for running step by step.
     Prediction predict(stencil::Tiles const& tiles) const { return tiles.steps == 0 ? step_by_step() : fused(tiles); }
 
-    /// Returns the schedules of up to `limit` steps that are worth trying. The first is the model's choice.
-    std::vector<Prediction> candidates(int limit) const;
+    /// Returns the schedules of up to `limit` steps that are worth trying. A run begins with the first.
+    virtual std::vector<Prediction> candidates(int limit) const = 0;
 
     /// Lists the tiles that the model considers.
     virtual std::vector<stencil::Tiles> shapes(int steps) const = 0;
 
     Plan const& plan;
-    /// Since a model is never exact, temporal blocking must promise less than this share of the time of single steps.
-    double worthwhile;
 
 protected:
-    Model(Plan const& of, double share) : plan(of), worthwhile(share) {}
+    explicit Model(Plan const& of) : plan(of) {}
     ~Model() = default;
 
     virtual Prediction step_by_step() const = 0;
@@ -67,23 +65,38 @@ protected:
 
 class GpuModel final : public Model {
 public:
-    /// `registers` is the number that each thread of the overlapped kernel uses.
-    GpuModel(Plan const& of, GpuDescription const& gpu, Index registers);
+    /// Without a generator, the model takes the plan's own when it first needs one.
+    GpuModel(Plan const& of, GpuDescription const& gpu, PassGenerator* generator = nullptr);
+
+    /// Single steps come first, since a GPU fuses only what a trial has shown to be faster. Nothing is compiled.
+    std::vector<Prediction> candidates(int limit) const override;
+
+    /// Compiles the most promising kernels, drops those that spill, and ranks the others by their real instructions.
+    /// Single steps are not among them. Throws if the GPU's compiler is missing.
+    std::vector<Prediction> compiled_candidates(int limit) const;
 
     std::vector<stencil::Tiles> shapes(int steps) const override;
+
+    /// Counts the instructions for each point and step, with those of the rims and of the edge rounds.
+    double instructions_per_point(stencil::Tiles const& tiles) const;
 
 private:
     Prediction step_by_step() const override;
     Prediction fused(stencil::Tiles const& tiles) const override;
+    Prediction predict_pass(stencil::Tiles const& tiles, OverlappedTiling const& tiling) const;
+    std::vector<Prediction> ranked(int limit) const;
+    PassGenerator& generator() const;
 
     GpuDescription gpu_;
-    Index registers_;
+    PassGenerator* generator_;
+    Box<3> box_; ///< This has the extents of the largest rank.
 };
 
 class CpuModel final : public Model {
 public:
     CpuModel(Plan const& of, Machine const& machine);
 
+    std::vector<Prediction> candidates(int limit) const override;
     std::vector<stencil::Tiles> shapes(int steps) const override;
 
 private:

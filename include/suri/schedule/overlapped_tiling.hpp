@@ -1,31 +1,27 @@
-// Plans temporal blocking on a GPU by overlapped tiling, in which each block computes a halo around its tile
-// redundantly.
+// Decides whether a GPU can fuse a plan's steps, and fits the tiles to the device.
 #pragma once
 
 #include <suri/schedule/time_block.hpp>
 
-#include <optional>
-
 namespace suri::detail {
 
-struct OverlappedTiling {
-    OverlappedProgram program; ///< The executor fills in the addresses.
-    std::vector<FieldState*> fields{};
-    std::vector<HaloWidths> needs{}; ///< This is the halo that is read of each of the plan's fields.
-    Vec<3> threads{};
-    Index shared_bytes = 0;
-};
+/// A GPU's pass has at most this many calls of stencils, sources and receivers.
+inline constexpr int most_calls_in_pass = 32;
 
 /// Says why the plan's stages cannot share a launch. The text is empty if they can.
 std::string obstacle_to_overlapped_tiling(Plan const& plan);
 
-/// Returns nothing if the steps need more calls or rings than a program can hold.
-std::optional<OverlappedTiling> plan_overlapped_tiling(Plan const& plan, stencil::Tiles const& tiles);
+/// The plan must have no obstacle to overlapped tiling.
+PassGenerator& pass_generator_of(Plan const& plan);
 
-/// Does the same for tiles that have been fitted, and so throws where the function above returns nothing.
-OverlappedTiling plan_fitted_overlapped_tiling(Plan const& plan, stencil::Tiles const& tiles);
+/// Plans a pass for the grid's own device.
+OverlappedTiling plan_overlapped_tiling(Plan const& plan, stencil::Tiles const& tiles);
 
-/// Shrinks the tile, and then lowers the steps, until they fit the device and the grid.
-stencil::Tiles fit_overlapped_tiles(Plan const& plan, stencil::Tiles tiles);
+/// Shrinks the tile, and then lowers the steps, until they fit the grid, and a block with this much shared memory.
+stencil::Tiles fit_overlapped_tiles(Plan const& plan, stencil::Tiles tiles, GpuDescription const& gpu,
+                                    Index shared_bytes);
+
+/// Lists the addresses of the scalars that the plan sets.
+std::vector<double*> changing_scalars(Plan const& plan);
 
 } // namespace suri::detail

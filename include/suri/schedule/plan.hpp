@@ -2,8 +2,8 @@
 #pragma once
 
 #include <suri/halo/routes.hpp>
+#include <suri/schedule/pass_generator.hpp>
 #include <suri/schedule/tuner.hpp>
-#include <suri/sweep/gpu/overlapped_program.hpp>
 
 namespace suri::detail {
 
@@ -54,12 +54,16 @@ struct Plan {
     Vec<3> halo{};
     GhostWidths ghost_widths{};
     bool reduces = false;
-    Index message_bytes = 0; ///< This is the most that one stage sends and receives.
-    std::string call{};      ///< The ranks must agree on this text.
-    OverlappedCode overlapped_kernel{};
+    Index message_bytes = 0;                               ///< This is the most that one stage sends and receives.
+    std::string call{};                                    ///< The ranks must agree on this text.
     mutable std::vector<Shared<ScheduleChoice>> choices{}; ///< Runs of different lengths have different choices.
     mutable int wraps_at_choice = 0;
     mutable bool has_run = false;
+
+    // These members serve a GPU's fused steps.
+    mutable Shared<PassGenerator> pass_generator{};
+    mutable std::string pass_failure{}; ///< This says why a fused kernel could not be made. All ranks have it or none.
+    mutable Index steps_until_trials = -1; ///< This is negative until the first run that could fuse.
 };
 
 /// Refers to a stage, or to all stages of a step.

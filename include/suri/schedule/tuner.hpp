@@ -24,6 +24,7 @@ struct Candidate {
     /// Without fusing, a trial first takes so many steps to fill the caches, and then times so many.
     Index warming_steps = 0;
     Index timed_steps = 1;
+    bool is_rigid = false; ///< Every pass then has exactly the steps of the tiles, as a GPU's kernel is made for them.
 };
 
 struct Trial {

@@ -254,15 +254,20 @@ struct Instructions {
             return __builtin_aarch64_sqrtv4sf(a);
 #endif
         for (int lane = 0; lane < W; ++lane)
-            if constexpr (std::same_as<T, float>)
-                a[lane] = __builtin_sqrtf(a[lane]);
-            else
-                a[lane] = __builtin_sqrt(a[lane]);
+            a[lane] = root(a[lane]);
         return a;
     }
 
 private:
     using Narrowest = Instructions<T, 16 / sizeof(T)>;
+
+#if SURI_DEVICE_PASS // Under HIP 5, the builtins are bare instructions that do not round correctly.
+    SURI_FN static float root(float a) { return ::sqrtf(a); }
+    SURI_FN static double root(double a) { return ::sqrt(a); }
+#else
+    SURI_FN static float root(float a) { return __builtin_sqrtf(a); }
+    SURI_FN static double root(double a) { return __builtin_sqrt(a); }
+#endif
 
 #ifdef __clang__
     using Mask16 = unsigned short;

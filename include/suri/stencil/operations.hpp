@@ -146,6 +146,13 @@ namespace pack_forms {
 
 /// Returns the integer that is in all lanes.
 SURI_FN Index integer_in(auto pack) {
+#if SURI_DEVICE_PASS
+    // nvcc does not fold the conversion of a constant, and would keep a power's loop. Adding a large number moves the
+    // integer into the low bits instead.
+    constexpr double shift = 0x1.8p52;
+    if (double const value = pack[0]; value > -0x1p51 && value < 0x1p51)
+        return __builtin_bit_cast(Index, value + shift) - __builtin_bit_cast(Index, shift);
+#endif
     return static_cast<Index>(pack[0]);
 }
 

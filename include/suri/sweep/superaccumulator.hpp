@@ -43,9 +43,11 @@ struct Superaccumulator {
         return bits >> 63U != 0 ? ~bits : bits | std::uint64_t{1} << 63U;
     }
 
-    SURI_FN void merge(int word, std::uint64_t other) {
-        words[word] = word == extreme ? greater(words[word], other) : words[word] + other;
+    SURI_FN static std::uint64_t merged(int word, std::uint64_t a, std::uint64_t b) {
+        return word == extreme ? greater(a, b) : a + b;
     }
+
+    SURI_FN void merge(int word, std::uint64_t other) { words[word] = merged(word, words[word], other); }
 
     /// Propagates the carries, so that 2^31 accumulators can then be added without overflow.
     void normalise() { carry(1); }

@@ -114,6 +114,22 @@ std::string describe_trials(Tuner const& tuner, GridState const& grid) {
     return join({"  measured: ", timing_of(tuner.seconds()), use, ", the fastest of ", tuner.timed(), " schedules\n"});
 }
 
+std::string describe_tiles(GridState const& grid, stencil::Tiles const& tiles) {
+    auto const& [steps, x, y, z, elements] = tiles;
+    return join({steps, steps == 1 ? " step" : " steps", " in a pass, in tiles of ", on_grid(grid, {x, y, z}),
+                 grid.is_gpu() ? join({", ", elements, " points for each thread"}) : ", where 0 is a whole axis"});
+}
+
+/// Says why a GPU that could fuse has timed no fused steps.
+std::string describe_untried(Model const& model, int limit) {
+    auto const candidates = model.candidates(limit);
+    if (candidates.size() == 1)
+        return "fusing would save too little";
+    return join({"no trial has yet shown a gain\n  trials begin once the runs add up to ", steps_before_trials(model),
+                 " steps, and fusing ", candidates[1].tiles.steps, " may then give ",
+                 timing_of(candidates[1].seconds)});
+}
+
 std::string describe_schedule(Kernels const& kernels, Plan const& plan, stencil::RunOptions const& options) {
     auto const& grid = *plan.grid;
     auto const obstacle = obstacle_to_fusing(plan, options);
@@ -133,17 +149,14 @@ std::string describe_schedule(Kernels const& kernels, Plan const& plan, stencil:
         join({"\n", tuner != nullptr ? describe_trials(*tuner, grid) : "", "  predicted: ", timing_of(chosen), "\n"});
     if (chosen.tiles.steps == 0)
         return join({"schedule: step by step, since ",
-                     !obstacle.empty()      ? obstacle
-                     : has_tiles            ? "the tiles do not fit"
-                     : tuner != nullptr     ? "that has been the fastest"
-                     : model.worthwhile > 0 ? "fusing would save too little"
-                                            : "Suri has no description of this GPU",
+                     !obstacle.empty()  ? obstacle
+                     : has_tiles        ? "the tiles do not fit"
+                     : tuner != nullptr ? "that has been the fastest"
+                     : grid.is_gpu()    ? describe_untried(model, given.steps)
+                                        : "fusing would save too little",
                      timings});
-    auto const& [steps, x, y, z, elements] = chosen.tiles;
-    return join({"schedule: ", steps, steps == 1 ? " step" : " steps", " in a pass, in tiles of ",
-                 on_grid(grid, {x, y, z}),
-                 plan.grid->is_gpu() ? join({", ", elements, " points for each thread"}) : ", where 0 is a whole axis",
-                 timings, "  step by step: ", timing_of(plain), "\n"});
+    return join(
+        {"schedule: ", describe_tiles(grid, chosen.tiles), timings, "  step by step: ", timing_of(plain), "\n"});
 }
 
 } // namespace

@@ -16,6 +16,9 @@ public:
     TimedSpan& operator=(TimedSpan const&) = delete;
     ~TimedSpan();
 
+    /// Says whether the calling thread records a timeline.
+    static bool is_recorded();
+
     struct Entry;
 
 private:

@@ -134,6 +134,10 @@ TimedSpan::TimedSpan(GridState const& grid, char const* category, std::string_vi
     grid_ = &grid;
 }
 
+bool TimedSpan::is_recorded() {
+    return recording != nullptr;
+}
+
 TimedSpan::~TimedSpan() {
     if (entry_ == nullptr || recording == nullptr)
         return;

@@ -65,6 +65,51 @@ void evaluate_wall(Kernels const& kernels, FieldState const& field, Ghosts const
     evaluate_formula(kernels, formula, slots, sites);
 }
 
+/// Fills fields one after another. A GPU gathers them into few launches.
+class Fills {
+public:
+    Fills(Kernels const& kernels, GridState const& grid) : kernels_(kernels), grid_(grid) {}
+
+    void add(FieldState& field, HaloWidths const& depth) {
+        // A field with formulas is always filled, since what they read may have changed since the last fill.
+        bool const has_formulas = field.has_formulas();
+        if (field.filled && wider(field.filled_depth, depth) == field.filled_depth && !has_formulas)
+            return;
+        auto const ghosts = ghosts_of(field, depth);
+        if (!ghosts.owned().empty() && ghosts.owned() != ghosts.filled()) {
+            if (has_formulas) // They may read the ghosts of earlier fields.
+                finish();
+            evaluate_walls(kernels_, field, ghosts);
+            if (grid_.is_gpu())
+                waiting_.push_back(ghosts);
+            else
+                for_tiles(kernels_, grid_, ghosts.owned(), 0, [&](Box<3> const& tile) { fill_box(ghosts, tile); });
+        }
+        field.filled = field.open_writers == 0;
+        field.filled_depth = depth;
+    }
+
+    void finish() {
+        for (auto next = waiting_.begin(); next != waiting_.end();) {
+            GhostsList list{};
+            Index most = 0;
+            for (; next != waiting_.end() && list.count < GhostsList::capacity; ++next) {
+                list.fields[list.count++] = *next;
+                most = greater(most, FillShell::count(*next));
+            }
+            Vec<2> const blocks{ceil_div(most, Index{gpu_block_threads}), list.count};
+            auto const allowed = with_rank<2>(grid_.queue->heap().properties.max_blocks);
+            kernels_.launch_fill(grid_, {min(blocks, allowed), {gpu_block_threads, 1}}, list);
+        }
+        waiting_.clear();
+    }
+
+private:
+    Kernels const& kernels_;
+    GridState const& grid_;
+    std::vector<Ghosts> waiting_;
+};
+
 } // namespace
 
 void evaluate_walls(Kernels const& kernels, FieldState const& field, Ghosts const& ghosts) {
@@ -75,20 +120,16 @@ void evaluate_walls(Kernels const& kernels, FieldState const& field, Ghosts cons
 }
 
 void fill_ghosts(Kernels const& kernels, FieldState& field, HaloWidths const& depth) {
-    // A field with formulas is always filled, since what they read may have changed since the last fill.
-    bool const has_formulas = field.has_formulas();
-    if (field.filled && wider(field.filled_depth, depth) == field.filled_depth && !has_formulas)
-        return;
-    auto const ghosts = ghosts_of(field, depth);
-    if (!ghosts.owned().empty() && ghosts.owned() != ghosts.filled()) {
-        evaluate_walls(kernels, field, ghosts);
-        if (field.grid->is_gpu())
-            kernels.launch_fill(*field.grid, ghosts);
-        else
-            for_tiles(kernels, *field.grid, ghosts.owned(), 0, [&](Box<3> const& tile) { fill_box(ghosts, tile); });
-    }
-    field.filled = field.open_writers == 0;
-    field.filled_depth = depth;
+    Fills fills(kernels, *field.grid);
+    fills.add(field, depth);
+    fills.finish();
+}
+
+void fill_needs(Kernels const& kernels, PlannedStage const& planned) {
+    Fills fills(kernels, *planned.stage->grid);
+    for (auto const& need : planned.needs)
+        fills.add(*need.field, need.depth);
+    fills.finish();
 }
 
 void fill_profiles(Kernels const& kernels, PlannedStage const& planned) {

@@ -59,4 +59,8 @@ PointOrigin const& origin_of(StageState const& stage) {
     return static_cast<PointAction const&>(*stage.action).origin;
 }
 
+std::vector<InterpolationWeight> const& weights_of(StageState const& stage) {
+    return static_cast<PointAction const&>(*stage.action).ordered_weights;
+}
+
 } // namespace suri::detail

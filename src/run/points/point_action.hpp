@@ -28,6 +28,9 @@ public:
     PointOrigin origin;
     Index sites;
     Index values_per_run; ///< There is one value for each source, or for each weight of a receiver.
+    /// These are sorted by point. A source has the weights of all ranks, since in a time block the ranks compute each
+    /// other's halos.
+    std::vector<InterpolationWeight> ordered_weights;
 
 protected:
     /// `weights` are those of all ranks. A source adds up the weights of each point, and a receiver keeps each weight
@@ -37,10 +40,6 @@ protected:
 
     /// `values` has an entry for each site that a weight names.
     void apply(FieldState const& field, double* values) const;
-
-    /// These are sorted by point. A source has the weights of all ranks, since in a time block the ranks compute each
-    /// other's halos.
-    std::vector<InterpolationWeight> ordered_weights;
 
 private:
     bool injects_;

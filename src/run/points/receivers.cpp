@@ -63,6 +63,8 @@ public:
         return Shared<BoxReceivers>(std::in_place, *stage.arguments[0].field, ordered_weights, row(rows_++));
     }
 
+    double* next_row(StageState const& /*stage*/) override { return row(rows_++); }
+
     std::vector<double> const& collect() {
         auto const& grid = *origin.points.field->grid;
         std::vector<std::uint64_t> values;

@@ -31,12 +31,12 @@ private:
 class Source : public PointAction {
 public:
     void run(StageState const& stage) final {
-        if (double* const values = next_values(*stage.grid))
+        if (double* const values = next_row(stage))
             apply(*stage.arguments[0].field, values);
     }
 
     Shared<BoxAction> freeze(StageState const& stage) final {
-        if (double const* const values = next_values(*stage.grid))
+        if (double const* const values = next_row(stage))
             return Shared<BoxSource>(std::in_place, *stage.arguments[0].field, ordered_weights,
                                      std::span(values, static_cast<std::size_t>(sites)));
         return {};
@@ -46,9 +46,6 @@ protected:
     Source(PointSet const& points, std::vector<InterpolationWeight> const& weights)
         : PointAction(points, weights, true) {}
     ~Source() = default;
-
-    /// Returns what each source adds in this run, in the device's memory, or null if they add nothing.
-    virtual double* next_values(GridState const& grid) = 0;
 };
 
 class FormulaSource final : public Source {
@@ -59,21 +56,34 @@ public:
         origin.formula = formula;
     }
 
-private:
-    double* next_values(GridState const& grid) override {
-        auto where = sites_on(grid);
+    /// A CPU's time block copies the values, so only a GPU needs a row for each run.
+    void expect(Index runs) override {
+        auto const& field = *origin.points.field;
+        if (runs <= rows_ || !field.grid->is_gpu())
+            return;
+        values_ = allocate_zeroed(*field.grid, greater(runs * sites * 8, 8), "the points of field", field.name);
+        rows_ = runs;
+    }
+
+    double* next_row(StageState const& stage) override {
+        row_ = (row_ + 1) % rows_;
+        double* const values = static_cast<double*>(values_->data()) + row_ * sites;
+        auto where = sites_on(*stage.grid);
         where.box.hi[0] = sites;
         for (auto& axis : where.geometry.axes)
             axis.period = 0; // The index along x numbers the sources.
         where.positions = static_cast<Vec<3, double> const*>(positions_->data());
         auto slots = bind_scalars(*origin.formula);
-        slots[0] = {.data = values_->data(), .pitches = {1, 0, 0}};
+        slots[0] = {.data = values, .pitches = {1, 0, 0}};
         evaluate_formula(origin.points.kernels, *origin.formula, slots, where);
-        return static_cast<double*>(values_->data());
+        return values;
     }
 
+private:
     Shared<Allocation> positions_;
     Shared<Allocation> values_;
+    Index rows_ = 1;
+    Index row_ = 0;
 };
 
 class TableSource final : public Source {
@@ -87,11 +97,12 @@ public:
         steps_ = count / greater(sites, 1);
     }
 
-private:
-    double* next_values(GridState const& grid) override {
-        return grid.step < steps_ ? static_cast<double*>(samples_->data()) + grid.step * sites : nullptr;
+    double* next_row(StageState const& stage) override {
+        Index const step = stage.grid->step;
+        return step < steps_ ? static_cast<double*>(samples_->data()) + step * sites : nullptr;
     }
 
+private:
     Shared<Allocation> samples_;
     Index steps_ = 0;
 };
@@ -105,11 +116,11 @@ public:
         left_ = std::ssize(samples);
     }
 
-private:
-    double* next_values(GridState const& /*grid*/) override {
+    double* next_row(StageState const& /*stage*/) override {
         return left_ > 0 ? static_cast<double*>(samples_->data()) + (left_ -= sites) : nullptr;
     }
 
+private:
     Shared<Allocation> samples_;
     Index left_ = 0;
 };

@@ -12,6 +12,9 @@ void evaluate_walls(Kernels const& kernels, FieldState const& field, Ghosts cons
 /// Brings the field's wall faces, and its ghosts to `depth`, up to date with the points that this rank stores.
 void fill_ghosts(Kernels const& kernels, FieldState& field, HaloWidths const& depth = {});
 
+/// Does the same for all ghosts that a stage reads. A GPU fills several fields in one launch.
+void fill_needs(Kernels const& kernels, PlannedStage const& planned);
+
 /// Fills the ghosts of the profiles and slabs that a stage reads. A time block leaves them out of its tiles.
 void fill_profiles(Kernels const& kernels, PlannedStage const& planned);
 

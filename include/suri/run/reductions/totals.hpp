@@ -8,6 +8,9 @@
 
 namespace suri::detail {
 
+/// Allocates what a GPU's reductions work in, unless the grid has it.
+void provide_accumulators(GridState& grid);
+
 void merge_over_ranks(Shared<Transport> const& ranks, std::vector<Superaccumulator>& totals);
 
 /// Sets the scalars of a stage's reductions: on a CPU from `totals`, and on a GPU from the grid's accumulators.

@@ -27,6 +27,9 @@ struct ColumnSweep {
     /// registers that the stencil needs.
     static constexpr bool uses_columns = S::rank > 1 && !footprint_of<S>.large();
 
+    /// Without bounds, HIP's compiler allows for blocks of 1024 threads, and gives each only 128 registers.
+    static constexpr LaunchBounds launch_bounds{gpu_block_threads, light ? 4 : 1};
+
     /// Each thread takes `depth` points along the last axis. The launch's first thread starts at `corner`.
     template <Accelerator A>
     SURI_FN void operator()(A const& acc, Binding<S> const& given, Box<3> const& box, Box<3> const& core,
@@ -118,15 +121,19 @@ void launch_column_sweep(StageState const& stage, Box<3> const& box) {
 }
 
 template <Backend Acc>
-void merge_accumulators(StageState const& stage, bool takes_results) {
+void merge_accumulators(StageState const& stage, void* totals) {
     auto const& queue = queue_of<Acc>(*stage.grid);
     auto* accumulators = static_cast<Superaccumulator*>(stage.grid->accumulators->data());
+    Index reductions = 0;
+    for (auto const& argument : stage.arguments)
+        reductions += argument.role == Role::reduction ? 1 : 0;
+    launch(queue, reductions * Superaccumulator::size, MergeAccumulators{}, accumulators, reductions,
+           totals != nullptr ? static_cast<Superaccumulator*>(totals) : accumulators,
+           Index{totals != nullptr ? 1 : accumulator_copies});
     for (auto const& argument : stage.arguments) {
-        if (argument.role != Role::reduction)
+        if (argument.role != Role::reduction || totals != nullptr)
             continue;
-        launch(queue, Index{Superaccumulator::size}, MergeAccumulators{}, accumulators);
-        if (takes_results)
-            launch(queue, WorkDiv<1>{}, TakeResult{}, accumulators, argument.reduction, argument.scalar->data);
+        launch(queue, WorkDiv<1>{}, TakeResult{}, accumulators, argument.reduction, argument.scalar->data);
         accumulators += accumulator_copies;
     }
 }

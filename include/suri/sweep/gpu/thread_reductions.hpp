@@ -123,16 +123,23 @@ private:
     Parts parts_;
 };
 
-/// Merges the copies of a reduction's accumulator into the first copy, with a thread for each word.
+/// Merges and empties the copies of each reduction's accumulator, with a thread for each word. The merged accumulators
+/// go to `totals`, `spacing` apart.
 struct MergeAccumulators {
     template <Accelerator A>
-    SURI_FN void operator()(A const& acc, Superaccumulator* copies) const {
-        for (Index const element : elements(acc, Index{Superaccumulator::size})) {
-            auto const word = static_cast<int>(element);
-            for (int copy = 1; copy < accumulator_copies; ++copy) {
-                copies->merge(word, copies[copy].words[word]);
+    SURI_FN void operator()(A const& acc, Superaccumulator* accumulators, Index reductions, Superaccumulator* totals,
+                            Index spacing) const {
+        for (Index const element : elements(acc, reductions * Superaccumulator::size)) {
+            Index const reduction = element / Superaccumulator::size;
+            auto const word = static_cast<int>(element % Superaccumulator::size);
+            auto* const copies = accumulators + reduction * accumulator_copies;
+            // All loads come before the stores, so that they are in flight together.
+            std::uint64_t total = 0;
+            for (int copy = 0; copy < accumulator_copies; ++copy)
+                total = Superaccumulator::merged(word, total, copies[copy].words[word]);
+            for (int copy = 0; copy < accumulator_copies; ++copy)
                 copies[copy].words[word] = 0;
-            }
+            totals[reduction * spacing].words[word] = total;
         }
     }
 };

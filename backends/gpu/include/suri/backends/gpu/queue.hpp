@@ -8,6 +8,7 @@
 namespace suri::detail::gpu {
 
 class Driver;
+class LaunchGraph;
 
 int device_count(Driver& driver);
 DeviceProperties const& properties(Driver& driver, int device);
@@ -35,11 +36,11 @@ public:
     void wait() override;
     void finish() override;
     void select_device() override;
+    bool replay(backend::HostTask& launches, Index count) override;
 
-    // These functions serve kernels that are compiled at run time. Such a kernel takes one argument, and has no dynamic
-    // shared memory.
+    // These functions serve kernels that are compiled at run time. Such a kernel takes one argument.
     std::string architecture() const;
-    void const* load_kernel(std::string const& image, std::string const& name);
+    void const* load_kernel(std::string const& image, std::string const& name, Index shared_bytes);
     void launch_loaded(std::string_view label, void const* kernel, WorkDiv<3> const& division, void* argument);
 
 protected:
@@ -57,6 +58,7 @@ private:
     QueueKind kind_;
     Shared<Tasks> tasks_;
     void* handle_ = nullptr;
+    LaunchGraph* recording_ = nullptr; ///< While this is set, launches go into it.
 };
 
 template <class Api>

@@ -17,6 +17,19 @@ struct DeviceDescription {
     std::string architecture{}; ///< This is the name that the vendor's compiler uses.
 };
 
+/// A chain of launches that is described once, and then costs the host one call each time that it runs.
+class LaunchGraph {
+public:
+    /// Appends a launch, and copies its arguments.
+    virtual StatusCode add(void const* entry, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
+                           std::size_t shared_bytes, void** arguments) = 0;
+    /// Queues the chain `count` times. The graph may be destroyed while they run.
+    virtual StatusCode replay(void* stream, Index count) = 0;
+
+protected:
+    ~LaunchGraph() = default;
+};
+
 class Runtime {
 public:
     enum class Meaning : std::uint8_t { failure, no_device, no_memory, not_ready, already_enabled, unloading };
@@ -71,8 +84,12 @@ public:
     /// Loads machine code that was compiled at run time. It is never unloaded.
     virtual StatusCode load_module(void** module, void const* image) = 0;
     virtual StatusCode find_kernel(void** kernel, void* module, char const* name) = 0;
+    virtual StatusCode allow_loaded_shared(void* kernel, int bytes) = 0;
     virtual StatusCode launch_loaded(void* stream, void* kernel, Vec<3, unsigned> blocks, Vec<3, unsigned> threads,
-                                     void** arguments) = 0;
+                                     std::size_t shared_bytes, void** arguments) = 0;
+
+    /// Returns an empty graph, or null if the runtime has none that can be relied on.
+    virtual Shared<LaunchGraph> make_graph() { return {}; }
 
 protected:
     ~Runtime() = default;

@@ -30,11 +30,13 @@ struct Intrinsics : gpu::CommonIntrinsics {
     }
 
     /// PCIe carries only integer sums, exchanges and compare-and-swap. The hardware would silently run any other atomic
-    /// at the device's scope. Its floating-point sum is also wrong on coherent memory.
+    /// at the device's scope. Its floating-point sum is wrong on coherent memory, so the compiler takes that
+    /// instruction only where it is safe, as in shared memory, and elsewhere loops on compare-and-swap.
     template <Atomic Op, Scope S, class T>
     static constexpr bool has_atomic =
-        Integer<T> && (Op == Atomic::add || Op == Atomic::exchange ||
-                       (S != Scope::system && Op != Atomic::increment && Op != Atomic::decrement));
+        Op == Atomic::add ? Integer<T> || Real<T>
+                          : Integer<T> && (Op == Atomic::exchange ||
+                                           (S != Scope::system && Op != Atomic::increment && Op != Atomic::decrement));
 
     template <Atomic Op, Scope S, class T>
     SURI_INTRINSIC T atomic(T* address, T value) {

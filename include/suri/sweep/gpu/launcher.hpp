@@ -1,19 +1,15 @@
-// The code generator's last step on a GPU-shaped backend: the functions that load and launch its kernels.
+// Collects what the code generator needs of a stencil and its backend, such as the functions that load and launch
+// generated kernels.
 #pragma once
 
-#include <suri/grid/grid_state.hpp>
+#include <suri/analysis/traced_code.hpp>
+#include <suri/ir/trace.hpp>
 #include <suri/kernel/memory.hpp>
 #include <suri/kernel/sync.hpp>
+#include <suri/runtime/launch.hpp>
+#include <suri/simd/pack.hpp>
 
-namespace suri::detail::jit {
-
-struct Launcher {
-    /// The first two are null if the backend's kernels are host code. It then runs a host build of the same text.
-    std::string (*architecture)(GridState const&) = nullptr;
-    void const* (*load)(GridState const&, std::string const& image, std::string const& name) = nullptr;
-    void (*launch)(GridState const&, std::string_view label, void const* kernel, WorkDiv<3> const&,
-                   void* arguments) = nullptr;
-};
+namespace suri::detail {
 
 /// A host build has this in place of a GPU's built-in variables. The generated text declares the same struct.
 struct HostThread {
@@ -51,8 +47,8 @@ Launcher launcher_of() {
         return {};
     else if constexpr (LoadsKernels<Acc>)
         return {[](GridState const& grid) { return queue_of<Acc>(grid).model().architecture(); },
-                [](GridState const& grid, std::string const& image, std::string const& name) {
-                    return queue_of<Acc>(grid).model().load_kernel(image, name);
+                [](GridState const& grid, std::string const& image, std::string const& name, Index shared_bytes) {
+                    return queue_of<Acc>(grid).model().load_kernel(image, name, shared_bytes);
                 },
                 [](GridState const& grid, std::string_view label, void const* kernel, WorkDiv<3> const& work,
                    void* arguments) { queue_of<Acc>(grid).model().launch_loaded(label, kernel, work, arguments); }};
@@ -65,4 +61,21 @@ Launcher launcher_of() {
         }};
 }
 
-} // namespace suri::detail::jit
+template <class Acc, class S>
+Arithmetic arithmetic_of() {
+    using T = typename S::Precision;
+    return {sizeof(T) == 4, sizeof(typename S::Invariant) == 4, LoadsKernels<Acc> || has_fma,
+            Acc::shape == Shape::cpu ? native_width<T> : 1};
+}
+
+template <class Acc, class S>
+TracedCode traced_code_of() {
+    return {&ir::call_with_symbols<S>, arithmetic_of<Acc, S>(), launcher_of<Acc>()};
+}
+
+/// The backend runs generated kernels whose threads meet at barriers. It is a real GPU, or a simulated one.
+template <class Acc>
+concept RunsFusedKernels = Acc::shape == Shape::gpu && (LoadsKernels<Acc> || requires { Acc::reaches(nullptr); }) &&
+                           !requires { Acc::template Accelerator<3, Index>::lacks_barriers; };
+
+} // namespace suri::detail
