@@ -43,8 +43,8 @@ struct GpuImage {
 GpuImage compile_for_gpu(std::string const& text, std::string const& architecture,
                          std::vector<std::string> const& kernel_names);
 
-/// Counts the machine instructions from each barrier of a kernel to the next one, in the order of the code.
-std::vector<Index> instructions_between_barriers(GpuImage const& image, std::string const& kernel_name);
+/// Counts the machine instructions from each barrier of a kernel to the next one, or to the end of the code.
+std::vector<Index> instructions_after_barriers(GpuImage const& image, std::string const& kernel_name);
 
 /// Returns a text that changes when the compiler does, for the cache's key.
 std::string gpu_compiler_identity(std::string const& architecture);

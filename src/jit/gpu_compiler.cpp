@@ -2,13 +2,21 @@
 // so no program has to link them.
 #include "compilers.hpp"
 
+#include <suri/core/process_wide.hpp>
+
 #include <dlfcn.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
 
 namespace suri::detail::jit {
+
+struct SURI_PROCESS_WIDE CompilerTurns {
+    std::mutex mutex;
+};
+
 namespace {
 
 class RuntimeCompiler {
@@ -43,6 +51,10 @@ public:
 
     /// Returns the log, a null character, and the machine code.
     std::string compile(std::string const& text, std::vector<std::string> const& options) const {
+        // hipRTC 5 crashes if two threads compile at once.
+        std::unique_lock lock(process_wide<CompilerTurns>().mutex, std::defer_lock);
+        if (is_amd)
+            lock.lock();
         void* program = nullptr;
         char const* const* const none = nullptr;
         if (call("CreateProgram", &program, text.c_str(), "stage.cu", 0, none, none) != 0)

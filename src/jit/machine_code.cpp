@@ -37,20 +37,17 @@ std::string_view section_named(std::string_view file, std::string const& name) {
 // NVIDIA's instructions take 16 bytes, and begin with an opcode of 12 bits. AMD's take 8 bytes if their top two bits
 // are set, and otherwise 4; a literal that follows one is counted as an instruction. AMD's file must hold only this
 // kernel.
-std::vector<Index> instructions_between_barriers(GpuImage const& image, std::string const& kernel_name) {
+std::vector<Index> instructions_after_barriers(GpuImage const& image, std::string const& kernel_name) {
     bool const is_amd = read_at<Elf64_Ehdr>(image.bytes, 0).e_machine == amd_machine;
     auto const code = section_named(image.bytes, is_amd ? ".text" : ".text." + kernel_name);
     std::vector<Index> counts;
-    Index since_barrier = -1;
     for (std::size_t offset = 0; offset + 4 <= code.size();) {
         auto const word = read_at<std::uint32_t>(code, offset);
         offset += !is_amd ? 16 : word >> 30U == 3 ? 8 : 4;
-        since_barrier += since_barrier < 0 ? 0 : 1;
-        if (is_amd ? word == 0xbf8a'0000 || word == 0xbfbd'0000 : (word & 0xfffU) == 0xb1d) {
-            if (since_barrier >= 0)
-                counts.push_back(since_barrier);
-            since_barrier = 0;
-        }
+        if (!counts.empty())
+            ++counts.back();
+        if (is_amd ? word == 0xbf8a'0000 || word == 0xbfbd'0000 : (word & 0xfffU) == 0xb1d)
+            counts.push_back(0);
     }
     return counts;
 }

@@ -123,7 +123,7 @@ Shared<Model> model_of(Kernels const& kernels, Plan const& plan, Index count) {
 }
 
 Index steps_before_trials(Model const& model) {
-    constexpr double seconds = 3;
+    constexpr double seconds = 10;
     return static_cast<Index>(seconds / model.predict({}).seconds);
 }
 

@@ -19,28 +19,30 @@ constexpr std::size_t few = 3;        // A run tries this many kernels.
 struct Rounds {
     Rounds(OverlappedTiling const& tiling, Box<3> const& box) {
         auto const counts = tiling.blocks(box);
-        auto const reach = tiling.reach(box);
-        auto const inside = intersection(reach, tiling.inner);
+        auto const origin = tiling.origin(box);
+        auto const inside = intersection(tiling.reach(box), tiling.inner);
         int const march = tiling.march_axis;
         double columns = 1;
         double inner_columns = 1;
         for (int axis = 0; axis < march; ++axis) {
             Index const step = tiling.tile[axis];
-            Index const room = inside.hi[axis] - tiling.threads[axis] * tiling.patch[axis] - reach.lo[axis];
-            Index const first = ceil_div(inside.lo[axis] - reach.lo[axis], step);
+            Index const room = inside.hi[axis] - tiling.threads[axis] * tiling.patch[axis] - origin[axis];
+            Index const first = ceil_div(inside.lo[axis] - origin[axis], step);
             columns *= real(counts[axis]);
             inner_columns *= inside.empty() || room < 0 ? 0 : real(greater(room / step + 1 - first, 0));
         }
         double const in_column = real(box.extents()[march] + counts[march] * tiling.extra_rounds);
+        double const general = std::min(in_column, 2 * real(tiling.planes_in_work));
+        auto const& cost = tiling.cost;
         blocks = real(product(counts));
-        inner = inner_columns * std::max(in_column - 2 * real(tiling.planes_in_work), 0.0);
         all = columns * in_column;
         instructions = real(product(tiling.threads)) *
-                       (inner * tiling.cost.inner_instructions + (all - inner) * tiling.cost.edge_instructions);
+                       (columns * general * cost.general_instructions +
+                        (in_column - general) * (inner_columns * cost.inner_instructions +
+                                                 (columns - inner_columns) * cost.side_instructions));
     }
 
     double blocks;
-    double inner;
     double all;
     double instructions;
 };

@@ -34,8 +34,16 @@ std::string obstacle_in(PlannedStage const& planned) {
 
 } // namespace
 
+Vec<3> OverlappedTiling::origin(Box<3> const& box) const {
+    auto first = reach(box).lo;
+    for (int axis = 0; axis < march_axis; ++axis)
+        if (tile[axis] % patch[axis] == 0)
+            first[axis] -= (first[axis] % patch[axis] + patch[axis]) % patch[axis];
+    return first;
+}
+
 Vec<3> OverlappedTiling::blocks(Box<3> const& box) const {
-    auto spanned = reach(box).extents() - rim.below - rim.above;
+    auto spanned = reach(box).hi - origin(box) - rim.below - rim.above;
     spanned[march_axis] = box.extents()[march_axis];
     return ceil_div(max(spanned, Vec<3>::all(1)), tile);
 }

@@ -10,7 +10,8 @@ namespace suri {
 struct LaunchBounds {
     /// Every backend refuses larger blocks.
     int max_threads = 0;
-    /// This many blocks should fit on a multiprocessor together.
+    /// This many blocks should fit on a multiprocessor together. With 0, the compiler weighs registers against blocks
+    /// by itself.
     int min_blocks = 1;
 };
 
@@ -30,8 +31,8 @@ template <class Kernel>
 constexpr Index thread_bound() {
     if constexpr (HasLaunchBounds<Kernel>) {
         static_assert(Kernel::launch_bounds.max_threads >= 1 && Kernel::launch_bounds.max_threads <= 1024 &&
-                          Kernel::launch_bounds.min_blocks >= 1,
-                      "launch_bounds needs max_threads from 1 to 1024, and min_blocks of 1 or more");
+                          Kernel::launch_bounds.min_blocks >= 0,
+                      "launch_bounds needs max_threads from 1 to 1024, and min_blocks of 0 or more");
         return Kernel::launch_bounds.max_threads;
     } else {
         return INT64_MAX;

@@ -77,7 +77,7 @@ public:
 
     std::vector<stencil::Tiles> shapes(int steps) const override;
 
-    /// Counts the instructions for each point and step, with those of the rims and of the edge rounds.
+    /// Counts the instructions for each point and step, with those of the rims and of the walls.
     double instructions_per_point(stencil::Tiles const& tiles) const;
 
 private:

@@ -12,19 +12,28 @@
 
 namespace suri::detail {
 
-/// Says what a thread of a fused kernel needs. An inner round is one in which the block meets no wall, no border of a
-/// region, and no source or receiver. The other rounds are edge rounds.
+/// The kernel has three forms of a round. In an inner round, the block meets no wall, no border of a region and no end
+/// of a periodic axis. In a side round it meets them across the march. A general round also meets them along the march,
+/// and serves sources and receivers.
+enum class Round : std::uint8_t { inner, side, general };
+
+/// Says what a thread of a fused kernel needs.
 struct PassCost {
     Index registers = 0;
     Index spill_bytes = 0;
-    double inner_instructions = 0;
-    double edge_instructions = 0;
+    double inner_instructions = 0; ///< These count one round of each form.
+    double side_instructions = 0;
+    double general_instructions = 0;
     bool is_compiled = false; ///< Otherwise the figures are estimates.
 };
 
 struct OverlappedTiling {
     /// Returns the points that the blocks may load in order to write `box`.
     Box<3> reach(Box<3> const& box) const { return intersection({box.lo - rim.below, box.hi + rim.above}, domain); }
+
+    /// Returns the first point of the first block that writes `box`, with its rim. If a tile is a whole number of
+    /// patches, they begin at multiples of their size.
+    Vec<3> origin(Box<3> const& box) const;
 
     /// Returns how many blocks it takes to write `box`. A block at a wall needs no rim there, and writes more points.
     Vec<3> blocks(Box<3> const& box) const;

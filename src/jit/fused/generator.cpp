@@ -35,17 +35,23 @@ PointTable point_table_of(StageState const& stage) {
     return {on_device(stage, weights), on_device(stage, plane_starts)};
 }
 
-/// Each round ends in a barrier, and the edge round is the longest. Returns `estimate` with the registers alone put in
-/// if the barriers are not there, as in a block of one wavefront.
-PassCost cost_of(GpuImage const& image, PassCost estimate) {
-    PassCost cost{image.kernels[0].registers, image.kernels[0].spill_bytes, estimate.inner_instructions,
-                  estimate.edge_instructions, true};
-    auto rounds = instructions_between_barriers(image, fused_kernel_name);
-    if (rounds.size() <= unrolled_rounds)
+/// Each round ends in a barrier. The general round is the longest, the side rounds come next, and then the inner ones.
+/// What precedes a loop counts as part of its first round. The estimates stay if the barriers are not there, as in a
+/// block of one wavefront.
+PassCost cost_of(GpuImage const& image, PassCost cost) {
+    cost.registers = image.kernels[0].registers;
+    cost.spill_bytes = image.kernels[0].spill_bytes;
+    cost.is_compiled = true;
+    auto rounds = instructions_after_barriers(image, fused_kernel_name);
+    if (std::ssize(rounds) <= Index{2} * unrolled_rounds)
         return cost;
-    std::ranges::sort(rounds);
-    cost.inner_instructions = std::accumulate(rounds.begin(), rounds.begin() + unrolled_rounds, 0.0) / unrolled_rounds;
-    cost.edge_instructions = real(rounds.back());
+    std::ranges::sort(rounds, std::greater());
+    auto const mean_from = [](auto first) {
+        return std::accumulate(first, first + unrolled_rounds, 0.0) / unrolled_rounds;
+    };
+    cost.general_instructions = real(rounds[0]);
+    cost.side_instructions = mean_from(rounds.begin() + 1);
+    cost.inner_instructions = mean_from(rounds.begin() + 1 + unrolled_rounds);
     return cost;
 }
 
@@ -100,10 +106,20 @@ public:
         for (auto const& member : kernel.source.members)
             call.push_back(member({frozen, points_}));
         using Place = PassHeader::Place;
-        auto* const header =
-            new (call.data()) PassHeader{Place(box.lo),   Place(box.hi),   Place(reach.lo), Place(reach.hi),
-                                         Place(inner.lo), Place(inner.hi), Place(blocks),   {},
-                                         length,          frozen.step,     frozen.scalars};
+        auto* const header = new (call.data()) PassHeader{
+            .lo = Place(box.lo),
+            .hi = Place(box.hi),
+            .reach_lo = Place(reach.lo),
+            .reach_hi = Place(reach.hi),
+            .inner_lo = Place(inner.lo),
+            .inner_hi = Place(inner.hi),
+            .origin = Place(tiling.origin(box)),
+            .blocks = Place(blocks),
+            .first_block = {},
+            .length = static_cast<int>(length),
+            .step = frozen.step,
+            .scalars = frozen.scalars,
+        };
         auto const most = plan_.grid->queue->heap().properties.max_blocks;
         Vec<3> part;
         do {

@@ -1,6 +1,5 @@
 // Writes a GPU's fused kernel. Every thread makes every call in every round, so the points of the rim that no result
-// needs hold garbage. The round is written twice: inner rounds have no tests, and edge rounds deal with walls, regions,
-// the ends of periodic axes, sources and receivers.
+// needs hold garbage. The round is written in each of the forms of `Round`, so that the inner loop has no tests.
 //
 // In the text, `v7_2_1` is element 2 of value 7 at an age of 1, and `ring3_1` is the byte at which the rings of three
 // planes have the plane of one round ago.
@@ -58,8 +57,8 @@ FN void for_weights(Weight const* weights, long long const* plane_starts, int pl
 }
 
 struct Arguments {
-    int lo[3], hi[3], reach_lo[3], reach_hi[3], inner_lo[3], inner_hi[3], blocks[3], first_block[3];
-    long long length, step;
+    int lo[3], hi[3], reach_lo[3], reach_hi[3], inner_lo[3], inner_hi[3], origin[3], blocks[3], first_block[3], length;
+    long long step;
     double const* scalars;
 )text";
 
@@ -179,6 +178,11 @@ private:
 
     // These functions return expressions for a point.
 
+    /// Says whether the present round has to look out for walls and other borders along this axis.
+    bool has_tests(int axis) const {
+        return round_ == Round::general || (round_ == Round::side && axis != pass_.march_axis);
+    }
+
     std::string index(Point const& point, int axis) const {
         return axis == pass_.march_axis     ? join({"front", plus(-point.lag)})
                : axis == layout_.patch_axis ? join({axis_name(axis), plus(point.element)})
@@ -188,7 +192,7 @@ private:
 
     /// Returns the index of the point's image in the grid.
     std::string image(Point const& point, int axis) const {
-        return at_edge_ && grid_.axes[axis].periodic
+        return has_tests(axis) && grid_.axes[axis].periodic
                    ? join({"wrapped(", index(point, axis), ", ", grid_.axes[axis].cells, ")"})
                    : index(point, axis);
     }
@@ -196,7 +200,7 @@ private:
     /// Tests whether the point's image lies in `box`, given that it lies in `known`.
     std::string lies_in(Point const& point, Box<3> const& box, Box<3> const& known) const {
         std::string test;
-        for (int axis = 0; axis < grid_.dimensions && at_edge_; ++axis)
+        for (int axis = 0; axis < grid_.dimensions && has_tests(axis); ++axis)
             if (box.lo[axis] > greater(known.lo[axis], 0) ||
                 box.hi[axis] < lesser(known.hi[axis], grid_.axes[axis].cells + (grid_.axes[axis].periodic ? 0 : 1)))
                 test = both(test, join({"within(", image(point, axis), ", ", box.lo[axis], ", ", box.hi[axis], ")"}));
@@ -205,7 +209,7 @@ private:
 
     std::string in_reach(Point const& point) const {
         std::string test;
-        for (int axis = 0; axis < grid_.dimensions && at_edge_; ++axis)
+        for (int axis = 0; axis < grid_.dimensions && has_tests(axis); ++axis)
             test =
                 both(test, join({"within(", index(point, axis), ", a.reach_lo[", axis, "], a.reach_hi[", axis, "])"}));
         return test;
@@ -219,7 +223,7 @@ private:
     std::string offset_in(FieldState const* field, Point const& point) {
         std::string text;
         for (int axis = 0; axis < grid_.dimensions; ++axis) {
-            bool const wraps = at_edge_ && grid_.axes[axis].periodic && !grid_.is_split(axis);
+            bool const wraps = has_tests(axis) && grid_.axes[axis].periodic && !grid_.is_split(axis);
             Index const shift = axis == pass_.march_axis ? -point.lag : axis == layout_.patch_axis ? point.element : 0;
             auto const scale = axis == 0 ? "" : join({" * ", pitch(field, axis)});
             // The sum is spelt out, so that all points of a thread share its first terms.
@@ -273,7 +277,8 @@ private:
                 continue;
             Index const end = grid_.axes[axis].periodic ? grid_.axes[axis].cells : pass_.domain.hi[axis];
             text +=
-                join({" + (", at_edge_ ? join({"clamped(", image(point, axis), ", 0, ", end, ")"}) : index(point, axis),
+                join({" + (",
+                      has_tests(axis) ? join({"clamped(", image(point, axis), ", 0, ", end, ")"}) : index(point, axis),
                       plus(offset[axis]), ")", axis == 0 ? "" : join({" * ", pitch(field, axis)})});
         }
         return text + ")";
@@ -283,11 +288,14 @@ private:
         ValueId const value = call.by_slot[read.slot].current;
         if (value == ValueId::none)
             return from_profile(&*argument_at(*pass_.stage_of(call).stage, read.slot).field, point, read.offset);
-        if (!at_edge_ || read.cases.empty())
+        if (round_ == Round::inner || read.cases.empty())
             return fetch(value, point, read.offset);
         auto const name = join({"t", temporaries_++});
         line({"auto ", name, " = ", fetch(value, point, read.offset), ";"});
         for (auto const& near_wall : std::views::reverse(read.cases)) {
+            if (!layout_.can_meet(near_wall, point.element) ||
+                (round_ == Round::side && near_wall.point[pass_.march_axis] != WallCase::anywhere))
+                continue;
             std::string test;
             for (int axis = 0; axis < grid_.dimensions; ++axis)
                 if (near_wall.point[axis] != WallCase::anywhere)
@@ -319,7 +327,7 @@ private:
                   ", ",
                   x,
                   "0 = ",
-                  of("reach_lo"),
+                  of("origin"),
                   " + b",
                   x,
                   " * ",
@@ -350,8 +358,8 @@ private:
         }
         line({"bool const is_inner = ", is_inner, ";"});
         line({"int const first = a.lo[", march, "] + (a.first_block[", march, "] + blockIdx.", axis_name(march),
-              ") * int(a.length);"});
-        line({"int const last = clamped(first + int(a.length), first, a.hi[", march, "] + 1);"});
+              ") * a.length;"});
+        line({"int const last = clamped(first + a.length, first, a.hi[", march, "] + 1);"});
         for (Index element = 0; element < layout_.elements(); ++element) {
             std::string test;
             for (int axis = 0; axis < march; ++axis)
@@ -412,26 +420,30 @@ private:
                 line({"int ring", planes, "_", back, " = ", group.first + back * group.second, ";"});
     }
 
-    /// Tests whether the next inner rounds keep clear of the stage's sources or receivers.
+    /// Tests whether the next unrolled rounds keep clear of the stage's sources or receivers.
     std::string misses_points(int number) {
         auto const hull = origin_of(*pass_.stages[static_cast<std::size_t>(number)].stage).box;
         std::string test;
         for (int axis = 0; axis <= pass_.march_axis; ++axis) {
             bool const marches = axis == pass_.march_axis;
-            auto const start = marches ? "front" : join({axis_name(axis), "0"});
-            test +=
-                join({axis == 0 ? "(" : " | (", start, plus(marches ? -pass_.lag : 0),
-                      " >= ", constant("int", {"points", number, "_hi", axis}, static_cast<int>(hull.hi[axis])),
-                      ") | (", start, plus(marches ? unrolled_rounds : section(axis)),
-                      " <= ", constant("int", {"points", number, "_lo", axis}, static_cast<int>(hull.lo[axis])), ")"});
+            auto const lo = marches ? join({"front", plus(-pass_.lag)}) : join({axis_name(axis), "0"});
+            auto const hi = marches ? join({"front + ", unrolled_rounds}) : join({lo, " + ", section(axis)});
+            auto const bound = [&](char const* name, Index value) {
+                return constant("int", {"points", number, name, axis}, static_cast<int>(value));
+            };
+            auto misses = join({"((", lo, " >= ", bound("_hi", hull.hi[axis]), ") | (", hi,
+                                " <= ", bound("_lo", hull.lo[axis]), "))"});
+            if (!marches && grid_.axes[axis].periodic) // A block that crosses an end may meet their images.
+                misses += join({" & (", lo, " >= 0) & (", hi, " <= ", grid_.axes[axis].cells, ")"});
+            test += join({axis == 0 ? "(" : " | (", misses, ")"});
         }
         return join({"(", test, ")"});
     }
 
     void write_march() {
         int const march = pass_.march_axis;
-        auto is_clear = join({"is_inner & (front < end) & (front - ", pass_.lag, " >= a.inner_lo[", march,
-                              "]) & (front + ", layout_.ahead + unrolled_rounds, " <= a.inner_hi[", march, "])"});
+        auto is_clear = join({"(front < end) & (front - ", pass_.lag, " >= a.inner_lo[", march, "]) & (front + ",
+                              layout_.ahead + unrolled_rounds, " <= a.inner_hi[", march, "])"});
         for (int number = 0; number < std::ssize(pass_.stages); ++number)
             if (pass_.stages[static_cast<std::size_t>(number)].stage->action)
                 is_clear = both(is_clear, misses_points(number));
@@ -441,21 +453,25 @@ private:
         line({"__syncthreads(); // This marks where the rounds begin in the machine code."});
         line({"#pragma unroll 1"});
         open({"for (;;) "});
-        line({"#pragma unroll 1"});
-        open({"while (", is_clear, ") "});
-        line({"#pragma unroll"});
-        open({"for (int round = 0; round < ", unrolled_rounds, "; ++round) "});
-        write_round();
-        close();
-        close();
+        for (auto const form : {Round::inner, Round::side}) {
+            open({form == Round::inner ? "if (is_inner) " : "else "});
+            line({"#pragma unroll 1"});
+            open({"while (", is_clear, ") "});
+            line({"#pragma unroll"});
+            open({"for (int round = 0; round < ", unrolled_rounds, "; ++round) "});
+            write_round(form);
+            close();
+            close();
+            close();
+        }
         line({"if (front >= end) break;"});
-        at_edge_ = true;
-        write_round();
+        write_round(Round::general);
         close();
         line({"await_loads<0>();"});
     }
 
-    void write_round() {
+    void write_round(Round form) {
+        round_ = form;
         write_loads();
         for (auto const& call : pass_.calls) {
             auto const& stage = *pass_.stage_of(call).stage;
@@ -549,7 +565,7 @@ private:
         auto const value = fetch(slot.current, point);
         if (injects)
             line({variable(slot.result, point.element, 0), " = ", value, ";"});
-        if (!at_edge_)
+        if (round_ != Round::general)
             return;
         int const stage = call.stage;
         auto const row = member("double*", {"row", number_of(call)}, [at = number_of(call)](PassLaunch const& launch) {
@@ -585,7 +601,7 @@ private:
     std::string body_;
     std::size_t depth_ = 1;
     int temporaries_ = 0;
-    bool at_edge_ = false;
+    Round round_ = Round::inner;
 };
 
 } // namespace

@@ -85,7 +85,8 @@ PassLayout::PassLayout(Pass const& of, stencil::Tiles const& tiles, GpuDescripti
     constexpr Index wall_instructions = 2;
     Index registers = spare_registers;
     Index instructions = round_instructions;
-    Index at_edges = 0;
+    Index at_sides = 0;
+    Index in_general = 0;
     for (int number = 0; number < values.count(); ++number) {
         auto const& value = pass.values[ValueId{number}];
         auto const& placed = values[ValueId{number}];
@@ -100,7 +101,8 @@ PassLayout::PassLayout(Pass const& of, stencil::Tiles const& tiles, GpuDescripti
         tiling.shared_traffic += accesses * greater(bytes, 4);
         registers += held;
         instructions += accesses + moved * memory_instructions;
-        at_edges += held + moved * memory_instructions;
+        at_sides += moved * memory_instructions;
+        in_general += held;
         ahead = greater(ahead, placed.ahead);
         if (!value.is_loaded || placed.ahead > 0)
             first_round = lesser(first_round, value.lag - value.need.below[pass.march_axis] - placed.ahead);
@@ -117,13 +119,23 @@ PassLayout::PassLayout(Pass const& of, stencil::Tiles const& tiles, GpuDescripti
         instructions += elements() * stage.operations;
         tiling.double_operations += stage.arithmetic.in_float ? 0 : elements() * stage.operations;
         for (auto const& read : stage.reads)
-            at_edges += elements() * std::ssize(read.cases) * wall_instructions;
+            for (auto const& near_wall : read.cases)
+                for (Index element = 0; element < elements(); ++element)
+                    if (can_meet(near_wall, element))
+                        (near_wall.point[pass.march_axis] == WallCase::anywhere ? at_sides : in_general) +=
+                            wall_instructions;
     }
     tiling.extra_rounds = pass.lag - first_round;
     tiling.planes_in_work = pass.lag + ahead + 1;
     tiling.cost = {.registers = registers + 4 * elements(),
                    .inner_instructions = static_cast<double>(instructions),
-                   .edge_instructions = static_cast<double>(instructions + at_edges)};
+                   .side_instructions = static_cast<double>(instructions + at_sides),
+                   .general_instructions = static_cast<double>(instructions + at_sides + in_general)};
+}
+
+bool PassLayout::can_meet(WallCase const& near_wall, Index element) const {
+    Index const point = near_wall.point[patch_axis];
+    return point == WallCase::anywhere || tiling.tile[patch_axis] % elements() != 0 || point % elements() == element;
 }
 
 Holder PassLayout::locate(ValueId value, Index lag, Vec<3> const& offset, Index element) const {

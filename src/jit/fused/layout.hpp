@@ -42,6 +42,9 @@ struct PassLayout {
     /// Finds what a call with this lag reads at `offset` from one element of its thread's patch.
     Holder locate(ValueId value, Index lag, Vec<3> const& offset, Index element) const;
 
+    /// Says whether this element of a patch can ever lie at the points of the case.
+    bool can_meet(WallCase const& near_wall, Index element) const;
+
     Index elements() const { return product(tiling.patch); }
 
     Pass const& pass;

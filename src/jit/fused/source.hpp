@@ -11,8 +11,8 @@ namespace suri::detail::jit {
 
 inline constexpr char const* fused_kernel_name = "fused_steps";
 
-/// The loop of inner rounds is unrolled this many times. Three planes of a value then pass through their registers
-/// without being moved.
+/// The loops of inner and side rounds are unrolled this many times. Three planes of a value then pass through their
+/// registers without being moved.
 inline constexpr int unrolled_rounds = 3;
 
 /// The argument begins with this header. The text declares the same members.
@@ -25,9 +25,10 @@ struct PassHeader {
     Place reach_hi;
     Place inner_lo; ///< An inner round keeps to these points.
     Place inner_hi;
+    Place origin;
     Place blocks;
     Place first_block;
-    Index length; ///< A block writes this many planes.
+    int length; ///< A block writes this many planes.
     Index step;
     double const* scalars;
 };

@@ -28,7 +28,7 @@ struct ColumnSweep {
     static constexpr bool uses_columns = S::rank > 1 && !footprint_of<S>.large();
 
     /// Without bounds, HIP's compiler allows for blocks of 1024 threads, and gives each only 128 registers.
-    static constexpr LaunchBounds launch_bounds{gpu_block_threads, light ? 4 : 1};
+    static constexpr LaunchBounds launch_bounds{.max_threads = gpu_block_threads, .min_blocks = 0};
 
     /// Each thread takes `depth` points along the last axis. The launch's first thread starts at `corner`.
     template <Accelerator A>

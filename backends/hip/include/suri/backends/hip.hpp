@@ -28,7 +28,8 @@ struct Api {
             // HIP's second bound does not count blocks, but the wavefronts on each of a compute unit's four vector
             // units.
             constexpr auto bounds = Kernel::launch_bounds;
-            constexpr int waves = lesser(ceil_div(bounds.min_blocks * ceil_div(bounds.max_threads, 64), 4), 8);
+            constexpr int waves =
+                greater(lesser(ceil_div(bounds.min_blocks * ceil_div(bounds.max_threads, 64), 4), 8), 1);
             return reinterpret_cast<void const*>(&gpu::bounded_entry<bounds.max_threads, waves, Kernel, Args...>);
         } else {
             return reinterpret_cast<void const*>(&gpu::entry<Kernel, Args...>);
