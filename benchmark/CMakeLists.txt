@@ -81,7 +81,7 @@ ${context}${hwloc}")
 
 if(TARGET suri::cuda)
     add_executable(gpu_benchmarks gpu.cpp native_stream.cu)
-    target_link_libraries(gpu_benchmarks PRIVATE benchmark_main)
+    target_link_libraries(gpu_benchmarks PRIVATE benchmark_main $<TARGET_NAME_IF_EXISTS:suri::jit>)
     target_compile_options(gpu_benchmarks PRIVATE -Xcompiler=${OpenMP_CXX_FLAGS})
     suri_use_backend(gpu_benchmarks cuda)
     suri_lint_as_host_code(gpu.cpp benchmark_main suri::cuda)

@@ -6,6 +6,8 @@
 #include "solver.hpp"
 #include "stream.hpp"
 
+#include <cstdio>
+
 #include <cuda_runtime_api.h>
 #ifdef HAS_CUBLAS
 #include <cublas_v2.h>
@@ -91,14 +93,21 @@ void gpu_diffusion_512(benchmark::State& state) {
 
 SURI_COMPARISON(gpu_diffusion_512, 20);
 
+/// A tuning file lets the trials begin at once. They are over before the timing.
 void against_single_steps(benchmark::State& state, double target, auto const& make) {
     if (!has_gpu(state))
         return;
+    constexpr long steps = 240;
+    st::RunOptions const tuned{.tuning_file = "gpu_benchmark_tuning.txt"};
+    std::remove(tuned.tuning_file.c_str());
     auto const fused = make();
     auto const single = make();
     bench::compare(
-        state, bench::at_least(target), [&] { st::run(fused.second, 48); },
-        [&] { st::run(single.second, 48, bench::step_by_step); });
+        state, bench::at_least(target), [&] { st::run(fused.second, steps, tuned); },
+        [&] { st::run(single.second, steps, bench::step_by_step); });
+    std::remove(tuned.tuning_file.c_str());
+    auto const explanation = st::explanation(fused.second);
+    std::fputs(explanation.substr(explanation.find("schedule:")).c_str(), stdout);
     bench::require(state, st::gather(fused.first) == st::gather(single.first), "the results differ");
 }
 
@@ -135,5 +144,22 @@ void gpu_ice_t_eff(benchmark::State& state) {
 }
 
 SURI_COMPARISON(gpu_ice_t_eff, 20);
+
+/// Runs of 60 steps are too short for a graph, and launch each kernel by itself.
+void gpu_replayed_ice_256(benchmark::State& state) {
+    if (!has_gpu(state))
+        return;
+    auto const replayed = bench::make_ice<Acc>(256);
+    auto const launched = bench::make_ice<Acc>(256);
+    bench::compare(
+        state, bench::at_least(1), [&] { st::run(replayed.second, 1200); },
+        [&] {
+            for (int run = 0; run < 20; ++run)
+                st::run(launched.second, 60);
+        });
+    bench::require(state, st::gather(replayed.first) == st::gather(launched.first), "the results differ");
+}
+
+SURI_COMPARISON(gpu_replayed_ice_256, 10);
 
 } // namespace

@@ -79,8 +79,10 @@ function(suri_move_to_toolchains target)
     add_dependencies(toolchains ${target})
 endfunction()
 
-# All that `./dev gpu` runs.
+# All that `./dev gpu` runs, and the tests among it.
 add_custom_target(cuda_programs)
+add_custom_target(cuda_tests)
+add_dependencies(cuda_programs cuda_tests)
 
 # For a GPU's program whose host code only has to build, or to launch and check.
 function(suri_optimise_kernels_only target)

@@ -36,6 +36,9 @@ foreach(name ${solvers} vector_add dgemm histogram monte_carlo_pi charge_deposit
     target_link_libraries(${name} PRIVATE
         ${libraries} suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp> $<TARGET_NAME_IF_EXISTS:suri::tbb>)
     suri_use_backend(${name} ${backend})
+    if(name IN_LIST solvers AND backend MATCHES "cuda|hip") # A GPU's fused kernel is generated.
+        target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:suri::jit>)
+    endif()
     add_dependencies(examples ${name})
     if(name IN_LIST solvers AND NOT name STREQUAL diffusion3d AND CMAKE_CXX_FLAGS MATCHES sanitize) # no test runs them there
         set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)

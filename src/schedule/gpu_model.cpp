@@ -180,12 +180,20 @@ std::vector<Prediction> GpuModel::candidates(int limit) const {
 std::vector<Prediction> GpuModel::compiled_candidates(int limit) const {
     double const single = step_by_step().seconds;
     std::vector<Prediction> best;
+    double too_full = HUGE_VAL; // After a spill, only kernels that leave more registers to spare are compiled.
     for (std::size_t compiled = 0; auto const& guess : ranked(limit)) {
+        auto const tiling = generator().tiling(guess.tiles, gpu_);
+        double const fullness = real(tiling.estimated_registers) /
+                                real(lesser(gpu_.thread_registers, gpu_.registers / product(tiling.threads)));
+        if (fullness >= too_full)
+            continue;
         if (best.size() == few || compiled++ == 2 * few)
             break;
         generator().compile(guess.tiles, gpu_);
         if (auto const found = fused(guess.tiles); found.seconds < single)
             best.push_back(found);
+        else if (found.seconds == HUGE_VAL)
+            too_full = 0.95 * fullness;
     }
     std::ranges::sort(best, {}, &Prediction::seconds);
     return best;

@@ -57,7 +57,7 @@ foreach(backend serial ${gpus})
         PASS_REGULAR_EXPRESSION "thread 5 says hello.*thread:? [[{]7.*thread_number.acc. != 7")
 endforeach()
 if(TARGET cuda_assertion)
-    add_dependencies(cuda_programs cuda_assertion)
+    add_dependencies(cuda_tests cuda_assertion)
 endif()
 
 if(TARGET suri::cuda AND EXISTS ${CUDAToolkit_INCLUDE_DIRS}/nvtx3)

@@ -25,12 +25,20 @@ foreach(case IN LISTS cases)
                 "-I$<JOIN:$<TARGET_PROPERTY:no_mistake,INCLUDE_DIRECTORIES>,;-I>")
 endforeach()
 
-suri_lint_as_host_code(lambda_kernel.cpp suri::serial)
-if(TARGET suri::cuda)
-    add_test(NAME compile_error_lambda_under_nvcc COMMAND_EXPAND_LISTS
-        COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/first_error.sh "nvcc cannot pass a lambda" 1
-                ${CMAKE_CUDA_COMPILER} -std=c++20 --expt-relaxed-constexpr -x cu -ptx -o /dev/null
-                -DSURI_HAS_CUDA -DSURI_DEFAULT_ACCELERATOR=AccCuda ${CMAKE_CURRENT_SOURCE_DIR}/lambda_kernel.cpp
+# add_nvcc_error(<name> <phrase> <most errors>): <name>.cpp is compiled with the options that suri::cuda gives its users, and no others.
+function(add_nvcc_error name phrase most)
+    suri_lint_as_host_code(${name}.cpp suri::serial)
+    if(NOT TARGET suri::cuda)
+        return()
+    endif()
+    get_target_property(options suri_cuda INTERFACE_COMPILE_OPTIONS)
+    string(REGEX MATCHALL "--[^;>]+" options "${options}")
+    add_test(NAME compile_error_${name}_under_nvcc COMMAND_EXPAND_LISTS
+        COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/first_error.sh "${phrase}" ${most}
+                ${CMAKE_CUDA_COMPILER} -std=c++20 ${options} -x cu -ptx -o /dev/null
+                -DSURI_HAS_CUDA -DSURI_DEFAULT_ACCELERATOR=AccCuda ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp
                 "-I$<JOIN:$<TARGET_PROPERTY:no_mistake,INCLUDE_DIRECTORIES>,;-I>")
-    set_tests_properties(compile_error_lambda_under_nvcc PROPERTIES LABELS toolchains)
-endif()
+    set_tests_properties(compile_error_${name}_under_nvcc PROPERTIES LABELS toolchains)
+endfunction()
+add_nvcc_error(lambda_kernel "nvcc cannot pass a lambda" 1)
+add_nvcc_error(host_helper "calling a __host__ function" 2)

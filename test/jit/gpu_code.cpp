@@ -6,11 +6,14 @@
 #include "support.hpp"
 
 #include <support/all_operations.hpp>
+#include <support/claimed_field.hpp>
 
 #include <suri/autodiff.hpp>
 
 #include <algorithm>
 #include <cstdio>
+#include <filesystem>
+#include <fstream>
 
 namespace test {
 namespace {
@@ -38,7 +41,80 @@ struct Heat {
     SURI_FN constexpr void operator()(auto T, auto k) const { next(T) = T + k * laplace<Order>(T); }
 };
 
+struct Jacobi {
+    SURI_FN constexpr void operator()(auto T) const { next(T) = 0.25 * (T(-1, 0) + T(1, 0) + T(0, -1) + T(0, 1)); }
+};
+
+struct Wave {
+    SURI_FN constexpr void operator()(auto p, auto v) const {
+        rate(p) = v;
+        rate(v) = laplace(p);
+    }
+};
+
+struct Pulse {
+    SURI_FN constexpr auto operator()(auto t) const { return sin(t); }
+};
+
+#ifdef HAS_HIPRTC
+constexpr char const* all_gpus[] = {"A100", "H100", "MI250"};
+#else
+constexpr char const* all_gpus[] = {"A100", "H100"};
+#endif
+
 } // namespace
+
+TEST_CASE("fused diffusion spills nothing, and takes at most 45 instructions for each point and step", "[jit]") {
+    auto const T = claimed_field<suri::AccFibers>(512, st::neumann(0.0), axis(8), axis(8), axis(8));
+    for (char const* const name : all_gpus) {
+        auto const gpu = jit::gpu(name);
+        auto const report = jit::compile_for(st::make_step(st::stage(Heat<2>{}, T, 0.1)), gpu);
+        auto const [steps, x, y, z, elements] = report.tiles;
+        std::printf(
+            "diffusion on %s: %d steps in {%ld, %ld, %ld}, %d elements, %ld registers, %.1f instructions, gain %.2f\n",
+            name, steps, x, y, z, elements, report.registers, report.instructions, report.predicted_speedup);
+        CAPTURE(name);
+        CHECK(report.spill_bytes == 0);
+        CHECK(report.shared_bytes <= gpu.shared_bytes);
+        CHECK(report.instructions <= 45);
+        CHECK(report.predicted_speedup > 1.5);
+        // machine_code.py counts the instructions again, with NVIDIA's disassembler.
+        if (gpu.name == "H100")
+            std::ofstream("fused_diffusion.cu") << "// " << report.instructions << ' ' << steps << ' ' << x << ' ' << y
+                                                << ' ' << z << ' ' << elements << '\n'
+                                                << report.source;
+    }
+}
+
+TEST_CASE("fused Jacobi sweeps, and a fused integrator with sources and receivers, spill nothing", "[jit]") {
+    auto const T = claimed_field<suri::AccFibers>(8192, st::even(), axis(8), axis(8));
+    auto const grid = st::make_grid<suri::AccFibers>(axis(600), axis(64));
+    auto const p = st::make_field<double>(grid, "p", st::odd());
+    auto const wave = st::make_step(st::rk4(0.1, st::stage(Wave{}, p, st::make_field<double>(grid, "v"))),
+                                    st::sources(p, {{5, 5}}, Pulse{}, st::current_time), st::receivers(p, {{9, 9}}));
+    for (char const* const name : all_gpus) {
+        auto const report = jit::compile_for(st::make_step(st::stage(Jacobi{}, T)), jit::gpu(name));
+        std::printf("Jacobi on %s: %d steps, %ld registers, %.1f instructions, gain %.2f\n", name, report.tiles.steps,
+                    report.registers, report.instructions, report.predicted_speedup);
+        CAPTURE(name);
+        CHECK(report.spill_bytes == 0);
+        CHECK(report.predicted_speedup > 3);
+        CHECK(jit::compile_for(wave, jit::gpu(name), {2, 240, 32}).spill_bytes == 0);
+    }
+}
+
+TEST_CASE("NVRTC's own cache is turned off, and a result without a log is not kept", "[jit]") {
+    std::filesystem::remove_all("forgetful_cache");
+    Setting const cache("SURI_JIT_CACHE", "forgetful_cache");
+    Setting const library("SURI_JIT_NVRTC", FORGETFUL_NVRTC);
+    auto const stage = jit::stage({.split = none}, Heat<2>{}, st::make_field<double>(cube(), "T"), 0.1);
+    {
+        Setting const silent("NVRTC_IS_SILENT", "1");
+        CHECK_ERROR(jit::compile_for(stage, jit::gpu("H100")), "does not report");
+    }
+    CHECK(std::filesystem::is_empty("forgetful_cache"));
+    CHECK(jit::compile_for(stage, jit::gpu("H100")).kernels.at(0).registers == 33);
+}
 
 TEST_CASE("the split BSSN rates spill nothing, though the whole do", "[jit]") {
     auto const f = bssn::make_state(cube());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <support/accelerators.hpp>
+#include <support/setting.hpp>
 
 #include <suri/jit.hpp>
 
@@ -8,31 +9,12 @@
 #include <bit>
 #include <cmath>
 #include <cstdlib>
-#include <optional>
 #include <random>
 
 namespace test {
 
 namespace st = suri::stencil;
 namespace jit = suri::jit;
-
-/// Sets an environment variable for a scope.
-class Setting {
-public:
-    Setting(char const* name, std::string const& value) : name_(name) {
-        if (char const* const before = std::getenv(name))
-            before_ = before;
-        setenv(name, value.c_str(), 1);
-    }
-
-    Setting(Setting const&) = delete;
-    Setting& operator=(Setting const&) = delete;
-    ~Setting() { before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_); }
-
-private:
-    char const* name_;
-    std::optional<std::string> before_;
-};
 
 template <class Field>
 Field noisy(Field const& field, unsigned seed, double low = -1, double high = 1) {

@@ -11,9 +11,9 @@ endfunction()
 
 set(openmp $<TARGET_NAME_IF_EXISTS:suri::openmp>)
 add_test_program(ranks same_bits.cpp collectives.cpp messages.cpp random_steps.cpp fusing.cpp adopt.cpp slabs.cpp
-    gradients.cpp flawed_mpi.cpp LINK suri::autodiff suri::mpi suri::fibers ${openmp} LAUNCHER ${MPIEXEC_EXECUTABLE} -n 8)
+    gpus.cpp gradients.cpp flawed_mpi.cpp LINK suri::autodiff suri::mpi suri::fibers ${openmp} LAUNCHER ${MPIEXEC_EXECUTABLE} -n 8)
 target_compile_options(ranks PRIVATE -O1)
-set_source_files_properties(slabs.cpp gradients.cpp flawed_mpi.cpp threads.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(slabs.cpp gpus.cpp gradients.cpp flawed_mpi.cpp threads.cpp PROPERTIES COMPILE_OPTIONS -O0)
 if(has_hdf5 AND has_png)
     target_sources(ranks PRIVATE files.cpp)
     target_link_libraries(ranks PRIVATE suri::io)
@@ -29,6 +29,13 @@ target_sources(ranks PRIVATE threads.cpp) # last, since ranks that have used thr
 use_ranks(ranks OMP_NUM_THREADS=2)
 add_test(NAME ranks_nine COMMAND ${MPIEXEC_EXECUTABLE} -n 9 $<TARGET_FILE:ranks> [nine])
 use_ranks(ranks_nine)
+
+add_executable(end_before_gpu end_before_gpu.cpp)
+target_link_libraries(end_before_gpu PRIVATE suri::mpi suri::fibers)
+target_compile_options(end_before_gpu PRIVATE -O0)
+add_test(NAME ranks_end_before_gpu COMMAND ${MPIEXEC_EXECUTABLE} -n 2 $<TARGET_FILE:end_before_gpu>)
+use_ranks(ranks_end_before_gpu)
+set_tests_properties(ranks_end_before_gpu PROPERTIES FAIL_REGULAR_EXPRESSION "runtime has ended first")
 
 add_executable(faults faults.cpp)
 target_link_libraries(faults PRIVATE suri::mpi suri::serial ${openmp})

@@ -49,20 +49,6 @@ TEST_CASE("fused steps on random splits give the bits of single steps in one pro
     CHECK((!st::is_root() || fused_in_3d >= 4));
 }
 
-TEST_CASE("so do a GPU's overlapped tiles") {
-    for (unsigned seed = 0; seed < 14; ++seed) {
-        auto const ranks = group_of(8 - static_cast<int>(seed % 5));
-        std::mt19937 random(seed);
-        auto const simulate =
-            seed % 4 == 3 ? rich::simulate_light<suri::AccFibers, 3> : rich::simulate_light<suri::AccFibers, 2>;
-        auto const found = simulate(seed, random_split(ranks, seed % 4 == 3 ? 3 : 2, random),
-                                    {.tiles = rich::random_tiles(seed)}, owner_for(seed));
-        CAPTURE(seed);
-        CHECK((found ==
-               on_root(ranks, simulate(seed, {.ranks = st::this_rank()}, {.fused_steps = 1}, rich::Owner::suri))));
-    }
-}
-
 // A field that has an array's strides gets more padding for a wider halo, but rounding may leave it in place on some
 // ranks.
 TEST_CASE("halos stay right when they widen from run to run beside a wrapped array") {

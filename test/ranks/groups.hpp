@@ -77,7 +77,11 @@ public:
             std::ranges::copy(values, static_cast<std::byte*>(to));
     }
 
-    void combine(std::uint64_t* words, Index size, Merge merge) override { real_->combine(words, size, merge); }
+    void combine(std::uint64_t* words, Index size, Merge merge) override {
+        ++combinations;
+        real_->combine(words, size, merge);
+    }
+
     void broadcast(void* data, Index size, int from) override { real_->broadcast(data, size, from); }
     bool reaches(std::string_view /*memory*/) const override { return reaches_; }
 
@@ -88,6 +92,7 @@ public:
 
     int messages = 0;
     int polls = 0;
+    int combinations = 0;
     int patience = 1000; ///< the polls after which it claims that all has come
     Index bytes = 0;
 

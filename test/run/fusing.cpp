@@ -102,6 +102,18 @@ TEST_CASE("a run fuses no deeper than it may, and not at all if that would move 
     CHECK(st::step_number(grid) == 118);
 }
 
+TEST_CASE("a GPU takes single steps in a program without suri::jit, and explain says so") {
+    auto const result = [](st::RunOptions const& options) {
+        auto const T = rippled(st::make_grid<suri::AccFibers>(axis(8), axis(8)));
+        auto const step = st::make_step(st::stage(Diffuse{}, T));
+        st::run(step, 4, options);
+        return std::pair(st::gather(T), st::explanation(step, options));
+    };
+    auto const [values, explanation] = result({.tiles = {.steps = 2}});
+    check_message(explanation, {"step by step", "does not link suri::jit"});
+    CHECK((values == result({.fused_steps = 1}).first));
+}
+
 TEST_CASE("explain says why a step is not fused") {
     auto const grid = st::make_grid<Acc>(axis(8), axis(8));
     auto const T = rippled(grid);

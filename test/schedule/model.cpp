@@ -1,9 +1,9 @@
 // What the model chooses, on machines and grids that need not exist.
 #include <support/accelerators.hpp>
+#include <support/claimed_field.hpp>
 #include <support/model.hpp>
 
 #include <suri/schedule/model.hpp>
-#include <suri/schedule/overlapped_tiling.hpp>
 
 #include <algorithm>
 #include <queue>
@@ -23,18 +23,9 @@ struct Wide {
     }
 };
 
-/// Plans on a small grid, and then claims more cells. Nothing may run it.
-template <class Functor, class Acc = suri::AccDefault, class... Axes>
+template <class Functor, class... Axes>
 Shared<Plan> plan_of(Index cells, Axes const&... small) {
-    auto const grid = st::make_grid<Acc>(small...);
-    auto const T = st::make_field<double>(grid, "T", st::even());
-    auto& state = *state_of(grid);
-    for (int a = 0; a < state.dimensions; ++a)
-        state.axes[a] = axis(cells, state.axes[a].periodic);
-    state.partition.cells = state.own_cells.hi = state.cells();
-    auto whole = state_of(T);
-    whole.region = {{}, whole->points()};
-    return state_of(st::make_step(st::stage(Functor{}, decltype(T)(whole))));
+    return state_of(st::make_step(st::stage(Functor{}, claimed_field<suri::AccDefault>(cells, st::even(), small...))));
 }
 
 Machine machine_with(Index cores) {
@@ -118,24 +109,10 @@ TEST_CASE("the candidates for a plane differ in more than the thickness of their
     CHECK(count_with(false) >= 1);
 }
 
-TEST_CASE("on each GPU that it knows, the model's tiles fit a multiprocessor") {
-    for (auto const& named :
-         {std::pair("NVIDIA A100-SXM4-80GB", 108), {"NVIDIA H100 80GB HBM3", 132}, {"AMD Instinct MI250X", 110}}) {
-        char const* const name = named.first;
-        auto const* const gpu = description_of({.name = name, .processors = named.second});
-        REQUIRE(gpu != nullptr);
-        for (auto const& plan : {plan_of<Narrow, suri::AccFibers>(8192, axis(8), axis(8)),
-                                 plan_of<Narrow, suri::AccFibers>(384, axis(8), axis(8), axis(8))}) {
-            GpuModel const model(*plan, *gpu, 64);
-            CHECK((gpu->name == "MI250" || model.candidates(32)[0].tiles.steps > 1));
-            for (auto const& [tiles, seconds, bound] : model.candidates(32)) {
-                CAPTURE(name, tiles.steps, tiles.x, tiles.y, tiles.z, tiles.elements, bound,
-                        model.predict({}).seconds / seconds);
-                CHECK((tiles.steps == 0 ||
-                       plan_fitted_overlapped_tiling(*plan, tiles).shared_bytes <= gpu->shared_bytes));
-            }
-        }
-    }
+TEST_CASE("a GPU is known by its name and its multiprocessors") {
+    CHECK(description_of({.name = "NVIDIA A100-SXM4-80GB", .processors = 108}) == description_named("A100"));
+    CHECK(description_of({.name = "NVIDIA H100 80GB HBM3", .processors = 132}) == description_named("H100"));
+    CHECK(description_of({.name = "AMD Instinct MI250X", .processors = 110}) == description_named("MI250"));
     CHECK(description_of({.name = "NVIDIA RTX A1000", .processors = 18}) == nullptr);
 }
 

@@ -57,6 +57,14 @@ if(TARGET suri::cuda)
                 -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu_code.cmake)
     set_tests_properties(gpu_code PROPERTIES LABELS toolchains)
 
+    set(count ${SURI_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/machine_code.py ${CMAKE_CUDA_COMPILER})
+    add_test(NAME instructions_of_ice COMMAND ${count} ice $<TARGET_OBJECTS:gpu_code>)
+    set_tests_properties(instructions_of_ice PROPERTIES LABELS toolchains)
+    if(TARGET jit_gpu_code)
+        add_test(NAME instructions_of_fused_steps COMMAND ${count} fused $<TARGET_FILE_DIR:jit_gpu_code>/fused_diffusion.cu)
+        set_tests_properties(instructions_of_fused_steps PROPERTIES FIXTURES_REQUIRED fused_source LABELS toolchains)
+    endif()
+
     # nvcc parses differently when clang is its host compiler.
     find_program(SURI_CLANG clang++-19)
     if(SURI_CLANG)
@@ -72,6 +80,17 @@ if(TARGET suri::cuda)
         set_tests_properties(gpu_code_compiles_with_clang_host PROPERTIES FIXTURES_SETUP clang_host LABELS toolchains)
         set_tests_properties(gpu_code_with_clang_host PROPERTIES FIXTURES_REQUIRED clang_host LABELS toolchains)
     endif()
+endif()
+
+if(TARGET suri::hip)
+    add_library(hip_code OBJECT gpu_code.cpp)
+    suri_use_backend(hip_code hip)
+    suri_move_to_toolchains(hip_code)
+    set_target_properties(hip_code PROPERTIES HIP_ARCHITECTURES gfx90a)
+    target_compile_options(hip_code PRIVATE --cuda-device-only -S -Wno-unused-command-line-argument)
+    add_test(NAME hip_code
+        COMMAND ${CMAKE_COMMAND} -DCODE=$<TARGET_OBJECTS:hip_code> -P ${CMAKE_CURRENT_SOURCE_DIR}/hip_code.cmake)
+    set_tests_properties(hip_code PROPERTIES LABELS toolchains)
 endif()
 
 suri_lint_as_host_code(parity.cpp suri::serial)

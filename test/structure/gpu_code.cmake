@@ -59,20 +59,6 @@ if(kernel MATCHES "ld\\.global\\.f32")
     message(SEND_ERROR "Push loads a Float4 element by element")
 endif()
 
-# One kernel serves every tile, depth and number of elements.
-foreach(tag InFloat InDouble OnPlane)
-    require_no_spills(OverlappedSweep ${tag})
-endforeach()
-
-# Nothing in it is newer than the A100, so the same text serves for that.
-file(READ ${PTX} ptx)
-string(REPLACE ".target sm_90" ".target sm_80" ptx "${ptx}")
-file(WRITE ${PTX}.sm_80.ptx "${ptx}")
-string(REGEX MATCHALL "\\.entry [^(]*OverlappedSweep[^(]*" fused "${ptx}")
-list(TRANSFORM fused REPLACE "^\\.entry " "")
-list(JOIN fused , fused)
-execute_process(COMMAND ${PTXAS} -v -arch=sm_80 -e ${fused} ${PTX}.sm_80.ptx -o ${PTX}.cubin
-                ERROR_VARIABLE usage COMMAND_ERROR_IS_FATAL ANY)
-foreach(tag InFloat InDouble OnPlane)
-    require_no_spills(OverlappedSweep ${tag})
-endforeach()
+# The fields and moves of these kernels are indexed at run time, which must not copy them out of the arguments.
+require_no_spills(FillShell GhostsList)
+require_no_spills(ApplyMoves MoveList)

@@ -1,4 +1,4 @@
-// Sweeps and kernels whose GPU code gpu_code.cmake reads.
+// Sweeps and kernels whose GPU code gpu_code.cmake, hip_code.cmake and machine_code.py read.
 #include "../../example/equations/ice.hpp"
 #include "../../example/equations/mhd.hpp"
 
@@ -22,10 +22,31 @@ void diffuse(st::Field<T, 3, suri::AccDefault> const& field) {
 template void diffuse<struct InFloat>(st::Field<float, 3, suri::AccDefault> const&);
 template void diffuse<struct InDouble>(st::Field<double, 3, suri::AccDefault> const&);
 
-struct OnPlane;
+struct Root {
+    SURI_FN constexpr void operator()(auto T) const { next(T) = sqrt(T); }
+};
 
-void relax(st::Field<double, 2, suri::AccDefault> const& field) {
-    st::make_step(st::stage(Diffuse<OnPlane>{}, field, 0.1));
+void take_roots(st::Field<double, 2, suri::AccDefault> const& wide,
+                st::Field<float, 2, suri::AccDefault> const& narrow) {
+    st::make_step(st::stage(Root{}, wide), st::stage(Root{}, narrow));
+}
+
+template <bool InShared>
+struct Deposit {
+    template <class T>
+    SURI_FN void operator()(suri::Accelerator auto const& acc, auto totals, T amount) const {
+        auto& total = InShared ? suri::shared<T, struct Total>(acc) : totals[0];
+        suri::atomic_add(acc, &total, amount);
+        suri::sync_block(acc);
+        totals[1] = total;
+    }
+};
+
+void deposit(suri::Queue<suri::AccDefault> const& queue, suri::View<float> floats, suri::View<double> doubles) {
+    suri::launch(queue, suri::WorkDiv<1>{}, Deposit<true>{}, floats, 1.0F);
+    suri::launch(queue, suri::WorkDiv<1>{}, Deposit<true>{}, doubles, 1.0);
+    suri::launch(queue, suri::WorkDiv<1>{}, Deposit<false>{}, floats, 1.0F);
+    suri::launch(queue, suri::WorkDiv<1>{}, Deposit<false>{}, doubles, 1.0);
 }
 
 void solve(st::Grid<suri::AccDefault, 3> const& cube, st::Field<double, 2, suri::AccDefault> const& H,

@@ -65,6 +65,38 @@ struct MockEvent {
     std::chrono::steady_clock::time_point time;
 };
 
+std::function<void()> bind_launch(void const* entry, MockApi::Counts grid, MockApi::Counts size, void** arguments) {
+    return [=, run = static_cast<MockApi::Entry const*>(entry)->bind(arguments)] {
+        blocks = grid;
+        threads = size;
+        for (Index number = Index{product(grid)} * product(size) - 1; number >= 0; --number) {
+            block = suri::detail::unflatten(number / product(size), grid);
+            thread = suri::detail::unflatten(number % product(size), size);
+            run();
+        }
+    };
+}
+
+class MockGraph final : public suri::detail::gpu::LaunchGraph {
+public:
+    int add(void const* entry, MockApi::Counts grid, MockApi::Counts size, std::size_t /*shared_bytes*/,
+            void** arguments) override {
+        launches_.push_back(bind_launch(entry, grid, size, arguments));
+        return ok;
+    }
+
+    int replay(void* stream, Index count) override {
+        MockApi::state.launches += static_cast<int>(count);
+        for (; count > 0; --count)
+            for (auto const& launch : launches_)
+                static_cast<MockStream*>(stream)->push(launch);
+        return ok;
+    }
+
+private:
+    std::vector<std::function<void()>> launches_;
+};
+
 class MockRuntime final : public suri::detail::gpu::Runtime {
 public:
     using StatusCode = suri::detail::gpu::StatusCode;
@@ -172,16 +204,19 @@ public:
     }
 
     StatusCode wait_for_stream(void* stream) override {
+        ++MockApi::state.waits;
         drain(stream_of(stream));
         return MockApi::state.next_wait.exchange(ok);
     }
 
     StatusCode copy(void* stream, void* to, void const* from, std::size_t bytes) override {
+        ++MockApi::state.copies;
         return push(stream, [=] { std::memcpy(to, from, bytes); });
     }
 
     StatusCode copy_rows(void* stream, void* to, std::size_t to_pitch, void const* from, std::size_t from_pitch,
                          std::size_t row_bytes, std::size_t rows) override {
+        ++MockApi::state.copies;
         for (std::size_t const pitch : {to_pitch, from_pitch})
             if (pitch < row_bytes || static_cast<Index>(pitch) > description().max_copy_pitch)
                 return invalid;
@@ -273,6 +308,7 @@ public:
                       std::size_t shared_bytes, void** arguments) override {
         if (StatusCode const planted = MockApi::state.next_launch.exchange(ok))
             return planted;
+        ++MockApi::state.launches;
         auto const& kernel = *static_cast<MockApi::Entry const*>(entry);
         auto const& limits = description().properties;
         for (int axis = 0; axis < 3; ++axis)
@@ -281,15 +317,13 @@ public:
         if (std::lock_guard const lock(mutex_); Index{product(size)} * kernel.registers > 65536 ||
                                                 (shared_bytes + 1024 > 49152 && !opted_in_.contains(entry)))
             return invalid;
-        return push(stream, [=, run = kernel.bind(arguments)] {
-            blocks = grid;
-            threads = size;
-            for (Index number = Index{product(grid)} * product(size) - 1; number >= 0; --number) {
-                block = suri::detail::unflatten(number / product(size), grid);
-                thread = suri::detail::unflatten(number % product(size), size);
-                run();
-            }
-        });
+        return push(stream, bind_launch(entry, grid, size, arguments));
+    }
+
+    suri::detail::Shared<suri::detail::gpu::LaunchGraph> make_graph() override {
+        if (!MockApi::state.has_graphs)
+            return {};
+        return suri::detail::Shared<MockGraph>(std::in_place);
     }
 
     suri::detail::gpu::Driver driver{*this};

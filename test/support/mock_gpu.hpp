@@ -28,6 +28,10 @@ struct MockApi {
         std::atomic<int> registrations = 0;
         suri::Index registered_offset = 0;          ///< Kernels find registered memory this many bytes further on.
         std::atomic<suri::Index> loaded_blocks = 0; ///< of generated kernels, which are counted but not run
+        std::atomic<int> launches = 0;              ///< These three count the runtime's calls. A graph is one launch.
+        std::atomic<int> copies = 0;
+        std::atomic<int> waits = 0;
+        bool has_graphs = true;
     };
     static State state;
     static thread_local int current_device;

@@ -55,6 +55,7 @@ struct OverlappedTiling {
     Index stored_bytes = 0;
     Index shared_traffic = 0;
     Index double_operations = 0;
+    Index estimated_registers = 0;
     PassCost cost{};
 };
 

@@ -36,8 +36,8 @@ PointTable point_table_of(StageState const& stage) {
 }
 
 /// Each round ends in a barrier. The general round is the longest, the side rounds come next, and then the inner ones.
-/// What precedes a loop counts as part of its first round. The estimates stay if the barriers are not there, as in a
-/// block of one wavefront.
+/// The median of a loop's rounds leaves out the code that precedes the loop. The estimates stay if the barriers are not
+/// there, as in a block of one wavefront.
 PassCost cost_of(GpuImage const& image, PassCost cost) {
     cost.registers = image.kernels[0].registers;
     cost.spill_bytes = image.kernels[0].spill_bytes;
@@ -46,12 +46,10 @@ PassCost cost_of(GpuImage const& image, PassCost cost) {
     if (std::ssize(rounds) <= Index{2} * unrolled_rounds)
         return cost;
     std::ranges::sort(rounds, std::greater());
-    auto const mean_from = [](auto first) {
-        return std::accumulate(first, first + unrolled_rounds, 0.0) / unrolled_rounds;
-    };
+    auto const median_from = [&](std::size_t first) { return real(rounds[first + unrolled_rounds / 2]); };
     cost.general_instructions = real(rounds[0]);
-    cost.side_instructions = mean_from(rounds.begin() + 1);
-    cost.inner_instructions = mean_from(rounds.begin() + 1 + unrolled_rounds);
+    cost.side_instructions = median_from(1);
+    cost.inner_instructions = median_from(1 + unrolled_rounds);
     return cost;
 }
 

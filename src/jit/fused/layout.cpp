@@ -127,7 +127,8 @@ PassLayout::PassLayout(Pass const& of, stencil::Tiles const& tiles, GpuDescripti
     }
     tiling.extra_rounds = pass.lag - first_round;
     tiling.planes_in_work = pass.lag + ahead + 1;
-    tiling.cost = {.registers = registers + 4 * elements(),
+    tiling.estimated_registers = registers + 4 * elements();
+    tiling.cost = {.registers = tiling.estimated_registers,
                    .inner_instructions = static_cast<double>(instructions),
                    .side_instructions = static_cast<double>(instructions + at_sides),
                    .general_instructions = static_cast<double>(instructions + at_sides + in_general)};
