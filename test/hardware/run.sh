@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# shellcheck disable=SC2317 # The parts are called by name.
 # run.sh BUILD_FOLDER [PART...]: the parts of `./dev gpu`, with the most valuable first.
 #
 # Each part builds what it needs, and is stopped at its time limit. A failure stops nothing else. The folder gets a log

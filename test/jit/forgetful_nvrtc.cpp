@@ -10,7 +10,7 @@ constexpr std::string_view cubin = "\177ELF";
 std::string_view last_log;
 
 int copy_out(std::string_view text, char* to) {
-    std::ranges::copy(text, to);
+    text.copy(to, text.size());
     return 0;
 }
 
