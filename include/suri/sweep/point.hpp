@@ -70,6 +70,8 @@ public:
     SURI_FN void write([[maybe_unused]] int slot, [[maybe_unused]] Pack<T, W> value) {
         if constexpr (C != Caching::fills)
             keep(slot, value);
+        if constexpr (W == 1 && footprint_of<S>.large())
+            SURI_COMPUTE_HERE(value[0]);
     }
 
     template <class Node>
