@@ -13,8 +13,10 @@ suri_add_library(jit
         formulas.cpp
         fused/generator.cpp
         fused/kernel_source.cpp
+        fused/kernel_terms.cpp
         fused/layout.cpp
         fused/pass.cpp
+        fused/prelude.cpp
         fused/stage_source.cpp
         gpu_compiler.cpp
         gpu_model.cpp

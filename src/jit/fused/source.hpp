@@ -62,6 +62,9 @@ struct PassSource {
     std::vector<std::function<std::uint64_t(PassLaunch const&)>> members;
 };
 
+/// This text follows those of the stencils. It ends inside the struct of arguments.
+extern char const* const fused_prelude;
+
 PassSource write_pass(PassLayout const& layout);
 
 /// The text of one stencil, which goes into a namespace. It defines `Arguments` and the function `compute`. That takes
