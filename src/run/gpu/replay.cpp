@@ -28,8 +28,8 @@ bool is_worth_replaying(Plan const& plan, Index count) {
            !TimedSpan::is_recorded() && std::ranges::all_of(plan.stages, is_repeatable);
 }
 
-struct Recording final : backend::HostTask {
-    explicit Recording(std::function<void(Index)> const& its_take) : take(its_take) {}
+struct RecordedSteps final : backend::HostTask {
+    explicit RecordedSteps(std::function<void(Index)> const& its_take) : take(its_take) {}
     void run() override { take(recorded_steps); }
 
     std::function<void(Index)> const& take;
@@ -42,7 +42,7 @@ Index replay_steps(Plan const& plan, Index count, std::function<void(Index)> con
         return count;
     take(1); // From now on, each step finds the same ghosts stale.
     Index const replays = --count / recorded_steps;
-    if (Recording recording(take); !plan.grid->queue->model().replay(recording, replays))
+    if (RecordedSteps steps(take); !plan.grid->queue->model().replay(steps, replays))
         return count;
     plan.grid->step += (replays - 1) * recorded_steps;
     return count % recorded_steps;
