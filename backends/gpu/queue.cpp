@@ -11,6 +11,21 @@ std::size_t size(Index count) {
     return static_cast<std::size_t>(count);
 }
 
+/// While this lives, the calling thread's launches on the stream go into the graph. Other threads may go on using the
+/// stream.
+struct Recording {
+    Recording(Stream const& its_stream, LaunchGraph& its_graph) : stream(its_stream), graph(its_graph) {
+        current = this;
+    }
+    Recording(Recording const&) = delete;
+    Recording& operator=(Recording const&) = delete;
+    ~Recording() { current = nullptr; }
+
+    static inline thread_local Recording const* current = nullptr;
+    Stream const& stream;
+    LaunchGraph& graph;
+};
+
 } // namespace
 
 struct Callback {
@@ -71,8 +86,9 @@ void Stream::submit(std::string_view label, void const* entry, WorkDiv<4> const&
     Vec<3, unsigned> const blocks(fold_to_three_axes(division.blocks));
     Vec<3, unsigned> const threads(fold_to_three_axes(division.threads));
     auto const shared_bytes = size(division.shared_bytes);
-    driver_.check(recording_ != nullptr
-                      ? recording_->add(entry, blocks, threads, shared_bytes, arguments)
+    auto const* const recording = Recording::current;
+    driver_.check(recording != nullptr && &recording->stream == this
+                      ? recording->graph.add(entry, blocks, threads, shared_bytes, arguments)
                       : driver_.runtime.launch(handle_, entry, blocks, threads, shared_bytes, arguments),
                   {"launch of \"", label, "\" with ", Vec<3>(blocks), " blocks of ", Vec<3>(threads), " threads"});
     submitted();
@@ -83,14 +99,8 @@ bool Stream::replay(backend::HostTask& launches, Index count) {
     auto const graph = kind_ == QueueKind::blocking ? Shared<LaunchGraph>() : driver_.runtime.make_graph();
     if (!graph)
         return false;
-    recording_ = &*graph;
-    try {
-        launches.run();
-    } catch (...) {
-        recording_ = nullptr;
-        throw;
-    }
-    recording_ = nullptr;
+    Recording const recording(*this, *graph);
+    launches.run();
     driver_.check(graph->replay(handle_, count), {"replaying a graph of launches"});
     return true;
 }

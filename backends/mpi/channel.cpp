@@ -266,7 +266,6 @@ void Channel::broadcast(void* data, Index bytes, int from) {
 }
 
 bool Channel::reaches(std::string_view memory) const {
-    finalise_before_gpu();
     return sends_directly(is_gpu_aware(memory), rank, on_node);
 }
 

@@ -1,4 +1,5 @@
 #include "transport.hpp"
+#include "gpus.hpp"
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -105,6 +106,10 @@ Shared<Transport> MpiTransport::for_grid(std::string const& description) {
         return {};
     return Shared<MpiTransport>(std::in_place, *this,
                                 label.empty() ? join({"grid ", grids_}) : join({label, ".", grids_}));
+}
+
+void MpiTransport::expect_gpu() {
+    finalise_before_gpu();
 }
 
 void const* MpiTransport::native() const {

@@ -22,6 +22,7 @@ public:
     void wait() override;
     Transport& vote(std::uint64_t* ballot) override;
     Shared<Transport> for_grid(std::string const& description) override;
+    void expect_gpu() override;
     void const* native() const override;
     void lock() override { MpiLock::lock(); }
     void unlock() override { MpiLock::unlock(); }

@@ -57,6 +57,8 @@ Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transpor
     if (ranks)
         grid.ranks = agree_on_grid(
             ranks, own != nullptr ? "adopt_grid\n" : join({"make_grid with a split of ", parts, "\n"}), axes);
+    if (ranks && grid.is_gpu())
+        ranks->expect_gpu();
     for (auto const& axis : axes) {
         check_axis(grid.dimensions, axis);
         grid.axes[grid.dimensions] = axis;

@@ -71,7 +71,8 @@ GpuDescription describe_gpu(DeviceProperties const& device) {
 
 /// Single steps lead until a trial shows that a fused kernel is faster.
 std::vector<Candidate> gpu_candidates(GpuModel const& model, int limit) {
-    std::vector<Candidate> candidates{{.predicted = model.predict({}).seconds, .timed_steps = 4}};
+    // A runtime loads each compiled-in kernel at its first launch, which must not count against single steps.
+    std::vector<Candidate> candidates{{.predicted = model.predict({}).seconds, .warming_steps = 2, .timed_steps = 4}};
     try {
         for (auto const& [tiles, seconds, bound] : model.compiled_candidates(limit))
             candidates.push_back({{tiles, usual_for_fusing}, seconds});

@@ -36,10 +36,13 @@ measure() {
         sed -nuE 's|^([^/ ]+).* (ratio [0-9].*)|\1: \2|p; s|^([^/ ]+).*(ERROR.*)|\1: \2|p' >&3
 }
 
+# The portability layer goes first, so that its result is there even if the rest takes too long to build.
 conformance() {
     local status=0
+    build cuda_conformance || status=1
+    run_tests --tests-regex '^cuda_conformance$' || status=1
     build cuda_tests || status=1
-    run_tests --exclude-regex '^example_' && return "$status"
+    run_tests --exclude-regex '^(example_|cuda_conformance$)' && return "$status"
 }
 
 figures() {

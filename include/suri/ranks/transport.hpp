@@ -47,8 +47,10 @@ public:
     /// returns null, the grid shares this transport. All ranks call it.
     virtual Shared<Transport> for_grid(std::string const& /*description*/) { return {}; }
 
-    /// Tells the transport that a GPU with this kind of memory is in use. Returns whether transfers can take addresses
-    /// in that memory.
+    /// Tells the transport that a GPU's runtime has started.
+    virtual void expect_gpu() {}
+
+    /// Says whether transfers can take addresses in this kind of device memory.
     virtual bool reaches(std::string_view memory) const = 0;
 
     /// Returns the address of the MPI communicator, if another library may use it. The transport must be locked during

@@ -78,7 +78,7 @@ public:
     /// library.
     virtual void select_device() {}
     /// Runs the task once to record the kernels that it launches, and queues those `count` times. The task does nothing
-    /// else with the queue, and nor does any other thread meanwhile. A queue that cannot record returns false at once.
+    /// else with the queue. A queue that cannot record returns false at once.
     virtual bool replay(HostTask& /*launches*/, Index /*count*/) { return false; }
 };
 

@@ -59,6 +59,8 @@ private:
 
     std::string input(PassCall const& call, StencilRead const& read, Point const& point) {
         ValueId const value = call.by_slot[read.slot].current;
+        if (pass.stage_of(call).stage->box.empty()) // No halo has been provided for such a stage.
+            return "0";
         if (value == ValueId::none)
             return from_profile(&*argument_at(*pass.stage_of(call).stage, read.slot).field, point, read.offset);
         if (form == Round::inner || read.cases.empty())

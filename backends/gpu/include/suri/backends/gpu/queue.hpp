@@ -8,7 +8,6 @@
 namespace suri::detail::gpu {
 
 class Driver;
-class LaunchGraph;
 
 int device_count(Driver& driver);
 DeviceProperties const& properties(Driver& driver, int device);
@@ -58,7 +57,6 @@ private:
     QueueKind kind_;
     Shared<Tasks> tasks_;
     void* handle_ = nullptr;
-    LaunchGraph* recording_ = nullptr; ///< While this is set, launches go into it.
 };
 
 template <class Api>
