@@ -32,8 +32,8 @@ public:
             if (library_ == nullptr)
                 library_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
         if (library_ == nullptr || symbol("Version") == nullptr)
-            fail({"there is no ", is_amd ? "hipRTC" : "NVRTC", " as \"", names.back(), "\"; name its library in ",
-                  variable});
+            fail({"there is no ", is_amd ? "hipRTC" : "NVRTC", " as \"", names.back(),
+                  "\"; name the file of its library in ", variable});
     }
 
     std::string identity() const {

@@ -245,9 +245,9 @@ suri::jit::Report compile_for(StageState const& stage, GpuDescription const& gpu
 } // namespace suri::detail::jit
 
 suri::jit::Gpu suri::jit::gpu(std::string_view name) {
-    auto const* const known = detail::description_named(name);
+    auto const* const known = detail::description_named(name == "MI250X" ? "MI250" : name);
     if (known == nullptr)
         detail::fail({"there is no description of a GPU \"", name,
-                      "\"; take A100, H100, H200 or MI250, and change its members"});
+                      "\"; take A100, H100, H200 or MI250X, and change the members in which your GPU differs"});
     return *known;
 }

@@ -1,5 +1,5 @@
 // Checks a run's options, and adds what the environment asks for.
-#include <suri/run/run.hpp>
+#include <suri/run/scheduler.hpp>
 
 #include <charconv>
 #include <cstdlib>
@@ -25,14 +25,18 @@ bool asked_to_check_nan() {
     return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
 }
 
+void check_tiles(char const* call, stencil::Tiles const& tiles) {
+    if (auto const& [steps, x, y, z, elements] = tiles; !is_valid(tiles))
+        fail({call, ": the tiles have steps = ", steps, ", a size of ", Vec<3>(x, y, z), " and elements = ", elements,
+              "; no size can be negative, elements must be 1 or more, and the steps go from 0 to 4096"});
+    if (tiles.steps == 0 && tiles != stencil::Tiles{})
+        fail({call, ": the tiles have a shape but no steps; set both, or neither"});
+}
+
 stencil::RunOptions effective_options(stencil::RunOptions options) {
     if (options.fused_steps < 0)
         fail({"run: fused_steps is ", options.fused_steps, "; it must be 1 or more, or 0 for no limit"});
-    if (auto const& [steps, x, y, z, elements] = options.tiles; !is_valid(options.tiles))
-        fail({"run: tiles of ", Vec<3>(x, y, z), " for ", steps,
-              " steps; no size can be negative, elements must be 1 or more, and the steps go from 0 to 4096"});
-    if (options.tiles.steps == 0 && options.tiles != stencil::Tiles{})
-        fail({"run: the tiles have a shape but no steps; set both, or neither"});
+    check_tiles("run", options.tiles);
     options.fused_steps = options.fused_steps > 0 ? options.fused_steps : fused_steps_asked_for();
     options.check_nan |= asked_to_check_nan();
     return options;

@@ -131,6 +131,7 @@ std::vector<stencil::Tiles> GpuModel::shapes(int steps) const {
             stencil::Tiles tiles{steps, section[0] - rim[0], march == 1 ? 0 : section[1] - rim[1], 0, elements};
             if (tiles.x <= 0 || (march == 2 && tiles.y <= 0))
                 continue;
+            tiles = clipped_to_grid(*plan.grid, tiles);
             auto tiling = generator().tiling(tiles, gpu_);
             Prediction best{tiles, HUGE_VAL, ""};
             for (Index parts = 1; parts <= box_.hi[march]; parts += 1 + parts / 4) {

@@ -75,12 +75,18 @@ OverlappedTiling plan_overlapped_tiling(Plan const& plan, stencil::Tiles const& 
     return pass_generator_of(plan).tiling(tiles, nearest_description(plan.grid->queue->heap().properties));
 }
 
+stencil::Tiles clipped_to_grid(GridState const& grid, stencil::Tiles const& tiles) {
+    auto const size = min(size_of(tiles), grid.cells() + 1);
+    return {tiles.steps, size[0], size[1], grid.dimensions == 3 ? size[2] : 0, tiles.elements};
+}
+
 stencil::Tiles fit_overlapped_tiles(Plan const& plan, stencil::Tiles tiles, GpuDescription const& gpu,
                                     Index shared_bytes) {
     // With more threads, each would have fewer than 128 registers.
     constexpr Index most_threads = 512;
     constexpr int most_elements = 16;
     auto const& grid = *plan.grid;
+    tiles = clipped_to_grid(grid, tiles);
     tiles.elements = lesser(tiles.elements, most_elements);
     for (tiles.steps = lesser(tiles.steps, most_calls_in_pass / static_cast<int>(calls_in_step(plan)));
          tiles.steps > 0;) {

@@ -24,6 +24,10 @@ struct Smear {
     }
 };
 
+struct FarAcross {
+    SURI_FN constexpr void operator()(auto T, auto slab) const { next(T) = T() + slab(0, -3, 0) + slab(0, 3, 0); }
+};
+
 struct Total {
     SURI_FN constexpr void operator()(auto total, auto T) const { next(total) = T; }
 };
@@ -70,6 +74,17 @@ TEST_CASE("inner, side and general rounds meet without a seam", "[fused]") {
         CAPTURE(seed);
         CHECK((result({.tiles = {2, 8, 9, 14, 3}}) == result({.fused_steps = 1})));
     }
+}
+
+TEST_CASE("a stage with an empty region reads nothing, not even a slab that has no halo for it", "[fused]") {
+    auto const grid = st::make_grid<Gpu>(axis(20), axis(6), axis(4));
+    auto const T = noisy(st::make_field<double>(grid, "T", st::even()), 1);
+    auto const before = bits_of(T);
+    auto const slab = st::make_field<double>(grid, "slab", st::along_xy, st::even());
+    auto const step = st::make_step(st::stage(FarAcross{}, within(T, {{3, 0, 0}, {3, 6, 4}}), slab));
+    check_message(st::explanation(step, {.tiles = {2}}), {"2 steps in a pass"});
+    st::run(step, 2, {.tiles = {2}});
+    CHECK((bits_of(T) == before));
 }
 
 TEST_CASE("a generated stage is fused with its own rounding", "[fused]") {
@@ -126,6 +141,8 @@ TEST_CASE("explain and compile_for say what a GPU does not fuse", "[fused]") {
     check_message(st::explanation(sums, {.tiles = {2}}), {"Total\" has a reduction"});
     CHECK_ERROR(jit::compile_for(sums, jit::gpu("H100")), "cannot be fused", "has a reduction");
     CHECK_ERROR(jit::compile_for(st::make_step(diffuse), jit::gpu("H100"), {2, -1}), "negative");
+    CHECK_ERROR(jit::compile_for(st::make_step(diffuse), jit::gpu("MI250X"), {.x = 4}), "compile_for", "no steps");
+    check_message(st::explanation(st::make_step(diffuse), {.tiles = {2, 1000, 1000}}), {"in tiles of {9, 9}"});
     auto const line = st::make_field<double>(st::make_grid<Gpu>(axis(8)), "line", st::even());
     check_message(st::explanation(st::make_step(st::stage(Diffuse{}, line, 0.1))), {"two or three axes"});
 }

@@ -65,9 +65,10 @@ Report compile_for(stencil::Stage<Acc, Signature> const& stage, Gpu const& targe
 /// Without `tiles`, it takes the model's choice. Throws if the step cannot be fused, or if that GPU's compiler is
 /// missing.
 template <Backend Acc, class... Signatures>
-    requires(Acc::shape == Shape::gpu)
 FusedReport compile_for(stencil::Step<Acc, Signatures...> const& step, Gpu const& target,
                         stencil::Tiles const& tiles = {}) {
+    static_assert(Acc::shape == Shape::gpu,
+                  "compile_for needs a step of a GPU's grid; without a GPU, make the grid with AccFibers");
     return detail::jit::compile_for(*detail::state_of(step), target, tiles);
 }
 

@@ -10,7 +10,7 @@ namespace jit {
 /// Holds what the cost model knows of a GPU.
 using Gpu = detail::GpuDescription;
 
-/// Returns the description of an "A100", "H100", "H200" or "MI250". Throws for any other name.
+/// Returns the description of an "A100", "H100", "H200" or "MI250X", also called "MI250". Throws for any other name.
 Gpu gpu(std::string_view name);
 
 /// Says how a stage is cut into sections, which are kernels on a GPU, and loops over a short row on a CPU. No result

@@ -8,6 +8,9 @@
 
 namespace suri::detail {
 
+/// Throws unless a user may give these tiles to `call`.
+void check_tiles(char const* call, stencil::Tiles const& tiles);
+
 /// Says why a run with these options must take its steps one at a time. The text is empty if it may fuse them.
 std::string obstacle_to_fusing(Plan const& plan, stencil::RunOptions const& options);
 

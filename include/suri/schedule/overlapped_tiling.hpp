@@ -17,6 +17,9 @@ PassGenerator& pass_generator_of(Plan const& plan);
 /// Plans a pass for the grid's own device.
 OverlappedTiling plan_overlapped_tiling(Plan const& plan, stencil::Tiles const& tiles);
 
+/// Returns tiles that are no larger than the grid with its wall faces.
+stencil::Tiles clipped_to_grid(GridState const& grid, stencil::Tiles const& tiles);
+
 /// Shrinks the tile, and then lowers the steps, until they fit the grid, and a block with this much shared memory.
 stencil::Tiles fit_overlapped_tiles(Plan const& plan, stencil::Tiles tiles, GpuDescription const& gpu,
                                     Index shared_bytes);

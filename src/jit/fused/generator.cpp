@@ -5,7 +5,7 @@
 #include <suri/grid/storage.hpp>
 #include <suri/jit/inspect.hpp>
 #include <suri/run/points.hpp>
-#include <suri/schedule/model.hpp>
+#include <suri/run/scheduler.hpp>
 #include <suri/schedule/overlapped_tiling.hpp>
 
 #include <algorithm>
@@ -195,8 +195,7 @@ private:
 
 suri::jit::FusedReport compile_for(Plan const& plan, GpuDescription const& gpu, stencil::Tiles const& given) {
     check_description(gpu);
-    if (!is_valid(given))
-        fail({"compile_for: the tiles have a negative size, no elements, or more than 4096 steps"});
+    check_tiles("compile_for", given);
     if (auto const obstacle = obstacle_to_fusing(plan); !obstacle.empty())
         fail({"compile_for: the step cannot be fused, since ", obstacle});
     FusedKernels kernels(plan, true);

@@ -7,6 +7,7 @@
 #include <suri/schedule/exchanges.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 
 namespace suri::detail {
@@ -82,6 +83,8 @@ std::string timing_of(double seconds) {
 }
 
 std::string timing_of(Prediction const& prediction) {
+    if (prediction.seconds == HUGE_VAL)
+        return join({"slow, since it exceeds ", prediction.bound, "; take fewer steps, or smaller tiles"});
     return join({timing_of(prediction.seconds), ", bound by ", prediction.bound});
 }
 
@@ -117,17 +120,20 @@ std::string describe_trials(Tuner const& tuner, GridState const& grid) {
 std::string describe_tiles(GridState const& grid, stencil::Tiles const& tiles) {
     auto const& [steps, x, y, z, elements] = tiles;
     return join({steps, steps == 1 ? " step" : " steps", " in a pass, in tiles of ", on_grid(grid, {x, y, z}),
-                 grid.is_gpu() ? join({", ", elements, " points for each thread"}) : ", where 0 is a whole axis"});
+                 grid.is_gpu() ? join({", ", elements, elements == 1 ? " point" : " points", " for each thread"})
+                               : ", where 0 is a whole axis"});
 }
 
 /// Says why a GPU that could fuse has timed no fused steps.
-std::string describe_untried(Model const& model, int limit) {
+std::string describe_untried(Model const& model, int limit, stencil::RunOptions const& options) {
     auto const candidates = model.candidates(limit);
     if (candidates.size() == 1)
         return "fusing would save too little";
-    return join({"no trial has yet shown a gain\n  trials begin once the runs add up to ", steps_before_trials(model),
-                 " steps, and fusing ", candidates[1].tiles.steps, " may then give ",
-                 timing_of(candidates[1].seconds)});
+    return join({"no trial has yet shown a gain\n  trials begin ",
+                 tuning_path(options.tuning_file).empty()
+                     ? join({"once the runs add up to ", steps_before_trials(model), " steps"})
+                     : "with the next run, unless the tuning file has a schedule",
+                 "; fused steps may then give ", timing_of(candidates[1].seconds)});
 }
 
 std::string describe_schedule(Kernels const& kernels, Plan const& plan, stencil::RunOptions const& options) {
@@ -152,7 +158,7 @@ std::string describe_schedule(Kernels const& kernels, Plan const& plan, stencil:
                      !obstacle.empty()  ? obstacle
                      : has_tiles        ? "the tiles do not fit"
                      : tuner != nullptr ? "that has been the fastest"
-                     : grid.is_gpu()    ? describe_untried(model, given.steps)
+                     : grid.is_gpu()    ? describe_untried(model, given.steps, options)
                                         : "fusing would save too little",
                      timings});
     return join(
