@@ -61,14 +61,14 @@ Report compile_for(stencil::Stage<Acc, Signature> const& stage, Gpu const& targe
     return detail::jit::compile_for(*detail::state_of(stage), target);
 }
 
-/// Compiles the kernel that fuses a step of a GPU backend or of `AccFibers`, for a GPU that need not be present.
+/// Compiles the kernel that fuses a step of a real or a simulated GPU, for a GPU that need not be present.
 /// Without `tiles`, it takes the model's choice. Throws if the step cannot be fused, or if that GPU's compiler is
 /// missing.
 template <Backend Acc, class... Signatures>
 FusedReport compile_for(stencil::Step<Acc, Signatures...> const& step, Gpu const& target,
                         stencil::Tiles const& tiles = {}) {
     static_assert(Acc::shape == Shape::gpu,
-                  "compile_for needs a step of a GPU's grid; without a GPU, make the grid with AccFibers");
+                  "compile_for needs a step of a GPU's grid; without a GPU, make the grid on the simulated one");
     return detail::jit::compile_for(*detail::state_of(step), target, tiles);
 }
 

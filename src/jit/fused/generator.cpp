@@ -64,21 +64,22 @@ public:
     }
 
     OverlappedTiling tiling(stencil::Tiles const& tiles, GpuDescription const& gpu) override {
-        auto made = layout_of(tiles, gpu).tiling;
-        if (auto const known = kernels_.find(shape_of(tiles));
-            known != kernels_.end() && known->second.cost.is_compiled)
-            made.cost = known->second.cost;
+        auto const known = kernels_.find(shape_of(tiles));
+        if (known == kernels_.end())
+            return layout_of(tiles, gpu).tiling;
+        auto made = known->second.tiling;
+        made.tile[made.march_axis] = tile_along(*plan_.grid, tiles, made.march_axis);
         return made;
     }
 
     void compile(stencil::Tiles const& tiles, GpuDescription const& gpu) override {
         auto& kernel = kernel_for(tiles, gpu);
-        if (kernel.cost.is_compiled || (launcher_.load == nullptr && !for_other_gpu_))
+        if (kernel.tiling.cost.is_compiled || (launcher_.load == nullptr && !for_other_gpu_))
             return;
         kernel.image = compile_for_gpu(
             kernel.source.text, for_other_gpu_ ? std::string(gpu.architecture) : launcher_.architecture(*plan_.grid),
             {fused_kernel_name});
-        kernel.cost = cost_of(kernel.image, kernel.tiling.cost);
+        kernel.tiling.cost = cost_of(kernel.image, kernel.tiling.cost);
     }
 
     void load(stencil::Tiles const& tiles) override {
@@ -93,9 +94,7 @@ public:
     void launch(stencil::Tiles const& tiles, Box<3> const& box, FrozenValues const& frozen) override {
         auto const& kernel = kernels_.at(shape_of(tiles));
         auto tiling = kernel.tiling;
-        Index const given = size_of(tiles)[tiling.march_axis];
-        Index const planes = box.extents()[tiling.march_axis];
-        Index const length = tiling.tile[tiling.march_axis] = given == 0 ? planes : lesser(given, planes);
+        Index const length = tiling.tile[tiling.march_axis] = tile_along(*plan_.grid, tiles, tiling.march_axis);
         auto const reach = tiling.reach(box);
         auto const inner = intersection(reach, tiling.inner);
         auto const blocks = tiling.blocks(box);
@@ -137,7 +136,6 @@ private:
         OverlappedTiling tiling;
         PassSource source;
         GpuImage image{};
-        PassCost cost{};
         std::unique_ptr<HostLibrary> library{};
         void const* entry = nullptr;
     };

@@ -1,6 +1,8 @@
 // Shares a pass's values between registers and shared memory, and estimates what the kernel will cost.
 #include "layout.hpp"
 
+#include <suri/schedule/overlapped_tiling.hpp>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -13,9 +15,7 @@ void choose_block(OverlappedTiling& tiling, Pass const& pass, stencil::Tiles con
     tiling.tile = tiling.threads = tiling.patch = Vec<3>::all(1);
     tiling.patch[pass.march_axis - 1] = tiles.elements;
     for (int axis = 0; axis < grid.dimensions; ++axis) {
-        Index const given = size_of(tiles)[axis];
-        Index const most = grid.axes[axis].cells + 1;
-        tiling.tile[axis] = given == 0 ? most : lesser(given, most);
+        tiling.tile[axis] = tile_along(grid, tiles, axis);
         Index const section =
             lesser(tiling.tile[axis] + pass.rim.below[axis] + pass.rim.above[axis], pass.domain.extents()[axis]);
         if (axis != pass.march_axis)
@@ -60,9 +60,8 @@ Index place_value(PassLayout& layout, ValueId id, bool has_async_loads) {
         placed.ring = add_ring(layout, oldest - placed.published_age + 1, std::ssize(placed.published), padding, bytes);
     }
     if (value.is_loaded && !value.uses.empty()) {
-        int const mode = std::getenv("AHEAD") ? std::atoi(std::getenv("AHEAD")) : 2;
-        bool const is_async = has_async_loads && bytes >= 4 && mode > 0;
-        placed.ahead = is_async ? mode : 1;
+        bool const is_async = has_async_loads && bytes >= 4; // No asynchronous copy is smaller.
+        placed.ahead = is_async ? 2 : 1;
         if (is_async)
             placed.arrivals = add_ring(layout, placed.ahead + 1, layout.elements(), 0, bytes);
     }
@@ -70,6 +69,11 @@ Index place_value(PassLayout& layout, ValueId id, bool has_async_loads) {
 }
 
 } // namespace
+
+Index tile_along(GridState const& grid, stencil::Tiles const& tiles, int axis) {
+    Index const given = size_of(clipped_to_grid(grid, tiles))[axis];
+    return given == 0 ? grid.axes[axis].cells + 1 : given;
+}
 
 PassLayout::PassLayout(Pass const& of, stencil::Tiles const& tiles, GpuDescription const& gpu)
     : pass(of), patch_axis(of.march_axis - 1),

@@ -36,6 +36,9 @@ struct ValueLayout {
     Ring arrivals{};
 };
 
+/// Returns how many points a block writes along one of the grid's axes.
+Index tile_along(GridState const& grid, stencil::Tiles const& tiles, int axis);
+
 struct PassLayout {
     PassLayout(Pass const& of, stencil::Tiles const& tiles, GpuDescription const& gpu);
 
