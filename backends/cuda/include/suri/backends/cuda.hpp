@@ -25,6 +25,12 @@ constexpr bool is_rejected_lambda() {
 }
 #endif
 
+/// Any kernel fits a block of 256 threads. Told of that size alone, ptxas would spill a few registers to fit more
+/// blocks.
+template <class Kernel>
+concept NeedsBounds =
+    HasLaunchBounds<Kernel> && (Kernel::launch_bounds.min_blocks > 0 || Kernel::launch_bounds.max_threads > 256);
+
 /// This is the table that <suri/backends/gpu/backend.hpp> describes.
 struct Api {
     static constexpr std::string_view name = "cuda";
@@ -43,7 +49,7 @@ struct Api {
                                        Args...>);
         else if constexpr (HasRestricted<Kernel>)
             return reinterpret_cast<void const*>(&gpu::restricted_entry<0, 0, Kernel, Args...>);
-        else if constexpr (HasLaunchBounds<Kernel>)
+        else if constexpr (NeedsBounds<Kernel>)
             return reinterpret_cast<void const*>(
                 &gpu::bounded_entry<Kernel::launch_bounds.max_threads, Kernel::launch_bounds.min_blocks, Kernel,
                                     Args...>);
