@@ -203,10 +203,10 @@ Shared<StageState> StageFactory::stencil(std::string const& name, Expressions& e
         (points >= worth_compiling ? is_thick || points >= 16 * worth_compiling
                                    : is_thick && runs_with == suri::autodiff::Code::generated))
         return jit::generate_stage(*stage, assembly.graph,
-                                   {nullptr,
-                                    {in_float, false, backend_table.has_fma,
-                                     in_float ? backend_table.float_lanes : backend_table.double_lanes},
-                                    backend_table.launcher,
+                                   {{nullptr,
+                                     {in_float, false, backend_table.has_fma,
+                                      in_float ? backend_table.float_lanes : backend_table.double_lanes},
+                                     backend_table.launcher},
                                     {}});
 #endif
     return stage;

@@ -42,7 +42,7 @@ namespace detail::jit {
 
 std::string source_of(StageState const& stage);
 suri::jit::Report compile_for(StageState const& stage, GpuDescription const& gpu);
-suri::jit::FusedReport compile_for(Plan const& plan, GpuDescription const& gpu, stencil::Tiles const& tiles);
+suri::jit::FusedReport compile_for(Plan const& plan, GpuDescription const& gpu, stencil::Tiles const& given);
 
 } // namespace detail::jit
 

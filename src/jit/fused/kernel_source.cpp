@@ -61,7 +61,7 @@ private:
         ValueId const value = call.by_slot[read.slot].current;
         if (pass.stage_of(call).stage->box.empty()) // No halo has been provided for such a stage.
             return "0";
-        if (value == ValueId::none)
+        if (value == no_value)
             return from_profile(&*argument_at(*pass.stage_of(call).stage, read.slot).field, point, read.offset);
         if (form == Round::inner || read.cases.empty())
             return fetch(value, point, read.offset);
@@ -319,10 +319,10 @@ private:
             auto const result = variable(slot.result, point.element, 0);
             operands += join({", ", result});
             if (argument.evolves) {
-                auto const carry = slot.new_carry != ValueId::none ? variable(slot.new_carry, point.element, 0)
-                                                                   : join({"carry", number});
-                line({slot.new_carry != ValueId::none ? "" : join({name_of(argument.field->type), " "}), carry, " = ",
-                      slot.carry != ValueId::none ? fetch(slot.carry, point) : "0", ";"});
+                auto const carry =
+                    slot.new_carry != no_value ? variable(slot.new_carry, point.element, 0) : join({"carry", number});
+                line({slot.new_carry != no_value ? "" : join({name_of(argument.field->type), " "}), carry, " = ",
+                      slot.carry != no_value ? fetch(slot.carry, point) : "0", ";"});
                 operands += join({", ", fetch(slot.current, point), ", ", fetch(slot.previous, point), ", ", carry});
             }
             if (auto const test = lies_in(point, argument.region, argument.field->owned()); !test.empty())
@@ -334,7 +334,7 @@ private:
     /// Does for one point what `ApplyWeights` does.
     void write_points(PassCall const& call, Point const& point) {
         auto const& slot = call.by_slot[0];
-        bool const injects = slot.result != ValueId::none;
+        bool const injects = slot.result != no_value;
         auto const value = fetch(slot.current, point);
         if (injects)
             line({variable(slot.result, point.element, 0), " = ", value, ";"});

@@ -44,7 +44,7 @@ public:
     explicit Flow(Pass& pass) : pass_(pass) {
         for (auto const& planned : pass.plan.fields)
             if (spans_all(planned.field->location))
-                buffers_[planned.field] = {add_value({planned.field, true}), ValueId::none, ValueId::none};
+                buffers_[planned.field] = {add_value({planned.field, true}), no_value, no_value};
     }
 
     void add(int number, int step) {
@@ -64,7 +64,7 @@ public:
             HaloWidths growth;
             for (auto const& slot : pass_.calls[index].by_slot)
                 for (ValueId const output : {slot.result, slot.new_carry})
-                    growth = output != ValueId::none ? wider(growth, pass_.values[output].need) : growth;
+                    growth = output != no_value ? wider(growth, pass_.values[output].need) : growth;
             for (auto const& [value, offset] : reads_[index]) {
                 auto& need = pass_.values[value].need;
                 need = wider(need, {growth.below - offset, growth.above + offset});
@@ -118,7 +118,7 @@ private:
         }
         for (auto const& [slot, offset, cases] : described.reads) {
             ValueId const value = call.by_slot[slot].current;
-            if (value != ValueId::none)
+            if (value != no_value)
                 reads.emplace_back(value, offset);
             for (auto const& near_wall : cases)
                 if (near_wall.reflection.scale != 0)

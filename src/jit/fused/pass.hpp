@@ -38,7 +38,9 @@ struct PassStage {
 /// `for_real_gpu` gives the stencils a real GPU's arithmetic, even if their backend has another.
 std::vector<PassStage> analyse_stages(Plan const& plan, bool for_real_gpu);
 
-enum class ValueId : int { none = -1 };
+enum class ValueId : int {};
+
+inline constexpr ValueId no_value{-1};
 
 struct PassValue {
     struct Use {
@@ -57,11 +59,11 @@ struct PassValue {
 struct PassCall {
     /// These are the values that belong to one argument of the stage.
     struct Slot {
-        ValueId current = ValueId::none;
-        ValueId previous = ValueId::none;
-        ValueId carry = ValueId::none;
-        ValueId result = ValueId::none;
-        ValueId new_carry = ValueId::none;
+        ValueId current = no_value;
+        ValueId previous = no_value;
+        ValueId carry = no_value;
+        ValueId result = no_value;
+        ValueId new_carry = no_value;
     };
 
     int stage;
