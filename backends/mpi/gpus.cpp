@@ -21,7 +21,7 @@ bool mpich_reaches(int kind) {
 }
 #endif
 
-std::string_view setting(char const* name) {
+std::string_view environment(char const* name) {
     char const* const text = std::getenv(name);
     return text != nullptr ? text : "";
 }
@@ -30,13 +30,13 @@ std::string_view setting(char const* name) {
 /// cannot then open each other's GPU memory.
 char const* slurm_binding() {
     auto const has = [](char const* name, char const* part) {
-        return setting(name).find(part) != std::string_view::npos;
+        return environment(name).find(part) != std::string_view::npos;
     };
     if (has("SLURM_GRES_FLAGS", "allow-task-sharing") || has("SLURM_GPU_BIND", "none") ||
         has("SLURM_TRES_BIND", "gpu:none") || has("SLURM_TRES_BIND", "gpu:verbose,none"))
         return nullptr;
     for (char const* const name : {"SLURM_GPUS_PER_TASK", "SLURM_GPU_BIND", "SLURM_NTASKS_PER_GPU"})
-        if (!setting(name).empty())
+        if (!environment(name).empty())
             return name;
     for (char const* const name : {"SLURM_TRES_BIND", "SLURM_TRES_PER_TASK"})
         if (has(name, "gpu"))
@@ -67,7 +67,7 @@ bool is_gpu_aware([[maybe_unused]] std::string_view memory) {
 }
 
 bool sends_directly(bool is_aware, int rank, int ranks_on_node) {
-    auto const staging = setting("SURI_MPI_STAGING");
+    auto const staging = environment("SURI_MPI_STAGING");
     if (!is_aware || staging == "1")
         return false;
     char const* const binding = staging == "0" || ranks_on_node == 1 ? nullptr : slurm_binding();

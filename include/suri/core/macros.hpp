@@ -44,9 +44,9 @@
 /// Makes HIP's compiler finish computing a number here. It would otherwise move the arithmetic into a later branch that
 /// uses the number, and keep all the loads for it in registers until then.
 #ifdef __HIP_DEVICE_COMPILE__
-#define SURI_COMPUTE_HERE(number) asm volatile("" : : "v"(number))
+#define SURI_DETAIL_COMPUTE_HERE(number) asm volatile("" : : "v"(number))
 #else
-#define SURI_COMPUTE_HERE(number) static_cast<void>(0)
+#define SURI_DETAIL_COMPUTE_HERE(number) static_cast<void>(0)
 #endif
 
 /// Marks a deduction guide as usable in kernels. clang would otherwise treat it as a host function.

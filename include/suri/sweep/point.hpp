@@ -71,7 +71,7 @@ public:
         if constexpr (C != Caching::fills)
             keep(slot, value);
         if constexpr (W == 1 && footprint_of<S>.large())
-            SURI_COMPUTE_HERE(value[0]);
+            SURI_DETAIL_COMPUTE_HERE(value[0]);
     }
 
     template <class Node>
