@@ -48,8 +48,8 @@ SURI_FN void zip_members(First& first, Second& second, Visit const& visit) {
 } // namespace detail
 
 /// Makes a buffer of `count` elements for each member of the record, with undefined contents.
-template <template <template <class> class> class Record, Place P = Place::device, Backend Acc>
-Soa<Record, Acc, P> alloc_soa(Queue<Acc> const& queue, AllocOptions const& options, Integer auto count) {
+template <template <template <class> class> class Record, Place P = Place::device, Backend Acc, Integer Count>
+Soa<Record, Acc, P> alloc_soa(Queue<Acc> const& queue, AllocOptions const& options, Count count) {
     Soa<Record, Acc, P> soa{};
     detail::with_all_members(soa, [&]<class... Column>(Column&... buffers) {
         ((buffers = alloc<typename Column::Element, P>(queue, options, count)), ...);
@@ -57,8 +57,8 @@ Soa<Record, Acc, P> alloc_soa(Queue<Acc> const& queue, AllocOptions const& optio
     return soa;
 }
 
-template <template <template <class> class> class Record, Place P = Place::device, Backend Acc>
-Soa<Record, Acc, P> alloc_soa(Queue<Acc> const& queue, Integer auto count) {
+template <template <template <class> class> class Record, Place P = Place::device, Backend Acc, Integer Count>
+Soa<Record, Acc, P> alloc_soa(Queue<Acc> const& queue, Count count) {
     return alloc_soa<Record, P>(queue, AllocOptions{}, count);
 }
 
