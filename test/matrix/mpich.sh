@@ -8,7 +8,7 @@ apt_get install g++ gfortran cmake ninja-build libboost-dev libboost-context-dev
     mpich libmpich-dev libhdf5-mpich-dev
 cmake --preset release -DSURI_SEPARATE_SOURCES=OFF
 has_tests build/release ranks ranks_survival ranks_fortran_host
-cmake --build build/release --target ranks faults examples
+cmake --build build/release --target ranks faults end_before_gpu examples
 gcc -O2 -shared -fPIC test/matrix/yield_when_idle.c -o /yield.so
 LD_PRELOAD=/yield.so ctest --preset release --label-regex ranks
 
