@@ -48,9 +48,12 @@ suri_add_library(stencil
         grid/grid_state.cpp
         grid/host_copies.cpp
         grid/layout.cpp
+        grid/metric_field.cpp
         grid/names.cpp
         grid/scalar.cpp
         grid/storage.cpp
+        grid/stretched.cpp
+        grid/wall_weights.cpp
         grid/wrapped.cpp
         boundary/cpu_fill.cpp
         boundary/ghosts.cpp
@@ -97,17 +100,22 @@ suri_add_library(stencil
         run/host/gather.cpp
         run/host/slabs.cpp
         run/host/wrap.cpp
-        run/integrators.cpp
+        run/integrators/integrators.cpp
+        run/integrators/rate_sum.cpp
+        run/integrators/schemes.cpp
+        run/iterate.cpp
         run/options.cpp
         run/points/interpolation.cpp
         run/points/point_action.cpp
         run/points/receivers.cpp
         run/points/sources.cpp
+        run/reductions/columns.cpp
         run/reductions/reduce.cpp
         run/reductions/totals.cpp
         run/run.cpp
         run/run_stage.cpp
-        run/scheduler.cpp)
+        run/scheduler.cpp
+        run/time_levels.cpp)
 
 # Its sums are exact only if they are computed as written.
 set_source_files_properties(sweep/cpu/binned_accumulator.cpp PROPERTIES COMPILE_OPTIONS -fno-fast-math)

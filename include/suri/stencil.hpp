@@ -12,6 +12,7 @@
 #include <suri/grid/vector_field.hpp>
 #include <suri/run/access.hpp>
 #include <suri/run/assign.hpp>
+#include <suri/run/columns.hpp>
 #include <suri/run/explain.hpp>
 #include <suri/run/gather.hpp>
 #include <suri/run/halos.hpp>
@@ -19,9 +20,11 @@
 #include <suri/run/iterate.hpp>
 #include <suri/run/points.hpp>
 #include <suri/run/reduce.hpp>
+#include <suri/run/time_levels.hpp>
 #include <suri/run/timeline.hpp>
 #include <suri/run/wall_functors.hpp>
 #include <suri/run/wrap.hpp>
-#include <suri/stencil/advection.hpp>
+#include <suri/stencil/reconstruction.hpp>
+
 #include <suri/stencil/indices.hpp>
 #include <suri/suri.hpp>

@@ -1,5 +1,6 @@
 // Turns a footprint and the fields that it applies to into a stage's plain data, or into an error.
 #include <suri/analysis/stage_state.hpp>
+#include <suri/grid/metric.hpp>
 #include <suri/grid/wrapped.hpp>
 
 #include <algorithm>
@@ -18,8 +19,9 @@ void require_cells(StageState const& stage, FieldState const& field, int axis, I
 /// Says whether some of the stage's fields hold floats, and a float can hold the values of all its fields.
 bool fits_floats(StageState const& stage) {
     auto const holds = [&](ElementType type) {
-        return std::ranges::any_of(
-            stage.arguments, [&](Argument const& argument) { return argument.field && argument.field->type == type; });
+        return std::ranges::any_of(stage.arguments, [&](Argument const& argument) {
+            return argument.field && !argument.field->is_metric() && argument.field->type == type;
+        });
     };
     return holds(ElementType::float32) && !holds(ElementType::float64) && !holds(ElementType::int32);
 }
@@ -33,7 +35,7 @@ public:
         stage_.reads = footprint.count;
         stage_.has_non_finite_literal = footprint.has_non_finite_literal;
         stage_.in_float = stage_.code.evaluate == nullptr && fits_floats(stage_) && !needs_double_positions(stage_);
-        check_ranges(footprint.derivative_axes);
+        check_ranges(footprint.derivative_axes | metric_axes());
         for (int i = 0; i < count(); ++i) {
             arguments_[i].evolves = contains(footprint.evolved, i);
             if (contains(footprint.written, i))
@@ -44,12 +46,16 @@ public:
         }
         for (int i = 0; i < footprint.count; ++i)
             add_read(reads[i]);
+        check_stretching(footprint);
+        check_profiles(footprint.position_axes);
+        check_boxes();
         if (stage_.code.fill_cache != nullptr) {
             // Each cached term is computed wherever any of them is used.
             stage_.cached = footprint.cached;
             stage_.cached_offsets = footprint.cached_offsets;
             stage_.halo = stage_.halo + max(0 - footprint.cached_offsets.lo, footprint.cached_offsets.hi - 1);
         }
+        provide_windows(stage_);
     }
 
 private:
@@ -67,10 +73,77 @@ private:
                       remedy});
         double const limit = in_float ? 1e17 : 1e150;
         for (int axis = 0; axis < 3; ++axis)
-            if (double const h = stage_.grid->geometry[axis].spacing;
+            if (double const h = stage_.grid->geometry[axis].narrowest();
                 contains(derivative_axes, axis) && (h > limit || h < 1 / limit))
                 fail({"stage \"", stage_.name, "\" takes derivatives along ", axis_name(axis), ", whose spacing ", h,
                       " is not between ", 1 / limit, " and ", limit, remedy});
+    }
+
+    unsigned metric_axes() const {
+        unsigned axes = 0;
+        for (auto const& argument : stage_.arguments)
+            if (argument.field && argument.field->is_metric() &&
+                Metric::of(argument.field->metric).kind != MetricKind::position)
+                axes |= 1U << Metric::of(argument.field->metric).axis;
+        return axes;
+    }
+
+    /// A handle that was copied to a plain `Field` or `Grid` no longer tells the compiler of its stretched axes.
+    void check_stretching(Summary const& footprint) const {
+        bool const is_swept = stage_.kind == StageState::Kind::stencil;
+        for (int axis = 0; axis < 3; ++axis) {
+            auto const reads_along = [&](Argument const& input) {
+                return is_swept && !input.offsets.empty() && (input.offsets.lo[axis] < 0 || input.offsets.hi[axis] > 1);
+            };
+            if (stage_.grid->is_stretched(axis) && (stage_.stretched_axes >> axis & 1) == 0 &&
+                (contains(footprint.derivative_axes | (is_swept ? footprint.position_axes : 0), axis) ||
+                 std::ranges::any_of(stage_.arguments, reads_along)))
+                fail({"stage \"", stage_.name, "\" works along ", axis_name(axis),
+                      ", which is stretched, but the types of its handles have lost that; keep grids and fields as "
+                      "`auto`"});
+        }
+    }
+
+    /// All that a stage of profiles or slabs reads and writes must be the same along the axes that they lack.
+    void check_profiles(unsigned position_axes) {
+        auto const profile = std::ranges::find_if(stage_.arguments, [](Argument const& argument) {
+            return argument.written && argument.field && !spans_all(argument.field->location);
+        });
+        stage_.writes_profiles = profile != stage_.arguments.end();
+        if (!stage_.writes_profiles)
+            return;
+        auto const refuse = [&](Pieces why) {
+            fail({"stage \"", stage_.name, "\" writes \"", profile->field->name, "\", ", join(why)});
+        };
+        for (auto const& other : stage_.arguments) {
+            if (other.role == Role::reduction)
+                refuse({"which is a profile or a slab, and also has a reduction; use two stages"});
+            for (int axis = 0; axis < stage_.grid->dimensions && other.field; ++axis) {
+                bool const has_axis = spans(profile->field->location, axis);
+                if (other.written && has_axis != spans(other.field->location, axis))
+                    refuse({"and also \"", other.field->name, "\", but only one of them varies along ", axis_name(axis),
+                            "; use two stages"});
+                if (!has_axis && !other.offsets.empty() && spans(other.field->location, axis))
+                    refuse({"which does not vary along ", axis_name(axis), ", but reads \"", other.field->name,
+                            "\", which does; reduce that with sum_into or mean_into first"});
+                if (!has_axis && contains(position_axes, axis))
+                    refuse({"which does not vary along ", axis_name(axis), ", but takes the position along that axis"});
+            }
+        }
+    }
+
+    /// A sweep loads a field at all of its points, so a stage that goes far beyond a box would defeat its purpose.
+    void check_boxes() const {
+        for (auto const& argument : stage_.arguments) {
+            if (!argument.field || !argument.field->support || (!argument.written && argument.offsets.empty()))
+                continue;
+            auto const box = argument.field->all_points();
+            if (intersection(stage_.box, {box.lo - stage_.halo - 1, box.hi + stage_.halo + 1}) != stage_.box &&
+                !stage_.box.empty())
+                fail({"stage \"", stage_.name, "\" computes the points ", describe_box(*stage_.grid, stage_.box),
+                      ", but \"", argument.field->name, "\" exists only ", describe_box(*stage_.grid, box),
+                      "; limit all that the stage writes with within(field, box)"});
+        }
     }
 
     static bool same(Argument const& a, Argument const& b) {
@@ -126,7 +199,8 @@ private:
         }
         for (int axis = 0; axis < 3; ++axis) {
             Index const distance = greater(offset[axis], -offset[axis]);
-            require_cells(stage_, *input.field, axis, distance, distance);
+            if (!input.field->is_metric())
+                require_cells(stage_, *input.field, axis, distance, distance);
             stage_.halo[axis] = greater(stage_.halo[axis], distance);
         }
     }
@@ -139,12 +213,13 @@ private:
 
 bool needs_double_positions(StageState const& stage) {
     constexpr double most_cells = 1 << 15; // This many cells from zero, a float's error reaches 0.002 of a cell.
-    auto const is_far = [&](stencil::Axis const& axis) {
-        return axis.cells > 0 && greater(std::abs(axis.origin), std::abs(axis.origin + axis.length)) / most_cells >
-                                     AxisGeometry::of(axis).spacing;
+    auto const is_far = [&](AxisGeometry const& axis) {
+        return axis.cells > 0 &&
+               greater(std::abs(axis.origin), std::abs(axis.coordinate(axis.cells, true))) / most_cells >
+                   axis.narrowest();
     };
     return fits_floats(stage) && std::ranges::count(stage.arguments, Role::position, &Argument::role) > 0 &&
-           std::ranges::any_of(stage.grid->axes, is_far);
+           std::ranges::any_of(stage.grid->geometry.axes, is_far);
 }
 
 bool add_once(std::vector<AccessExtent>& accesses, AccessExtent const& access) {
@@ -164,8 +239,24 @@ void require_ghosts(StageState& stage, FieldState const& field, int axis, Index 
     stage.ghost_widths.ghosts[axis] = greater(stage.ghost_widths.ghosts[axis], layers);
 }
 
-void add_access(StageState& stage, Argument& input, AccessExtent const& access) {
+void provide_windows(StageState const& stage) {
+    for (auto const& argument : stage.arguments)
+        if (argument.field && !stage.box.empty() && (argument.written || !argument.offsets.empty()))
+            provide_window(*argument.field, {stage.box.lo - stage.halo, stage.box.hi + stage.halo});
+}
+
+void add_access(StageState& stage, Argument& input, AccessExtent access) {
     auto const& field = *input.field;
+    if (field.is_metric())
+        return;
+    for (int axis = 0; axis < 3 && field.support; ++axis) {
+        if (!stage.grid->axes[axis].periodic) { // The storage holds zeros beyond the box, so nothing has to be filled.
+            access.clip.lo[axis] = greater(access.clip.lo[axis], field.support->points.lo[axis]);
+            access.clip.hi[axis] = lesser(access.clip.hi[axis], field.support->points.hi[axis]);
+        }
+    }
+    if (field.support && access.from(access.region).empty())
+        return;
     auto const touched = access.from(access.region);
     auto const points = field.points();
     auto const owned = field.owned();
@@ -200,6 +291,9 @@ void add_access(StageState& stage, Argument& input, AccessExtent const& access) 
                 fail({"stage \"", stage.name, "\" reads \"", field.name, "\" ", depth, depth == 1 ? " cell" : " cells",
                       " beyond the ", side == 0 ? "low " : "high ", axis_name(axis),
                       " wall, where it has no boundary condition; give it one in make_field"});
+            if (field.wall_weights[axis] && depth >= WallWeights::depth)
+                fail({"stage \"", stage.name, "\" reads \"", field.name, "\" ", depth, " cells beyond a wall across ",
+                      axis_name(axis), ", but its condition reaches only ", WallWeights::depth - 1});
             // A ghost's mirror image must be an owned point.
             require_cells(stage, field, axis, depth, depth + (field.has_wall_faces(axis) ? 1 : 0));
             // A periodic axis is filled only on the sides that are read, as a lattice's populations need.

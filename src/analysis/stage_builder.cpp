@@ -1,5 +1,6 @@
 // Collects a stage's arguments, and completes the stages that have no functor.
 #include <suri/analysis/stage_state.hpp>
+#include <suri/grid/metric_field.hpp>
 #include <suri/grid/wrapped.hpp>
 
 #include <algorithm>
@@ -15,6 +16,18 @@ StageBuilder::~StageBuilder() = default;
 
 Shared<BoxAction> Action::freeze(StageState const& stage) {
     fail({"stage \"", stage.name, "\" cannot be fused"});
+}
+
+bool is_tick(StageState const& stage) {
+    double const* const residue = scalar_of(stage.grid, GridScalar::time_residue)->data;
+    return std::ranges::any_of(stage.arguments, [&](Argument const& argument) {
+        return argument.written && argument.scalar && argument.scalar->data == residue;
+    });
+}
+
+void rotate_buffers(StageState const& rotation) {
+    for (std::size_t nth = 1; nth < rotation.arguments.size(); ++nth)
+        std::swap(rotation.arguments[nth - 1].field->buffers[0], rotation.arguments[nth].field->buffers[0]);
 }
 
 void StageBuilder::on_grid(Shared<GridState> const& grid, std::string_view owner) {
@@ -34,6 +47,22 @@ Argument& StageBuilder::add(Role role, double number) {
 Argument& StageBuilder::add(FieldPart const& field) {
     on_grid(field->grid, join({"\"", field->name, "\""}));
     return stage_->arguments.emplace_back(Argument{.role = Role::field, .field = field, .region = field.region});
+}
+
+void StageBuilder::add_swept(FieldPart const& field, bool expects_box) {
+    if (field->support && !expects_box)
+        fail({"stage \"", stage_->name, "\": \"", field->name,
+              "\" exists only in a box, but its handle's type has lost that; keep the handle as `auto`"});
+    add(field);
+}
+
+void StageBuilder::add_metrics(int axes, int const* keys, int count, bool in_float) {
+    stage_->stretched_axes = axes;
+    if (std::ssize(stage_->arguments) + count > max_slots)
+        fail({"stage \"", stage_->name, "\" has ", std::ssize(stage_->arguments), " arguments and ", count,
+              " coefficients of stretched axes, but there is room for ", max_slots, "; split it"});
+    for (int nth = 0; nth < count; ++nth)
+        add(make_metric_field(stage_->grid, Metric::of(keys[nth]), in_float));
 }
 
 Argument& StageBuilder::add(Shared<ScalarState> const& scalar) {

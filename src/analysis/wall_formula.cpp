@@ -1,6 +1,8 @@
 // Keeps the description of a wall's functor with its boundary condition.
 #include <suri/analysis/wall_formula.hpp>
 
+#include <algorithm>
+
 namespace suri::detail {
 
 namespace {
@@ -15,6 +17,10 @@ Shared<WallFormula> make_wall_formula(Shared<StageState> const& stage, stencil::
     WallFormula formula{&*stage->grid, location, false};
     for (auto const& argument : stage->arguments)
         formula.reads_distributed_fields |= argument.field && spans_all(argument.field->location);
+    auto const is_itself = [](Argument const& argument) { return argument.role == Role::field && !argument.field; };
+    for (auto const& argument : stage->arguments)
+        if (argument.field && argument.field->is_metric() && std::ranges::any_of(stage->arguments, is_itself))
+            formula.takes_itself_for_cells |= 1 << Metric::of(argument.field->metric).axis;
     return Shared<DescribedWallFormula>(std::in_place, formula, stage);
 }
 

@@ -4,6 +4,7 @@
 
 #include <suri/analysis/wall_formula.hpp>
 #include <suri/autodiff/rules.hpp>
+#include <suri/run/columns.hpp>
 
 #include <algorithm>
 
@@ -20,7 +21,8 @@ Activity::Activity(std::vector<TracedStage> const& stages, std::vector<Quantity>
                 for (auto const& source : sources_of(group.expressions, assignment.value))
                     if (!source.is_frozen)
                         link(source.of, assignment.to.identity() ? assignment.to : quantity_of(stage->arguments[0]));
-        if (rules_of(*stage) && !rules_of(*stage)->is_frozen)
+        if (rules_of(*stage) ? !rules_of(*stage)->is_frozen
+                             : stage->kind == StageState::Kind::rotation || stage->attachments.get<ColumnOperation>())
             for (auto const& output : stage->arguments)
                 for (auto const& input : stage->arguments)
                     if (output.written)

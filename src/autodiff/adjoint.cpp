@@ -6,6 +6,7 @@
 #include "wall_adjoints.hpp"
 
 #include <suri/autodiff/linearised.hpp>
+#include <suri/run/columns.hpp>
 
 #include <algorithm>
 
@@ -108,6 +109,33 @@ public:
         }
     }
 
+    /// A reduction spreads each result's derivative over its column. A cumulative sum runs from the other end.
+    void of_columns(StageState const& stage) {
+        auto const& to = stage.arguments[0];
+        auto const& from = stage.arguments[1];
+        if (!context_.is_active(quantity_of(to)) || to.region.empty())
+            return;
+        auto const derivative = context_.derivative(quantity_of(to)).field;
+        Assignment const cleared{{derivative}, Expressions::zero, to.region};
+        if (!context_.is_active(quantity_of(from)) || from.region.empty())
+            return write(name_, {cleared});
+        in_float_ = from.field->type == ElementType::float32;
+        NodeId const input = expressions_.read({{from.field}, 0, from.region});
+        auto operation = *stage.attachments.get<ColumnOperation>();
+        if (operation.cumulative_axis < 0) {
+            NodeId const share = context_.share_in_column(stage, expressions_, stages_);
+            context_.temporaries.release_all();
+            gather({{input, expressions_.weighted(masked({}, from.region),
+                                                  expressions_.weighted(share, expressions_.read({{derivative}})))}});
+            return write(name_, {cleared});
+        }
+        auto const sums = context_.doubles_like(from.field, "the sums of " + derivative->name);
+        operation.descends = !operation.descends;
+        stages_.push_back(make_column_stage(operation, {sums, from.region}, {derivative, to.region}));
+        write(name_, {cleared});
+        gather({{input, masked(sums, from.region)}});
+    }
+
 private:
     bool has_active_source(NodeId value) const {
         return std::ranges::any_of(sources_of(expressions_, value), std::cref(context_.is_active));
@@ -123,9 +151,14 @@ private:
         return {{addition.to}, expressions_.apply(Opcode::add, old(addition.to), addition.value), addition.region};
     }
 
-    void write(std::string const& name, std::vector<Assignment> const& results) {
-        if (!results.empty())
-            stages_.push_back(context_.factory.stencil(name, expressions_, results, in_float_));
+    /// Profiles and slabs are only ever cleared here. That takes a stage of its own, after all that reads them.
+    void write(std::string const& name, std::vector<Assignment> results) {
+        auto const profiles = std::ranges::stable_partition(
+            results, [](Assignment const& result) { return spans_all(result.to.field->location); });
+        for (auto const& part :
+             {std::vector(results.begin(), profiles.begin()), std::vector(profiles.begin(), profiles.end())})
+            if (!part.empty())
+                stages_.push_back(context_.factory.stencil(name, expressions_, part, in_float_));
     }
 
     void gather(std::vector<Seed> const& of_outputs) {
@@ -249,6 +282,12 @@ Stages adjoint_of(Shared<DifferentiationContext> const& context, TracedStage& tr
         context->is_active(quantity_of(stage.arguments[0]))) {
         Expressions expressions(stage.grid);
         AdjointWriter(*context, stage, expressions, stages).of_receivers(stage);
+    }
+    if (stage.kind == StageState::Kind::rotation && traced.groups.empty())
+        return context->rotation_of(stage);
+    if (stage.attachments.get<ColumnOperation>() && traced.groups.empty()) {
+        Expressions expressions(stage.grid);
+        AdjointWriter(*context, stage, expressions, stages).of_columns(stage);
     }
     for (auto& group : traced.groups) {
         AdjointWriter writer(*context, stage, group.expressions, stages);

@@ -8,6 +8,8 @@
 #include <suri/analysis/wall_formula.hpp>
 #include <suri/autodiff/rules.hpp>
 #include <suri/grid/storage.hpp>
+#include <suri/run/columns.hpp>
+#include <suri/run/time_levels.hpp>
 
 #include <algorithm>
 
@@ -28,11 +30,16 @@ std::vector<TracedStage> check_and_trace(Direction direction, Traceable const& p
     bool const is_reverse = direction == Direction::reverse;
     for (auto const& stage : part.stages) {
         auto const rules = rules_of(*stage);
-        if (stage->kind == StageState::Kind::opaque && std::ranges::any_of(stage->arguments, &Argument::written) &&
+        if (stage->kind == StageState::Kind::opaque && !stage->attachments.get<ColumnOperation>() &&
+            std::ranges::any_of(stage->arguments, &Argument::written) &&
             !(rules && (rules->is_frozen || (is_reverse ? rules->adjoint : rules->tangent))))
             fail({"stage \"", stage->name, "\" is opaque, and has no ", is_reverse ? "adjoint" : "tangent",
                   "; give it one with autodiff::", is_reverse ? "with_adjoint" : "with_tangent",
                   ", or call its results constants with autodiff::frozen"});
+        if (is_reverse && stage->writes_profiles && std::ranges::any_of(stage->arguments, &Argument::evolves) &&
+            !(rules && rules->is_frozen))
+            fail({"stage \"", stage->name,
+                  "\" gives a rate of a profile or a slab, which has no adjoint; advance it with next"});
         for (auto const& argument : stage->arguments)
             if (argument.field && argument.field->wrapped)
                 fail({"stage \"", stage->name, "\" cannot be differentiated, since \"", argument.field->name,
@@ -67,9 +74,9 @@ Quantity DifferentiationContext::derivative(Quantity const& of, int buffer) {
 /// The derivative owns the same points as the field. In a tangent, its boundary conditions are the derivatives of the
 /// field's. In an adjoint, its wall faces are zero.
 Shared<FieldState> DifferentiationContext::derivative_field(Shared<FieldState> const& of, int buffer) {
-    auto const field = field_without_storage(
-        factory.grid, buffer == 0 ? "d_" + of->name : join({"d_", of->name, "_", buffer}), of->location, of->type, {});
+    auto const field = field_like(*of, buffer == 0 ? "d_" + of->name : join({"d_", of->name, "_", buffer}));
     for (int axis = 0; axis < 3; ++axis) {
+        field->wall_weights[axis] = of->wall_weights[axis];
         for (int side = 0; side < 2; ++side) {
             auto& wall = field->walls[axis][side] = of->walls[axis][side];
             wall.value = 0;
@@ -77,8 +84,11 @@ Shared<FieldState> DifferentiationContext::derivative_field(Shared<FieldState> c
                                      ? tangent_of_wall(of, formula_of(wall))
                                      : Shared<StageState>();
             wall.formula = tangent ? make_wall_formula(tangent, wall.formula->location) : Shared<WallFormula>();
-            if (direction == Direction::reverse && wall.kind == Wall::Kind::neumann && of->has_wall_faces(axis))
-                wall.kind = Wall::Kind::dirichlet;
+            if (direction == Direction::reverse &&
+                (wall.points > 0 || (wall.kind == Wall::Kind::neumann && of->has_wall_faces(axis)))) {
+                wall.kind = wall.sets_wall_face() ? Wall::Kind::dirichlet : Wall::Kind::even;
+                wall.points = 0;
+            }
         }
     }
     return field;
@@ -135,7 +145,7 @@ Stages DifferentiationContext::collect_all() {
 Shared<FieldState> DifferentiationContext::staging_field(Shared<FieldState> const& like) {
     if (auto const* const known = find(Purpose::staging_field, {like}))
         return known->field;
-    auto const field = field_without_storage(factory.grid, "more of d_" + like->name, like->location, like->type, {});
+    auto const field = field_like(*like, "more of d_" + like->name);
     return made_.emplace_back(Purpose::staging_field, Quantity{like}, 0, Quantity{field}).made.field;
 }
 
@@ -159,6 +169,9 @@ NodeId DifferentiationContext::share_in(Assignment const& reduction, Expressions
 
 void DifferentiationContext::write(std::string const& name, Expressions& expressions, std::vector<Assignment> results,
                                    bool in_float, Stages& to) {
+    // Every rank computes all of a profile, so it cannot come from temporaries that the ranks share.
+    if (!spans_all(results[0].to.field->location))
+        return to.push_back(factory.stencil(name, expressions, results, in_float));
     std::vector<Root> roots(results.size());
     std::ranges::transform(results, roots.begin(), [](Assignment const& result) { return Root{result.value}; });
     write_passes(name, expressions, store_shared_parts(expressions, roots, temporaries, in_float), in_float, to);
@@ -180,8 +193,49 @@ Stages DifferentiationContext::swaps_after(TracedStage const& traced) {
     Stages all;
     for (auto const& [field, buffer] : traced.swaps)
         if (is_active(Quantity{field}))
-            all.push_back(swap_values(derivative({field}).field, derivative({field}, buffer).field));
+            all.push_back(make_rotation({derivative({field}).field, derivative({field}, buffer).field}));
     return all;
+}
+
+Stages DifferentiationContext::rotation_of(StageState const& stage) {
+    if (!is_active(quantity_of(stage.arguments[0])))
+        return {};
+    std::vector<Shared<FieldState>> levels;
+    for (auto const& argument : stage.arguments)
+        levels.insert(direction == Direction::forward ? levels.end() : levels.begin(),
+                      derivative(quantity_of(argument)).field);
+    return {make_rotation(levels)};
+}
+
+Shared<FieldState> DifferentiationContext::doubles_like(Shared<FieldState> const& like, std::string const& name) {
+    auto const field = field_without_storage(factory.grid, name, like->location, ElementType::float64, {});
+    field->support = like->support;
+    field->may_hold_nan = true;
+    return made_.emplace_back(Purpose::column_values, Quantity{like}, 0, Quantity{field}).made.field;
+}
+
+NodeId DifferentiationContext::share_in_column(StageState const& stage, Expressions& expressions, Stages& all) {
+    auto const& to = stage.arguments[0];
+    auto const& from = stage.arguments[1];
+    auto operation = *stage.attachments.get<ColumnOperation>();
+    auto const value_of = [&](Shared<FieldState> const& field) {
+        return Expression{&expressions, expressions.read({.of = {field}, .is_frozen = true})};
+    };
+    if (operation.kind == Reduction::sum) {
+        Expression share{&expressions, expressions.number(1 / total_measure(stage))};
+        for (std::size_t slot = 2; slot < stage.arguments.size(); ++slot)
+            share = share * value_of(stage.arguments[slot].field);
+        return share.node;
+    }
+    auto const extreme = doubles_like(to.field, "the extremes for " + to.field->name);
+    auto const count = doubles_like(to.field, "the counts of ties for " + to.field->name);
+    auto const ties = doubles_like(from.field, "the ties for " + to.field->name);
+    all.push_back(make_column_stage(operation, {extreme, to.region}, {from.field, from.region}));
+    write(ties->name, expressions,
+          {{{ties}, select(value_of(from.field) == value_of(extreme), 1, 0).node, from.region}}, false, all);
+    operation.kind = Reduction::sum;
+    all.push_back(make_column_stage(operation, {count, to.region}, {ties, from.region}));
+    return select(value_of(ties) != 0, 1 / value_of(count), 0).node;
 }
 
 std::optional<Stages> DifferentiationContext::stages_from_rule(Shared<DifferentiationContext> const& self,

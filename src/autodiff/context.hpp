@@ -44,6 +44,15 @@ public:
     /// swap is its own transpose, so they serve both directions.
     Stages swaps_after(TracedStage const& traced);
 
+    /// Returns the stages that do to the derivatives what a rotation does to its fields, or that undo it.
+    Stages rotation_of(StageState const& stage);
+
+    /// Returns a new field of doubles that has the same points.
+    Shared<FieldState> doubles_like(Shared<FieldState> const& like, std::string const& name);
+
+    /// Returns each point's share in the result of a reduction along axes, after the stages that find it.
+    NodeId share_in_column(StageState const& stage, Expressions& expressions, Stages& all);
+
     /// Returns nothing if the stage has no rule from the user, and no stages if its rule is not needed.
     std::optional<Stages> stages_from_rule(Shared<DifferentiationContext> const& self, StageState const& stage) const;
 
@@ -65,7 +74,7 @@ public:
     std::map<Action const*, Stages> feeders;
 
 private:
-    enum class Purpose : std::uint8_t { derivative, partial_sums, staging_field };
+    enum class Purpose : std::uint8_t { derivative, partial_sums, staging_field, column_values };
 
     struct Made {
         Purpose purpose;

@@ -23,21 +23,6 @@ Shared<StageState> reducer(StageFactory const& factory, StageCode const& on_gpu,
                           footprint_of<S>.reads);
 }
 
-Shared<StageState> writer_of_both(std::string const& name, Shared<FieldState> const& a, Shared<FieldState> const& b,
-                                  Shared<Action> const& action) {
-    StageBuilder builder(StageState::Kind::opaque, name);
-    builder.add(entire(a)).written = true;
-    builder.add(entire(b)).written = true;
-    return builder.finish(action);
-}
-
-class SwapValues final : public Action {
-public:
-    void run(StageState const& stage) override {
-        std::swap(stage.arguments[0].field->buffers[0], stage.arguments[1].field->buffers[0]);
-    }
-};
-
 /// Holds a box of a field in host memory.
 class HostCopy {
 public:
@@ -127,11 +112,10 @@ Stages find_ties(StageFactory const& factory, FieldPart const& values, Shared<Sc
 }
 
 Shared<StageState> take_profile(Shared<FieldState> const& values, Shared<FieldState> const& profile) {
-    return writer_of_both(profile->name, values, profile, Shared<TakeProfile>(std::in_place));
-}
-
-Shared<StageState> swap_values(Shared<FieldState> const& a, Shared<FieldState> const& b) {
-    return writer_of_both(join({"the end of a substep for ", a->name}), a, b, Shared<SwapValues>(std::in_place));
+    StageBuilder builder(StageState::Kind::opaque, profile->name);
+    builder.add(entire(values)).written = true;
+    builder.add(entire(profile)).written = true;
+    return builder.finish(Shared<TakeProfile>(std::in_place));
 }
 
 void clear(Quantity const& quantity) {

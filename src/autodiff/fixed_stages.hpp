@@ -1,4 +1,4 @@
-// The stages that go between derived ones and come from no expression: sums, swaps and the search for ties.
+// The stages that go between derived ones and come from no expression: sums and the search for ties.
 #pragma once
 
 #include "stage_factory.hpp"
@@ -16,14 +16,11 @@ Stages find_ties(StageFactory const& factory, FieldPart const& values, Shared<Sc
 /// clears the field.
 Shared<StageState> take_profile(Shared<FieldState> const& values, Shared<FieldState> const& profile);
 
-/// The stage swaps the values of two fields, which must have the same location and type.
-Shared<StageState> swap_values(Shared<FieldState> const& a, Shared<FieldState> const& b);
-
 /// Sets a scalar or a field to zero, ghosts included.
 void clear(Quantity const& quantity);
 
 inline FieldPart entire(Shared<FieldState> const& field) {
-    return {field, {{}, field->points()}};
+    return {field, field->all_points()};
 }
 
 } // namespace suri::detail::autodiff

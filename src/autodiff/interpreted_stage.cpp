@@ -30,14 +30,6 @@ Instruction instruction_for(Graph const& graph, Node const& node, StageState con
     return made;
 }
 
-template <class T>
-Shared<Allocation> copy_to_device(StageState const& stage, std::vector<T> const& values) {
-    auto const bytes = static_cast<Index>(values.size() * sizeof(T));
-    auto const memory = allocate_zeroed(*stage.grid, bytes, "the program of stage", stage.name);
-    copy_now(*stage.grid, memory->data(), values.data(), bytes);
-    return memory;
-}
-
 void bind_slots(StencilBinding& binding, StageState const& stage, Vec<3> const& shift) {
     binding.step_number = stage.grid->step;
     for (int slot = 0; auto const& argument : stage.arguments) {
@@ -149,8 +141,8 @@ InterpretedStage::InterpretedStage(BackendTable const& backend_table, Graph cons
                            argument.field ? argument.field->type : ElementType::float64, argument.region});
     }
     if (stage.grid->is_gpu()) {
-        device_instructions_ = copy_to_device(stage, instructions_);
-        device_stores_ = copy_to_device(stage, stores_);
+        device_instructions_ = copy_to_device(*stage.grid, instructions_, "the program of stage", stage.name);
+        device_stores_ = copy_to_device(*stage.grid, stores_, "the program of stage", stage.name);
     }
 }
 

@@ -7,11 +7,9 @@
 namespace suri::detail::autodiff {
 
 void append(Traceable& to, Part const& part) {
-    if (part.stage != nullptr)
-        to.stages.push_back(*part.stage);
-    else
-        for (auto const& planned : part.plan->stages)
-            to.stages.push_back(planned.stage);
+    if (part.plan != nullptr)
+        complete(*part.plan);
+    append_stages(to.stages, part);
 }
 
 Shared<StageState> with_rules(StageState const& stage, Rules const& rules) {

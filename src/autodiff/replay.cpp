@@ -78,7 +78,7 @@ Replay::Replay(Kernels const& kernels, Stages const& stages, std::vector<Stages>
     for (auto const& stage : stages) {
         for (auto& argument : out_of_place.emplace_back(std::in_place, *stage)->arguments)
             if (stage->kind == StageState::Kind::stencil && argument.field && argument.written && argument.target == 0)
-                argument.target = 1;
+                argument.target = argument.spare;
         auto const& adjoint = adjoints[adjoints_.size()];
         backward.insert(backward.begin(), adjoint.begin(), adjoint.end());
         auto needs = used_by(adjoint);
@@ -127,7 +127,7 @@ void Replay::run_planned(History& history, PlannedStage const& planned, StageOpt
         history.detach(*argument.field, argument.target,
                        argument.target == 0 || (argument.evolves && argument.target == stage.substep.previous));
         // An opaque stage may run steps, which use these buffers.
-        for (int buffer = 1; buffer < 3 && stage.kind == StageState::Kind::opaque; ++buffer)
+        for (int buffer = argument.spare; buffer < 3 && stage.kind == StageState::Kind::opaque; ++buffer)
             history.detach(*argument.field, buffer, false);
     }
     run_stage(kernels_, planned, options);

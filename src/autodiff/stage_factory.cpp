@@ -4,6 +4,7 @@
 
 #include "interpreted_stage.hpp"
 
+#include <suri/grid/metric_field.hpp>
 #include <suri/jit/generate.hpp>
 
 #include <algorithm>
@@ -26,6 +27,8 @@ private:
         auto node = expressions_[id];
         if (node.opcode == Opcode::position || node.opcode == Opcode::index)
             node.offset[0] = within_period(node.slot, node.offset[0]);
+        if (node.opcode == Opcode::position && grid_.is_stretched(node.slot))
+            return stretched_position(node);
         if (node.opcode == Opcode::position)
             return expressions_.coordinate_leaf(node);
         if (node.opcode == Opcode::index)
@@ -48,6 +51,17 @@ private:
             mask = expressions_.apply(Opcode::logical_and, mask,
                                       in_range(axis, moved(variable.box, 0 - Vec<3>(node.offset))));
         return expressions_.apply(Opcode::select, mask, value, Expressions::zero);
+    }
+
+    /// Only a wall's formula has such a leaf. A stencil reads these positions from a metric.
+    NodeId stretched_position(Node const& position) {
+        bool const on_faces = position.offset[1] != 0;
+        auto& metric = positions_[position.slot][on_faces ? 1 : 0];
+        if (!metric)
+            metric = make_metric_field(expressions_.grid, {MetricKind::position, position.slot, on_faces});
+        Vec<3, int> offset;
+        offset[position.slot] = position.offset[0];
+        return expressions_.read({{metric}}, offset);
     }
 
     int within_period(int axis, int offset) const {
@@ -93,6 +107,7 @@ private:
     GridState const& grid_;
     Box<3> points_;
     std::unordered_map<NodeId, NodeId> rewritten_;
+    Shared<FieldState> positions_[3][2];
 };
 
 /// Gives a stage its arguments, and builds the graph whose slots are those arguments.
@@ -128,7 +143,7 @@ private:
                               .field = field,
                               .scalar = scalar,
                               .as_itself = field && variable.as_itself,
-                              .region = {{}, field ? field->points() : Vec<3>{}}};
+                              .region = field ? field->all_points() : Box<3>{}};
         auto found = std::ranges::find_if(stage_.arguments, [&](Argument const& other) {
             return quantity_of(other) == variable.of && other.role == wanted.role &&
                    other.as_itself == wanted.as_itself;
@@ -176,9 +191,7 @@ Shared<StageState> StageFactory::stencil(std::string const& name, Expressions& e
     stage->in_float = in_float;
     stage->core = everywhere;
     for (auto const& result : results) {
-        if (!spans_all(result.to.field->location))
-            fail({"\"", name, "\" would write \"", result.to.name(),
-                  "\", which is a profile; give the stage its derivative with with_adjoint or with_tangent"});
+        stage->writes_profiles = !spans_all(result.to.field->location);
         stage->box = hull(stage->box, result.region);
         stage->core = intersection(stage->core, result.region);
     }
@@ -186,6 +199,7 @@ Shared<StageState> StageFactory::stencil(std::string const& name, Expressions& e
     for (Resolver resolve(expressions, stage->box); auto& result : resolved)
         result.value = resolve(result.value);
     Assembly const assembly(*stage, expressions, resolved);
+    provide_windows(*stage);
     stage->ghost_widths = wider(stage->ghost_widths,
                                 {stage->halo, stage->halo + min(all_points(*grid).hi - grid->cells(), Vec<3>::all(1))});
     std::vector<Read> reads;

@@ -5,8 +5,6 @@
 
 namespace suri::detail::autodiff {
 
-using Stages = std::vector<Shared<StageState>>;
-
 inline void extend(Stages& stages, Stages const& more) {
     stages.insert(stages.end(), more.begin(), more.end());
 }

@@ -5,6 +5,7 @@
 #include "fixed_stages.hpp"
 
 #include <suri/autodiff/linearised.hpp>
+#include <suri/run/columns.hpp>
 
 namespace suri::detail::autodiff {
 namespace {
@@ -51,6 +52,25 @@ void add_tangent(DifferentiationContext& context, StageState const& stage, Assig
     extend(stages, sums);
 }
 
+void add_tangent_of_columns(DifferentiationContext& context, StageState const& stage, Stages& stages) {
+    auto const& to = stage.arguments[0];
+    auto const& from = stage.arguments[1];
+    if (!context.is_active(quantity_of(to)) || to.region.empty())
+        return;
+    auto operation = *stage.attachments.get<ColumnOperation>();
+    auto changes = context.derivative(quantity_of(from)).field;
+    if (operation.kind != Reduction::sum && !from.region.empty()) {
+        Expressions expressions(stage.grid);
+        NodeId const share = context.share_in_column(stage, expressions, stages);
+        NodeId const value = expressions.weighted(share, expressions.read({{changes}}));
+        changes = context.doubles_like(from.field, "the shares of d_" + to.field->name);
+        context.write("tangent of " + stage.name, expressions, {{{changes}, value, from.region}}, false, stages);
+    }
+    operation.kind = Reduction::sum;
+    stages.push_back(
+        make_column_stage(operation, {context.derivative(quantity_of(to)).field, to.region}, {changes, from.region}));
+}
+
 void add_tangent_of_points(DifferentiationContext& context, TracedStage& traced, Stages& stages) {
     auto const& stage = *traced.stage;
     auto points = origin_of(stage).points;
@@ -85,6 +105,10 @@ Linearisation make_tangent(BackendTable const& backend_table, Traceable const& p
             extend(stages, *given);
         else if (stage.kind == StageState::Kind::source || stage.kind == StageState::Kind::receivers)
             add_tangent_of_points(*context, traced, stages);
+        else if (stage.kind == StageState::Kind::rotation && traced.groups.empty())
+            extend(stages, context->rotation_of(stage));
+        else if (stage.attachments.get<ColumnOperation>() && traced.groups.empty())
+            add_tangent_of_columns(*context, stage, stages);
         else
             for (auto& group : traced.groups)
                 add_tangent(*context, stage, group, stages);

@@ -18,6 +18,8 @@ bool is_frozen(StageState const& stage) {
 
 /// Returns the box in which the stage reads a field, through any of its slots.
 Box<3> box_read(StageState const& stage, Shared<FieldState> const& field) {
+    if (field->is_metric())
+        return everywhere;
     Box<3> box;
     Vec<3> depth;
     for (auto const& argument : stage.arguments) {
@@ -78,7 +80,8 @@ void add_substep(TracedStage& traced, Argument const& output, NodeId rate) {
 }
 
 void trace_functor(TracedStage& traced, StageState const& stage, void (*call)()) {
-    auto const graph = ir::trace(call);
+    auto graph = ir::trace(call);
+    redirect_rates(graph, stage);
     auto& expressions =
         traced.groups.emplace_back(Expressions(stage.grid), stage.kind == StageState::Kind::stencil).expressions;
     auto const leaf = [&](Node const& node) {
@@ -122,7 +125,8 @@ std::vector<TracedStage> trace_stages(Traceable const& part) {
             trace_functor(traced, *stage, stage->trace != nullptr ? stage->trace : tracer->trace);
         else if (stage->kind == StageState::Kind::source && origin_of(*stage).formula)
             trace_functor(traced, *origin_of(*stage).formula, origin_of(*stage).formula->trace);
-        else if (stage->kind == StageState::Kind::opaque && is_frozen(*stage))
+        else if ((stage->kind == StageState::Kind::opaque || stage->kind == StageState::Kind::rotation) &&
+                 is_frozen(*stage))
             trace_frozen(traced);
         else if (stage->kind == StageState::Kind::stencil || stage->kind == StageState::Kind::scalars)
             fail({"the functor of stage \"", stage->name,

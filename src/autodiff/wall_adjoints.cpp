@@ -11,7 +11,7 @@ namespace suri::detail::autodiff {
 namespace {
 
 /// Holds a range of indices along one axis. Each layer of ghosts is a range by itself, and lies `to_anchor` away from
-/// its anchor, the owned point that its values come from.
+/// an owned point that its values come from. A fitted layer is listed once for each such point.
 struct Layers {
     Index lo;
     Index hi;
@@ -66,7 +66,8 @@ private:
             if (!has_axis)
                 all.push_back({i, i + 1, static_cast<int>((side == 0 ? 0 : owned.hi[axis] - 1) - i)});
             else if (field->walls[axis][side].kind != Wall::Kind::none)
-                all.push_back({i, i + 1, static_cast<int>(global_axis(*field, axis).anchor(i) - i)});
+                for (int nth = 0; nth < global_axis(*field, axis).terms(i); ++nth)
+                    all.push_back({i, i + 1, static_cast<int>(global_axis(*field, axis).source(i, nth) - i)});
         };
         if (!grid_.axes[axis].periodic) {
             for (Index i = support.lo[axis]; i < lesser(owned.lo[axis], support.hi[axis]); ++i)
@@ -87,13 +88,24 @@ private:
             int const side = to_anchor[axis] < 0 ? 1 : 0;
             auto along = global_axis(*field, axis);
             along.low.value = along.high.value = 1;
-            auto const [scale, of_wall] = along.reflection(ghosts.lo[axis]);
-            if (field->walls[axis][side].formula)
-                through_formula(field, axis, side, ghosts, to_site, times(value, of_wall));
-            value = times(value, scale);
+            Index const ghost = ghosts.lo[axis];
+            // The wall's value counts once for each term of the later axes.
+            bool is_first = true;
+            for (int earlier = 0; earlier <= axis; ++earlier)
+                is_first &= term_of(*field, earlier, ghosts.lo[earlier], to_anchor[earlier]) == 0;
+            if (field->walls[axis][side].formula && is_first)
+                through_formula(field, axis, side, ghosts, to_site, times(value, along.offset(ghost)));
+            value = times(value, along.weight(ghost, term_of(*field, axis, ghost, to_anchor[axis])));
             to_site[axis] = to_anchor[axis];
         }
         return value;
+    }
+
+    /// Returns which of a ghost's terms lies at that distance.
+    static int term_of(FieldState const& field, int axis, Index ghost, int distance) {
+        if (distance == 0 || !spans(field.location, axis))
+            return 0;
+        return static_cast<int>(std::abs(ghost + distance - global_axis(field, axis).source(ghost, 0)));
     }
 
     NodeId times(NodeId value, double factor) {

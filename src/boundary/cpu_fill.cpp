@@ -14,7 +14,7 @@ constexpr Index rows_ahead = 12;
 struct Patch {
     Box<3> box;
     Index distance = 0;  ///< This counts elements.
-    bool varies = false; ///< If a formula is involved, each ghost has its own reflection.
+    bool varies = false; ///< If a formula or a fitted wall is involved, no one reflection serves all ghosts.
     Reflection reflection{};
 
     /// A periodic copy must not flush a subnormal number, since a number that travels to another rank is not flushed
@@ -34,7 +34,7 @@ T* first_ghost(Ghosts const& ghosts, Patch const& patch) {
     auto const with = [&](Vec<3> const& corner, Index index) {
         return Vec<3>{axis == 0 ? index : corner[0], axis == 1 ? index : corner[1], axis == 2 ? index : corner[2]};
     };
-    bool const varies = patch.varies || along.values(i) != nullptr;
+    bool const varies = patch.varies || along.values(i) != nullptr || along.is_fitted(i);
     return {{with(patch.box.lo, i), with(patch.box.hi, i + 1)},
             patch.distance + (anchor - i) * ghosts.pitches[axis],
             varies,
@@ -91,6 +91,33 @@ template <class T>
     }
 }
 
+/// Fills a layer of fitted ghosts that lie beyond one wall only, with the same bits as `Ghosts::fill` gives.
+template <class T>
+void fill_fitted_layer(Ghosts const& ghosts, Box<3> const& box, int axis) {
+    auto const& along = ghosts.axes[axis];
+    Index const layer = box.lo[axis];
+    int const terms = along.terms(layer);
+    double const* const weights = along.row(layer) + 1;
+    Index const inwards = layer < along.first ? ghosts.pitches[axis] : -ghosts.pitches[axis];
+    Index const outermost = (along.source(layer, 0) - layer) * ghosts.pitches[axis];
+    bool const has_formula = along.values(layer) != nullptr;
+    double const offset = along.offset(layer, box.lo);
+    for (Index z = box.lo[2]; z < box.hi[2]; ++z) {
+        for (Index y = box.lo[1]; y < box.hi[1]; ++y) {
+            T* const row = static_cast<T*>(ghosts.data) + y * ghosts.pitches[1] + z * ghosts.pitches[2];
+            if (axis == 0)
+                prefetch(row + layer + outermost, rows_ahead * ghosts.pitches[1] * Index{sizeof(T)});
+            for (Index x = box.lo[0]; x < box.hi[0]; ++x) {
+                double sum = has_formula ? along.offset(layer, {x, y, z}) : offset;
+                for (int nth = 0; nth < terms; ++nth)
+                    if (weights[nth] != 0)
+                        sum += GhostAxis::times(weights[nth], row[x + outermost + nth * inwards]);
+                row[x] = static_cast<T>(sum);
+            }
+        }
+    }
+}
+
 /// Calls `use` with a function that applies the patch's reflection.
 void with_reflection(Patch const& patch, auto const& use) {
     if (patch.copies())
@@ -133,14 +160,18 @@ void fill_around(Ghosts const& ghosts, Patch const& patch) {
         for (Index depth = 0; depth < greater(along.first - along.lo, along.hi - along.last); ++depth) {
             Index const ends[] = {along.first - 1 - depth, along.last + depth};
             bool const together = Axis == 0 && is_anchored(ends[0]) && is_anchored(ends[1]) &&
-                                  along.low_values == nullptr && along.high_values == nullptr;
+                                  along.low_values == nullptr && along.high_values == nullptr &&
+                                  along.low.points + along.high.points == 0;
             if (together)
                 fill(ghosts, layer(ends[0]), layer(ends[1]));
             for (Index const i : ends) {
                 if (!is_anchored(i))
                     continue;
                 auto const side = layer(i);
-                if (!together)
+                if (along.is_fitted(i) && intersection(patch.box, ghosts.owned()) == patch.box)
+                    (ghosts.type == ElementType::float32 ? fill_fitted_layer<float>
+                                                         : fill_fitted_layer<double>)(ghosts, side.box, Axis);
+                else if (!together)
                     fill(ghosts, side);
                 fill_around<Axis + 1>(ghosts, side);
             }

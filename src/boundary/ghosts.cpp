@@ -7,19 +7,20 @@ GhostAxis global_axis(FieldState const& field, int axis) {
     auto const& along = field.grid->axes[axis];
     auto const& walls = field.walls[axis];
     auto const owned = field.owned();
-    return {.lo = 0,
+    return {.lo = field.all_points().lo[axis],
             .first = owned.lo[axis],
             .last = owned.hi[axis],
-            .hi = field.points()[axis],
+            .hi = field.all_points().hi[axis],
             .cells = along.cells,
             .periodic = along.periodic,
             .staggered = staggered(field.location, axis),
             .spacing = field.grid->geometry[axis].spacing,
-            .low = {walls[0].kind, walls[0].value},
-            .high = {walls[1].kind, walls[1].value},
+            .low = {walls[0].kind, walls[0].points, walls[0].value},
+            .high = {walls[1].kind, walls[1].points, walls[1].value},
             .low_values = nullptr,
             .high_values = nullptr,
-            .value_pitches = {}};
+            .value_pitches = {},
+            .weights = field.wall_weights[axis] ? field.wall_weights[axis]->rows.data() : nullptr};
 }
 
 Ghosts ghosts_of(FieldState const& field, HaloWidths const& depth, int buffer) {
@@ -38,6 +39,8 @@ Ghosts ghosts_of(FieldState const& field, HaloWidths const& depth, int buffer) {
             along.first = along.periodic ? along.lo : greater(along.first, along.lo);
             along.last = along.periodic ? along.hi : lesser(along.last, along.hi);
         }
+        if (auto const& weights = field.wall_weights[a]; weights && weights->on_device)
+            along.weights = static_cast<double const*>(weights->on_device->data());
         if (field.walls[a][0].formula || field.walls[a][1].formula) {
             auto const layout = field.wall_layout(a);
             auto const values = [&](Shared<Allocation> const& memory) {

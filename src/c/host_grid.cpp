@@ -32,7 +32,7 @@ Shared<GridState> grid_for(suri_grid_options const& options, ExportedBackend con
             own.hi[a] = overflow;
     }
     auto const axis = [&](int a) {
-        return stencil::Axis{options.cells[a], options.length[a], options.origin[a], options.periodic[a] != 0};
+        return AxisLayout{{options.cells[a], options.length[a], options.origin[a], options.periodic[a] != 0}};
     };
     Shared<AnyQueue> queue;
     on_all(ranks, [&] { queue = backend.make_queue(); });

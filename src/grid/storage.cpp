@@ -1,5 +1,6 @@
 // Decides whether a field lies in Suri's memory or in a caller's array, and moves it when its halo must grow.
 #include <suri/grid/boxes.hpp>
+#include <suri/grid/metric_field.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/memory/copy.hpp>
 
@@ -45,6 +46,23 @@ Layout patterned_layout(GridState const& grid, Pattern const& pattern, Vec<3> co
     return layout;
 }
 
+Layout boxed_layout(FieldState const& field, Vec<3> const& halo) {
+    FieldState sized{field.grid, {}, field.location, field.type, field.element_bytes};
+    sized.support = field.support;
+    sized.layout = {.halo = halo, .pitches = {}, .window = field.support->window};
+    auto const stored = sized.stored().empty() ? Box<3>{{}, Vec<3>::all(1)} : sized.stored();
+    auto const below = max(0 - stored.lo, Vec<3>{});
+    auto layout = make_layout(*field.grid, {stored.lo + below, stored.hi - 1 - below}, below, field.location,
+                              field.element_bytes);
+    // A sweep begins each row at an aligned index, and loads from the halo below that.
+    Index const lead = round_up(halo[0], field.grid->queue->heap().properties.row_alignment / field.element_bytes);
+    layout.origin += lead;
+    layout.size += layout.size == overflow ? 0 : lead;
+    layout.halo = halo;
+    layout.window = field.support->window;
+    return layout;
+}
+
 /// Records what the array must supply after its field has moved to new storage. The field's points have moved with it,
 /// unless the new storage is `blank`.
 void restart_mirror(Wrapped& array, bool is_array, bool blank) {
@@ -61,6 +79,8 @@ void restart_mirror(Wrapped& array, bool is_array, bool blank) {
 Storage storage_for(FieldState const& field, Vec<3> const& halo, GhostWidths const& ghost_widths) {
     auto const& grid = *field.grid;
     auto const& pattern = grid.patterns[field.element_bytes / 4];
+    if (field.support)
+        return {boxed_layout(field, halo)};
     if (!spans_all(field.location) || !has_ghosts_for(grid, pattern, ghost_widths))
         return {make_layout(grid, field.held_cells(), halo, field.location, field.element_bytes)};
     auto const& array = field.wrapped;
@@ -95,7 +115,7 @@ Shared<Allocation> borrowed_buffer(std::byte* memory, Index bytes) {
 
 void lay_out(FieldState& field) {
     auto const& grid = *field.grid;
-    if (field.buffers[0] && grid.wraps == 0 && field.layout.halo == grid.halo)
+    if (field.buffers[0] && grid.wraps == 0 && !field.support && field.layout.halo == grid.halo)
         return;
     auto const [layout, is_array] = storage_for(field, grid.halo, grid.ghost_widths);
     bool const was_array = field.wrapped && field.wrapped->as_buffer;
@@ -119,7 +139,9 @@ void lay_out(FieldState& field) {
     provide_buffer(wider, 0);
     provide_wall_values(wider);
     bool const is_new = !field.buffers[0];
-    if (auto const all = field.held(); !is_new && !is_array && !was_array && !all.empty())
+    if (field.is_metric())
+        tabulate_metric(wider);
+    else if (auto const all = field.held(); !is_new && !is_array && !was_array && !all.empty())
         grid.queue->copy(plan_copy(wider.bytes(all), field.bytes(all), field.element_bytes));
     field = wider;
     if (field.wrapped)

@@ -68,7 +68,7 @@ private:
         lo = along.last;
         hi = along.first;
         for (Index const end : ends) {
-            lo = lesser(lo, along.anchor(end));
+            lo = lesser(lo, along.anchor(end) - (along.terms(end) - 1));
             hi = greater(hi, along.anchor(end) + 1);
         }
         return true;
@@ -136,7 +136,8 @@ Routes find_routes(FieldState& field, std::vector<AccessExtent> const& accesses)
     Vec<3> distance;
     for (auto const& access : accesses) {
         routes.keys.push_back(digest(&access, sizeof access));
-        distance = max(distance, access.depth() + 1); // A wall face's anchor lies one point further away.
+        // A wall face's anchor lies one point further away.
+        distance = max(distance, max(access.depth(), field.fitted_points()) + 1);
     }
     std::ranges::sort(routes.keys);
     if (grid.own_cells.empty())

@@ -22,11 +22,6 @@ bool writes_scalar(StageState const& stage, double const* address) {
     });
 }
 
-/// Only the library's own ticks keep the time's residue. A program's stage may set the time to anything.
-bool is_tick(StageState const& stage) {
-    return writes_scalar(stage, scalar_of(stage.grid, GridScalar::time_residue)->data);
-}
-
 /// Follows one step, and keeps track of the points that still hold what the step before it wrote.
 class CarrySearch {
 public:

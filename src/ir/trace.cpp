@@ -16,6 +16,12 @@ Graph trace(void (*call)()) {
     return graph;
 }
 
+void redirect_rates(Graph& graph, StageState const& stage) {
+    for (auto& output : graph.outputs)
+        if (int const slot = argument_at(stage, output.slot).rate_slot; slot >= 0)
+            output = {slot, output.node, false};
+}
+
 NodeId trace_operation(Opcode opcode, Kind kind, NodeId a, NodeId b, NodeId c) noexcept {
     return being_traced->add({opcode, kind, {a, b, c}});
 }
@@ -34,6 +40,10 @@ NodeId trace_leaf(Opcode opcode, Kind kind, int slot, int x, int y, int z) noexc
 
 int traced_slot(NodeId literal) noexcept {
     return static_cast<int>((*being_traced)[literal].value);
+}
+
+void trace_metrics(int const* keys, int count) noexcept {
+    being_traced->metrics.assign(keys, keys + count);
 }
 
 void trace_write(int slot, bool is_rate, NodeId value) noexcept {

@@ -39,7 +39,8 @@ std::uint64_t value_of(KernelArgument const& member, StageState const& stage, Ve
         return put(member.number);
     if (member.meaning == float_number)
         return put(static_cast<float>(member.number));
-    auto const& argument = argument_at(stage, member.slot);
+    int const rate_slot = argument_at(stage, member.slot).rate_slot;
+    auto const& argument = argument_at(stage, member.meaning == output && rate_slot >= 0 ? rate_slot : member.slot);
     if (member.meaning == scalar)
         return put(argument.scalar->data);
     auto const& field = *argument.field;

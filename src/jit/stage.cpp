@@ -182,13 +182,19 @@ Shared<StageState> generate_stage(StageState const& compiled_in, Graph const& gr
     return with_generator(stage, make_generator(compiled_in, graph, codegen));
 }
 
-Shared<StageState> generate_stage(StageBuilder& builder, CodegenOptions const& codegen) {
-    auto const generator = make_generator(builder.so_far(), trace(codegen.trace), codegen);
+Shared<StageState> generate_stage(StageBuilder& builder, int stretched_axes, CodegenOptions const& codegen) {
+    auto const graph = trace(codegen.trace);
+    builder.add_metrics(stretched_axes, graph.metrics.data(), static_cast<int>(graph.metrics.size()),
+                        codegen.arithmetic.in_float);
+    auto const generator = make_generator(builder.so_far(), graph, codegen);
     std::vector<Read> reads;
     auto footprint = summarise(generator->graph, reads);
-    for (NodeId const node : generator->traced.nodes())
-        if (generator->traced[node].opcode == Opcode::inverse_spacing)
-            footprint.derivative_axes |= 1U << generator->traced[node].slot;
+    for (NodeId const node : graph.nodes()) {
+        if (graph[node].opcode == Opcode::inverse_spacing)
+            footprint.derivative_axes |= 1U << graph[node].slot;
+        if (graph[node].opcode == Opcode::position)
+            footprint.position_axes |= 1U << graph[node].slot;
+    }
     auto const stage = builder.finish(generated_code(*builder.so_far().grid, codegen), footprint, reads.data());
     stage->trace = codegen.trace;
     return with_generator(stage, generator);
@@ -208,10 +214,10 @@ void check_description(GpuDescription const& gpu) {
 }
 
 Graph graph_of(StageState const& stage, Arithmetic const& arithmetic) {
-    if (!stage.generator)
-        return specialise(trace(stage.code.fusible.trace), stage, arithmetic, {});
-    auto const& generator = StageGenerator::of(stage);
-    return specialise(generator.traced, stage, arithmetic, generator.codegen.options);
+    auto traced = stage.generator ? StageGenerator::of(stage).traced : trace(stage.code.fusible.trace);
+    redirect_rates(traced, stage);
+    return specialise(traced, stage, arithmetic,
+                      stage.generator ? StageGenerator::of(stage).codegen.options : Options{});
 }
 
 std::string source_of(StageState const& stage) {

@@ -6,7 +6,11 @@
 namespace suri::detail {
 
 Sites sites_on(GridState const& grid) {
-    return {.geometry = grid.geometry, .step_number = grid.step};
+    Sites sites{.geometry = grid.geometry, .step_number = grid.step};
+    for (int axis = 0; axis < 3; ++axis)
+        if (auto const& copy = grid.places_on_device[axis])
+            sites.geometry[axis].places = static_cast<double const*>(copy->data());
+    return sites;
 }
 
 std::vector<SiteArgument> bind_scalars(StageState const& formula) {

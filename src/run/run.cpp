@@ -3,6 +3,7 @@
 #include "gpu/replay.hpp"
 #include "host/slabs.hpp"
 
+#include <suri/analysis/wall_formula.hpp>
 #include <suri/core/float_mode.hpp>
 #include <suri/grid/boxes.hpp>
 #include <suri/grid/storage.hpp>
@@ -134,13 +135,29 @@ void run_for_caller(Kernels const& kernels, Plan const& plan, Index count, bool 
 void run_plan(Kernels const& kernels, Plan const& plan, Index count, stencil::RunOptions const& options) {
     if (count < 0)
         fail({"run: ", count, " steps; the count must be 0 or more"});
+    complete(plan);
     auto const chosen = effective_options(options);
     if (count > 0)
         run_for_caller(kernels, plan, count, true, chosen);
 }
 
+void run_within_step(Kernels const& kernels, Plan const& plan, Index count, stencil::RunOptions const& options) {
+    auto chosen = effective_options(options);
+    // Fused steps always count, which does no harm if no stage can tell.
+    for (auto const& planned : plan.stages)
+        if (planned.stage->action ||
+            depends_on(*planned.stage, [](Argument const& argument) { return argument.role == Role::step_number; }))
+            chosen.fused_steps = 1;
+    struct KeptStep {
+        ~KeptStep() { grid.step = step; }
+        GridState& grid;
+        Index step;
+    } const kept{*plan.grid, plan.grid->step};
+    run_for_caller(kernels, plan, count, false, chosen);
+}
+
 void run_once(Kernels const& kernels, Shared<StageState> const& stage, bool may_check_nan) {
-    run_for_caller(kernels, *make_plan({stage}), 1, false,
+    run_for_caller(kernels, *plan_stages({stage}), 1, false,
                    {.fused_steps = 1, .check_nan = may_check_nan && asked_to_check_nan()});
 }
 

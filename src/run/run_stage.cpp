@@ -44,6 +44,8 @@ public:
                 evaluate_formula(kernels_, stage_, bind_scalars(stage_), sites_on(grid_));
             else if (stage_.action)
                 stage_.action->run(stage_);
+            else if (stage_.kind == StageState::Kind::rotation)
+                rotate_buffers(stage_);
         }
 
         // The user's code may have skipped a collective call, or left a value of its own rank in a scalar.
@@ -109,12 +111,14 @@ private:
         return {interior.lo, slice.hi};
     }
 
-    Box<3> own_box() const { return intersection(stage_.box, grid_.own_points()); }
+    Box<3> own_box() const {
+        return stage_.writes_profiles ? stage_.box : intersection(stage_.box, grid_.own_points());
+    }
 
     /// Either fills the ghosts that follow from the points that have arrived, or leaves them to the next full fill.
     void fill_from_halo(Routes const& routes) const {
         auto& field = *routes.field;
-        field.filled = field.filled && !grid_.is_gpu() && !field.has_formulas();
+        field.filled = field.filled && !grid_.is_gpu() && !field.has_formulas() && !field.has_fitted_walls();
         if (field.filled)
             for (auto const ghosts = ghosts_of(field, field.filled_depth); auto const& segment : routes.receives)
                 fill_box(ghosts, segment.box);

@@ -102,7 +102,9 @@ Box<3> interior_of(PlannedStage const& planned, Reads const& reads) {
             return {};
 
     auto interior = grid.own_points();
-    auto const depth = AccessExtent{{}, offsets}.depth();
+    auto depth = AccessExtent{{}, offsets}.depth();
+    for (auto const& need : planned.needs)
+        depth = max(depth, need.field->fitted_points());
     for (int axis = 0; axis < 3; ++axis) {
         if (!grid.is_split(axis))
             continue;

@@ -29,10 +29,15 @@ Index bytes_per_point(StageState const& stage) {
 }
 
 double held_bytes(Plan const& plan, bool only_written) {
-    Index bytes = 0;
-    for (auto const& [field, buffers, written] : plan.fields)
-        bytes += spans_all(field->location) && (written || !only_written) ? buffers * field->element_bytes : 0;
-    return real(bytes);
+    double bytes = 0;
+    for (auto const& [field, buffers, written] : plan.fields) {
+        double const share =
+            field->support ? real(product(field->all_points().extents())) / real(greater(product(field->points()), 1))
+                           : 1;
+        bytes +=
+            spans_all(field->location) && (written || !only_written) ? share * real(buffers * field->element_bytes) : 0;
+    }
+    return bytes;
 }
 
 double working_set(Plan const& plan) {

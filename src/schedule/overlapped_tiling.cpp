@@ -23,7 +23,14 @@ std::string obstacle_in(PlannedStage const& planned) {
             return join({"stage \"", stage.name, "\" has a reduction, which a GPU does not fuse"});
         if (argument.field && argument.field->has_formulas())
             return join({"a wall of \"", argument.field->name, "\" has a functor, which a GPU does not fuse"});
+        if (argument.field && argument.reads_ghosts && spans_all(argument.field->location) &&
+            argument.field->has_fitted_walls())
+            return join({"a wall of \"", argument.field->name, "\" fits a polynomial, which a GPU does not fuse"});
+        if (argument.field && argument.field->support)
+            return join({"\"", argument.field->name, "\" exists only in a box, which a GPU does not fuse"});
     }
+    if (stage.writes_profiles)
+        return join({"stage \"", stage.name, "\" writes a profile or a slab, which a GPU does not fuse"});
     if (stage.kind == StageState::Kind::stencil && stage.reads > most_fused_reads)
         return join({"stage \"", stage.name, "\" makes ", stage.reads, " reads for each point, and a GPU fuses up to ",
                      most_fused_reads});

@@ -6,8 +6,6 @@
 namespace suri::detail {
 namespace {
 
-using Stages = std::vector<Shared<StageState>>;
-
 /// Says whether `use` is set for any argument of the stage that is this field.
 bool uses(StageState const& stage, Shared<FieldState> const& field, bool Argument::* use) {
     return std::ranges::any_of(stage.arguments,
@@ -25,7 +23,8 @@ HaloWidths fill_depth(Stages const& stages, Shared<FieldState> const& field) {
 
 bool fills_as_written(Stages const& stages, std::size_t index, Argument const& output) {
     if (stages[index]->kind != StageState::Kind::stencil || stages[index]->grid->is_gpu() ||
-        output.field->has_formulas() || output.region != output.field->owned())
+        output.field->has_formulas() || output.field->has_fitted_walls() || !spans_all(output.field->location) ||
+        output.region != output.field->owned())
         return false;
     // With one buffer, a tile would overwrite ghosts that another tile of this stage has yet to read.
     if (output.target == 0 && uses(*stages[index], output.field, &Argument::reads_ghosts))
@@ -40,6 +39,16 @@ bool fills_as_written(Stages const& stages, std::size_t index, Argument const& o
     }
 }
 
+std::string defect_of(Stages const& stages) {
+    for (auto const& stage : stages) {
+        for (auto const& argument : stage->arguments)
+            if (argument.evolves && !stage->integrated)
+                return join({"stage \"", stage->name, "\" gives a rate of \"", argument.field->name,
+                             "\", which only an integrator can use; pass the stage to euler, rk3 or rk4"});
+    }
+    return stages.empty() ? "the step has no stages; give it some with make_step" : "";
+}
+
 void add_field(Plan& plan, Argument const& argument) {
     auto found = std::ranges::find(plan.fields, &*argument.field, &PlannedField::field);
     if (found == plan.fields.end())
@@ -51,6 +60,8 @@ void add_field(Plan& plan, Argument const& argument) {
 } // namespace
 
 Shared<Plan> plan_stages(Stages const& stages) {
+    if (auto const defect = defect_of(stages); !defect.empty())
+        fail({defect});
     Shared<Plan> const plan(std::in_place, stages[0]->grid);
     std::vector<PlannedOutput> evolved;
     for (std::size_t index = 0; index < stages.size(); ++index) {
@@ -65,9 +76,7 @@ Shared<Plan> plan_stages(Stages const& stages) {
             plan->reduces |= argument.role == Role::reduction;
             if (!argument.field)
                 continue;
-            if (argument.evolves && !stage->integrated)
-                fail({"stage \"", stage->name, "\" gives a rate of \"", argument.field->name,
-                      "\", which only an integrator can use; pass the stage to euler, rk3 or rk4"});
+
             add_field(*plan, argument);
             PlannedFill const fill{&*argument.field, fill_depth(stages, argument.field)};
             if (argument.reads_ghosts && std::ranges::count(planned.needs, fill.field, &PlannedFill::field) == 0)
@@ -86,16 +95,29 @@ Shared<Plan> plan_stages(Stages const& stages) {
     return plan;
 }
 
-Shared<Plan> make_plan(std::initializer_list<Part> parts) {
-    Stages stages;
-    for (auto const& part : parts) {
-        if (part.stage != nullptr)
-            stages.push_back(*part.stage);
-        else
-            for (auto const& planned : part.plan->stages)
-                stages.push_back(planned.stage);
-    }
-    return plan_stages(stages);
+Shared<Plan> plan_if_complete(Stages const& stages) {
+    auto const defect = defect_of(stages);
+    if (defect.empty())
+        return plan_stages(stages);
+    Shared<Plan> const plan(std::in_place);
+    plan->defect = defect;
+    for (auto const& stage : stages)
+        plan->stages.push_back({stage});
+    return plan;
+}
+
+Plan const& complete(Plan const& plan) {
+    if (!plan.defect.empty())
+        fail({plan.defect});
+    return plan;
+}
+
+void append_stages(Stages& to, Part const& part) {
+    if (part.stage != nullptr)
+        to.push_back(*part.stage);
+    else
+        for (auto const& planned : part.plan->stages)
+            to.push_back(planned.stage);
 }
 
 } // namespace suri::detail

@@ -51,12 +51,20 @@ private:
             filled_[number(need.field)] = true;
             calls.push_back({&planned, &need});
             touches.push_back({{buffer(need.field, 0), Touch::Kind::changes}});
+            if (need.field->has_fitted_walls()) // A fitted ghost also follows from points below its anchor.
+                touches.back().push_back(
+                    {buffer(need.field, 0), Touch::Kind::reads, {max(need.field->fitted_points() - 1, Vec<3>{}), {}}});
         }
         calls.push_back({&planned, nullptr});
         touches.emplace_back();
-        for (auto const& argument : planned.stage->arguments)
-            if (argument.field && spans_all(argument.field->location))
-                add(*planned.stage, argument);
+        auto const& arguments = planned.stage->arguments;
+        if (planned.stage->kind == StageState::Kind::rotation)
+            for (std::size_t nth = 1; nth < arguments.size(); ++nth)
+                std::swap(buffer(&*arguments[nth - 1].field, 0), buffer(&*arguments[nth].field, 0));
+        else
+            for (auto const& argument : arguments)
+                if (argument.field && spans_all(argument.field->location))
+                    add(*planned.stage, argument);
         for (auto const& output : planned.commits) {
             filled_[number(output.field)] = false;
             std::swap(buffer(output.field, 0), buffer(output.field, output.target));
@@ -157,17 +165,21 @@ bool has_early_walls(FieldState const& field) {
     return true;
 }
 
-/// Sources and receivers keep values for each step of a time block. Those values may take half as much memory as a
-/// rank's share of the fields, or else a negligible amount. All ranks find the same number.
+/// Sources, receivers and written slabs keep values for each step of a time block. Those values may take half as much
+/// memory as a rank's share of the fields, or else a negligible amount. All ranks find the same number.
 Index most_steps_for_points(Plan const& plan) {
     constexpr Index negligible_bytes = Index{8} << 20;
     Index fields = 0;
     Index each_step = 0;
     for (auto const& planned : plan.fields)
-        fields += product(planned.field->points()) / (plan.grid->ranks ? plan.grid->ranks->count : 1) *
+        fields += product(planned.field->all_points().extents()) / (plan.grid->ranks ? plan.grid->ranks->count : 1) *
                   planned.field->element_bytes * planned.buffers;
-    for (auto const& planned : plan.stages)
+    for (auto const& planned : plan.stages) {
         each_step += planned.stage->frozen_bytes;
+        for (auto const& output : planned.outputs)
+            each_step +=
+                planned.stage->writes_profiles ? product(output.field->points()) * output.field->element_bytes : 0;
+    }
     return greater(greater(fields / 2, negligible_bytes) / greater(each_step, 1), 1);
 }
 
@@ -179,7 +191,7 @@ HaloWidths read_extent_of(StageState const& stage, Argument const& input) {
     auto const box = stage.kind == StageState::Kind::stencil ? stage.box : input.region;
     for (int axis = 0; axis < 3 && input.reads_ghosts; ++axis) {
         auto const along = global_axis(*input.field, axis);
-        if (along.periodic)
+        if (along.periodic || input.field->support)
             continue;
         for (Index const point : {box.lo[axis], box.hi[axis] - 1}) {
             for (Index offset = lo[axis]; offset < hi[axis]; ++offset) {

@@ -15,6 +15,12 @@ namespace suri::detail {
 /// Says what a functor is used for. `blocking` is a stencil whose reductions return their results to the host.
 enum class Use : std::uint8_t { stencil, blocking, scalars, wall, source };
 
+/// This trait has a bit for each stretched axis of an argument's grid.
+template <int Axes>
+struct StretchedAxes {
+    static constexpr int axes = Axes;
+};
+
 template <class Parameter, class... Trait>
 struct MapsTo {
     using Type = Parameter;
@@ -30,11 +36,16 @@ struct ParameterOf : MapsTo<NumberParameter> {
     static void add(StageBuilder& stage, Arg number) { stage.add(Role::number, static_cast<double>(number)); }
 };
 
-template <class T, int N, class Acc, stencil::Location L, Use U>
-struct ParameterOf<stencil::Field<T, N, Acc, L>, U> : MapsTo<FieldParameter<T, L>, Acc, mp::mp_int<N>> {
+template <class T, int N, class Acc, stencil::Location L, int Form, Use U>
+struct ParameterOf<stencil::Field<T, N, Acc, L, Form>, U>
+    : MapsTo<FieldParameter<T, L, Form >= boxed_form>, Acc, mp::mp_int<N>, StretchedAxes<Form % boxed_form>> {
+    static_assert(U != Use::wall || Form < boxed_form,
+                  "a boundary condition cannot read a field that exists only in a box");
     static_assert(U != Use::source, "a source's functor takes no fields; give it the time, numbers and Scalars");
 
-    static void add(StageBuilder& stage, stencil::Field<T, N, Acc, L> const& field) { stage.add(state_of(field)); }
+    static void add(StageBuilder& stage, stencil::Field<T, N, Acc, L> const& field) {
+        stage.add_swept(state_of(field), Form >= boxed_form);
+    }
 };
 
 template <Role R, Use U>
@@ -45,13 +56,13 @@ struct ParameterOf<stencil::Scalar<Acc>, U> : MapsTo<ScalarParameter<Role::scala
     static void add(StageBuilder& stage, stencil::Scalar<Acc> const& scalar) { stage.add(state_of(scalar)); }
 };
 
-template <Reduction Kind, int N, class Acc, stencil::Location L, bool HasResult, Use U>
-struct ParameterOf<ReductionOver<Kind, N, Acc, L, HasResult>, U>
-    : MapsTo<ReductionParameter<Kind, L>, Acc, mp::mp_int<N>> {
+template <Reduction Kind, int N, class Acc, stencil::Location L, int Stretched, bool HasResult, Use U>
+struct ParameterOf<ReductionOver<Kind, N, Acc, L, Stretched, HasResult>, U>
+    : MapsTo<ReductionParameter<Kind, L>, Acc, mp::mp_int<N>, StretchedAxes<Stretched>> {
     static_assert(U == Use::blocking || (U == Use::stencil && HasResult),
                   "a stage's reduction needs a Scalar for its result; write sum_over(F).into(scalar), or call reduce");
 
-    static void add(StageBuilder& stage, ReductionOver<Kind, N, Acc, L, HasResult> const& over) {
+    static void add(StageBuilder& stage, ReductionOver<Kind, N, Acc, L, Stretched, HasResult> const& over) {
         stage.add(Kind, over.grid, over.region, over.result);
     }
 };
@@ -78,6 +89,14 @@ struct ParameterOf<PointIndex, U> : Placeholder<IndexParameter> {
 template <stencil::Location L, Use U>
 struct ParameterOf<Position<L>, U> : Placeholder<PositionParameter<U == Use::wall || U == Use::source ? anywhere : L>> {
     static_assert(U != Use::scalars, "a stage without fields has no points, and so no position");
+};
+
+template <stencil::Location L, bool Volume, Use U>
+struct ParameterOf<Widths<L, Volume>, U> : MapsTo<WidthsParameter<L, Volume>> {
+    static_assert(U != Use::scalars && U != Use::source,
+                  "only a stage with fields, or a boundary condition, has cells");
+
+    static void add(StageBuilder& /*stage*/, Widths<L, Volume> /*tag*/) {}
 };
 
 /// Describes `itself`. A condition is made before its field, so it cannot know the field's location.

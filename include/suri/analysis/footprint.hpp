@@ -7,13 +7,14 @@
 namespace suri::detail {
 
 struct Summary : Effects {
-    int count = 0; ///< This is the number of distinct reads.
+    int count = 0;       ///< This is the number of distinct reads.
+    int field_reads = 0; ///< This leaves out the reads of metrics, which stay in cache.
     /// This counts the distinct operations that vary from point to point and that an output depends on.
     int operations = 0;
     SlotSet read_at_centre = 0;
     SlotSet read_beside = 0;
 
-    constexpr int fields_read() const { return size_of(read_at_centre | read_beside); }
+    constexpr int fields_read() const { return size_of((read_at_centre | read_beside) & ~metrics); }
 
     /// Says whether arithmetic and registers limit the stencil's speed.
     constexpr bool large(int most_operations = 400) const { return count > 128 || operations > most_operations; }
@@ -29,7 +30,7 @@ struct Footprint : Summary {
 
 template <class S>
 constexpr Tape record(TapeEntry* entries) {
-    ProbePoint<S::rank> point{{{}, entries}};
+    ProbePoint<S::rank, S::stretched_axes> point{{{}, entries}, S::metrics()};
     S::call(point);
     return point.tape;
 }
@@ -63,6 +64,7 @@ constexpr Summary summarise(Tape const& tape, int* table, Read* reads) {
             (centre ? summary.read_at_centre : summary.read_beside) |= SlotSet{1} << read.slot;
             entry.operands[0] = summary.count; // A read has no operands, so this can hold its index in `reads`.
             reads[summary.count++] = read;
+            summary.field_reads += contains(tape.metrics, read.slot) ? 0 : 1;
         }
     }
     return summary;
@@ -94,5 +96,39 @@ inline constexpr auto footprint_of = find_footprint<S>();
 
 template <class S>
 inline constexpr auto footprint_of<InDouble<S>> = footprint_of<S>;
+
+template <class S>
+constexpr auto find_metrics() {
+    ProbePoint<S::rank, S::stretched_axes> point{{}, S::metrics()};
+    S::call(point);
+    return point.metrics;
+}
+
+template <class S>
+inline constexpr auto metrics_of = find_metrics<S>();
+
+template <class S, class Indices = std::make_integer_sequence<int, metrics_of<S>.count>>
+struct WithMetrics;
+
+/// Gives the signature of a stage on a stretched grid a slot for each metric that it reads.
+template <class S, int... Nth>
+struct WithMetrics<S, std::integer_sequence<int, Nth...>> : S {
+    using Leaves =
+        mp::mp_push_back<typename S::Leaves, MetricParameter<metrics_of<S>.keys[Nth], typename S::Precision>...>;
+    static constexpr int count = mp::mp_size<Leaves>::value;
+    using Slots = std::make_integer_sequence<int, count>;
+    static constexpr bool has_own_pitches = true;
+
+    template <int Slot>
+    using Leaf = mp::mp_at_c<Leaves, std::size_t{Slot}>;
+
+    template <int Key>
+    static constexpr int metric_slot = ((metrics_of<S>.keys[Nth] == Key ? S::count + Nth : 0) + ... + 0);
+
+    static constexpr auto metrics() { return metrics_of<S>; }
+};
+
+template <class S, class Indices>
+inline constexpr auto footprint_of<WithMetrics<S, Indices>> = footprint_of<S>;
 
 } // namespace suri::detail

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <suri/core/mp11.hpp>
+#include <suri/stencil/metric_nodes.hpp>
 #include <suri/stencil/next.hpp>
 
 #include <array>
@@ -29,6 +30,8 @@ struct Leaf {
     static constexpr Reduction reduction = Reduction::none;
     static constexpr bool writable = false;
     static constexpr bool can_evolve = false;
+    static constexpr bool has_own_pitches =
+        false; ///< Other fields share their pitches if their elements are of one size.
 };
 
 /// A leaf's offsets count along the axes that this location spans. `itself` may stand for a field at any location, so
@@ -49,11 +52,17 @@ struct MemoryLeaf : Leaf<Self, R, T, L> {
     }
 };
 
-template <class T, stencil::Location L>
-struct FieldParameter : MemoryLeaf<FieldParameter<T, L>, Role::field, T, L> {
-    static constexpr bool writable = spans_all(L);
+template <class T, stencil::Location L, bool Boxed = false>
+struct FieldParameter : MemoryLeaf<FieldParameter<T, L, Boxed>, Role::field, T, L> {
+    static constexpr bool writable = true;
+    static constexpr bool has_own_pitches = Boxed || !spans_all(L);
     static constexpr bool can_evolve = Real<T>;
 };
+
+/// Describes the hidden profile of a metric, in a stage that computes in `T`.
+template <int Key, class T = double>
+using MetricParameter = FieldParameter<std::conditional_t<Metric::of(Key).kind == MetricKind::position, double, T>,
+                                       profile_along(Metric::of(Key).axis, Metric::of(Key).on_faces)>;
 
 template <Reduction Kind, stencil::Location L>
 struct ReductionParameter : MemoryLeaf<ReductionParameter<Kind, L>, Role::reduction, void, L> {
@@ -86,10 +95,40 @@ struct PositionParameter : Leaf<PositionParameter<L>, Role::position> {
     }
 
 private:
+    /// A formula's site knows where it lies. A sweep reads a stretched axis's positions from a profile.
+    template <class P, int Axis>
+    using Formula = std::conditional_t<L != anywhere && is_stretched<P, Axis>,
+                                       node::Coefficient<Metric{MetricKind::position, Axis, staggered(L, Axis)}.key()>,
+                                       node::Coordinate<Axis, staggered(L, Axis)>>;
+
     template <class P, int... Axis>
     SURI_FN static constexpr auto coordinates(P& point, std::integer_sequence<int, Axis...>) {
         constexpr auto place = L == anywhere ? L : location_of(bits_of(L) & ((1 << P::rank) - 1));
-        return stencil::Vector{stencil::Term<P, place, node::Coordinate<Axis, staggered(L, Axis)>>(&point)...};
+        return stencil::Vector{stencil::Term<P, place, Formula<P, Axis>>(&point)...};
+    }
+};
+
+/// Describes the widths of the cells around the points at `L`, or their product. It takes no slot.
+template <stencil::Location L, bool Volume>
+struct WidthsParameter {
+    using Leaves = mp::mp_list<>;
+
+    template <int Slot, bool Member, class P>
+    SURI_FN static constexpr auto term(P& point) {
+        return widths(point, std::make_integer_sequence<int, P::rank>{});
+    }
+
+private:
+    /// A width varies along its own axis only, so it goes with any location along the others.
+    template <class P, int Axis>
+    using Width = stencil::Term<P, profile_along(Axis, staggered(L, Axis)), node::Width<P, Axis, staggered(L, Axis)>>;
+
+    template <class P, int... Axis>
+    SURI_FN static constexpr auto widths(P& point, std::integer_sequence<int, Axis...>) {
+        if constexpr (Volume)
+            return (Width<P, Axis>(&point) * ...);
+        else
+            return stencil::Vector{Width<P, Axis>(&point)...};
     }
 };
 

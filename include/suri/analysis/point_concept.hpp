@@ -18,6 +18,8 @@ concept StencilPoint =
              // These hold a real, an integer and a truth value for each SIMD lane.
              typename P::Simd value, typename P::Integers integers, typename P::Condition condition) {
         requires P::rank >= 1 && P::rank <= 3;
+        // Along the axes that have a bit here, a point also has `metric<Key>(x, y, z)`, which reads a metric.
+        requires P::stretched_axes >= 0;
 
         // A point does arithmetic.
         { P::template compute<Opcode::less>(value, value) } -> std::same_as<typename P::Condition>;

@@ -44,6 +44,8 @@ struct Effects {
     SlotSet written_twice = 0;
     SlotSet evolved = 0;          ///< These written slots are given a rate.
     unsigned derivative_axes = 0; ///< It has a bit for each axis whose spacing the stencil divides by.
+    unsigned position_axes = 0;   ///< It has a bit for each axis whose coordinate the stencil computes.
+    SlotSet metrics = 0;
     bool has_non_finite_literal = false;
     int cached = 0;          ///< This is the number of cached terms.
     Box<3> cached_offsets{}; ///< This box holds all offsets at which cached terms are used.
@@ -74,9 +76,10 @@ struct Probe {
     int entry = -1;
 };
 
-template <int Rank>
+template <int Rank, int Stretched = 0>
 struct ProbePoint {
     static constexpr int rank = Rank;
+    static constexpr int stretched_axes = Stretched;
     using Invariant = Probe;
     using Simd = Probe;
     using Condition = Probe;
@@ -122,6 +125,13 @@ struct ProbePoint {
         return record({slot, spans(location, 0) ? x : 0, spans(location, 1) ? y : 0, spans(location, 2) ? z : 0}, slot);
     }
 
+    template <int Key>
+    SURI_FN constexpr Probe metric(int x, int y, int z) {
+        int const slot = metrics.slot_of(Key);
+        tape.metrics |= slot < max_slots ? SlotSet{1} << slot : 0;
+        return read<MetricParameter<Key>>(slot, x, y, z);
+    }
+
     template <class Leaf>
     SURI_FN constexpr Probe read_integer(int slot) {
         return read<Leaf>(slot, 0, 0, 0);
@@ -160,6 +170,7 @@ struct ProbePoint {
 
     template <int Axis, bool Staggered>
     SURI_FN constexpr Probe position(int offset) {
+        tape.position_axes |= 1U << Axis;
         return record({-1, Axis, Staggered, offset}, max_slots);
     }
 
@@ -171,6 +182,7 @@ struct ProbePoint {
     SURI_FN constexpr Probe step_number() const { return number(max_slots); }
 
     Tape tape;
+    MetricSlots<Stretched> metrics;
 
 private:
     SURI_FN constexpr Probe record(Read const& read, int source) {

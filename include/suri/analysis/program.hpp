@@ -92,9 +92,10 @@ struct RecordedInvariant : Recorded {
 };
 
 /// This `StencilPoint` records either a stencil's results, or the terms that the stencil caches.
-template <int Rank>
+template <int Rank, int Stretched>
 struct RecordingPoint {
     static constexpr int rank = Rank;
+    static constexpr int stretched_axes = Stretched;
     using Invariant = RecordedInvariant;
     using Simd = Recorded;
     using Condition = Recorded;
@@ -154,6 +155,11 @@ struct RecordingPoint {
                                        .x = spans(Leaf::location, 0) ? x : 0,
                                        .y = spans(Leaf::location, 1) ? y : 0,
                                        .z = spans(Leaf::location, 2) ? z : 0}};
+    }
+
+    template <int Key>
+    SURI_FN constexpr Recorded metric(int x, int y, int z) {
+        return read<MetricParameter<Key>>(metrics.slot_of(Key), x, y, z);
     }
 
     template <class Leaf>
@@ -219,6 +225,7 @@ struct RecordingPoint {
 
     Recording* recording;
     bool fills_cache;
+    MetricSlots<Stretched> metrics;
     int cached_count = 0;
 
 private:
@@ -277,7 +284,7 @@ constexpr auto record_program() {
     Instruction all[std::size_t{Capacity}];
     int buckets[2 * std::size_t{Capacity}]{};
     Recording recording{all, buckets, Capacity, program.results};
-    RecordingPoint<S::rank> point{&recording, FillsCache};
+    RecordingPoint<S::rank, S::stretched_axes> point{&recording, FillsCache, S::metrics()};
     S::call(point);
 
     bool needed[std::size_t{Capacity}]{};

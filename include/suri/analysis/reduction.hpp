@@ -8,10 +8,10 @@
 namespace suri {
 namespace detail {
 
-template <Reduction Kind, int N, class Acc, stencil::Location L, bool HasResult>
+template <Reduction Kind, int N, class Acc, stencil::Location L, int Stretched, bool HasResult>
 struct ReductionOver {
     /// Returns the reduction as an argument for a stage, which leaves the result in `scalar`.
-    ReductionOver<Kind, N, Acc, L, true> into(stencil::Scalar<Acc> const& scalar) const {
+    ReductionOver<Kind, N, Acc, L, Stretched, true> into(stencil::Scalar<Acc> const& scalar) const {
         return {grid, region, state_of(scalar)};
     }
 
@@ -23,16 +23,18 @@ struct ReductionOver {
 template <Reduction Kind>
 struct Over {
     /// Reduces over the points of the field's region.
-    template <class T, int N, class Acc, stencil::Location L>
-    ReductionOver<Kind, N, Acc, L, false> operator()(stencil::Field<T, N, Acc, L> const& field) const {
+    template <class T, int N, class Acc, stencil::Location L, int Form>
+    ReductionOver<Kind, N, Acc, L, Form % boxed_form, false>
+    operator()(stencil::Field<T, N, Acc, L, Form> const& field) const {
         return {state_of(field)->grid, state_of(field).region};
     }
 
     /// Reduces over all of the grid's points at a location.
-    template <class Acc, int N, stencil::Location L = stencil::Location::cell>
-    auto operator()(stencil::Grid<Acc, N> const& grid, stencil::At<L> /*location*/ = {}) const {
+    template <class Acc, int N, int Stretched, stencil::Location L = stencil::Location::cell>
+    auto operator()(stencil::Grid<Acc, N, Stretched> const& grid, stencil::At<L> /*location*/ = {}) const {
         constexpr stencil::Location location = on_axes<N, L>();
-        return ReductionOver<Kind, N, Acc, location, false>{state_of(grid), {{}, points_at(*state_of(grid), location)}};
+        return ReductionOver<Kind, N, Acc, location, Stretched, false>{state_of(grid),
+                                                                       {{}, points_at(*state_of(grid), location)}};
     }
 };
 

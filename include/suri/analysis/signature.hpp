@@ -16,7 +16,7 @@ struct RoleCounts<mp::mp_list<Leaves...>> {
     template <class T>
     static constexpr bool holds = (std::same_as<typename Leaves::Element, T> || ...);
 
-    static constexpr bool has_profiles = ((Leaves::role == Role::field && !spans_all(Leaves::location)) || ...);
+    static constexpr bool has_own_pitches = (Leaves::has_own_pitches || ...);
 };
 
 /// Combines a functor with the parameters of its arguments. A sweep is compiled from this alone. It names no backend.
@@ -34,7 +34,10 @@ struct Signature {
     template <Role R>
     static constexpr int having = RoleCounts<Leaves>::template count<R>;
 
-    static constexpr bool has_profiles = RoleCounts<Leaves>::has_profiles;
+    static constexpr bool has_own_pitches = RoleCounts<Leaves>::has_own_pitches;
+
+    static constexpr int stretched_axes = 0;
+    static constexpr MetricSlots<0> metrics() { return {}; }
 
     /// This is the narrowest real type that holds the values of all the fields.
     using Precision =
@@ -57,6 +60,16 @@ private:
         Functor{}(Parameters::template term<List::template offset<Nth>, false>(point)...);
     }
 };
+
+/// Describes the same stage on a grid that is stretched along these axes. Its metrics are not known yet.
+template <class S, int Axes>
+struct OnStretched : S {
+    static constexpr int stretched_axes = Axes;
+    static constexpr MetricSlots<Axes> metrics() { return {.first = S::count}; }
+};
+
+template <class S, int Axes>
+using OnAxes = std::conditional_t<Axes == 0, S, OnStretched<S, Axes>>;
 
 /// Computes the same stage in double, for a grid whose coordinates a float cannot tell apart.
 template <class S>

@@ -54,7 +54,10 @@ struct Argument {
     bool evolves = false;
     /// The stage writes this buffer. It is not the first buffer if the stage reads what it would overwrite.
     int target = 0;
-    Box<3> region{}; ///< These points are written or reduced.
+    int spare = 1; ///< The stage may overwrite the field's buffers from this one on. Earlier ones are an integrator's.
+    bool takes_spare = false; ///< The stage runs other stages, which write the field into buffer 1.
+    int rate_slot = -1;       ///< Unless this is negative, the field's rate is written to the field in that slot.
+    Box<3> region{};          ///< These points are written or reduced.
 };
 
 /// Returns the provenance of the argument's field or scalar, or null if it has neither.
@@ -122,7 +125,7 @@ protected:
 
 /// Describes a stage for the planner. The formula of a wall or a source is described in the same way.
 struct StageState {
-    enum class Kind : std::uint8_t { stencil, scalars, source, receivers, opaque };
+    enum class Kind : std::uint8_t { stencil, scalars, source, receivers, opaque, rotation };
 
     Kind kind = Kind::stencil;
     std::string name{};
@@ -143,6 +146,8 @@ struct StageState {
     Vec<3> halo{}; ///< The stage's reads need this much storage around the grid.
     GhostWidths ghost_widths{};
     bool in_float = false;
+    int stretched_axes = 0;              ///< The functor was compiled for a grid that is stretched along these axes.
+    bool writes_profiles = false;        ///< Every rank then computes all of the stage's points.
     bool has_non_finite_literal = false; ///< A result that is not finite may then be intended.
     int operations = 0;                  ///< This counts the operations for each point.
     int reads = 0;                       ///< This counts the reads for each point.
@@ -151,8 +156,9 @@ struct StageState {
     Box<3> cached_offsets{};             ///< This is the hull of the offsets at which cached terms are used.
 
     Substep substep{};
-    bool integrated = false;   ///< This says that an integrator has set `substep`.
-    bool ends_substep = false; ///< After such a stage, the evolved fields have their new values.
+    bool integrated = false;      ///< This says that an integrator has set `substep`.
+    bool ends_substep = false;    ///< After such a stage, the evolved fields have their new values.
+    bool follows_substep = false; ///< An integrator runs such a stage on the new values of each substep.
 };
 
 /// Collects a stage's arguments, slot by slot. It throws when they belong to different grids.
@@ -170,6 +176,12 @@ public:
     Argument& add(Role role, double number = 0);
     Argument& add(FieldPart const& field);
     Argument& add(Shared<ScalarState> const& scalar);
+
+    /// Adds a field that a functor takes. Throws if it exists only in a box, and its handle has not said so.
+    void add_swept(FieldPart const& field, bool expects_box);
+
+    /// Adds the metrics that a functor reads on a grid that is stretched along `axes`.
+    void add_metrics(int axes, int const* keys, int count, bool in_float);
 
     /// If `result` is null, the reduction uses the grid's next scalar for results.
     void add(Reduction kind, Shared<GridState> const& grid, Box<3> const& region, Shared<ScalarState> const& result);
@@ -189,11 +201,20 @@ private:
 /// cell. Such a stage computes in double.
 bool needs_double_positions(StageState const& stage);
 
+/// Gives the stage's fields in boxes storage for all that its sweep loads.
+void provide_windows(StageState const& stage);
+
+/// Says whether the stage is one of the library's own, which advance the grid's time.
+bool is_tick(StageState const& stage);
+
+/// Gives each field of a rotation the values of the next, and the last field those of the first.
+void rotate_buffers(StageState const& rotation);
+
 /// Records that the stage touches this many layers around this rank's points. Throws if the field wraps an array with
 /// fewer.
 void require_ghosts(StageState& stage, FieldState const& field, int axis, Index layers);
 
 /// Records that the stage makes this access to `input`. Throws if nothing defines some of the points that it reads.
-void add_access(StageState& stage, Argument& input, AccessExtent const& access);
+void add_access(StageState& stage, Argument& input, AccessExtent access);
 
 } // namespace suri::detail

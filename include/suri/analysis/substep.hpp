@@ -23,22 +23,24 @@ enum class Update : std::uint8_t {
     /// The carry becomes y₀ + k₁/6 + k₂/3 + k₃/3 − y₃.
     rk4_third,
     /// The result goes into the carry's buffer.
-    rk4_fourth
+    rk4_fourth,
+    /// The result is the rate itself, which a later stage takes from another field.
+    rate_only
 };
 
-inline constexpr int update_count = 5;
+inline constexpr int update_count = 6;
 
 struct Substep {
     static constexpr int carry_buffer = 2;
 
-    bool has_carry() const { return update != Update::shu_osher; }
+    bool has_carry() const { return update != Update::shu_osher && update != Update::rate_only; }
     bool reads_carry() const { return has_carry() && update != Update::rk4_first; }
     /// Says whether the carry is written in addition to the result.
     bool writes_carry() const { return has_carry() && update != Update::rk4_fourth; }
 
     /// Counts the arithmetic of the update of one field, for the performance model.
     int operations() const {
-        constexpr int counts[update_count] = {5, 2, 10, 12, 3};
+        constexpr int counts[update_count] = {5, 2, 10, 12, 3, 0};
         return counts[static_cast<int>(update)];
     }
 
@@ -66,6 +68,8 @@ SURI_FN X runge_kutta_update(Update update, Registers const& registers, X curren
                              X beta_dt) {
     if (update == Update::shu_osher)
         return mul_add(rate, beta_dt, mul_add(previous - current, alpha, current));
+    if (update == Update::rate_only)
+        return rate;
     X step = rounded_product(rate, beta_dt);
     if (update == Update::rk4_first) {
         registers.set_carry(step);

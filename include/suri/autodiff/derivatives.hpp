@@ -32,8 +32,8 @@ Shared<StageState> derivative_in(DifferentiationContext& context, StageState con
 
 template <class X>
 struct BackendOf {};
-template <class T, int N, class Acc, stencil::Location L>
-struct BackendOf<stencil::Field<T, N, Acc, L>> : std::type_identity<Acc> {};
+template <class T, int N, class Acc, stencil::Location L, int Form>
+struct BackendOf<stencil::Field<T, N, Acc, L, Form>> : std::type_identity<Acc> {};
 template <class Acc>
 struct BackendOf<stencil::Scalar<Acc>> : std::type_identity<Acc> {};
 template <class First, class... Rest>

@@ -1,4 +1,5 @@
-// What a boundary condition means. Fills, fused GPU kernels, receivers and gradients all follow this one rule.
+// What a mirroring boundary condition means. Fills, fused GPU kernels, receivers and gradients all follow this one
+// rule.
 //
 // Each ghost is an affine function of one owned point, its anchor. That is its mirror image in the wall, or for a
 // ghost that lies on the wall itself, the next point inside.

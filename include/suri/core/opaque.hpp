@@ -17,6 +17,8 @@ private:
 
 template <class State>
 State const& state_of(Opaque<State> const& handle) {
+    if constexpr (requires { handle.state_.check_handle(); })
+        handle.state_.check_handle();
     return handle.state_;
 }
 

@@ -16,6 +16,15 @@ struct Position {
     }
 };
 
+template <stencil::Location L, bool Volume>
+struct Widths {
+    /// Gives the sizes of the cells around other points, as in `cell_widths(face_x)`.
+    template <stencil::Location Other>
+    constexpr Widths<Other, Volume> operator()(stencil::At<Other> /*location*/) const {
+        return {};
+    }
+};
+
 struct PointIndex {};
 
 struct GridTime {
@@ -40,6 +49,12 @@ namespace stencil {
 
 /// This argument arrives as a `Vector` of the coordinates of cell centres.
 inline constexpr detail::Position<Location::cell> position;
+
+/// This argument arrives as a `Vector` of the cell's widths. Around a face, a cell reaches from centre to centre.
+inline constexpr detail::Widths<Location::cell, false> cell_widths;
+
+/// This argument is the product of the cell's widths.
+inline constexpr detail::Widths<Location::cell, true> cell_volume;
 
 /// This argument arrives as a `Vector` of integers.
 inline constexpr detail::PointIndex point_index;

@@ -14,6 +14,16 @@
 
 namespace suri::detail {
 
+/// Holds a row for each ghost of an axis, by depth and then by side. A row has the factor of the wall's value, and then
+/// the weights of the owned points from the wall inwards.
+struct WallWeights {
+    static constexpr int depth = 64;
+    static constexpr int row_size = 9;
+
+    std::vector<double> rows;
+    Shared<Allocation> on_device{}; ///< Only a GPU has this copy.
+};
+
 /// Between steps, only a field's owned points in its first buffer hold state. Ghosts, halos and the other buffers can
 /// be made again from those points.
 struct FieldState {
@@ -25,6 +35,9 @@ struct FieldState {
     Condition walls[3][2]{}; ///< These go by axis, and then low before high. A periodic axis has no conditions.
 
     Layout layout{};
+    Shared<WallWeights> wall_weights[3]{}; ///< An axis has these if its ghosts depend on the places of its points.
+    Shared<Support> support{};             ///< This is set if the field exists only in a box.
+    int metric = -1;                 ///< This is the key of the metric that the field holds, if it is not negative.
     Shared<Allocation> buffers[3]{}; ///< The later buffers exist once a stage has needed them.
     /// These hold the doubles that each wall's formula has given, laid out by `wall_layout`.
     Shared<Allocation> wall_values[3][2]{};
@@ -47,6 +60,11 @@ struct FieldState {
     bool has_wall_faces(int axis) const { return staggered(location, axis) && !grid->axes[axis].periodic; }
 
     bool has_formulas() const;
+    bool is_metric() const { return metric >= 0; }
+
+    /// Returns the most points along each axis that one ghost is fitted to. It is zero where walls only mirror.
+    Vec<3> fitted_points() const;
+    bool has_fitted_walls() const { return fitted_points() != Vec<3>{}; }
 
     void mark_changed() {
         filled = false;
@@ -71,10 +89,11 @@ struct FieldState {
     Box<3> held() const;
     Box<3> stored() const;
 
-    /// Returns the extents of the points that `gather` returns.
+    /// Returns the extents of the grid's points at the field's location.
     Vec<3> points() const { return points_at(*grid, location); }
 
-    Box<3> all_points() const { return {{}, points()}; }
+    /// Returns the points that the field has.
+    Box<3> all_points() const { return support ? support->points : Box<3>{{}, points()}; }
 
     /// Cuts the box off at each wall that has no boundary condition, since nothing defines the ghosts there.
     Box<3> defined_part(Box<3> box) const;
@@ -102,8 +121,16 @@ struct FieldState {
     Layout wall_layout(int axis) const;
 };
 
+/// In the `Form` of a field's handle, the bits below this one are the stretched axes, and this one stands for a box.
+inline constexpr int boxed_form = 8;
+
 /// A field's handle holds the field and a region of it.
 struct FieldPart : Shared<FieldState> {
+    void check_handle() const {
+        if (!*this)
+            fail(Pieces{"a field is used before it has been made; assign the result of make_field to it first"});
+    }
+
     Box<3> region;
 };
 
@@ -117,14 +144,30 @@ FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name,
 FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
                            ElementType type, stencil::Boundary const& boundary);
 
+/// Makes a field that exists only in the box.
+FieldPart make_field_state(Shared<GridState> const& grid, std::string_view name, stencil::Location location,
+                           ElementType type, Box<3> const& box);
+
+/// Makes a field with the same points as `like`, and no boundary conditions.
+Shared<FieldState> field_like(FieldState const& like, std::string_view name);
+
+/// Makes sure that a field in a box will have storage for all of `loaded`.
+void provide_window(FieldState const& field, Box<3> const& loaded);
+
 /// Describes everything about the field that the ranks must agree on.
 std::string describe_field(FieldState const& field);
 
 /// Describes a collective call on a box of a field, for `agree`.
 std::string call_on(char const* name, FieldState const& field, Box<3> const& box);
 
+/// Gives the field the weights that its walls need. Throws if the axis is too short for them.
+void provide_wall_weights(FieldState& field, int axis);
+
 /// Throws if the field holds integers, and the value is beyond their range.
 void check_fits(FieldState const& field, double value);
+
+/// Throws unless the field has that axis.
+std::vector<double> coordinates_along(FieldPart const& field, int axis);
 
 /// Throws unless the box lies within the field's points.
 FieldPart part_of(FieldPart const& field, Box<3> const& box);

@@ -26,9 +26,13 @@ SURI_FN X coordinate_of(X cells, X spacing, X origin) {
 }
 
 struct AxisGeometry {
-    static AxisGeometry of(stencil::Axis const& axis) {
-        return {axis.origin, detail::spacing(axis), static_cast<double>(axis.cells) / axis.length,
-                axis.periodic ? axis.cells : 0};
+    static AxisGeometry of(stencil::Axis const& axis, double const* places = nullptr) {
+        return {axis.origin,
+                detail::spacing(axis),
+                static_cast<double>(axis.cells) / axis.length,
+                axis.periodic ? axis.cells : 0,
+                axis.cells,
+                places};
     }
 
     /// Returns an axis whose points all lie on the low (0) or high (1) wall of this one.
@@ -45,16 +49,40 @@ struct AxisGeometry {
     }
 
     SURI_FN double coordinate(Index index, bool on_face) const {
+        if (places != nullptr)
+            return place(2 * index + (on_face ? 0 : 1));
         return coordinate_of<Pack<double, 1>>(cells_from_origin(index, on_face), spacing, origin)[0];
     }
 
-    /// Inverts `coordinate_of`: returns how many cell widths lie between the origin and `x`.
-    SURI_FN double cells_at(double x) const { return (x - origin) / spacing; }
+    /// Returns an entry of `places`. Beyond a wall, the cells are the mirror images of those inside.
+    SURI_FN double place(Index entry) const {
+        double shift = 0;
+        bool is_mirrored = false;
+        while (entry < 0 || entry > 2 * cells) {
+            Index const end = entry < 0 ? 0 : 2 * cells;
+            double const step = places[end] + (period > 0 ? -places[2 * cells - end] : places[end]);
+            shift += is_mirrored ? -step : step;
+            entry = period > 0 ? entry + 2 * (cells - end) : 2 * end - entry;
+            is_mirrored = period == 0 && !is_mirrored;
+        }
+        return is_mirrored ? shift - places[entry] : shift + places[entry];
+    }
+
+    /// Inverts `coordinate`: returns how many cells lie between the origin and `x`.
+    double cells_at(double x) const;
+
+    /// Returns the width of a cell, or the distance between the two centres around a face.
+    double width(Index index, bool on_face) const;
+
+    /// Returns the width of the narrowest cell.
+    double narrowest() const;
 
     double origin = 0;
-    double spacing = 0;
+    double spacing = 0; ///< On a stretched axis, this is the mean width of a cell.
     double inverse = 0; ///< This is 1/h, rounded once.
     Index period = 0;   ///< This is the number of cells on a periodic axis, and 0 between walls.
+    Index cells = 0;
+    double const* places = nullptr; ///< A stretched axis lists its faces and centres here, in turn.
 };
 
 struct Geometry {

@@ -6,15 +6,22 @@
 
 namespace suri::stencil {
 
-/// A grid is uniform, has `N` axes, and uses one device for each of its ranks. Copies of a handle refer to the same
-/// grid.
-template <Backend Acc, int N>
+/// A grid has `N` axes, and uses one device for each of its ranks. Copies of a handle refer to the same grid.
+/// `Stretched` has a bit for each stretched axis, so that stencils on other grids pay nothing for them.
+template <Backend Acc, int N, int Stretched = 0>
     requires(N >= 1 && N <= 3)
-class Grid : public detail::Opaque<detail::Shared<detail::GridState>> {
+class Grid
+    : public std::conditional_t<Stretched == 0, detail::Opaque<detail::Shared<detail::GridState>>, Grid<Acc, N, 0>> {
+    using Base = std::conditional_t<Stretched == 0, detail::Opaque<detail::Shared<detail::GridState>>, Grid<Acc, N, 0>>;
+
 public:
-    using Grid::Opaque::Opaque;
+    explicit Grid(detail::Shared<detail::GridState> const& state) : Base(state) {}
     static constexpr int rank = N;
 };
+
+/// This is the type of a grid with these axes.
+template <Backend Acc, AnyAxis... Axes>
+using GridOf = Grid<Acc, sizeof...(Axes), detail::stretched_among<Axes...>>;
 
 /// Says into how many parts the ranks cut each axis of a grid. Where a number is zero, Suri chooses it for the least
 /// halo.
@@ -26,42 +33,43 @@ struct Split {
 };
 
 /// Makes a grid with these axes, x first, on `device`.
-template <Backend Acc, std::same_as<Axis>... Axes>
-Grid<Acc, sizeof...(Axes)> make_grid(Device<Acc> const& device, Split const& split, Axes const&... axes) {
+template <Backend Acc, AnyAxis... Axes>
+GridOf<Acc, Axes...> make_grid(Device<Acc> const& device, Split const& split, Axes const&... axes) {
     detail::Shared<detail::QueueOf<Acc>> const queue(std::in_place, device);
-    return Grid<Acc, sizeof...(Axes)>(
-        detail::make_grid_state(queue, detail::state_of(split.ranks), Vec<3>(split.x, split.y, split.z), {axes...}));
+    return GridOf<Acc, Axes...>(detail::make_grid_state(
+        queue, detail::state_of(split.ranks), Vec<3>(split.x, split.y, split.z), {detail::layout_of(axes)...}));
 }
 
-template <Backend Acc, std::same_as<Axis>... Axes>
-Grid<Acc, sizeof...(Axes)> make_grid(Device<Acc> const& device, Axes const&... axes) {
+template <Backend Acc, AnyAxis... Axes>
+GridOf<Acc, Axes...> make_grid(Device<Acc> const& device, Axes const&... axes) {
     return make_grid(device, Split{}, axes...);
 }
 
 /// Makes a grid on the backend's default device.
-template <Backend Acc, std::same_as<Axis>... Axes>
-Grid<Acc, sizeof...(Axes)> make_grid(Split const& split, Axes const&... axes) {
+template <Backend Acc, AnyAxis... Axes>
+GridOf<Acc, Axes...> make_grid(Split const& split, Axes const&... axes) {
     return make_grid(Device<Acc>(), split, axes...);
 }
 
-template <Backend Acc, std::same_as<Axis>... Axes>
-Grid<Acc, sizeof...(Axes)> make_grid(Axes const&... axes) {
+template <Backend Acc, AnyAxis... Axes>
+GridOf<Acc, Axes...> make_grid(Axes const&... axes) {
     return make_grid(Device<Acc>(), axes...);
 }
 
 /// Makes a grid that is split as another code has split it: this rank has the cells in `own`, which may be empty. All
 /// ranks call it, and all throw unless their boxes tile the grid, with cuts that cross the entire grid.
-template <Backend Acc, std::same_as<Axis>... Axes>
-Grid<Acc, sizeof...(Axes)> adopt_grid(Device<Acc> const& device, Ranks const& ranks,
-                                      std::type_identity_t<Box<sizeof...(Axes)>> const& own, Axes const&... axes) {
+template <Backend Acc, AnyAxis... Axes>
+GridOf<Acc, Axes...> adopt_grid(Device<Acc> const& device, Ranks const& ranks,
+                                std::type_identity_t<Box<sizeof...(Axes)>> const& own, Axes const&... axes) {
     detail::Shared<detail::QueueOf<Acc>> const queue(std::in_place, device);
     auto const cells = detail::on_three_axes(own);
-    return Grid<Acc, sizeof...(Axes)>(detail::make_grid_state(queue, detail::state_of(ranks), {}, {axes...}, &cells));
+    return GridOf<Acc, Axes...>(
+        detail::make_grid_state(queue, detail::state_of(ranks), {}, {detail::layout_of(axes)...}, &cells));
 }
 
-template <Backend Acc, std::same_as<Axis>... Axes>
-Grid<Acc, sizeof...(Axes)> adopt_grid(Ranks const& ranks, std::type_identity_t<Box<sizeof...(Axes)>> const& own,
-                                      Axes const&... axes) {
+template <Backend Acc, AnyAxis... Axes>
+GridOf<Acc, Axes...> adopt_grid(Ranks const& ranks, std::type_identity_t<Box<sizeof...(Axes)>> const& own,
+                                Axes const&... axes) {
     return adopt_grid(Device<Acc>(), ranks, own, axes...);
 }
 
@@ -87,12 +95,12 @@ Vec<N> cells(Grid<Acc, N> const& grid) {
     return detail::with_rank<N>(detail::state_of(grid)->cells());
 }
 
-/// Returns the width of a cell along each axis.
+/// Returns the width of a cell along each axis. On a stretched axis, it is the narrowest cell's.
 template <Backend Acc, int N>
 Vec<N, double> spacing(Grid<Acc, N> const& grid) {
     Vec<N, double> widths;
     for (int axis = 0; axis < N; ++axis)
-        widths[axis] = detail::spacing(detail::state_of(grid)->axes[axis]);
+        widths[axis] = detail::state_of(grid)->geometry[axis].narrowest();
     return widths;
 }
 

@@ -4,6 +4,7 @@
 #include <suri/grid/attachments.hpp>
 #include <suri/grid/boxes.hpp>
 #include <suri/grid/geometry.hpp>
+#include <suri/grid/stretched.hpp>
 #include <suri/memory/allocation.hpp>
 #include <suri/memory/fill.hpp>
 #include <suri/ranks/partition.hpp>
@@ -74,6 +75,12 @@ struct Pattern {
     Vec<3> ghosts;
 };
 
+/// Describes the fields that exist only in one box. They all share this, and so have the same layout.
+struct Support {
+    Box<3> points; ///< Along a periodic axis, this is the entire axis.
+    Box<3> window; ///< Sweeps load from this box, which grows as stages are made. It is zero beyond `points`.
+};
+
 /// Everything below the public handles has three axes. The axes beyond `dimensions` have one cell and no halo.
 struct GridState {
     Shared<AnyQueue> queue;
@@ -83,6 +90,9 @@ struct GridState {
     /// registers.
     Vec<3> halo;
     Geometry geometry{};
+    Places places[3]{};                       ///< `geometry` points to these.
+    Shared<Allocation> places_on_device[3]{}; ///< Only a GPU has these copies.
+    std::vector<Shared<Support>> supports{};
 
     Index step = 0;               ///< This counts the steps that the grid has finished.
     Index loop_steps = -1;        ///< This counts the steps that run loops have made, and is -1 until a loop begins.
@@ -118,6 +128,7 @@ struct GridState {
     bool is_gpu() const { return queue->shape() == Shape::gpu; }
 
     bool is_root() const { return !ranks || ranks->rank == 0; }
+    bool is_stretched(int axis) const { return bool{places[axis]}; }
     bool is_split(int axis) const { return partition.parts[axis] > 1; }
     Box<3> own_points() const { return partition.points_of(own_cells); }
     Vec<3> cells() const { return {axes[0].cells, axes[1].cells, axes[2].cells}; }
@@ -126,7 +137,7 @@ struct GridState {
 /// Suri chooses each of the `parts` that is zero. If there is an `own` box of cells, the ranks' boxes give the parts
 /// instead.
 Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transport> const& ranks, Vec<3> const& parts,
-                                  std::initializer_list<stencil::Axis> axes, Box<3> const* own = nullptr);
+                                  std::initializer_list<AxisLayout> axes, Box<3> const* own = nullptr);
 
 /// Prepares a vector for a message, which shows only the axes that the grid has.
 inline AnyVec on_grid(GridState const& grid, Vec<3> const& v) {

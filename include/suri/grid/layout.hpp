@@ -18,6 +18,8 @@ struct Layout {
     Vec<3> top = Vec<3>::all(1);
     bool follows_pattern = false; ///< The halo of such a layout cannot grow.
 
+    Box<3> window{}; ///< A field in a box stores no point beyond this.
+
     bool operator==(Layout const&) const = default;
 };
 

@@ -51,6 +51,11 @@ SURI_FN constexpr stencil::Location across(stencil::Location location, int axis)
     return spans(location, axis) ? location_of(bits_of(location) ^ (1 << axis)) : location;
 }
 
+/// Returns the location of a profile along one axis. Even on a grid of one axis, every rank holds all of it.
+SURI_FN constexpr stencil::Location profile_along(int axis, bool on_faces) {
+    return location_of((7 - (1 << axis)) << 3 | (on_faces ? 1 << axis : 0));
+}
+
 /// Returns what `L` means on a grid of `N` axes.
 template <int N, stencil::Location L>
 constexpr stencil::Location on_axes() {

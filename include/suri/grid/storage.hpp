@@ -53,6 +53,16 @@ private:
 /// `bytes` must be a multiple of 8. If there is not enough memory, the error begins with `kind` and `name`.
 Shared<Allocation> allocate_zeroed(GridState const& grid, Index bytes, char const* kind, std::string_view name);
 
+/// Returns new memory that holds the values. If there is not enough, the error begins with `kind` and `name`.
+template <class T>
+Shared<Allocation> copy_to_device(GridState const& grid, std::vector<T> const& values, char const* kind,
+                                  std::string_view name) {
+    auto const bytes = static_cast<Index>(values.size() * sizeof(T));
+    auto const memory = allocate_zeroed(grid, greater(round_up(bytes, 8), 8), kind, name);
+    copy_now(grid, memory->data(), values.data(), bytes);
+    return memory;
+}
+
 /// Returns a buffer that owns no memory, and that begins this many bytes from `memory`.
 Shared<Allocation> borrowed_buffer(std::byte* memory, Index bytes);
 

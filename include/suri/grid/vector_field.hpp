@@ -65,22 +65,24 @@ inline constexpr detail::Staggering<7> edges;
 
 /// Makes a `Vector` of fields, one for each axis, on `faces`, on `edges`, or all at one location. A component has the
 /// condition `normal` on the walls across its own axis, and `tangential` on the other walls.
-template <FieldElement T, Backend Acc, int N, detail::VectorPlace Place>
-auto make_vector_field(Grid<Acc, N> const& grid, std::string_view name, Place place, Boundary const& normal,
+template <FieldElement T, Backend Acc, int N, int Stretched, detail::VectorPlace Place>
+auto make_vector_field(Grid<Acc, N, Stretched> const& grid, std::string_view name, Place place, Boundary const& normal,
                        Boundary const& tangential) {
     return detail::make_components<T>(grid, name, place, normal, tangential, std::make_integer_sequence<int, N>{});
 }
 
-template <FieldElement T, Backend Acc, int N, detail::VectorPlace Place>
-auto make_vector_field(Grid<Acc, N> const& grid, std::string_view name, Place place, Boundary const& boundary = {}) {
+template <FieldElement T, Backend Acc, int N, int Stretched, detail::VectorPlace Place>
+auto make_vector_field(Grid<Acc, N, Stretched> const& grid, std::string_view name, Place place,
+                       Boundary const& boundary = {}) {
     return make_vector_field<T>(grid, name, place, boundary, boundary);
 }
 
 /// Makes a symmetric `Tensor` of fields. With `edges`, it lies where `strain_rate` of a face vector does: the diagonal
 /// is on cells, and the rest is on edges, or on nodes in two dimensions. With a location, all entries lie there.
-template <FieldElement T, Backend Acc, int N, class Place>
+template <FieldElement T, Backend Acc, int N, int Stretched, class Place>
     requires(std::same_as<Place, detail::Staggering<7>> || requires { At(Place()); })
-auto make_tensor_field(Grid<Acc, N> const& grid, std::string_view name, Place place, Boundary const& boundary = {}) {
+auto make_tensor_field(Grid<Acc, N, Stretched> const& grid, std::string_view name, Place place,
+                       Boundary const& boundary = {}) {
     auto const make = [&](char const* suffix, auto staggered) {
         return make_field<T>(grid, detail::join({name, suffix}), detail::place_of_entry(place, staggered), boundary);
     };

@@ -84,7 +84,7 @@ template <Backend Acc, class... Signatures>
 LoopResult run_loop(State const& state, stencil::Step<Acc, Signatures...> const& step, LoopOptions const& options,
                     Output const& output = {}) {
     auto const advance = [&](Index count) { stencil::run(step, count, options.run); };
-    detail::LoopStep const loop_step{advance, &*detail::state_of(step), detail::kernels_of<Acc>()};
+    detail::LoopStep const loop_step{advance, &complete(*detail::state_of(step)), detail::kernels_of<Acc>()};
     return detail::run_loop(state, loop_step, options, output);
 }
 

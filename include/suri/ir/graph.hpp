@@ -92,6 +92,8 @@ public:
     NodeTable<NodeId> translate(std::vector<NodeId> const& order, std::function<NodeId(Node const&)> const& make) const;
 
     Table<Output> outputs;
+    std::vector<int>
+        metrics; ///< A traced graph reads the metrics with these keys, in the slots after the functor's own.
 
 private:
     using Key = std::array<Index, 5>;
@@ -110,6 +112,9 @@ inline Argument const& argument_at(StageState const& stage, int slot) {
 
 /// Returns the graph of what `call` does with symbols.
 Graph trace(void (*call)());
+
+/// Where the stage keeps a rate in another field, makes the graph write that field instead.
+void redirect_rates(Graph& graph, StageState const& stage);
 
 /// Returns what the probe of a compiled-in stencil would have found, and appends the graph's reads to `reads`.
 Summary summarise(Graph const& graph, std::vector<Read>& reads);

@@ -22,6 +22,7 @@ NodeId trace_integer(Index value) noexcept;
 NodeId trace_leaf(Opcode opcode, Kind kind, int slot, int x = 0, int y = 0, int z = 0) noexcept;
 int traced_slot(NodeId literal) noexcept;
 void trace_write(int slot, bool is_rate, NodeId value) noexcept;
+void trace_metrics(int const* keys, int count) noexcept;
 
 template <Kind K>
 struct Symbol {
@@ -45,9 +46,10 @@ struct Symbol {
     NodeId node = zero_node<K>;
 };
 
-template <int Rank>
+template <int Rank, int Stretched = 0>
 struct TracePoint {
     static constexpr int rank = Rank;
+    static constexpr int stretched_axes = Stretched;
     using Invariant = Symbol<Kind::invariant>;
     using Simd = Symbol<Kind::real>;
     using Condition = Symbol<Kind::condition>;
@@ -85,6 +87,11 @@ struct TracePoint {
         constexpr auto place = location_of_reads<Leaf>;
         return leaf<Kind::real>(Opcode::read, slot, spans(place, 0) ? x : 0, spans(place, 1) ? y : 0,
                                 spans(place, 2) ? z : 0);
+    }
+
+    template <int Key>
+    SURI_FN Simd metric(int x, int y, int z) {
+        return read<MetricParameter<Key>>(metrics.slot_of(Key), x, y, z);
     }
 
     template <class Leaf>
@@ -126,6 +133,8 @@ struct TracePoint {
 
     SURI_FN Integers step_number() const { return leaf<Kind::integer>(Opcode::step_number, 0); }
 
+    MetricSlots<Stretched> metrics;
+
 private:
     template <Opcode Op, Kind K, class... Nodes>
     SURI_FN static Symbol<K> apply([[maybe_unused]] Nodes... nodes) {
@@ -144,8 +153,10 @@ inline char signature_tag = 0;
 
 template <class S>
 void call_with_symbols() {
-    TracePoint<S::rank> point;
+    TracePoint<S::rank, S::stretched_axes> point{S::metrics()};
     S::call(point);
+    if constexpr (S::stretched_axes != 0)
+        trace_metrics(point.metrics.keys, point.metrics.count);
 }
 
 } // namespace suri::detail::ir

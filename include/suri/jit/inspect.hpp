@@ -69,7 +69,7 @@ FusedReport compile_for(stencil::Step<Acc, Signatures...> const& step, Gpu const
                         stencil::Tiles const& tiles = {}) {
     static_assert(Acc::shape == Shape::gpu,
                   "compile_for needs a step of a GPU's grid; without a GPU, make the grid on the simulated one");
-    return detail::jit::compile_for(*detail::state_of(step), target, tiles);
+    return detail::jit::compile_for(complete(*detail::state_of(step)), target, tiles);
 }
 
 } // namespace jit

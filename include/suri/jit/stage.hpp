@@ -15,7 +15,7 @@ struct CodegenOptions : TracedCode {
 };
 
 Shared<StageState> generate_stage(StageState const& compiled_in, CodegenOptions const& codegen);
-Shared<StageState> generate_stage(StageBuilder& builder, CodegenOptions const& codegen);
+Shared<StageState> generate_stage(StageBuilder& builder, int stretched_axes, CodegenOptions const& codegen);
 
 template <class Acc, class S>
 CodegenOptions codegen_for(StageState const& stage, suri::jit::Options const& options) {
@@ -28,13 +28,13 @@ CodegenOptions codegen_for(StageState const& stage, suri::jit::Options const& op
     return {code, options};
 }
 
-template <class Acc, int N, class Functor, class... Parameters>
+template <class Acc, int N, int Stretched, class Functor, class... Parameters>
 CodegenOptions codegen_for(StageState const& stage, suri::jit::Options const& options,
                            ParameterList<Parameters...> /*parameters*/) {
-    using S = Signature<Functor, N, Parameters...>;
+    using S = OnAxes<Signature<Functor, N, Parameters...>, Stretched>;
     static_assert(S::count <= max_slots, "a stencil takes at most 128 fields and numbers; split it");
-    static_assert(std::is_invocable_v<Functor const&,
-                                      decltype(Parameters::template term<0, false>(std::declval<TracePoint<N>&>()))...>,
+    static_assert(std::is_invocable_v<Functor const&, decltype(Parameters::template term<0, false>(
+                                                          std::declval<TracePoint<N, Stretched>&>()))...>,
                   "the stencil cannot be called with these arguments; it needs a const operator() with one auto "
                   "parameter for each argument of stage");
     return codegen_for<Acc, S>(stage, options);
@@ -64,9 +64,10 @@ auto stage(Options const& options, Functor const& /*functor*/, Args const&... ar
     using Acc = typename Common::Acc;
     detail::StageBuilder builder(detail::StageState::Kind::stencil, detail::type_name<Functor>());
     Given::add(builder, args...);
-    return stencil::Stage<Acc>(detail::jit::generate_stage(
-        builder,
-        detail::jit::codegen_for<Acc, Common::rank, Functor>(builder.so_far(), options, typename Given::List{})));
+    return stencil::Stage<Acc>(
+        detail::jit::generate_stage(builder, Common::stretched_axes,
+                                    detail::jit::codegen_for<Acc, Common::rank, Common::stretched_axes, Functor>(
+                                        builder.so_far(), options, typename Given::List{})));
 }
 
 template <std::copy_constructible Functor, std::copy_constructible... Args>

@@ -21,6 +21,7 @@ struct FieldUse {
     Index halo;
 
     Argument& add_to(StageBuilder& stage) const;
+    void require_whole(int axes) const;
 
     /// Returns this rank's part of the region with its halo, where they now lie in memory.
     View<std::byte, 3> bytes() const;
@@ -29,6 +30,15 @@ struct FieldUse {
 template <class T, int N, class Acc>
 struct TypedFieldUse : FieldUse {
     using FieldBackend = Acc;
+
+    /// Declares that the stage needs all points along these axes on one rank, as in `.whole_columns(along_z)`. Throws
+    /// if the grid's split cuts them.
+    template <int Axes>
+    TypedFieldUse whole_columns(Along<Axes> /*axes*/) const {
+        static_assert(Axes < 1 << N, "the grid has no such axis");
+        require_whole(Axes);
+        return *this;
+    }
 
     View<T, N> view() const {
         auto const all = bytes();

@@ -17,7 +17,7 @@ namespace stencil {
 /// field's buffers, and the schedule that a long run with these options would take.
 template <Backend Acc, class... Signatures>
 std::string explanation(Step<Acc, Signatures...> const& step, RunOptions const& options = {}) {
-    return detail::describe(detail::kernels_of<Acc>(), *detail::state_of(step), options);
+    return detail::describe(detail::kernels_of<Acc>(), complete(*detail::state_of(step)), options);
 }
 
 /// Prints the step's `explanation`.

@@ -122,7 +122,7 @@ Stage<Acc> sources(Field<T, N, Acc, L> const& field, std::type_identity_t<std::v
                    Functor const& /*functor*/, Args const&... args) {
     return Stage<Acc>(detail::make_source(
         {field, positions},
-        detail::make_formula<detail::Use::source, Acc, N, Functor>(detail::state_of(field)->grid, args...)));
+        detail::make_formula<detail::Use::source, Acc, N, 0, Functor>(detail::state_of(field)->grid, args...)));
 }
 
 /// Makes sources from a table that has a row for each step number, with a sample for each source. Steps beyond the

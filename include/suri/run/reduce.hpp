@@ -34,8 +34,8 @@ struct Values {
     SURI_FN constexpr auto operator()(auto field) const { return field; }
 };
 
-template <Reduction Kind, class T, int N, class Acc, stencil::Location L>
-double reduce_field(stencil::Field<T, N, Acc, L> const& field) {
+template <Reduction Kind, class T, int N, class Acc, stencil::Location L, int Form>
+double reduce_field(stencil::Field<T, N, Acc, L, Form> const& field) {
     if constexpr (Acc::shape == Shape::gpu)
         return reduce_functor<Kind, Values>(field);
     else
@@ -53,39 +53,39 @@ auto reduce(Functor const& /*functor*/, Args const&... args) {
 }
 
 /// Returns the sum over the field's region.
-template <FieldElement T, int N, Backend Acc, Location L>
-double sum(Field<T, N, Acc, L> const& field) {
+template <FieldElement T, int N, Backend Acc, Location L, int Form>
+double sum(Field<T, N, Acc, L, Form> const& field) {
     return detail::reduce_field<detail::Reduction::sum>(field);
 }
 
 /// Returns the least value, or infinity if there are no points. For an integer field, the result is a double.
-template <FieldElement T, int N, Backend Acc, Location L>
-auto min(Field<T, N, Acc, L> const& field) {
+template <FieldElement T, int N, Backend Acc, Location L, int Form>
+auto min(Field<T, N, Acc, L, Form> const& field) {
     return static_cast<std::conditional_t<Real<T>, T, double>>(detail::reduce_field<detail::Reduction::min>(field));
 }
 
 /// Returns the greatest value, or minus infinity if there are no points.
-template <FieldElement T, int N, Backend Acc, Location L>
-auto max(Field<T, N, Acc, L> const& field) {
+template <FieldElement T, int N, Backend Acc, Location L, int Form>
+auto max(Field<T, N, Acc, L, Form> const& field) {
     return static_cast<std::conditional_t<Real<T>, T, double>>(detail::reduce_field<detail::Reduction::max>(field));
 }
 
 /// Sums what `functor(field, args...)` returns over the field's region.
-template <std::copy_constructible Functor, FieldElement T, int N, Backend Acc, Location L,
+template <std::copy_constructible Functor, FieldElement T, int N, Backend Acc, Location L, int Form,
           std::copy_constructible... Args>
-double sum_of(Functor const& /*functor*/, Field<T, N, Acc, L> const& field, Args const&... args) {
+double sum_of(Functor const& /*functor*/, Field<T, N, Acc, L, Form> const& field, Args const&... args) {
     return detail::reduce_functor<detail::Reduction::sum, Functor>(field, args...);
 }
 
-template <std::copy_constructible Functor, FieldElement T, int N, Backend Acc, Location L,
+template <std::copy_constructible Functor, FieldElement T, int N, Backend Acc, Location L, int Form,
           std::copy_constructible... Args>
-double min_of(Functor const& /*functor*/, Field<T, N, Acc, L> const& field, Args const&... args) {
+double min_of(Functor const& /*functor*/, Field<T, N, Acc, L, Form> const& field, Args const&... args) {
     return detail::reduce_functor<detail::Reduction::min, Functor>(field, args...);
 }
 
-template <std::copy_constructible Functor, FieldElement T, int N, Backend Acc, Location L,
+template <std::copy_constructible Functor, FieldElement T, int N, Backend Acc, Location L, int Form,
           std::copy_constructible... Args>
-double max_of(Functor const& /*functor*/, Field<T, N, Acc, L> const& field, Args const&... args) {
+double max_of(Functor const& /*functor*/, Field<T, N, Acc, L, Form> const& field, Args const&... args) {
     return detail::reduce_functor<detail::Reduction::max, Functor>(field, args...);
 }
 

@@ -40,6 +40,9 @@ stencil::RunOptions effective_options(stencil::RunOptions options);
 
 void run_plan(Kernels const& kernels, Plan const& plan, Index count, stencil::RunOptions const& options);
 
+/// Runs a plan as a part of another step, so the step number stands still.
+void run_within_step(Kernels const& kernels, Plan const& plan, Index count, stencil::RunOptions const& options);
+
 /// Runs a single stage, which does not count as a step.
 void run_once(Kernels const& kernels, Shared<StageState> const& stage, bool may_check_nan = false);
 

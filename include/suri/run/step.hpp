@@ -27,10 +27,8 @@ mp::mp_list<Acc, Signature> contents_of(stencil::Stage<Acc, Signature> const&);
 template <class Part>
 using ContentsOf = decltype(contents_of(std::declval<Part>()));
 
-template <class Acc, class... Signatures>
-stencil::Step<Acc, Signatures...> step_of(mp::mp_list<Acc, Signatures...>, Shared<Plan> const& plan) {
-    return stencil::Step<Acc, Signatures...>(plan);
-}
+template <class Container>
+using ElementOf = decltype(*std::declval<Container const&>().begin());
 
 } // namespace detail
 
@@ -40,15 +38,108 @@ namespace stencil {
 template <class Part>
 concept StepPart = requires { typename detail::ContentsOf<Part>; };
 
-/// Makes a step of these parts, which must all work on one grid. Each part sees what the earlier parts wrote.
-template <StepPart First, StepPart... Rest>
+/// A container such as a `std::vector` stands for the parts that it holds.
+template <class Parts>
+concept StepParts = StepPart<Parts> || StepPart<detail::ElementOf<Parts>>;
+
+template <Backend Acc>
+class AnyStep;
+
+} // namespace stencil
+
+namespace detail {
+
+template <class Parts>
+struct PartContents : std::type_identity<ContentsOf<Parts>> {};
+
+template <class Parts>
+    requires stencil::StepPart<ElementOf<Parts>>
+struct PartContents<Parts> : std::type_identity<mp::mp_list<mp::mp_front<ContentsOf<ElementOf<Parts>>>, void>> {};
+
+template <class Parts>
+using BackendIn = mp::mp_front<typename PartContents<Parts>::type>;
+
+/// Lists the one backend of the parts, and then all of their signatures.
+template <class First, class... Rest>
+struct JoinedContents {
+    static_assert((std::same_as<BackendIn<First>, BackendIn<Rest>> && ...),
+                  "these stages work on different grids; make one step for each grid");
+    using type = mp::mp_append<typename PartContents<First>::type, mp::mp_rest<typename PartContents<Rest>::type>...>;
+};
+
+template <class Acc, class... Signatures>
+stencil::Step<Acc, Signatures...> step_of(mp::mp_list<Acc, Signatures...>, Shared<Plan> const& plan) {
+    return stencil::Step<Acc, Signatures...>(plan);
+}
+
+template <class S>
+void keep_tracer([[maybe_unused]] Stages const& stages) {
+    if constexpr (!std::is_void_v<S>)
+        for (auto const& stage : stages)
+            if (stage->signature == &ir::signature_tag<S>)
+                stage->trace = &ir::call_with_symbols<S>;
+}
+
+/// Lets the stages trace their own functors, so that they can be differentiated after their types are forgotten.
+template <class Acc, class... Signatures>
+void keep_tracers([[maybe_unused]] Stages const& stages, mp::mp_list<Acc, Signatures...> /*contents*/) {
+    (keep_tracer<Signatures>(stages), ...);
+}
+
+template <stencil::StepParts Parts>
+void append_parts(Stages& to, Parts const& parts) {
+    if constexpr (stencil::StepPart<Parts>) {
+        append_stages(to, state_of(parts));
+    } else {
+        for (auto const& part : parts)
+            append_stages(to, state_of(part));
+        keep_tracers(to, ContentsOf<ElementOf<Parts>>{});
+    }
+}
+
+template <class... Parts>
+Stages stages_of(Parts const&... parts) {
+    Stages all;
+    (append_parts(all, parts), ...);
+    return all;
+}
+
+template <class Parts>
+concept KnownAtRunTime = !stencil::StepPart<Parts> || std::same_as<Parts, stencil::AnyStep<BackendIn<Parts>>>;
+
+} // namespace detail
+
+namespace stencil {
+
+/// This one type holds any stage or step of a backend, and runs it just as fast. It may also be empty, or hold rates
+/// for an integrator, but running it then throws.
+template <Backend Acc>
+class AnyStep : public Step<Acc, void> {
+public:
+    AnyStep() : Step<Acc, void>(detail::plan_if_complete({})) {}
+
+    template <StepParts... Parts>
+        requires(sizeof...(Parts) > 0 && (std::same_as<detail::BackendIn<Parts>, Acc> && ...))
+    AnyStep(Parts const&... parts) : Step<Acc, void>(plan_of(parts...)) {}
+
+private:
+    template <class... Parts>
+    static detail::Shared<detail::Plan> plan_of(Parts const&... parts) {
+        auto const stages = detail::stages_of(parts...);
+        detail::keep_tracers(stages, typename detail::JoinedContents<Parts...>::type{});
+        return detail::plan_if_complete(stages);
+    }
+};
+
+/// Makes a step of these parts, which must all work on one grid. Each part sees what the earlier parts wrote. If any
+/// part is a container or an `AnyStep`, the result is an `AnyStep`.
+template <StepParts First, StepParts... Rest>
 auto make_step(First const& first, Rest const&... rest) {
-    namespace mp = detail::mp;
-    static_assert(
-        (std::same_as<mp::mp_front<detail::ContentsOf<First>>, mp::mp_front<detail::ContentsOf<Rest>>> && ...),
-        "these stages work on different grids; make one step for each grid");
-    return detail::step_of(mp::mp_append<detail::ContentsOf<First>, mp::mp_rest<detail::ContentsOf<Rest>>...>{},
-                           detail::make_plan({detail::state_of(first), detail::state_of(rest)...}));
+    using Contents = typename detail::JoinedContents<First, Rest...>::type;
+    if constexpr ((detail::KnownAtRunTime<First> || ... || detail::KnownAtRunTime<Rest>))
+        return AnyStep<detail::BackendIn<First>>(first, rest...);
+    else
+        return detail::step_of(Contents{}, detail::plan_stages(detail::stages_of(first, rest...)));
 }
 
 } // namespace stencil

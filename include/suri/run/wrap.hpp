@@ -49,12 +49,12 @@ namespace stencil {
 
 /// Makes a field whose values are those of `array`. The array holds this rank's points and their ghosts, and must
 /// outlive every use of the field. All ranks call this, and all throw if the array is unsuitable on any rank.
-template <FieldElement T, Backend Acc, int N, Location L = Location::cell>
-auto wrap(Grid<Acc, N> const& grid, std::string_view name, View<T, N> const& array, WrapOptions const& options = {},
-          At<L> /*location*/ = {}) {
+template <FieldElement T, Backend Acc, int N, Location L = Location::cell, int Stretched = 0>
+auto wrap(Grid<Acc, N, Stretched> const& grid, std::string_view name, View<T, N> const& array,
+          WrapOptions const& options = {}, At<L> /*location*/ = {}) {
     constexpr Location location = detail::on_axes<N, L>();
     static_assert(detail::spans_all(location), "wrap takes whole fields; copy a profile in with scatter");
-    return Field<T, N, Acc, location>(
+    return Field<T, N, Acc, location, Stretched>(
         detail::wrap_array(detail::state_of(grid), name, location, detail::element_type<T>,
                            {reinterpret_cast<std::byte*>(array.data()), detail::with_rank<3>(array.extents(), 1),
                             detail::with_rank<3>(array.pitches(), 0)},

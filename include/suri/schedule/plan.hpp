@@ -48,7 +48,7 @@ struct ScheduleChoice {
 };
 
 struct Plan {
-    Shared<GridState> grid;
+    Shared<GridState> grid{};
     std::vector<PlannedStage> stages{};
     std::vector<PlannedField> fields{}; ///< Each field is listed once.
     Vec<3> halo{};
@@ -57,6 +57,9 @@ struct Plan {
     Index message_bytes = 0;                               ///< This is the most that one stage sends and receives.
     std::string call{};                                    ///< The ranks must agree on this text.
     mutable std::vector<Shared<ScheduleChoice>> choices{}; ///< Runs of different lengths have different choices.
+    /// A step that is put together at run time may be empty, or wait for an integrator. This then says why it cannot
+    /// run, and the plan is only a list of stages.
+    std::string defect{};
     mutable int wraps_at_choice = 0;
     mutable bool has_run = false;
 
@@ -75,8 +78,17 @@ struct Part {
     Plan const* plan = nullptr;
 };
 
-/// Both functions throw if the stages work on different grids, or if a stage gives rates that no integrator takes.
-Shared<Plan> make_plan(std::initializer_list<Part> parts);
-Shared<Plan> plan_stages(std::vector<Shared<StageState>> const& stages);
+using Stages = std::vector<Shared<StageState>>;
+
+void append_stages(Stages& to, Part const& part);
+
+/// Throws if the stages work on different grids, or if a stage gives rates that no integrator takes.
+Shared<Plan> plan_stages(Stages const& stages);
+
+/// Does the same, but gives the plan a `defect` if the stages are none, or give such rates.
+Shared<Plan> plan_if_complete(Stages const& stages);
+
+/// Returns the plan, or throws if it has a defect.
+Plan const& complete(Plan const& plan);
 
 } // namespace suri::detail

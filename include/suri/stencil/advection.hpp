@@ -12,17 +12,37 @@ struct Upwind {
 
     template <class V, class F>
     SURI_FN static constexpr auto of(V const& v, F const& f) {
-        auto const carried = v * CentredDerivative<Axis, Order + 1>::of(f);
-        if constexpr (Number<V>)
-            return carried - greater<V>(v, -v) * ApplyTable<table::UpwindBias<Order>, Axis>::of(f);
+        static_assert(check_operator<Axis, F>());
+        if constexpr (is_stretched<typename F::Point, Axis>)
+            return combined(v, fitted<MetricKind::upwind_centre, Axis, Order + 1>(f),
+                            fitted<MetricKind::upwind_bias, Axis, Order + 1>(f));
         else
-            return carried - abs(v) * ApplyTable<table::UpwindBias<Order>, Axis>::of(f);
+            return combined(v, CentredDerivative<Axis, Order + 1>::of(f),
+                            ApplyTable<table::UpwindBias<Order>, Axis>::of(f));
+    }
+
+private:
+    template <class V, class Centre, class Bias>
+    SURI_FN static constexpr auto combined(V const& v, Centre const& centre, Bias const& bias) {
+        if constexpr (Number<V>)
+            return v * centre - greater<V>(v, -v) * bias;
+        else
+            return v * centre - abs(v) * bias;
     }
 };
 
 template <int Order, class V, class F, int... Axis>
 SURI_FN constexpr auto upwind_sum(V const& v, F const& f, std::integer_sequence<int, Axis...>) {
     return (... + each<Upwind<Axis, Order>>(component<Axis>(v), f));
+}
+
+/// Chooses the term on the side of a face that the velocity comes from.
+template <class V, class Below, class Above>
+SURI_FN constexpr auto upstream(V const& v, Below const& below, Above const& above) {
+    if constexpr (Number<V>)
+        return select(make_term<anywhere, node::Invariant>(below.point, v) > 0, below, above);
+    else
+        return select(v > 0, below, above);
 }
 
 template <int Axis, class V, class F>
@@ -32,10 +52,7 @@ SURI_FN constexpr auto donor(V const& v, F const& f) {
     using A = typename F::Formula;
     auto const below = make_term<location, node::Shift<Axis, below_half<Axis, F>, A>>(f.point, f);
     auto const above = make_term<location, node::Shift<Axis, below_half<Axis, F> + 1, A>>(f.point, f);
-    if constexpr (Number<V>)
-        return select(make_term<anywhere, node::Invariant>(f.point, v) > 0, below, above);
-    else
-        return select(v > 0, below, above);
+    return upstream(v, below, above);
 }
 
 template <class V, class F, int... Axis>

@@ -117,7 +117,7 @@ SURI_FN constexpr auto gradient_of_divergence(V const& v, std::integer_sequence<
     return stencil::Vector{derivative_of_divergence<Order, Axis>(v, axes)...};
 }
 
-template <int Order>
+template <int Order, MetricKind Kind = MetricKind::mean>
 struct MeanTo {
     template <class Target, class F>
     SURI_FN static constexpr auto of(Target const& /*target*/, F const& f) {
@@ -135,7 +135,7 @@ private:
         if constexpr (agree_along<Target::location, F::location>(Axis))
             return f;
         else
-            return Mean<Axis, Order>::of(f);
+            return Mean<Axis, Order, Kind>::of(f);
     }
 };
 
@@ -235,7 +235,7 @@ SURI_FN constexpr auto avg_to(Target const& target, F f) {
 template <class Target, class F>
     requires detail::Operands<Target> && detail::Operands<F>
 SURI_FN constexpr auto harm_to(Target const& target, F const& f) {
-    return 1 / avg_to(target, 1 / f);
+    return 1 / detail::each<detail::MeanTo<2, detail::MetricKind::series_mean>>(target, 1 / f);
 }
 
 /// Returns the minimum over a point and its two neighbours along each axis.

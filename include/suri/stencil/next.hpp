@@ -31,7 +31,7 @@ struct Write {
 template <class Target, bool Rate>
 struct Next {
     static_assert(is_target<Target>, "next takes a field or a reduction that is an argument of the stage, not a "
-                                     "number, a formula or a profile; only a stage without fields sets a Scalar");
+                                     "number or a formula; only a stage without fields sets a Scalar");
 
     template <class X>
         requires is_operand<X>

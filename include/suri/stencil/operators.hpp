@@ -3,7 +3,7 @@
 #pragma once
 
 #include <suri/stencil/arithmetic.hpp>
-#include <suri/stencil/weighted.hpp>
+#include <suri/stencil/metric_nodes.hpp>
 
 namespace suri {
 namespace detail {
@@ -64,6 +64,25 @@ SURI_FN constexpr auto scaled(F const& f) {
         return make_term<L, node::Scaled<Linear::template Of, typename F::Formula, Scale>>(f.point, f);
 }
 
+/// Returns a coefficient of a stretched axis, for an operand at the location of `f`.
+template <MetricKind Kind, int Axis, int Order = 0, int Nth = 0, class F>
+SURI_FN constexpr auto coefficient(F const& f) {
+    return make_term<anywhere, node::Coefficient<Metric{Kind, Axis, staggered(F::location, Axis), Order, Nth}.key()>>(
+        f.point);
+}
+
+/// Applies an operator along a stretched axis.
+template <MetricKind Kind, int Axis, int Order, class F>
+SURI_FN constexpr auto fitted(F const& f) {
+    constexpr Metric metric{Kind, Axis, staggered(F::location, Axis), Order};
+    constexpr auto location = metric.moves() ? across(F::location, Axis) : F::location;
+    if constexpr (Kind == MetricKind::staggered && Order == 2) // As a product, this fuses with a sum.
+        return scaled<location, Pair<Axis, Opcode::subtract, below_half<Axis, F>>, node::Scale<0>>(f) *
+               coefficient<Kind, Axis, 2, 1>(f);
+    else
+        return make_term<location, node::Fitted<metric.key(), typename F::Formula>>(f.point, f);
+}
+
 template <class Table, int Axis>
 struct ApplyTable {
     template <class F>
@@ -72,24 +91,32 @@ struct ApplyTable {
         constexpr int count = node::Shape<Table>::count;
         constexpr bool moves = count % 2 == 0;
         using Linear = Weigh<Table, Axis, moves ? below_half<Axis, F> + 1 - count / 2 : -(count / 2)>;
-        constexpr int first_power = lesser(Table::derivative, 2);
         constexpr auto location = moves ? across(F::location, Axis) : F::location;
-        auto const sum = scaled<location, Linear, InverseSpacing<Axis, first_power>>(f);
-        if constexpr (Table::derivative > 2)
-            return sum * make_term<anywhere, InverseSpacing<Axis, Table::derivative - 2>>(f.point);
-        else
-            return sum;
+        if constexpr (is_stretched<typename F::Point, Axis> && Table::derivative > 0) {
+            static_assert(Table::derivative == 1,
+                          "a table of a second or higher derivative holds only on equal cells; on a "
+                          "stretched axis use d2dx, or a table with derivative = 0 and cell_widths");
+            auto const sum = scaled<location, Linear, node::Scale<0>>(f);
+            return sum * coefficient<MetricKind::inverse_width, Axis>(sum);
+        } else if constexpr (Table::derivative > 2) {
+            return scaled<location, Linear, InverseSpacing<Axis, 2>>(f) *
+                   make_term<anywhere, InverseSpacing<Axis, Table::derivative - 2>>(f.point);
+        } else {
+            return scaled<location, Linear, InverseSpacing<Axis, Table::derivative>>(f);
+        }
     }
 };
 
 /// This operator goes from cells to faces, or back. At second order it applies `Op` to two points, and multiplies by
 /// `Scale`.
-template <int Axis, int Order, template <int> class Table, Opcode Op, class Scale>
+template <int Axis, int Order, template <int> class Table, Opcode Op, class Scale, MetricKind Kind>
 struct StaggeredOperator {
     template <class F>
         requires(check_operator<Axis, F, Order>())
     SURI_FN static constexpr auto of(F const& f) {
-        if constexpr (Order == 2)
+        if constexpr (is_stretched<typename F::Point, Axis>)
+            return fitted<Kind, Axis, Order>(f);
+        else if constexpr (Order == 2)
             return scaled<across(F::location, Axis), Pair<Axis, Op, below_half<Axis, F>>, Scale>(f);
         else
             return ApplyTable<Table<Order>, Axis>::of(f);
@@ -97,17 +124,21 @@ struct StaggeredOperator {
 };
 
 template <int Axis, int Order>
-struct Derivative : StaggeredOperator<Axis, Order, table::Staggered, Opcode::subtract, InverseSpacing<Axis, 1>> {};
+struct Derivative : StaggeredOperator<Axis, Order, table::Staggered, Opcode::subtract, InverseSpacing<Axis, 1>,
+                                      MetricKind::staggered> {};
 
-template <int Axis, int Order>
-using Mean = StaggeredOperator<Axis, Order, table::Mean, Opcode::add, node::Scale<1>>;
+template <int Axis, int Order, MetricKind Kind = MetricKind::mean>
+using Mean = StaggeredOperator<Axis, Order, table::Mean, Opcode::add, node::Scale<1>, Kind>;
 
 template <int Axis, int Order>
 struct CentredDerivative {
     template <class F>
         requires(check_operator<Axis, F, Order>())
     SURI_FN static constexpr auto of(F const& f) {
-        return ApplyTable<table::Centred<Order>, Axis>::of(f);
+        if constexpr (is_stretched<typename F::Point, Axis>)
+            return fitted<MetricKind::centred, Axis, Order>(f);
+        else
+            return ApplyTable<table::Centred<Order>, Axis>::of(f);
     }
 };
 
@@ -117,7 +148,12 @@ struct SecondDerivative {
         requires(check_operator<A, F, Order>() && check_operator<B, F>())
     SURI_FN static constexpr auto of(F const& f) {
         using Mixed = node::Scale<2, int{A == 0 || B == 0}, int{A == 1 || B == 1}, int{A == 2 || B == 2}>;
-        if constexpr (A != B)
+        constexpr bool stretches = is_stretched<typename F::Point, A> || is_stretched<typename F::Point, B>;
+        if constexpr (stretches && A != B)
+            return CentredDerivative<lesser(A, B), Order>::of(CentredDerivative<greater(A, B), Order>::of(f));
+        else if constexpr (stretches)
+            return fitted<MetricKind::second, A, Order>(f);
+        else if constexpr (A != B)
             return scaled<F::location, Cross<Order, lesser(A, B), greater(A, B)>, Mixed>(f);
         else if constexpr (Order == 2)
             return scaled<F::location, SecondDifference<A>, InverseSpacing<A, 2>>(f);
@@ -166,7 +202,7 @@ SURI_FN constexpr auto avg(detail::Operands auto const& f) {
 /// Returns the harmonic mean of two neighbours, half a cell from `f`. It is zero if either neighbour is.
 template <int Axis>
 SURI_FN constexpr auto harm(detail::Operands auto const& f) {
-    return 1 / avg<Axis>(1 / f);
+    return 1 / detail::each<detail::Mean<Axis, 2, detail::MetricKind::series_mean>>(1 / f);
 }
 
 /// Applies the table's weights to successive points along an axis, centred on the result, and divides by a power of the

@@ -64,10 +64,10 @@ struct Binding {
                          [[maybe_unused]] Index z) const {
         if constexpr (Leaf::role == Role::reduction)
             return 0;
-        else if constexpr (spans_all(Leaf::location))
+        else if constexpr (!Leaf::has_own_pitches)
             return offset<Leaf::location>(shared_pitches[sizeof(typename Leaf::Element) / 4], x, y, z);
         else
-            return offset<Leaf::location>(profile_pitches[slot], x, y, z);
+            return offset<Leaf::location>(own_pitches[slot], x, y, z);
     }
 
     SURI_FN T* cached(int cache_index, Index x, Index y, Index z) const {
@@ -87,7 +87,7 @@ struct Binding {
     Output outputs[static_cast<std::size_t>(size_of(written))]{};
     /// Fields that span all axes share their pitches if their elements have the same size.
     Index shared_pitches[3][2]{};
-    Index profile_pitches[S::has_profiles ? size : 1][2]{};
+    Index own_pitches[S::has_own_pitches ? size : 1][2]{};
     Index scratch_pitches[2]{};
     Index scratch_origin = 0;
     T* cache = nullptr;
@@ -114,14 +114,14 @@ private:
     SURI_ALWAYS_INLINE void bind(StageState const& stage, SweepOptions const& options,
                                  std::integer_sequence<int, Slot...>) {
         Argument const* const arguments = stage.arguments.data();
-        (bind_slot<Slot>(arguments[Slot], stage.substep, options), ...);
+        (bind_slot<Slot>(arguments, stage.substep, options), ...);
     }
 
     template <int Slot>
-    SURI_ALWAYS_INLINE void bind_slot([[maybe_unused]] Argument const& argument,
-                                      [[maybe_unused]] Substep const& substep,
+    SURI_ALWAYS_INLINE void bind_slot(Argument const* arguments, [[maybe_unused]] Substep const& substep,
                                       [[maybe_unused]] SweepOptions const& options) {
         using Leaf = typename S::template Leaf<Slot>;
+        [[maybe_unused]] auto const& argument = arguments[Slot];
         if constexpr (Leaf::role == Role::number) {
             numbers[Slot] = static_cast<Invariant>(argument.number);
         } else if constexpr (Leaf::role == Role::scalar || Leaf::role == Role::time) {
@@ -133,15 +133,17 @@ private:
             Index const moved =
                 spans_all(Leaf::location) ? dot(options.shift, field.layout.pitches) * field.element_bytes : 0;
             inputs[Slot] = field.data() + moved;
-            if constexpr (spans_all(Leaf::location)) {
+            if constexpr (!Leaf::has_own_pitches) {
                 shared_pitches[sizeof(typename Leaf::Element) / 4][0] = field.layout.pitches[1];
                 shared_pitches[sizeof(typename Leaf::Element) / 4][1] = field.layout.pitches[2];
             } else {
-                profile_pitches[Slot][0] = field.layout.pitches[1];
-                profile_pitches[Slot][1] = field.layout.pitches[2];
+                own_pitches[Slot][0] = field.layout.pitches[1];
+                own_pitches[Slot][1] = field.layout.pitches[2];
             }
             if constexpr (writes<Slot>) {
-                outputs[output<Slot>].data = field.data(argument.target) + moved;
+                auto const& result =
+                    evolves<Slot> && argument.rate_slot >= 0 ? arguments[argument.rate_slot] : argument;
+                outputs[output<Slot>].data = result.field->data(result.target) + moved;
                 outputs[output<Slot>].region = argument.region;
             }
             if constexpr (evolves<Slot>) {

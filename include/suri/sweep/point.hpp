@@ -24,6 +24,7 @@ class Point : public PackArithmetic<typename S::Precision, W, typename S::Invari
 
 public:
     static constexpr int rank = S::rank;
+    static constexpr int stretched_axes = S::stretched_axes;
 
     /// `ahead` moves the point along the last axis. It is kept apart from the position so that the points of an
     /// unrolled loop compute equal addresses in equal ways, and the compiler shares their loads.
@@ -45,6 +46,12 @@ public:
         if (C == Caching::fills && !filling_)
             return {};
         return load_real<Leaf>(slot, x, y, z);
+    }
+
+    template <int Key>
+    SURI_FN Pack<T, W> metric(int x, int y, int z) const {
+        constexpr int slot = S::template metric_slot<Key>;
+        return read<typename S::template Leaf<slot>>(slot, x, y, z);
     }
 
     template <class Leaf>

@@ -58,6 +58,7 @@ template <class S>
 class Site : public PackArithmetic<double, 1> {
 public:
     static constexpr int rank = S::rank;
+    static constexpr int stretched_axes = S::stretched_axes;
 
     SURI_FN static void evaluate(SiteArgument const* by_slot, Sites const& sites, Vec<3> const& at) {
         Site site(by_slot, sites, at);
@@ -71,6 +72,11 @@ public:
             return number(slot);
         else
             return place_.load(slots_[slot], Vec<3>(x, y, z));
+    }
+
+    template <int Key>
+    SURI_FN Simd metric(int x, int y, int z) const {
+        return read<MetricParameter<Key>>(S::template metric_slot<Key>, x, y, z);
     }
 
     template <class Leaf>

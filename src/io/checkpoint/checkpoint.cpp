@@ -7,6 +7,7 @@
 #include <suri/io/checkpoint.hpp>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 namespace suri::detail {
@@ -30,9 +31,32 @@ namespace {
 
 using Kind = Dataset::Kind;
 
-std::string describe_axis(stencil::Axis const& axis) {
+std::string describe_axis(stencil::Axis const& axis, bool is_stretched) {
+    if (is_stretched)
+        return join({axis.cells, axis.periodic ? " periodic" : "", " stretched cells"});
     return join({axis.cells, axis.periodic ? " periodic" : "", " cells over a length of ", exactly(axis.length),
                  " from ", exactly(axis.origin + 0.0)});
+}
+
+/// Names the dataset that lists the faces and centres of a stretched axis.
+std::string places_name(int axis) {
+    return join({"stretched.", axis_name(axis)});
+}
+
+/// Another machine's `sinh` or `pow` may round differently, so the places need only agree to a small part of a cell.
+void check_places(CheckpointFile const& file, GridState const& grid, int axis) {
+    auto const saved = read_doubles(file, Kind::coordinates, places_name(axis), 1);
+    auto const& own = *grid.places[axis];
+    if (saved.size() != own.size())
+        cannot_read(file.path, {"it is damaged: \"", places_name(axis), "\" has ", std::ssize(saved), " coordinates"});
+    for (std::size_t place = 0; place < own.size(); ++place) {
+        auto const index = static_cast<Index>(place / 2);
+        if (!(std::abs(saved[place] - own[place]) <=
+              1e-9 * grid.geometry[axis].width(index, false) + 8 * DBL_EPSILON * std::abs(own[place])))
+            cannot_read(file.path, {"along ", axis_name(axis), " its grid is stretched in another way: its ",
+                                    place % 2 == 0 ? "face " : "cell ", index, " lies at ", exactly(saved[place]),
+                                    ", but this one's at ", exactly(own[place])});
+    }
 }
 
 void check_sum(CheckpointFile const& file, Kind kind, std::string const& name, std::uint64_t sum) {
@@ -86,14 +110,21 @@ private:
     void check_field(FieldState const& field) const {
         auto const entry = file_->entry(Kind::field, field.name);
         int const ndims = field.grid->dimensions;
-        auto const describe = [](ElementType type, std::string const& location, Vec<3> const& points, int axes) {
-            return join(
-                {AnyVec(with_rank<4>(points), axes), " points of ", type_name(type), " at ", excerpt(location)});
+        auto const describe = [](ElementType type, std::string const& location, Vec<3> const& points, int axes,
+                                 std::string const& box) {
+            return join({AnyVec(with_rank<4>(points), axes), " points of ", type_name(type), " at ", excerpt(location),
+                         box.empty() ? "" : " ", excerpt(box)});
         };
-        auto const saved = describe(entry.type, entry.location, entry.points, entry.ndims);
-        if (auto const own = describe(field.type, location_name(field.location, ndims), field.points(), ndims);
+        auto const saved = describe(entry.type, entry.location, entry.points, entry.ndims,
+                                    file_->text(Kind::field, field.name, "box"));
+        if (auto const own = describe(field.type, location_name(field.location, ndims), field.all_points().extents(),
+                                      ndims, field.support ? describe_box(*field.grid, field.all_points()) : "");
             saved != own)
             cannot_read(file_->path, {"its field \"", field.name, "\" has ", saved, ", but this one has ", own});
+    }
+
+    static Box<3> in_file(FieldState const& field, Box<3> const& box) {
+        return moved_by(box, 0 - field.all_points().lo);
     }
 
     void for_held(FieldState const& field, std::function<void(Box<3> const&, std::byte*)> const& use) const {
@@ -102,7 +133,7 @@ private:
             within_memory({"a piece of \"", field.name, "\" from \"", file_->path, "\""}, [&] {
                 values.resize(static_cast<std::size_t>(product(piece.extents()) * field.element_bytes));
             });
-            file_->read(Kind::field, field.name, piece, values.data());
+            file_->read(Kind::field, field.name, in_file(field, piece), values.data());
             use(piece, values.data());
         });
     }
@@ -110,7 +141,7 @@ private:
     void sum_field(FieldState const& field) {
         auto& sum = partial_sums.emplace_back();
         for_held(field, [&](Box<3> const& piece, std::byte const* values) {
-            sum += partial_checksum(field.type, field.points(), piece, values);
+            sum += partial_checksum(field.type, field.all_points().extents(), in_file(field, piece), values);
         });
         if (!spans_all(field.location))
             check_sum(*file_, Kind::field, field.name, std::exchange(sum, 0));
@@ -138,9 +169,12 @@ void check_grid(CheckpointFile const& file, GridState const& grid) {
     if (std::ssize(file.axes) != grid.dimensions)
         cannot_read(file.path, {"its grid has ", std::ssize(file.axes), " axes, but this one has ", grid.dimensions});
     for (int axis = 0; axis < grid.dimensions; ++axis) {
-        auto const saved = describe_axis(file.axes[static_cast<std::size_t>(axis)]);
-        if (auto const own = describe_axis(grid.axes[axis]); saved != own)
+        auto const saved =
+            describe_axis(file.axes[static_cast<std::size_t>(axis)], file.has(Kind::coordinates, places_name(axis)));
+        if (auto const own = describe_axis(grid.axes[axis], grid.is_stretched(axis)); saved != own)
             cannot_read(file.path, {"along ", axis_name(axis), " its grid has ", saved, ", but this one has ", own});
+        if (grid.is_stretched(axis))
+            check_places(file, grid, axis);
     }
 }
 
@@ -162,6 +196,10 @@ void save_parts(std::string const& path, StateParts const& parts, BeforeReplacin
     auto contents = contents_of(parts);
     for (auto const& dataset : datasets_of_receivers(parts))
         contents.datasets.push_back(dataset);
+    for (int axis = 0; axis < 3; ++axis)
+        if (auto const& places = parts.grid->places[axis])
+            contents.datasets.push_back(
+                view_of(Kind::coordinates, places_name(axis), 1, {std::ssize(*places), 1, 1}, *places));
     on_all(contents.ranks, sync_pending_files);
     on_root(contents.ranks, [&] {
         if (!std::isfinite(contents.clock.time))

@@ -15,10 +15,10 @@ Dataset coordinates_of(Dataset const& field, Contents const& contents, int axis,
     auto const ndims = static_cast<int>(contents.axes.size());
     std::vector<double> values(static_cast<std::size_t>(field.points[axis]));
     for (std::size_t i = 0; i < values.size() && axis < ndims; ++i)
-        values[i] = AxisGeometry::of(contents.axes[static_cast<std::size_t>(axis)])
-                        .coordinate(static_cast<Index>(i) * stride, staggered(field.location, axis));
-    return dataset_of(Dataset::Kind::coordinates, coordinates_name(field.location, ndims, axis), 1,
-                      {field.points[axis], 1, 1}, values);
+        values[i] = contents.geometry(axis).coordinate(field.corner[axis] + static_cast<Index>(i) * stride,
+                                                       staggered(field.location, axis));
+    return dataset_of(Dataset::Kind::coordinates, coordinates_name(field, ndims, axis), 1, {field.points[axis], 1, 1},
+                      values);
 }
 
 /// Applies the stride, gives each field three axes, and adds the coordinates.

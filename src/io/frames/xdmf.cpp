@@ -31,17 +31,17 @@ std::string data_item(std::string const& dimensions, ElementType type, std::stri
 std::string mesh(Dataset const& first, Contents const& contents, std::string const& file, std::string const& time) {
     auto const ndims = static_cast<int>(contents.axes.size());
     auto const shape = join({first.points[2], " ", first.points[1], " ", first.points[0]});
-    auto xml = join({R"(   <Grid Name=")", location_name(first.location, ndims), "\" GridType=\"Uniform\">\n", time,
+    auto xml = join({R"(   <Grid Name=")", mesh_name(first, ndims), "\" GridType=\"Uniform\">\n", time,
                      R"(    <Topology TopologyType="3DRectMesh" Dimensions=")", shape, "\"/>\n",
                      "    <Geometry GeometryType=\"VXVYVZ\">\n"});
     for (int axis = 0; axis < 3; ++axis) {
-        auto const path = path_in_file(Dataset::Kind::coordinates, coordinates_name(first.location, ndims, axis));
+        auto const path = path_in_file(Dataset::Kind::coordinates, coordinates_name(first, ndims, axis));
         xml +=
             join({"     ", data_item(join({first.points[axis]}), ElementType::float64, join({file, ":", path})), "\n"});
     }
     xml += "    </Geometry>\n";
     for (auto const& field : contents.datasets)
-        if (field.kind == Dataset::Kind::field && field.location == first.location)
+        if (field.kind == Dataset::Kind::field && mesh_name(field, ndims) == mesh_name(first, ndims))
             xml += join({R"(    <Attribute Name=")", xml_text(field.name), R"(" AttributeType="Scalar" Center="Node">)",
                          data_item(shape, field.type, join({file, ":", path_in_file(field.kind, field.name)})),
                          "</Attribute>\n"});
@@ -160,10 +160,13 @@ std::string xdmf_header(FrameList const& list) {
 
 std::string xdmf_entry(FrameList const& list, FrameEntry const& entry, std::string const& stem,
                        Contents const& contents) {
-    std::vector<Dataset const*> firsts; // This gets the first field at each location.
+    auto const name_of = [&](Dataset const* field) {
+        return mesh_name(*field, static_cast<int>(contents.axes.size()));
+    };
+    std::vector<Dataset const*> firsts; // This gets the first field of each mesh.
     for (auto const& field : contents.datasets)
         if (field.kind == Dataset::Kind::field && field.bytes() > 0 &&
-            std::ranges::count(firsts, field.location, &Dataset::location) == 0)
+            std::ranges::count(firsts, name_of(&field), name_of) == 0)
             firsts.push_back(&field);
     auto const time = join(
         {R"(    <Time Value=")", exactly(list.shows_times ? entry.time : static_cast<double>(entry.number)), "\"/>\n"});
@@ -173,8 +176,7 @@ std::string xdmf_entry(FrameList const& list, FrameEntry const& entry, std::stri
         // VTK adds numbers to meshes that share a name. Wrapping each mesh in a collection keeps its name the same in
         // all frames.
         for (auto const* first : firsts)
-            xml += collection(location_name(first->location, static_cast<int>(contents.axes.size())), "Temporal",
-                              mesh(*first, contents, file, time));
+            xml += collection(name_of(first), "Temporal", mesh(*first, contents, file, time));
         xml = collection("frame", "Spatial", time + xml);
     }
     return join({"\n", xml, "   ", entry_mark, entry.number, " ", entry.count, " ", entry.step, " ",

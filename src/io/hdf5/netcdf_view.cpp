@@ -41,7 +41,11 @@ private:
 
     std::string dimension_name(Dataset const& field, int axis) const {
         bool const on_faces = axis < grid_ndims_ && staggered(field.location, axis);
-        return join({axis_name(axis), is_flat(field, axis) ? "_flat" : on_faces ? "_face" : ""});
+        return join({axis_name(axis),
+                     is_flat(field, axis) ? "_flat"
+                     : on_faces           ? "_face"
+                                          : "",
+                     axis < grid_ndims_ ? range_name(field, axis) : ""});
     }
 
     Id open(std::string const& name) const { return Id(H5Dopen2(file_, name.c_str(), H5P_DEFAULT)); }
@@ -77,7 +81,7 @@ private:
             return;
         auto const coordinates = std::ranges::find_if(frame.datasets, [&](Dataset const& dataset) {
             return dataset.kind == Dataset::Kind::coordinates &&
-                   dataset.name == coordinates_name(field.location, grid_ndims_, axis);
+                   dataset.name == coordinates_name(field, grid_ndims_, axis);
         });
         auto const scale = add_doubles(name, slowest_first(coordinates->points, 1), coordinates->data);
         write_c_string(scale, "CLASS", "DIMENSION_SCALE");

@@ -9,11 +9,10 @@ namespace {
 
 /// Returns whether the field's points lie at the longitudes from node `first` on, to within a cell and a half.
 bool lies_at_longitudes(AxisPair const& pair, std::vector<Node> const& nodes, std::size_t first) {
-    double const slack = 1.5 * pair.field->grid->geometry[pair.axis].spacing;
     Index point = pair.field.region.lo[pair.axis];
-    for (std::size_t i = 0; i < nodes.size(); ++i)
-        if (std::abs(std::remainder(nodes[(first + i) % nodes.size()].position - pair.position(point++), full_circle)) >
-            slack)
+    for (std::size_t i = 0; i < nodes.size(); ++i, ++point)
+        if (std::abs(std::remainder(nodes[(first + i) % nodes.size()].position - pair.position(point), full_circle)) >
+            1.5 * pair.width(point))
             return false;
     return true;
 }
@@ -253,7 +252,7 @@ Placement place_on_level(AxisPair const& pair, io::Outside outside, Warnings& wa
         auto const is_in_cell = [&](double level) {
             double const distance = level - pair.position(pair.field.region.lo[pair.axis]);
             return std::abs(wraps_round(pair, found) ? std::remainder(distance, full_circle) : distance) <=
-                   0.501 * pair.field->grid->geometry[pair.axis].spacing + FLT_EPSILON * std::abs(level);
+                   0.501 * pair.width(pair.field.region.lo[pair.axis]) + FLT_EPSILON * std::abs(level);
         };
         if (!found.has_gaps && !is_in_cell(found.least) && !(points_down(pair) && is_in_cell(-found.least))) {
             report_no_overlap(pair, found.least, found.most, outside, warnings);

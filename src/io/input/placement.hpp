@@ -26,6 +26,9 @@ struct AxisPair {
     int axis;
 
     double position(Index point) const { return coordinate(*field->grid, field->location, axis, point); }
+    double width(Index point) const {
+        return field->grid->geometry[axis].width(point, staggered(field->location, axis));
+    }
 };
 
 /// Gives each point one index, in the order of ascending coordinates.

@@ -29,9 +29,7 @@ struct SlicePlane {
     int up = 1;
 };
 
-/// `corner` is the index of the dataset's first point.
-SlicePlane choose_plane(std::string const& path, Dataset const& values, Vec<3> const& corner,
-                        io::PictureOptions const& options) {
+SlicePlane choose_plane(std::string const& path, Dataset const& values, io::PictureOptions const& options) {
     if (holds_nothing(values.points))
         cannot_write(path, {"there are no points to draw"});
     int thin = 2;
@@ -40,7 +38,7 @@ SlicePlane choose_plane(std::string const& path, Dataset const& values, Vec<3> c
     int const across = options.across.value_or(thin);
     if (across < 0 || across > 2)
         cannot_write(path, {"the slice is across axis ", across, "; it must be 0, 1 or 2"});
-    Index const first = corner[across];
+    Index const first = values.corner[across];
     Index const at = options.at.value_or(first + values.points[across] / 2);
     if (at < first || at >= first + values.points[across])
         cannot_write(path, {"the slice is at ", axis_name(across), " = ", at, ", but the points go from ", first,
@@ -73,7 +71,7 @@ public:
         });
     }
 
-    drawing::Slice finish(io::PictureOptions const& options, std::string const& name) const {
+    drawing::Slice finish(io::PictureOptions const& options, Dataset const& values, Geometry const& geometry) const {
         double const least = words[0] == 0 ? 0 : -from_ordered_bits(words[0]);
         double const most = words[1] == 0 ? 0 : from_ordered_bits(words[1]);
         double const low = options.low.value_or(std::min(least, options.high.value_or(least)));
@@ -82,10 +80,11 @@ public:
                              {},
                              low,
                              options.high.value_or(std::max(most, low)),
-                             options.caption.value_or(name)};
+                             options.caption.value_or(values.name)};
         Vec<2> pixel;
         do
-            slice.values.push_back(from_ordered_bits(words[word_of(pixel * cells_ / pixels_)]));
+            slice.values.push_back(from_ordered_bits(
+                words[word_of({cell_at(0, pixel[0], values, geometry), cell_at(1, pixel[1], values, geometry)})]));
         while (advance(pixel, pixels_));
         return slice;
     }
@@ -94,6 +93,21 @@ public:
     std::vector<std::uint64_t> words;
 
 private:
+    /// Returns the cell that a pixel shows. Along a stretched axis, the picture is true to scale.
+    Index cell_at(int side, Index pixel, Dataset const& values, Geometry const& geometry) const {
+        int const axis = side == 0 ? plane_.right : plane_.up;
+        auto const& along = geometry[axis];
+        if (along.places == nullptr || points_[side] == 1)
+            return pixel * cells_[side] / pixels_[side];
+        bool const on_faces = staggered(values.location, axis);
+        Index const first = 2 * values.corner[axis] - (on_faces ? 1 : 0);
+        double const low = along.place(greater(first, 0));
+        double const high = along.place(lesser(first + 2 * points_[side], 2 * along.cells));
+        double const x = low + (high - low) * (static_cast<double>(pixel) + 0.5) / static_cast<double>(pixels_[side]);
+        Index const point = static_cast<Index>(along.cells_at(x) + (on_faces ? 0.5 : 0)) - values.corner[axis];
+        return std::clamp(point, Index{0}, points_[side] - 1) * cells_[side] / points_[side];
+    }
+
     std::size_t word_of(Vec<2> const& cell) const {
         return static_cast<std::size_t>(2 + cell[0] + cells_[0] * cell[1]);
     }
@@ -115,15 +129,15 @@ private:
     Vec<2> cells_;
 };
 
-void draw_dataset(std::string const& path, Shared<Transport> const& ranks, Dataset const& values, Vec<3> const& corner,
-                  io::PictureOptions const& options) {
+void draw_dataset(std::string const& path, Shared<Transport> const& ranks, Dataset const& values,
+                  Geometry const& geometry, io::PictureOptions const& options) {
     std::unique_ptr<Canvas> canvas;
     on_all(ranks, [&] {
-        canvas = std::make_unique<Canvas>(values, choose_plane(path, values, corner, options));
+        canvas = std::make_unique<Canvas>(values, choose_plane(path, values, options));
         canvas->add(values, values.own_part(ranks));
     });
     combine_over(ranks, canvas->words, Transport::Merge::max);
-    on_root(ranks, [&] { replace_file(path, encode_png(render(canvas->finish(options, values.name)), path)); });
+    on_root(ranks, [&] { replace_file(path, encode_png(render(canvas->finish(options, values, geometry)), path)); });
 }
 
 } // namespace
@@ -134,7 +148,7 @@ void write_png(std::string const& path, Kernels const& kernels, FieldPart const&
     agree_on_file(ranks, "write_png", path,
                   join({"a slice across ", options.across.value_or(-1), " at ", options.at.value_or(-1), "\n",
                         call_on("the region", *field, field.region)}));
-    draw_dataset(path, ranks, dataset_of(kernels, field), field.region.lo, options);
+    draw_dataset(path, ranks, dataset_of(kernels, field), field->grid->geometry, options);
 }
 
 void write_png(std::string const& path, ElementType type, View<std::byte const, 3> const& values,

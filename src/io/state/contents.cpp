@@ -87,6 +87,10 @@ Dataset dataset_of(Kernels const& kernels, FieldPart const& field) {
     Dataset dataset{Dataset::Kind::field,      field->name,     field->type,
                     field->location,           grid.dimensions, field.region.extents(),
                     spans_all(field->location)};
+    dataset.corner = field.region.lo;
+    dataset.is_boxed = bool{field->support};
+    if (dataset.is_boxed)
+        dataset.attributes.emplace_back("box", describe_box(grid, field.region));
     if (auto const held = intersection(field.region, field->held()); !held.empty()) {
         dataset.held = {held.lo - field.region.lo, held.hi - field.region.lo};
         dataset.data = field->bytes(held).data();
@@ -150,10 +154,11 @@ Contents contents_of(StateParts const& parts) {
     auto const& grid = *parts.grid;
     // Filling a field's walls may reallocate the fields that they read, so all fills come before any address is taken.
     for (auto const& field : parts.fields)
-        fill_wall_faces(parts.kernels, {field, {{}, field->points()}});
-    Contents contents{grid.ranks, {grid.axes, grid.axes + grid.dimensions}, clock_of(parts.grid), {}};
+        fill_wall_faces(parts.kernels, {field, field->all_points()});
+    Contents contents{
+        grid.ranks, {grid.axes, grid.axes + grid.dimensions}, clock_of(parts.grid), {}, std::to_array(grid.places)};
     for (auto const& field : parts.fields)
-        contents.datasets.push_back(dataset_of(parts.kernels, {field, {{}, field->points()}}));
+        contents.datasets.push_back(dataset_of(parts.kernels, {field, field->all_points()}));
     for (auto const& scalar : parts.scalars)
         contents.datasets.push_back(
             dataset_of(Dataset::Kind::scalar, scalar->name, 0, Vec<3>::all(1), {read_scalar(*scalar)}));
@@ -220,8 +225,19 @@ std::string printable_name(std::string_view name, std::string_view barred, std::
     return text;
 }
 
-std::string coordinates_name(stencil::Location location, int ndims, int axis) {
-    return join({location_name(location, ndims), ".", axis_name(axis)});
+std::string range_name(Dataset const& field, int axis) {
+    return field.is_boxed ? join({"_", field.points[axis], "_from_", field.corner[axis]}) : "";
+}
+
+std::string mesh_name(Dataset const& field, int ndims) {
+    auto name = location_name(field.location, ndims);
+    for (int axis = 0; axis < ndims; ++axis)
+        name += range_name(field, axis);
+    return name;
+}
+
+std::string coordinates_name(Dataset const& field, int ndims, int axis) {
+    return join({mesh_name(field, ndims), ".", axis_name(axis)});
 }
 
 std::string path_in_file(Dataset::Kind kind, std::string_view name) {

@@ -8,6 +8,7 @@
 #include <suri/io/state.hpp>
 #include <suri/run/kernels.hpp>
 
+#include <array>
 #include <memory>
 
 namespace suri::detail {
@@ -30,6 +31,8 @@ struct Dataset {
     std::shared_ptr<void> owner{};
 
     std::vector<std::pair<std::string, std::string>> attributes{}; ///< These are extra attributes, as names and texts.
+    Vec<3> corner{};                                               ///< This is the grid's index of the first point.
+    bool is_boxed = false; ///< The field exists only in the box of these points.
 
     Index element_bytes() const { return bytes_of(type); }
     Index bytes() const { return product(points) * element_bytes(); }
@@ -74,6 +77,12 @@ struct Contents {
     std::vector<stencil::Axis> axes;
     Clock clock;
     std::vector<Dataset> datasets;
+    std::array<Places, 3> places{};
+
+    AxisGeometry geometry(int axis) const {
+        auto const& own = places[static_cast<std::size_t>(axis)];
+        return AxisGeometry::of(axes[static_cast<std::size_t>(axis)], own ? own->data() : nullptr);
+    }
 };
 
 /// Describes a state, so that the ranks can check that they agree.
@@ -109,8 +118,14 @@ std::string escaped_name(std::string_view name);
 /// character that reaches `most_bytes`.
 std::string printable_name(std::string_view name, std::string_view barred = "", std::size_t most_bytes = SIZE_MAX);
 
-/// Names the dataset that holds the coordinates of a location's points.
-std::string coordinates_name(stencil::Location location, int ndims, int axis);
+/// Returns "_20_from_80" or the like if the field exists only in a box, and otherwise nothing.
+std::string range_name(Dataset const& field, int axis);
+
+/// Names the points of a field. Fields with the same points have the same name.
+std::string mesh_name(Dataset const& field, int ndims);
+
+/// Names the dataset that holds the coordinates of a field's points.
+std::string coordinates_name(Dataset const& field, int ndims, int axis);
 
 /// Returns where a dataset lies in an HDF5 file.
 std::string path_in_file(Dataset::Kind kind, std::string_view name);

@@ -88,10 +88,10 @@ SnapshotState::~SnapshotState() {
 
 CopiedField copied_field(SnapshotState const& snapshot, FieldState const& field) {
     auto const& copy = find_copy(snapshot, Dataset::Kind::field, field.name);
-    if (copy.type != field.type || copy.location != field.location || copy.points != field.points())
+    if (copy.type != field.type || copy.location != field.location || copy.points != field.all_points().extents())
         fail({"the snapshot's \"", field.name, "\" is another field of that name"});
     wait(snapshot.arrived);
-    return {copy.data, copy.held};
+    return {copy.data, moved_by(copy.held, copy.corner)};
 }
 
 double copied_scalar(SnapshotState const& snapshot, ScalarState const& scalar) {

@@ -34,7 +34,7 @@ std::vector<std::uint64_t> add_up(StateParts const& parts, char const* call, Poi
             auto const& dataset = contents.datasets[i];
             auto box = dataset.own_part(ranks);
             if (points == Points::owned && dataset.kind == Dataset::Kind::field)
-                box = intersection(box, parts.fields[i]->owned());
+                box = intersection(box, moved_by(parts.fields[i]->owned(), 0 - dataset.corner));
             for_values(dataset, box, [&](Box<3> const& piece, std::byte const* values) {
                 sums[i] += term_of(dataset, piece, values);
             });

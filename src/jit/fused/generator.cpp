@@ -15,14 +15,6 @@
 namespace suri::detail::jit {
 namespace {
 
-template <class T>
-Shared<Allocation> on_device(StageState const& stage, std::vector<T> const& values) {
-    auto const bytes = static_cast<Index>(values.size() * sizeof(T));
-    auto memory = allocate_zeroed(*stage.grid, greater(bytes, 8), "the points of stage", stage.name);
-    copy_now(*stage.grid, memory->data(), values.data(), bytes);
-    return memory;
-}
-
 PointTable point_table_of(StageState const& stage) {
     int const dimensions = stage.grid->dimensions;
     std::vector<PointWeight> weights;
@@ -32,7 +24,8 @@ PointTable point_table_of(StageState const& stage) {
         ++plane_starts[static_cast<std::size_t>(weight.point[dimensions - 1] + 1)];
     }
     std::partial_sum(plane_starts.begin(), plane_starts.end(), plane_starts.begin());
-    return {on_device(stage, weights), on_device(stage, plane_starts)};
+    return {copy_to_device(*stage.grid, weights, "the points of stage", stage.name),
+            copy_to_device(*stage.grid, plane_starts, "the points of stage", stage.name)};
 }
 
 /// Each round ends in a barrier. The general round is the longest, the side rounds come next, and then the inner ones.

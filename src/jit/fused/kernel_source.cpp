@@ -263,9 +263,10 @@ private:
             if (auto const row = placed.published.find(element); row != placed.published.end())
                 line({in_ring(id, placed.ring, 0, std::distance(placed.published.begin(), row)), " = ",
                       variable(id, element, placed.published_age), ";"});
-            if (value.is_result)
+            if (value.result_of != nullptr)
                 line({guard(both(in_tile(point), lies_in(point, value.field->owned(), pass.domain))), "*(",
-                      buffer(value.field, 1), offset_in(value.field, point), ") = ", variable(id, element, 0), ";"});
+                      buffer(value.result_of, 1), offset_in(value.field, point), ") = ", variable(id, element, 0),
+                      ";"});
             for (Index age = placed.oldest; age > 0; --age)
                 line({variable(id, element, age), " = ", variable(id, element, age - 1), ";"});
         });

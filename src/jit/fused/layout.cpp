@@ -100,7 +100,7 @@ PassLayout::PassLayout(Pass const& of, stencil::Tiles const& tiles, GpuDescripti
             from_others + std::ssize(placed.published) + (placed.arrivals.planes > 0 ? 2 * elements() : 0);
         Index const held = elements() * ceil_div(bytes, Index{4}) *
                            (placed.oldest + (placed.ahead > 0 && placed.arrivals.planes == 0 ? 1 : 0));
-        Index const moved = placed.ahead > 0 || value.is_result ? elements() : 0;
+        Index const moved = placed.ahead > 0 || value.result_of != nullptr ? elements() : 0;
         (value.is_loaded ? tiling.loaded_bytes : tiling.stored_bytes) += moved * bytes;
         tiling.shared_traffic += accesses * greater(bytes, 4);
         registers += held;

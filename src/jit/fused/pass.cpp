@@ -49,7 +49,11 @@ public:
 
     void add(int number, int step) {
         auto const& planned = pass_.plan.stages[static_cast<std::size_t>(number)];
-        if (planned.stage->kind != StageState::Kind::scalars)
+        auto const& arguments = planned.stage->arguments;
+        if (planned.stage->kind == StageState::Kind::rotation)
+            for (std::size_t nth = 1; nth < arguments.size(); ++nth)
+                std::swap(buffer(&*arguments[nth - 1].field, 0), buffer(&*arguments[nth].field, 0));
+        else if (planned.stage->kind != StageState::Kind::scalars)
             add_call(pass_.calls.emplace_back(PassCall{number, step}));
         for (auto const& output : planned.commits)
             std::swap(buffer(output.field, 0), buffer(output.field, output.target));
@@ -57,9 +61,14 @@ public:
 
     /// Goes through the calls backwards, since a call must compute what later calls read of its results.
     void finish() {
-        for (auto const& [field, count, written] : pass_.plan.fields)
-            if (written)
-                pass_.values[buffer(field, 0)].is_result = true;
+        for (auto const& [field, count, written] : pass_.plan.fields) {
+            if (!written)
+                continue;
+            auto& result = pass_.values[buffer(field, 0)];
+            result.result_of = field;
+            if (result.is_loaded) // A rotation has only passed it on.
+                result.uses.push_back({pass_.lag, {}});
+        }
         for (auto index = pass_.calls.size(); index-- > 0;) {
             HaloWidths growth;
             for (auto const& slot : pass_.calls[index].by_slot)

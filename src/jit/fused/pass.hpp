@@ -50,7 +50,7 @@ struct PassValue {
 
     FieldState const* field;
     bool is_loaded = false;
-    bool is_result = false; ///< The value is then the field's last, and goes to memory.
+    FieldState const* result_of = nullptr; ///< The value is this field's last, and goes to its memory.
     Index lag = 0;
     HaloWidths need{}; ///< The value must be right this far around the block's tile.
     std::vector<Use> uses{};

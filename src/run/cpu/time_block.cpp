@@ -14,6 +14,7 @@
 #include <suri/run/cpu/time_block.hpp>
 #include <suri/run/halos/fill.hpp>
 #include <suri/run/reductions/totals.hpp>
+#include <suri/run/run_stage.hpp>
 
 #include <algorithm>
 #include <deque>
@@ -136,17 +137,39 @@ private:
             }
             auto const& stage = *call.planned->stage;
             fill_profiles(kernels_, *call.planned);
-            if (stage.kind == StageState::Kind::stencil)
+            if (stage.writes_profiles)
+                write_profiles(*call.planned);
+            else if (stage.kind == StageState::Kind::rotation)
+                rotate_buffers(stage);
+            else if (stage.kind == StageState::Kind::stencil)
                 freeze_stencil(stage, frozen);
             else if (stage.action)
                 frozen.action = stage.action->freeze(stage);
             else
                 evaluate_formula(kernels_, stage, bind_scalars(stage), sites_on(grid_));
             for (auto const& output : call.planned->commits)
-                output.field->commit(output.target);
+                if (!stage.writes_profiles)
+                    output.field->commit(output.target);
             grid_.step += call.ends_step ? 1 : 0;
         }
         grid_.queue->wait();
+    }
+
+    /// Profiles and slabs are not tiled, so their stage runs now. It writes copies, since the calls that were frozen
+    /// earlier have yet to read the old values.
+    void write_profiles(PlannedStage const& planned) const {
+        for (auto const& output : planned.outputs) {
+            auto& field = *output.field;
+            for (int buffer = 0; buffer < 3; ++buffer) {
+                if (buffer != output.target && (buffer != Substep::carry_buffer ||
+                                                !planned.stage->substep.writes_carry() || !field.buffers[buffer]))
+                    continue;
+                auto const old = std::exchange(field.buffers[buffer], {});
+                provide_buffer(field, buffer);
+                copy_now(grid_, field.buffers[buffer]->data(), old->data(), field.layout.size * field.element_bytes);
+            }
+        }
+        run_stage(kernels_, planned, {CacheUse::plain, false, false});
     }
 
     Ghosts freeze_fill(PlannedFill const& fill, FieldState& field) {

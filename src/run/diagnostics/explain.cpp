@@ -38,7 +38,7 @@ void describe_argument(std::string& text, GridState const& grid, Argument const&
                       " ", describe_box(grid, argument.region), "\n"});
     else if (argument.scalar)
         text += join({argument.written ? "  sets \"" : "  reads \"", argument.scalar->name, "\"\n"});
-    if (!argument.field)
+    if (!argument.field || argument.field->is_metric())
         return;
     if (!argument.offsets.empty())
         text += join({"  reads \"", argument.field->name, "\" at offsets ", on_grid(grid, argument.offsets.lo), " to ",
@@ -168,7 +168,7 @@ std::string describe_schedule(Kernels const& kernels, Plan const& plan, stencil:
 } // namespace
 
 std::string describe(Kernels const& kernels, Plan const& plan, stencil::RunOptions const& options) {
-    constexpr char const* kinds[] = {"stencil", "scalars", "sources", "receivers", "opaque"};
+    constexpr char const* kinds[] = {"stencil", "scalars", "sources", "receivers", "opaque", "rotation"};
     auto const& grid = *plan.grid;
     auto const halo = max(grid.halo, plan.halo);
     std::string text =

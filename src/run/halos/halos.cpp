@@ -25,6 +25,7 @@ void fold_ghosts(Kernels const& kernels, FieldState const& field, Vec<3> const& 
     for (int axis = 2; axis >= 0; --axis) {
         auto along = ghosts.axes[axis];
         along.low_values = along.high_values = nullptr;
+        along.weights = nullptr;
         for (Index ghost = along.lo; ghost < along.hi; ++ghost) {
             if (ghost >= along.first && ghost < along.last)
                 continue;
@@ -61,8 +62,11 @@ void accumulate_halo(Kernels const& kernels, FieldPart const& field, Index depth
               field->name, "\" was opened with; pass that number"});
     if (field->wrapped && field->wrapped->caller_fills)
         fail({"accumulate_halo: the ghosts of \"", field->name, "\" are the caller's to fill, and to add up"});
+    if (field->has_fitted_walls())
+        fail({"accumulate_halo: a wall of \"", field->name,
+              "\" fits a polynomial, so its ghosts are no mirror images; deposit into a field with even or odd walls"});
     auto const stage = reader_of("accumulate_halo", {field}, depth);
-    auto const plan = make_plan({stage});
+    auto const plan = plan_stages({stage});
     auto& grid = *field->grid;
     begin_run(*plan, join({"accumulate_halo in step ", grid.step}));
     together(grid.ranks, [&] {

@@ -2,6 +2,7 @@
 #include "slabs.hpp"
 
 #include <suri/grid/wrapped.hpp>
+#include <suri/ranks/collective.hpp>
 #include <suri/run/access.hpp>
 
 #include <cstdio>
@@ -21,6 +22,8 @@ Vec<3> layers_of(FieldUse const& use) {
 Argument& FieldUse::add_to(StageBuilder& stage) const {
     if (halo < 0 || halo > overflow / 64)
         fail({"a view of \"", field->name, "\" has a halo of ", halo, "; it must be 0 or more, and fit the axes"});
+    if (halo > 0 && field->support)
+        fail({"\"", field->name, "\" exists only in a box, so a view of it has no halo"});
     auto& argument = stage.add(field);
     argument.written = writes;
     if (reads)
@@ -28,6 +31,14 @@ Argument& FieldUse::add_to(StageBuilder& stage) const {
     else
         argument.zeroed_halo = layers_of(*this);
     return argument;
+}
+
+void FieldUse::require_whole(int axes) const {
+    for (int axis = 0; axis < 3; ++axis)
+        if ((axes >> axis & 1) != 0 && field->grid->is_split(axis) && spans_all(field->location))
+            throw CommonError(join({"a stage needs whole columns of \"", field->name, "\" along ", axis_name(axis),
+                                    ", but the grid's split cuts that axis into ", field->grid->partition.parts[axis],
+                                    " parts; make the grid with Split{.", axis_name(axis), " = 1}"}));
 }
 
 View<std::byte, 3> FieldUse::bytes() const {

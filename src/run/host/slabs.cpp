@@ -150,7 +150,7 @@ void after_slab_view(Argument const& argument) {
             warn_once(field,
                       {"\"", field.name, "\" is written beside other fields, but the split cuts the grid along ",
                        axis_name(axis), ", so each rank sees only a part of a column, and Suri does not add the parts ",
-                       "up; unless the program does, split with {.", axis_name(axis), " = 1}"});
+                       "up; unless the program does, use sum_into, or split with {.", axis_name(axis), " = 1}"});
 }
 
 namespace {

@@ -22,6 +22,9 @@ public:
             double const cells = index_at(site, a, position[a]);
             below[a] = static_cast<Index>(std::floor(cells));
             share[a] = cells - std::floor(cells);
+            if (auto const at = [&](Index i) { return coordinate(grid_, field_.location, a, i); };
+                grid_.is_stretched(a) && share[a] != 0)
+                share[a] = std::clamp((position[a] - at(below[a])) / (at(below[a] + 1) - at(below[a])), 0.0, 1.0);
         }
         auto const first = std::ssize(result.weights);
         result.constants.push_back(0);
@@ -31,7 +34,7 @@ public:
             for (int a = 0; a < 3; ++a)
                 weight.factor *= corner[a] == 1 ? share[a] : 1 - share[a];
             if (weight.factor != 0)
-                merge(through_walls(weight), first);
+                add_through_walls(weight, first);
         } while (advance(corner, Vec<3>::all(2)));
         auto const cancelled = std::remove_if(result.weights.begin() + first, result.weights.end(),
                                               [](InterpolationWeight const& weight) { return weight.factor == 0; });
@@ -52,7 +55,9 @@ private:
                   exactly(x), ", outside the grid, which spans ", exactly(axis.origin), " to ", exactly(end)});
         double const cells = std::clamp(grid_.geometry[a].cells_at(x), 0.0, static_cast<double>(axis.cells));
         double const nearest = std::round(2 * cells) / 2;
-        return (std::abs(cells - nearest) * grid_.geometry[a].spacing <= 2 * slack ? nearest : cells) -
+        return (std::abs(cells - nearest) * grid_.geometry[a].width(static_cast<Index>(cells), false) <= 2 * slack
+                    ? nearest
+                    : cells) -
                cells_from_origin(0, staggered(field_.location, a));
     }
 
@@ -61,7 +66,7 @@ private:
         return index < axes_[a].first ? &field_.walls[a][0] : index >= axes_[a].last ? &field_.walls[a][1] : nullptr;
     }
 
-    InterpolationWeight through_walls(InterpolationWeight weight) {
+    void add_through_walls(InterpolationWeight weight, Index first) {
         bool has_formula = false;
         for (int a = 0; a < 3; ++a) {
             auto const* const wall = wall_at(a, weight.point[a]);
@@ -77,18 +82,24 @@ private:
             auto const home = max(Vec<3>{}, min(weight.point, field_.points() - 1));
             weight.beyond = Vec<3, int>(weight.point - home);
             weight.point = home;
-            return weight;
+            return merge(weight, first);
         }
-        Reflection reflection;
-        for (int a = 0; a < 3; ++a) {
-            if (wall_at(a, weight.point[a]) == nullptr)
-                continue;
-            reflection = reflection.then(axes_[a].reflection(weight.point[a]));
-            weight.point[a] = axes_[a].anchor(weight.point[a]);
-        }
-        result.constants.back() += weight.factor * reflection.offset;
-        weight.factor *= reflection.scale;
-        return weight;
+        Vec<3> terms;
+        for (int a = 0; a < 3; ++a)
+            terms[a] = axes_[a].terms(weight.point[a]);
+        Vec<3> nth;
+        do {
+            auto owned = weight;
+            for (int a = 2; a >= 0; --a) {
+                Index const i = weight.point[a];
+                // A wall's value counts once for each term of the later axes.
+                if (std::all_of(&nth[0], &nth[a] + 1, [](Index term) { return term == 0; }))
+                    result.constants.back() += owned.factor * axes_[a].offset(i);
+                owned.factor *= axes_[a].weight(i, static_cast<int>(nth[a]));
+                owned.point[a] = axes_[a].source(i, static_cast<int>(nth[a]));
+            }
+            merge(owned, first);
+        } while (advance(nth, terms));
     }
 
     /// A point and its own ghost share one weight, so that on a wall they cancel exactly.
@@ -112,6 +123,9 @@ private:
 } // namespace
 
 Interpolation interpolate(PointSet const& points, bool injects) {
+    if (points.field->support)
+        fail({injects ? "sources" : "receivers", " need a field on the entire grid, but \"", points.field->name,
+              "\" exists only in a box"});
     Interpolator interpolator(*points.walled, injects);
     for (Index site = 0; auto const& position : points.positions)
         interpolator.add(site++, position);

@@ -76,9 +76,9 @@ private:
     /// A stencil with few reads is bound by the caches, so it computes two layers of the last axis at once (unroll and
     /// jam).
     static constexpr int jammed =
-        footprint_of<S>.count <= 20 && footprint_of<S>.fields_read() <= 4 && S::rank > 1 && !wide ? 2 : 1;
+        footprint_of<S>.field_reads <= 20 && footprint_of<S>.fields_read() <= 4 && S::rank > 1 && !wide ? 2 : 1;
     /// A light stencil has one loop that prefetches and one that does not, since a test would cost it up to a tenth.
-    static constexpr bool light = footprint_of<S>.count <= 24 && !footprint_of<S>.large(100) && !wide;
+    static constexpr bool light = footprint_of<S>.field_reads <= 24 && !footprint_of<S>.large(100) && !wide;
     /// The hardware stops prefetching at the end of a page. A few streams that come from memory look far beyond it.
     static constexpr int near_bytes = 512;
     static constexpr int far_bytes = footprint_of<S>.fields_read() <= 4 ? 2048 : near_bytes;

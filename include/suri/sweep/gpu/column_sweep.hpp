@@ -15,7 +15,7 @@ struct ColumnSweep {
     static constexpr int axis = S::rank - 1;
 
     /// A light stencil reads so little that one point at a time makes too few requests to reach the memory's bandwidth.
-    static constexpr bool light = footprint_of<S>.fields_read() <= 2 && footprint_of<S>.count <= 12;
+    static constexpr bool light = footprint_of<S>.fields_read() <= 2 && footprint_of<S>.field_reads <= 12;
 
     /// A thread computes this many points of its column before it stores any. Their loads are then in flight together,
     /// and neighbours along the column are loaded once.
