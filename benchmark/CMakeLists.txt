@@ -22,7 +22,7 @@ add_executable(cpu_benchmarks
     acoustic.cpp stokes.cpp ice.cpp mhd.cpp sum.cpp gradient.cpp processes.cpp ranks/plans.cpp
     fused/planes.cpp fused/examples.cpp fused/sweep.cpp)
 # Without these flags, a compiler would not vectorise the workloads' plain loops. Both sides get them.
-set(workloads conjugate_gradients diffusion hydro lattice_boltzmann leapfrog many_outputs points tracer weno)
+set(workloads conjugate_gradients diffusion hydro lattice_boltzmann leapfrog many_outputs points stretched tracer weno)
 list(TRANSFORM workloads REPLACE ".+" "workloads/\\0.cpp")
 list(APPEND workloads cuda_shaped.cpp)
 set_source_files_properties(${workloads} PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")

@@ -214,9 +214,11 @@ private:
 bool needs_double_positions(StageState const& stage) {
     constexpr double most_cells = 1 << 15; // This many cells from zero, a float's error reaches 0.002 of a cell.
     auto const is_far = [&](AxisGeometry const& axis) {
-        return axis.cells > 0 &&
-               greater(std::abs(axis.origin), std::abs(axis.coordinate(axis.cells, true))) / most_cells >
-                   axis.narrowest();
+        // Among equal cells, those at the ends lie furthest out.
+        for (Index face = 0; face <= axis.cells && axis.cells > 0; face += axis.places != nullptr ? 1 : axis.cells)
+            if (std::abs(axis.coordinate(face, true)) / most_cells > axis.width(face, true))
+                return true;
+        return false;
     };
     return fits_floats(stage) && std::ranges::count(stage.arguments, Role::position, &Argument::role) > 0 &&
            std::ranges::any_of(stage.grid->geometry.axes, is_far);

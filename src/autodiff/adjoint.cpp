@@ -313,6 +313,8 @@ std::vector<Stages> adjoints_of(Shared<DifferentiationContext> const& context, s
         for (auto const& argument : traced.stage->arguments)
             if (argument.written)
                 extend(first, context->collect(quantity_of(argument)));
+        for (auto const& swap : traced.swaps)
+            extend(first, context->collect({swap.field}));
         stages->insert(stages->begin(), first.begin(), first.end());
         ++stages;
     }

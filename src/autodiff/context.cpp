@@ -36,10 +36,6 @@ std::vector<TracedStage> check_and_trace(Direction direction, Traceable const& p
             fail({"stage \"", stage->name, "\" is opaque, and has no ", is_reverse ? "adjoint" : "tangent",
                   "; give it one with autodiff::", is_reverse ? "with_adjoint" : "with_tangent",
                   ", or call its results constants with autodiff::frozen"});
-        if (is_reverse && stage->writes_profiles && std::ranges::any_of(stage->arguments, &Argument::evolves) &&
-            !(rules && rules->is_frozen))
-            fail({"stage \"", stage->name,
-                  "\" gives a rate of a profile or a slab, which has no adjoint; advance it with next"});
         for (auto const& argument : stage->arguments)
             if (argument.field && argument.field->wrapped)
                 fail({"stage \"", stage->name, "\" cannot be differentiated, since \"", argument.field->name,
@@ -108,28 +104,30 @@ Shared<StageState> DifferentiationContext::tangent_of_wall(Shared<FieldState> co
     return factory.formula("tangent of " + formula.name, expressions, {{{}, value}});
 }
 
-Shared<FieldState> DifferentiationContext::partial_sums(Quantity const& of, bool in_float) {
-    if (auto const* const known = find(Purpose::partial_sums, of, in_float ? 1 : 0))
+Shared<FieldState> DifferentiationContext::partial_sums(Quantity const& of, bool in_float, int buffer) {
+    auto const purpose = in_float ? Purpose::partial_sums_in_float : Purpose::partial_sums;
+    if (auto const* const known = find(purpose, of, buffer))
         return known->field;
     auto const field = field_without_storage(factory.grid, "the parts of d_" + of.name(), nodes_of(*factory.grid),
                                              ElementType::float64, {});
-    return made_.emplace_back(Purpose::partial_sums, of, in_float ? 1 : 0, Quantity{field}).made.field;
+    return made_.emplace_back(purpose, of, buffer, Quantity{field}).made.field;
 }
 
 Stages DifferentiationContext::collect(Quantity const& of) {
     Stages all;
-    for (bool const in_float : {false, true}) {
-        if (find(Purpose::partial_sums, of, in_float ? 1 : 0) == nullptr)
+    auto const so_far = made_;
+    for (auto const& [purpose, owner, buffer, parts] : so_far) {
+        if (owner != of || (purpose != Purpose::partial_sums && purpose != Purpose::partial_sums_in_float))
             continue;
-        auto const total = derivative(of);
+        auto const total = derivative(of, buffer);
         if (of.field) {
-            all.push_back(take_profile(partial_sums(of, in_float), total.field));
+            all.push_back(take_profile(parts.field, total.field));
             continue;
         }
         Quantity const sum{.scalar = make_scalar_state(factory.grid, "the sum for " + total.name(), 0)};
         Expressions expressions(factory.grid);
         NodeId const value = expressions.apply(Opcode::add, expressions.read({total}), expressions.read({sum}));
-        all.push_back(take_sum(factory, entire(partial_sums(of, in_float)), sum.scalar));
+        all.push_back(take_sum(factory, entire(parts.field), sum.scalar));
         all.push_back(factory.formula(total.name(), expressions, {{total, value}}));
     }
     return all;

@@ -22,7 +22,7 @@ public:
 
     /// Returns a field of doubles over the whole grid, whose points hold what they have yet to add to the derivative of
     /// a scalar or profile. Stages in float get a separate field, since they round what they add to.
-    Shared<FieldState> partial_sums(Quantity const& of, bool in_float);
+    Shared<FieldState> partial_sums(Quantity const& of, bool in_float, int buffer = 0);
 
     /// These return the stages that add partial sums to their derivatives.
     Stages collect(Quantity const& of);
@@ -74,7 +74,7 @@ public:
     std::map<Action const*, Stages> feeders;
 
 private:
-    enum class Purpose : std::uint8_t { derivative, partial_sums, staging_field, column_values };
+    enum class Purpose : std::uint8_t { derivative, partial_sums, partial_sums_in_float, staging_field, column_values };
 
     struct Made {
         Purpose purpose;

@@ -37,8 +37,9 @@ public:
         auto const support = intersection(expressions_.placement(seed.derivative).box, unbounded(grid_, variable.box));
         if (support.empty())
             return;
-        auto const to = field && spans_all(field->location) ? context_.derivative(variable.of, variable.buffer).field
-                                                            : context_.partial_sums(variable.of, in_float_);
+        auto const to = field && spans_all(field->location)
+                            ? context_.derivative(variable.of, variable.buffer).field
+                            : context_.partial_sums(variable.of, in_float_, variable.buffer);
         for_boxes({layers_of(field, support, 0), layers_of(field, support, 1), layers_of(field, support, 2)},
                   [&](Box<3> const& box, Vec<3, int> const& to_anchor) {
                       NodeId const value = through_walls(field, box, to_anchor, seed.derivative);

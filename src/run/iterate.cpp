@@ -62,9 +62,13 @@ public:
         for (auto const& argument : stage.arguments) {
             if (argument.field)
                 for_wall_arguments(*argument.field, [&](Argument const& of_wall) { note(of_wall, true); });
-            bool const replaces = argument.written && !argument.evolves &&
-                                  (!argument.field || (stage.kind == StageState::Kind::stencil &&
-                                                       argument.region == argument.field->owned()));
+            // Beyond its region, a field that keeps a rate is always zero.
+            bool const keeps_rate =
+                std::ranges::count(stage.arguments, &argument - stage.arguments.data(), &Argument::rate_slot) > 0;
+            bool const replaces =
+                argument.written && !argument.evolves &&
+                (!argument.field || keeps_rate ||
+                 (stage.kind == StageState::Kind::stencil && argument.region == argument.field->owned()));
             note(argument, !argument.offsets.empty() || !replaces);
         }
     }

@@ -141,8 +141,10 @@ int main() { // NOLINT(bugprone-exception-escape): never run
     st::stage(Stencil{}, T, Half<double>{});
 #elif defined(plain_struct)                    // a struct must be a template
     st::stage(Stencil{}, T, st::Axis{});
-#elif defined(write_to_profile)                // or a profile
-    st::stage(Stencil{}, T, st::make_field<float>(grid, "V", st::along_x(st::face_x)));
+#elif defined(reduction_at_other_location)     // must lie where the field does
+    st::sum_into(st::make_field<float>(grid, "sums", st::along_x), V);
+#elif defined(wall_of_odd_order)               // order must be 2, 4, 6 or 8
+    st::dirichlet<3>(0);
 #elif defined(reduction_without_scalar)        // sum_over(F).into(scalar)
     st::stage(Stencil{}, T, st::sum_over(V));
 #elif defined(reduced_functor_returns_nothing) // must return its result

@@ -9,7 +9,7 @@ TEMPLATE_LIST_TEST_CASE("random schemes give the bits of one process on any spli
         CAPTURE(seed);
         auto const ranks = group_of(8 - static_cast<int>(seed % 7));
         std::mt19937 random(seed);
-        st::Tiles const tiles{is_gpu ? 0 : 1 + static_cast<int>(seed / 3 % 2), 16, 3, 4};
+        auto const tiles = is_gpu ? st::Tiles{} : st::Tiles{1 + static_cast<int>(seed / 3 % 2), 16, 3, 4};
         bool const is_small = is_gpu || seed % 4 == 0;
         auto const found =
             RandomScheme<TestType>(seed, {random_split(ranks, 3, random), false, is_small}).outcome({.tiles = tiles});

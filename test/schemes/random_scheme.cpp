@@ -4,6 +4,10 @@
 #include <suri/jit.hpp>
 #endif
 
+#if !SURI_GPU_COMPILER
+#include <suri/backends/fibers.hpp>
+#endif
+
 #include <cmath>
 
 namespace test {
@@ -37,6 +41,10 @@ struct Force {
     SURI_FN constexpr void operator()(auto profile, auto r, auto t) const {
         next(profile) = 0.5 * profile(0, 0, 1) + 0.25 * sin(r.z + t)();
     }
+};
+
+struct Drift {
+    SURI_FN constexpr void operator()(auto profile) const { rate(profile) = d2dz(profile) - profile * profile; }
 };
 
 struct Smooth {
@@ -139,6 +147,8 @@ RandomScheme<Acc>::RandomScheme(unsigned seed, SchemeOptions const& options)
         rates.push_back(made(st::stage(Advect{}, own_T, own_W, st::cell_widths)));
     if (has_more && draw(3) != 0)
         rates.push_back(made(st::stage(Absorb{}, own_psi, within(own_T, box))));
+    if (has_more && draw(3) == 0)
+        rates.push_back(made(st::stage(Drift{}, own_profile)));
     auto const smooth = made(st::stage(Smooth{}, own_T));
     auto const force = made(st::stage(Force{}, own_profile, st::position, st::current_time));
     st::AnyStep<Acc> const limiters[] = {{}, smooth, has_more ? force : smooth};

@@ -5,7 +5,6 @@
 #include "support/model.hpp"
 
 #include <suri/autodiff.hpp>
-#include <suri/backends/fibers.hpp>
 
 namespace test {
 

@@ -66,7 +66,7 @@ TEST_CASE("generated random schemes give the bits of compiled-in ones") {
 
 TEST_CASE("random schemes have tangents that match differences, and adjoints that match the tangents") {
     using Acc = suri::AccDefault;
-    for (unsigned seed = 0; seed < (thorough ? 12U : 1U); ++seed) {
+    for (unsigned seed = 0; seed < (thorough ? 30U : 1U); ++seed) {
         CAPTURE(seed);
         RandomScheme<Acc> const scheme(seed, {.is_small = true});
         Unknowns<Acc> const x(scheme.T, scheme.old, scheme.W, scheme.psi, scheme.profile);

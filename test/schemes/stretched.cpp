@@ -1,5 +1,9 @@
 #include "support.hpp"
 
+#if HAS_JIT
+#include <suri/jit.hpp>
+#endif
+
 #include <numbers>
 
 namespace test {
@@ -78,6 +82,10 @@ struct FluxThrough {
 
 struct WallPlace {
     SURI_FN constexpr auto operator()(auto r) const { return r.x + 10 * r.y; }
+};
+
+struct SlopeOfPosition {
+    SURI_FN constexpr void operator()(auto f, auto r) const { next(f) = ddx(r.x); }
 };
 
 struct Slopes {
@@ -159,6 +167,22 @@ TEMPLATE_TEST_CASE("walls, sources and receivers use true coordinates", "", Cpu,
     for (std::size_t i = 0; double const share : st::gather(S))
         centre += share * x[i++ % x.size()];
     CHECK(centre == About(places[0][0]).within(1e-13));
+}
+
+TEST_CASE("a float stage takes stretched positions, near zero or far from it, compiled in or generated") {
+    for (double const origin : {0.0, 1e7}) {
+        auto const grid = st::make_grid<Cpu>(st::stretched({origin, origin + 0.25, origin + 1, origin + 3}));
+        auto const f = st::make_field<float>(grid, "f");
+        auto const check_stage = [&](auto const& stage) {
+            st::assign(f, 0);
+            st::run(stage);
+            CHECK(deviation(f, [&](double) { return 1; }) < 1e-6);
+        };
+        check_stage(st::stage(SlopeOfPosition{}, f, st::position(st::face_x)));
+#if HAS_JIT
+        check_stage(suri::jit::stage(SlopeOfPosition{}, f, st::position(st::face_x)));
+#endif
+    }
 }
 
 TEST_CASE("a bad stretching is refused, with the place") {
