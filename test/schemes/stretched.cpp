@@ -176,7 +176,7 @@ TEST_CASE("a float stage takes stretched positions, near zero or far from it, co
         auto const check_stage = [&](auto const& stage) {
             st::assign(f, 0);
             st::run(stage);
-            CHECK(deviation(f, [&](double) { return 1; }) < 1e-6);
+            CHECK(deviation(f, [](double) { return 1.0; }) < 1e-6);
         };
         check_stage(st::stage(SlopeOfPosition{}, f, st::position(st::face_x)));
 #if HAS_JIT
