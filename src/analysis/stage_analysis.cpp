@@ -93,14 +93,14 @@ private:
         bool const is_swept = stage_.kind == StageState::Kind::stencil;
         for (int axis = 0; axis < 3; ++axis) {
             auto const reads_along = [&](Argument const& input) {
-                return is_swept && !input.offsets.empty() && (input.offsets.lo[axis] < 0 || input.offsets.hi[axis] > 1);
+                return !input.offsets.empty() && (input.offsets.lo[axis] < 0 || input.offsets.hi[axis] > 1);
             };
             if (stage_.grid->is_stretched(axis) && (stage_.stretched_axes >> axis & 1) == 0 &&
                 (contains(footprint.derivative_axes | (is_swept ? footprint.position_axes : 0), axis) ||
                  std::ranges::any_of(stage_.arguments, reads_along)))
                 fail({"stage \"", stage_.name, "\" works along ", axis_name(axis),
                       ", which is stretched, but the types of its handles have lost that; keep grids and fields as "
-                      "`auto`"});
+                      "`auto`, or as decltype(make_field<double>(grid, name))"});
         }
     }
 
@@ -239,6 +239,13 @@ void require_ghosts(StageState& stage, FieldState const& field, int axis, Index 
               "\" along ", axis_name(axis), ", but its array has ", field.wrapped->ghosts[axis],
               "; give it more, or use a narrower stencil"});
     stage.ghost_widths.ghosts[axis] = greater(stage.ghost_widths.ghosts[axis], layers);
+}
+
+bool is_tick(StageState const& stage) {
+    double const* const residue = scalar_of(stage.grid, GridScalar::time_residue)->data;
+    return std::ranges::any_of(stage.arguments, [&](Argument const& argument) {
+        return argument.written && argument.scalar && argument.scalar->data == residue;
+    });
 }
 
 void provide_windows(StageState const& stage) {

@@ -18,18 +18,6 @@ Shared<BoxAction> Action::freeze(StageState const& stage) {
     fail({"stage \"", stage.name, "\" cannot be fused"});
 }
 
-bool is_tick(StageState const& stage) {
-    double const* const residue = scalar_of(stage.grid, GridScalar::time_residue)->data;
-    return std::ranges::any_of(stage.arguments, [&](Argument const& argument) {
-        return argument.written && argument.scalar && argument.scalar->data == residue;
-    });
-}
-
-void rotate_buffers(StageState const& rotation) {
-    for (std::size_t nth = 1; nth < rotation.arguments.size(); ++nth)
-        std::swap(rotation.arguments[nth - 1].field->buffers[0], rotation.arguments[nth].field->buffers[0]);
-}
-
 void StageBuilder::on_grid(Shared<GridState> const& grid, std::string_view owner) {
     if (!stage_->grid) {
         stage_->grid = grid;

@@ -191,17 +191,18 @@ Stages DifferentiationContext::swaps_after(TracedStage const& traced) {
     Stages all;
     for (auto const& [field, buffer] : traced.swaps)
         if (is_active(Quantity{field}))
-            all.push_back(make_rotation({derivative({field}).field, derivative({field}, buffer).field}));
+            all.push_back(
+                make_rotation({entire(derivative({field}).field), entire(derivative({field}, buffer).field)}));
     return all;
 }
 
 Stages DifferentiationContext::rotation_of(StageState const& stage) {
     if (!is_active(quantity_of(stage.arguments[0])))
         return {};
-    std::vector<Shared<FieldState>> levels;
+    std::vector<FieldPart> levels;
     for (auto const& argument : stage.arguments)
         levels.insert(direction == Direction::forward ? levels.end() : levels.begin(),
-                      derivative(quantity_of(argument)).field);
+                      entire(derivative(quantity_of(argument)).field));
     return {make_rotation(levels)};
 }
 

@@ -54,7 +54,7 @@ stencil::Walls walls_of(std::string_view name, suri_array const& array, int axes
             auto const [kind, value] = array.walls[axis][side];
             if (kind < SURI_NO_WALL || kind > SURI_OUTSIDE)
                 fail({"\"", name, "\" has a wall of kind ", kind, " along ", axis_name(axis), "; there is none such"});
-            *sides[axis][side] = stencil::Boundary(Condition{{static_cast<Wall::Kind>(kind), value}});
+            *sides[axis][side] = stencil::Boundary(Condition{{static_cast<Wall::Kind>(kind), 0, value}});
         }
     }
     return walls;

@@ -212,8 +212,13 @@ Shared<FieldState> field_like(FieldState const& like, std::string_view name) {
 }
 
 void provide_window(FieldState const& field, Box<3> const& loaded) {
-    if (field.support)
-        field.support->window = hull(field.support->window, loaded);
+    if (!field.support)
+        return;
+    auto const window = hull(field.support->window, loaded);
+    if (window != field.support->window && field.grid->runs > 0)
+        fail({"a stencil within a step reads further beyond the box of \"", field.name,
+              "\" than any before it, which would move the field; make that stage or reduction once before the run"});
+    field.support->window = window;
 }
 
 void check_fits(FieldState const& field, double value) {

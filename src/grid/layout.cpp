@@ -10,7 +10,9 @@ Layout make_layout(GridState const& grid, Box<3> const& cells, Vec<3> const& hal
     constexpr Index widest_pack = 16;
     Index const line = grid.queue->heap().properties.row_alignment / element_bytes;
 
-    Layout layout{.halo = halo, .pitches = {}, .origin = round_up(halo[0], line)};
+    // A sweep aligns its packs before it shifts them to a periodic image, so they may begin below the halo.
+    Index const below = halo[0] + (grid.axes[0].periodic ? widest_pack : 0);
+    Layout layout{.halo = halo, .pitches = {}, .origin = round_up(below, line)};
     Index const lead = layout.origin;
     Index pitch = 1;
     for (int axis = 0; axis < 3; ++axis) {

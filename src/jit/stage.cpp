@@ -185,7 +185,7 @@ Shared<StageState> generate_stage(StageState const& compiled_in, Graph const& gr
 Shared<StageState> generate_stage(StageBuilder& builder, int stretched_axes, CodegenOptions const& codegen) {
     auto const graph = trace(codegen.trace);
     builder.add_metrics(stretched_axes, graph.metrics.data(), static_cast<int>(graph.metrics.size()),
-                        codegen.arithmetic.in_float);
+                        codegen.arithmetic.in_float || needs_double_positions(builder.so_far()));
     auto const generator = make_generator(builder.so_far(), graph, codegen);
     std::vector<Read> reads;
     auto footprint = summarise(generator->graph, reads);

@@ -76,7 +76,8 @@ bool provide_for_time_blocks(Plan const& plan, Scheduler const& scheduler) {
         return true;
     grid.halo = before;
     for (auto const& [field, buffers, written] : plan.fields) {
-        field->buffers[1] = field->buffers[2] = {};
+        if (grid.runs == 0) // A step that is in progress may need these.
+            field->buffers[1] = field->buffers[2] = {};
         field->mark_changed();
     }
     provide_storage(plan, plan.halo);

@@ -56,7 +56,7 @@ private:
 /// Collects what a list of stages does as a whole. A field or a scalar counts as read unless it is first overwritten.
 class Summariser {
 public:
-    explicit Summariser(StageState& whole) : whole_(whole) {}
+    explicit Summariser(StageState& summary) : summary_(summary) {}
 
     void add(StageState const& stage) {
         for (auto const& argument : stage.arguments) {
@@ -77,21 +77,21 @@ private:
     void note(Argument const& argument, bool is_read) {
         if ((!argument.field && !argument.scalar) || (argument.field && argument.field->is_metric()))
             return;
-        auto known = std::ranges::find_if(whole_.arguments, [&](Argument const& other) {
+        auto known = std::ranges::find_if(summary_.arguments, [&](Argument const& other) {
             return argument.field ? other.field == argument.field
                                   : other.scalar && other.scalar->data == argument.scalar->data;
         });
-        if (known == whole_.arguments.end())
-            known = whole_.arguments.insert(known, {.role = argument.field ? Role::field : Role::scalar,
-                                                    .field = argument.field,
-                                                    .scalar = argument.scalar,
-                                                    .offsets = {{}, Vec<3>::all(is_read ? 1 : 0)},
-                                                    .region = argument.field ? argument.field->owned() : Box<3>{}});
+        if (known == summary_.arguments.end())
+            known = summary_.arguments.insert(known, {.role = argument.field ? Role::field : Role::scalar,
+                                                      .field = argument.field,
+                                                      .scalar = argument.scalar,
+                                                      .offsets = {{}, Vec<3>::all(is_read ? 1 : 0)},
+                                                      .region = argument.field ? argument.field->owned() : Box<3>{}});
         known->written |= argument.written;
         known->takes_spare |= argument.target != 0 || argument.takes_spare;
     }
 
-    StageState& whole_;
+    StageState& summary_;
 };
 
 } // namespace
@@ -112,10 +112,13 @@ Stages repeat_stages(Stages const& stages, Index count) {
     for (auto& stage : timeless) {
         if (!is_tick(*stage))
             continue;
-        // The tick of an integrator must still end its substep.
+        // The tick of an integrator must still end its substep, and show that the integrator reads dt.
         Shared<StageState> const idle(std::in_place, StageState::Kind::scalars, stage->name);
         idle->grid = stage->grid;
         idle->trace = [] {};
+        for (auto const& argument : stage->arguments)
+            if (argument.scalar && !argument.written)
+                idle->arguments.push_back(argument);
         idle->ends_substep = stage->ends_substep;
         stage = idle;
     }
@@ -129,14 +132,14 @@ Shared<StageState> make_inner_iteration(Kernels const& kernels, Stages const& st
                                         stencil::IterateOptions const& options, Shared<Residual> const& residual) {
     check_options("inner_iteration", options);
     auto const plan = plan_stages(repeat_stages(stages, 1));
-    Shared<StageState> const whole(std::in_place, StageState::Kind::opaque, "iteration of " + stages[0]->name);
-    whole->grid = plan->grid;
-    whole->halo = plan->halo;
-    whole->ghost_widths = plan->ghost_widths;
-    whole->action = Shared<Iteration>(std::in_place, kernels, plan, options, residual);
-    for (Summariser summariser(*whole); auto const& planned : plan->stages)
+    Shared<StageState> const iteration(std::in_place, StageState::Kind::opaque, "iteration of " + stages[0]->name);
+    iteration->grid = plan->grid;
+    iteration->halo = plan->halo;
+    iteration->ghost_widths = plan->ghost_widths;
+    iteration->action = Shared<Iteration>(std::in_place, kernels, plan, options, residual);
+    for (Summariser summariser(*iteration); auto const& planned : plan->stages)
         summariser.add(*planned.stage);
-    return whole;
+    return iteration;
 }
 
 stencil::Convergence last_convergence(StageState const& iteration) {

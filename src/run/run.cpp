@@ -49,12 +49,17 @@ void note_writers(Kernels const& kernels, Plan const& plan) {
     }
 }
 
-void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool counts_steps,
-                stencil::RunOptions const& options) {
+void run_stages(Kernels const& kernels, Plan const& plan, Index count, bool counts_steps, stencil::RunOptions options) {
     auto& grid = *plan.grid;
-    for (auto const& [field, buffers, written] : plan.fields)
+    for (auto const& [field, buffers, written] : plan.fields) {
         if (written && field->open_views > 0)
             fail({"run: \"", field->name, "\" would be written while an access to it is open; let that end first"});
+        if (field->integrators > 0 && buffers > 1)
+            fail({"run: a step within an integrator needs a second buffer of \"", field->name,
+                  "\", where the integrator keeps an earlier state; iterate on another field, or use repeated"});
+        if (field->integrators > 0 && written && grid.is_gpu()) // A GPU's fused kernel always writes that buffer.
+            options.fused_steps = 1;
+    }
     if (grid.wraps > 0)
         check_callers_ghosts(plan, count);
     begin_run(plan, !grid.ranks

@@ -43,7 +43,7 @@ public:
             if (stage_.code.evaluate != nullptr)
                 evaluate_formula(kernels_, stage_, bind_scalars(stage_), sites_on(grid_));
             else if (stage_.action)
-                stage_.action->run(stage_);
+                run_action();
             else if (stage_.kind == StageState::Kind::rotation)
                 rotate_buffers(stage_);
         }
@@ -64,6 +64,20 @@ public:
     }
 
 private:
+    void run_action() const {
+        struct Advancing {
+            explicit Advancing(StageState const& stage) : fields(stage.advancing) {
+                for (auto const& field : fields)
+                    ++field->integrators;
+            }
+            ~Advancing() {
+                for (auto const& field : fields)
+                    --field->integrators;
+            }
+            std::vector<Shared<FieldState>> const& fields;
+        } const advancing(stage_);
+        stage_.action->run(stage_);
+    }
     /// The user's code may itself be about to combine the ranks' copies of a slab. So it gets the copies as they are if
     /// they cannot be merged, or if it opens them for writing again.
     void reconcile() const {

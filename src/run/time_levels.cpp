@@ -5,13 +5,18 @@
 
 namespace suri::detail {
 
-Shared<StageState> make_rotation(std::vector<Shared<FieldState>> const& fields) {
+Shared<StageState> make_rotation(std::vector<FieldPart> const& fields) {
+    if (fields.size() < 2)
+        fail({"rotate_levels: ", std::ssize(fields), " levels; give it 2 or more"});
     StageBuilder builder(StageState::Kind::rotation, "rotate_levels");
     for (auto const& field : fields) {
         auto& argument = builder.add(FieldPart{field, field->owned()});
         argument.written = true;
         argument.offsets.hi = Vec<3>::all(1);
-        if (std::ranges::count(fields, field) > 1)
+        if (!field->support && field.region != field->all_points())
+            fail({"rotate_levels: \"", field->name,
+                  "\" is limited to a region, but only entire fields can rotate; copy the region in a stage"});
+        if (std::ranges::count_if(fields, [&](FieldPart const& other) { return &*other == &*field; }) > 1)
             fail({"rotate_levels: \"", field->name, "\" is given twice; give each level a field of its own"});
         if (field->wrapped)
             fail({"rotate_levels: \"", field->name, "\" is a caller's array, which cannot move; copy it in a stage"});

@@ -44,7 +44,7 @@ std::string defect_of(Stages const& stages) {
         for (auto const& argument : stage->arguments)
             if (argument.evolves && !stage->integrated)
                 return join({"stage \"", stage->name, "\" gives a rate of \"", argument.field->name,
-                             "\", which only an integrator can use; pass the stage to euler, rk3 or rk4"});
+                             "\", which only an integrator can use; pass the stage to euler, rk3 or rk4, for example"});
     }
     return stages.empty() ? "the step has no stages; give it some with make_step" : "";
 }

@@ -59,8 +59,7 @@ private:
         touches.emplace_back();
         auto const& arguments = planned.stage->arguments;
         if (planned.stage->kind == StageState::Kind::rotation)
-            for (std::size_t nth = 1; nth < arguments.size(); ++nth)
-                std::swap(buffer(&*arguments[nth - 1].field, 0), buffer(&*arguments[nth].field, 0));
+            rotate_buffers(*planned.stage, [&](FieldState& field) -> auto& { return buffer(&field, 0); });
         else
             for (auto const& argument : arguments)
                 if (argument.field && spans_all(argument.field->location))

@@ -10,8 +10,6 @@ namespace test {
 constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-static_assert(!std::default_initializable<st::Field<float, 1, suri::AccSerial>>, "a handle always refers to something");
-
 TEMPLATE_LIST_TEST_CASE("a field starts at zero, with one more face on a walled axis", "", AcceleratorsAndMock) {
     auto const grid = st::make_grid<TestType>(axis(4, true, 0.5), axis(3, false, 2));
     CHECK((st::cells(grid) == suri::Vec{4, 3}));

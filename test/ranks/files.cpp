@@ -47,6 +47,21 @@ TEST_CASE("files have the same bytes whatever ranks write them, and any ranks ca
     }
 }
 
+TEST_CASE("the root's snapshot of a field in a box holds the box's points") {
+    auto const ranks = group_of(4);
+    Scratch const folder(ranks);
+    auto const write = [&](st::Split const& split, std::string const& name) {
+        auto const grid = st::make_grid<suri::AccDefault>(split, st::Axis{.cells = 16}, st::Axis{.cells = 16});
+        auto const psi = st::make_box_field<double>(grid, "psi", {{5, 7}, {14, 12}});
+        st::assign(psi, [](double x, double y) { return x + 16 * y; });
+        io::Frames(folder / name, {}, split.ranks).write(io::snapshot_on_root(psi));
+        return bytes_of(folder / (name + ".000000.h5"));
+    };
+    auto const shared = write({.ranks = ranks}, "shared");
+    if (st::is_root(ranks))
+        CHECK((shared == write({.ranks = st::this_rank()}, "alone")));
+}
+
 TEST_CASE("any ranks read their parts of a transposed slice") {
     auto const ranks = st::all_ranks();
     std::mt19937 random(1);

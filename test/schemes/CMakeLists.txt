@@ -21,3 +21,7 @@ foreach(gpu IN LISTS gpus)
     add_gpu_test_program(${gpu} schemes on_gpu.cpp NEEDS ${gpu} LINK suri::autodiff)
     target_compile_definitions(${gpu}_schemes PRIVATE ${has_jit})
 endforeach()
+
+add_executable(front_door_stretched ../front_door/stretched.cpp)
+suri_use_backend(front_door_stretched serial)
+add_test(NAME front_door_stretched COMMAND front_door_stretched)

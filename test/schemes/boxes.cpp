@@ -12,6 +12,10 @@ struct Remember {
     }
 };
 
+struct Above {
+    SURI_FN constexpr auto operator()(auto psi) const { return psi(0, 1); }
+};
+
 } // namespace
 
 TEMPLATE_TEST_CASE("a field in a box equals a whole field that is zero outside it", "", Cpu, suri::AccFibers) {
@@ -52,6 +56,14 @@ TEST_CASE("what goes beyond a field's box is refused") {
     CHECK_ERROR(st::stage(Remember{}, st::Field<float, 2, Cpu>(psi), P), "has lost that");
     CHECK_ERROR(st::receivers(psi, {{1, 1}}), "only in a box");
     CHECK_ERROR(st::access(psi, st::read, 1), "no halo");
+
+    auto const other = st::make_box_field<float>(grid, "other", {{9, 2}, {14, 7}});
+    auto const residual = [=] { return st::max_of(Above{}, other); };
+    auto const iteration =
+        st::inner_iteration(st::stage(Remember{}, psi, within(P, {{0, 0}, {5, 9}})), {.limit = 1}, residual);
+    CHECK_ERROR(st::run(iteration), "beyond the box of \"other\"", "once before the run");
+    CHECK(residual() == 0);
+    CHECK_NOTHROW(st::run(iteration));
 }
 
 } // namespace test

@@ -113,6 +113,8 @@ TEST_CASE("a bad tableau or a misplaced stage is refused") {
     CHECK_ERROR(st::euler(0.1, ode.rate(), st::stage(Clip{}, ode.y, 1.0)), "also has a rate", "after_substep");
     CHECK_ERROR(st::euler(0.1, ode.rate(), st::after_substep(ode.rate())), "gives a rate");
     CHECK_ERROR(st::euler(0.1, ode.rate(), st::rk3(0.1, ode.rate())), "already part of an integrator");
+    CHECK_ERROR(st::ssp_rk2(0.1, ode.rate(), st::after_substep(st::sources(ode.y, {{1.0}}, std::vector{1.0}))),
+                "is a source", "outside");
     CHECK_ERROR(st::euler(0.1, st::AnyStep<Cpu>()), "no stages");
     auto const iteration = st::inner_iteration(st::stage(Clip{}, ode.y, 1.0), {.limit = 1}, [] { return 0.0; });
     CHECK_ERROR(st::ssp_rk2(0.1, ode.rate(), st::after_substep(iteration)), "second buffer of \"y\"");

@@ -12,6 +12,18 @@ struct WenoSides {
     }
 };
 
+struct Kappa {
+    SURI_FN constexpr auto operator()(auto behind, auto ahead) const { return (behind + 2 * ahead) / 3; }
+};
+
+struct OtherForms {
+    SURI_FN constexpr void operator()(auto out, auto f) const {
+        next(out[0]) = weno_state(f[1](-3), f[1](-2), f[1](-1), f[1], f[1](1));
+        next(out[1]) = st::weno_x(f).upwind(1.0)[1];
+        next(out[2]) = muscl_x(Kappa{}, f).right[1];
+    }
+};
+
 struct LimitedSlopes {
     SURI_FN constexpr void operator()(auto out, auto f) const {
         namespace limiters = st::limiters;
@@ -84,13 +96,21 @@ TEST_CASE("WENO5 equals the textbook's formulas") {
         weights += weight;
     }
     CHECK(st::gather(sides[0])[3] == About(sum / weights).within(1e-10));
+
+    auto const out = st::make_fields<double, 3>(grid, "out", st::face_x);
+    st::run(st::stage(OtherForms{}, out, std::array{st::make_field<double>(grid, "other"), f}));
+    CHECK(st::gather(out[0]) == st::gather(sides[0]));
+    CHECK(st::gather(out[1]) == st::gather(sides[0]));
+    // From the right too, this limiter gives the third-order upwind state.
+    CHECK(st::gather(out[2])[2] == About((2 * b + 5 * c - d) / 6).within(1e-15));
 }
 
-TEST_CASE("WENO does not overshoot at a jump of any height, in floats") {
+TEMPLATE_TEST_CASE("WENO does not overshoot at a jump of any height", "", float, double) {
+    double const extreme = std::same_as<TestType, float> ? 1e15 : 1e80;
     auto const grid = st::make_grid<Cpu>(axis(16, true));
-    auto const f = st::make_field<float>(grid, "f");
-    auto const sides = st::make_fields<float, 2>(grid, "side", st::face_x);
-    for (double const height : {1e-12, 1.0, 1e15}) {
+    auto const f = st::make_field<TestType>(grid, "f");
+    auto const sides = st::make_fields<TestType, 2>(grid, "side", st::face_x);
+    for (double const height : {1 / extreme, 1.0, extreme}) {
         st::assign(f, [&](double x) { return x < 8 ? 0 : height; });
         st::run(st::stage(WenoSides<7>{}, sides, f));
         CHECK(deviation(sides[0], [&](double x) { return x > 0 && x < 9 ? 0 : height; }) < 1e-6 * height);

@@ -19,6 +19,10 @@ struct Settle {
     SURI_FN constexpr void operator()(auto p, auto y, auto step) const { rate(p) = y() + step - p(); }
 };
 
+struct Largest {
+    SURI_FN constexpr void operator()(auto most, auto p) const { next(most) = p; }
+};
+
 struct Unsettled {
     SURI_FN constexpr auto operator()(auto p, auto y, auto step) const { return abs(y() + step - p()); }
 };
@@ -32,7 +36,7 @@ TEMPLATE_TEST_CASE("time levels rotate with no copy", "", Cpu, suri::AccFibers) 
     auto const pulse = [](double from) { return [=](double x) { return x > from && x < from + 3 ? 1 : 0; }; };
     st::assign(u[0], pulse(4));
     st::assign(u[1], pulse(5));
-    auto const step = st::make_step(st::stage(Leapfrog{}, u[2], u[1], u[0]), st::rotate_levels(u[0], u[1], u[2]));
+    auto const step = st::make_step(st::stage(Leapfrog{}, u[2], u[1], u[0]), st::rotate_levels(u));
     st::run(step, 7, {.tiles = {.steps = 4, .x = 16}});
     CHECK(deviation(u[1], pulse(12)) == 0);
 
@@ -41,6 +45,7 @@ TEMPLATE_TEST_CASE("time levels rotate with no copy", "", Cpu, suri::AccFibers) 
     st::run(st::rotate_levels(u[0], u[1]));
     CHECK(address(u[0]) == before);
     CHECK_ERROR(st::rotate_levels(u[0], u[0]), "\"u[0]\" is given twice");
+    CHECK_ERROR(st::rotate_levels(inner(u[0]), u[1]), "only entire fields");
 }
 
 TEST_CASE("a step is put together at run time") {
@@ -93,6 +98,40 @@ TEMPLATE_TEST_CASE("an inner iteration moves neither the clock nor a source's ta
     st::run(rough);
     CHECK(!convergence(rough).converged);
     CHECK_ERROR(st::repeated(relax, 0), "1 or more");
+}
+
+TEST_CASE("a repeated integrator fuses, unless its dt comes from a reduction") {
+    auto const grid = st::make_grid<Cpu>(axis(3));
+    auto const p = st::make_field<double>(grid, "p");
+    auto const y = st::make_field<double>(grid, "y");
+    auto const dt = st::make_scalar(grid, "dt", 0.5);
+    auto const twice = st::repeated(st::euler(dt, st::stage(Settle{}, p, y, 1.0)), 2);
+    st::RunOptions const fused{.tiles = {.steps = 2}};
+    st::run(twice, 2, fused);
+    CHECK(st::max(p) == 15.0 / 16);
+
+    st::assign(p, 0);
+    st::run(st::make_step(twice, st::stage(Largest{}, st::max_over(p).into(dt), p)), 2, fused);
+    CHECK(st::max(p) == 63.0 / 64); // The second step has dt = 3/4.
+}
+
+TEMPLATE_TEST_CASE("a step within an integrator leaves the integrator's earlier state alone", "", Cpu,
+                   suri::AccFibers) {
+    auto const grid = st::make_grid<TestType>(axis(8, true), axis(4, true));
+    auto const p = st::make_field<double>(grid, "p");
+    auto const y = st::make_field<double>(grid, "y");
+    auto const with = [&](auto const& part) {
+        st::assign(p, 0);
+        st::run(st::ssp_rk3(0.5, st::stage(Settle{}, p, y, 1.0), st::after_substep(part)));
+        return st::gather(p);
+    };
+    auto const halve = st::stage(Affine{}, p, 0.5, 0.0);
+    st::IterateOptions const twice{.limit = 2, .every = 2, .run = {.tiles = {.steps = 2, .x = 8, .y = 4}}};
+    CHECK(with(st::inner_iteration(halve, twice, [] { return 0.0; })) == with(st::repeated(halve, 2)));
+
+    auto const smooth = [&](auto const& /*unused*/, auto /*view*/) { st::run(st::stage(Leapfrog{}, p, p, y)); };
+    CHECK_ERROR(with(st::opaque("smooth", smooth, uses(y, st::read))), "second buffer of \"p\"");
+    CHECK_NOTHROW(st::run(st::stage(Leapfrog{}, p, p, y)));
 }
 
 } // namespace test

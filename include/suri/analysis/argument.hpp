@@ -38,13 +38,13 @@ struct ParameterOf : MapsTo<NumberParameter> {
 
 template <class T, int N, class Acc, stencil::Location L, int Form, Use U>
 struct ParameterOf<stencil::Field<T, N, Acc, L, Form>, U>
-    : MapsTo<FieldParameter<T, L, Form >= boxed_form>, Acc, mp::mp_int<N>, StretchedAxes<Form % boxed_form>> {
-    static_assert(U != Use::wall || Form < boxed_form,
+    : MapsTo<FieldParameter<T, L, is_boxed(Form)>, Acc, mp::mp_int<N>, StretchedAxes<stretched_axes_of(Form)>> {
+    static_assert(U != Use::wall || !is_boxed(Form),
                   "a boundary condition cannot read a field that exists only in a box");
     static_assert(U != Use::source, "a source's functor takes no fields; give it the time, numbers and Scalars");
 
     static void add(StageBuilder& stage, stencil::Field<T, N, Acc, L> const& field) {
-        stage.add_swept(state_of(field), Form >= boxed_form);
+        stage.add_swept(state_of(field), is_boxed(Form));
     }
 };
 

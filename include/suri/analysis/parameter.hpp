@@ -30,8 +30,8 @@ struct Leaf {
     static constexpr Reduction reduction = Reduction::none;
     static constexpr bool writable = false;
     static constexpr bool can_evolve = false;
-    static constexpr bool has_own_pitches =
-        false; ///< Other fields share their pitches if their elements are of one size.
+    /// Other fields share their pitches if their elements are of one size.
+    static constexpr bool has_own_pitches = false;
 };
 
 /// A leaf's offsets count along the axes that this location spans. `itself` may stand for a field at any location, so

@@ -24,7 +24,7 @@ template <Reduction Kind>
 struct Over {
     /// Reduces over the points of the field's region.
     template <class T, int N, class Acc, stencil::Location L, int Form>
-    ReductionOver<Kind, N, Acc, L, Form % boxed_form, false>
+    ReductionOver<Kind, N, Acc, L, stretched_axes_of(Form), false>
     operator()(stencil::Field<T, N, Acc, L, Form> const& field) const {
         return {state_of(field)->grid, state_of(field).region};
     }

@@ -155,6 +155,8 @@ struct StageState {
     int cached = 0;                      ///< This counts the cached terms.
     Box<3> cached_offsets{};             ///< This is the hull of the offsets at which cached terms are used.
 
+    /// An opaque stage within an integrator may run other steps, which must leave buffer 1 of these fields alone.
+    std::vector<Shared<FieldState>> advancing{};
     Substep substep{};
     bool integrated = false;      ///< This says that an integrator has set `substep`.
     bool ends_substep = false;    ///< After such a stage, the evolved fields have their new values.
@@ -207,8 +209,15 @@ void provide_windows(StageState const& stage);
 /// Says whether the stage is one of the library's own, which advance the grid's time.
 bool is_tick(StageState const& stage);
 
-/// Gives each field of a rotation the values of the next, and the last field those of the first.
-void rotate_buffers(StageState const& rotation);
+/// Gives each field of a rotation the first buffer of the next, and the last field that of the first.
+void rotate_buffers(StageState const& rotation, auto const& first_buffer_of) {
+    for (std::size_t nth = 1; nth < rotation.arguments.size(); ++nth)
+        std::swap(first_buffer_of(*rotation.arguments[nth - 1].field), first_buffer_of(*rotation.arguments[nth].field));
+}
+
+inline void rotate_buffers(StageState const& rotation) {
+    rotate_buffers(rotation, [](FieldState& field) -> Shared<Allocation>& { return field.buffers[0]; });
+}
 
 /// Records that the stage touches this many layers around this rank's points. Throws if the field wraps an array with
 /// fewer.

@@ -65,10 +65,9 @@ auto make_box_field(Grid<Acc, N, Stretched> const& grid, std::string_view name, 
                     std::type_identity_t<Box<N>> const& box) {
     constexpr Location location = detail::on_axes<N, L>();
     static_assert(detail::spans_all(location), "a profile or a slab cannot be cut to a box; make it with make_field");
-    return Field < T, N, Acc, location,
-           Stretched |
-               detail::boxed_form > (detail::make_field_state(detail::state_of(grid), name, location,
-                                                              detail::element_type<T>, detail::on_three_axes(box)));
+    constexpr int form = Stretched | detail::boxed_form;
+    return Field<T, N, Acc, location, form>(detail::make_field_state(
+        detail::state_of(grid), name, location, detail::element_type<T>, detail::on_three_axes(box)));
 }
 
 template <FieldElement T, Backend Acc, int N, int Stretched>

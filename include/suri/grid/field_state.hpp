@@ -51,6 +51,7 @@ struct FieldState {
     int open_writers = 0; ///< Through this many of the open views, the field may change at any time.
     Index open_halo = 0;  ///< The view that was last opened for writing has this many layers of halo.
     bool open_halo_is_read = false;
+    int integrators = 0;       ///< This many integrators are in the middle of a step, and keep its start in buffer 1.
     bool may_hold_nan = false; ///< NaN does no harm in such a field, so no check looks at it.
     Shared<Wrapped> wrapped{}; ///< This is set if the field's values are in a caller's array.
     Provenance provenance{};
@@ -123,6 +124,14 @@ struct FieldState {
 
 /// In the `Form` of a field's handle, the bits below this one are the stretched axes, and this one stands for a box.
 inline constexpr int boxed_form = 8;
+
+constexpr bool is_boxed(int form) {
+    return form >= boxed_form;
+}
+
+constexpr int stretched_axes_of(int form) {
+    return form % boxed_form;
+}
 
 /// A field's handle holds the field and a region of it.
 struct FieldPart : Shared<FieldState> {

@@ -92,8 +92,8 @@ public:
     NodeTable<NodeId> translate(std::vector<NodeId> const& order, std::function<NodeId(Node const&)> const& make) const;
 
     Table<Output> outputs;
-    std::vector<int>
-        metrics; ///< A traced graph reads the metrics with these keys, in the slots after the functor's own.
+    /// A traced graph reads the metrics with these keys, in the slots after the functor's own.
+    std::vector<int> metrics;
 
 private:
     using Key = std::array<Index, 5>;

@@ -69,7 +69,7 @@ enum class From : std::uint8_t { low, high };
 template <Real R, FieldElement T, int N, Backend Acc, Location To, Location Of, int Axes>
 Stage<Acc> cumulative_sum(Field<R, N, Acc, To> const& result, Field<T, N, Acc, Of> const& field,
                           detail::Along<Axes> /*axis*/, From start = From::low) {
-    constexpr int axis = Axes / 2;
+    constexpr int axis = Axes / 2; // The bits 1, 2 and 4 stand for the axes 0, 1 and 2.
     static_assert(Axes == 1 << axis && axis < N && detail::spans(Of, axis),
                   "a cumulative sum goes along one axis of the field: along_x, along_y or along_z");
     static_assert(detail::bits_of(To) >> 3 == detail::bits_of(Of) >> 3 && detail::line_up<To, Of>(axis),

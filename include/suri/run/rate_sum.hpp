@@ -15,7 +15,7 @@ struct SumOfRates {
     }
 };
 
-/// This signature serves fields of any location, on any grid.
+/// This signature serves fields of any location, on any grid. Any of them may be in a box.
 template <class T, class F = FieldParameter<T, stencil::Location::cell, true>, class W = NumberParameter>
 using RateSumSignature = Signature<SumOfRates, 3, F, F, F, F, F, W, W, W, W>;
 

@@ -7,7 +7,7 @@ namespace suri {
 namespace detail {
 
 /// Throws unless the fields differ from each other, and have the same points.
-Shared<StageState> make_rotation(std::vector<Shared<FieldState>> const& fields);
+Shared<StageState> make_rotation(std::vector<FieldPart> const& fields);
 
 } // namespace detail
 
@@ -19,6 +19,17 @@ template <FieldElement T, int N, Backend Acc, Location L, std::derived_from<Fiel
     requires(sizeof...(Rest) > 0)
 Stage<Acc> rotate_levels(Field<T, N, Acc, L> const& first, Rest const&... rest) {
     return Stage<Acc>(detail::make_rotation({detail::state_of(first), detail::state_of(rest)...}));
+}
+
+/// Takes the levels from a container such as a `std::array`, with the oldest first.
+template <class Levels, class Level = std::remove_cvref_t<detail::ElementOf<Levels>>>
+    requires requires(Level level) { rotate_levels(level, level); }
+auto rotate_levels(Levels const& levels) {
+    std::vector<detail::FieldPart> fields;
+    fields.reserve(levels.size());
+    for (auto const& level : levels)
+        fields.push_back(detail::state_of(level));
+    return decltype(rotate_levels(Level(), Level()))(detail::make_rotation(fields));
 }
 
 } // namespace stencil

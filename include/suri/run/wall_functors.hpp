@@ -79,7 +79,7 @@ template <Real T, int N, Backend Acc, Location L, int Form, std::copy_constructi
 Boundary inflow(Field<T, N, Acc, L, Form> const& velocity, Inflowing const& value) {
     static_assert(L == Location::face_x || L == Location::face_y || L == Location::face_z,
                   "inflow takes the component of the velocity that lies on the wall's faces, such as V.x");
-    constexpr int axis = detail::bits_of(L) / 2;
+    constexpr int axis = detail::bits_of(L) / 2; // The bits 1, 2 and 4 stand for the axes 0, 1 and 2.
     Grid<Acc, N> const grid(detail::state_of(velocity)->grid);
     auto condition =
         detail::state_of(outside(grid, detail::InflowOrOutflow<axis>{}, itself, velocity, value, point_index));

@@ -150,7 +150,7 @@ Snapshot snapshot_on_root(State const& state) {
     copy->is_elsewhere = ranks->rank != 0;
     for (std::size_t i = 0; i < parts.fields.size(); ++i) {
         auto& field = copy->contents.datasets[i];
-        Box<3> const all{{}, field.points};
+        auto const all = parts.fields[i]->all_points();
         field.held = copy->is_elsewhere || all.empty() ? Box<3>{} : all;
         field.data = nullptr;
         std::byte* values = nullptr;

@@ -49,10 +49,8 @@ public:
 
     void add(int number, int step) {
         auto const& planned = pass_.plan.stages[static_cast<std::size_t>(number)];
-        auto const& arguments = planned.stage->arguments;
         if (planned.stage->kind == StageState::Kind::rotation)
-            for (std::size_t nth = 1; nth < arguments.size(); ++nth)
-                std::swap(buffer(&*arguments[nth - 1].field, 0), buffer(&*arguments[nth].field, 0));
+            rotate_buffers(*planned.stage, [&](FieldState& field) -> auto& { return buffer(&field, 0); });
         else if (planned.stage->kind != StageState::Kind::scalars)
             add_call(pass_.calls.emplace_back(PassCall{number, step}));
         for (auto const& output : planned.commits)

@@ -145,7 +145,7 @@ private:
                 freeze_stencil(stage, frozen);
             else if (stage.action)
                 frozen.action = stage.action->freeze(stage);
-            else
+            else if (stage.code.evaluate != nullptr)
                 evaluate_formula(kernels_, stage, bind_scalars(stage), sites_on(grid_));
             for (auto const& output : call.planned->commits)
                 if (!stage.writes_profiles)

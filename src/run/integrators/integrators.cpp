@@ -95,6 +95,9 @@ private:
         if (argument.evolves &&
             std::ranges::count_if(parts_.stages, [&](auto const& other) { return &*other == &stage; }) > 1)
             refuse({"is given twice; give it once"});
+        if (has_rate && stage.kind == StageState::Kind::source)
+            refuse({"is a source of \"", argument.field->name,
+                    "\", which also has a rate; put it outside the integrator"});
         if (has_rate && !argument.evolves && !stage.follows_substep)
             refuse({"writes \"", argument.field->name,
                     "\", which also has a rate; pass the stage as after_substep(stage), or put it outside the "
@@ -124,12 +127,20 @@ private:
             argument.target = argument.evolves ? row.target : argument.target;
     }
 
+    StageState& add_copy(StageState const& stage) {
+        auto& copy = *all_.emplace_back(std::in_place, stage);
+        for (auto const& evolved : evolved_)
+            if (stage.kind == StageState::Kind::opaque && scheme_.rows.size() > 1)
+                copy.advancing.push_back(evolved.field);
+        return copy;
+    }
+
     void add_rates(StageState const& stage, std::size_t substep) {
         // If no later substep needs the rates, all substeps keep them in the same fields.
         bool const reuses = keeps_rates_ && substep > 0 && scheme_.rows[0].weights.empty();
         if (reuses)
             return all_.push_back(first_substep_[reused_++ % first_substep_.size()]);
-        auto& copy = *all_.emplace_back(std::in_place, stage);
+        auto& copy = add_copy(stage);
         first_substep_.push_back(all_.back());
         if (!keeps_rates_)
             return apply_update(copy, scheme_.rows[substep]);
@@ -169,7 +180,7 @@ private:
 
     /// Buffer 1 of an evolved field holds the state at the start of the step, and buffer 2 is free between substeps.
     void add_follower(StageState const& stage) {
-        auto& copy = *all_.emplace_back(std::in_place, stage);
+        auto& copy = add_copy(stage);
         copy.follows_substep = false;
         for (auto& argument : copy.arguments) {
             if (argument.written && argument.field && find(argument.field) != nullptr && scheme_.rows.size() > 1) {
