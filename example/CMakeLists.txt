@@ -17,7 +17,7 @@ if(NOT backend)
 endif()
 
 set(solvers diffusion3d acoustic3d stokes2d stokes3d shallow_ice convection porosity_waves mhd ice_inversion
-    waveform_inversion euler elastic)
+    waveform_inversion euler elastic lattice_boltzmann)
 if(TARGET suri::jit)
     list(APPEND solvers bssn)
 endif()
