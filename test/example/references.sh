@@ -44,6 +44,24 @@ run porosity_waves --reference
 near wave_error 0 0.01
 near melt_drift 0 1e-4
 
+run euler --reference
+relative star_pressure 0.30313017805 5e-5
+relative star_velocity 0.92745262005 5e-5
+relative left_density 0.42631942818 5e-5
+relative right_density 0.26557371171 5e-5
+near order 5 0.05
+
+# At Poisson's ratio 1/4, the square of the Rayleigh speed is 2 - 2 / sqrt(3) times that of the shear speed.
+run elastic --reference
+relative rayleigh_speed 'sqrt(2 - 2 / sqrt(3))' 2e-4
+near reflection 0 4e-5
+# The layers may add 30%. Their points alone add 9%: 8 memories on 59,200 cells, against 5 whole fields.
+near layer_memory 0.195 0.105
+
+run lattice_boltzmann --reference
+near profile_error 0 1e-11
+near mass_drift 0 1e-11
+
 run ice_inversion --reference
 near gradient_error 0 1e-6
 near misfit_ratio 0 0.01

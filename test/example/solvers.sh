@@ -25,6 +25,9 @@ agree thickest 1e-10 shallow_ice --size 14 --steps 6
 agree vrms 1e-10 convection --size 4 --steps 1
 agree peak 1e-10 porosity_waves --size 10 --steps 2
 agree urms 1e-10 mhd --size 7 --steps 2
+agree densest 1e-10 euler --size 10 --steps 2
+agree fastest 1e-5 elastic --size 9 --steps 20
+agree fastest 1e-10 lattice_boltzmann --size 6 --steps 3
 agree misfit_ratio 1e-8 ice_inversion --size 8 --steps 2 --iterations 1
 agree misfit_ratio 1e-8 waveform_inversion --size 6 --steps 4 --iterations 1
 if [[ -x $folder/bssn ]]; then agree hamiltonian 1e-10 bssn --size 6 --steps 2; fi
