@@ -28,7 +28,7 @@ template <class Part>
 using ContentsOf = decltype(contents_of(std::declval<Part>()));
 
 template <class Container>
-using ElementOf = decltype(*std::declval<Container const&>().begin());
+using ItemOf = decltype(*std::declval<Container const&>().begin());
 
 } // namespace detail
 
@@ -40,7 +40,7 @@ concept StepPart = requires { typename detail::ContentsOf<Part>; };
 
 /// A container such as a `std::vector` stands for the parts that it holds.
 template <class Parts>
-concept StepParts = StepPart<Parts> || StepPart<detail::ElementOf<Parts>>;
+concept StepParts = StepPart<Parts> || StepPart<detail::ItemOf<Parts>>;
 
 template <Backend Acc>
 class AnyStep;
@@ -53,8 +53,8 @@ template <class Parts>
 struct PartContents : std::type_identity<ContentsOf<Parts>> {};
 
 template <class Parts>
-    requires stencil::StepPart<ElementOf<Parts>>
-struct PartContents<Parts> : std::type_identity<mp::mp_list<mp::mp_front<ContentsOf<ElementOf<Parts>>>, void>> {};
+    requires stencil::StepPart<ItemOf<Parts>>
+struct PartContents<Parts> : std::type_identity<mp::mp_list<mp::mp_front<ContentsOf<ItemOf<Parts>>>, void>> {};
 
 template <class Parts>
 using BackendIn = mp::mp_front<typename PartContents<Parts>::type>;
@@ -93,7 +93,7 @@ void append_parts(Stages& to, Parts const& parts) {
     } else {
         for (auto const& part : parts)
             append_stages(to, state_of(part));
-        keep_tracers(to, ContentsOf<ElementOf<Parts>>{});
+        keep_tracers(to, ContentsOf<ItemOf<Parts>>{});
     }
 }
 

@@ -22,7 +22,7 @@ Stage<Acc> rotate_levels(Field<T, N, Acc, L> const& first, Rest const&... rest) 
 }
 
 /// Takes the levels from a container such as a `std::array`, with the oldest first.
-template <class Levels, class Level = std::remove_cvref_t<detail::ElementOf<Levels>>>
+template <class Levels, class Level = std::remove_cvref_t<detail::ItemOf<Levels>>>
     requires requires(Level level) { rotate_levels(level, level); }
 auto rotate_levels(Levels const& levels) {
     std::vector<detail::FieldPart> fields;

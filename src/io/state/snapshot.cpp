@@ -1,5 +1,6 @@
 #include "snapshot.hpp"
 
+#include <suri/grid/boxes.hpp>
 #include <suri/grid/wrapped.hpp>
 #include <suri/memory/copy.hpp>
 #include <suri/run/gather.hpp>
@@ -150,12 +151,12 @@ Snapshot snapshot_on_root(State const& state) {
     copy->is_elsewhere = ranks->rank != 0;
     for (std::size_t i = 0; i < parts.fields.size(); ++i) {
         auto& field = copy->contents.datasets[i];
-        auto const all = parts.fields[i]->all_points();
+        Box<3> const all{{}, field.points};
         field.held = copy->is_elsewhere || all.empty() ? Box<3>{} : all;
         field.data = nullptr;
         std::byte* values = nullptr;
         on_root(ranks, [&] { values = all.empty() ? nullptr : move_to_host(field, parts.grid->queue->heap()).data(); });
-        gather_points(parts.kernels, {parts.fields[i], all}, values);
+        gather_points(parts.kernels, {parts.fields[i], moved_by(all, field.corner)}, values);
     }
     count_transfers(parts);
     return Snapshot(copy);
