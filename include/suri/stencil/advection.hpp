@@ -37,8 +37,8 @@ SURI_FN constexpr auto upwind_sum(V const& v, F const& f, std::integer_sequence<
 }
 
 /// Chooses the term on the side of a face that the velocity comes from.
-template <class V, class Below, class Above>
-SURI_FN constexpr auto upstream(V const& v, Below const& below, Above const& above) {
+template <class V, class Lower, class Upper>
+SURI_FN constexpr auto upstream(V const& v, Lower const& below, Upper const& above) {
     if constexpr (Number<V>)
         return select(make_term<anywhere, node::Invariant>(below.point, v) > 0, below, above);
     else

@@ -62,9 +62,9 @@ struct ColumnScan {
     }
 
     template <Accelerator A>
-    SURI_FN void operator()(A const& acc, Box<3> const& columns) const {
-        for (Index const number : elements(acc, product(columns.extents())))
-            scan(columns.lo + unflatten(number, columns.extents()));
+    SURI_FN void operator()(A const& acc, Box<3> const& starts) const {
+        for (Index const number : elements(acc, product(starts.extents())))
+            scan(starts.lo + unflatten(number, starts.extents()));
     }
 
     Box<3> box;
@@ -81,14 +81,14 @@ struct ColumnScan {
     Vec<3> total_pitches{};
 };
 
-using ScanLaunch = void (*)(GridState const&, ColumnScan const&, Box<3> const& columns);
+using ScanLaunch = void (*)(GridState const&, ColumnScan const&, Box<3> const& starts);
 
 /// Returns null on a CPU, whose scan is compiled with the library.
 template <Backend Acc>
 ScanLaunch scan_launch_of() {
     if constexpr (Acc::shape == Shape::gpu)
-        return [](GridState const& grid, ColumnScan const& scan, Box<3> const& columns) {
-            launch(queue_of<Acc>(grid), product(columns.extents()), scan, columns);
+        return [](GridState const& grid, ColumnScan const& scan, Box<3> const& starts) {
+            launch(queue_of<Acc>(grid), product(starts.extents()), scan, starts);
         };
     else
         return nullptr;
