@@ -99,8 +99,8 @@ private:
                 (contains(footprint.derivative_axes | (is_swept ? footprint.position_axes : 0), axis) ||
                  std::ranges::any_of(stage_.arguments, reads_along)))
                 fail({"stage \"", stage_.name, "\" works along ", axis_name(axis),
-                      ", which is stretched, but the types of its handles have lost that; keep grids and fields as "
-                      "`auto`, or as decltype(make_field<double>(grid, name))"});
+                      ", which is stretched, but the types of its handles have lost that; ",
+                      "keep grids and fields as `auto`, or as decltype(make_field<double>(grid, name))"});
         }
     }
 

@@ -152,11 +152,11 @@ private:
     }
 
     /// Profiles and slabs are only ever cleared here. That takes a stage of its own, after all that reads them.
-    void write(std::string const& name, std::vector<Assignment> results) {
-        auto const profiles = std::ranges::stable_partition(
-            results, [](Assignment const& result) { return spans_all(result.to.field->location); });
-        for (auto const& part :
-             {std::vector(results.begin(), profiles.begin()), std::vector(profiles.begin(), profiles.end())})
+    void write(std::string const& name, std::vector<Assignment> const& results) {
+        std::vector<Assignment> parts[2];
+        for (auto const& result : results)
+            parts[spans_all(result.to.field->location) ? 0 : 1].push_back(result);
+        for (auto const& part : parts)
             if (!part.empty())
                 stages_.push_back(context_.factory.stencil(name, expressions_, part, in_float_));
     }

@@ -16,6 +16,7 @@ endif()
 target_compile_options(schemes PRIVATE -O0)
 set_target_properties(schemes PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 suri_lint_together(schemes)
+file(APPEND ${PROJECT_BINARY_DIR}/linted_together.txt test/schemes/on_gpu.cpp\n) # It only includes other sources.
 
 foreach(gpu IN LISTS gpus)
     add_gpu_test_program(${gpu} schemes on_gpu.cpp NEEDS ${gpu} LINK suri::autodiff)

@@ -2,6 +2,8 @@
 
 #include <suri/backends/fibers.hpp>
 
+#include <numbers>
+
 namespace test {
 namespace {
 
@@ -39,7 +41,7 @@ struct CarryIn {
 } // namespace
 
 TEST_CASE("walls of high order keep the order of the operators") {
-    double const e = std::exp(1.0);
+    double const e = std::numbers::e;
     auto const equal = [](Index cells) { return st::Axis{.cells = cells}; };
     auto const order = [&]<int Order>(auto const& axis_of, st::Boundary const& low, st::Boundary const& high,
                                       auto location) {

@@ -42,22 +42,23 @@ struct Argument {
     bool is_fixed = false;  ///< Generated code may then treat the number as a literal.
     bool as_itself = false; ///< A wall's formula then reads only the field's owned points, as it does for `itself`.
 
-    Box<3> offsets{};          ///< This is the hull of the offsets that are read.
-    bool reads_ghosts = false; ///< Wall faces that a condition sets count as ghosts.
+    Box<3> offsets{}; ///< This is the hull of the offsets that are read.
     HaloWidths ghost_depth{};
     std::vector<AccessExtent> accesses{}; ///< These reads may need another rank's points.
+    bool reads_ghosts = false;            ///< Wall faces that a condition sets count as ghosts.
     bool reads_callers_ghosts = false;
     bool stops_at_walls = false; ///< The stage then reads no ghosts beyond a wall that has no condition.
     Vec<3> zeroed_halo{};        ///< These layers are set to zero before the stage runs.
 
     bool written = false;
     bool evolves = false;
+    bool takes_spare = false; ///< The stage runs other stages, which write the field into buffer 1.
     /// The stage writes this buffer. It is not the first buffer if the stage reads what it would overwrite.
     int target = 0;
     int spare = 1; ///< The stage may overwrite the field's buffers from this one on. Earlier ones are an integrator's.
-    bool takes_spare = false; ///< The stage runs other stages, which write the field into buffer 1.
-    int rate_slot = -1;       ///< Unless this is negative, the field's rate is written to the field in that slot.
-    Box<3> region{};          ///< These points are written or reduced.
+
+    int rate_slot = -1; ///< Unless this is negative, the field's rate is written to the field in that slot.
+    Box<3> region{};    ///< These points are written or reduced.
 };
 
 /// Returns the provenance of the argument's field or scalar, or null if it has neither.

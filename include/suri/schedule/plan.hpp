@@ -90,5 +90,6 @@ Shared<Plan> plan_if_complete(Stages const& stages);
 
 /// Returns the plan, or throws if it has a defect.
 Plan const& complete(Plan const& plan);
+Plan const& complete(Plan&& plan) = delete;
 
 } // namespace suri::detail

@@ -73,7 +73,7 @@ private:
         V scale = 1 / (... + weights[First]);
         V state = cells[R - 1];
         ((state = plus_product(state, weights[First] * scale,
-                               candidate(jumps + First, &coefficients[First * R], Each<R - 2>{}))),
+                               candidate(jumps + First, &coefficients[Index{First} * R], Each<R - 2>{}))),
          ...);
         return state;
     }
@@ -218,7 +218,7 @@ concept Reconstructible = is_reconstructible<X>;
 
 template <std::size_t Nth, class X>
 SURI_FN constexpr auto const& member_of(X const& x) {
-    if constexpr (requires { std::tuple_size<X>::value; })
+    if constexpr (requires { sizeof(std::tuple_size<X>); })
         return x[Nth];
     else
         return x;
@@ -237,7 +237,7 @@ SURI_FN constexpr auto all_members(std::index_sequence<Nth...>, Xs const&... xs)
 /// Does what `each` does, but also goes through `std::array`s, if the first operand is one.
 template <class Function, class First, class... Rest>
 SURI_FN constexpr auto each_state(First const& first, Rest const&... rest) {
-    if constexpr (requires { std::tuple_size<First>::value; })
+    if constexpr (requires { sizeof(std::tuple_size<First>); })
         return all_members<Function>(std::make_index_sequence<std::tuple_size_v<First>>{}, first, rest...);
     else
         return each<Function>(first, rest...);
