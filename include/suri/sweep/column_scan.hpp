@@ -4,6 +4,7 @@
 
 #include <suri/analysis/parameter.hpp>
 #include <suri/core/box.hpp>
+#include <suri/grid/element.hpp>
 #include <suri/grid/grid_state.hpp>
 #include <suri/runtime/launch.hpp>
 
