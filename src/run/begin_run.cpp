@@ -1,10 +1,10 @@
 // Gives a plan's fields their storage, and has the ranks agree on the run and on which halos are fresh.
-#include "halos/exchange.hpp"
 
 #include <suri/analysis/wall_formula.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/ranks/collective.hpp>
 #include <suri/run/begin_run.hpp>
+#include <suri/run/halos/exchange.hpp>
 #include <suri/run/halos/fill.hpp>
 #include <suri/run/reductions/totals.hpp>
 

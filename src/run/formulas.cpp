@@ -1,7 +1,8 @@
 // Binds a formula's scalars, and evaluates it on a CPU's threads or on a GPU.
 #include "formulas.hpp"
-#include "cpu/threads.hpp"
 #include "cpu/traps.hpp"
+
+#include <suri/run/cpu/threads.hpp>
 
 namespace suri::detail {
 

@@ -128,17 +128,23 @@ Stages repeat_stages(Stages const& stages, Index count) {
     return all;
 }
 
+Shared<StageState> stage_around(Plan const& plan, std::string const& name) {
+    Shared<StageState> const stage(std::in_place, StageState::Kind::opaque, name);
+    stage->grid = plan.grid;
+    stage->halo = plan.halo;
+    stage->ghost_widths = plan.ghost_widths;
+    for (Summariser summariser(*stage); auto const& planned : plan.stages)
+        summariser.add(*planned.stage);
+    return stage;
+}
+
 Shared<StageState> make_inner_iteration(Kernels const& kernels, Stages const& stages,
                                         stencil::IterateOptions const& options, Shared<Residual> const& residual) {
     check_options("inner_iteration", options);
     auto const plan = plan_stages(repeat_stages(stages, 1));
-    Shared<StageState> const iteration(std::in_place, StageState::Kind::opaque, "iteration of " + stages[0]->name);
-    iteration->grid = plan->grid;
-    iteration->halo = plan->halo;
-    iteration->ghost_widths = plan->ghost_widths;
+    auto const iteration = stage_around(*plan, "iteration of " + stages[0]->name);
     iteration->action = Shared<Iteration>(std::in_place, kernels, plan, options, residual);
-    for (Summariser summariser(*iteration); auto const& planned : plan->stages)
-        summariser.add(*planned.stage);
+
     return iteration;
 }
 

@@ -2,8 +2,6 @@
 #include "cpu/sweep.hpp"
 #include "diagnostics/timed_span.hpp"
 #include "formulas.hpp"
-#include "halos/apply_moves.hpp"
-#include "halos/exchange.hpp"
 #include "host/slabs.hpp"
 
 #include <suri/boundary/cpu_fill.hpp>
@@ -12,6 +10,8 @@
 #include <suri/ranks/collective.hpp>
 #include <suri/run/begin_run.hpp>
 #include <suri/run/diagnostics/nan_check.hpp>
+#include <suri/run/halos/apply_moves.hpp>
+#include <suri/run/halos/exchange.hpp>
 #include <suri/run/halos/fill.hpp>
 #include <suri/run/reductions/totals.hpp>
 #include <suri/run/run_stage.hpp>

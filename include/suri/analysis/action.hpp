@@ -4,6 +4,8 @@
 #include <suri/core/box.hpp>
 #include <suri/core/shared.hpp>
 
+#include <string>
+
 namespace suri::detail {
 
 struct StageState;
@@ -22,6 +24,9 @@ protected:
 class Action {
 public:
     virtual void run(StageState const& stage) = 0;
+
+    /// Returns lines for `explain`.
+    virtual std::string describe() const { return {}; }
 
     /// Reserves memory for this many runs before they are frozen. All ranks call it.
     virtual void expect(Index /*runs*/) {}

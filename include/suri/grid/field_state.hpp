@@ -54,6 +54,7 @@ struct FieldState {
     int integrators = 0;       ///< This many integrators are in the middle of a step, and keep its start in buffer 1.
     bool may_hold_nan = false; ///< NaN does no harm in such a field, so no check looks at it.
     Shared<Wrapped> wrapped{}; ///< This is set if the field's values are in a caller's array.
+    Index changes = 0;         ///< This rises whenever this rank's points may have changed.
     Provenance provenance{};
     Attachments attachments{};
 
@@ -68,6 +69,7 @@ struct FieldState {
     bool has_fitted_walls() const { return fitted_points() != Vec<3>{}; }
 
     void mark_changed() {
+        ++changes;
         filled = false;
         fresh_halos.clear();
     }

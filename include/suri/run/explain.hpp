@@ -26,5 +26,16 @@ void explain(Step<Acc, Signatures...> const& step, RunOptions const& options = {
     detail::print(explanation(step, options));
 }
 
+/// These two describe a step that has only this stage.
+template <Backend Acc, class Signature>
+std::string explanation(Stage<Acc, Signature> const& stage) {
+    return explanation(make_step(stage));
+}
+
+template <Backend Acc, class Signature>
+void explain(Stage<Acc, Signature> const& stage) {
+    explain(make_step(stage));
+}
+
 } // namespace stencil
 } // namespace suri

@@ -53,6 +53,9 @@ private:
 stencil::Convergence iterate_plan(Kernels const& kernels, Plan const& plan, stencil::IterateOptions const& options,
                                   Residual& residual);
 
+/// Returns an opaque stage that reads and writes all that the plan does. Its action is left for the caller to set.
+Shared<StageState> stage_around(Plan const& plan, std::string const& name);
+
 Shared<StageState> make_inner_iteration(Kernels const& kernels, Stages const& stages,
                                         stencil::IterateOptions const& options, Shared<Residual> const& residual);
 stencil::Convergence last_convergence(StageState const& iteration);

@@ -1,10 +1,11 @@
 // Pipelines the skewed tiles of a time block over a CPU's threads. Each thread takes the next column of tiles, and
 // makes a call in a tile as soon as the preceding columns have made the same call.
 #include "pipeline.hpp"
-#include "threads.hpp"
 
 #include <atomic>
 #include <thread>
+
+#include <suri/run/cpu/threads.hpp>
 
 namespace suri::detail {
 namespace {

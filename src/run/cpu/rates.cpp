@@ -1,7 +1,7 @@
 // Times a few short loops, and takes the best of several tries of each.
 #include "rates.hpp"
-#include "threads.hpp"
 
+#include <suri/run/cpu/threads.hpp>
 #include <suri/simd/pack.hpp>
 #include <suri/sweep/cpu/scratch.hpp>
 

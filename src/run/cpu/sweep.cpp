@@ -1,9 +1,9 @@
 // Gives each of a CPU's threads a tile of a stencil stage, and fills the ghosts of what it has just written.
 #include "sweep.hpp"
-#include "threads.hpp"
 #include "tile_sweep.hpp"
 
 #include <suri/boundary/cpu_fill.hpp>
+#include <suri/run/cpu/threads.hpp>
 #include <suri/schedule/tiling.hpp>
 
 #include <mutex>

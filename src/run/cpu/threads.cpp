@@ -1,6 +1,6 @@
 // Launches host functions through a CPU backend's kernel for tiles.
-#include "threads.hpp"
 
+#include <suri/run/cpu/threads.hpp>
 #include <suri/schedule/tiling.hpp>
 
 namespace suri::detail {

@@ -3,15 +3,15 @@
 // real fields, scalars and step number advance to the end of the block.
 #include "../diagnostics/timed_span.hpp"
 #include "../formulas.hpp"
-#include "../halos/exchange.hpp"
 #include "pipeline.hpp"
-#include "threads.hpp"
 #include "tile_sweep.hpp"
 
 #include <suri/boundary/cpu_fill.hpp>
 #include <suri/grid/boxes.hpp>
 #include <suri/grid/storage.hpp>
+#include <suri/run/cpu/threads.hpp>
 #include <suri/run/cpu/time_block.hpp>
+#include <suri/run/halos/exchange.hpp>
 #include <suri/run/halos/fill.hpp>
 #include <suri/run/reductions/totals.hpp>
 #include <suri/run/run_stage.hpp>

@@ -196,6 +196,8 @@ std::string describe(Kernels const& kernels, Plan const& plan, stencil::RunOptio
         text += '\n';
         if (stage.generator)
             text += stage.generator->describe(stage);
+        else if (stage.action)
+            text += stage.action->describe();
         else if (stage.code.is_called_as_written)
             text += "  calls its functor as written, so its loops may be slow; see \"Loops\" in docs/language.md\n";
         auto const& sent = traffic[static_cast<std::size_t>(&planned - plan.stages.data())];

@@ -4,13 +4,13 @@
 #include "overlapped_tiles.hpp"
 #include "../diagnostics/timed_span.hpp"
 #include "../formulas.hpp"
-#include "../halos/apply_moves.hpp"
-#include "../halos/exchange.hpp"
 
 #include <suri/core/float_mode.hpp>
 #include <suri/grid/boxes.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/ranks/collective.hpp>
+#include <suri/run/halos/apply_moves.hpp>
+#include <suri/run/halos/exchange.hpp>
 #include <suri/run/halos/fill.hpp>
 #include <suri/schedule/overlapped_tiling.hpp>
 

@@ -1,8 +1,8 @@
 // Shares moves among a CPU's threads, or launches them in lists on a GPU.
-#include "apply_moves.hpp"
-#include "../cpu/threads.hpp"
 
 #include <suri/grid/boxes.hpp>
+#include <suri/run/cpu/threads.hpp>
+#include <suri/run/halos/apply_moves.hpp>
 
 namespace suri::detail {
 

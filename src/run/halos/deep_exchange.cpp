@@ -1,5 +1,6 @@
 // Exchanges the deep halos that a time block needs, once for all of its steps.
-#include "exchange.hpp"
+
+#include <suri/run/halos/exchange.hpp>
 
 namespace suri::detail {
 namespace {

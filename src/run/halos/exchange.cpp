@@ -1,9 +1,9 @@
 // Packs, sends, receives and unpacks halos.
-#include "exchange.hpp"
 #include "../diagnostics/timed_span.hpp"
-#include "apply_moves.hpp"
 
 #include <suri/memory/copy.hpp>
+#include <suri/run/halos/apply_moves.hpp>
+#include <suri/run/halos/exchange.hpp>
 
 #include <set>
 

@@ -1,5 +1,4 @@
 // Evaluates the formulas of walls and fills ghosts, on either kind of device.
-#include "../cpu/threads.hpp"
 #include "../formulas.hpp"
 #include "../host/slabs.hpp"
 
@@ -7,6 +6,7 @@
 #include <suri/boundary/cpu_fill.hpp>
 #include <suri/grid/wrapped.hpp>
 #include <suri/run/access.hpp>
+#include <suri/run/cpu/threads.hpp>
 #include <suri/run/halos/fill.hpp>
 
 namespace suri::detail {

@@ -1,11 +1,11 @@
 // Implements `exchange` and its transpose, `accumulate_halo`.
-#include "apply_moves.hpp"
-#include "exchange.hpp"
 
 #include <suri/grid/wrapped.hpp>
 #include <suri/ranks/collective.hpp>
 #include <suri/run/begin_run.hpp>
 #include <suri/run/halos.hpp>
+#include <suri/run/halos/apply_moves.hpp>
+#include <suri/run/halos/exchange.hpp>
 
 namespace suri::detail {
 namespace {

@@ -1,10 +1,10 @@
 // Runs reductions along axes, and cumulative sums. Where ranks cut a column, each hands its totals on to the next.
-#include "../cpu/threads.hpp"
 
 #include <suri/grid/metric_field.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/memory/copy.hpp>
 #include <suri/run/columns.hpp>
+#include <suri/run/cpu/threads.hpp>
 #include <suri/schedule/tiling.hpp>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Reductions whose results go straight to the host.
-#include "../cpu/threads.hpp"
 
 #include <suri/ranks/collective.hpp>
+#include <suri/run/cpu/threads.hpp>
 #include <suri/run/halos/fill.hpp>
 #include <suri/run/reduce.hpp>
 #include <suri/run/reductions/totals.hpp>
