@@ -9,13 +9,14 @@ set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_io "SURI_STENCIL=ON and SURI_IO=ON"
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_jit "SURI_STENCIL=ON and SURI_JIT=ON, and Linux")
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_stencil "SURI_STENCIL=ON")
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_autodiff "SURI_STENCIL=ON")
+set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_solve "SURI_STENCIL=ON")
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_c "SURI_STENCIL=ON and SURI_IO=ON")
 set_property(GLOBAL PROPERTY SURI_PACKAGE_OF_fortran "SURI_STENCIL=ON and SURI_IO=ON, and a project that has enabled Fortran")
 
 # CMake's own error about a link to a missing suri::<part> does not say why it is missing. This says so just before.
 function(suri_explain_missing_parts)
     set(missing "")
-    foreach(part openmp tbb cuda hip stencil mpi io jit autodiff c fortran)
+    foreach(part openmp tbb cuda hip stencil mpi io jit autodiff solve c fortran)
         if(NOT TARGET suri::${part})
             list(APPEND missing ${part})
         endif()

@@ -17,6 +17,7 @@ suri_add_library(autodiff
         history.cpp
         import.cpp
         interpreted_stage.cpp
+        jacobian.cpp
         parts.cpp
         passes.cpp
         replay.cpp

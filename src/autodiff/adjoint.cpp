@@ -272,6 +272,8 @@ private:
     std::vector<Addition> overwritten_;
 };
 
+} // namespace
+
 Stages adjoint_of(Shared<DifferentiationContext> const& context, TracedStage& traced,
                   std::set<Action const*> const& fed) {
     auto const& stage = *traced.stage;
@@ -300,8 +302,6 @@ Stages adjoint_of(Shared<DifferentiationContext> const& context, TracedStage& tr
     }
     return stages;
 }
-
-} // namespace
 
 std::vector<Stages> adjoints_of(Shared<DifferentiationContext> const& context, std::set<Action const*> const& fed) {
     std::vector<Stages> all;

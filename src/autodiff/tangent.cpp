@@ -1,7 +1,8 @@
 // Forward mode, which turns traced stages into tangent stages. A stage's tangent runs before it, while the stage's
 // inputs still have their old values.
+#include "tangent.hpp"
+
 #include "chain_rule.hpp"
-#include "context.hpp"
 #include "fixed_stages.hpp"
 
 #include <suri/autodiff/linearised.hpp>
@@ -95,11 +96,8 @@ void add_tangent_of_points(DifferentiationContext& context, TracedStage& traced,
 
 } // namespace
 
-Linearisation make_tangent(BackendTable const& backend_table, Traceable const& part,
-                           std::vector<Quantity> const& inputs, suri::autodiff::Code code) {
-    Shared<DifferentiationContext> const context(std::in_place, Direction::forward, backend_table, code, part, inputs);
-    Stages stages;
-    for (auto& traced : context->stages) {
+Stages tangent_of(Shared<DifferentiationContext> const& context, TracedStage& traced) {
+ Stages stages;
         auto const& stage = *traced.stage;
         if (auto const given = context->stages_from_rule(context, stage))
             extend(stages, *given);
@@ -112,6 +110,15 @@ Linearisation make_tangent(BackendTable const& backend_table, Traceable const& p
         else
             for (auto& group : traced.groups)
                 add_tangent(*context, stage, group, stages);
+ return stages;
+}
+
+Linearisation make_tangent(BackendTable const& backend_table, Traceable const& part,
+                           std::vector<Quantity> const& inputs, suri::autodiff::Code code) {
+    Shared<DifferentiationContext> const context(std::in_place, Direction::forward, backend_table, code, part, inputs);
+    Stages stages;
+    for (auto& traced : context->stages) {
+        extend(stages, tangent_of(context, traced));
         stages.push_back(traced.stage);
         extend(stages, context->swaps_after(traced));
     }

@@ -49,14 +49,14 @@ void share_out(GridState& grid, Vec<3> parts) {
     grid.own_cells = grid.partition.cells_of(grid.place);
 }
 
+} // namespace
+
 void adopt_split(GridState& grid, Box<3> const& own) {
     grid.partition = adopt_partition(grid.ranks, grid.cells(), grid.dimensions, own);
     grid.own_cells = grid.partition.cells_of_rank(grid.ranks ? grid.ranks->rank : 0);
     for (int axis = 0; axis < 3 && !grid.own_cells.empty(); ++axis)
         grid.place[axis] = grid.partition.part_of(axis, own.lo[axis]);
 }
-
-} // namespace
 
 Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transport> const& ranks, Vec<3> const& parts,
                                   std::initializer_list<AxisLayout> axes, Box<3> const* own) {

@@ -14,7 +14,7 @@ inline constexpr std::size_t max_members = 24;
 #pragma nv_exec_check_disable
 #endif
 template <std::size_t Count, class Struct, class Visit>
-SURI_FN auto visit_members(Struct& given, Visit const& visit) {
+SURI_FN constexpr auto visit_members(Struct& given, Visit const& visit) {
 #define SURI_MEMBERS(count, ...)                                                                                       \
     if constexpr (Count == count) {                                                                                    \
         auto& [__VA_ARGS__] = given;                                                                                   \

@@ -139,6 +139,9 @@ struct GridState {
 Shared<GridState> make_grid_state(Shared<AnyQueue> const& queue, Shared<Transport> const& ranks, Vec<3> const& parts,
                                   std::initializer_list<AxisLayout> axes, Box<3> const* own = nullptr);
 
+/// Splits the grid so that this rank has the cells in `own`. All ranks call it, before the grid has any field.
+void adopt_split(GridState& grid, Box<3> const& own);
+
 /// Prepares a vector for a message, which shows only the axes that the grid has.
 inline AnyVec on_grid(GridState const& grid, Vec<3> const& v) {
     return {with_rank<4>(v), grid.dimensions};

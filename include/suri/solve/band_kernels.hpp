@@ -1,0 +1,133 @@
+// The kernels of a direct solve along one axis: Gaussian elimination in each column, without pivoting.
+#pragma once
+
+#include <suri/solve/couplings.hpp>
+
+namespace suri::detail::solver {
+
+/// Holds a banded matrix for each column, and then its factors L D U in the same place, with D inverted. On a periodic
+/// axis, the points take turns from the two ends, which makes the matrix banded at twice the width.
+struct Band {
+    SURI_FN Index index_at(Index place) const {
+        return !is_periodic ? place : place % 2 == 0 ? place / 2 : length - 1 - place / 2;
+    }
+
+    SURI_FN Index place_of(Index index) const {
+        index = is_periodic ? (index % length + length) % length : index;
+        return !is_periodic ? index : 2 * index < length ? 2 * index : 2 * (length - 1 - index) + 1;
+    }
+
+    /// Returns an entry of the row at `place`, `by` places from the diagonal, for the column at this offset.
+    SURI_FN double* entry(Index column, Index place, Index by) const {
+        return diagonals[width + by] + column + index_at(place) * pitches[axis];
+    }
+
+    double* const* diagonals;
+    Vec<3> pitches; ///< These are zero along the axes where all columns are alike.
+    Index length;
+    Index width;
+    int axis;
+    bool is_periodic;
+};
+
+/// Sets a band to the Jacobian, and counts the rows that are not finite.
+struct AssembleBand : PointKernel {
+    static constexpr int sums = 1;
+
+    struct Row {
+        SURI_FN void read(double value) { is_sound &= is_finite(value); }
+        SURI_FN void leak(int /*axis*/, int /*side*/, double /*value*/) const {}
+
+        SURI_FN void couple(Vec<3> const& offset, double value) const {
+            if (Index const by = band.place_of(index + offset[band.axis]) - place; greater(by, -by) <= band.width)
+                *band.entry(column, place, by) += value;
+        }
+
+        Band const& band;
+        Index column;
+        Index index;
+        Index place;
+        bool is_sound = true;
+    };
+
+    template <class Sums>
+    SURI_FN void operator()(Vec<3> const& point, Sums& totals) const {
+        Index const index = point[band.axis];
+        Row row{band, dot(point, band.pitches) - index * band.pitches[band.axis], index, band.place_of(index)};
+        for (Index by = -band.width; by <= band.width; ++by)
+            *band.entry(row.column, row.place, by) = 0;
+        couplings.visit(point, row);
+        totals.add(0, row.is_sound ? 0 : 1);
+    }
+
+    Band band;
+    Couplings couplings;
+};
+
+/// Factorises each column, and counts the pivots that have vanished.
+struct FactoriseBand : PointKernel {
+    static constexpr int sums = 1;
+
+    template <class Sums>
+    SURI_FN void operator()(Vec<3> const& foot, Sums& totals) const {
+        Index const column = dot(foot, band.pitches);
+        for (Index place = 0; place < band.length; ++place) {
+            double size = 0;
+            for (Index by = -band.width; by <= band.width; ++by)
+                size += magnitude(*band.entry(column, place, by));
+            for (Index back = lesser(band.width, place); back > 0; --back) {
+                double& lower = *band.entry(column, place, -back);
+                for (Index by = 1; by <= band.width; ++by)
+                    *band.entry(column, place, by - back) -= lower * *band.entry(column, place - back, by);
+                lower *= *band.entry(column, place - back, 0);
+            }
+            double& pivot = *band.entry(column, place, 0);
+            bool const has_vanished = magnitude(pivot) <= 1e-11 * size;
+            totals.add(0, has_vanished ? 1 : 0);
+            pivot = has_vanished ? 0 : 1 / pivot;
+            for (Index by = 1; by <= band.width; ++by)
+                *band.entry(column, place, by) *= pivot;
+        }
+    }
+
+    Band band;
+};
+
+/// Solves the columns that stand on a row. If the band runs along x, the row must have only the index 0.
+struct Substitute : RowKernel {
+    template <class Row>
+    SURI_FN void operator()(Index j, Index k, Row const& row) const {
+        Index const column = j * band.pitches[1] + k * band.pitches[2];
+        auto const in = [&](Array const& array, Index place) SURI_ALWAYS_INLINE {
+            return array.row(j, k) + band.index_at(place) * array.pitches[band.axis];
+        };
+        auto const eliminate = [&](double const* from, Index place, Index by) SURI_ALWAYS_INLINE {
+            double const* const factor =
+                is_transposed ? band.entry(column, place + by, -by) : band.entry(column, place, by);
+            double const* const other = in(z, place + by);
+            row.assign(in(z, place),
+                       [=](auto at) SURI_ALWAYS_INLINE { return mul_add(-at(factor), at(other), at(from)); });
+        };
+        for (Index place = 0; place < band.length; ++place) {
+            double const* const right = in(b, place);
+            if (place == 0 || band.width == 0)
+                row.assign(in(z, place), [=](auto at) SURI_ALWAYS_INLINE { return at(right); });
+            for (Index by = 1; by <= lesser(band.width, place); ++by)
+                eliminate(by == 1 ? right : in(z, place), place, -by);
+        }
+        for (Index place = band.length - 1; place >= 0; --place) {
+            double* const to = in(z, place);
+            double const* const inverse = band.entry(column, place, 0);
+            row.assign(to, [=](auto at) SURI_ALWAYS_INLINE { return at(to) * at(inverse); });
+            for (Index by = 1; by <= lesser(band.width, band.length - 1 - place); ++by)
+                eliminate(to, place, by);
+        }
+    }
+
+    Array z;
+    Band band;
+    Array b;
+    bool is_transposed;
+};
+
+} // namespace suri::detail::solver

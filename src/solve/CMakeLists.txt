@@ -1,0 +1,21 @@
+suri_add_library(solve
+    HEADERS ${PROJECT_SOURCE_DIR}/include
+    LINK suri::autodiff
+    SOURCES
+        banded.cpp
+        block.cpp
+        coarsening.cpp
+        cpu_rows.cpp
+        derivatives.cpp
+        executor.cpp
+        krylov.cpp
+        linear_solver.cpp
+        linear_system.cpp
+        matrix_store.cpp
+        mesh.cpp
+        multigrid.cpp
+        solver.cpp
+        stage.cpp)
+
+# A point must get the same bits wherever it lies in a loop, so only the kernels' own `mul_add` may fuse.
+target_compile_options(suri_solve PRIVATE -ffp-contract=off)

@@ -1,0 +1,319 @@
+// The outer iteration of a solve, and its errors.
+#include "solver.hpp"
+
+#include <suri/analysis/wall_formula.hpp>
+#include <suri/core/float_mode.hpp>
+#include <suri/ranks/collective.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+namespace suri::detail::solver {
+namespace {
+
+using stencil::Method;
+
+std::string briefly(double number) {
+    char text[32];
+    std::snprintf(text, sizeof text, "%.3g", number);
+    return text;
+}
+
+/// Lists the first few residuals and the last few.
+std::string describe_history(std::vector<double> const& history) {
+    constexpr std::size_t shown = 5;
+    std::string text;
+    for (std::size_t nth = 0; nth < history.size(); ++nth)
+        if (nth < shown || nth + shown >= history.size())
+            text += (nth == 0 ? "" : ", ") + briefly(history[nth]);
+        else if (nth == shown)
+            text += ", ...";
+    return text;
+}
+
+bool has_floats(StageState const& stage) {
+    return depends_on(stage, [](Argument const& argument) {
+        return argument.field && argument.field->type == ElementType::float32;
+    });
+}
+
+} // namespace
+
+Solver::Solver(BackendTable const& backend_table, Shared<StageState> const& its_residual, int count,
+               stencil::SolveOptions const& options)
+    : residual(its_residual), system(backend_table, its_residual, count, options), backend_table_(backend_table),
+      options_(options), linear_(system, options_), plan_(plan_stages({its_residual})) {
+    if (options.method == Method::direct && !system.may_be_direct())
+        fail({"solve: \"", residual->name,
+              "\" cannot be solved directly; that needs one unknown that is coupled along one axis only, no wall "
+              "formula that reads it, and no preconditioner"});
+}
+
+/// Computes the residual, and returns its norm.
+double Solver::evaluate() {
+    system.run(*plan_);
+    return system.norm(system.residuals, false);
+}
+
+void Solver::restore_guess() {
+    system.convert(system.unknowns, {}, guess_);
+    system.executor.flush();
+    mark_written(system.unknowns);
+}
+
+double Solver::norm_for_zero_guess() {
+    system.clear(system.unknowns);
+    mark_written(system.unknowns);
+    return evaluate();
+}
+
+void Solver::move_unknown(double length, Vector const& base) {
+    system.convert(system.unknowns, {length}, correction_, base);
+    mark_written(system.unknowns);
+}
+
+void Solver::linearise() {
+    if (!system.update())
+        check_finite(HUGE_VAL, "a derivative of the residual");
+    if (system.blocks.size() == 1 && system.blocks[0].traits.has_only_empty_rows && !system.jacobian.couples_at_walls)
+        reject({"the residual does not depend on \"", system.unknowns[0].field->name, "\" at any point, ",
+                system.jacobian.is_linear ? "since its coefficients are all zero"
+                                          : "for that field's present values; start from another guess"});
+}
+
+/// Says whether rounding alone could explain a residual of this norm. It overwrites the residual.
+bool Solver::is_rounding_error(double norm) {
+    if (!magnitudes_)
+        magnitudes_ = plan_stages({autodiff::magnitude_stage(backend_table_, residual)});
+    system.run(*magnitudes_);
+    return norm <= 4 * (has_floats(*residual) ? FLT_EPSILON : DBL_EPSILON) * system.norm(system.residuals, false);
+}
+
+/// Makes the residual, which has this norm, the system's right side. Returns the norm of the part that can be removed.
+double Solver::take_right_side(double norm) {
+    system.convert(system.vector(0), {-1, true, &Block::weights}, system.residuals);
+    incompatible_ = linear_.remove_incompatible_part();
+    if (incompatible_ == 0)
+        return norm;
+    if (incompatible_ > goal_ / 2 && (options_.remove_mean || is_rounding_error(incompatible_)))
+        incompatible_ = 0;
+    return system.norm(system.vector(0));
+}
+
+Solver::Failure Solver::refine(double norm) {
+    linearise();
+    auto method = linear_.first_method();
+    for (double before = HUGE_VAL;; norm = evaluate()) {
+        norm = take_right_side(norm);
+        norms_.back() = std::hypot(norm, incompatible_);
+        if (norms_.back() <= goal_)
+            return Failure::none;
+        if (incompatible_ > goal_ / 2)
+            reject({"the problem is singular, since adding a constant to \"", system.unknowns[0].field->name,
+                    "\" changes nothing, and its right side is incompatible: the residual's mean alone is ",
+                    briefly(incompatible_ / reference_),
+                    " of the norm for a zero guess; make the sources and the flux through the walls add up to zero, or "
+                    "set remove_mean"});
+        Index const left = options_.limit - (std::ssize(norms_) - 1);
+        if (left == 0)
+            return Failure::limit;
+        if (!(norm < before / 2)) // NOLINT(readability-simplify-boolean-expr): it may be NaN
+            method = linear_.method_after(method);
+        if (method == Method::automatic)
+            return Failure::stall;
+        methods_.push_back(method);
+        before = norm;
+        double const after = linear_.solve(method, correction_, norm, 0.9 * (goal_ - incompatible_), left, norms_);
+        if (after < norm || (system.eliminates_isolated() && std::isfinite(after)))
+            move_unknown(1, system.unknowns);
+        if (system.eliminates_isolated() && methods_.size() == 1) // Setting those rows may have raised the residual.
+            before = HUGE_VAL;
+    }
+}
+
+// Each linear solve goes only as far as the last step's progress suggests (Eisenstat and Walker, 1996).
+Solver::Failure Solver::newton(double norm) {
+    constexpr double shortest_step = 1e-12;
+    constexpr double loosest = 0.01;
+    if (base_.empty())
+        base_ = system.make_plain_vector("the last iterate of solve");
+    for (double forcing = loosest; norm > goal_;) {
+        linearise();
+        double const removable = take_right_side(norm);
+        if (norms_.back() = std::hypot(removable, incompatible_); norms_.back() <= goal_)
+            break;
+        if (std::ssize(norms_) > options_.newton_limit)
+            return Failure::limit;
+        std::vector<double> inner;
+        for (auto method = linear_.first_method();; take_right_side(evaluate())) {
+            methods_.push_back(method);
+            double const target = greater(forcing * removable, goal_ / 4);
+            double const after = linear_.solve(method, correction_, removable, target, options_.limit, inner);
+            method = linear_.method_after(method);
+            if (after <= greater(target, removable / 2) || method == Method::automatic)
+                break;
+        }
+
+        system.convert(base_, {}, system.unknowns);
+        double const before = norm;
+        for (double length = 1;; length /= 2) {
+            move_unknown(length, base_);
+            if (norm = evaluate(); norm <= (1 - 1e-4 * length) * before)
+                break;
+            if (length < shortest_step) {
+                system.convert(system.unknowns, {}, base_);
+                mark_written(system.unknowns);
+                return Failure::stall;
+            }
+        }
+        norms_.push_back(norm);
+        forcing = lesser(loosest, 0.9 * (norm / before) * (norm / before));
+    }
+    return Failure::none;
+}
+
+void Solver::solve() {
+    HeldTraps const unused_lanes_may_hold_anything;
+    system.executor.count_threads();
+    system.is_transposed = false;
+    last = {};
+    history.clear();
+    norms_.clear();
+    methods_.clear();
+    if (guess_.empty()) {
+        guess_ = system.make_plain_vector("the first guess of solve");
+        // A linear solve has no more use for the residual once it has begun.
+        correction_ = system.jacobian.is_linear ? system.residuals : system.make_plain_vector("a correction of solve");
+    }
+    system.convert(guess_, {}, system.unknowns);
+    bool const is_zero = system.norm(guess_, false) == 0;
+    double norm = reference_ = norm_for_zero_guess();
+    if (!is_zero && (reference_ != 0 || !system.jacobian.is_linear)) {
+        restore_guess();
+        norm = evaluate();
+    }
+    check_finite(norm, "the residual of the first guess");
+    if (reference_ == 0 || !std::isfinite(reference_))
+        reference_ = norm > 0 ? norm : 1;
+    Index points = 0;
+    for (auto const& block : system.blocks)
+        points += product(block.mesh->cells());
+    goal_ = greater(options_.tolerance * reference_, options_.absolute_tolerance * std::sqrt(static_cast<double>(points)));
+
+    norms_.push_back(norm);
+    auto const failure = norm <= goal_ ? Failure::none : system.jacobian.is_linear ? refine(norm) : newton(norm);
+    system.executor.flush();
+    for (double const each : norms_)
+        history.push_back(each / reference_);
+    last = {failure == Failure::none, std::ssize(history) - 1, history.back()};
+    if (!last.converged && options_.must_converge)
+        reject({explain_failure(failure)});
+}
+
+void Solver::solve_linearised(bool is_transposed, Vector const& to, Vector const& from, Vector const& base) {
+    HeldTraps const unused_lanes_may_hold_anything;
+    linearise();
+    system.is_transposed = is_transposed;
+    LinearSystem::Scaling const of_rows{-1, true, &Block::weights};
+    std::vector<double> norms;
+    for (auto method = linear_.first_method();; method = linear_.method_after(method)) {
+        if (method == Method::automatic && options_.must_converge)
+            throw CommonError(join({"stage \"solve of ", residual->name, "\": the ", is_transposed ? "adjoint" : "tangent",
+                                    " equation has not converged; its residual's norm went ", describe_history(norms)}));
+        if (method == Method::automatic)
+            break;
+        system.convert(system.vector(0), is_transposed ? LinearSystem::Scaling{-1} : of_rows, from);
+        linear_.remove_incompatible_part();
+        double const norm = system.norm(system.vector(0));
+        double const target = greater(options_.tolerance, 1e-12) * norm;
+        norms.push_back(norm);
+        if (linear_.solve(method, correction_, norm, target, options_.limit, norms) <= target)
+            break;
+    }
+    system.convert(to, is_transposed ? LinearSystem::Scaling{1, true, &Block::weights} : LinearSystem::Scaling{}, correction_, base);
+    system.executor.flush();
+    mark_written(to);
+}
+
+/// Throws unless the norm is finite, and names the argument that is to blame if there is one.
+void Solver::check_finite(double norm, char const* what) {
+    if (std::isfinite(norm))
+        return;
+    std::string culprit;
+    auto const& block = system.blocks[0];
+    depends_on(*residual, [&](Argument const& argument) {
+        if (argument.written || !culprit.empty())
+            return false;
+        if (auto const& field = argument.field) {
+            block.mesh->executor.run(CountNonFinite{{}, Part{field}.values()}, intersection(field->held(), field->owned()));
+            if (system.executor.take_sums()[0] > 0)
+                culprit = join({"\"", field->name, "\" holds a NaN or an infinity"});
+        } else if (double const value = argument.scalar ? read_scalar(*argument.scalar) : argument.number;
+                   !std::isfinite(value)) {
+            culprit = join({argument.scalar ? "\"" + argument.scalar->name + "\"" : "a number among its arguments", " is ", value});
+        }
+        return false;
+    });
+    if (norms_.empty())
+        norms_.push_back(norm);
+    reject({what, " is not finite, ", culprit.empty() ? "though its arguments are; look for a division by zero, a "
+            "function outside its domain, or values beyond 1e150" : "since " + culprit});
+}
+
+void Solver::reject(Pieces cause) {
+    restore_guess();
+    history.clear();
+    for (double const norm : norms_)
+        history.push_back(norm / reference_);
+    last = {false, std::ssize(history) - 1, history.back()};
+    throw CommonError(join({"stage \"solve of ", residual->name, "\" in step ", residual->grid->step, ": ", join(cause),
+                            "\nthe history of the relative residual: ", describe_history(history)}));
+}
+
+std::string Solver::explain_failure(Failure failure) const {
+    bool const is_linear = system.jacobian.is_linear;
+    auto const& traits = system.blocks[0].traits;
+    auto const& name = system.unknowns[0].field->name;
+    auto text = join({is_linear ? LinearSolver::name_of(methods_.empty() ? linear_.first_method() : methods_.back()) : "Newton's method", " did not converge: the residual is ",
+                      briefly(last.residual), " after ", last.iterations, last.iterations == 1 ? " iteration" : " iterations", ", and the tolerance is ",
+                      options_.tolerance, "; "});
+    if (system.is_singular())
+        text += join({"the problem is singular, so its right side may be incompatible; "});
+    if (system.blocks.size() == 1 && traits.has_empty_rows)
+        text += join({"at some points, the residual does not depend on \"", name, "\"; "});
+    if (failure == Failure::limit)
+        return text + (is_linear ? "raise the limit" : "raise newton_limit") + ", or set must_converge to false";
+    if (last.residual < (has_floats(*residual) ? 1e-2 : 1e-7))
+        return text + join({"it no longer falls, probably because of rounding; raise the tolerance",
+                            has_floats(*residual) ? ", or use fields of doubles" : ""});
+    return text + (is_linear ? "it no longer falls, so the equations may be singular, and have no solution"
+                             : "no step lowers it, so start from a better guess, if there is a solution");
+}
+
+std::string Solver::describe() const {
+    std::string text = "  solves for";
+    for (auto const& unknown : system.unknowns)
+        text += join({&unknown == system.unknowns.data() ? " \"" : ", \"", unknown.field->name, "\""});
+    text += system.jacobian.is_linear ? "; the residual is linear\n  method: "
+                                      : "; the residual is nonlinear\n  method: Newton's, with a line search, and in each step ";
+    bool const is_open = !system.is_updated() && options_.method == Method::automatic;
+    auto const method = is_open && system.may_be_direct() ? Method::direct : linear_.first_method();
+    if (method == Method::direct)
+        text += join({"a direct banded solve along ", axis_name(system.blocks[0].band_axis()), "\n"});
+    else
+        text += join({is_open && method == Method::bicgstab
+                          ? "conjugate gradients if the first solve finds the operator symmetric, and otherwise BiCGStab"
+                          : LinearSolver::name_of(method),
+                      "\n  preconditioner: ", system.describe_preconditioner()});
+    if (system.is_updated() && system.is_singular())
+        text += "  the problem is singular, so the unknown keeps its mean\n";
+    if (!history.empty())
+        text += join({"  last solve: ", last.iterations, last.iterations == 1 ? " iteration" : " iterations",
+                      " to a residual of ", briefly(last.residual),
+                      !methods_.empty() && methods_.back() != method ? ", after a change to GMRES" : "",
+                      "\n  matrices built so far: ", system.builds, "\n"});
+    return text;
+}
+
+} // namespace suri::detail::solver
