@@ -2,4 +2,5 @@
 #pragma once
 
 #include <suri/solve/solve.hpp>
+#include <suri/solve/transfer.hpp>
 #include <suri/stencil.hpp>

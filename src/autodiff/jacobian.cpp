@@ -57,8 +57,12 @@ private:
             return most;
         case Opcode::multiply:
         case Opcode::mul_add:
+        case Opcode::mul_subtract:
         case Opcode::fma:
             return unless(a != Degree::constant && b != Degree::constant);
+        case Opcode::add_mul:
+        case Opcode::subtract_mul:
+            return unless(b != Degree::constant && c != Degree::constant);
         case Opcode::divide:
             return unless(b != Degree::constant);
         case Opcode::select:
@@ -152,9 +156,9 @@ private:
             return {{field}, value, residual.region};
         }
         auto const kept = static_cast<int>(axes);
-        auto const field = field_without_storage(stage_.grid, name,
-                                                 location_of((bits_of(like.location) & kept) | (7 - kept) << 3),
-                                                 ElementType::float64, {});
+        auto const field =
+            field_without_storage(stage_.grid, name, location_of((bits_of(like.location) & kept) | (7 - kept) << 3),
+                                  ElementType::float64, {});
         field->may_hold_nan = true;
         auto region = residual.region;
         for (int axis = 0; axis < 3; ++axis) {
@@ -200,7 +204,9 @@ private:
                 size = operand(0);
             else if (opcode == Opcode::multiply)
                 size = operand(0) * operand(1);
-            else if (opcode == Opcode::mul_add)
+            else if (opcode == Opcode::add_mul || opcode == Opcode::subtract_mul)
+                size = operand(0) + operand(1) * operand(2);
+            else if (opcode == Opcode::mul_add || opcode == Opcode::mul_subtract)
                 size = operand(0) * operand(1) + operand(2);
             else if (opcode == Opcode::divide)
                 size = operand(0) / abs(Expression{&expressions_, node.operands[1]});
@@ -246,7 +252,8 @@ Stages derivative_stages(Shared<DifferentiationContext> const& context, Shared<S
         if (argument.written)
             context->is_active.include(quantity_of(argument));
     auto traced = trace_stages({{stencil}, {}});
-    return context->direction == Direction::forward ? tangent_of(context, traced[0]) : adjoint_of(context, traced[0], {});
+    return context->direction == Direction::forward ? tangent_of(context, traced[0])
+                                                    : adjoint_of(context, traced[0], {});
 }
 
 } // namespace suri::detail::autodiff

@@ -4,6 +4,7 @@ suri_add_library(solve
     SOURCES
         banded.cpp
         block.cpp
+        coarsened.cpp
         coarsening.cpp
         cpu_rows.cpp
         derivatives.cpp
@@ -15,7 +16,9 @@ suri_add_library(solve
         mesh.cpp
         multigrid.cpp
         solver.cpp
-        stage.cpp)
+        stage.cpp
+        transfer.cpp
+        transfer_plan.cpp)
 
 # A point must get the same bits wherever it lies in a loop, so only the kernels' own `mul_add` may fuse.
 target_compile_options(suri_solve PRIVATE -ffp-contract=off)

@@ -33,9 +33,8 @@ std::string describe_history(std::vector<double> const& history) {
 }
 
 bool has_floats(StageState const& stage) {
-    return depends_on(stage, [](Argument const& argument) {
-        return argument.field && argument.field->type == ElementType::float32;
-    });
+    return depends_on(
+        stage, [](Argument const& argument) { return argument.field && argument.field->type == ElementType::float32; });
 }
 
 } // namespace
@@ -141,8 +140,9 @@ Solver::Failure Solver::newton(double norm) {
     for (double forcing = loosest; norm > goal_;) {
         linearise();
         double const removable = take_right_side(norm);
-        if (norms_.back() = std::hypot(removable, incompatible_); norms_.back() <= goal_)
+        if (norm = norms_.back() = std::hypot(removable, incompatible_); norm <= goal_)
             break;
+        bool const ignores_mean = system.is_singular() && incompatible_ == 0;
         if (std::ssize(norms_) > options_.newton_limit)
             return Failure::limit;
         std::vector<double> inner;
@@ -159,7 +159,12 @@ Solver::Failure Solver::newton(double norm) {
         double const before = norm;
         for (double length = 1;; length /= 2) {
             move_unknown(length, base_);
-            if (norm = evaluate(); norm <= (1 - 1e-4 * length) * before)
+            norm = evaluate();
+            if (ignores_mean && std::isfinite(norm)) {
+                norm = take_right_side(norm);
+                norm = std::hypot(norm, incompatible_);
+            }
+            if (norm <= (1 - 1e-4 * length) * before)
                 break;
             if (length < shortest_step) {
                 system.convert(system.unknowns, {}, base_);
@@ -169,6 +174,8 @@ Solver::Failure Solver::newton(double norm) {
         }
         norms_.push_back(norm);
         forcing = lesser(loosest, 0.9 * (norm / before) * (norm / before));
+        if (ignores_mean) // The next step needs the residual as it is, since its matrix may not be singular.
+            norm = evaluate();
     }
     return Failure::none;
 }
@@ -199,7 +206,8 @@ void Solver::solve() {
     Index points = 0;
     for (auto const& block : system.blocks)
         points += product(block.mesh->cells());
-    goal_ = greater(options_.tolerance * reference_, options_.absolute_tolerance * std::sqrt(static_cast<double>(points)));
+    goal_ =
+        greater(options_.tolerance * reference_, options_.absolute_tolerance * std::sqrt(static_cast<double>(points)));
 
     norms_.push_back(norm);
     auto const failure = norm <= goal_ ? Failure::none : system.jacobian.is_linear ? refine(norm) : newton(norm);
@@ -219,8 +227,9 @@ void Solver::solve_linearised(bool is_transposed, Vector const& to, Vector const
     std::vector<double> norms;
     for (auto method = linear_.first_method();; method = linear_.method_after(method)) {
         if (method == Method::automatic && options_.must_converge)
-            throw CommonError(join({"stage \"solve of ", residual->name, "\": the ", is_transposed ? "adjoint" : "tangent",
-                                    " equation has not converged; its residual's norm went ", describe_history(norms)}));
+            throw CommonError(
+                join({"stage \"solve of ", residual->name, "\": the ", is_transposed ? "adjoint" : "tangent",
+                      " equation has not converged; its residual's norm went ", describe_history(norms)}));
         if (method == Method::automatic)
             break;
         system.convert(system.vector(0), is_transposed ? LinearSystem::Scaling{-1} : of_rows, from);
@@ -231,7 +240,8 @@ void Solver::solve_linearised(bool is_transposed, Vector const& to, Vector const
         if (linear_.solve(method, correction_, norm, target, options_.limit, norms) <= target)
             break;
     }
-    system.convert(to, is_transposed ? LinearSystem::Scaling{1, true, &Block::weights} : LinearSystem::Scaling{}, correction_, base);
+    system.convert(to, is_transposed ? LinearSystem::Scaling{1, true, &Block::weights} : LinearSystem::Scaling{},
+                   correction_, base);
     system.executor.flush();
     mark_written(to);
 }
@@ -246,19 +256,23 @@ void Solver::check_finite(double norm, char const* what) {
         if (argument.written || !culprit.empty())
             return false;
         if (auto const& field = argument.field) {
-            block.mesh->executor.run(CountNonFinite{{}, Part{field}.values()}, intersection(field->held(), field->owned()));
+            block.mesh->executor.run(CountNonFinite{{}, Part{field}.values()},
+                                     intersection(field->held(), field->owned()));
             if (system.executor.take_sums()[0] > 0)
                 culprit = join({"\"", field->name, "\" holds a NaN or an infinity"});
         } else if (double const value = argument.scalar ? read_scalar(*argument.scalar) : argument.number;
                    !std::isfinite(value)) {
-            culprit = join({argument.scalar ? "\"" + argument.scalar->name + "\"" : "a number among its arguments", " is ", value});
+            culprit = join({argument.scalar ? "\"" + argument.scalar->name + "\"" : "a number among its arguments",
+                            " is ", value});
         }
         return false;
     });
     if (norms_.empty())
         norms_.push_back(norm);
-    reject({what, " is not finite, ", culprit.empty() ? "though its arguments are; look for a division by zero, a "
-            "function outside its domain, or values beyond 1e150" : "since " + culprit});
+    reject({what, " is not finite, ",
+            culprit.empty() ? "though its arguments are; look for a division by zero, a "
+                              "function outside its domain, or values beyond 1e150"
+                            : "since " + culprit});
 }
 
 void Solver::reject(Pieces cause) {
@@ -275,8 +289,10 @@ std::string Solver::explain_failure(Failure failure) const {
     bool const is_linear = system.jacobian.is_linear;
     auto const& traits = system.blocks[0].traits;
     auto const& name = system.unknowns[0].field->name;
-    auto text = join({is_linear ? LinearSolver::name_of(methods_.empty() ? linear_.first_method() : methods_.back()) : "Newton's method", " did not converge: the residual is ",
-                      briefly(last.residual), " after ", last.iterations, last.iterations == 1 ? " iteration" : " iterations", ", and the tolerance is ",
+    auto text = join({is_linear ? LinearSolver::name_of(methods_.empty() ? linear_.first_method() : methods_.back())
+                                : "Newton's method",
+                      " did not converge: the residual is ", briefly(last.residual), " after ", last.iterations,
+                      last.iterations == 1 ? " iteration" : " iterations", ", and the tolerance is ",
                       options_.tolerance, "; "});
     if (system.is_singular())
         text += join({"the problem is singular, so its right side may be incompatible; "});
@@ -295,17 +311,19 @@ std::string Solver::describe() const {
     std::string text = "  solves for";
     for (auto const& unknown : system.unknowns)
         text += join({&unknown == system.unknowns.data() ? " \"" : ", \"", unknown.field->name, "\""});
-    text += system.jacobian.is_linear ? "; the residual is linear\n  method: "
-                                      : "; the residual is nonlinear\n  method: Newton's, with a line search, and in each step ";
+    text += system.jacobian.is_linear
+                ? "; the residual is linear\n  method: "
+                : "; the residual is nonlinear\n  method: Newton's, with a line search, and in each step ";
     bool const is_open = !system.is_updated() && options_.method == Method::automatic;
     auto const method = is_open && system.may_be_direct() ? Method::direct : linear_.first_method();
     if (method == Method::direct)
         text += join({"a direct banded solve along ", axis_name(system.blocks[0].band_axis()), "\n"});
     else
-        text += join({is_open && method == Method::bicgstab
-                          ? "conjugate gradients if the first solve finds the operator symmetric, and otherwise BiCGStab"
-                          : LinearSolver::name_of(method),
-                      "\n  preconditioner: ", system.describe_preconditioner()});
+        text +=
+            join({is_open && method == Method::bicgstab
+                      ? "conjugate gradients if the first solve finds the operator symmetric, and otherwise BiCGStab"
+                      : LinearSolver::name_of(method),
+                  "\n  preconditioner: ", system.describe_preconditioner()});
     if (system.is_updated() && system.is_singular())
         text += "  the problem is singular, so the unknown keeps its mean\n";
     if (!history.empty())
