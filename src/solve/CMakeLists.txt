@@ -6,9 +6,11 @@ suri_add_library(solve
         block.cpp
         coarsened.cpp
         coarsening.cpp
-        cpu_rows.cpp
+        cpu_restriction.cpp
+        cpu_substitution.cpp
         derivatives.cpp
         executor.cpp
+        fused_columns.cpp
         krylov.cpp
         linear_solver.cpp
         linear_system.cpp

@@ -2,6 +2,7 @@
 #include "banded.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace suri::detail::solver {
 
@@ -60,7 +61,9 @@ Banded::Outcome Banded::factorise(Couplings const& couplings) {
     for (std::size_t nth = 0; nth < assembled_.parts.size(); ++nth)
         gather_(factors_.parts[nth], assembled_.parts[nth]);
     executor.run(FactoriseBand{{}, band_}, feet(factorised_on_->own()));
-    return executor.take_sums()[0] > 0 ? Outcome::singular : Outcome::factorised;
+    auto const sums = executor.take_sums();
+    condition = std::pow(sums[FactoriseBand::conditions], 1.0 / FactoriseBand::power);
+    return sums[FactoriseBand::vanished] > 0 ? Outcome::singular : Outcome::factorised;
 }
 
 void Banded::apply(Part const& z, Part const& b, bool is_transposed) {

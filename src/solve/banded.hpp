@@ -20,11 +20,13 @@ public:
     void apply(Part const& z, Part const& b, bool is_transposed);
 
     /// Returns the kernel that does the same for whole columns. It runs over `feet` of them.
-    Substitute substitution(Array const& z, Array const& b, bool is_transposed) const { return {{}, z, band_, b, is_transposed}; }
+    Substitute substitution(Array const& z, Array const& b, bool is_transposed) const {
+        return {{}, z, band_, b, is_transposed};
+    }
     Box<3> feet(Box<3> box) const;
 
     bool has_whole_columns() const { return whole_ == mesh_; }
-    int axis() const { return band_.axis; }
+    double condition = 0; ///< This bounds the condition number of every column, and is infinite if no bound is known.
 
 private:
     struct Diagonals {

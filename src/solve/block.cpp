@@ -75,7 +75,10 @@ Couplings Block::couplings() {
     for (auto const& coefficient : coefficients_)
         entries.push_back({Part{coefficient.values}.array(), coefficient.offset});
     entries_ = copy_to_device(*mesh->grid, entries, "the derivatives of", field.name);
-    Couplings made{static_cast<Entry const*>(entries_->data()), static_cast<int>(entries.size()), {}, region_,
+    Couplings made{static_cast<Entry const*>(entries_->data()),
+                   static_cast<int>(entries.size()),
+                   {},
+                   region_,
                    covered_rings(*field.grid, region_)};
     for (int axis = 0; axis < 3; ++axis) {
         made.axes[axis] = global_axis(field, axis);
@@ -89,7 +92,7 @@ Banded::Outcome Block::factorise() {
     if (!banded)
         banded = Shared<Banded>(std::in_place, mesh, band_axis_, reach_[band_axis_], varying_,
                                 is_replicated_ ? &for_tables_ : nullptr);
-    sign = 1;
+    sign = -1;
     is_weighted_ = false;
     traits = {};
     return banded->factorise(couplings());
@@ -103,7 +106,8 @@ LevelCells Block::finest_cells() const {
         bool const varies = contains(varying_, axis) || unknown.field->grid->is_stretched(axis);
         // A wall changes the rows that reach it, and then `Detach` and `Complete` each change one more.
         Index const margin = varies ? count : along.periodic ? 0 : reach_[axis] + 3;
-        double const scale = weakness_[axis] == uncoupled ? HUGE_VAL : std::exp2(static_cast<double>(weakness_[axis]) / 4);
+        double const scale =
+            weakness_[axis] == uncoupled ? HUGE_VAL : std::exp2(static_cast<double>(weakness_[axis]) / 4);
         for (Index i = 0, next_class = 0; i < count; ++i) {
             along.widths.push_back(width_at(axis, i) * scale);
             next_class += i > 0 && (i <= margin || i >= count - margin) ? 1 : 0;
@@ -166,7 +170,7 @@ void Block::assemble() {
 
 void Block::complete(bool is_symmetric, bool wants_multigrid) {
     store_->build(Complete{{}, matrix(), is_symmetric});
-    store_->exchange(deep_halo);
+    store_->finish();
     if (!wants_multigrid)
         return;
     if (!multigrid || planned_weakness_ != weakness_) {

@@ -54,6 +54,7 @@ private:
 };
 
 struct AtPack {
+    SURI_FN Doubles operator()(double same) const { return same; }
     SURI_FN Doubles operator()(double const* from) const { return Doubles::load(from + i); }
 
     SURI_FN Doubles operator()(double const* from, Index const* indices) const {
@@ -70,6 +71,7 @@ struct AtPack {
 
 /// This row has the indices from `lo` below `hi`. Its packs begin at multiples of their width.
 struct PackRow {
+    static constexpr bool has_packs = true;
     /// Each pack is stored only once the next has been computed, whose loads would otherwise wait for that store.
     template <class F>
     SURI_FN void assign(double* to, F const& formula) const {

@@ -1,8 +1,8 @@
 // Differentiates F(u, p) = 0, where J is the derivative of F with respect to the unknown u.
 //
-// A tangent takes the tangent of F, and corrects du by the solution of J x = -dF. An adjoint solves J^T y = -du, and hands
-// y to the adjoint of F. That adds the right amounts to the derivatives of p, and leaves in du only what belongs to the
-// first guess: the mean in a singular problem, and the points outside the region.
+// A tangent takes the tangent of F, and corrects du by the solution of J x = -dF. An adjoint solves J^T y = -du, and
+// hands y to the adjoint of F. That adds the right amounts to the derivatives of p, and leaves in du only what belongs
+// to the first guess: the mean in a singular problem, and the points outside the region.
 #include "derivatives.hpp"
 
 namespace suri::detail::solver {
@@ -29,14 +29,15 @@ public:
         auto const of_residuals = derivatives_of(*context, solver->system.residuals);
         auto all = autodiff::derivative_stages(context, solver->residual);
         if (!is_adjoint_) {
-            all.insert(all.begin(), stage_for("", [=] { solver->solve(); }, {}));
-            all.push_back(stage_for(
-                "tangent of ", [=] { solver->solve_linearised(false, of_unknowns, of_residuals, of_unknowns); }, {of_unknowns, of_residuals}));
+            all.insert(all.begin(), stage_for("", [=] { solver->solve(true); }, {}));
+            all.push_back(stage_for("tangent of ",
+                                    [=] { solver->solve_linearised(false, of_unknowns, of_residuals, of_unknowns); },
+                                    {of_unknowns, of_residuals}));
             all.push_back(stage_for("end of tangent of ", [=] { solver->restore_guess(); }, {}));
             return all;
         }
         auto const solve_adjoint = [=] {
-            solver->solve();
+            solver->solve(true);
             solver->solve_linearised(true, of_residuals, of_unknowns, {});
         };
         auto const first = stage_for("adjoint of ", solve_adjoint, {of_unknowns, of_residuals});
@@ -56,7 +57,8 @@ private:
     }
 
     /// Returns a stage that uses what the solve does, and also reads and writes these vectors.
-    Shared<StageState> stage_for(char const* prefix, std::function<void()> const& work, std::vector<Vector> const& vectors) const {
+    Shared<StageState> stage_for(char const* prefix, std::function<void()> const& work,
+                                 std::vector<Vector> const& vectors) const {
         Shared<StageState> const stage(std::in_place, stage_);
         stage->name = prefix + stage->name;
         stage->action = Shared<Call>(std::in_place, work);
@@ -78,7 +80,8 @@ private:
 } // namespace
 
 autodiff::Rules derivative_rules(Shared<Solver> const& solver, StageState const& stage) {
-    return {Shared<ImplicitRule>(std::in_place, solver, stage, true), Shared<ImplicitRule>(std::in_place, solver, stage, false)};
+    return {Shared<ImplicitRule>(std::in_place, solver, stage, true),
+            Shared<ImplicitRule>(std::in_place, solver, stage, false)};
 }
 
 } // namespace suri::detail::solver

@@ -1,5 +1,6 @@
 // Shares a chain of kernels among a CPU's threads, divides a GPU's launches, and ends sums.
 #include "executor.hpp"
+#include "coarsening.hpp"
 
 #include <suri/grid/storage.hpp>
 #include <suri/run/cpu/threads.hpp>
@@ -48,19 +49,26 @@ void Executor::sweep_skewed(std::vector<Box<3>> const& boxes, CpuSums& sums) con
                 waiting_[pass].sweep(boxes[pass], sums);
         return;
     }
-    Index const rows = greater(points_in_cache / (all.extents()[0] * lesser(lag + 2, all.extents()[2])), 4);
-    Index const plane_lag = all.extents()[2] > 1 ? 1 : 0;
-    for (Index j = all.lo[1]; j < all.hi[1] + lag; j += rows) {
-        for (Index k = all.lo[2]; k < all.hi[2] + lag * plane_lag; ++k) {
-            for (std::size_t pass = 0; pass < boxes.size(); ++pass) {
-                auto const behind = static_cast<Index>(pass);
-                Vec<3> const corner{all.lo[0], j - behind, k - behind * plane_lag};
-                auto const tile = intersection(boxes[pass], {corner, corner + Vec<3>(all.extents()[0], rows, 1)});
-                if (!tile.empty())
-                    waiting_[pass].sweep(tile, sums);
+    // A strip of rows stays in the second-level cache from plane to plane, and a tile in the first from pass to pass.
+    static Index const TP = Index(tune("TILE", 256)), SP = Index(tune("STRIP", 32768));
+    Index const tile_rows = ceil_div(TP, all.extents()[0]);
+    bool const has_planes = all.extents()[2] > 1;
+    Index const strip_rows = tile_rows * greater(SP / (all.extents()[0] * tile_rows * (lag + 2)), 2);
+    auto const sweep_tile = [&](Index j, Index k) {
+        for (std::size_t pass = 0; pass < boxes.size(); ++pass, --j, k -= has_planes ? 1 : 0) {
+            auto tile = boxes[pass];
+            tile.lo[1] = greater(tile.lo[1], j);
+            tile.hi[1] = lesser(tile.hi[1], j + tile_rows);
+            if (tile.lo[0] < tile.hi[0] && tile.lo[1] < tile.hi[1] && k >= tile.lo[2] && k < tile.hi[2]) {
+                tile.hi[2] = (tile.lo[2] = k) + 1;
+                waiting_[pass].sweep(tile, sums);
             }
         }
-    }
+    };
+    for (Index strip = all.lo[1]; strip < all.hi[1] + lag; strip += strip_rows)
+        for (Index k = all.lo[2]; k < all.hi[2] + (has_planes ? lag : 0); ++k)
+            for (Index j = strip; j < lesser(strip + strip_rows, all.hi[1] + lag); j += tile_rows)
+                sweep_tile(j, k);
 }
 
 // Each thread first takes a trapezoid, which narrows from pass to pass. Then each takes the wedge below its trapezoid.
@@ -108,7 +116,8 @@ void Executor::end_sums(int place) {
     stage_.arguments.resize(totals_.size());
     for (auto& argument : stage_.arguments) {
         if (!argument.scalar)
-            argument = {.role = Role::reduction, .scalar = Shared<ScalarState>(std::in_place), .reduction = Reduction::sum};
+            argument = {
+                .role = Role::reduction, .scalar = Shared<ScalarState>(std::in_place), .reduction = Reduction::sum};
         argument.scalar->data = static_cast<double*>(sums_->data()) + place++;
     }
     finish_reductions(stage_, totals_);

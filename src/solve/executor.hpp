@@ -11,7 +11,8 @@ namespace suri::detail::solver {
 class Executor {
 public:
     /// Sums go over the ranks unless `ranks` is null. They have this many places.
-    Executor(BackendTable const& backend_table, Shared<AnyQueue> const& queue, Shared<Transport> const& ranks, int places);
+    Executor(BackendTable const& backend_table, Shared<AnyQueue> const& queue, Shared<Transport> const& ranks,
+             int places);
 
     /// Lets the kernel wait for others on the same mesh. It may read what they write at the neighbours of its points,
     /// and `Restrict` also at the neighbours of those below.
@@ -24,8 +25,8 @@ public:
         if (is_gpu())
             return backend_table_.launches[mp::mp_find<AllKernels, K>::value](*stage_.grid, &kernel, box);
         if (mesh_ != mesh)
- flush();
- mesh_ = mesh;
+            flush();
+        mesh_ = mesh;
         waiting_.push_back({[kernel](Box<3> const& rows, CpuSums& sums) { sweep_rows(kernel, rows, sums); }, box,
                             (waiting_.empty() ? 0 : waiting_.back().margin) + (std::same_as<K, Restrict> ? 2 : 1)});
     }
@@ -55,6 +56,7 @@ public:
 
     /// Asks again how many threads a CPU has.
     void count_threads();
+    Index threads() const { return threads_; }
 
 private:
     struct Pass {

@@ -16,21 +16,28 @@ public:
         enum Place : std::uint8_t { curvature, left, first_fit, second_fit };
         auto const& p = system_.vector(1);
         auto const& z = system_.vector(2); // This also takes M p.
+        double length = 0;                 // x follows one iteration late, when p is in cache anyway.
         for (int fit = first_fit, old_fit = second_fit; goes_on(); std::swap(fit, old_fit)) {
             system_.precondition(z, r_);
             dot(fit, r_, z);
-            if (iterations_ == 0)
+            if (iterations_ == 0) {
                 system_.combine(p, {1}, z, {0}, z);
-            else
+            } else {
+                system_.combine(task_.x, {1}, task_.x, {length}, p);
                 system_.combine(p, {1}, z, ratio(1, fit, old_fit), p);
+            }
             system_.multiply(z, p);
             dot(curvature, p, z);
-            advance(ratio(1, fit, curvature), p, z, left);
+            system_.combine(r_, {1}, r_, ratio(-1, fit, curvature), z);
+            dot(left, r_, r_, true);
             auto const sums = executor_.read(0, second_fit + 1);
             count(std::sqrt(sums[left]));
-            if (sums[static_cast<std::size_t>(fit)] * sums[curvature] <= 0) // The matrix is not definite.
+            length = Factor{1, &sums[static_cast<std::size_t>(fit)], &sums[curvature]}();
+            if (length <= 0) // The matrix is not definite.
                 break;
         }
+        if (iterations_ > 0)
+            system_.combine(task_.x, {1}, task_.x, {length}, p);
         return norm_;
     }
 
@@ -74,7 +81,9 @@ public:
     }
 
 private:
-    Factor ratio(double sign, int top, int bottom) const { return {sign, executor_.sum_at(top), executor_.sum_at(bottom)}; }
+    Factor ratio(double sign, int top, int bottom) const {
+        return {sign, executor_.sum_at(top), executor_.sum_at(bottom)};
+    }
 
     void dot(int place, Vector const& x, Vector const& y, bool as_residuals = false) {
         system_.dot(x, y, as_residuals);

@@ -6,8 +6,8 @@
 
 namespace suri::detail::solver {
 
-/// A matrix is either shared among the ranks as its mesh is, or else it is a table with one row along x for each pair of
-/// classes along y and z. Every rank builds all of a table.
+/// A matrix is either shared among the ranks as its mesh is, or else it is a table with one row along x for each pair
+/// of classes along y and z. Every rank builds all of a table.
 class MatrixStore {
 public:
     /// It is a table if `for_tables` is given, which must be an executor without ranks.
@@ -22,6 +22,9 @@ public:
 
     /// Brings so many layers of the arrays' halos up to date.
     void exchange(Index depth) { storage_->exchange(arrays_, depth); }
+
+    /// Readies a matrix that has been built for the kernels of a cycle.
+    void finish();
 
     /// Takes the values of the same matrix with another split.
     void take_from(MatrixStore const& other, Redistribution const& move);

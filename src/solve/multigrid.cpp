@@ -69,7 +69,8 @@ void Multigrid::settle(Level& level, LevelCells const& cells, Executor* for_tabl
     // A correction that is constant in each coarse cell needs more smoothing on the coarser levels, where it is cheap.
     double const reduction =
         static_cast<double>(product(levels_[0].outer->cells())) / static_cast<double>(product(mesh.cells()));
-    level.sweeps = static_cast<int>(lesser(tune("NU", 2) * std::pow(reduction, tune("GROW", 0.25)), tune("MOST", 6)) + 0.25);
+    level.sweeps =
+        static_cast<int>(lesser(tune("NU", 2) * std::pow(reduction, tune("GROW", 0.25)), tune("MOST", 6)) + 0.25);
 
     // On a small periodic mesh, a deep halo would be much more work than the exchanges that it saves.
     bool const is_small = product(mesh.grid->partition.parts) == 1 &&
@@ -89,9 +90,8 @@ Shared<Mesh> Multigrid::join(Level& level, std::array<Joining, 3> const& joining
         // A periodic axis ends when it has one cell left, and that cell then stands for all of its images.
         bool const ends = cells[axis] == 1;
         level.first[axis] = Table<Index>(*mesh.grid, cells[axis], [&](Index i) { return joining.first_of(i); });
-        level.parent[axis] = Table<Index>(*mesh.grid, mesh.cells()[axis], [&](Index i) {
-            return ends ? 0 : joining.parent_of(i);
-        });
+        level.parent[axis] =
+            Table<Index>(*mesh.grid, mesh.cells()[axis], [&](Index i) { return ends ? 0 : joining.parent_of(i); });
         level.aggregates.first[axis] = level.first[axis].data();
         level.aggregates.parent[axis] = level.parent[axis].data();
         ++axis;
@@ -108,7 +108,7 @@ void Multigrid::update() {
             level.outer_store->build(
                 Coarsen{{}, level.outer_store->matrix, above->store->matrix, above->aggregates, above->fractions});
             if (level.store == level.outer_store)
-                level.store->exchange(deep_halo);
+                level.store->finish();
         }
         if (level.store != level.outer_store)
             level.store->take_from(*level.outer_store, level.gather);
@@ -141,7 +141,7 @@ void Multigrid::cycle(std::size_t number, Reading reading) {
                 b.array(),
                 {{colours.along[0], colours.along[1], colours.along[2]}, level.colour_count},
                 0,
-                reading == Reading::symmetric && !is_coarsest ? tune("OMEGA", 1.2) : 1,
+                reading == Reading::symmetric && !is_coarsest ? tune("OMEGA", 1.1) : 1,
                 true};
     int const passes = level.colour_count * (is_coarsest ? 1 : level.sweeps);
     Index valid = 0; // This many layers of the halo of z are up to date.
@@ -163,9 +163,11 @@ void Multigrid::cycle(std::size_t number, Reading reading) {
     if (!is_coarsest) {
         auto& next = levels_[number + 1];
         provide(2, 2);
-        mesh.executor.add(&mesh,
-                          Restrict{{}, next.outer_b.array(), level.aggregates, relax.matrix, reading, relax.z, relax.b, next.outer->own()},
-                          mesh.executor.is_gpu() ? next.outer->own() : mesh.own());
+        mesh.executor.add(
+            &mesh,
+            Restrict{
+                {}, next.outer_b.array(), level.aggregates, relax.matrix, reading, relax.z, relax.b, next.outer->own()},
+            mesh.executor.is_gpu() ? next.outer->own() : mesh.own());
         cycle(number + 1, reading);
         Index const depth = lesser(Index{passes}, lesser(level.depth, deep_halo - 1));
         next.outer->exchange({next.outer_z}, depth + 1);

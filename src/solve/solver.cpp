@@ -56,15 +56,28 @@ double Solver::evaluate() {
 }
 
 void Solver::restore_guess() {
-    system.convert(system.unknowns, {}, guess_);
+    if (guess_is_ == Guess::in_place)
+        return;
+    if (guess_is_ == Guess::zero)
+        system.clear(system.unknowns);
+    else
+        system.convert(system.unknowns, {}, guess_);
     system.executor.flush();
     mark_written(system.unknowns);
 }
 
-double Solver::norm_for_zero_guess() {
+/// Keeps a copy of the unknown, and then sets it to zero.
+void Solver::set_guess_aside() {
+    for (auto const& block : system.blocks)
+        block.mesh->add(CountNonZero{{}, block.unknown.values()});
+    guess_is_ = system.executor.take_sums()[0] == 0 ? Guess::zero : Guess::set_aside;
+    if (guess_is_ == Guess::zero)
+        return;
+    if (guess_.empty())
+        guess_ = system.make_plain_vector("the first guess of solve");
+    system.convert(guess_, {}, system.unknowns);
     system.clear(system.unknowns);
     mark_written(system.unknowns);
-    return evaluate();
 }
 
 void Solver::move_unknown(double length, Vector const& base) {
@@ -104,6 +117,8 @@ Solver::Failure Solver::refine(double norm) {
     linearise();
     auto method = linear_.first_method();
     for (double before = HUGE_VAL;; norm = evaluate()) {
+        if (norms_.back() = norm; norm <= goal_)
+            return Failure::none;
         norm = take_right_side(norm);
         norms_.back() = std::hypot(norm, incompatible_);
         if (norms_.back() <= goal_)
@@ -180,43 +195,76 @@ Solver::Failure Solver::newton(double norm) {
     return Failure::none;
 }
 
-void Solver::solve() {
-    HeldTraps const unused_lanes_may_hold_anything;
-    system.executor.count_threads();
-    system.is_transposed = false;
-    last = {};
-    history.clear();
-    norms_.clear();
-    methods_.clear();
-    if (guess_.empty()) {
-        guess_ = system.make_plain_vector("the first guess of solve");
-        // A linear solve has no more use for the residual once it has begun.
-        correction_ = system.jacobian.is_linear ? system.residuals : system.make_plain_vector("a correction of solve");
+/// If rounding cannot keep a banded solve from meeting the tolerance, its result needs neither a first guess nor a
+/// check. Returns whether that was so.
+bool Solver::solve_directly(bool keeps_guess) {
+    if (!system.jacobian.is_linear || !system.may_be_direct() ||
+        (options_.method != Method::automatic && options_.method != Method::direct))
+        return false;
+    linearise();
+    bool const in_float = system.unknowns[0].field->type == ElementType::float32;
+    double const estimate = (in_float ? FLT_EPSILON : 8 * DBL_EPSILON) * system.blocks[0].banded->condition;
+    if (!system.is_banded() || estimate > options_.tolerance)
+        return false;
+    char const* const what = "the residual of a zero guess";
+    if (!keeps_guess && FusedColumns::suits(system, *residual)) {
+        if (!fused_)
+            fused_ = Shared<FusedColumns>(std::in_place, system, residual);
+        if (!fused_->solve()) {
+            system.clear(system.unknowns);
+            check_finite(HUGE_VAL, what);
+        }
+    } else {
+        set_guess_aside();
+        check_finite(evaluate(), what);
+        system.precondition(system.residuals, system.residuals);
+        system.convert(system.unknowns, {}, system.residuals);
+        mark_written(system.unknowns);
     }
-    system.convert(guess_, {}, system.unknowns);
-    bool const is_zero = system.norm(guess_, false) == 0;
-    double norm = reference_ = norm_for_zero_guess();
-    if (!is_zero && (reference_ != 0 || !system.jacobian.is_linear)) {
+    norms_ = {1, estimate};
+    return true;
+}
+
+Solver::Failure Solver::iterate_from_guess() {
+    set_guess_aside();
+    double norm = reference_ = evaluate();
+    if (guess_is_ != Guess::zero && (reference_ != 0 || !system.jacobian.is_linear)) {
         restore_guess();
         norm = evaluate();
     }
-    check_finite(norm, "the residual of the first guess");
     if (reference_ == 0 || !std::isfinite(reference_))
-        reference_ = norm > 0 ? norm : 1;
-    Index points = 0;
+        reference_ = norm > 0 && std::isfinite(norm) ? norm : 1;
+    check_finite(norm, "the residual of the first guess");
+    double points = 0;
     for (auto const& block : system.blocks)
-        points += product(block.mesh->cells());
-    goal_ =
-        greater(options_.tolerance * reference_, options_.absolute_tolerance * std::sqrt(static_cast<double>(points)));
-
+        points += static_cast<double>(product(block.mesh->cells()));
+    goal_ = greater(options_.tolerance * reference_, options_.absolute_tolerance * std::sqrt(points));
     norms_.push_back(norm);
-    auto const failure = norm <= goal_ ? Failure::none : system.jacobian.is_linear ? refine(norm) : newton(norm);
+    return norm <= goal_ ? Failure::none : system.jacobian.is_linear ? refine(norm) : newton(norm);
+}
+
+void Solver::solve(bool keeps_guess) {
+    HeldTraps const unused_lanes_may_hold_anything;
+    system.executor.count_threads();
+    system.is_transposed = false;
+    guess_is_ = Guess::in_place;
+    reference_ = 1;
+    norms_.clear();
+    methods_.clear();
+    if (correction_.empty()) // A linear solve has no more use for the residual once it has begun.
+        correction_ = system.jacobian.is_linear ? system.residuals : system.make_plain_vector("a correction of solve");
+    auto const failure = solve_directly(keeps_guess) ? Failure::none : iterate_from_guess();
     system.executor.flush();
-    for (double const each : norms_)
-        history.push_back(each / reference_);
-    last = {failure == Failure::none, std::ssize(history) - 1, history.back()};
+    record(failure == Failure::none);
     if (!last.converged && options_.must_converge)
         reject({explain_failure(failure)});
+}
+
+void Solver::record(bool has_converged) {
+    history.clear();
+    for (double const norm : norms_)
+        history.push_back(norm / reference_);
+    last = {has_converged, std::ssize(history) - 1, history.back()};
 }
 
 void Solver::solve_linearised(bool is_transposed, Vector const& to, Vector const& from, Vector const& base) {
@@ -267,8 +315,7 @@ void Solver::check_finite(double norm, char const* what) {
         }
         return false;
     });
-    if (norms_.empty())
-        norms_.push_back(norm);
+
     reject({what, " is not finite, ",
             culprit.empty() ? "though its arguments are; look for a division by zero, a "
                               "function outside its domain, or values beyond 1e150"
@@ -277,10 +324,9 @@ void Solver::check_finite(double norm, char const* what) {
 
 void Solver::reject(Pieces cause) {
     restore_guess();
-    history.clear();
-    for (double const norm : norms_)
-        history.push_back(norm / reference_);
-    last = {false, std::ssize(history) - 1, history.back()};
+    if (norms_.empty())
+        norms_.push_back(std::nan(""));
+    record(false);
     throw CommonError(join({"stage \"solve of ", residual->name, "\" in step ", residual->grid->step, ": ", join(cause),
                             "\nthe history of the relative residual: ", describe_history(history)}));
 }

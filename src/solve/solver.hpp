@@ -2,6 +2,7 @@
 // or twice if that is linear, and otherwise as Newton's method does.
 #pragma once
 
+#include "fused_columns.hpp"
 #include "linear_solver.hpp"
 
 namespace suri::detail::solver {
@@ -12,10 +13,11 @@ public:
     Solver(BackendTable const& backend_table, Shared<StageState> const& its_residual, int count,
            stencil::SolveOptions const& options);
 
-    void run(StageState const& /*stage*/) override { solve(); }
+    void run(StageState const& /*stage*/) override { solve(false); }
     std::string describe() const override;
 
-    void solve();
+    /// With `keeps_guess`, `restore_guess` may follow.
+    void solve(bool keeps_guess);
 
     /// Gives the unknown the values that it had before the last solve.
     void restore_guess();
@@ -33,14 +35,17 @@ private:
     enum class Failure : std::uint8_t { none, limit, stall };
 
     double evaluate();
-    double norm_for_zero_guess();
+    void set_guess_aside();
     void linearise();
     double take_right_side(double norm);
     bool is_rounding_error(double norm);
     void move_unknown(double length, Vector const& base);
+    bool solve_directly(bool keeps_guess);
+    Failure iterate_from_guess();
     Failure refine(double norm);
     Failure newton(double norm);
 
+    void record(bool has_converged);
     void check_finite(double norm, char const* what);
     [[noreturn]] void reject(Pieces cause);
     std::string explain_failure(Failure failure) const;
@@ -50,11 +55,13 @@ private:
     LinearSolver linear_;
     Shared<Plan> plan_;
     Shared<Plan> magnitudes_;
+    Shared<FusedColumns> fused_;
     Vector guess_;
     Vector correction_;
     Vector base_;
 
     // These describe the solve that is in progress, or else the last one.
+    enum class Guess : std::uint8_t { in_place, zero, set_aside } guess_is_ = Guess::in_place;
     double reference_ = 1;
     double goal_ = 0;
     double incompatible_ = 0; ///< This is the norm of the part of the residual that counts, but cannot be removed.

@@ -8,9 +8,9 @@
 
 namespace suri::detail::solver {
 
-using AllKernels =
-    mp::mp_list<Combine, Dot, Convert, CountNonFinite, Multiply, Relax, Restrict, Prolong, SolveIsolated, ShiftActive,
-                SumActive, Scramble, Assemble, Detach, Survey, Complete, Coarsen, AssembleBand, FactoriseBand, Substitute>;
+using AllKernels = mp::mp_list<Combine, Dot, Convert, CountNonZero, CountNonFinite, Multiply, Relax, Restrict, Prolong,
+                               SolveIsolated, ShiftActive, SumActive, Scramble, Assemble, Detach, Survey, Complete,
+                               Coarsen, AssembleBand, FactoriseBand, Substitute>;
 
 template <class K>
 concept SolverKernel = mp::mp_contains<AllKernels, K>::value;

@@ -30,7 +30,7 @@ struct Band {
     bool is_periodic;
 };
 
-/// Sets a band to the Jacobian, and counts the rows that are not finite.
+/// Sets a band to minus the Jacobian, and counts the rows that are not finite.
 struct AssembleBand : PointKernel {
     static constexpr int sums = 1;
 
@@ -40,7 +40,7 @@ struct AssembleBand : PointKernel {
 
         SURI_FN void couple(Vec<3> const& offset, double value) const {
             if (Index const by = band.place_of(index + offset[band.axis]) - place; greater(by, -by) <= band.width)
-                *band.entry(column, place, by) += value;
+                *band.entry(column, place, by) -= value;
         }
 
         Band const& band;
@@ -64,17 +64,25 @@ struct AssembleBand : PointKernel {
     Couplings couplings;
 };
 
-/// Factorises each column, and counts the pivots that have vanished.
+/// Factorises each column, and counts the pivots that have vanished. It also bounds each column's condition number,
+/// which is possible if the diagonal dominates, and sums a high power of those bounds. The sum then stands for the
+/// greatest.
 struct FactoriseBand : PointKernel {
-    static constexpr int sums = 1;
+    enum Sum : std::uint8_t { vanished, conditions };
+    static constexpr int sums = 2;
+    static constexpr int power = 16;
 
     template <class Sums>
     SURI_FN void operator()(Vec<3> const& foot, Sums& totals) const {
         Index const column = dot(foot, band.pitches);
+        double largest = 0;
+        double least_margin = DBL_MAX;
         for (Index place = 0; place < band.length; ++place) {
             double size = 0;
             for (Index by = -band.width; by <= band.width; ++by)
                 size += magnitude(*band.entry(column, place, by));
+            largest = greater(largest, size);
+            least_margin = lesser(least_margin, 2 * magnitude(*band.entry(column, place, 0)) - size);
             for (Index back = lesser(band.width, place); back > 0; --back) {
                 double& lower = *band.entry(column, place, -back);
                 for (Index by = 1; by <= band.width; ++by)
@@ -83,11 +91,15 @@ struct FactoriseBand : PointKernel {
             }
             double& pivot = *band.entry(column, place, 0);
             bool const has_vanished = magnitude(pivot) <= 1e-11 * size;
-            totals.add(0, has_vanished ? 1 : 0);
+            totals.add(vanished, has_vanished ? 1 : 0);
             pivot = has_vanished ? 0 : 1 / pivot;
             for (Index by = 1; by <= band.width; ++by)
                 *band.entry(column, place, by) *= pivot;
         }
+        double bound = least_margin > 0 ? largest / least_margin : __builtin_huge_val();
+        for (int so_far = 1; so_far < power; so_far *= 2)
+            bound *= bound;
+        totals.add(conditions, bound);
     }
 
     Band band;
@@ -97,31 +109,48 @@ struct FactoriseBand : PointKernel {
 struct Substitute : RowKernel {
     template <class Row>
     SURI_FN void operator()(Index j, Index k, Row const& row) const {
-        Index const column = j * band.pitches[1] + k * band.pitches[2];
-        auto const in = [&](Array const& array, Index place) SURI_ALWAYS_INLINE {
-            return array.row(j, k) + band.index_at(place) * array.pitches[band.axis];
-        };
-        auto const eliminate = [&](double const* from, Index place, Index by) SURI_ALWAYS_INLINE {
-            double const* const factor =
-                is_transposed ? band.entry(column, place + by, -by) : band.entry(column, place, by);
-            double const* const other = in(z, place + by);
-            row.assign(in(z, place),
-                       [=](auto at) SURI_ALWAYS_INLINE { return mul_add(-at(factor), at(other), at(from)); });
-        };
-        for (Index place = 0; place < band.length; ++place) {
-            double const* const right = in(b, place);
-            if (place == 0 || band.width == 0)
-                row.assign(in(z, place), [=](auto at) SURI_ALWAYS_INLINE { return at(right); });
-            for (Index by = 1; by <= lesser(band.width, place); ++by)
-                eliminate(by == 1 ? right : in(z, place), place, -by);
+        for (Index place = 0; place < band.length; ++place)
+            forward(j, k, row, place);
+        for (Index place = band.length - 1; place >= 0; --place)
+            backward(j, k, row, place);
+    }
+
+    template <class Row>
+    SURI_FN void forward(Index j, Index k, Row const& row, Index place) const {
+        double* const to = in(z, j, k, place);
+        double const* from = in(b, j, k, place);
+        if (place == 0 || band.width == 0)
+            row.assign(to, [=](auto at) SURI_ALWAYS_INLINE { return at(from); });
+        for (Index by = 1; by <= lesser(band.width, place); ++by, from = to) {
+            double const* const factor = factor_of(j, k, place, -by);
+            double const* const other = in(z, j, k, place - by);
+            row.assign(to, [=](auto at) SURI_ALWAYS_INLINE { return mul_add(-at(factor), at(other), at(from)); });
         }
-        for (Index place = band.length - 1; place >= 0; --place) {
-            double* const to = in(z, place);
-            double const* const inverse = band.entry(column, place, 0);
+    }
+
+    template <class Row>
+    SURI_FN void backward(Index j, Index k, Row const& row, Index place) const {
+        double* const to = in(z, j, k, place);
+        double const* const inverse = factor_of(j, k, place, 0);
+        Index const later = lesser(band.width, band.length - 1 - place);
+        if (later == 0)
             row.assign(to, [=](auto at) SURI_ALWAYS_INLINE { return at(to) * at(inverse); });
-            for (Index by = 1; by <= lesser(band.width, band.length - 1 - place); ++by)
-                eliminate(to, place, by);
+        for (Index by = 1; by <= later; ++by) {
+            double const* const factor = factor_of(j, k, place, by);
+            double const* const other = in(z, j, k, place + by);
+            row.assign(to, [=](auto at) SURI_ALWAYS_INLINE {
+                return mul_add(-at(factor), at(other), by == 1 ? at(to) * at(inverse) : at(to));
+            });
         }
+    }
+
+    SURI_FN double* in(Array const& array, Index j, Index k, Index place) const {
+        return array.row(j, k) + band.index_at(place) * array.pitches[band.axis];
+    }
+
+    SURI_FN double const* factor_of(Index j, Index k, Index place, Index by) const {
+        Index const column = j * band.pitches[1] + k * band.pitches[2];
+        return is_transposed ? band.entry(column, place + by, -by) : band.entry(column, place, by);
     }
 
     Array z;

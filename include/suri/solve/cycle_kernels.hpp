@@ -8,8 +8,9 @@ namespace suri::detail::solver {
 struct Multiply : RowKernel {
     template <class Row>
     SURI_FN void operator()(Index j, Index k, Row const& row) const {
-        MatrixRow const in(matrix, reading, from, j, k);
-        row.assign(to.row(j, k), [=](auto at) SURI_ALWAYS_INLINE { return in.product(at); });
+        with_row<Row>(matrix, reading, from, j, k, [&](auto in) SURI_ALWAYS_INLINE {
+            row.assign(to.row(j, k), [=](auto at) SURI_ALWAYS_INLINE { return in.product(at); });
+        });
     }
 
     Array to;
@@ -28,7 +29,6 @@ struct Colours {
 struct Relax : RowKernel {
     template <class Row>
     SURI_FN void operator()(Index j, Index k, Row const& row) const {
-        MatrixRow const in(matrix, reading, z, j, k);
         double const* const right = b.row(j, k);
         double const* const own = colours.along[0];
         int rest = colour - static_cast<int>(colours.along[1][j] + colours.along[2][k]);
@@ -36,14 +36,19 @@ struct Relax : RowKernel {
             rest += colours.count;
         double const wanted = rest;
         double const weight = over_relaxation;
-        if (starts_from_zero)
-            return row.assign(in.centre, [=](auto at) SURI_ALWAYS_INLINE {
-                return select(at(own) == wanted, weight * at(in.inverse) * at(right), 0);
+        if (starts_from_zero) {
+            double const* const inverse = matrix.inverse + matrix.row(j, k);
+            double* const to = z.row(j, k);
+            return row.assign(to, [=](auto at) SURI_ALWAYS_INLINE {
+                return select(at(own) == wanted, weight * at(inverse) * at(right), 0);
             });
-        row.assign(in.centre, [=](auto at) SURI_ALWAYS_INLINE {
-            auto const old = at(in.centre);
-            auto const change = mul_add(at(in.inverse), at(right) + in.neighbours(at), -old);
-            return select(at(own) == wanted, mul_add(change, weight, old), old);
+        }
+        with_row<Row>(matrix, reading, z, j, k, [&](auto in) SURI_ALWAYS_INLINE {
+            row.assign(in.centre, [=](auto at) SURI_ALWAYS_INLINE {
+                auto const old = at(in.centre);
+                auto const change = mul_add(at(in.inverse), at(right) + in.neighbours(at), -old);
+                return select(at(own) == wanted, mul_add(change, weight, old), old);
+            });
         });
     }
 
@@ -70,8 +75,8 @@ struct Aggregates {
 
 /// Sums the residuals of each coarse cell's members. A CPU has a faster form, which goes along the fine rows.
 struct Restrict : PointKernel {
-    template <class At>
-    SURI_FN static auto residual(MatrixRow const& in, double const* right, At at) {
+    template <class In, class At>
+    SURI_FN static auto residual(In const& in, double const* right, At at) {
         return select(at(in.diagonal) != 0, at(right) - in.product(at), 0);
     }
 
@@ -82,7 +87,7 @@ struct Restrict : PointKernel {
         for (Index k = members.lo[2]; k < members.hi[2]; ++k)
             for (Index j = members.lo[1]; j < members.hi[1]; ++j)
                 for (Index i = members.lo[0]; i < members.hi[0]; ++i)
-                    sum += residual(MatrixRow(matrix, reading, z, j, k), b.row(j, k), AtPoint{i})[0];
+                    sum += residual(row_of(matrix, reading, z, j, k), b.row(j, k), AtPoint{i})[0];
         coarse[cell] = sum;
     }
 
@@ -91,8 +96,8 @@ struct Restrict : PointKernel {
     Matrix matrix;
     Reading reading;
     Array z;
- Array b;
- Box<3> cells; ///< These are this rank's coarse cells.
+    Array b;
+    Box<3> cells; ///< These are this rank's coarse cells.
 };
 
 /// Adds each coarse cell's correction to its active members.
@@ -103,9 +108,8 @@ struct Prolong : RowKernel {
         double const* const from = coarse.row(aggregates.parent[1][j], aggregates.parent[2][k]);
         double const* const inverse = matrix.inverse + matrix.row(j, k);
         Index const* const parent = aggregates.parent[0];
-        row.assign(fine, [=](auto at) SURI_ALWAYS_INLINE {
-            return select(at(inverse) != 0, at(fine) + at(from, parent), 0);
-        });
+        row.assign(fine, [=](auto at)
+                             SURI_ALWAYS_INLINE { return select(at(inverse) != 0, at(fine) + at(from, parent), 0); });
     }
 
     Array z;
@@ -143,7 +147,7 @@ struct ShiftActive : RowKernel {
         double const* const along_row = weights.along[0];
         double const of_row = factor() * weights.of_row(j, k);
         double const of_others = keeps_others ? 1 : 0;
-row.assign(to, [=](auto at) SURI_ALWAYS_INLINE {
+        row.assign(to, [=](auto at) SURI_ALWAYS_INLINE {
             return select(at(inverse) != 0, mul_add(at(along_row), of_row, at(to)), of_others * at(to));
         });
     }
@@ -152,14 +156,15 @@ row.assign(to, [=](auto at) SURI_ALWAYS_INLINE {
     Matrix matrix;
     Factor factor;
     Weights weights;
- bool keeps_others;
+    bool keeps_others;
 };
 
 /// Sets a vector to numbers between -1 and 1 that have no pattern, and to zero in the isolated rows.
 struct Scramble : PointKernel {
     template <class Sums>
     SURI_FN void operator()(Vec<3> const& point, Sums& /*totals*/) const {
-        auto bits = static_cast<std::uint64_t>(point[0] + matrix.cells[0] * (point[1] + matrix.cells[1] * point[2])) * 4 + seed;
+        auto bits =
+            static_cast<std::uint64_t>(point[0] + matrix.cells[0] * (point[1] + matrix.cells[1] * point[2])) * 4 + seed;
         for (int round = 0; round < 3; ++round)
             bits = (bits ^ bits >> 31U) * 0x9e37'79b9'7f4a'7c15;
         z[point] = matrix.pivot[matrix[point]] != 0 ? 0 : static_cast<double>(bits >> 40U) * 0x1p-23 - 1;

@@ -40,6 +40,8 @@ struct Matrix {
     Vec<3> cells;
     Vec<3> periodic;
     int dimensions;
+    /// This says that all conductances of a row, other than those to the x walls, equal the ones at its index 1.
+    bool has_uniform_rows;
 };
 
 SURI_FN Vec<3> beside(Vec<3> point, int axis, int side) {
@@ -51,26 +53,10 @@ SURI_FN Vec<3> beside(Vec<3> point, int axis, int side) {
 /// to the point. So a symmetric matrix is read from half of its arrays, and the transpose needs no arrays of its own.
 enum class Reading : std::uint8_t { plain, symmetric, transposed };
 
-/// Holds the pointers for one row of a matrix and of a vector.
+/// Holds one row of a matrix and of a vector. A `Conductance` is a pointer, or a number if it is the same along the
+/// row.
+template <class Conductance>
 struct MatrixRow {
-    SURI_FN MatrixRow(Matrix const& matrix, Reading reading, Array const& z, Index j, Index k)
-        : centre(z.row(j, k)), pitches(z.pitches), has_z(matrix.dimensions == 3) {
-        Index const here = matrix.row(j, k);
-        Index const down = reading == Reading::transposed ? 1 : 0;
-        Index const up = reading == Reading::plain ? 0 : 1;
-        auto const of = [&](int axis, bool is_high) SURI_ALWAYS_INLINE {
-            return is_high ? matrix.conductances[axis][1] : matrix.conductances[axis][0];
-        };
-        below[0] = of(0, down != 0) + here - down;
-        above[0] = of(0, up == 0) + here + up;
-        below[1] = of(1, down != 0) + matrix.row(j - down, k);
-        above[1] = of(1, up == 0) + matrix.row(j + up, k);
-        below[2] = has_z ? of(2, down != 0) + matrix.row(j, k - down) : nullptr;
-        above[2] = has_z ? of(2, up == 0) + matrix.row(j, k + up) : nullptr;
-        diagonal = matrix.diagonal + here;
-        inverse = matrix.inverse + here;
-    }
-
     /// Returns the sum of the neighbours' values times their conductances.
     template <class At>
     SURI_FN auto neighbours(At at) const {
@@ -89,10 +75,45 @@ struct MatrixRow {
     double* centre;
     Vec<3> pitches;
     bool has_z;
-    double const* below[3]{};
-    double const* above[3]{};
-    double const* diagonal = nullptr;
-    double const* inverse = nullptr;
+    double const* diagonal;
+    double const* inverse;
+    Conductance below[3];
+    Conductance above[3];
 };
+
+SURI_FN MatrixRow<double const*> row_of(Matrix const& matrix, Reading reading, Array const& z, Index j, Index k) {
+    Index const here = matrix.row(j, k);
+    Index const down = reading == Reading::transposed ? 1 : 0;
+    Index const up = reading == Reading::plain ? 0 : 1;
+    bool const has_z = matrix.dimensions == 3;
+    auto const of = [&](int axis, bool is_high) SURI_ALWAYS_INLINE {
+        return is_high ? matrix.conductances[axis][1] : matrix.conductances[axis][0];
+    };
+    return {z.row(j, k),
+            z.pitches,
+            has_z,
+            matrix.diagonal + here,
+            matrix.inverse + here,
+            {of(0, down != 0) + here - down, of(1, down != 0) + matrix.row(j - down, k),
+             has_z ? of(2, down != 0) + matrix.row(j, k - down) : nullptr},
+            {of(0, up == 0) + here + up, of(1, up == 0) + matrix.row(j + up, k),
+             has_z ? of(2, up == 0) + matrix.row(j, k + up) : nullptr}};
+}
+
+/// Calls `use` with a row of the matrix. On a CPU, conductances that are the same along the row then stay in registers.
+template <class Row, class Use>
+SURI_FN void with_row(Matrix const& matrix, Reading reading, Array const& z, Index j, Index k, Use const& use) {
+    auto const in = row_of(matrix, reading, z, j, k);
+    if constexpr (Row::has_packs)
+        if (matrix.has_uniform_rows)
+            return use(MatrixRow<double>{in.centre,
+                                         in.pitches,
+                                         in.has_z,
+                                         in.diagonal,
+                                         in.inverse,
+                                         {in.below[0][1], in.below[1][1], in.has_z ? in.below[2][1] : 0},
+                                         {in.above[0][1], in.above[1][1], in.has_z ? in.above[2][1] : 0}});
+    use(in);
+}
 
 } // namespace suri::detail::solver

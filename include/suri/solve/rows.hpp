@@ -73,6 +73,7 @@ struct AtPoint {
 /// This row has only the index `i`.
 template <class Sums>
 struct OnePoint {
+    static constexpr bool has_packs = false;
     template <class F>
     SURI_FN void assign(double* to, F const& formula) const {
         to[i] = formula(AtPoint{i})[0];

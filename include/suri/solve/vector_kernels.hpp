@@ -75,13 +75,11 @@ struct Convert : RowKernel {
         double const* const along_row = weights.along[0];
         double const of_row = factor * weights.of_row(j, k);
         if (base.data == nullptr)
-            return row.each([=](Index i) SURI_ALWAYS_INLINE {
-                results[i] = static_cast<To>(of_row * along_row[i] * given[i]);
-            });
+            return row.each([=](Index i)
+                                SURI_ALWAYS_INLINE { results[i] = static_cast<To>(of_row * along_row[i] * given[i]); });
         To const* const old = base.row<To>(j, k);
-        row.each([=](Index i) SURI_ALWAYS_INLINE {
-            results[i] = static_cast<To>(old[i] + of_row * along_row[i] * given[i]);
-        });
+        row.each([=](Index i)
+                     SURI_ALWAYS_INLINE { results[i] = static_cast<To>(old[i] + of_row * along_row[i] * given[i]); });
     }
 
     Values to;
@@ -89,6 +87,24 @@ struct Convert : RowKernel {
     Weights weights;
     Values from;
     Values base;
+};
+
+struct CountNonZero : RowKernel {
+    static constexpr int sums = 1;
+
+    template <class Row>
+    SURI_FN void operator()(Index j, Index k, Row const& row) const {
+        Index count = 0;
+        if (of.type == ElementType::float32)
+            row.each([&, values = of.row<float>(j, k)](Index i)
+                         SURI_ALWAYS_INLINE { count += values[i] != 0 ? 1 : 0; });
+        else
+            row.each([&, values = of.row<double>(j, k)](Index i)
+                         SURI_ALWAYS_INLINE { count += values[i] != 0 ? 1 : 0; });
+        row.sums.add(0, static_cast<double>(count));
+    }
+
+    Values of;
 };
 
 struct CountNonFinite : PointKernel {

@@ -1,4 +1,4 @@
-// The kernels that a CPU runs in another order than a GPU does.
+// Restricts along the fine rows, which a CPU can load in packs.
 #include "cpu_rows.hpp"
 
 #include <suri/sweep/cpu/scratch.hpp>
@@ -25,12 +25,17 @@ void sweep_rows(Restrict const& kernel, Box<3> const& box, CpuSums& sums) {
             auto const members = kernel.aggregates.members({lo, coarse_j, coarse_k});
             for (Index k = members.lo[2]; k < members.hi[2]; ++k) {
                 for (Index j = members.lo[1]; j < members.hi[1]; ++j) {
-                    MatrixRow const in(kernel.matrix, kernel.reading, kernel.z, j, k);
+
                     double const* const right = kernel.b.row(j, k);
-                    if (j == members.lo[1] && k == members.lo[2])
-                        row.assign(total, [=](AtPack at) { return Restrict::residual(in, right, at); });
-                    else
-                        row.assign(total, [=](AtPack at) { return at(total) + Restrict::residual(in, right, at); });
+                    with_row<PackRow>(kernel.matrix, kernel.reading, kernel.z, j, k, [&](auto in) SURI_ALWAYS_INLINE {
+                        if (j == members.lo[1] && k == members.lo[2])
+                            row.assign(total,
+                                       [=](AtPack at) SURI_ALWAYS_INLINE { return Restrict::residual(in, right, at); });
+                        else
+                            row.assign(total, [=](AtPack at) SURI_ALWAYS_INLINE {
+                                return at(total) + Restrict::residual(in, right, at);
+                            });
+                    });
                 }
             }
             double* const to = kernel.coarse.row(coarse_j, coarse_k);
@@ -43,14 +48,6 @@ void sweep_rows(Restrict const& kernel, Box<3> const& box, CpuSums& sums) {
                     to[i] = starts[i + 1] - starts[i] == 2 ? total[starts[i]] + total[starts[i] + 1] : total[starts[i]];
         }
     }
-}
-
-void sweep_rows(Substitute const& kernel, Box<3> const& box, CpuSums& sums) {
-    if (kernel.band.axis != 0)
-        return sweep_rows<Substitute>(kernel, box, sums);
-    for (Index k = box.lo[2]; k < box.hi[2]; ++k)
-        for (Index j = box.lo[1]; j < box.hi[1]; ++j)
-            kernel(j, k, OnePoint<CpuSums>{0, sums});
 }
 
 } // namespace suri::detail::solver

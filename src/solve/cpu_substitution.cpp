@@ -1,0 +1,111 @@
+// Solves tridiagonal systems along x on a CPU. It transposes square tiles, so that each lane of a pack has its own row.
+#include "cpu_rows.hpp"
+
+#include <suri/sweep/cpu/scratch.hpp>
+
+namespace suri::detail::solver {
+namespace {
+
+constexpr int side = Doubles::width;
+
+struct Tile {
+    /// Loads from `side` rows. Each pack then has one number from every row.
+    SURI_FN static Tile of_rows(double const* from, Index pitch) {
+        Tile tile;
+#pragma GCC unroll 8
+        for (int row = 0; row < side; ++row)
+            tile.packs[row] = Doubles::load(from + row * pitch);
+        tile.transpose();
+        return tile;
+    }
+
+    /// Swaps ever smaller blocks across the diagonal.
+    template <int Block = side / 2>
+    SURI_FN void transpose() {
+        if constexpr (Block > 0) {
+#pragma GCC unroll 8
+            for (int row = 0; row < side; ++row)
+                if ((row & Block) == 0)
+                    swap_blocks<Block>(packs[row], packs[row + Block], std::make_integer_sequence<int, side>{});
+            transpose<Block / 2>();
+        }
+    }
+
+    template <int Block, int... Lane>
+    SURI_FN static void swap_blocks(Doubles& upper, Doubles& lower, std::integer_sequence<int, Lane...> /*lanes*/) {
+        auto const a = upper.lanes();
+        auto const b = lower.lanes();
+        upper = Doubles(typename Doubles::Lanes{((Lane & Block) == 0 ? a[Lane] : b[Lane & ~Block])...});
+        lower = Doubles(typename Doubles::Lanes{((Lane & Block) == 0 ? a[Lane | Block] : b[Lane])...});
+    }
+
+    Doubles packs[side];
+};
+
+/// Solves the rows from j on, one for each lane, with the same operations as `Substitute` has.
+template <bool RowsAreAlike>
+void substitute_rows(Substitute const& kernel, Index j, Index k) {
+    Index const length = kernel.band.length;
+    double* const between = scratch_of_this_thread<Tile>(round_up(length, Index{side}) * side);
+    auto const factors = [pitch = kernel.band.pitches[1]](double const* from) SURI_ALWAYS_INLINE {
+        Tile tile;
+        if constexpr (RowsAreAlike) {
+#pragma GCC unroll 8
+            for (int nth = 0; nth < side; ++nth)
+                tile.packs[nth] = from[nth];
+        } else {
+            tile = Tile::of_rows(from, pitch);
+        }
+        return tile;
+    };
+    double const* const right = kernel.b.row(j, k);
+    double const* const lower = kernel.factor_of(j, k, 0, -1);
+    Index const pitch_of_b = kernel.b.pitches[1];
+    Doubles last = 0;
+    for (Index first = 0; first < length; first += side) {
+        auto const given = Tile::of_rows(right + first, pitch_of_b);
+        auto const of_last = factors(lower + first);
+#pragma GCC unroll 8
+        for (int nth = 0; nth < side; ++nth) {
+            last = first + nth == 0 ? given.packs[0] : mul_add(-of_last.packs[nth], last, given.packs[nth]);
+            last.store(between + (first + nth) * side);
+        }
+    }
+
+    double* const to = kernel.z.row(j, k);
+    double const* const inverse = kernel.factor_of(j, k, 0, 0);
+    double const* const upper = kernel.factor_of(j, k, 0, 1);
+    Index const pitch_of_z = kernel.z.pitches[1];
+    for (Index first = (length - 1) / side * side; first >= 0; first -= side) {
+        auto const inverses = factors(inverse + first);
+        auto const of_last = factors(upper + first);
+        Tile tile;
+#pragma GCC unroll 8
+        for (int nth = side - 1; nth >= 0; --nth) {
+            auto const own = Doubles::load(between + (first + nth) * side) * inverses.packs[nth];
+            tile.packs[nth] = last = first + nth + 1 >= length ? own : mul_add(-of_last.packs[nth], last, own);
+        }
+        tile.transpose();
+#pragma GCC unroll 8
+        for (int row = 0; row < side; ++row)
+            tile.packs[row].store(to + first + row * pitch_of_z, 0, static_cast<int>(lesser(length - first, side)));
+    }
+}
+
+} // namespace
+
+void sweep_rows(Substitute const& kernel, Box<3> const& box, CpuSums& sums) {
+    auto const& band = kernel.band;
+    if (band.axis != 0)
+        return sweep_rows<Substitute>(kernel, box, sums);
+    bool const takes_tiles = band.width == 1 && !band.is_periodic && !kernel.is_transposed;
+    for (Index k = box.lo[2]; k < box.hi[2]; ++k) {
+        Index j = box.lo[1];
+        for (; takes_tiles && j + side <= box.hi[1]; j += side)
+            (band.pitches[1] == 0 ? substitute_rows<true> : substitute_rows<false>)(kernel, j, k);
+        for (; j < box.hi[1]; ++j)
+            kernel(j, k, OnePoint<CpuSums>{0, sums});
+    }
+}
+
+} // namespace suri::detail::solver
