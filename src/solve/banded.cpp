@@ -24,7 +24,7 @@ Banded::Banded(Shared<Mesh> const& mesh, int axis, Index reach, unsigned varying
     factorised_on_ = whole_;
     if (for_tables != nullptr) {
         auto size = mesh->cells();
-        for (int other = 1; other < 3; ++other) // Rows along x stay whole, so that packs can be loaded from them.
+        for (int other = 0; other < 3; ++other)
             size[other] = other == axis || contains(varying, other) ? size[other] : 1;
         assembled_on_ = factorised_on_ = Shared<Mesh>(std::in_place, *for_tables, size, Vec<3>{}, Box<3>{{}, size});
     }
@@ -43,7 +43,7 @@ Band Banded::allocate(Mesh const& on, Diagonals& diagonals) const {
     });
     band.diagonals = diagonals.pointers.data();
     band.pitches = diagonals.parts[0].array().pitches;
-    for (int axis = 1; axis < 3; ++axis)
+    for (int axis = 0; axis < 3; ++axis)
         band.pitches[axis] *= on.cells()[axis] > 1 ? 1 : 0;
     return band;
 }

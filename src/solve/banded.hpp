@@ -25,6 +25,9 @@ public:
     }
     Box<3> feet(Box<3> box) const;
 
+    /// Returns the factors that differ from point to point.
+    std::vector<Part> varying_factors() const { return assembled_on_ == mesh_ ? factors_.parts : std::vector<Part>(); }
+
     bool has_whole_columns() const { return whole_ == mesh_; }
     double condition = 0; ///< This bounds the condition number of every column, and is infinite if no bound is known.
 

@@ -44,7 +44,7 @@ struct Tile {
 
 /// Solves the rows from j on, one for each lane, with the same operations as `Substitute` has.
 template <bool RowsAreAlike>
-void substitute_rows(Substitute const& kernel, Index j, Index k) {
+void substitute_rows(Substitute const& kernel, Index j, Index k, Upcoming const& upcoming) {
     Index const length = kernel.band.length;
     double* const between = scratch_of_this_thread<Tile>(round_up(length, Index{side}) * side);
     auto const factors = [pitch = kernel.band.pitches[1]](double const* from) SURI_ALWAYS_INLINE {
@@ -62,7 +62,13 @@ void substitute_rows(Substitute const& kernel, Index j, Index k) {
     double const* const lower = kernel.factor_of(j, k, 0, -1);
     Index const pitch_of_b = kernel.b.pitches[1];
     Doubles last = 0;
+    Index fetched = 0;
+    auto const fetch_some = [&]() SURI_ALWAYS_INLINE {
+        for (Index const end = fetched + side * side / 2; fetched < end; fetched += 8)
+            upcoming.fetch(fetched);
+    };
     for (Index first = 0; first < length; first += side) {
+        fetch_some();
         auto const given = Tile::of_rows(right + first, pitch_of_b);
         auto const of_last = factors(lower + first);
 #pragma GCC unroll 8
@@ -77,6 +83,7 @@ void substitute_rows(Substitute const& kernel, Index j, Index k) {
     double const* const upper = kernel.factor_of(j, k, 0, 1);
     Index const pitch_of_z = kernel.z.pitches[1];
     for (Index first = (length - 1) / side * side; first >= 0; first -= side) {
+        fetch_some();
         auto const inverses = factors(inverse + first);
         auto const of_last = factors(upper + first);
         Tile tile;
@@ -94,7 +101,7 @@ void substitute_rows(Substitute const& kernel, Index j, Index k) {
 
 } // namespace
 
-void sweep_rows(Substitute const& kernel, Box<3> const& box, CpuSums& sums) {
+void sweep_rows(Substitute const& kernel, Box<3> const& box, CpuSums& sums, Upcoming const& upcoming) {
     auto const& band = kernel.band;
     if (band.axis != 0)
         return sweep_rows<Substitute>(kernel, box, sums);
@@ -102,7 +109,7 @@ void sweep_rows(Substitute const& kernel, Box<3> const& box, CpuSums& sums) {
     for (Index k = box.lo[2]; k < box.hi[2]; ++k) {
         Index j = box.lo[1];
         for (; takes_tiles && j + side <= box.hi[1]; j += side)
-            (band.pitches[1] == 0 ? substitute_rows<true> : substitute_rows<false>)(kernel, j, k);
+            (band.pitches[1] == 0 ? substitute_rows<true> : substitute_rows<false>)(kernel, j, k, upcoming);
         for (; j < box.hi[1]; ++j)
             kernel(j, k, OnePoint<CpuSums>{0, sums});
     }

@@ -25,6 +25,8 @@ public:
                 !argument.field->support && argument.field->type == ElementType::float64)
                 streams_.push_back(Part{argument.field, unknown_.corner}.array());
         }
+        for (auto const& factor : block.banded->varying_factors())
+            streams_.push_back(factor.array());
         ghosts_ = ghosts_of(*unknown_.field, depth);
         stage_.arguments[0].field = scratch_;
     }
@@ -67,24 +69,37 @@ private:
         return Part{scratch_, unknown_.corner}.array();
     }
 
-    void prefetch_row(Index lo, Index hi, Index j, Index k) const {
-        for (auto const& stream : streams_)
-            for (Index i = lo; i < hi; i += 8)
-                __builtin_prefetch(stream.row(j, k) + i, 0, 2);
+    Upcoming rows_at(Index j, Index k, std::size_t first = 0, std::size_t end = Upcoming::most) const {
+        Upcoming upcoming;
+        for (std::size_t nth = first; nth < lesser(end, streams_.size()); ++nth)
+            upcoming.rows[upcoming.count++] = streams_[nth].row(j, k);
+        return upcoming;
     }
+
+    struct FetchingRow {
+        SURI_FN void assign(double* to, auto const& formula) const {
+            row.assign(to, [&](AtPack at) SURI_ALWAYS_INLINE {
+                upcoming.fetch(at.i);
+                return formula(at);
+            });
+        }
+
+        PackRow row;
+        Upcoming upcoming;
+    };
 
     void solve_at_once(Box<3> const& slab) {
         clear(slab);
         kernel_.b = compute_residual(slab, box_.lo);
         auto feet = slab;
         feet.hi[axis_] = 1;
-        sweep_rows(kernel_, feet, sums_);
+        sweep_rows(kernel_, feet, sums_, rows_at(slab.hi[1], slab.lo[2]));
     }
 
     /// The stencil reads the pieces on either side of its own, so those must be zero while it runs.
     void solve_in_pieces(Box<3> const& slab) {
         Index const length = kernel_.band.length;
-        Index const thickness = greater(kernel_.band.width + 1, 4);
+        Index const thickness = greater(kernel_.band.width + 1, TH);
         auto const piece = [&](Index number) {
             auto box = slab;
             box.lo[axis_] = number * thickness;
@@ -108,16 +123,15 @@ private:
                 continue;
             kernel_.b = residuals[(number - 1) % 2];
             for (Index place = (number - 1) * thickness; place < lesser(number * thickness, length); ++place) {
-                if (Index const ahead = place + 3 * thickness; ahead < length && PFON)
-                    prefetch_row(row.lo, row.hi, axis_ == 1 ? ahead : j, axis_ == 2 ? ahead : k);
-                kernel_.forward(j, k, row, place);
+                Index const ahead = lesser(place + 3 * thickness, length - 1);
+                kernel_.forward(j, k, FetchingRow{row, rows_at(axis_ == 1 ? ahead : j, axis_ == 2 ? ahead : k)}, place);
             }
         }
         for (Index place = length - 1; place >= 0; --place)
             kernel_.backward(j, k, row, place);
     }
 
-    bool PFON = tune("PFON", 1) != 0;
+    Index TH = Index(tune("TH", 4));
     StageState stage_;
     Part unknown_;
     Box<3> box_;

@@ -11,9 +11,11 @@ endfunction()
 
 set(openmp $<TARGET_NAME_IF_EXISTS:suri::openmp>)
 add_test_program(ranks same_bits.cpp collectives.cpp messages.cpp random_steps.cpp fusing.cpp adopt.cpp slabs.cpp
-    gpus.cpp gradients.cpp flawed_mpi.cpp schemes.cpp LINK random_scheme suri::autodiff suri::mpi suri::fibers ${openmp} LAUNCHER ${MPIEXEC_EXECUTABLE} -n 8)
+    gpus.cpp gradients.cpp flawed_mpi.cpp schemes.cpp solve.cpp transfer.cpp
+    LINK random_scheme random_problem suri::autodiff suri::mpi suri::fibers ${openmp} LAUNCHER ${MPIEXEC_EXECUTABLE} -n 8)
 target_compile_options(ranks PRIVATE -O1)
-set_source_files_properties(slabs.cpp gpus.cpp gradients.cpp flawed_mpi.cpp schemes.cpp threads.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(slabs.cpp gpus.cpp gradients.cpp flawed_mpi.cpp schemes.cpp solve.cpp transfer.cpp threads.cpp
+    PROPERTIES COMPILE_OPTIONS -O0)
 if(has_hdf5 AND has_png)
     target_sources(ranks PRIVATE files.cpp)
     target_link_libraries(ranks PRIVATE suri::io)

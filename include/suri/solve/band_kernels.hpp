@@ -118,14 +118,11 @@ struct Substitute : RowKernel {
     template <class Row>
     SURI_FN void forward(Index j, Index k, Row const& row, Index place) const {
         double* const to = in(z, j, k, place);
-        double const* from = in(b, j, k, place);
+        double const* const right = in(b, j, k, place);
         if (place == 0 || band.width == 0)
-            row.assign(to, [=](auto at) SURI_ALWAYS_INLINE { return at(from); });
-        for (Index by = 1; by <= lesser(band.width, place); ++by, from = to) {
-            double const* const factor = factor_of(j, k, place, -by);
-            double const* const other = in(z, j, k, place - by);
-            row.assign(to, [=](auto at) SURI_ALWAYS_INLINE { return mul_add(-at(factor), at(other), at(from)); });
-        }
+            row.assign(to, [=](auto at) SURI_ALWAYS_INLINE { return at(right); });
+        for (Index by = 1; by <= lesser(band.width, place); ++by)
+            eliminate(row, to, by == 1 ? right : to, nullptr, factor_of(j, k, place, -by), in(z, j, k, place - by));
     }
 
     template <class Row>
@@ -134,14 +131,27 @@ struct Substitute : RowKernel {
         double const* const inverse = factor_of(j, k, place, 0);
         Index const later = lesser(band.width, band.length - 1 - place);
         if (later == 0)
-            row.assign(to, [=](auto at) SURI_ALWAYS_INLINE { return at(to) * at(inverse); });
-        for (Index by = 1; by <= later; ++by) {
-            double const* const factor = factor_of(j, k, place, by);
-            double const* const other = in(z, j, k, place + by);
+            row.assign(to, [=, is_same = band.pitches[0] == 0](auto at)
+                               SURI_ALWAYS_INLINE { return at(to) * (is_same ? at(*inverse) : at(inverse)); });
+        for (Index by = 1; by <= later; ++by)
+            eliminate(row, to, to, by == 1 ? inverse : nullptr, factor_of(j, k, place, by), in(z, j, k, place + by));
+    }
+
+    /// Sets `to` to `from`, times `scale` unless that is null, minus `factor` times `other`.
+    template <class Row>
+    SURI_FN void eliminate(Row const& row, double* to, double const* from, double const* scale, double const* factor,
+                           double const* other) const {
+        auto const with = [&](auto of_from, auto of_other) SURI_ALWAYS_INLINE {
             row.assign(to, [=](auto at) SURI_ALWAYS_INLINE {
-                return mul_add(-at(factor), at(other), by == 1 ? at(to) * at(inverse) : at(to));
+                return mul_add(-at(of_other), at(other), at(of_from) * at(from));
             });
-        }
+        };
+        if (band.pitches[0] == 0)
+            with(scale != nullptr ? *scale : 1.0, *factor);
+        else if (scale != nullptr)
+            with(scale, factor);
+        else
+            with(1.0, factor);
     }
 
     SURI_FN double* in(Array const& array, Index j, Index k, Index place) const {

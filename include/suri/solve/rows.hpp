@@ -6,8 +6,8 @@
 //   row.assign(to, f)      This stores `f(at)` along the row. `f` may read `to`, but not what it changes elsewhere.
 //   row.sum(nth, f)        This adds `f(at)` along the row to a sum.
 //   row.each(f)            This calls `f(i)` for each index.
-//   at(from)               This loads at the present index: a pack on a CPU, and one number on a GPU.
-//   at(from, indices)      This loads `from[indices[i]]`.
+//   at(from)               This loads at the present index: a pack on a CPU, and one number on a GPU. A number stands
+//   for itself. at(from, indices)      This loads `from[indices[i]]`.
 #pragma once
 
 #include <suri/core/box.hpp>
@@ -64,6 +64,7 @@ struct Weights {
 };
 
 struct AtPoint {
+    SURI_FN Pack<double, 1> operator()(double same) const { return same; }
     SURI_FN Pack<double, 1> operator()(double const* from) const { return from[i]; }
     SURI_FN Pack<double, 1> operator()(double const* from, Index const* indices) const { return from[indices[i]]; }
 
