@@ -4,7 +4,7 @@ if(NOT TARGET suri::io)
     return()
 endif()
 
-add_library(example_common STATIC common/options.cpp common/report.cpp common/solver_run.cpp)
+add_library(example_common STATIC common/chart.cpp common/options.cpp common/report.cpp common/solver_run.cpp)
 target_link_libraries(example_common PUBLIC suri::io PRIVATE CLI11::CLI11)
 set_source_files_properties(common/options.cpp PROPERTIES COMPILE_OPTIONS -O0) # most of the demo's build time otherwise
 
@@ -17,7 +17,7 @@ if(NOT backend)
 endif()
 
 set(solvers diffusion3d acoustic3d stokes2d stokes3d shallow_ice convection porosity_waves mhd ice_inversion
-    waveform_inversion euler elastic lattice_boltzmann)
+    waveform_inversion euler elastic lattice_boltzmann cavity taylor_green)
 if(TARGET suri::jit)
     list(APPEND solvers bssn)
 endif()
@@ -31,6 +31,8 @@ foreach(name ${solvers} vector_add dgemm histogram monte_carlo_pi charge_deposit
     set(libraries example_common ${mpi} $<$<STREQUAL:${name},bssn>:suri::jit>)
     if(name MATCHES inversion)
         list(APPEND libraries suri::autodiff)
+    elseif(name MATCHES "cavity|taylor_green")
+        list(APPEND libraries suri::solve)
     endif()
     add_executable(${name} ${name}.cpp)
     target_link_libraries(${name} PRIVATE

@@ -50,8 +50,11 @@ public:
 
     /// The field that `--output` draws.
     void show(auto const& field) {
-        watched_.picture = [field](std::string const& path) { suri::io::write_png(path, field); };
+        draw([field](std::string const& path) { suri::io::write_png(path, field); });
     }
+
+    /// For a picture that is more than a field. All ranks call `picture`.
+    void draw(std::function<void(std::string const& path)> const& picture) { watched_.picture = picture; }
 
     void on_output(suri::io::Output const& more) { watched_.own_output = more; }
 

@@ -42,6 +42,8 @@ resumes shallow_ice 30 6
 resumes euler 10 2
 resumes elastic 9 8
 resumes lattice_boltzmann 6 2
+resumes cavity 6 2
+resumes taylor_green 5 2
 resumes mhd 8 2 --spectrum spectrum.csv
 
 # By Parseval's theorem, a row of the spectrum adds up to half the square of urms.

@@ -62,6 +62,17 @@ run lattice_boltzmann --reference
 near profile_error 0 1e-11
 near mass_drift 0 1e-11
 
+run cavity --reference
+relative u_min -0.3885698 0.005
+relative v_max 0.3769447 0.005
+relative v_min -0.5270771 0.005
+
+# The energy starts at 1/8. The tolerances are shares of what has been lost since.
+run taylor_green --reference
+near time 3 1e-12
+near energy_at_1 0.124515267 '(0.125 - 0.124515267) * 1e-4'
+near energy 0.123023879 '(0.125 - 0.123023879) * 1e-3'
+
 run ice_inversion --reference
 near gradient_error 0 1e-6
 near misfit_ratio 0 0.01

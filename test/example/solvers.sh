@@ -28,6 +28,8 @@ agree urms 1e-10 mhd --size 7 --steps 2
 agree densest 1e-10 euler --size 10 --steps 2
 agree fastest 1e-5 elastic --size 9 --steps 20
 agree fastest 1e-10 lattice_boltzmann --size 6 --steps 3
+agree u_min 1e-8 cavity --size 6 --steps 2
+agree dissipation 1e-8 taylor_green --size 5 --steps 1
 agree misfit_ratio 1e-8 ice_inversion --size 8 --steps 2 --iterations 1
 agree misfit_ratio 1e-8 waveform_inversion --size 6 --steps 4 --iterations 1
 if [[ -x $folder/bssn ]]; then agree hamiltonian 1e-10 bssn --size 6 --steps 2; fi

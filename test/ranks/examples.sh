@@ -41,6 +41,8 @@ same "$counts 27" mhd --size 10 --steps 2
 same "3 4" euler --size 15 --steps 4
 same "3 8" elastic --size 18 --steps 60
 same "3 4" lattice_boltzmann --size 10 --steps 9
+same "3 4" cavity --size 14 --steps 3
+same "3 4" taylor_green --size 9 --steps 2
 same "3 4" ice_inversion --size 20 --steps 5 --iterations 3
 same "3 4" waveform_inversion --size 16 --steps 30 --iterations 2
 same 3 mhd --size 6 --steps 1 --backend fibers
