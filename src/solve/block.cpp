@@ -171,6 +171,14 @@ void Block::assemble() {
 void Block::complete(bool is_symmetric, bool wants_multigrid) {
     store_->build(Complete{{}, matrix(), is_symmetric});
     store_->finish();
+    auto const sum_of = [&](Weights const& terms) {
+        mesh->add(SumActive{{}, {}, matrix(), terms});
+        return mesh->executor.take_sums()[0];
+    };
+    if (traits.is_singular) {
+        traits.active_points = sum_of(ones());
+        traits.active_weight = sum_of(weights());
+    }
     if (!wants_multigrid)
         return;
     if (!multigrid || planned_weakness_ != weakness_) {

@@ -1,7 +1,7 @@
 // One unknown, and the derivative of its residual with respect to it.
 //
-// The solver works on the Jacobian with each row times a sign and a weight. The sign makes the diagonal positive, and the
-// weight is the cell's volume, which makes a Laplacian symmetric on any grid.
+// The solver works on the Jacobian with each row times a sign and a weight. The sign makes the diagonal positive, and
+// the weight is the cell's volume, which makes a Laplacian symmetric on any grid.
 #pragma once
 
 #include "banded.hpp"
@@ -20,13 +20,16 @@ struct Traits {
     bool has_isolated_rows = false;
     bool has_empty_rows = false;
     bool has_only_empty_rows = false;
+    /// Only a singular matrix has these. They are the number of its active points, and the sum of their weights.
+    double active_points = 0;
+    double active_weight = 0;
 };
 
 class Block {
 public:
     /// `for_tables` is an executor without ranks.
-    Block(Executor& executor, Executor& for_tables, FieldPart const& its_unknown, Shared<FieldState> const& its_residual,
-          std::vector<autodiff::Coefficient> const& coefficients);
+    Block(Executor& executor, Executor& for_tables, FieldPart const& its_unknown,
+          Shared<FieldState> const& its_residual, std::vector<autodiff::Coefficient> const& coefficients);
 
     /// Returns the region of a field that has the unknown's points.
     Part part_of(Shared<FieldState> const& field) const { return {field, region_.lo}; }
@@ -68,8 +71,8 @@ private:
     std::vector<autodiff::Coefficient> coefficients_;
     Shared<Allocation> entries_;
     Vec<3> reach_;
-    unsigned varying_ = 0;       ///< The coefficients vary along these axes.
-    bool is_replicated_ = true;  ///< Every rank has all of the coefficients.
+    unsigned varying_ = 0;      ///< The coefficients vary along these axes.
+    bool is_replicated_ = true; ///< Every rank has all of the coefficients.
     int band_axis_ = 0;
 
     AxisTables ones_;

@@ -1,19 +1,21 @@
 // Chooses which cells of each axis join in the next coarser level.
 //
-// A point smoother leaves an error smooth only along the axes of the strongest coupling, which are those of the thinnest
-// cells. So two cells join only if they are among the thinnest, on any axis. Flat and stretched cells thus become cubes
-// from level to level. This is conditional semi-coarsening (Larsson, Lien and Yee, 2005).
+// A point smoother leaves an error smooth only along the axes of the strongest coupling, which are those of the
+// thinnest cells. So two cells join only if they are among the thinnest, on any axis. Flat and stretched cells thus
+// become cubes from level to level. This is known as conditional semi-coarsening.
 #pragma once
 
 #include <suri/core/vec.hpp>
 
-#include <cstdlib>
 #include <array>
+#include <cstdlib>
 #include <vector>
 
 namespace suri::detail::solver {
 
-inline double tune(char const* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }
+inline double tune(char const* n, double d) {
+    return getenv(n) ? atof(getenv(n)) : d;
+}
 /// Describes one axis of a level.
 struct AxisCells {
     Index count() const { return std::ssize(widths); }

@@ -26,28 +26,6 @@ char const* LinearSolver::name_of(Method method) {
     return names[static_cast<int>(method)];
 }
 
-/// Subtracts the multiple of the second weights that brings the sum of x times the first weights to zero.
-void LinearSolver::remove_mean(Vector const& x, Weights const& in_sum, Weights const& in_shift) {
-    auto const& block = system_.blocks[0];
-    auto& executor = system_.executor;
-    block.mesh->add(SumActive{{}, x[0].array(), block.matrix(), in_sum});
-    executor.end_sums(0);
-    block.mesh->add(SumActive{{}, {}, block.matrix(), block.weights()});
-    executor.end_sums(1);
-    block.mesh->add(ShiftActive{{}, x[0].array(), block.matrix(), {-1, executor.sum_at(0), executor.sum_at(1)}, in_shift, true});
-}
-
-double LinearSolver::remove_incompatible_part() {
-    if (!system_.is_singular() || !system_.is_symmetric())
-        return 0;
-    auto const& block = system_.blocks[0];
-    remove_mean(system_.vector(0), block.ones(), block.weights());
-    block.mesh->add(SumActive{{}, {}, block.matrix(), block.ones()});
-    double const points = system_.executor.take_sums()[0];
-    auto const sums = system_.executor.read(0, 2);
-    return std::abs(sums[0] / sums[1]) * std::sqrt(points);
-}
-
 void LinearSolver::solve_isolated(Vector const& x, Vector const& b) {
     auto const& block = system_.blocks[0];
     block.mesh->add(SolveIsolated{{}, x[0].array(), block.matrix(), b[0].array(), 0});
@@ -74,13 +52,14 @@ double LinearSolver::solve(Method method, Vector const& x, double norm, double t
             system_.combine(b, {1}, b, {-1}, system_.vector(1));
         }
         block.mesh->add(ShiftActive{{}, b[0].array(), block.matrix(), {0}, block.ones(), false});
+        system_.remove_incompatible_part(b);
         norm = system_.norm(b);
     }
     // Below this, the residual that a method keeps has nothing more to do with the true one.
     constexpr double most_reduction = 1e-13;
     norm = iterate(method, system_, {x, norm, greater(target, most_reduction * norm), limit, options_.restart, norms});
-    if (system_.is_singular() && !system_.is_transposed)
-        remove_mean(x, block.weights(), block.ones());
+    if (system_.is_singular())
+        system_.remove_mean(x);
     if (system_.eliminates_isolated() && system_.is_transposed) {
         system_.multiply_by_stages(b, x);
         system_.combine(b, {1}, right_side_, {-1}, b);

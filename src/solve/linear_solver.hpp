@@ -17,16 +17,13 @@ public:
 
     /// The right side is the system's vector 0, which has this norm. A singular system's must have had its mean taken
     /// out. This sets `x`, and returns the norm that is left, as far as the method can tell.
-    double solve(stencil::Method method, Vector const& x, double norm, double target, Index limit, std::vector<double>& norms);
-
-    /// For a symmetric singular system, takes out of the right side what no solution can meet, and returns its norm.
-    double remove_incompatible_part();
+    double solve(stencil::Method method, Vector const& x, double norm, double target, Index limit,
+                 std::vector<double>& norms);
 
     /// Returns a name for messages.
     static char const* name_of(stencil::Method method);
 
 private:
-    void remove_mean(Vector const& x, Weights const& in_sum, Weights const& in_shift);
     void solve_isolated(Vector const& x, Vector const& b);
 
     LinearSystem& system_;

@@ -32,10 +32,12 @@ void mark_written(Vector const& parts) {
 LinearSystem::LinearSystem(BackendTable const& backend_table, Shared<StageState> const& residual, int count,
                            stencil::SolveOptions const& options)
     : executor(backend_table, residual->grid->queue,
-               residual->writes_profiles ? Shared<Transport>() : residual->grid->ranks, options.restart + 8),
-      jacobian(autodiff::find_jacobian(backend_table, residual, unknowns_of(*residual, static_cast<std::size_t>(count)))),
+               residual->writes_profiles ? Shared<Transport>() : residual->grid->ranks, options.restart + 7),
+      jacobian(
+          autodiff::find_jacobian(backend_table, residual, unknowns_of(*residual, static_cast<std::size_t>(count)))),
       backend_table_(backend_table), residual_(residual), code_(options.code),
-      kind_(state_of(options.preconditioner).kind), for_tables_(backend_table, residual->grid->queue, {}, 0) {
+      kind_(state_of(options.preconditioner).kind), mean_place_(options.restart + 6),
+      for_tables_(backend_table, residual->grid->queue, {}, 0) {
     auto output = residual->arguments.begin();
     for (auto const& coefficients : jacobian.coefficients) {
         auto const& block = blocks.emplace_back(executor, for_tables_, FieldPart{output[count].field, output->region},
@@ -59,7 +61,9 @@ Vector LinearSystem::parts_of(std::vector<Quantity> const& fields) const {
 
 // The first stage only says that the solver has set the step's inputs, so that a restart does not ask for them.
 void LinearSystem::take_users_step(Preconditioning const& given) {
-    auto const refuse = [&](Pieces why) { fail({"solve: the preconditioner of \"", residual_->name, "\" ", join(why)}); };
+    auto const refuse = [&](Pieces why) {
+        fail({"solve: the preconditioner of \"", residual_->name, "\" ", join(why)});
+    };
     StageBuilder inputs(StageState::Kind::opaque, "the inputs of a preconditioner");
     inputs.on_grid(residual_->grid, "the unknown");
     for (auto const* const fields : {&given.residuals, &given.corrections}) {
@@ -76,7 +80,8 @@ void LinearSystem::take_users_step(Preconditioning const& given) {
     append_stages(stages, given.step);
     for (auto const& stage : stages)
         for (auto const& output : stage->arguments)
-            if (output.written && output.field && std::ranges::count(residual_->arguments, output.field, &Argument::field) > 0)
+            if (output.written && output.field &&
+                std::ranges::count(residual_->arguments, output.field, &Argument::field) > 0)
                 refuse({"writes \"", output.field->name, "\", which the residual reads; give it fields of its own"});
     users_step = plan_stages(stages);
     users_residuals_ = parts_of(given.residuals);
@@ -103,9 +108,9 @@ LinearSystem::Derived LinearSystem::derive(bool transposes) const {
 
 Plan const& LinearSystem::provide_transpose() {
     if (!derived_[1]) {
- derived_[1] = derive(true);
- built_for_.reset(); // The user's step has no transpose, so multigrid must stand in for it.
- }
+        derived_[1] = derive(true);
+        built_for_.reset(); // The user's step has no transpose, so multigrid must stand in for it.
+    }
     return *derived_[1]->plan;
 }
 
@@ -151,7 +156,8 @@ bool LinearSystem::build() {
         is_symmetric_ = is_exact_ ? traits.is_symmetric : proves_symmetric();
     }
     for (auto& block : blocks)
-        block.complete(is_symmetric_ || block.traits.is_symmetric, uses_multigrid() || (kind_ == Kind::step && derived_[1]));
+        block.complete(is_symmetric_ || block.traits.is_symmetric,
+                       uses_multigrid() || (kind_ == Kind::step && derived_[1]));
     return true;
 }
 
@@ -231,11 +237,50 @@ void LinearSystem::multiply(Vector const& to, Vector const& from) {
     auto const& block = blocks[0];
     if (is_exact_) {
         block.mesh->exchange(from, 1);
-        return block.mesh->add(Multiply{{}, to[0].array(), block.matrix(), reading(), from[0].array()});
+        block.mesh->add(Multiply{{}, to[0].array(), block.matrix(), reading(), from[0].array()});
+    } else {
+        multiply_by_stages(to, from);
+        if (eliminates_isolated())
+            block.mesh->add(ShiftActive{{}, to[0].array(), block.matrix(), {0}, block.ones(), false});
     }
-    multiply_by_stages(to, from);
-    if (eliminates_isolated())
-        block.mesh->add(ShiftActive{{}, to[0].array(), block.matrix(), {0}, block.ones(), false});
+    // Only a symmetric matrix is sure to give a product that has no mean.
+    if (!is_symmetric_ && !is_transposed)
+        remove_incompatible_part(to);
+}
+
+/// Subtracts the multiple of the second weights that brings the sum of x times the first weights to zero.
+void LinearSystem::shift(Vector const& x, Weights const& in_sum, Weights const& in_shift) {
+    auto const& block = blocks[0];
+    block.mesh->add(SumActive{{}, x[0].array(), block.matrix(), in_sum});
+    executor.end_sums(mean_place_);
+    block.mesh->add(ShiftActive{{},
+                                x[0].array(),
+                                block.matrix(),
+                                {-1 / block.traits.active_weight, executor.sum_at(mean_place_)},
+                                in_shift,
+                                true});
+}
+
+void LinearSystem::remove_incompatible_part(Vector const& b) {
+    if (is_singular())
+        shift(b, blocks[0].ones(), blocks[0].weights());
+}
+
+double LinearSystem::incompatible_norm() {
+    auto const& traits = blocks[0].traits;
+    return is_singular()
+               ? std::abs(executor.read(mean_place_, 1)[0] / traits.active_weight) * std::sqrt(traits.active_points)
+               : 0;
+}
+
+void LinearSystem::remove_mean(Vector const& x) {
+    shift(x, blocks[0].weights(), blocks[0].ones());
+}
+
+void LinearSystem::precondition(Vector const& z, Vector const& r) {
+    apply_preconditioner(z, r);
+    if (is_singular() && !is_symmetric_ && is_transposed) // This is the transpose of what `multiply` does.
+        remove_mean(z);
 }
 
 void LinearSystem::multiply_by_stages(Vector const& to, Vector const& from) {
@@ -250,7 +295,7 @@ void LinearSystem::multiply_by_stages(Vector const& to, Vector const& from) {
     convert(to, is_transposed ? Scaling{} : of_rows, derived.to);
 }
 
-void LinearSystem::precondition(Vector const& z, Vector const& r) {
+void LinearSystem::apply_preconditioner(Vector const& z, Vector const& r) {
     if (is_banded_)
         return blocks[0].banded->apply(z[0], r[0], is_transposed);
     if (kind_ == Kind::step && !is_transposed) {

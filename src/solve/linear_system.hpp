@@ -44,15 +44,25 @@ public:
     void dot(Vector const& x, Vector const& y, bool as_residuals = false);
     double norm(Vector const& x, bool as_residual = true);
 
-    /// Applies the matrix, or its transpose if `is_transposed` is set. Isolated rows are left out if they are eliminated.
+    /// Applies the matrix, or its transpose if `is_transposed` is set. Isolated rows are left out if they are
+    /// eliminated.
     void multiply(Vector const& to, Vector const& from);
     /// Applies all of it, through derived stages.
     void multiply_by_stages(Vector const& to, Vector const& from);
     void precondition(Vector const& z, Vector const& r);
 
+    /// If the system is singular, takes the mean out of a right side, so that a solution can meet the rest.
+    void remove_incompatible_part(Vector const& b);
+    /// Returns the norm of what the last such call took out.
+    double incompatible_norm();
+    /// Takes the mean out of a solution.
+    void remove_mean(Vector const& x);
+
     /// Says whether the rows that are coupled to no other point are solved apart from the Krylov method.
     bool eliminates_isolated() const { return is_single_multigrid() && blocks[0].traits.has_isolated_rows; }
-    bool is_singular() const { return blocks.size() == 1 && blocks[0].traits.is_singular && !jacobian.couples_at_walls; }
+    bool is_singular() const {
+        return blocks.size() == 1 && blocks[0].traits.is_singular && !jacobian.couples_at_walls;
+    }
     bool is_banded() const { return is_banded_; }
     /// Says whether a banded solve would be tried, and would be exact.
     bool may_be_direct() const { return may_be_banded() && !jacobian.couples_at_walls; }
@@ -87,6 +97,8 @@ private:
     bool is_single_multigrid() const { return blocks.size() == 1 && uses_multigrid(); }
     bool uses_multigrid() const { return !is_banded_ && (kind_ == Kind::automatic || kind_ == Kind::multigrid); }
     Reading reading() const;
+    void shift(Vector const& x, Weights const& in_sum, Weights const& in_shift);
+    void apply_preconditioner(Vector const& z, Vector const& r);
 
     Vector parts_of(std::vector<autodiff::Quantity> const& fields) const;
     void take_users_step(Preconditioning const& given);
@@ -99,6 +111,7 @@ private:
     Shared<StageState> residual_;
     suri::autodiff::Code code_;
     Kind kind_;
+    int mean_place_; ///< The sums for a mean lie here, after those of the Krylov methods.
     Executor for_tables_;
     Shared<Plan> coefficients_;
     std::optional<Derived> derived_[2]; ///< The second is the transpose.

@@ -80,8 +80,8 @@ void Solver::set_guess_aside() {
     mark_written(system.unknowns);
 }
 
-void Solver::move_unknown(double length, Vector const& base) {
-    system.convert(system.unknowns, {length}, correction_, base);
+void Solver::move_unknown(double length) {
+    system.convert(system.unknowns, {length}, correction_, system.unknowns);
     mark_written(system.unknowns);
 }
 
@@ -105,12 +105,19 @@ bool Solver::is_rounding_error(double norm) {
 /// Makes the residual, which has this norm, the system's right side. Returns the norm of the part that can be removed.
 double Solver::take_right_side(double norm) {
     system.convert(system.vector(0), {-1, true, &Block::weights}, system.residuals);
-    incompatible_ = linear_.remove_incompatible_part();
+    system.remove_incompatible_part(system.vector(0));
+    incompatible_ = system.incompatible_norm();
     if (incompatible_ == 0)
         return norm;
-    if (incompatible_ > goal_ / 2 && (options_.remove_mean || is_rounding_error(incompatible_)))
+    norm = system.norm(system.vector(0));
+    if (options_.remove_mean || (is_incompatible(norm) && is_rounding_error(incompatible_)))
         incompatible_ = 0;
-    return system.norm(system.vector(0));
+    return norm;
+}
+
+/// Unless the matrix is symmetric, the mean of a residual says nothing until little else is left of it.
+bool Solver::is_incompatible(double removable) const {
+    return incompatible_ > goal_ / 2 && (system.is_symmetric() || removable < 0.01 * incompatible_);
 }
 
 Solver::Failure Solver::refine(double norm) {
@@ -119,11 +126,12 @@ Solver::Failure Solver::refine(double norm) {
     for (double before = HUGE_VAL;; norm = evaluate()) {
         if (norms_.back() = norm; norm <= goal_)
             return Failure::none;
+        check_finite(norm, "the residual");
         norm = take_right_side(norm);
         norms_.back() = std::hypot(norm, incompatible_);
         if (norms_.back() <= goal_)
             return Failure::none;
-        if (incompatible_ > goal_ / 2)
+        if (is_incompatible(norm))
             reject({"the problem is singular, since adding a constant to \"", system.unknowns[0].field->name,
                     "\" changes nothing, and its right side is incompatible: the residual's mean alone is ",
                     briefly(incompatible_ / reference_),
@@ -138,9 +146,11 @@ Solver::Failure Solver::refine(double norm) {
             return Failure::stall;
         methods_.push_back(method);
         before = norm;
-        double const after = linear_.solve(method, correction_, norm, 0.9 * (goal_ - incompatible_), left, norms_);
+        double const target =
+            incompatible_ <= goal_ / 2 ? 0.9 * (goal_ - incompatible_) : lesser(goal_ / 4, 0.005 * incompatible_);
+        double const after = linear_.solve(method, correction_, norm, target, left, norms_);
         if (after < norm || (system.eliminates_isolated() && std::isfinite(after)))
-            move_unknown(1, system.unknowns);
+            move_unknown(1);
         if (system.eliminates_isolated() && methods_.size() == 1) // Setting those rows may have raised the residual.
             before = HUGE_VAL;
     }
@@ -173,7 +183,7 @@ Solver::Failure Solver::newton(double norm) {
         system.convert(base_, {}, system.unknowns);
         double const before = norm;
         for (double length = 1;; length /= 2) {
-            move_unknown(length, base_);
+            move_unknown(length);
             norm = evaluate();
             if (ignores_mean && std::isfinite(norm)) {
                 norm = take_right_side(norm);
@@ -181,11 +191,10 @@ Solver::Failure Solver::newton(double norm) {
             }
             if (norm <= (1 - 1e-4 * length) * before)
                 break;
-            if (length < shortest_step) {
-                system.convert(system.unknowns, {}, base_);
-                mark_written(system.unknowns);
+            system.convert(system.unknowns, {}, base_);
+            mark_written(system.unknowns);
+            if (length < shortest_step)
                 return Failure::stall;
-            }
         }
         norms_.push_back(norm);
         forcing = lesser(loosest, 0.9 * (norm / before) * (norm / before));
@@ -281,7 +290,7 @@ void Solver::solve_linearised(bool is_transposed, Vector const& to, Vector const
         if (method == Method::automatic)
             break;
         system.convert(system.vector(0), is_transposed ? LinearSystem::Scaling{-1} : of_rows, from);
-        linear_.remove_incompatible_part();
+        system.remove_incompatible_part(system.vector(0));
         double const norm = system.norm(system.vector(0));
         double const target = greater(options_.tolerance, 1e-12) * norm;
         norms.push_back(norm);

@@ -39,7 +39,8 @@ private:
     void linearise();
     double take_right_side(double norm);
     bool is_rounding_error(double norm);
-    void move_unknown(double length, Vector const& base);
+    bool is_incompatible(double removable) const;
+    void move_unknown(double length);
     bool solve_directly(bool keeps_guess);
     Failure iterate_from_guess();
     Failure refine(double norm);

@@ -11,7 +11,7 @@ TEMPLATE_LIST_TEST_CASE("random implicit problems give the bits and the iteratio
         CAPTURE(seed);
         auto const ranks = group_of(8 - static_cast<int>(seed % 7));
         std::mt19937 random(seed);
-        Index const longest = is_gpu ? 5 : seed % 4 == 0 ? 60 : 12;
+        Index const longest = is_gpu ? 6 : seed % 4 == 0 ? 60 : 12;
         auto const found = solve_random_problem<TestType>(seed, longest, random_split(ranks, 3, random));
         gathered += found.description.find("gathered on 1 rank") != std::string::npos ? 1 : 0;
         if (st::is_root(ranks)) {

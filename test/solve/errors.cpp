@@ -30,7 +30,7 @@ TEST_CASE("a solve that fails names the stage, the cause and the history, and ke
         CHECK((st::gather(it.u) == guess));
     };
     fails(it.solver(), {"singular", "incompatible", "remove_mean"});
-    fails(it.solver({}, {.wind = 1}), {"did not converge", "singular"});
+    fails(it.solver({}, {.wind = 1}), {"singular", "incompatible"});
     fails(it.solver({.limit = 2}, {.mass = 1}), {"after 2 iterations", "raise the limit"});
     fails(it.solver({.tolerance = 1e-30}, {.mass = 1}), {"rounding"});
     fails(it.solver({.newton_limit = 1}, {.mass = 1, .growth = 9}), {"Newton's method", "newton_limit"});

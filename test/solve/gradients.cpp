@@ -31,10 +31,10 @@ TEST_CASE("gradients and tangents pass through solves, and agree with finite dif
         bool is_singular = false;
         bool in_part = false;
     };
-    for (int number = 0;
-         auto const& [of, is_masked, is_singular, in_part] :
-         {Case{}, Case{{.wind = 6}}, Case{{.along_y = 0, .wind = 3, .mass = 2}}, Case{{.growth = 4}},
-          Case{{.wind = 2}, true}, Case{{}, true}, Case{{}, false, true}, Case{{}, false, false, true}}) {
+    for (int number = 0; auto const& [of, is_masked, is_singular, in_part] :
+                         {Case{}, Case{{.wind = 6}}, Case{{.along_y = 0, .wind = 3, .mass = 2}}, Case{{.growth = 4}},
+                          Case{{.wind = 2}, true}, Case{{}, true}, Case{{}, false, true},
+                          Case{{.wind = 2}, false, true}, Case{{}, false, false, true}}) {
         CAPTURE(number++);
         Square const it(9, is_singular ? st::neumann(0) : st::dirichlet(0.3));
         auto const mask = st::make_field<double>(it.grid, "mask");

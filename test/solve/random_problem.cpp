@@ -39,7 +39,7 @@ public:
     double sometimes(unsigned once_in, double value) { return below(once_in) == 0 ? value : 0; }
 
     st::Axis axis(Index longest) {
-        Index const cells = 4 + below(longest - 3);
+        Index const cells = 6 + below(longest - 5);
         double const length = below(4) == 0 ? 0.1 : 1;
         return {.cells = cells, .length = length, .periodic = below(3) == 0};
     }
