@@ -71,7 +71,7 @@ double Joining::fraction(Index fine_cell) const {
 
 std::vector<std::array<Joining, 3>> plan_levels(LevelCells cells) {
     // Cells still join if they are this much wider than the thinnest. More makes fewer levels, but worse smoothing.
-    double const slack = tune("SLACK", 1.9);
+    constexpr double slack = 1.9;
     std::vector<std::array<Joining, 3>> levels;
     for (double widest = 0; std::isfinite(thinnest_pair(cells));) {
         widest = std::max(2 * widest, slack * thinnest_pair(cells));

@@ -8,14 +8,11 @@
 #include <suri/core/vec.hpp>
 
 #include <array>
-#include <cstdlib>
+
 #include <vector>
 
 namespace suri::detail::solver {
 
-inline double tune(char const* n, double d) {
-    return getenv(n) ? atof(getenv(n)) : d;
-}
 /// Describes one axis of a level.
 struct AxisCells {
     Index count() const { return std::ssize(widths); }

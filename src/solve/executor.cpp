@@ -1,6 +1,5 @@
 // Shares a chain of kernels among a CPU's threads, divides a GPU's launches, and ends sums.
 #include "executor.hpp"
-#include "coarsening.hpp"
 
 #include <suri/grid/storage.hpp>
 #include <suri/run/cpu/threads.hpp>
@@ -50,10 +49,10 @@ void Executor::sweep_skewed(std::vector<Box<3>> const& boxes, CpuSums& sums) con
         return;
     }
     // A strip of rows stays in the second-level cache from plane to plane, and a tile in the first from pass to pass.
-    static Index const TP = Index(tune("TILE", 256)), SP = Index(tune("STRIP", 32768));
-    Index const tile_rows = ceil_div(TP, all.extents()[0]);
+    constexpr Index points_in_tile = 128;
+    Index const tile_rows = ceil_div(points_in_tile, all.extents()[0]);
     bool const has_planes = all.extents()[2] > 1;
-    Index const strip_rows = tile_rows * greater(SP / (all.extents()[0] * tile_rows * (lag + 2)), 2);
+    Index const strip_rows = tile_rows * greater(points_in_cache / (all.extents()[0] * tile_rows * (lag + 2)), 2);
     auto const sweep_tile = [&](Index j, Index k) {
         for (std::size_t pass = 0; pass < boxes.size(); ++pass, --j, k -= has_planes ? 1 : 0) {
             auto tile = boxes[pass];

@@ -69,10 +69,11 @@ private:
         return Part{scratch_, unknown_.corner}.array();
     }
 
-    Upcoming rows_at(Index j, Index k, std::size_t first = 0, std::size_t end = Upcoming::most) const {
+    Upcoming rows_at(Index j, Index k) const {
         Upcoming upcoming;
-        for (std::size_t nth = first; nth < lesser(end, streams_.size()); ++nth)
-            upcoming.rows[upcoming.count++] = streams_[nth].row(j, k);
+        for (auto const& stream : streams_)
+            if (upcoming.count < Upcoming::most)
+                upcoming.rows[upcoming.count++] = stream.row(j, k);
         return upcoming;
     }
 
@@ -99,7 +100,7 @@ private:
     /// The stencil reads the pieces on either side of its own, so those must be zero while it runs.
     void solve_in_pieces(Box<3> const& slab) {
         Index const length = kernel_.band.length;
-        Index const thickness = greater(kernel_.band.width + 1, TH);
+        Index const thickness = greater(kernel_.band.width + 1, 4);
         auto const piece = [&](Index number) {
             auto box = slab;
             box.lo[axis_] = number * thickness;
@@ -131,7 +132,6 @@ private:
             kernel_.backward(j, k, row, place);
     }
 
-    Index TH = Index(tune("TH", 4));
     StageState stage_;
     Part unknown_;
     Box<3> box_;

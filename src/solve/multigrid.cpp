@@ -69,8 +69,7 @@ void Multigrid::settle(Level& level, LevelCells const& cells, Executor* for_tabl
     // A correction that is constant in each coarse cell needs more smoothing on the coarser levels, where it is cheap.
     double const reduction =
         static_cast<double>(product(levels_[0].outer->cells())) / static_cast<double>(product(mesh.cells()));
-    level.sweeps =
-        static_cast<int>(lesser(tune("NU", 2) * std::pow(reduction, tune("GROW", 0.25)), tune("MOST", 6)) + 0.25);
+    level.sweeps = static_cast<int>(lesser(2.15 * std::pow(reduction, 0.15), 6.0));
 
     // On a small periodic mesh, a deep halo would be much more work than the exchanges that it saves.
     bool const is_small = product(mesh.grid->partition.parts) == 1 &&
@@ -123,6 +122,7 @@ void Multigrid::apply(Part const& z, Part const& b, Reading reading) {
 }
 
 void Multigrid::cycle(std::size_t number, Reading reading) {
+    constexpr double over_relaxation = 1.1;
     auto& level = levels_[number];
     auto& mesh = *level.mesh;
     bool const is_gathered = level.mesh != level.outer;
@@ -141,7 +141,7 @@ void Multigrid::cycle(std::size_t number, Reading reading) {
                 b.array(),
                 {{colours.along[0], colours.along[1], colours.along[2]}, level.colour_count},
                 0,
-                reading == Reading::symmetric && !is_coarsest ? tune("OMEGA", 1.1) : 1,
+                reading == Reading::symmetric && !is_coarsest ? over_relaxation : 1,
                 true};
     int const passes = level.colour_count * (is_coarsest ? 1 : level.sweeps);
     Index valid = 0; // This many layers of the halo of z are up to date.

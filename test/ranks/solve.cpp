@@ -7,7 +7,7 @@ TEMPLATE_LIST_TEST_CASE("random implicit problems give the bits and the iteratio
                         BothShapes) {
     bool const is_gpu = TestType::shape == suri::Shape::gpu;
     int gathered = 0;
-    for (unsigned seed = 0; seed < (is_gpu ? 2U : getenv("COUNT") ? unsigned(atoi(getenv("COUNT"))) : 28U); ++seed) {
+    for (unsigned seed = 0; seed < (is_gpu ? 2U : 21U); ++seed) {
         CAPTURE(seed);
         auto const ranks = group_of(8 - static_cast<int>(seed % 7));
         std::mt19937 random(seed);

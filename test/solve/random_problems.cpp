@@ -19,7 +19,7 @@ void check_random_problems(unsigned count, suri::Index longest) {
 }
 
 TEST_CASE("random problems find their known solutions") {
-    check_random_problems<suri::AccDefault>(getenv("COUNT") ? unsigned(atoi(getenv("COUNT"))) : 120, 13);
+    check_random_problems<suri::AccDefault>(200, 13);
 #if !SURI_GPU_COMPILER
     check_random_problems<suri::AccFibers>(8, 7);
 #endif
