@@ -65,7 +65,8 @@ check() {
 sanitizer() {
     local status=0 tool program checks=()
     build cuda_tests || status=1
-    for program in cuda_{conformance,run_steps,run_reduce,solver_parts} jit/cuda_{jit,fused_kernel} autodiff/cuda_autodiff; do
+    for program in cuda_{conformance,run_steps,run_reduce,solver_parts} jit/cuda_{jit,fused_kernel} autodiff/cuda_autodiff \
+        solve/cuda_solve; do
         for tool in memcheck initcheck racecheck; do
             [[ $tool != racecheck || $program == *fused* ]] || continue
             check "$tool" "$program" &

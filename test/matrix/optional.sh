@@ -21,6 +21,7 @@ dependencies=(
     'catch2|leaving out the tests, since Catch2|catch2'
     'benchmark|leaving out the benchmarks|libbenchmark-dev'
     'openblas|leaving out the DGEMM|libopenblas-openmp-dev'
+    'hypre|leaving out the comparisons with hypre|libhypre-dev'
 )
 export PATH=/opt/cuda/bin:$PATH
 
@@ -68,7 +69,7 @@ echo "== all missing"
 works
 for dependency in "${dependencies[@]}"; do
     IFS='|' read -r name phrase _ <<<"$dependency"
-    [[ $name == openblas ]] || says /project.log "$phrase"
+    [[ $name == openblas || $name == hypre ]] || says /project.log "$phrase"
 done
 
 echo "== only the tests' and the examples' own packages"

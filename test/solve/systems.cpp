@@ -10,10 +10,10 @@ struct Flow {
 };
 
 struct Stokes {
-    template <class V, class P>
-    SURI_FN constexpr auto operator()(Flow<V, P> flow, auto force) const {
+    SURI_FN constexpr auto operator()(auto flow, auto force) const {
         auto const momentum = laplace(flow.velocity) - grad(flow.pressure) + force;
-        return Flow<decltype(momentum), decltype(div(flow.velocity))>{momentum, div(flow.velocity)};
+        auto const mass = div(flow.velocity);
+        return Flow<decltype(momentum), decltype(mass)>{momentum, mass};
     }
 };
 
