@@ -38,8 +38,8 @@ Band Banded::allocate(Mesh const& on, Diagonals& diagonals) const {
     Index const count = 2 * band.width + 1;
     for (Index nth = 0; nth < count; ++nth)
         diagonals.parts.push_back(on.make_part("a band of solve"));
-    diagonals.pointers = Table<double*>(*on.grid, count, [&](Index nth) {
-        return diagonals.parts[static_cast<std::size_t>(std::clamp(nth, Index{0}, count - 1))].array().data;
+    diagonals.pointers = Table<Array>(*on.grid, count, [&](Index nth) {
+        return diagonals.parts[static_cast<std::size_t>(std::clamp(nth, Index{0}, count - 1))].array();
     });
     band.diagonals = diagonals.pointers.data();
     band.pitches = diagonals.parts[0].array().pitches;

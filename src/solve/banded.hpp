@@ -34,7 +34,7 @@ public:
 private:
     struct Diagonals {
         std::vector<Part> parts;
-        Table<double*> pointers;
+        Table<Array> pointers;
     };
 
     Band allocate(Mesh const& on, Diagonals& diagonals) const;

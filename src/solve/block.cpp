@@ -72,6 +72,7 @@ Part Block::make_plain_part(std::string_view name) const {
 Couplings Block::couplings() {
     auto const& field = *unknown.field;
     std::vector<Entry> entries;
+    entries.reserve(coefficients_.size());
     for (auto const& coefficient : coefficients_)
         entries.push_back({Part{coefficient.values}.array(), coefficient.offset});
     entries_ = copy_to_device(*mesh->grid, entries, "the derivatives of", field.name);

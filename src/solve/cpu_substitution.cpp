@@ -6,27 +6,27 @@
 namespace suri::detail::solver {
 namespace {
 
-constexpr int side = Doubles::width;
+constexpr int tile_size = Doubles::width;
 
 struct Tile {
-    /// Loads from `side` rows. Each pack then has one number from every row.
+    /// Loads from `tile_size` rows. Each pack then has one number from every row.
     SURI_FN static Tile of_rows(double const* from, Index pitch) {
         Tile tile;
 #pragma GCC unroll 8
-        for (int row = 0; row < side; ++row)
+        for (int row = 0; row < tile_size; ++row)
             tile.packs[row] = Doubles::load(from + row * pitch);
         tile.transpose();
         return tile;
     }
 
     /// Swaps ever smaller blocks across the diagonal.
-    template <int Block = side / 2>
+    template <int Block = tile_size / 2>
     SURI_FN void transpose() {
         if constexpr (Block > 0) {
 #pragma GCC unroll 8
-            for (int row = 0; row < side; ++row)
+            for (int row = 0; row < tile_size; ++row)
                 if ((row & Block) == 0)
-                    swap_blocks<Block>(packs[row], packs[row + Block], std::make_integer_sequence<int, side>{});
+                    swap_blocks<Block>(packs[row], packs[row + Block], std::make_integer_sequence<int, tile_size>{});
             transpose<Block / 2>();
         }
     }
@@ -39,19 +39,19 @@ struct Tile {
         lower = Doubles(typename Doubles::Lanes{((Lane & Block) == 0 ? a[Lane | Block] : b[Lane])...});
     }
 
-    Doubles packs[side];
+    Doubles packs[tile_size];
 };
 
 /// Solves the rows from j on, one for each lane, with the same operations as `Substitute` has.
 template <bool RowsAreAlike>
 void substitute_rows(Substitute const& kernel, Index j, Index k, Upcoming const& upcoming) {
     Index const length = kernel.band.length;
-    double* const between = scratch_of_this_thread<Tile>(round_up(length, Index{side}) * side);
+    double* const between = scratch_of_this_thread<Tile>(round_up(length, Index{tile_size}) * tile_size);
     auto const factors = [pitch = kernel.band.pitches[1]](double const* from) SURI_ALWAYS_INLINE {
         Tile tile;
         if constexpr (RowsAreAlike) {
 #pragma GCC unroll 8
-            for (int nth = 0; nth < side; ++nth)
+            for (int nth = 0; nth < tile_size; ++nth)
                 tile.packs[nth] = from[nth];
         } else {
             tile = Tile::of_rows(from, pitch);
@@ -64,17 +64,17 @@ void substitute_rows(Substitute const& kernel, Index j, Index k, Upcoming const&
     Doubles last = 0;
     Index fetched = 0;
     auto const fetch_some = [&]() SURI_ALWAYS_INLINE {
-        for (Index const end = fetched + side * side / 2; fetched < end; fetched += 8)
+        for (Index const end = fetched + tile_size * tile_size / 2; fetched < end; fetched += 8)
             upcoming.fetch(fetched);
     };
-    for (Index first = 0; first < length; first += side) {
+    for (Index first = 0; first < length; first += tile_size) {
         fetch_some();
         auto const given = Tile::of_rows(right + first, pitch_of_b);
         auto const of_last = factors(lower + first);
 #pragma GCC unroll 8
-        for (int nth = 0; nth < side; ++nth) {
+        for (int nth = 0; nth < tile_size; ++nth) {
             last = first + nth == 0 ? given.packs[0] : mul_add(-of_last.packs[nth], last, given.packs[nth]);
-            last.store(between + (first + nth) * side);
+            last.store(between + (first + nth) * tile_size);
         }
     }
 
@@ -82,20 +82,21 @@ void substitute_rows(Substitute const& kernel, Index j, Index k, Upcoming const&
     double const* const inverse = kernel.factor_of(j, k, 0, 0);
     double const* const upper = kernel.factor_of(j, k, 0, 1);
     Index const pitch_of_z = kernel.z.pitches[1];
-    for (Index first = (length - 1) / side * side; first >= 0; first -= side) {
+    for (Index first = (length - 1) / tile_size * tile_size; first >= 0; first -= tile_size) {
         fetch_some();
         auto const inverses = factors(inverse + first);
         auto const of_last = factors(upper + first);
         Tile tile;
 #pragma GCC unroll 8
-        for (int nth = side - 1; nth >= 0; --nth) {
-            auto const own = Doubles::load(between + (first + nth) * side) * inverses.packs[nth];
+        for (int nth = tile_size - 1; nth >= 0; --nth) {
+            auto const own = Doubles::load(between + (first + nth) * tile_size) * inverses.packs[nth];
             tile.packs[nth] = last = first + nth + 1 >= length ? own : mul_add(-of_last.packs[nth], last, own);
         }
         tile.transpose();
 #pragma GCC unroll 8
-        for (int row = 0; row < side; ++row)
-            tile.packs[row].store(to + first + row * pitch_of_z, 0, static_cast<int>(lesser(length - first, side)));
+        for (int row = 0; row < tile_size; ++row)
+            tile.packs[row].store(to + first + row * pitch_of_z, 0,
+                                  static_cast<int>(lesser(length - first, tile_size)));
     }
 }
 
@@ -108,7 +109,7 @@ void sweep_rows(Substitute const& kernel, Box<3> const& box, CpuSums& sums, Upco
     bool const takes_tiles = band.width == 1 && !band.is_periodic && !kernel.is_transposed;
     for (Index k = box.lo[2]; k < box.hi[2]; ++k) {
         Index j = box.lo[1];
-        for (; takes_tiles && j + side <= box.hi[1]; j += side)
+        for (; takes_tiles && j + tile_size <= box.hi[1]; j += tile_size)
             (band.pitches[1] == 0 ? substitute_rows<true> : substitute_rows<false>)(kernel, j, k, upcoming);
         for (; j < box.hi[1]; ++j)
             kernel(j, k, OnePoint<CpuSums>{0, sums});

@@ -15,6 +15,7 @@ using autodiff::Quantity;
 
 std::vector<Quantity> unknowns_of(StageState const& residual, std::size_t count) {
     std::vector<Quantity> all;
+    all.reserve(count);
     for (std::size_t nth = 0; nth < count; ++nth)
         all.push_back({residual.arguments[count + nth].field});
     return all;
@@ -107,11 +108,11 @@ LinearSystem::Derived LinearSystem::derive(bool transposes) const {
 }
 
 Plan const& LinearSystem::provide_transpose() {
-    if (!derived_[1]) {
+    if (!derived_[1].plan) {
         derived_[1] = derive(true);
         built_for_.reset(); // The user's step has no transpose, so multigrid must stand in for it.
     }
-    return *derived_[1]->plan;
+    return *derived_[1].plan;
 }
 
 std::vector<double> LinearSystem::stamp() const {
@@ -157,7 +158,7 @@ bool LinearSystem::build() {
     }
     for (auto& block : blocks)
         block.complete(is_symmetric_ || block.traits.is_symmetric,
-                       uses_multigrid() || (kind_ == Kind::step && derived_[1]));
+                       uses_multigrid() || (kind_ == Kind::step && derived_[1].plan));
     return true;
 }
 
@@ -284,8 +285,9 @@ void LinearSystem::precondition(Vector const& z, Vector const& r) {
 }
 
 void LinearSystem::multiply_by_stages(Vector const& to, Vector const& from) {
-    auto& slot = derived_[is_transposed ? 1 : 0];
-    auto const& derived = slot ? *slot : slot.emplace(derive(is_transposed));
+    auto& derived = derived_[is_transposed ? 1 : 0];
+    if (!derived.plan)
+        derived = derive(is_transposed);
     Scaling const of_rows{1, true, &Block::weights};
     if (is_transposed) // An adjoint adds to its result.
         clear(derived.to);

@@ -114,7 +114,7 @@ private:
     int mean_place_; ///< The sums for a mean lie here, after those of the Krylov methods.
     Executor for_tables_;
     Shared<Plan> coefficients_;
-    std::optional<Derived> derived_[2]; ///< The second is the transpose.
+    Derived derived_[2]; ///< The second is the transpose.
     Vector users_residuals_;
     Vector users_corrections_;
     std::deque<Vector> vectors_;

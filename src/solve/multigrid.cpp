@@ -37,9 +37,12 @@ Multigrid::Multigrid(Shared<Mesh> const& mesh, Shared<MatrixStore> const& finest
     for (auto const& joinings : plan_levels(cells)) {
         auto const nested = join(levels_.back(), joinings);
         LevelCells const coarse{joinings[0].coarse, joinings[1].coarse, joinings[2].coarse};
-        levels_.push_back({nested, Shared<MatrixStore>(std::in_place, nested, coarse, for_tables, false),
-                           nested->make_part("a correction of solve"), nested->make_part("a residual of solve")});
-        settle(levels_.back(), coarse, for_tables);
+        auto& level = levels_.emplace_back();
+        level.outer = nested;
+        level.outer_store = Shared<MatrixStore>(std::in_place, nested, coarse, for_tables, false);
+        level.outer_z = nested->make_part("a correction of solve");
+        level.outer_b = nested->make_part("a residual of solve");
+        settle(level, coarse, for_tables);
     }
 }
 

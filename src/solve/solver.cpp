@@ -134,9 +134,8 @@ Solver::Failure Solver::refine(double norm) {
         if (is_incompatible(norm))
             reject({"the problem is singular, since adding a constant to \"", system.unknowns[0].field->name,
                     "\" changes nothing, and its right side is incompatible: the residual's mean alone is ",
-                    briefly(incompatible_ / reference_),
-                    " of the norm for a zero guess; make the sources and the flux through the walls add up to zero, or "
-                    "set remove_mean"});
+                    briefly(incompatible_ / reference_), " of the norm for a zero guess; ",
+                    "make the sources and the flux through the walls add up to zero, or set remove_mean"});
         Index const left = options_.limit - (std::ssize(norms_) - 1);
         if (left == 0)
             return Failure::limit;

@@ -17,12 +17,15 @@ struct Band {
         return !is_periodic ? index : 2 * index < length ? 2 * index : 2 * (length - 1 - index) + 1;
     }
 
+    /// Choosing member by member keeps a GPU from copying its kernel's arguments to memory.
+    SURI_FN Index along(Vec<3> const& v) const { return axis == 0 ? v[0] : axis == 1 ? v[1] : v[2]; }
+
     /// Returns an entry of the row at `place`, `by` places from the diagonal, for the column at this offset.
     SURI_FN double* entry(Index column, Index place, Index by) const {
-        return diagonals[width + by] + column + index_at(place) * pitches[axis];
+        return diagonals[width + by].data + column + index_at(place) * along(pitches);
     }
 
-    double* const* diagonals;
+    Array const* diagonals;
     Vec<3> pitches; ///< These are zero along the axes where all columns are alike.
     Index length;
     Index width;
@@ -155,7 +158,7 @@ struct Substitute : RowKernel {
     }
 
     SURI_FN double* in(Array const& array, Index j, Index k, Index place) const {
-        return array.row(j, k) + band.index_at(place) * array.pitches[band.axis];
+        return array.row(j, k) + band.index_at(place) * band.along(array.pitches);
     }
 
     SURI_FN double const* factor_of(Index j, Index k, Index place, Index by) const {
