@@ -13,9 +13,9 @@ public:
     Activity(std::vector<TracedStage> const& stages, std::vector<Quantity> const& inputs);
 
     /// Makes a quantity active that none of the stages has.
- void include(Quantity const& quantity) { active_.insert(quantity.identity()); }
+    void include(Quantity const& quantity) { active_.insert(quantity.identity()); }
 
-/// Makes a quantity inactive unless one of these outputs depends on it.
+    /// Makes a quantity inactive unless one of these outputs depends on it.
     void keep_sources_of(std::vector<Quantity> const& outputs);
 
     bool operator()(Quantity const& quantity) const { return active_.contains(quantity.identity()); }

@@ -11,6 +11,7 @@ namespace suri::detail::autodiff {
 std::vector<Stages> adjoints_of(Shared<DifferentiationContext> const& context, std::set<Action const*> const& fed);
 
 /// Returns the adjoint of one stage, without the stages that collect partial sums.
-Stages adjoint_of(Shared<DifferentiationContext> const& context, TracedStage& traced, std::set<Action const*> const& fed);
+Stages adjoint_of(Shared<DifferentiationContext> const& context, TracedStage& traced,
+                  std::set<Action const*> const& fed);
 
 } // namespace suri::detail::autodiff

@@ -97,20 +97,20 @@ void add_tangent_of_points(DifferentiationContext& context, TracedStage& traced,
 } // namespace
 
 Stages tangent_of(Shared<DifferentiationContext> const& context, TracedStage& traced) {
- Stages stages;
-        auto const& stage = *traced.stage;
-        if (auto const given = context->stages_from_rule(context, stage))
-            extend(stages, *given);
-        else if (stage.kind == StageState::Kind::source || stage.kind == StageState::Kind::receivers)
-            add_tangent_of_points(*context, traced, stages);
-        else if (stage.kind == StageState::Kind::rotation && traced.groups.empty())
-            extend(stages, context->rotation_of(stage));
-        else if (stage.attachments.get<ColumnOperation>() && traced.groups.empty())
-            add_tangent_of_columns(*context, stage, stages);
-        else
-            for (auto& group : traced.groups)
-                add_tangent(*context, stage, group, stages);
- return stages;
+    Stages stages;
+    auto const& stage = *traced.stage;
+    if (auto const given = context->stages_from_rule(context, stage))
+        extend(stages, *given);
+    else if (stage.kind == StageState::Kind::source || stage.kind == StageState::Kind::receivers)
+        add_tangent_of_points(*context, traced, stages);
+    else if (stage.kind == StageState::Kind::rotation && traced.groups.empty())
+        extend(stages, context->rotation_of(stage));
+    else if (stage.attachments.get<ColumnOperation>() && traced.groups.empty())
+        add_tangent_of_columns(*context, stage, stages);
+    else
+        for (auto& group : traced.groups)
+            add_tangent(*context, stage, group, stages);
+    return stages;
 }
 
 Linearisation make_tangent(BackendTable const& backend_table, Traceable const& part,

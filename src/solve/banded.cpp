@@ -48,7 +48,7 @@ Band Banded::allocate(Mesh const& on, Diagonals& diagonals) const {
     return band;
 }
 
-Box<3> Banded::feet(Box<3> box) const {
+Box<3> Banded::first_layer(Box<3> box) const {
     box.hi[band_.axis] = box.empty() ? 0 : 1;
     return box;
 }
@@ -56,11 +56,13 @@ Box<3> Banded::feet(Box<3> box) const {
 Banded::Outcome Banded::factorise(Couplings const& couplings) {
     auto& executor = assembled_on_->executor;
     executor.run(AssembleBand{{}, assembled_band_, couplings}, assembled_on_->own());
-    if (executor.take_sums()[0] > 0)
+    auto const faults = executor.take_sums();
+    is_exact = faults[AssembleBand::inexact] == 0;
+    if (faults[AssembleBand::non_finite] > 0)
         return Outcome::not_finite;
     for (std::size_t nth = 0; nth < assembled_.parts.size(); ++nth)
         gather_(factors_.parts[nth], assembled_.parts[nth]);
-    executor.run(FactoriseBand{{}, band_}, feet(factorised_on_->own()));
+    executor.run(FactoriseBand{{}, band_}, first_layer(factorised_on_->own()));
     auto const sums = executor.take_sums();
     condition = std::pow(sums[FactoriseBand::conditions], 1.0 / FactoriseBand::power);
     return sums[FactoriseBand::vanished] > 0 ? Outcome::singular : Outcome::factorised;
@@ -68,9 +70,9 @@ Banded::Outcome Banded::factorise(Couplings const& couplings) {
 
 void Banded::apply(Part const& z, Part const& b, bool is_transposed) {
     if (has_whole_columns())
-        return mesh_->executor.run(substitution(z.array(), b.array(), is_transposed), feet(mesh_->own()));
+        return mesh_->executor.run(substitution(z.array(), b.array(), is_transposed), first_layer(mesh_->own()));
     gather_(gathered_, b);
-    whole_->executor.run(substitution(gathered_.array(), gathered_.array(), is_transposed), feet(whole_->own()));
+    whole_->executor.run(substitution(gathered_.array(), gathered_.array(), is_transposed), first_layer(whole_->own()));
     scatter_(z, gathered_);
 }
 

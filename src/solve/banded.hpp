@@ -19,16 +19,18 @@ public:
     /// `z` may be `b`.
     void apply(Part const& z, Part const& b, bool is_transposed);
 
-    /// Returns the kernel that does the same for whole columns. It runs over `feet` of them.
+    /// Returns the kernel that does the same for whole columns. It runs over the `first_layer` of their box.
     Substitute substitution(Array const& z, Array const& b, bool is_transposed) const {
         return {{}, z, band_, b, is_transposed};
     }
-    Box<3> feet(Box<3> box) const;
+    Box<3> first_layer(Box<3> box) const;
 
     /// Returns the factors that differ from point to point.
     std::vector<Part> varying_factors() const { return assembled_on_ == mesh_ ? factors_.parts : std::vector<Part>(); }
 
+    Index width() const { return band_.width; }
     bool has_whole_columns() const { return whole_ == mesh_; }
+    bool is_exact = true; ///< This says that the band holds all of the matrix.
     double condition = 0; ///< This bounds the condition number of every column, and is infinite if no bound is known.
 
 private:

@@ -11,7 +11,7 @@ namespace {
 
 constexpr Index uncoupled = 1000; ///< This is the weakness of an axis that has no coupling.
 
-Vec<3> covered_rings(GridState const& grid, Box<3> const& region) {
+Vec<3> periodic_axes_of(GridState const& grid, Box<3> const& region) {
     Vec<3> periodic;
     for (int axis = 0; axis < 3; ++axis)
         periodic[axis] = grid.axes[axis].periodic && region.extents()[axis] == grid.axes[axis].cells ? 1 : 0;
@@ -25,7 +25,7 @@ Block::Block(Executor& executor, Executor& for_tables, FieldPart const& its_unkn
     : for_tables_(for_tables), region_(its_unknown.region), coefficients_(coefficients) {
     auto const& grid = *its_unknown->grid;
     auto const own = intersection(region_, its_unknown->held());
-    mesh = Shared<Mesh>(std::in_place, executor, region_.extents(), covered_rings(grid, region_),
+    mesh = Shared<Mesh>(std::in_place, executor, region_.extents(), periodic_axes_of(grid, region_),
                         Box<3>{own.lo - region_.lo, own.hi - region_.lo});
     unknown = part_of(its_unknown);
     residual = part_of(its_residual);
@@ -80,7 +80,7 @@ Couplings Block::couplings() {
                    static_cast<int>(entries.size()),
                    {},
                    region_,
-                   covered_rings(*field.grid, region_)};
+                   periodic_axes_of(*field.grid, region_)};
     for (int axis = 0; axis < 3; ++axis) {
         made.axes[axis] = global_axis(field, axis);
         if (auto const& weights = field.wall_weights[axis]; weights && weights->on_device)

@@ -82,9 +82,8 @@ private:
     bool is_weighted_ = false;
 
     Shared<MatrixStore> store_;
-    /// The diffusivity of each axis is 2^(-n/2) times the greatest, roughly. `multigrid` was made for the second.
-    Vec<3> weakness_;
-    Vec<3> planned_weakness_;
+    Vec<3> weakness_;         ///< An axis with the entry n has about 2^(-n/2) times the greatest diffusivity.
+    Vec<3> planned_weakness_; ///< The levels of `multigrid` were chosen for this.
 };
 
 } // namespace suri::detail::solver

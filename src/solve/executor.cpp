@@ -72,7 +72,6 @@ void Executor::sweep_skewed(std::vector<Box<3>> const& boxes, CpuSums& sums) con
 
 // Each thread first takes a trapezoid, which narrows from pass to pass. Then each takes the wedge below its trapezoid.
 void Executor::flush() {
-    constexpr Index points_for_a_thread = 16384;
     if (waiting_.empty())
         return;
     Box<3> all;
@@ -108,6 +107,11 @@ void Executor::flush() {
     if (!is_alone && threads > 1)
         on_threads(kernels(), grid(), threads - 1, [&](Index thread) { sweep(thread + 1, true); });
     waiting_.clear();
+}
+
+void Executor::abandon() {
+    waiting_.clear();
+    totals_.clear();
 }
 
 void Executor::end_sums(int place) {

@@ -7,6 +7,8 @@
 
 namespace suri::detail::solver {
 
+inline constexpr Index points_for_a_thread = 16384; ///< Less work is not worth a thread.
+
 /// A CPU collects successive kernels, and runs them together in skewed tiles, so that each finds its data in cache.
 class Executor {
 public:
@@ -41,6 +43,9 @@ public:
 
     /// Runs the kernels that wait. This must precede any other use of their arrays.
     void flush();
+
+    /// Drops the kernels that wait and the sums that have begun, after an exception.
+    void abandon();
 
     /// Ends the sums of the kernels since the last call, and stores them from this place on. All ranks call it.
     void end_sums(int place);

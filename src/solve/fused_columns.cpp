@@ -42,7 +42,7 @@ public:
                 solve_at_once(slab);
             else
                 solve_in_pieces(slab);
-            // What is not finite spreads to the foot of its column.
+            // What is not finite spreads to the first point of its column.
             for (Index j = slab.lo[1]; j < (axis_ == 1 ? 1 : slab.hi[1]); ++j)
                 for (Index i = slab.lo[0]; i < (axis_ == 0 ? 1 : slab.hi[0]); ++i)
                     is_finite_ &= is_finite(kernel_.z[{i, j, slab.lo[2]}]);
@@ -92,9 +92,9 @@ private:
     void solve_at_once(Box<3> const& slab) {
         clear(slab);
         kernel_.b = compute_residual(slab, box_.lo);
-        auto feet = slab;
-        feet.hi[axis_] = 1;
-        sweep_rows(kernel_, feet, sums_, rows_at(slab.hi[1], slab.lo[2]));
+        auto first_layer = slab;
+        first_layer.hi[axis_] = 1;
+        sweep_rows(kernel_, first_layer, sums_, rows_at(slab.hi[1], slab.lo[2]));
     }
 
     /// The stencil reads the pieces on either side of its own, so those must be zero while it runs.
@@ -147,9 +147,11 @@ private:
 
 bool FusedColumns::suits(LinearSystem const& system, StageState const& residual) {
     auto const& unknown = *system.unknowns[0].field;
-    return !system.executor.is_gpu() && system.blocks[0].banded->has_whole_columns() &&
-           unknown.type == ElementType::float64 && residual.grid->wraps == 0 && !unknown.support &&
-           !residual.writes_profiles && residual.cached == 0;
+    // Clearing a region would not refill a ghost that is fitted to points on both sides of the region's end.
+    bool const cuts_a_fit = unknown.has_fitted_walls() && residual.box != unknown.owned();
+    return !cuts_a_fit && system.blocks[0].banded->width() > 0 && !system.executor.is_gpu() &&
+           system.blocks[0].banded->has_whole_columns() && unknown.type == ElementType::float64 &&
+           residual.grid->wraps == 0 && !unknown.support && !residual.writes_profiles && residual.cached == 0;
 }
 
 FusedColumns::FusedColumns(LinearSystem& system, Shared<StageState> const& residual)
@@ -166,7 +168,6 @@ FusedColumns::FusedColumns(LinearSystem& system, Shared<StageState> const& resid
 }
 
 bool FusedColumns::solve() {
-    constexpr Index points_for_a_thread = 16384;
     system_.run(*fills_);
     auto const& block = system_.blocks[0];
     auto const own = block.mesh->own();

@@ -188,7 +188,7 @@ private:
 
 } // namespace
 
-double iterate(stencil::Method method, LinearSystem& system, KrylovTask const& task) {
+double run_krylov(stencil::Method method, LinearSystem& system, KrylovTask const& task) {
     Krylov krylov(system, task);
     return method == stencil::Method::conjugate_gradients ? krylov.conjugate_gradients()
            : method == stencil::Method::bicgstab          ? krylov.bicgstab()

@@ -6,8 +6,8 @@
 namespace suri::detail::solver {
 
 struct KrylovTask {
-    Vector const& x;     ///< The method adds the solution to this.
-    double norm;         ///< This is the norm of the right side, which is the system's vector 0. The method changes that.
+    Vector const& x; ///< The method adds the solution to this.
+    double norm;     ///< This is the norm of the right side, which is the system's vector 0. The method changes that.
     double target;
     Index limit;
     int restart;
@@ -15,6 +15,6 @@ struct KrylovTask {
 };
 
 /// Returns the norm that is left. It is above the target if the limit was reached, or if the method has broken down.
-double iterate(stencil::Method method, LinearSystem& system, KrylovTask const& task);
+double run_krylov(stencil::Method method, LinearSystem& system, KrylovTask const& task);
 
 } // namespace suri::detail::solver

@@ -8,9 +8,9 @@ namespace suri::detail::solver {
 using stencil::Method;
 
 Method LinearSolver::first_method() const {
-    if (options_.method != Method::automatic && (options_.method != Method::direct || system_.is_banded()))
+    if (options_.method != Method::automatic && (options_.method != Method::direct || system_.is_direct()))
         return options_.method;
-    if (system_.is_banded() && system_.may_be_direct())
+    if (system_.is_direct())
         return Method::direct;
     if (system_.blocks.size() > 1 || system_.users_step || system_.is_banded())
         return Method::gmres;
@@ -57,7 +57,8 @@ double LinearSolver::solve(Method method, Vector const& x, double norm, double t
     }
     // Below this, the residual that a method keeps has nothing more to do with the true one.
     constexpr double most_reduction = 1e-13;
-    norm = iterate(method, system_, {x, norm, greater(target, most_reduction * norm), limit, options_.restart, norms});
+    norm =
+        run_krylov(method, system_, {x, norm, greater(target, most_reduction * norm), limit, options_.restart, norms});
     if (system_.is_singular())
         system_.remove_mean(x);
     if (system_.eliminates_isolated() && system_.is_transposed) {

@@ -28,13 +28,14 @@ public:
     Vector const& vector(std::size_t number);
     Vector make_plain_vector(std::string_view name) const;
 
-    /// Sets `to` to `factor` times `from`, plus `base` unless that is empty. Each row is also multiplied by its sign
-    /// and its weight if the flags say so.
+    /// Multiplies each row by a factor, by one of its block's weights, and perhaps by its block's sign.
     struct Scaling {
         double factor = 1;
         bool by_sign = false;
         Weights (Block::*weights)() const = &Block::ones;
     };
+
+    /// Sets `to` to `from` with this scaling, plus `base` unless that is empty.
     void convert(Vector const& to, Scaling const& scaling, Vector const& from, Vector const& base = {});
 
     void clear(Vector const& x);
@@ -64,6 +65,7 @@ public:
         return blocks.size() == 1 && blocks[0].traits.is_singular && !jacobian.couples_at_walls;
     }
     bool is_banded() const { return is_banded_; }
+    bool is_direct() const { return is_banded_ && may_be_direct() && blocks[0].banded->is_exact; }
     /// Says whether a banded solve would be tried, and would be exact.
     bool may_be_direct() const { return may_be_banded() && !jacobian.couples_at_walls; }
     bool is_symmetric() const { return is_symmetric_; }

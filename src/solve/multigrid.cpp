@@ -35,7 +35,7 @@ Multigrid::Multigrid(Shared<Mesh> const& mesh, Shared<MatrixStore> const& finest
     levels_.push_back({mesh, finest});
     settle(levels_.back(), cells, for_tables);
     for (auto const& joinings : plan_levels(cells)) {
-        auto const nested = join(levels_.back(), joinings);
+        auto const nested = coarser_mesh(levels_.back(), joinings);
         LevelCells const coarse{joinings[0].coarse, joinings[1].coarse, joinings[2].coarse};
         auto& level = levels_.emplace_back();
         level.outer = nested;
@@ -62,11 +62,11 @@ void Multigrid::settle(Level& level, LevelCells const& cells, Executor* for_tabl
     auto const& mesh = *level.mesh;
 
     // Two colours cannot alternate all the way round a periodic axis of odd length.
-    auto const is_odd_ring = [&](int axis) { return mesh.periodic()[axis] != 0 && mesh.cells()[axis] % 2 == 1; };
-    level.colour_count = is_odd_ring(0) || is_odd_ring(1) || is_odd_ring(2) ? 3 : 2;
+    auto const has_odd_period = [&](int axis) { return mesh.periodic()[axis] != 0 && mesh.cells()[axis] % 2 == 1; };
+    level.colour_count = has_odd_period(0) || has_odd_period(1) || has_odd_period(2) ? 3 : 2;
     level.colours = AxisTables(*mesh.grid, [&](int axis, Index i) {
         i = mesh.inside(axis, i);
-        return is_odd_ring(axis) && i + 1 == mesh.cells()[axis] ? 2 : i % 2;
+        return has_odd_period(axis) && i + 1 == mesh.cells()[axis] ? 2 : i % 2;
     });
 
     // A correction that is constant in each coarse cell needs more smoothing on the coarser levels, where it is cheap.
@@ -81,7 +81,7 @@ void Multigrid::settle(Level& level, LevelCells const& cells, Executor* for_tabl
 }
 
 // A coarse cell belongs to the rank that has its last member.
-Shared<Mesh> Multigrid::join(Level& level, std::array<Joining, 3> const& joinings) {
+Shared<Mesh> Multigrid::coarser_mesh(Level& level, std::array<Joining, 3> const& joinings) {
     auto const& mesh = *level.mesh;
     Vec<3> cells;
     Box<3> own;
@@ -187,9 +187,9 @@ std::string Multigrid::describe() const {
     std::string text = "  levels:";
     for (auto const& level : levels_) {
         auto const& grid = *level.mesh->grid;
-        text += detail::join({" ", AnyVec{with_rank<4>(grid.cells()), levels_[0].mesh->grid->dimensions}});
+        text += join({" ", AnyVec{with_rank<4>(grid.cells()), levels_[0].mesh->grid->dimensions}});
         if (Index const ranks = product(grid.partition.parts); level.mesh != level.outer)
-            text += detail::join({" gathered on ", ranks, ranks == 1 ? " rank" : " ranks"});
+            text += join({" gathered on ", ranks, ranks == 1 ? " rank" : " ranks"});
         text += &level == &levels_.back() ? "\n" : ",";
     }
     return text;

@@ -8,7 +8,8 @@ namespace suri::detail::solver {
 class Multigrid {
 public:
     /// `finest` lies on `mesh`. `for_tables` is as for that matrix.
-    Multigrid(Shared<Mesh> const& mesh, Shared<MatrixStore> const& finest, LevelCells const& cells, Executor* for_tables);
+    Multigrid(Shared<Mesh> const& mesh, Shared<MatrixStore> const& finest, LevelCells const& cells,
+              Executor* for_tables);
 
     /// Builds the coarse matrices from the finest, whose halo must be up to date.
     void update();
@@ -47,7 +48,7 @@ private:
     };
 
     void settle(Level& level, LevelCells const& cells, Executor* for_tables) const;
-    static Shared<Mesh> join(Level& level, std::array<Joining, 3> const& joinings);
+    static Shared<Mesh> coarser_mesh(Level& level, std::array<Joining, 3> const& joinings);
     void cycle(std::size_t number, Reading reading);
 
     std::vector<Level> levels_;

@@ -45,8 +45,8 @@ Solver::Solver(BackendTable const& backend_table, Shared<StageState> const& its_
       options_(options), linear_(system, options_), plan_(plan_stages({its_residual})) {
     if (options.method == Method::direct && !system.may_be_direct())
         fail({"solve: \"", residual->name,
-              "\" cannot be solved directly; that needs one unknown that is coupled along one axis only, no wall "
-              "formula that reads it, and no preconditioner"});
+              "\" cannot be solved directly; that needs one unknown that is coupled along one axis only, no boundary "
+              "condition whose functor reads it, and no preconditioner"});
 }
 
 /// Computes the residual, and returns its norm.
@@ -70,13 +70,15 @@ void Solver::restore_guess() {
 void Solver::set_guess_aside() {
     for (auto const& block : system.blocks)
         block.mesh->add(CountNonZero{{}, block.unknown.values()});
-    guess_is_ = system.executor.take_sums()[0] == 0 ? Guess::zero : Guess::set_aside;
-    if (guess_is_ == Guess::zero)
+    if (system.executor.take_sums()[0] == 0) {
+        guess_is_ = Guess::zero;
         return;
+    }
     if (guess_.empty())
         guess_ = system.make_plain_vector("the first guess of solve");
     system.convert(guess_, {}, system.unknowns);
     system.clear(system.unknowns);
+    guess_is_ = Guess::set_aside;
     mark_written(system.unknowns);
 }
 
@@ -94,12 +96,12 @@ void Solver::linearise() {
                                           : "for that field's present values; start from another guess"});
 }
 
-/// Says whether rounding alone could explain a residual of this norm. It overwrites the residual.
-bool Solver::is_rounding_error(double norm) {
+/// Returns the norm up to which rounding alone could explain a residual. It overwrites the residual.
+double Solver::rounding_floor() {
     if (!magnitudes_)
         magnitudes_ = plan_stages({autodiff::magnitude_stage(backend_table_, residual)});
     system.run(*magnitudes_);
-    return norm <= 4 * (has_floats(*residual) ? FLT_EPSILON : DBL_EPSILON) * system.norm(system.residuals, false);
+    return 4 * (has_floats(*residual) ? FLT_EPSILON : DBL_EPSILON) * system.norm(system.residuals, false);
 }
 
 /// Makes the residual, which has this norm, the system's right side. Returns the norm of the part that can be removed.
@@ -110,7 +112,7 @@ double Solver::take_right_side(double norm) {
     if (incompatible_ == 0)
         return norm;
     norm = system.norm(system.vector(0));
-    if (options_.remove_mean || (is_incompatible(norm) && is_rounding_error(incompatible_)))
+    if (options_.remove_mean || (is_incompatible(norm) && incompatible_ <= rounding_floor()))
         incompatible_ = 0;
     return norm;
 }
@@ -212,7 +214,7 @@ bool Solver::solve_directly(bool keeps_guess) {
     linearise();
     bool const in_float = system.unknowns[0].field->type == ElementType::float32;
     double const estimate = (in_float ? FLT_EPSILON : 8 * DBL_EPSILON) * system.blocks[0].banded->condition;
-    if (!system.is_banded() || estimate > options_.tolerance)
+    if (!system.is_direct() || estimate > options_.tolerance)
         return false;
     char const* const what = "the residual of a zero guess";
     if (!keeps_guess && FusedColumns::suits(system, *residual)) {
@@ -233,20 +235,42 @@ bool Solver::solve_directly(bool keeps_guess) {
     return true;
 }
 
+/// A mean that is ignored must not loosen the tolerance, as far as its own rounding error allows.
+double Solver::reference_without_mean(double norm) {
+    if (!options_.remove_mean || !system.jacobian.is_linear || !std::isfinite(norm) || options_.tolerance == 0)
+        return norm;
+    linearise();
+    return lesser(greater(take_right_side(norm), 64 * DBL_EPSILON * norm / options_.tolerance), norm);
+}
+
+/// Zero solves the equations. Says whether they are known to have no other solution that the first guess would lead to.
+bool Solver::is_zero_the_solution() {
+    if (!system.jacobian.is_linear)
+        return false;
+    linearise();
+    return !system.is_singular() && (system.blocks.size() > 1 || !system.blocks[0].traits.has_empty_rows);
+}
+
 Solver::Failure Solver::iterate_from_guess() {
     set_guess_aside();
-    double norm = reference_ = evaluate();
-    if (guess_is_ != Guess::zero && (reference_ != 0 || !system.jacobian.is_linear)) {
+    double norm = evaluate();
+    reference_ = reference_without_mean(norm);
+    bool const has_reference = reference_ > 0 && std::isfinite(reference_);
+    double floor = 0;
+    if (guess_is_ != Guess::zero && (reference_ != 0 || !is_zero_the_solution())) {
         restore_guess();
+        // The first guess then stands in for zero. It may be a solution already, which no step could improve.
+        floor = has_reference ? 0 : rounding_floor();
         norm = evaluate();
     }
-    if (reference_ == 0 || !std::isfinite(reference_))
+    if (!has_reference)
         reference_ = norm > 0 && std::isfinite(norm) ? norm : 1;
     check_finite(norm, "the residual of the first guess");
     double points = 0;
     for (auto const& block : system.blocks)
         points += static_cast<double>(product(block.mesh->cells()));
-    goal_ = greater(options_.tolerance * reference_, options_.absolute_tolerance * std::sqrt(points));
+    goal_ = std::max({options_.tolerance * reference_, options_.absolute_tolerance * std::sqrt(points),
+                      std::isfinite(floor) ? floor : 0});
     norms_.push_back(norm);
     return norm <= goal_ ? Failure::none : system.jacobian.is_linear ? refine(norm) : newton(norm);
 }
@@ -261,14 +285,23 @@ void Solver::solve(bool keeps_guess) {
     methods_.clear();
     if (correction_.empty()) // A linear solve has no more use for the residual once it has begun.
         correction_ = system.jacobian.is_linear ? system.residuals : system.make_plain_vector("a correction of solve");
-    auto const failure = solve_directly(keeps_guess) ? Failure::none : iterate_from_guess();
-    system.executor.flush();
-    record(failure == Failure::none);
-    if (!last.converged && options_.must_converge)
-        reject({explain_failure(failure)});
+    try {
+        auto const failure = solve_directly(keeps_guess) ? Failure::none : iterate_from_guess();
+        system.executor.flush();
+        record(failure == Failure::none);
+        if (!last.converged && options_.must_converge)
+            reject({explain_failure(failure)});
+    } catch (...) { // The user's preconditioner may throw too.
+        system.executor.abandon();
+        restore_guess();
+        record(false);
+        throw;
+    }
 }
 
 void Solver::record(bool has_converged) {
+    if (norms_.empty())
+        norms_.push_back(std::nan(""));
     history.clear();
     for (double const norm : norms_)
         history.push_back(norm / reference_);
@@ -282,10 +315,13 @@ void Solver::solve_linearised(bool is_transposed, Vector const& to, Vector const
     LinearSystem::Scaling const of_rows{-1, true, &Block::weights};
     std::vector<double> norms;
     for (auto method = linear_.first_method();; method = linear_.method_after(method)) {
-        if (method == Method::automatic && options_.must_converge)
-            throw CommonError(
-                join({"stage \"solve of ", residual->name, "\": the ", is_transposed ? "adjoint" : "tangent",
-                      " equation has not converged; its residual's norm went ", describe_history(norms)}));
+        if (method == Method::automatic && options_.must_converge) {
+            restore_guess();
+            throw CommonError(join({"stage \"solve of ", residual->name, "\" in step ", residual->grid->step, ": the ",
+                                    is_transposed ? "adjoint" : "tangent", " equation has not converged; ",
+                                    "raise the limit, or fix any constant that the equations leave free",
+                                    "\nthe history of the residual: ", describe_history(norms)}));
+        }
         if (method == Method::automatic)
             break;
         system.convert(system.vector(0), is_transposed ? LinearSystem::Scaling{-1} : of_rows, from);
@@ -326,39 +362,43 @@ void Solver::check_finite(double norm, char const* what) {
 
     reject({what, " is not finite, ",
             culprit.empty() ? "though its arguments are; look for a division by zero, a "
-                              "function outside its domain, or values beyond 1e150"
+                              "function outside its domain, or values beyond 1e150, also among the ghosts beyond a wall"
                             : "since " + culprit});
 }
 
 void Solver::reject(Pieces cause) {
-    restore_guess();
-    if (norms_.empty())
-        norms_.push_back(std::nan(""));
     record(false);
     throw CommonError(join({"stage \"solve of ", residual->name, "\" in step ", residual->grid->step, ": ", join(cause),
                             "\nthe history of the relative residual: ", describe_history(history)}));
 }
 
-std::string Solver::explain_failure(Failure failure) const {
+std::string Solver::explain_failure(Failure failure) {
     bool const is_linear = system.jacobian.is_linear;
-    auto const& traits = system.blocks[0].traits;
-    auto const& name = system.unknowns[0].field->name;
-    auto text = join({is_linear ? LinearSolver::name_of(methods_.empty() ? linear_.first_method() : methods_.back())
-                                : "Newton's method",
+    auto const first = methods_.empty() ? linear_.first_method() : methods_.front();
+    auto text = join({is_linear ? LinearSolver::name_of(first) : "Newton's method",
+                      is_linear && !methods_.empty() && methods_.back() != first ? ", and then GMRES," : "",
                       " did not converge: the residual is ", briefly(last.residual), " after ", last.iterations,
                       last.iterations == 1 ? " iteration" : " iterations", ", and the tolerance is ",
                       options_.tolerance, "; "});
-    if (system.is_singular())
-        text += join({"the problem is singular, so its right side may be incompatible; "});
-    if (system.blocks.size() == 1 && traits.has_empty_rows)
-        text += join({"at some points, the residual does not depend on \"", name, "\"; "});
-    if (failure == Failure::limit)
-        return text + (is_linear ? "raise the limit" : "raise newton_limit") + ", or set must_converge to false";
-    if (last.residual < (has_floats(*residual) ? 1e-2 : 1e-7))
-        return text + join({"it no longer falls, probably because of rounding; raise the tolerance",
+    if (double const floor = rounding_floor(); norms_.back() <= floor)
+        return text + join({"rounding errors in the equation's terms reach ", briefly(floor / reference_),
+                            ", so raise the tolerance, or give all points' equations terms of like size",
                             has_floats(*residual) ? ", or use fields of doubles" : ""});
-    return text + (is_linear ? "it no longer falls, so the equations may be singular, and have no solution"
-                             : "no step lowers it, so start from a better guess, if there is a solution");
+    for (auto const& block : system.blocks) {
+        auto const& name = block.unknown.field->name;
+        if (system.blocks.size() > 1 && block.traits.has_only_empty_rows)
+            text += join({"the residual for \"", name,
+                          "\" lacks that unknown, so check the residuals' order, or give a preconditioner; "});
+        else if (system.blocks.size() == 1 && block.traits.has_empty_rows)
+            text += join({"at some points the residual does not depend on \"", name, "\", so it must be zero there, ",
+                          "and the sources must add up to zero in each region that those points cut off; "});
+    }
+    if (failure == Failure::limit && norms_.back() < norms_.front())
+        return text + (is_linear ? "raise the limit" : "raise newton_limit") + ", or set must_converge to false";
+    if (is_linear)
+        return text + "it no longer falls, so the equations may have no solution";
+    return text + (system.is_singular() ? "its Jacobian is singular, and " : "") +
+           "no step lowers it, so start from a better guess, if there is a solution";
 }
 
 std::string Solver::describe() const {
@@ -368,7 +408,8 @@ std::string Solver::describe() const {
     text += system.jacobian.is_linear
                 ? "; the residual is linear\n  method: "
                 : "; the residual is nonlinear\n  method: Newton's, with a line search, and in each step ";
-    bool const is_open = !system.is_updated() && options_.method == Method::automatic;
+    bool const is_open =
+        !system.is_updated() && (options_.method == Method::automatic || options_.method == Method::direct);
     auto const method = is_open && system.may_be_direct() ? Method::direct : linear_.first_method();
     if (method == Method::direct)
         text += join({"a direct banded solve along ", axis_name(system.blocks[0].band_axis()), "\n"});

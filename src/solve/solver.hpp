@@ -38,10 +38,12 @@ private:
     void set_guess_aside();
     void linearise();
     double take_right_side(double norm);
-    bool is_rounding_error(double norm);
+    double rounding_floor();
+    double reference_without_mean(double norm);
     bool is_incompatible(double removable) const;
     void move_unknown(double length);
     bool solve_directly(bool keeps_guess);
+    bool is_zero_the_solution();
     Failure iterate_from_guess();
     Failure refine(double norm);
     Failure newton(double norm);
@@ -49,7 +51,7 @@ private:
     void record(bool has_converged);
     void check_finite(double norm, char const* what);
     [[noreturn]] void reject(Pieces cause);
-    std::string explain_failure(Failure failure) const;
+    std::string explain_failure(Failure failure);
 
     BackendTable backend_table_;
     stencil::SolveOptions options_;

@@ -1,9 +1,15 @@
 #include "support.hpp"
 
+#include <suri/memory/copy.hpp>
+
 namespace test::solving {
 
 struct Unrelated {
     SURI_FN constexpr auto operator()(auto /*u*/, auto f) const { return f + 1; }
+};
+
+struct Pointwise {
+    SURI_FN constexpr auto operator()(auto u, auto f) const { return 2 * u - f; }
 };
 
 TEST_CASE("bad calls of solve are refused") {
@@ -32,7 +38,7 @@ TEST_CASE("a solve that fails names the stage, the cause and the history, and ke
     fails(it.solver(), {"singular", "incompatible", "remove_mean"});
     fails(it.solver({}, {.wind = 1}), {"singular", "incompatible"});
     fails(it.solver({.limit = 2}, {.mass = 1}), {"after 2 iterations", "raise the limit"});
-    fails(it.solver({.tolerance = 1e-30}, {.mass = 1}), {"rounding"});
+    fails(it.solver({.tolerance = 1e-30}, {.mass = 1}), {"and then GMRES", "rounding errors"});
     fails(it.solver({.newton_limit = 1}, {.mass = 1, .growth = 9}), {"Newton's method", "newton_limit"});
     fails(it.solver({}, {.growth = -1}), {"Newton's method did not converge"});
     fails(it.solver({}, {.mass = NAN}), {"not finite", "a number among its arguments"});
@@ -48,6 +54,23 @@ TEST_CASE("a solve that fails names the stage, the cause and the history, and ke
 
     st::assign(within(it.f, {{3, 4}, {4, 5}}), HUGE_VAL);
     CHECK_ERROR(st::run(it.solver({}, {.along_y = 0, .mass = 1})), "\"f\" holds a NaN or an infinity");
+    CHECK_ERROR(st::run(st::solve({}, Pointwise{}, it.u, it.f)), "\"f\" holds a NaN or an infinity");
+}
+
+TEST_CASE("the unknown keeps its guess if the user's preconditioner throws") {
+    Square const it(8);
+    auto const z = st::make_field<double>(it.grid, "z");
+    auto const r = st::make_field<double>(it.grid, "r");
+    auto const tires = [calls = 0](auto const& queue, auto to, auto from) mutable {
+        if (++calls == 3)
+            throw suri::Error("tired");
+        suri::copy(queue, to, from);
+    };
+    auto const step = st::opaque("tires", tires, uses(z, st::write), uses(r, st::read));
+    st::assign(it.u, 2);
+    CHECK_ERROR(st::run(it.solver({.limit = 1, .preconditioner = st::preconditioner(step, r, z)}, {.growth = 1})),
+                "tired");
+    CHECK(distance(it.u, [](double, double) { return 2; }) == 0);
 }
 
 TEST_CASE("a step goes on with an unconverged field only if it is asked to") {

@@ -124,6 +124,16 @@ TEST_CASE("a singular problem keeps its mean") {
     st::run(it.solver({.tolerance = 1e-11, .remove_mean = true}));
     CHECK(distance(it.u, exact) < 1e-10);
 
+    st::assign(it.f, 0);
+    st::run(it.solver({.tolerance = 1e-11}));
+    CHECK(distance(it.u, [](double, double) { return 3; }) < 1e-10);
+
+    // A large mean does not hide the rest.
+    st::assign(it.f, [](double x, double) { return 1e9 + std::cos(pi * x); });
+    st::assign(it.u, 3);
+    st::run(it.solver({.remove_mean = true}));
+    CHECK(distance(it.u, exact) < 1e-5);
+
     // A wind changes which right sides are compatible, but a constant one never is.
     st::assign(it.f, 5);
     st::assign(it.u, [](double x, double) { return 6 * x; });
@@ -171,6 +181,19 @@ TEST_CASE("Newton's method converges quadratically, and its line search survives
     auto const history = residual_history(solver);
     CHECK(std::ranges::is_sorted(history, std::greater<>()));
     CHECK(history[history.size() - 2] < 0.01 * history[history.size() - 3]);
+}
+
+struct Bistable {
+    SURI_FN constexpr auto operator()(auto u) const { return laplace(u) + 100 * (u - u * u * u); }
+};
+
+TEST_CASE("a nonlinear problem that zero solves can find another solution, and can start from that") {
+    Square const it(12);
+    st::assign(it.u, 1);
+    auto const solver = st::solve({}, Bistable{}, it.u);
+    st::run(st::make_step(solver), 4);
+    CHECK(st::gather(it.u)[78] > 0.9);
+    CHECK(convergence(solver).iterations == 0);
 }
 
 struct Rescale {

@@ -39,15 +39,25 @@ public:
     double sometimes(unsigned once_in, double value) { return below(once_in) == 0 ? value : 0; }
 
     st::Axis axis(Index longest) {
-        Index const cells = 6 + below(longest - 5);
-        double const length = below(4) == 0 ? 0.1 : 1;
-        return {.cells = cells, .length = length, .periodic = below(3) == 0};
+        bool const periodic = below(3) == 0;
+        Index const cells = periodic ? 1 + below(longest) : 3 + below(longest - 2);
+        return {.cells = cells, .length = below(4) == 0 ? 0.1 : 1, .periodic = periodic};
     }
 
-    st::Boundary wall(bool is_closed, int side) {
+    /// The box may lack up to two layers at each end, but keeps a point that lies on no wall.
+    suri::Box<3> region(suri::Vec<3> const& points) {
+        suri::Box<3> box{{}, points};
+        for (int axis = below(4) == 0 ? 0 : 3; axis < 3; ++axis) {
+            box.lo[axis] = std::min<Index>(below(3), points[axis] / 2);
+            box.hi[axis] = std::max<Index>(points[axis] - below(3), points[axis] / 2 + 1);
+        }
+        return box;
+    }
+
+    st::Boundary wall(bool is_closed, int side, Index cells) {
         st::Boundary const all[] = {st::even(),       st::neumann(0.4),      st::dirichlet(0.3),
                                     st::outside(0.2), st::dirichlet<4>(0.1), st::robin(1, side == 0 ? -0.5 : 0.5, 0.7)};
-        return all[below(is_closed ? 2 : 6)];
+        return all[below(is_closed ? 2 : cells < 6 ? 4 : 6)];
     }
 
 private:
@@ -59,14 +69,16 @@ Solved solve_on(Grid const& grid, Location location, Chooser& choose) {
     bool const is_closed = choose.below(3) == 0;
     st::Walls walls;
     for (int side = 0;
-         auto* const wall : {&walls.x_low, &walls.x_high, &walls.y_low, &walls.y_high, &walls.z_low, &walls.z_high})
-        *wall = choose.wall(is_closed, side++ % 2);
+         auto* const wall : {&walls.x_low, &walls.x_high, &walls.y_low, &walls.y_high, &walls.z_low, &walls.z_high}) {
+        *wall = choose.wall(is_closed, side % 2, cells(grid)[side / 2]);
+        ++side;
+    }
     auto const whole = st::make_field<double>(grid, "u", location, walls);
     auto const k = st::make_field<double>(grid, "k", location, st::even());
     auto const mask = st::make_field<double>(grid, "mask", location);
     auto const f = st::make_field<double>(grid, "f", location, walls); // It then has the same wall faces.
-    Index const rim = choose.below(6) == 0 ? 1 : 0;
-    auto const u = inner(whole, {rim, 0, rim});
+    auto const region = choose.region(extents(whole));
+    auto const u = within(whole, region);
 
     Factors<double> of{1,
                        1,
@@ -83,11 +95,13 @@ Solved solve_on(Grid const& grid, Location location, Chooser& choose) {
         of.z = only == 2 ? 1 : 0;
         of.mass = 20;
     }
+    if (product(cells(grid)) == 1)
+        of.mass = 20;
     st::assign(k, [](double x, double y, double) { return std::sin(9 * x + 4 * y) > 0.3 ? 30 : 0; });
     st::assign(mask, [](double x, double y, double z) { return std::sin(7 * x - 5 * y + 3 * z) > 0.7 ? 1 : 0; });
     st::assign(whole, [](double x, double y, double z) { return 0.5 + std::sin(40 * x * x + 23 * y + 7 * z * x) / 2; });
     auto const exact = st::gather(u);
-    st::run(st::stage(Manufacture{}, inner(f, {rim, 0, rim}), whole, k, mask, of));
+    st::run(st::stage(Manufacture{}, within(f, region), whole, k, mask, of));
 
     st::assign(u, choose.sometimes(2, 0.25));
     auto const solver = st::solve({.tolerance = 1e-11}, Equation{}, u, k, mask, f, of);

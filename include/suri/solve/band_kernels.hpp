@@ -33,17 +33,22 @@ struct Band {
     bool is_periodic;
 };
 
-/// Sets a band to minus the Jacobian, and counts the rows that are not finite.
+/// Sets a band to minus the Jacobian, and counts the rows that are not finite or do not fit. A row may reach round a
+/// periodic axis to the other end of a region that covers only a part of it.
 struct AssembleBand : PointKernel {
-    static constexpr int sums = 1;
+    enum Sum : std::uint8_t { non_finite, inexact };
+    static constexpr int sums = 2;
 
     struct Row {
         SURI_FN void read(double value) { is_sound &= is_finite(value); }
         SURI_FN void leak(int /*axis*/, int /*side*/, double /*value*/) const {}
 
-        SURI_FN void couple(Vec<3> const& offset, double value) const {
-            if (Index const by = band.place_of(index + offset[band.axis]) - place; greater(by, -by) <= band.width)
+        SURI_FN void couple(Vec<3> const& offset, double value) {
+            Index const by = band.length == 1 ? 0 : band.place_of(index + offset[band.axis]) - place;
+            if (greater(by, -by) <= band.width)
                 *band.entry(column, place, by) -= value;
+            else
+                fits &= value == 0;
         }
 
         Band const& band;
@@ -51,6 +56,7 @@ struct AssembleBand : PointKernel {
         Index index;
         Index place;
         bool is_sound = true;
+        bool fits = true;
     };
 
     template <class Sums>
@@ -60,7 +66,8 @@ struct AssembleBand : PointKernel {
         for (Index by = -band.width; by <= band.width; ++by)
             *band.entry(row.column, row.place, by) = 0;
         couplings.visit(point, row);
-        totals.add(0, row.is_sound ? 0 : 1);
+        totals.add(non_finite, row.is_sound ? 0 : 1);
+        totals.add(inexact, row.fits ? 0 : 1);
     }
 
     Band band;
@@ -76,8 +83,8 @@ struct FactoriseBand : PointKernel {
     static constexpr int power = 16;
 
     template <class Sums>
-    SURI_FN void operator()(Vec<3> const& foot, Sums& totals) const {
-        Index const column = dot(foot, band.pitches);
+    SURI_FN void operator()(Vec<3> const& first_point, Sums& totals) const {
+        Index const column = dot(first_point, band.pitches);
         double largest = 0;
         double least_margin = DBL_MAX;
         for (Index place = 0; place < band.length; ++place) {

@@ -36,7 +36,8 @@ struct Assemble : PointKernel {
         }
 
         SURI_FN void leak(int axis, int side, double value) {
-            (axis < matrix.dimensions && matrix.is_wall(point, axis, side) ? conductances[axis][side] : mass) -= scale * value;
+            (axis < matrix.dimensions && matrix.is_wall(point, axis, side) ? conductances[axis][side] : mass) -=
+                scale * value;
         }
 
         SURI_FN double without_noise(double value) const { return magnitude(value) > negligible * size ? value : 0; }
@@ -202,7 +203,7 @@ struct Coarsen : PointKernel {
         if (coarse.dimensions < 3)
             mass += conductances[2][0] + conductances[2][1];
         double diagonal = coarse.mass[at] = mass;
-for (int axis = 0; axis < coarse.dimensions; ++axis)
+        for (int axis = 0; axis < coarse.dimensions; ++axis)
             for (int side = 0; side < 2; ++side)
                 diagonal += coarse.conductances[axis][side][at] = conductances[axis][side];
         coarse.set_diagonal(at, diagonal);

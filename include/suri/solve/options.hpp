@@ -43,9 +43,9 @@ namespace stencil {
 
 /// This is a field of doubles or floats, or a vector, tensor, `std::array` or struct of such fields.
 template <class Fields>
-concept RealFields =
-    std::copy_constructible<Fields> &&
-    detail::mp::mp_all_of<typename detail::ParameterOf<Fields, detail::Use::stencil>::Type::Leaves, detail::solver::IsRealField>::value;
+concept RealFields = std::copy_constructible<Fields> &&
+                     detail::mp::mp_all_of<typename detail::ParameterOf<Fields, detail::Use::stencil>::Type::Leaves,
+                                           detail::solver::IsRealField>::value;
 
 /// A preconditioner solves the linear system roughly, and so speeds up a Krylov method. By default, Suri chooses it.
 class Preconditioner : public detail::Opaque<detail::solver::Preconditioning> {
@@ -67,8 +67,9 @@ inline Preconditioner no_preconditioner() {
 template <StepParts Parts, RealFields Residual, RealFields Correction>
 Preconditioner preconditioner(Parts const& parts, Residual const& residual, Correction const& correction) {
     using namespace detail::solver;
-    return Preconditioner(Preconditioning{Preconditioning::Kind::step, detail::plan_stages(detail::repeat_stages(detail::stages_of(parts), 1)),
-                           fields_in(residual), fields_in(correction)});
+    return Preconditioner(Preconditioning{Preconditioning::Kind::step,
+                                          detail::plan_stages(detail::repeat_stages(detail::stages_of(parts), 1)),
+                                          fields_in(residual), fields_in(correction)});
 }
 
 struct SolveOptions {

@@ -6,8 +6,9 @@
 //   row.assign(to, f)      This stores `f(at)` along the row. `f` may read `to`, but not what it changes elsewhere.
 //   row.sum(nth, f)        This adds `f(at)` along the row to a sum.
 //   row.each(f)            This calls `f(i)` for each index.
-//   at(from)               This loads at the present index: a pack on a CPU, and one number on a GPU. A number stands
-//   for itself. at(from, indices)      This loads `from[indices[i]]`.
+//   at(from)               This loads at the present index: a pack on a CPU, and one number on a GPU.
+//   at(number)             This gives the same number at every index.
+//   at(from, indices)      This loads `from[indices[i]]`.
 #pragma once
 
 #include <suri/core/box.hpp>

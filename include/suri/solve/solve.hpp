@@ -29,6 +29,10 @@ struct ResidualOf<FieldParameter<T, L, Boxed>> {
 
     template <int Slot, class P, class X>
     SURI_FN static constexpr void store(P& point, X const& x) {
+        if constexpr (is_operand<X> && !AnyCompound<X>)
+            static_assert(agree_along<L, Operand<X>::location>(0) && agree_along<L, Operand<X>::location>(1) &&
+                              agree_along<L, Operand<X>::location>(2),
+                          "a residual must lie at its unknown's location; move it there with avg_to");
         stencil::next(Field::template term<Slot, false>(point)) = x;
     }
 };
