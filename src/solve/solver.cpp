@@ -380,10 +380,6 @@ std::string Solver::explain_failure(Failure failure) {
                       " did not converge: the residual is ", briefly(last.residual), " after ", last.iterations,
                       last.iterations == 1 ? " iteration" : " iterations", ", and the tolerance is ",
                       options_.tolerance, "; "});
-    if (double const floor = rounding_floor(); norms_.back() <= floor)
-        return text + join({"rounding errors in the equation's terms reach ", briefly(floor / reference_),
-                            ", so raise the tolerance, or give all points' equations terms of like size",
-                            has_floats(*residual) ? ", or use fields of doubles" : ""});
     for (auto const& block : system.blocks) {
         auto const& name = block.unknown.field->name;
         if (system.blocks.size() > 1 && block.traits.has_only_empty_rows)
@@ -393,6 +389,10 @@ std::string Solver::explain_failure(Failure failure) {
             text += join({"at some points the residual does not depend on \"", name, "\", so it must be zero there, ",
                           "and the sources must add up to zero in each region that those points cut off; "});
     }
+    if (double const floor = rounding_floor(); norms_.back() <= floor)
+        return text + join({"rounding errors in the equation's terms reach ", briefly(floor / reference_),
+                            ", so raise the tolerance, or give all points' equations terms of like size",
+                            has_floats(*residual) ? ", or use fields of doubles" : ""});
     if (failure == Failure::limit && norms_.back() < norms_.front())
         return text + (is_linear ? "raise the limit" : "raise newton_limit") + ", or set must_converge to false";
     if (is_linear)
