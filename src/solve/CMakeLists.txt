@@ -18,6 +18,7 @@ suri_add_library(solve
         mesh.cpp
         multigrid.cpp
         solver.cpp
+        solver_messages.cpp
         stage.cpp
         transfer.cpp
         transfer_plan.cpp)

@@ -34,6 +34,7 @@ public:
 private:
     enum class Failure : std::uint8_t { none, limit, stall };
 
+    bool has_floats() const;
     double evaluate();
     void set_guess_aside();
     void linearise();
@@ -51,6 +52,8 @@ private:
     void record(bool has_converged);
     void check_finite(double norm, char const* what);
     [[noreturn]] void reject(Pieces cause);
+    [[noreturn]] void reject_incompatible();
+    [[noreturn]] void throw_error(Pieces cause, std::vector<double> norms, double reference) const;
     std::string explain_failure(Failure failure);
 
     BackendTable backend_table_;
