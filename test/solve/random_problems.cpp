@@ -7,6 +7,12 @@
 
 namespace test {
 
+#ifdef NDEBUG
+constexpr bool is_optimised = true;
+#else
+constexpr bool is_optimised = false; // The solver is then a hundred times slower.
+#endif
+
 template <class Acc>
 void check_random_problems(unsigned count, suri::Index longest) {
     for (unsigned seed = 0; seed < count; ++seed) {
@@ -19,21 +25,22 @@ void check_random_problems(unsigned count, suri::Index longest) {
 }
 
 TEST_CASE("random problems find their known solutions") {
-    check_random_problems<suri::AccDefault>(200, 13);
+    check_random_problems<suri::AccDefault>(is_optimised ? 200 : 25, 13);
 #if !SURI_GPU_COMPILER
-    check_random_problems<suri::AccFibers>(8, 7);
+    check_random_problems<suri::AccFibers>(is_optimised ? 8 : 2, 7);
 #endif
 }
 
 #if defined(SURI_HAS_OPENMP) && !SURI_GPU_COMPILER
 TEST_CASE("a solve gives the same bits on any threads") {
     int const threads = omp_get_max_threads();
-    for (unsigned const seed : {1U, 2U, 3U, 4U, 5U, 6U}) {
+    suri::Index const longest = is_optimised ? 60 : 30;
+    for (unsigned seed = 1; seed <= (is_optimised ? 6U : 1U); ++seed) {
         CAPTURE(seed);
         omp_set_num_threads(1);
-        auto const alone = solve_random_problem<suri::AccDefault>(seed, 60);
+        auto const alone = solve_random_problem<suri::AccDefault>(seed, longest);
         omp_set_num_threads(3);
-        auto const shared = solve_random_problem<suri::AccDefault>(seed, 60);
+        auto const shared = solve_random_problem<suri::AccDefault>(seed, longest);
         CHECK((shared.values == alone.values));
         CHECK(shared.history == alone.history);
     }
