@@ -26,7 +26,7 @@ Block::Block(Executor& executor, Executor& for_tables, FieldPart const& its_unkn
     auto const& grid = *its_unknown->grid;
     auto const own = intersection(region_, its_unknown->held());
     mesh = Shared<Mesh>(std::in_place, executor, region_.extents(), periodic_axes_of(grid, region_),
-                        Box<3>{own.lo - region_.lo, own.hi - region_.lo});
+                        moved_by(own, 0 - region_.lo));
     unknown = part_of(its_unknown);
     residual = part_of(its_residual);
 

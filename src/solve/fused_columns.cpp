@@ -51,7 +51,7 @@ public:
     }
 
 private:
-    Box<3> in_field(Box<3> const& box) const { return {box.lo + unknown_.corner, box.hi + unknown_.corner}; }
+    Box<3> in_field(Box<3> const& box) const { return moved_by(box, unknown_.corner); }
 
     void clear(Box<3> const& box) {
         for (Index k = box.lo[2]; k < box.hi[2]; ++k)

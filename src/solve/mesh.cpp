@@ -1,8 +1,8 @@
 // Makes the solver's grids, and moves values between the ranks.
 #include "mesh.hpp"
+#include "messages.hpp"
 
 #include <suri/run/halos/apply_moves.hpp>
-#include <suri/run/halos/exchange.hpp>
 #include <suri/run/halos/fill.hpp>
 
 #include <algorithm>
@@ -11,16 +11,8 @@ namespace suri::detail::solver {
 namespace {
 
 void send_along(Executor const& executor, GridState& grid, std::vector<Routes> const& all) {
-    std::vector<Routes const*> routes;
-    Index bytes = 0;
-    for (auto const& each : all) {
-        routes.push_back(&each);
-        bytes += message_bytes(each);
-    }
-    if (bytes == 0)
-        return;
-    provide_message_buffers(grid, bytes);
-    Exchange(executor.kernels(), grid, routes).finish();
+    if (auto messages = start_exchange(executor.kernels(), grid, all))
+        messages->finish();
 }
 
 } // namespace
@@ -133,7 +125,7 @@ Redistribution::Redistribution(Mesh const& to, Mesh const& from)
 void Redistribution::operator()(Part const& to, Part const& from) const {
     auto const in_field = [](std::vector<Segment> segments, Part const& part) {
         for (auto& segment : segments)
-            segment.box = {segment.box.lo + part.corner, segment.box.hi + part.corner};
+            segment.box = moved_by(segment.box, part.corner);
         return segments;
     };
     executor_->flush();

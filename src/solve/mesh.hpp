@@ -3,6 +3,7 @@
 
 #include "executor.hpp"
 
+#include <suri/grid/boxes.hpp>
 #include <suri/grid/storage.hpp>
 #include <suri/halo/routes.hpp>
 
@@ -17,7 +18,7 @@ inline constexpr Index deep_halo = 5;
 struct Part {
     Array array() const;
     Values values() const;
-    View<std::byte, 3> bytes(Box<3> const& box) const { return field->bytes({box.lo + corner, box.hi + corner}); }
+    View<std::byte, 3> bytes(Box<3> const& box) const { return field->bytes(moved_by(box, corner)); }
 
     Shared<FieldState> field;
     Vec<3> corner{}; ///< The mesh's first cell has this index in the field.

@@ -1,11 +1,11 @@
 // Runs a restriction or a prolongation as two stages: one reads the source on its grid, and one writes the target on
 // the other. So wrapped arrays, ghosts and restarts are kept track of as for any other stage.
+#include "messages.hpp"
 #include "transfer_plan.hpp"
 
 #include <suri/grid/wrapped.hpp>
 #include <suri/run/cpu/threads.hpp>
 #include <suri/run/halos/apply_moves.hpp>
-#include <suri/run/halos/exchange.hpp>
 #include <suri/run/halos/fill.hpp>
 #include <suri/run/run.hpp>
 #include <suri/solve/transfer.hpp>
@@ -76,17 +76,7 @@ public:
                 copies.push_back(Move::of(Move::Kind::copy, from_->type, border.copy.bytes(part),
                                           from_->bytes(moved_by(part, 0 - shift))));
         }
-        std::vector<Routes const*> all;
-        Index bytes = 0;
-        for (auto const& some : routes) {
-            all.push_back(&some);
-            bytes += message_bytes(some);
-        }
-        std::optional<Exchange> messages;
-        if (bytes > 0) {
-            provide_message_buffers(*to.grid, bytes);
-            messages.emplace(kernels_, *to.grid, all);
-        }
+        auto messages = start_exchange(kernels_, *to.grid, routes);
         if (!copies.empty())
             apply_moves(kernels_, *to.grid, copies);
         compute(to, *from_, plan_->core);
