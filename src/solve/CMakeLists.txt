@@ -6,7 +6,9 @@ suri_add_library(solve
         block.cpp
         coarsened.cpp
         coarsening.cpp
+        cpu_relaxation.cpp
         cpu_restriction.cpp
+        cpu_skew.cpp
         cpu_substitution.cpp
         derivatives.cpp
         executor.cpp

@@ -43,7 +43,7 @@ private:
     struct Sum {
         BinnedAccumulator exact{Reduction::sum};
         Index count = 0;
-        double values[capacity + Index{2} * Doubles::width];
+        alignas(Doubles) double values[capacity + Index{2} * Doubles::width];
     };
 
     static void drain(Sum& sum) {
@@ -128,6 +128,8 @@ void sweep_rows(K const& kernel, Box<3> const& box, CpuSums& sums) {
         }
     }
 }
+
+void sweep_rows(Relax const& kernel, Box<3> const& box, CpuSums& sums);
 
 /// The box holds fine cells. It computes each coarse cell whose last member lies in the box.
 void sweep_rows(Restrict const& kernel, Box<3> const& box, CpuSums& sums);

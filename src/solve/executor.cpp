@@ -35,41 +35,6 @@ void Executor::count_threads() {
     threads_ = grid().queue->heap().properties.processors;
 }
 
-// Each pass lags one row and one plane behind the pass before it.
-void Executor::sweep_skewed(std::vector<Box<3>> const& boxes, CpuSums& sums) const {
-    constexpr Index points_in_cache = 16384;
-    Box<3> all;
-    for (auto const& box : boxes)
-        all = hull(all, box);
-    Index const lag = std::ssize(boxes) - 1;
-    if (lag == 0 || product(all.extents()) <= points_in_cache) {
-        for (std::size_t pass = 0; pass < boxes.size(); ++pass)
-            if (!boxes[pass].empty())
-                waiting_[pass].sweep(boxes[pass], sums);
-        return;
-    }
-    // A strip of rows stays in the second-level cache from plane to plane, and a tile in the first from pass to pass.
-    constexpr Index points_in_tile = 128;
-    Index const tile_rows = ceil_div(points_in_tile, all.extents()[0]);
-    bool const has_planes = all.extents()[2] > 1;
-    Index const strip_rows = tile_rows * greater(points_in_cache / (all.extents()[0] * tile_rows * (lag + 2)), 2);
-    auto const sweep_tile = [&](Index j, Index k) {
-        for (std::size_t pass = 0; pass < boxes.size(); ++pass, --j, k -= has_planes ? 1 : 0) {
-            auto tile = boxes[pass];
-            tile.lo[1] = greater(tile.lo[1], j);
-            tile.hi[1] = lesser(tile.hi[1], j + tile_rows);
-            if (tile.lo[0] < tile.hi[0] && tile.lo[1] < tile.hi[1] && k >= tile.lo[2] && k < tile.hi[2]) {
-                tile.hi[2] = (tile.lo[2] = k) + 1;
-                waiting_[pass].sweep(tile, sums);
-            }
-        }
-    };
-    for (Index strip = all.lo[1]; strip < all.hi[1] + lag; strip += strip_rows)
-        for (Index k = all.lo[2]; k < all.hi[2] + (has_planes ? lag : 0); ++k)
-            for (Index j = strip; j < lesser(strip + strip_rows, all.hi[1] + lag); j += tile_rows)
-                sweep_tile(j, k);
-}
-
 // Each thread first takes a trapezoid, which narrows from pass to pass. Then each takes the wedge below its trapezoid.
 void Executor::flush() {
     if (waiting_.empty())
@@ -99,7 +64,7 @@ void Executor::flush() {
             boxes.push_back(intersection(pass.box, share));
         }
         CpuSums sums;
-        sweep_skewed(boxes, sums);
+        sweep_skewed(waiting_, boxes, sums);
         std::lock_guard const lock(mutex);
         sums.merge_into(totals_);
     };

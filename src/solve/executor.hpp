@@ -1,9 +1,7 @@
 // Runs the solver's kernels in order, on either kind of device, and keeps their sums in the device's memory.
 #pragma once
 
-#include "cpu_rows.hpp"
-
-#include <functional>
+#include "cpu_skew.hpp"
 
 namespace suri::detail::solver {
 
@@ -29,7 +27,8 @@ public:
         if (mesh_ != mesh)
             flush();
         mesh_ = mesh;
-        waiting_.push_back({[kernel](Box<3> const& rows, CpuSums& sums) { sweep_rows(kernel, rows, sums); }, box,
+        waiting_.push_back({[kernel](Box<3> const& rows, CpuSums& sums) { sweep_rows(kernel, rows, sums); },
+                            streams_of(kernel), box,
                             (waiting_.empty() ? 0 : waiting_.back().margin) + (std::same_as<K, Restrict> ? 2 : 1)});
     }
 
@@ -64,14 +63,6 @@ public:
     Index threads() const { return threads_; }
 
 private:
-    struct Pass {
-        std::function<void(Box<3> const&, CpuSums&)> sweep;
-        Box<3> box;
-        Index margin; ///< The pass stays this far from another thread's points, until all threads have met.
-    };
-
-    void sweep_skewed(std::vector<Box<3>> const& boxes, CpuSums& sums) const;
-
     BackendTable backend_table_;
     StageState stage_; ///< This describes the sums as the reductions of a stage.
     bool is_gpu_;

@@ -23,6 +23,7 @@ MatrixStore::MatrixStore(Shared<Mesh> const& mesh, LevelCells const& cells, Exec
     matrix.diagonal = make_array();
     matrix.inverse = make_array();
     matrix.pivot = has_pivots ? make_array() : nullptr;
+    matrix.pitches = is_table_ ? Vec<3>{} : arrays_[0].array().pitches;
 
     for (int axis = 1; axis < 3; ++axis) {
         auto const& classes = cells[static_cast<std::size_t>(axis)].classes;

@@ -27,14 +27,16 @@ struct Colours {
 
 /// Solves the equations of the points of one colour for those points, which is a part of a Gauss-Seidel sweep.
 struct Relax : RowKernel {
+    template <class Value>
+    SURI_FN static Value relaxed(Value old, Value inverse, Value right_and_neighbours, double weight) {
+        return mul_add(mul_add(inverse, right_and_neighbours, -old), weight, old);
+    }
+
     template <class Row>
     SURI_FN void operator()(Index j, Index k, Row const& row) const {
         double const* const right = b.row(j, k);
         double const* const own = colours.along[0];
-        int rest = colour - static_cast<int>(colours.along[1][j] + colours.along[2][k]);
-        while (rest < 0)
-            rest += colours.count;
-        double const wanted = rest;
+        double const wanted = wanted_along_x(j, k);
         double const weight = over_relaxation;
         if (starts_from_zero) {
             double const* const inverse = matrix.inverse + matrix.row(j, k);
@@ -46,10 +48,17 @@ struct Relax : RowKernel {
         with_row<Row>(matrix, reading, z, j, k, [&](auto in) SURI_ALWAYS_INLINE {
             row.assign(in.centre, [=](auto at) SURI_ALWAYS_INLINE {
                 auto const old = at(in.centre);
-                auto const change = mul_add(at(in.inverse), at(right) + in.neighbours(at), -old);
-                return select(at(own) == wanted, mul_add(change, weight, old), old);
+                return select(at(own) == wanted, relaxed(old, at(in.inverse), at(right) + in.neighbours(at), weight),
+                              old);
             });
         });
+    }
+
+    /// Returns the entry along x that gives a point of this row the pass's colour.
+    SURI_FN double wanted_along_x(Index j, Index k) const {
+        int rest = colour - static_cast<int>(colours.along[1][j] + colours.along[2][k]);
+        rest += rest < 0 ? colours.count : 0;
+        return rest + (rest < 0 ? colours.count : 0);
     }
 
     Array z;

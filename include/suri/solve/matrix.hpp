@@ -19,6 +19,8 @@ struct Matrix {
         return {stored[0], representatives[0][stored[1]], representatives[1][stored[2]]};
     }
 
+    SURI_FN bool is_table() const { return pitches[0] == 0; }
+
     SURI_FN bool is_wall(Vec<3> const& point, int axis, int side) const {
         return periodic[axis] == 0 && point[axis] == side * (cells[axis] - 1);
     }
@@ -37,6 +39,7 @@ struct Matrix {
     double* pivot;
     Index const* rows[2]; ///< These are the offsets of the rows, along y and z.
     Index const* representatives[2];
+    Vec<3> pitches; ///< These are zero unless every row is stored.
     Vec<3> cells;
     Vec<3> periodic;
     int dimensions;
@@ -58,13 +61,22 @@ enum class Reading : std::uint8_t { plain, symmetric, transposed };
 template <class Conductance>
 struct MatrixRow {
     /// Returns the sum of the neighbours' values times their conductances.
+    template <class At, class Value>
+    SURI_FN Value neighbours(At at, Value const (&low)[3], Value const (&high)[3]) const {
+        auto sum = mul_add(at(below[0]), low[0], at(above[0]) * high[0]);
+        sum = mul_add(at(below[1]), low[1], mul_add(at(above[1]), high[1], sum));
+        if (has_z)
+            sum = mul_add(at(below[2]), low[2], mul_add(at(above[2]), high[2], sum));
+        return sum;
+    }
+
     template <class At>
     SURI_FN auto neighbours(At at) const {
-        auto sum = mul_add(at(below[0]), at(centre - 1), at(above[0]) * at(centre + 1));
-        sum = mul_add(at(below[1]), at(centre - pitches[1]), mul_add(at(above[1]), at(centre + pitches[1]), sum));
-        if (has_z)
-            sum = mul_add(at(below[2]), at(centre - pitches[2]), mul_add(at(above[2]), at(centre + pitches[2]), sum));
-        return sum;
+        using Value = decltype(at(centre));
+        Index const plane = has_z ? pitches[2] : 0;
+        Value low[] = {at(centre - 1), at(centre - pitches[1]), at(centre - plane)};
+        Value high[] = {at(centre + 1), at(centre + pitches[1]), at(centre + plane)};
+        return neighbours(at, low, high);
     }
 
     template <class At>
@@ -100,19 +112,24 @@ SURI_FN MatrixRow<double const*> row_of(Matrix const& matrix, Reading reading, A
              has_z ? of(2, up == 0) + matrix.row(j, k + up) : nullptr}};
 }
 
+/// The row's matrix must have uniform rows.
+SURI_FN MatrixRow<double> uniform(MatrixRow<double const*> const& in) {
+    return {in.centre,
+            in.pitches,
+            in.has_z,
+            in.diagonal,
+            in.inverse,
+            {in.below[0][1], in.below[1][1], in.has_z ? in.below[2][1] : 0},
+            {in.above[0][1], in.above[1][1], in.has_z ? in.above[2][1] : 0}};
+}
+
 /// Calls `use` with a row of the matrix. On a CPU, conductances that are the same along the row then stay in registers.
 template <class Row, class Use>
 SURI_FN void with_row(Matrix const& matrix, Reading reading, Array const& z, Index j, Index k, Use const& use) {
     auto const in = row_of(matrix, reading, z, j, k);
     if constexpr (Row::has_packs)
         if (matrix.has_uniform_rows)
-            return use(MatrixRow<double>{in.centre,
-                                         in.pitches,
-                                         in.has_z,
-                                         in.diagonal,
-                                         in.inverse,
-                                         {in.below[0][1], in.below[1][1], in.has_z ? in.below[2][1] : 0},
-                                         {in.above[0][1], in.above[1][1], in.has_z ? in.above[2][1] : 0}});
+            return use(uniform(in));
     use(in);
 }
 

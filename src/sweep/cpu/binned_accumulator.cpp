@@ -148,7 +148,7 @@ private:
     }
 };
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(__AVX2__)
 template <class T>
 [[gnu::target("avx2")]] Scan scan_wide(T const* values, ScanRequest const& request) {
     return Scanner<T, 4>::scan(values, request);
@@ -158,11 +158,11 @@ template <class T>
 /// The result is exact, so it does not depend on which instruction set is chosen here.
 template <class T>
 Scan scan(T const* values, ScanRequest const& request) {
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(__AVX2__)
     if (__builtin_cpu_supports("avx2"))
         return scan_wide(values, request);
 #endif
-    return Scanner<T, 2>::scan(values, request);
+    return Scanner<T, std::clamp(native_width<double>, 2, per_iteration)>::scan(values, request);
 }
 
 /// Returns the exponent of a power of two above `size`, plus `margin`. The lower limit keeps `high_base` and `low_base`
