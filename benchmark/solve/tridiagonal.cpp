@@ -19,8 +19,9 @@ struct AlongZ {
     SURI_FN constexpr auto operator()(auto u, auto k, auto old) const { return u - dt * ddz(k * ddz(u)) - old; }
 };
 
+/// With `changes`, the coefficient counts as written before each step, so that Suri must factorise it again.
 template <class Residual, bool Varies>
-void solve_tridiagonal(benchmark::State& state) {
+void solve_tridiagonal(benchmark::State& state, bool changes = false) {
     constexpr bool along_x = std::is_same_v<Residual, AlongX>;
     long const n = bench::at_run_time(256);
     st::Axis const axis{.cells = n, .length = static_cast<double>(n)};
@@ -59,7 +60,13 @@ void solve_tridiagonal(benchmark::State& state) {
         (thomas.*solve)(plain_v, plain_u);
     };
 
-    bench::compare(state, bench::at_least(1), [&] { st::run(step, 1); }, baseline);
+    auto const ours = [&] {
+        if constexpr (Varies)
+            if (changes)
+                std::ignore = st::access(k, st::write);
+        st::run(step, 1);
+    };
+    bench::compare(state, bench::at_least(1), ours, baseline);
     bench::require(state, bench::agree(st::gather(v), plain_v.cells(), 1e-11), "the results differ");
 }
 
@@ -79,9 +86,19 @@ void solve_tridiagonal_x_varying(benchmark::State& state) {
     solve_tridiagonal<AlongX, true>(state);
 }
 
+void solve_tridiagonal_z_changing(benchmark::State& state) {
+    solve_tridiagonal<AlongZ, true>(state, true);
+}
+
+void solve_tridiagonal_x_changing(benchmark::State& state) {
+    solve_tridiagonal<AlongX, true>(state, true);
+}
+
 SURI_COMPARISON(solve_tridiagonal_z, 15);
 SURI_COMPARISON(solve_tridiagonal_z_varying, 15);
 SURI_COMPARISON(solve_tridiagonal_x, 15);
 SURI_COMPARISON(solve_tridiagonal_x_varying, 15);
+SURI_COMPARISON(solve_tridiagonal_z_changing, 5);
+SURI_COMPARISON(solve_tridiagonal_x_changing, 5);
 
 } // namespace

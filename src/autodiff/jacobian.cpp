@@ -8,6 +8,7 @@
 #include <suri/autodiff/jacobian.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace suri::detail::autodiff {
 namespace {
@@ -86,6 +87,7 @@ public:
         DegreeFinder degree(unknowns);
         for (auto unknown = unknowns.begin(); auto const& residual : group_.assignments) {
             jacobian_.is_linear &= degree.of(expressions_, residual.value) != Degree::nonlinear;
+            jacobian_.right_sides.push_back(as_scaled_field(at_zero(residual.value, *unknown)));
             differentiate(residual, *unknown++);
         }
         jacobian_.couples_at_walls = degree.couples_at_walls;
@@ -116,6 +118,33 @@ private:
             if (std::ranges::count(used, unknown) == 0)
                 fail({"solve: the residual of \"", stage_.name, "\" does not depend on the unknown \"", unknown.name(),
                       "\"; pass that field as an argument after the unknowns"});
+    }
+
+    NodeId at_zero(NodeId value, Quantity const& unknown) {
+        std::unordered_map<NodeId, NodeId> made;
+        auto const replace = [&](NodeId id) {
+            bool const is_unknown = expressions_[id].opcode == Opcode::read && expressions_.variable(id).of == unknown;
+            return is_unknown ? Expressions::zero : NodeId::none;
+        };
+        return expressions_.rewrite(value, replace, made);
+    }
+
+    /// Accepts at most one product, so that the scaled field rounds as the expression does.
+    ScaledField as_scaled_field(NodeId value, double factor = 1) const {
+        auto const& node = expressions_[value];
+        auto const [a, b, c] = node.operands;
+        if (node.kind != Kind::real)
+            return {};
+        if (node.opcode == Opcode::negate || (node.opcode == Opcode::subtract && a == Expressions::zero))
+            return as_scaled_field(node.opcode == Opcode::negate ? a : b, -factor);
+        if (node.opcode == Opcode::multiply && std::abs(factor) == 1)
+            for (auto const& [number, rest] : {std::pair(a, b), std::pair(b, a)})
+                if (expressions_[number].opcode == Opcode::literal)
+                    return as_scaled_field(rest, factor * expressions_[number].value);
+        if (node.opcode != Opcode::read || node.offset != Vec<3, int>{})
+            return {};
+        auto const variable = expressions_.variable(node);
+        return {variable.outside == Variable::Outside::unused ? variable.of.field : Shared<FieldState>(), factor};
     }
 
     void differentiate(Assignment const& residual, Quantity const& unknown) {

@@ -6,6 +6,8 @@ suri_add_library(solve
         block.cpp
         coarsened.cpp
         coarsening.cpp
+        column_sweep.cpp
+        cpu_factorisation.cpp
         cpu_relaxation.cpp
         cpu_restriction.cpp
         cpu_skew.cpp

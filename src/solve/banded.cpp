@@ -53,6 +53,14 @@ Box<3> Banded::first_layer(Box<3> box) const {
     return box;
 }
 
+std::vector<Array> Banded::varying_factors() const {
+    std::vector<Array> arrays;
+    for (auto const& part : factors_.parts)
+        if (assembled_on_ == mesh_ && (!band_.is_symmetric || std::ssize(arrays) <= band_.width))
+            arrays.push_back(part.array());
+    return arrays;
+}
+
 Banded::Outcome Banded::factorise(Couplings const& couplings) {
     auto& executor = assembled_on_->executor;
     executor.run(AssembleBand{{}, assembled_band_, couplings}, assembled_on_->own());
@@ -64,6 +72,7 @@ Banded::Outcome Banded::factorise(Couplings const& couplings) {
         gather_(factors_.parts[nth], assembled_.parts[nth]);
     executor.run(FactoriseBand{{}, band_}, first_layer(factorised_on_->own()));
     auto const sums = executor.take_sums();
+    band_.is_symmetric = sums[FactoriseBand::asymmetric] == 0;
     condition = std::pow(sums[FactoriseBand::conditions], 1.0 / FactoriseBand::power);
     return sums[FactoriseBand::vanished] > 0 ? Outcome::singular : Outcome::factorised;
 }

@@ -25,8 +25,8 @@ public:
     }
     Box<3> first_layer(Box<3> box) const;
 
-    /// Returns the factors that differ from point to point.
-    std::vector<Part> varying_factors() const { return assembled_on_ == mesh_ ? factors_.parts : std::vector<Part>(); }
+    /// Returns the diagonals that a substitution reads, from the lowest on, if they differ from point to point.
+    std::vector<Array> varying_factors() const;
 
     Index width() const { return band_.width; }
     bool has_whole_columns() const { return whole_ == mesh_; }

@@ -129,25 +129,13 @@ void sweep_rows(K const& kernel, Box<3> const& box, CpuSums& sums) {
     }
 }
 
+// These kernels have faster forms on a CPU, which give the same bits.
+void sweep_rows(AssembleBand const& kernel, Box<3> const& box, CpuSums& sums);
+void sweep_rows(FactoriseBand const& kernel, Box<3> const& box, CpuSums& sums);
+void sweep_rows(Substitute const& kernel, Box<3> const& box, CpuSums& sums);
 void sweep_rows(Relax const& kernel, Box<3> const& box, CpuSums& sums);
 
 /// The box holds fine cells. It computes each coarse cell whose last member lies in the box.
 void sweep_rows(Restrict const& kernel, Box<3> const& box, CpuSums& sums);
-
-/// Lists rows that will soon be needed. Their lines are fetched one by one among other work, since a burst would stall.
-struct Upcoming {
-    static constexpr int most = 8;
-
-    SURI_FN void fetch(Index i) const {
-        for (int nth = 0; nth < count; ++nth)
-            __builtin_prefetch(rows[nth] + i, 0, 2);
-    }
-
-    double const* rows[most]{};
-    int count = 0;
-};
-
-/// Along x, it prefetches as many rows from each of `upcoming` as a pack has lanes.
-void sweep_rows(Substitute const& kernel, Box<3> const& box, CpuSums& sums, Upcoming const& upcoming = {});
 
 } // namespace suri::detail::solver

@@ -1,5 +1,5 @@
-// Solves tridiagonal systems along x on a CPU. It transposes square tiles, so that each lane of a pack has its own row.
-#include "cpu_rows.hpp"
+// Transposes square tiles, so that each lane of a pack has its own row.
+#include "cpu_substitution.hpp"
 
 #include <suri/sweep/cpu/scratch.hpp>
 
@@ -44,7 +44,7 @@ struct Tile {
 
 /// Solves the rows from j on, one for each lane, with the same operations as `Substitute` has.
 template <bool RowsAreAlike>
-void substitute_rows(Substitute const& kernel, Index j, Index k, Upcoming const& upcoming) {
+void substitute_rows(Substitute const& kernel, Index j, Index k, TileOptions const& options) {
     Index const length = kernel.band.length;
     double* const between = scratch_of_this_thread<Tile>(round_up(length, Index{tile_size}) * tile_size);
     auto const factors = [pitch = kernel.band.pitches[1]](double const* from) SURI_ALWAYS_INLINE {
@@ -58,22 +58,24 @@ void substitute_rows(Substitute const& kernel, Index j, Index k, Upcoming const&
         }
         return tile;
     };
-    double const* const right = kernel.b.row(j, k);
+    auto const is_inner = [&](Index first) { return first >= options.inner_lo && first < options.inner_hi; };
     double const* const lower = kernel.factor_of(j, k, 0, -1);
-    Index const pitch_of_b = kernel.b.pitches[1];
     Doubles last = 0;
     Index fetched = 0;
     auto const fetch_some = [&]() SURI_ALWAYS_INLINE {
         for (Index const end = fetched + tile_size * tile_size / 2; fetched < end; fetched += 8)
-            upcoming.fetch(fetched);
+            options.upcoming.fetch(fetched);
     };
     for (Index first = 0; first < length; first += tile_size) {
         fetch_some();
-        auto const given = Tile::of_rows(right + first, pitch_of_b);
+        auto const& b = is_inner(first) ? options.inner : kernel.b;
+        double const of_b = is_inner(first) ? options.of_inner : kernel.of_b;
+        auto const given = Tile::of_rows(b.row(j, k) + first, b.pitches[1]);
         auto const of_last = factors(lower + first);
 #pragma GCC unroll 8
         for (int nth = 0; nth < tile_size; ++nth) {
-            last = first + nth == 0 ? given.packs[0] : mul_add(-of_last.packs[nth], last, given.packs[nth]);
+            auto const right = Substitute::right_side(given.packs[nth], of_b);
+            last = first + nth == 0 ? right : mul_add(-of_last.packs[nth], last, right);
             last.store(between + (first + nth) * tile_size);
         }
     }
@@ -94,23 +96,29 @@ void substitute_rows(Substitute const& kernel, Index j, Index k, Upcoming const&
         }
         tile.transpose();
 #pragma GCC unroll 8
-        for (int row = 0; row < tile_size; ++row)
-            tile.packs[row].store(to + first + row * pitch_of_z, 0,
-                                  static_cast<int>(lesser(length - first, tile_size)));
+        for (int row = 0; row < tile_size; ++row) {
+            double* const pack = to + first + row * pitch_of_z;
+            if (options.streams && is_inner(first))
+                stream(pack, tile.packs[row]);
+            else
+                tile.packs[row].store(pack, 0, static_cast<int>(lesser(length - first, tile_size)));
+        }
     }
 }
 
 } // namespace
 
-void sweep_rows(Substitute const& kernel, Box<3> const& box, CpuSums& sums, Upcoming const& upcoming) {
-    auto const& band = kernel.band;
-    if (band.axis != 0)
+void substitute_tiles(Substitute const& kernel, Index j, Index k, TileOptions const& options) {
+    (kernel.band.pitches[1] == 0 ? substitute_rows<true> : substitute_rows<false>)(kernel, j, k, options);
+}
+
+void sweep_rows(Substitute const& kernel, Box<3> const& box, CpuSums& sums) {
+    if (kernel.band.axis != 0)
         return sweep_rows<Substitute>(kernel, box, sums);
-    bool const takes_tiles = band.width == 1 && !band.is_periodic && !kernel.is_transposed;
     for (Index k = box.lo[2]; k < box.hi[2]; ++k) {
         Index j = box.lo[1];
-        for (; takes_tiles && j + tile_size <= box.hi[1]; j += tile_size)
-            (band.pitches[1] == 0 ? substitute_rows<true> : substitute_rows<false>)(kernel, j, k, upcoming);
+        for (; takes_tiles(kernel) && j + tile_size <= box.hi[1]; j += tile_size)
+            substitute_tiles(kernel, j, k, {});
         for (; j < box.hi[1]; ++j)
             kernel(j, k, OnePoint<CpuSums>{0, sums});
     }

@@ -1,5 +1,4 @@
-// A direct solve that a CPU takes in one pass over memory. For a few columns at a time, it clears the unknown, computes
-// the residual there with the user's stencil, and substitutes while all that is still in cache.
+// A direct solve that a CPU takes in one pass over memory.
 #pragma once
 
 #include "linear_system.hpp"
@@ -17,8 +16,6 @@ public:
     bool solve();
 
 private:
-    class Share;
-
     LinearSystem& system_;
     Shared<StageState> residual_;
     Shared<Plan> fills_; ///< This plan brings the ghosts and halos that the stencil reads up to date.

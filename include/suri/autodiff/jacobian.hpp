@@ -12,10 +12,19 @@ struct Coefficient {
     unsigned axes;             ///< The derivative may vary along these axes.
 };
 
+/// Stands for a field's value at the point itself, times a number.
+struct ScaledField {
+    Shared<FieldState> field{};
+    double factor = 1;
+};
+
 struct Jacobian {
     std::vector<std::vector<Coefficient>> coefficients; ///< These go by unknown.
     Stages stages;                                      ///< These compute all coefficients.
     std::vector<Quantity> sources;                      ///< The coefficients depend on these.
+    /// These go by unknown. Each is the residual wherever the unknown is zero, or has no field if that is not so
+    /// simple.
+    std::vector<ScaledField> right_sides;
     bool reads_step_number = false;
     bool is_linear = true;
     /// This says that the formula of a wall reads an unknown. The coefficients leave that dependence out.

@@ -31,6 +31,7 @@ struct Band {
     Index width;
     int axis;
     bool is_periodic;
+    bool is_symmetric; ///< This says that U is the transpose of L to the last bit, so that it need not be read.
 };
 
 /// Sets a band to minus the Jacobian, and counts the rows that are not finite or do not fit. A row may reach round a
@@ -74,42 +75,73 @@ struct AssembleBand : PointKernel {
     Couplings couplings;
 };
 
-/// Factorises each column, and counts the pivots that have vanished. It also bounds each column's condition number,
-/// which is possible if the diagonal dominates, and sums a high power of those bounds. The sum then stands for the
-/// greatest.
+/// Factorises each column, and counts those in which a pivot has vanished, and those that are not symmetric. It also
+/// bounds each column's condition number, which is possible if the diagonal dominates, and sums a high power of those
+/// bounds. The sum then stands for the greatest.
 struct FactoriseBand : PointKernel {
-    enum Sum : std::uint8_t { vanished, conditions };
-    static constexpr int sums = 2;
+    enum Sum : std::uint8_t { vanished, asymmetric, conditions };
+    static constexpr int sums = 3;
     static constexpr int power = 16;
+
+    /// Holds what the rows so far have shown, with a lane for each column.
+    template <class Value>
+    struct Findings {
+        template <class Sums>
+        SURI_FN void report(int lane, Sums& totals) const {
+            double bound = least_margin[lane] > 0 ? largest[lane] / least_margin[lane] : __builtin_huge_val();
+            for (int so_far = 1; so_far < power; so_far *= 2)
+                bound *= bound;
+            totals.add(vanished, has_vanished[lane]);
+            totals.add(asymmetric, is_asymmetric[lane]);
+            totals.add(conditions, bound);
+        }
+
+        Value largest = 0;
+        Value least_margin = DBL_MAX;
+        Value has_vanished = 0;
+        Value is_asymmetric = 0;
+    };
+
+    struct OneColumn {
+        SURI_FN static Pack<double, 1> load(double const* from) { return *from; }
+        SURI_FN static void store(double* to, Pack<double, 1> value) { *to = value[0]; }
+    };
 
     template <class Sums>
     SURI_FN void operator()(Vec<3> const& first_point, Sums& totals) const {
-        Index const column = dot(first_point, band.pitches);
-        double largest = 0;
-        double least_margin = DBL_MAX;
-        for (Index place = 0; place < band.length; ++place) {
-            double size = 0;
-            for (Index by = -band.width; by <= band.width; ++by)
-                size += magnitude(*band.entry(column, place, by));
-            largest = greater(largest, size);
-            least_margin = lesser(least_margin, 2 * magnitude(*band.entry(column, place, 0)) - size);
-            for (Index back = lesser(band.width, place); back > 0; --back) {
-                double& lower = *band.entry(column, place, -back);
-                for (Index by = 1; by <= band.width; ++by)
-                    *band.entry(column, place, by - back) -= lower * *band.entry(column, place - back, by);
-                lower *= *band.entry(column, place - back, 0);
-            }
-            double& pivot = *band.entry(column, place, 0);
-            bool const has_vanished = magnitude(pivot) <= 1e-11 * size;
-            totals.add(vanished, has_vanished ? 1 : 0);
-            pivot = has_vanished ? 0 : 1 / pivot;
+        Findings<Pack<double, 1>> findings;
+        for (Index place = 0; place < band.length; ++place)
+            eliminate(OneColumn{}, dot(first_point, band.pitches), place, findings);
+        findings.report(0, totals);
+    }
+
+    /// Factorises the row at `place`. `columns` loads and stores an entry of each column, from the offset `column` on.
+    template <class Columns, class Value>
+    SURI_FN void eliminate(Columns columns, Index column, Index place, Findings<Value>& findings) const {
+        auto const get = [&](Index row, Index by)
+                             SURI_ALWAYS_INLINE { return columns.load(band.entry(column, row, by)); };
+        auto const set = [&](Index by, Value value)
+                             SURI_ALWAYS_INLINE { columns.store(band.entry(column, place, by), value); };
+        Value size = 0;
+        for (Index by = -band.width; by <= band.width; ++by)
+            size += abs(get(place, by));
+        findings.largest = max(findings.largest, size);
+        findings.least_margin = min(findings.least_margin, 2 * abs(get(place, 0)) - size);
+        for (Index back = lesser(band.width, place); back > 0; --back) {
+            Value const given = get(place, -back);
             for (Index by = 1; by <= band.width; ++by)
-                *band.entry(column, place, by) *= pivot;
+                set(by - back, get(place, by - back) - given * get(place - back, by));
+            Value const lower = given * get(place - back, 0);
+            set(-back, lower);
+            findings.is_asymmetric = select(lower == get(place - back, back), findings.is_asymmetric, 1);
         }
-        double bound = least_margin > 0 ? largest / least_margin : __builtin_huge_val();
-        for (int so_far = 1; so_far < power; so_far *= 2)
-            bound *= bound;
-        totals.add(conditions, bound);
+        Value const pivot = get(place, 0);
+        auto const vanishes = abs(pivot) <= 1e-11 * size;
+        Value const inverse = select(vanishes, 0, 1 / pivot);
+        findings.has_vanished = select(vanishes, 1, findings.has_vanished);
+        set(0, inverse);
+        for (Index by = 1; by <= band.width; ++by)
+            set(by, get(place, by) * inverse);
     }
 
     Band band;
@@ -125,43 +157,53 @@ struct Substitute : RowKernel {
             backward(j, k, row, place);
     }
 
+    /// Adding zero makes every zero positive, so the bits do not depend on how the right side was found.
+    template <class Value>
+    SURI_FN static Value right_side(Value given, double factor) {
+        return mul_add(given, factor, 0.0);
+    }
+
     template <class Row>
     SURI_FN void forward(Index j, Index k, Row const& row, Index place) const {
         double* const to = in(z, j, k, place);
-        double const* const right = in(b, j, k, place);
-        if (place == 0 || band.width == 0)
-            row.assign(to, [=](auto at) SURI_ALWAYS_INLINE { return at(right); });
-        for (Index by = 1; by <= lesser(band.width, place); ++by)
-            eliminate(row, to, by == 1 ? right : to, nullptr, factor_of(j, k, place, -by), in(z, j, k, place - by));
+        auto const given = [right = in(b, j, k, place), factor = of_b](auto at)
+                               SURI_ALWAYS_INLINE { return right_side(at(right), factor); };
+        eliminate(j, k, row, place, -1, lesser(band.width, place), to, given);
     }
 
     template <class Row>
     SURI_FN void backward(Index j, Index k, Row const& row, Index place) const {
         double* const to = in(z, j, k, place);
-        double const* const inverse = factor_of(j, k, place, 0);
-        Index const later = lesser(band.width, band.length - 1 - place);
-        if (later == 0)
-            row.assign(to, [=, is_same = band.pitches[0] == 0](auto at)
-                               SURI_ALWAYS_INLINE { return at(to) * (is_same ? at(*inverse) : at(inverse)); });
-        for (Index by = 1; by <= later; ++by)
-            eliminate(row, to, to, by == 1 ? inverse : nullptr, factor_of(j, k, place, by), in(z, j, k, place + by));
+        with_factor(factor_of(j, k, place, 0), [&](auto inverse) SURI_ALWAYS_INLINE {
+            eliminate(j, k, row, place, 1, lesser(band.width, band.length - 1 - place), to,
+                      [=](auto at) SURI_ALWAYS_INLINE { return at(inverse) * at(to); });
+        });
     }
 
-    /// Sets `to` to `from`, times `scale` unless that is null, minus `factor` times `other`.
-    template <class Row>
-    SURI_FN void eliminate(Row const& row, double* to, double const* from, double const* scale, double const* factor,
-                           double const* other) const {
-        auto const with = [&](auto of_from, auto of_other) SURI_ALWAYS_INLINE {
-            row.assign(to, [=](auto at) SURI_ALWAYS_INLINE {
-                return mul_add(-at(of_other), at(other), at(of_from) * at(from));
+    /// Sets `to` to `start`, minus the terms of `count` places that lie on one side.
+    template <class Row, class Start>
+    SURI_FN void eliminate(Index j, Index k, Row const& row, Index place, Index side, Index count, double* to,
+                           Start const& start) const {
+        auto const subtract = [&](Index by, auto from) SURI_ALWAYS_INLINE {
+            double const* const other = in(z, j, k, place + by);
+            with_factor(factor_of(j, k, place, by), [&](auto factor) SURI_ALWAYS_INLINE {
+                row.assign(to, [=](auto at) SURI_ALWAYS_INLINE { return mul_add(-at(factor), at(other), from(at)); });
             });
         };
+        if (count == 0)
+            return row.assign(to, start);
+        subtract(side, start);
+        for (Index by = 2; by <= count; ++by)
+            subtract(side * by, [=](auto at) SURI_ALWAYS_INLINE { return at(to); });
+    }
+
+    /// Calls `use` with a number if the factor is the same along the row, and otherwise with its pointer.
+    template <class Use>
+    SURI_FN void with_factor(double const* factor, Use const& use) const {
         if (band.pitches[0] == 0)
-            with(scale != nullptr ? *scale : 1.0, *factor);
-        else if (scale != nullptr)
-            with(scale, factor);
+            use(*factor);
         else
-            with(1.0, factor);
+            use(factor);
     }
 
     SURI_FN double* in(Array const& array, Index j, Index k, Index place) const {
@@ -170,13 +212,15 @@ struct Substitute : RowKernel {
 
     SURI_FN double const* factor_of(Index j, Index k, Index place, Index by) const {
         Index const column = j * band.pitches[1] + k * band.pitches[2];
-        return is_transposed ? band.entry(column, place + by, -by) : band.entry(column, place, by);
+        bool const mirrors = band.is_symmetric ? by > 0 : is_transposed;
+        return mirrors ? band.entry(column, place + by, -by) : band.entry(column, place, by);
     }
 
     Array z;
     Band band;
     Array b;
     bool is_transposed;
+    double of_b = 1; ///< The right side is `b` times this.
 };
 
 } // namespace suri::detail::solver
