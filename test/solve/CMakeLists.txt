@@ -3,7 +3,8 @@ add_library(random_problem STATIC random_problem.cpp)
 target_link_libraries(random_problem PUBLIC test_support suri::solve suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp>)
 target_compile_options(random_problem PRIVATE -O0)
 
-add_test_program(solve random_problems.cpp methods.cpp systems.cpp errors.cpp gradients.cpp transfer.cpp LINK random_problem)
+add_test_program(solve random_problems.cpp methods.cpp columns.cpp systems.cpp errors.cpp gradients.cpp transfer.cpp
+    LINK random_problem)
 if(has_hdf5 AND has_png)
     target_sources(solve PRIVATE restart.cpp)
     target_link_libraries(solve PRIVATE suri::io)

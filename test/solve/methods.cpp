@@ -2,15 +2,6 @@
 
 namespace test::solving {
 
-double mode(double x, double y) {
-    return std::sin(pi * x) * std::sin(2 * pi * y);
-}
-
-/// Returns the eigenvalue of minus the second difference for this many half waves.
-double eigenvalue(double waves, double cells) {
-    return std::pow(2 * cells * std::sin(waves * pi / (2 * cells)), 2);
-}
-
 TEST_CASE("every method divides an eigenvector by its eigenvalue") {
     for (auto const method :
          {st::Method::automatic, st::Method::conjugate_gradients, st::Method::bicgstab, st::Method::gmres}) {
@@ -83,6 +74,18 @@ TEST_CASE("multigrid's iterations hardly depend on the cells' number or shape, o
         CHECK(iterations_of(it.solver({.tolerance = 1e-7})) <= 16);
     }
     CHECK(iterations_of(Square(100).solver({}, {.along_y = 1e-4})) <= 13);
+}
+
+TEST_CASE("constant coefficients give the same bits as a field of them, though their rows are relaxed in pairs") {
+    Square const it(64);
+    auto const from_field = it.solver();
+    st::run(from_field);
+    auto const expected = st::gather(it.u);
+    st::assign(it.u, 0);
+    auto const from_number = st::solve({}, Poisson{}, it.u, it.f);
+    st::run(from_number);
+    CHECK(convergence(from_number).iterations == convergence(from_field).iterations);
+    CHECK((st::gather(it.u) == expected));
 }
 
 TEST_CASE("explain names the method that suits the operator") {

@@ -33,6 +33,15 @@ inline double bumps(double x, double y) {
     return std::exp(-30 * ((x - 0.3) * (x - 0.3) + (y - 0.6) * (y - 0.6))) + std::sin(11 * x * y);
 }
 
+inline double mode(double x, double y) {
+    return std::sin(pi * x) * std::sin(2 * pi * y);
+}
+
+/// Returns the eigenvalue of minus the second difference for this many half waves.
+inline double eigenvalue(double waves, double cells) {
+    return std::pow(2 * cells * std::sin(waves * pi / (2 * cells)), 2);
+}
+
 /// Holds the fields of `General` on a square.
 struct Square {
     explicit Square(Index cells, st::Boundary const& wall = st::dirichlet(0))
