@@ -8,8 +8,6 @@
 namespace suri::detail::solver {
 namespace {
 
-constexpr Index width = Doubles::width;
-
 /// Is a row that prefetches while it computes. Unless `copy` is null, the results go there too.
 struct SweptRow {
     SURI_FN void assign(double* to, auto const& formula) const {
@@ -18,9 +16,9 @@ struct SweptRow {
             auto const value = formula(at);
             if (copy == nullptr)
                 return value;
-            if (at.i < row.lo || at.i + width > row.hi)
+            if (at.i < row.lo || at.i + pack_width > row.hi)
                 value.store(copy + at.i, static_cast<int>(greater(row.lo - at.i, 0)),
-                            static_cast<int>(lesser(row.hi - at.i, width)));
+                            static_cast<int>(lesser(row.hi - at.i, pack_width)));
             else if (streams)
                 stream(copy + at.i, value);
             else
@@ -71,22 +69,22 @@ ColumnSweep::ColumnSweep(LinearSystem const& system, StageState const& residual,
     Index const bytes = product(system.blocks[0].mesh->own().extents()) * Index{sizeof(double)};
     streams_ = bytes > residual.grid->queue->heap().properties.shared_cache_bytes &&
                reinterpret_cast<std::uintptr_t>(kernel_.z.data) % sizeof(Doubles) == 0 &&
-               kernel_.z.pitches[1] % width == 0 && kernel_.z.pitches[2] % width == 0;
+               kernel_.z.pitches[1] % pack_width == 0 && kernel_.z.pitches[2] % pack_width == 0;
     if (!streams_)
         inputs_.push_back(kernel_.z);
 }
 
 bool ColumnSweep::solve() {
     // A slab should stay in cache between its two sweeps, but memory is slow for short rows.
-    Index const longest_row =
-        width * std::clamp((Index{1} << 17) / (kernel_.band.length * width), 64 / width, 512 / width);
-    auto size = axis_ == 0 ? Vec<3>(0, width, 1) : Vec<3>(longest_row, 1, 1);
+    Index const longest_row = pack_width * std::clamp((Index{1} << 17) / (kernel_.band.length * pack_width),
+                                                      64 / pack_width, 512 / pack_width);
+    auto size = axis_ == 0 ? Vec<3>(0, pack_width, 1) : Vec<3>(longest_row, 1, 1);
     size[axis_] = kernel_.band.length;
     bool all_finite = true;
     Vec<3> at;
     do {
         auto const slab = intersection(box_, {box_.lo + at * size, box_.lo + (at + 1) * size});
-        if (takes_tiles(kernel_) && slab.extents()[1] == width)
+        if (takes_tiles(kernel_) && slab.extents()[1] == pack_width)
             solve_along_x(slab);
         else if (axis_ == 0 || kernel_.band.is_periodic)
             solve_in_place(slab);
@@ -133,7 +131,7 @@ void ColumnSweep::solve_in_place(Box<3> const& slab) {
 
 void ColumnSweep::solve_along_x(Box<3> const& slab) {
     Index const length = kernel_.band.length;
-    TileOptions options{source_, of_source_, width, (length - 1) / width * width, streams_};
+    TileOptions options{source_, of_source_, pack_width, (length - 1) / pack_width * pack_width, streams_};
     for (auto const* const arrays : {&inputs_, &factors_})
         for (auto const& array : *arrays)
             options.upcoming.add(array.row(slab.hi[1], slab.lo[2]));
@@ -145,8 +143,8 @@ void ColumnSweep::solve_along_x(Box<3> const& slab) {
         auto const between = [&](Index lo, Index hi) {
             return Box<3>{{lo, slab.lo[1], slab.lo[2]}, {hi, slab.hi[1], slab.hi[2]}};
         };
-        for (Index j = slab.hi[1]; j < slab.hi[1] + width; ++j)
-            for (Index const i : {Index{-1}, Index{0}, width, options.inner_hi - 1, length - 1})
+        for (Index j = slab.hi[1]; j < slab.hi[1] + pack_width; ++j)
+            for (Index const i : {Index{-1}, Index{0}, pack_width, options.inner_hi - 1, length - 1})
                 __builtin_prefetch(kernel_.z.row(j, slab.lo[2]) + i);
         clear(between(0, options.inner_lo + 1));
         clear(between(options.inner_hi - 1, length));
@@ -169,8 +167,8 @@ void ColumnSweep::solve_across_rows(Box<3> const& slab) {
     Index const j = slab.lo[1];
     Index const k = slab.lo[2];
     PackRow const row{slab.lo[0], slab.hi[0], sums_};
-    Index const first = row.lo & -width;
-    Index const pitch = round_up(row.hi - first, width);
+    Index const first = row.lo & -pack_width;
+    Index const pitch = round_up(row.hi - first, pack_width);
     auto kernel = kernel_;
     kernel.z = {scratch_of_this_thread<ColumnSweep>(pitch * band.length) - first, {1, 0, 0}};
     kernel.z.pitches[axis_] = pitch;

@@ -8,8 +8,6 @@
 namespace suri::detail::solver {
 namespace {
 
-constexpr Index width = Doubles::width;
-
 /// Returns the points whose stencils meet no wall, and fit into the band as they are.
 Box<3> clear_of_walls(AssembleBand const& kernel) {
     auto const& couplings = kernel.couplings;
@@ -50,7 +48,9 @@ struct AdjacentColumns {
 
 /// These columns run along x, in successive rows.
 struct StackedColumns {
-    SURI_FN Doubles load(double const* from) const { return load(from, std::make_integer_sequence<int, width>{}); }
+    SURI_FN Doubles load(double const* from) const {
+        return load(from, std::make_integer_sequence<int, Doubles::width>{});
+    }
 
     template <int... Lane>
     SURI_FN Doubles load(double const* from, std::integer_sequence<int, Lane...> /*lanes*/) const {
@@ -59,7 +59,7 @@ struct StackedColumns {
 
     SURI_FN void store(double* to, Doubles value) const {
 #pragma GCC unroll 8
-        for (int lane = 0; lane < width; ++lane)
+        for (int lane = 0; lane < pack_width; ++lane)
             to[lane * pitch] = value[lane];
     }
 
@@ -75,7 +75,7 @@ void factorise_packs(FactoriseBand const& given, auto columns, Vec<3> const& fir
     auto kernel = given;
     if (Width > 0)
         kernel.band.width = Width;
-    Index const pitch = width * kernel.band.pitches[across];
+    Index const pitch = pack_width * kernel.band.pitches[across];
     for (Index done = 0; done < count; done += at_once) {
         FactoriseBand::Findings<Doubles> findings[most_packs];
         Index const packs = lesser(at_once, count - done);
@@ -84,7 +84,7 @@ void factorise_packs(FactoriseBand const& given, auto columns, Vec<3> const& fir
             for (Index pack = 0; pack < packs; ++pack)
                 kernel.eliminate(columns, start + pack * pitch, place, findings[pack]);
         for (Index pack = 0; pack < packs; ++pack)
-            for (int lane = 0; lane < width; ++lane)
+            for (int lane = 0; lane < pack_width; ++lane)
                 findings[pack].report(lane, sums);
     }
 }
@@ -104,7 +104,7 @@ void sweep_rows(AssembleBand const& kernel, Box<3> const& box, CpuSums& sums) {
 
 void sweep_rows(FactoriseBand const& kernel, Box<3> const& box, CpuSums& sums) {
     int const across = kernel.band.axis == 0 ? 1 : 0;
-    Index const packs = box.extents()[across] / width;
+    Index const packs = box.extents()[across] / pack_width;
     auto const factorise = [&](auto columns, Vec<3> const& first) {
         if (kernel.band.width == 1)
             factorise_packs<1>(kernel, columns, first, across, packs, sums);
@@ -118,7 +118,7 @@ void sweep_rows(FactoriseBand const& kernel, Box<3> const& box, CpuSums& sums) {
             factorise(AdjacentColumns{}, {box.lo[0], j, k});
     }
     auto rest = box;
-    rest.lo[across] += packs * width;
+    rest.lo[across] += packs * pack_width;
     if (!rest.empty())
         sweep_rows<FactoriseBand>(kernel, rest, sums);
 }

@@ -5,13 +5,12 @@
 namespace suri::detail::solver {
 namespace {
 
-constexpr int width = Doubles::width;
-using AllLanes = std::make_integer_sequence<int, width>;
+using AllLanes = std::make_integer_sequence<int, Doubles::width>;
 
 /// Takes the even lanes of one pack and the odd lanes of another.
 template <int... Lane>
 SURI_FN Doubles interleave(Doubles even, Doubles odd, std::integer_sequence<int, Lane...> /*lanes*/) {
-    return Doubles(__builtin_shufflevector(even.lanes(), odd.lanes(), (Lane + Lane % 2 * width)...));
+    return Doubles(__builtin_shufflevector(even.lanes(), odd.lanes(), (Lane + Lane % 2 * pack_width)...));
 }
 
 /// Returns the pack that begins at the lane `First` of `low`, and goes on into `high`.
@@ -36,13 +35,13 @@ SURI_FN void relax_pair(MatrixRow<double> in, double const* right, Index right_p
     double* const second = first + row;
 
     // The points of the other colour are each point's neighbours along x, and one of its neighbours along y.
-    Index i = lo & -Index{width};
+    Index i = lo & -pack_width;
     Doubles others_before = merge(second[i - 1], first[i - 1]);
     Doubles in_first = Doubles::load(first + i);
     Doubles in_second = Doubles::load(second + i);
     auto const relax = [&](Doubles next_in_first, Doubles next_in_second, auto store) SURI_ALWAYS_INLINE {
         auto const others = merge(in_second, in_first);
-        Doubles below[] = {slide<width - 1>(others_before, others, AllLanes{}),
+        Doubles below[] = {slide<pack_width - 1>(others_before, others, AllLanes{}),
                            merge(Doubles::load(first + i - row), in_first), HasZ ? load(first + i - plane, row) : 0};
         Doubles above[] = {slide<1>(others, merge(next_in_second, next_in_first), AllLanes{}),
                            merge(in_second, Doubles::load(second + i + row)), HasZ ? load(first + i + plane, row) : 0};
@@ -55,17 +54,17 @@ SURI_FN void relax_pair(MatrixRow<double> in, double const* right, Index right_p
         others_before = others;
         in_first = next_in_first;
         in_second = next_in_second;
-        i += width;
+        i += pack_width;
     };
     auto const in_part = [&](Doubles value, double* to) SURI_ALWAYS_INLINE {
-        value.store(to, static_cast<int>(greater(lo - i, 0)), static_cast<int>(lesser(hi - i, width)));
+        value.store(to, static_cast<int>(greater(lo - i, 0)), static_cast<int>(lesser(hi - i, pack_width)));
     };
     auto const in_full = [](Doubles value, double* to) SURI_ALWAYS_INLINE { value.store(to); };
-    if (i < lo && i + width < hi)
-        relax(Doubles::load(first + i + width), Doubles::load(second + i + width), in_part);
-    while (i + width < hi)
-        relax(Doubles::load(first + i + width), Doubles::load(second + i + width), in_full);
-    relax(first[i + width], second[i + width], in_part);
+    if (i < lo && i + pack_width < hi)
+        relax(Doubles::load(first + i + pack_width), Doubles::load(second + i + pack_width), in_part);
+    while (i + pack_width < hi)
+        relax(Doubles::load(first + i + pack_width), Doubles::load(second + i + pack_width), in_full);
+    relax(first[i + pack_width], second[i + pack_width], in_part);
 }
 
 /// Says whether the rows j and j + 1 have the same coefficients, however the matrix is read.

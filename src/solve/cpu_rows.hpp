@@ -9,6 +9,7 @@
 namespace suri::detail::solver {
 
 using Doubles = Pack<double>;
+inline constexpr Index pack_width = Doubles::width;
 inline constexpr int most_sums = Assemble::sums;
 
 /// Holds one thread's share of a kernel's sums. Values wait in a buffer, since long runs are far quicker to add.

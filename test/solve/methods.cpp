@@ -94,7 +94,8 @@ TEST_CASE("explain names the method that suits the operator") {
         st::run(solver);
         return st::explanation(st::make_step(solver));
     };
-    check_message(text_for({}), {"is linear", "method: conjugate gradients\n", "geometric multigrid", "{8, 8}"});
+    check_message(text_for({}), {"is linear", "method: conjugate gradients\n", "geometric multigrid", "{8, 8}",
+                                 "without the time of solves"});
     check_message(text_for({.wind = 5}), {"method: BiCGStab"});
     check_message(text_for({.along_y = 0}), {"direct banded solve along x"});
     check_message(text_for({.growth = 1}), {"nonlinear", "Newton's", "conjugate gradients"});
