@@ -99,10 +99,6 @@ bool ColumnSweep::solve() {
     return all_finite;
 }
 
-bool ColumnSweep::needs_stencil(Index lo, Index hi) const {
-    return source_.data == nullptr || lo < kernel_.band.width || hi + kernel_.band.width > kernel_.band.length;
-}
-
 void ColumnSweep::clear(Box<3> const& box) {
     if (box.empty())
         return;
@@ -176,12 +172,13 @@ void ColumnSweep::solve_across_rows(Box<3> const& slab) {
         return kernel.in(array, j, k, std::clamp(place, Index{0}, band.length - 1));
     };
 
-    Index const thickness = greater(band.width + 1, source_.data != nullptr ? 2 : 4);
+    bool const has_source = source_.data != nullptr;
+    Index const thickness = greater(band.width + 1, has_source ? 2 : 4);
     for (Index lo = 0, cleared = 0; lo < band.length; lo += thickness) {
         Index const hi = lesser(lo + thickness, band.length);
         kernel.b = source_;
         kernel.of_b = of_source_;
-        if (needs_stencil(lo, hi)) {
+        if (!has_source || lo < band.width || hi + band.width > band.length) {
             clear(layers(greater(cleared, lo - band.width), hi + band.width));
             cleared = hi + band.width;
             kernel.b = compute_right_side(layers(lo, hi));
@@ -190,7 +187,7 @@ void ColumnSweep::solve_across_rows(Box<3> const& slab) {
         for (Index place = lo; place < hi; ++place) {
             Upcoming upcoming;
             for (auto const& input : inputs_)
-                upcoming.add(row_at(input, place + rows_ahead + (source_.data != nullptr ? 0 : 2 * thickness)));
+                upcoming.add(row_at(input, place + rows_ahead + (has_source ? 0 : 2 * thickness)));
             for (Index nth = 0; nth < lesser(band.width, std::ssize(factors_)); ++nth)
                 upcoming.add(row_at(factors_[static_cast<std::size_t>(nth)], place + rows_ahead));
             kernel.forward(j, k, SweptRow{row, upcoming}, place);

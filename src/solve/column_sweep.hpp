@@ -19,27 +19,26 @@ public:
     bool solve();
 
 private:
-    bool needs_stencil(Index lo, Index hi) const;
     void clear(Box<3> const& box);
     Array compute_right_side(Box<3> const& box);
     void solve_in_place(Box<3> const& slab);
     void solve_along_x(Box<3> const& slab);
     void solve_across_rows(Box<3> const& slab);
 
+    CpuSums sums_;
     StageState stage_;
     Part unknown_;
     Box<3> box_;
     Substitute kernel_;
     int axis_;
+    bool streams_ = false; ///< The results then bypass the caches.
     Shared<FieldState> scratch_;
     Index origin_;
     Ghosts ghosts_{};
     Array source_{}; ///< If this has data, the right side is this field times `of_source_`, apart from its ends.
     double of_source_ = 0;
-    bool streams_ = false;
     std::vector<Array> inputs_;  ///< The right side comes from these fields.
     std::vector<Array> factors_; ///< These are the diagonals, if they differ from column to column.
-    CpuSums sums_;
 };
 
 } // namespace suri::detail::solver

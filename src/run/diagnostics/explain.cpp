@@ -151,11 +151,11 @@ std::string describe_schedule(Kernels const& kernels, Plan const& plan, stencil:
                         : has_tiles        ? model.predict(fit_to_grid(plan, given))
                         : tuner != nullptr ? model.predict(tuner->leader().tiles)
                                            : model.candidates(given.steps)[0];
-    bool const has_actions =
-        std::ranges::any_of(plan.stages, [](PlannedStage const& planned) { return bool{planned.stage->action}; });
+    bool const has_opaque_stages = std::ranges::any_of(
+        plan.stages, [](PlannedStage const& planned) { return planned.stage->kind == StageState::Kind::opaque; });
     auto const timings =
         join({"\n", tuner != nullptr ? describe_trials(*tuner, grid) : "", "  predicted: ", timing_of(chosen),
-              has_actions ? ", without the time of solves and opaque stages\n" : "\n"});
+              has_opaque_stages ? ", without the time of solves and opaque stages\n" : "\n"});
     if (chosen.tiles.steps == 0)
         return join({"schedule: step by step, since ",
                      !obstacle.empty()  ? obstacle
