@@ -73,9 +73,10 @@ NodeId Builder::simplified(Opcode opcode, Kind kind, NodeId a, NodeId b, NodeId 
         if (is(a, 1) || is(b, 1) || is_dropped(a) || is_dropped(b) || is_dropped(c))
             return apply(opcode == mul_add ? add : subtract, kind, apply(multiply, kind, a, b), c);
         return NodeId::none;
+    case add_mul:
     case subtract_mul:
         if (is(b, 1) || is(c, 1) || is_dropped(a) || is_dropped(b) || is_dropped(c))
-            return apply(subtract, kind, a, apply(multiply, kind, b, c));
+            return apply(opcode == add_mul ? add : subtract, kind, a, apply(multiply, kind, b, c));
         return NodeId::none;
     case integer_pow:
         return is(b, 1) ? a : is(b, 0) ? this->literal(kind, 1) : NodeId::none;

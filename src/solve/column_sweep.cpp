@@ -33,13 +33,10 @@ struct SweptRow {
     bool streams = false;
 };
 
-bool holds_doubles(FieldState const& field) {
-    return spans_all(field.location) && !field.support && field.type == ElementType::float64;
-}
-
 } // namespace
 
-ColumnSweep::ColumnSweep(LinearSystem const& system, StageState const& residual, Box<3> const& box)
+ColumnSweep::ColumnSweep(LinearSystem const& system, StageState const& residual, autodiff::ScaledField const& source,
+                         Box<3> const& box)
     : stage_(residual), unknown_(system.unknowns[0]), box_(box),
       kernel_(system.blocks[0].banded->substitution(unknown_.array(), {}, false)), axis_(kernel_.band.axis),
       scratch_(std::in_place, *system.residuals[0].field), origin_(scratch_->layout.origin) {
@@ -54,17 +51,10 @@ ColumnSweep::ColumnSweep(LinearSystem const& system, StageState const& residual,
     ghosts_ = ghosts_of(*unknown_.field, depth);
     stage_.arguments[0].field = scratch_;
 
-    // A stencil may also reach along an axis of one cell, and then every point reads the walls.
-    auto const stays_in_column = [&](autodiff::Coefficient coefficient) {
-        coefficient.offset[axis_] = 0;
-        return coefficient.offset == Vec<3>{};
-    };
-    auto const& [field, factor] = system.jacobian.right_sides[0];
-    if (!field || !holds_doubles(*field) || kernel_.band.is_periodic || (axis_ == 0 && !takes_tiles(kernel_)) ||
-        !std::ranges::all_of(system.jacobian.coefficients[0], stays_in_column))
+    if (!source.field)
         return;
-    source_ = Part{field, unknown_.corner}.array();
-    of_source_ = factor;
+    source_ = Part{source.field, unknown_.corner}.array();
+    of_source_ = source.factor;
     inputs_ = {source_};
     Index const bytes = product(system.blocks[0].mesh->own().extents()) * Index{sizeof(double)};
     streams_ = bytes > residual.grid->queue->heap().properties.shared_cache_bytes &&
@@ -108,7 +98,7 @@ void ColumnSweep::clear(Box<3> const& box) {
     fill_box(ghosts_, moved_by(box, unknown_.corner));
 }
 
-/// The residual lands at the corner of this thread's box, so that the same few rows serve all boxes.
+/// The residual goes to the first rows of this thread's box, so that the same few rows serve all boxes.
 Array ColumnSweep::compute_right_side(Box<3> const& box) {
     auto shift = box_.lo - box.lo;
     shift[0] = 0;
@@ -197,6 +187,7 @@ void ColumnSweep::solve_across_rows(Box<3> const& slab) {
         Upcoming upcoming;
         for (Index nth = band.width; nth < std::ssize(factors_); ++nth)
             upcoming.add(row_at(factors_[static_cast<std::size_t>(nth)], place - rows_ahead));
+        // The first row stays in cache, since `solve` checks it.
         kernel.backward(j, k, SweptRow{row, upcoming, row_at(kernel_.z, place), streams_ && place > 0}, place);
     }
 }

@@ -8,12 +8,18 @@
 
 namespace suri::detail::solver {
 
+inline bool holds_doubles(FieldState const& field) {
+    return spans_all(field.location) && !field.support && field.type == ElementType::float64;
+}
+
 /// The right side of a column is the residual of a zero unknown. For a few columns at a time, this clears the unknown,
 /// runs the user's stencil there, and substitutes while all that is still in cache. Where the right side is known to be
 /// a multiple of a field, only the ends of the columns need the stencil. Boxes count from the corner of the region.
 class ColumnSweep {
 public:
-    ColumnSweep(LinearSystem const& system, StageState const& residual, Box<3> const& box);
+    /// `source` has no field if the stencil must give all of the right side.
+    ColumnSweep(LinearSystem const& system, StageState const& residual, autodiff::ScaledField const& source,
+                Box<3> const& box);
 
     /// Returns whether the solution is finite.
     bool solve();

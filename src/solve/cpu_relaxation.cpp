@@ -67,7 +67,8 @@ SURI_FN void relax_pair(MatrixRow<double> in, double const* right, Index right_p
     relax(first[i + pack_width], second[i + pack_width], in_part);
 }
 
-/// Says whether the rows j and j + 1 have the same coefficients, however the matrix is read.
+/// Says whether the rows j and j + 1 have the same coefficients. A symmetric or transposed reading takes some
+/// of them from the rows on either side, so those must be alike too.
 bool is_like_next_row(Matrix const& matrix, Index j) {
     Index const* const rows = matrix.rows[0] + j;
     return rows[-1] == rows[0] && rows[1] == rows[0] && rows[2] == rows[0];

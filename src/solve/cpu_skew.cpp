@@ -28,7 +28,8 @@ struct TileCursor {
     Index k = box.lo[2];
 };
 
-/// Returns each array once. It is shifted, so that the first pass's tile has the rows that any pass touches first.
+/// Returns each array once, shifted by the lag of the first pass that uses it. Its row (j, k) is then the one that
+/// comes from memory when the tiles reach (j, k).
 std::vector<Array> leading_rows(std::vector<Pass> const& passes, Index plane_lag) {
     std::vector<Array> leading;
     std::vector<double const*> seen;

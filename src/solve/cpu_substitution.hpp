@@ -28,8 +28,8 @@ inline bool takes_tiles(Substitute const& kernel) {
 }
 
 struct TileOptions {
-    /// From the index `inner_lo` below `inner_hi`, which are multiples of a pack's width, the right side is `inner`
-    /// times `of_inner`, in place of the kernel's own.
+    /// At the indices in [`inner_lo`, `inner_hi`), the right side is `inner` times `of_inner`, in place of the kernel's
+    /// own. Both ends are multiples of a pack's width.
     Array inner{};
     double of_inner = 1;
     Index inner_lo = 0;

@@ -15,9 +15,13 @@ public:
     /// Returns whether the solution is finite on all ranks.
     bool solve();
 
+    /// Returns a clause for `explain`.
+    std::string describe() const;
+
 private:
     LinearSystem& system_;
     Shared<StageState> residual_;
+    autodiff::ScaledField source_;
     Shared<Plan> fills_; ///< This plan brings the ghosts and halos that the stencil reads up to date.
 };
 

@@ -119,7 +119,8 @@ std::string Solver::describe() const {
         !system.is_updated() && (options_.method == Method::automatic || options_.method == Method::direct);
     auto const method = is_open && system.may_be_direct() ? Method::direct : linear_.first_method();
     if (method == Method::direct)
-        text += join({"a direct banded solve along ", axis_name(system.blocks[0].band_axis()), "\n"});
+        text += join({"a direct banded solve along ", axis_name(system.blocks[0].band_axis()),
+                      fused_ ? fused_->describe() : "", "\n"});
     else
         text +=
             join({is_open && method == Method::bicgstab

@@ -24,4 +24,15 @@ TEMPLATE_LIST_TEST_CASE("random implicit problems give the bits and the iteratio
     CHECK((gathered > 0 || !st::is_root()));
 }
 
+TEST_CASE("random direct solves give the bits of one process, whether or not the ranks cut the columns") {
+    for (unsigned seed = 0; seed < 18; ++seed) {
+        CAPTURE(seed);
+        auto const ranks = group_of(2 + static_cast<int>(seed % 2));
+        std::mt19937 random(seed);
+        auto const found = solve_random_columns(seed, false, random_split(ranks, 3, random));
+        if (st::is_root(ranks))
+            CHECK((found.values == solve_random_columns(seed, false, {.ranks = st::this_rank()}).values));
+    }
+}
+
 } // namespace test

@@ -1,5 +1,5 @@
 # The tests on ranks use these problems too.
-add_library(random_problem STATIC random_problem.cpp)
+add_library(random_problem STATIC random_problem.cpp random_column.cpp)
 target_link_libraries(random_problem PUBLIC test_support suri::solve suri::fibers $<TARGET_NAME_IF_EXISTS:suri::openmp>)
 target_compile_options(random_problem PRIVATE -O0)
 

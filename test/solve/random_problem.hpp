@@ -5,6 +5,12 @@
 
 namespace test {
 
+#ifdef NDEBUG
+inline constexpr bool is_optimised = true;
+#else
+inline constexpr bool is_optimised = false; // The solver is then a hundred times slower.
+#endif
+
 struct Solved {
     std::vector<double> values; ///< Only the root has these.
     std::vector<double> history;
@@ -16,5 +22,9 @@ struct Solved {
 /// `longest` cells.
 template <suri::Backend Acc>
 Solved solve_random_problem(unsigned seed, suri::Index longest, suri::stencil::Split const& split = {});
+
+/// Solves a problem that is coupled along one axis, on a CPU. Its `error` is the true relative residual. With
+/// `hides_source`, the equations are the same, but the stencil must give all of the right side.
+Solved solve_random_columns(unsigned seed, bool hides_source, suri::stencil::Split const& split = {});
 
 } // namespace test

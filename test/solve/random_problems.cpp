@@ -7,12 +7,6 @@
 
 namespace test {
 
-#ifdef NDEBUG
-constexpr bool is_optimised = true;
-#else
-constexpr bool is_optimised = false; // The solver is then a hundred times slower.
-#endif
-
 template <class Acc>
 void check_random_problems(unsigned count, suri::Index longest) {
     for (unsigned seed = 0; seed < count; ++seed) {

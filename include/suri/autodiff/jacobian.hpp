@@ -22,8 +22,8 @@ struct Jacobian {
     std::vector<std::vector<Coefficient>> coefficients; ///< These go by unknown.
     Stages stages;                                      ///< These compute all coefficients.
     std::vector<Quantity> sources;                      ///< The coefficients depend on these.
-    /// These go by unknown. Each is the residual wherever the unknown is zero, or has no field if that is not so
-    /// simple.
+    /// For each unknown, this is the residual of a zero unknown away from the walls, if that is a number times a field.
+    /// Otherwise it has no field.
     std::vector<ScaledField> right_sides;
     bool reads_step_number = false;
     bool is_linear = true;
