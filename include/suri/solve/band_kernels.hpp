@@ -115,13 +115,13 @@ struct FactoriseBand : PointKernel {
         findings.report(0, totals);
     }
 
-    /// Factorises the row at `place`. `columns` loads and stores an entry of each column, from the offset `column` on.
+    /// Factorises the row at `place`. `access` loads and stores an entry of each column, from the offset `column` on.
     template <class Columns, class Value>
-    SURI_FN void eliminate(Columns columns, Index column, Index place, Findings<Value>& findings) const {
+    SURI_FN void eliminate(Columns access, Index column, Index place, Findings<Value>& findings) const {
         auto const get = [&](Index row, Index by)
-                             SURI_ALWAYS_INLINE { return columns.load(band.entry(column, row, by)); };
+                             SURI_ALWAYS_INLINE { return access.load(band.entry(column, row, by)); };
         auto const set = [&](Index by, Value value)
-                             SURI_ALWAYS_INLINE { columns.store(band.entry(column, place, by), value); };
+                             SURI_ALWAYS_INLINE { access.store(band.entry(column, place, by), value); };
         Value size = 0;
         for (Index by = -band.width; by <= band.width; ++by)
             size += abs(get(place, by));
