@@ -201,7 +201,7 @@ TEST_CASE("the estimate of registers is within 15% of the compiler's for most ke
                           st::make_field<float>(grid, "z", st::along_z)};
     add("accelerate", jit::stage(acoustic::Accelerate{}, V, P, keep, 0.1));
     add("compress", jit::stage(acoustic::Compress{}, P, V, st::make_field<float>(grid, "c"), keep, 0.1));
-    add("everything", jit::generate(Sample<Acc>().stage()));
+    add("everything", jit::generate(SampleFields<Acc>().stage()));
 
     std::ranges::sort(errors);
     std::printf("the median error over %zu kernels is %.3f\n", errors.size(), errors[errors.size() / 2]);
@@ -226,12 +226,13 @@ TEST_CASE("a GPU loads the compiler's code and launches each piece, or falls bac
     Setting const missing("SURI_JIT_NVRTC", "/no/such/library.so");
     CHECK(run(0) == 512);
     CHECK(MockApi::state.loaded_blocks == 0);
-    CHECK_ERROR(jit::compile_for(jit::generate(Sample<Acc>().stage()), jit::gpu("H100")), "no NVRTC", "SURI_JIT_NVRTC");
+    CHECK_ERROR(jit::compile_for(jit::generate(SampleFields<Acc>().stage()), jit::gpu("H100")), "no NVRTC",
+                "SURI_JIT_NVRTC");
 }
 
 #ifdef HAS_HIPRTC
 TEST_CASE("hipRTC compiles the same text, with tiles for an MI250X's narrow cache", "[jit]") {
-    auto const everything = jit::compile_for(jit::generate(Sample<Acc>().stage()), jit::gpu("MI250"));
+    auto const everything = jit::compile_for(jit::generate(SampleFields<Acc>().stage()), jit::gpu("MI250"));
     CHECK(everything.kernels.at(0).registers > 16);
     auto const rates = jit::compile_for(bssn::rates(4, bssn::make_state(cube()), punctures), jit::gpu("MI250"));
     CHECK(rates.spill_bytes == 0);

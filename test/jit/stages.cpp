@@ -60,7 +60,7 @@ struct Idle {
 
 TEMPLATE_LIST_TEST_CASE("generated code has all of the language", "[jit][language]", Shapes) {
     auto const results = [](Form const& form) {
-        Sample<TestType> const s;
+        SampleFields<TestType> const s;
         auto const step = st::make_step(form(s.stage()), st::tick(s.grid, 0.3));
         st::run(step, 3);
         form.check(step);

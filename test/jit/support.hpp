@@ -74,7 +74,7 @@ struct Everything {
 };
 
 template <class Acc>
-struct Sample {
+struct SampleFields {
     st::Grid<Acc, 2> grid =
         st::make_grid<Acc>(st::Axis{.cells = 37, .periodic = true}, st::Axis{.cells = 11, .origin = -1});
     st::Field<double, 2, Acc> T = noisy(st::make_field<double>(grid, "T", st::neumann(0.5)), 1);

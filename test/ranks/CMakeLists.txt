@@ -28,6 +28,7 @@ if(TARGET suri::jit)
     set_source_files_properties(generated.cpp PROPERTIES COMPILE_OPTIONS -O0)
 endif()
 target_sources(ranks PRIVATE threads.cpp) # last, since ranks that have used threads stay in that mode
+suri_lint_together(ranks)
 use_ranks(ranks OMP_NUM_THREADS=2)
 add_test(NAME ranks_nine COMMAND ${MPIEXEC_EXECUTABLE} -n 9 $<TARGET_FILE:ranks> [nine])
 use_ranks(ranks_nine)

@@ -6,8 +6,6 @@
 namespace test {
 namespace {
 
-using Values = std::vector<double>;
-
 struct Root {
     SURI_FN constexpr void operator()(auto T) const { next(T) = sqrt(T); }
 };

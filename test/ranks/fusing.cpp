@@ -1,15 +1,12 @@
 #include "groups.hpp"
 
+#include <support/diffuse.hpp>
 #include <support/rich_step.hpp>
 
 #include <filesystem>
 
 namespace test {
 namespace {
-
-struct Diffuse {
-    SURI_FN constexpr void operator()(auto T) const { next(T) = T + 0.125 * laplace(T); }
-};
 
 struct Total {
     SURI_FN constexpr void operator()(auto total, auto T) const { next(total) = T; }

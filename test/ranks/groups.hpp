@@ -12,6 +12,8 @@
 
 namespace test {
 
+using Values = std::vector<double>;
+
 using BothShapes = boost::mp11::mp_list<suri::AccDefault, suri::AccFibers>;
 
 /// The first `size` ranks get one group, and the others another.

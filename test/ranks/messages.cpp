@@ -1,6 +1,8 @@
 // What is sent, and when. The sizes here are counted by hand.
 #include "groups.hpp"
 
+#include <support/diffuse.hpp>
+
 #include <filesystem>
 #include <fstream>
 
@@ -18,10 +20,6 @@ struct Lopsided {
 
 struct Diagonal {
     SURI_FN constexpr void operator()(auto A) const { next(A) = A(1, 0, 1); }
-};
-
-struct Diffuse {
-    SURI_FN constexpr void operator()(auto T) const { next(T) = T + 0.125 * laplace(T); }
 };
 
 } // namespace

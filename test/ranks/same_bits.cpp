@@ -6,8 +6,6 @@
 namespace test {
 namespace {
 
-using Values = std::vector<double>;
-
 struct Heated {
     SURI_FN constexpr auto operator()(auto r, auto t, auto other) const {
         return sin(r.x + 2 * r.y + t) + other(1, -1) - other(-2, 0);

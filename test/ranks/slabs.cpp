@@ -4,8 +4,6 @@
 namespace test {
 namespace {
 
-using Values = std::vector<double>;
-
 struct Slope {
     SURI_FN constexpr void operator()(auto T, auto H) const { next(T) = H(1, -1, 0); }
 };

@@ -2,19 +2,13 @@
 
 #ifdef HAS_FILES
 #include <io/support.hpp>
+#include <support/diffuse.hpp>
 #endif
 
 #include <cmath>
 #include <future>
 
 namespace test {
-namespace {
-
-struct Diffuse {
-    SURI_FN constexpr void operator()(auto T) const { next(T) = T + 0.125 * laplace(T); }
-};
-
-} // namespace
 
 TEST_CASE("threads work on grids of the same ranks at once") {
     auto const make = [](st::Ranks const& ranks, double height) {

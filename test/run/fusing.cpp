@@ -1,5 +1,6 @@
 // Every schedule gives the bits of the plain one.
 #include <support/accelerators.hpp>
+#include <support/diffuse.hpp>
 #include <support/rich_step.hpp>
 
 #ifdef SURI_HAS_OPENMP
@@ -11,10 +12,6 @@ namespace {
 
 using Acc = suri::AccDefault;
 using Cpus = boost::mp11::mp_remove<suri::Backends, suri::AccFibers>;
-
-struct Diffuse {
-    SURI_FN constexpr void operator()(auto T) const { next(T) = T + 0.125 * laplace(T); }
-};
 
 struct Largest {
     SURI_FN constexpr void operator()(auto T, auto largest, auto last) const {

@@ -1,4 +1,5 @@
 #include <support/accelerators.hpp>
+#include <support/diffuse.hpp>
 #include <support/model.hpp>
 
 #include <suri/run/scheduler.hpp>
@@ -14,10 +15,6 @@ namespace {
 
 using suri::detail::read_tuning;
 using suri::detail::write_tuning;
-
-struct Diffuse {
-    SURI_FN constexpr void operator()(auto T) const { next(T) = T + 0.125 * laplace(T); }
-};
 
 struct Count {
     SURI_FN void operator()(suri::Accelerator auto const& acc, auto counts) const {
