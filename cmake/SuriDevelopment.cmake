@@ -16,6 +16,8 @@ endif()
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
+# nvcc passes its own -O3 to the host compiler last, where it would override a target's level.
+set(CMAKE_CUDA_FLAGS_RELEASE "-Xcompiler=-O3 -DNDEBUG" CACHE STRING "Flags for nvcc in a Release build")
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
