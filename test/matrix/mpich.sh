@@ -6,7 +6,7 @@ source test/matrix/common.sh
 apt_get update
 apt_get install g++ gfortran cmake ninja-build libboost-dev libboost-context-dev libcli11-dev libpng-dev catch2 procps \
     mpich libmpich-dev libhdf5-mpich-dev
-cmake --preset release -DSURI_SEPARATE_SOURCES=OFF
+cmake --preset release
 has_tests build/release ranks ranks_survival ranks_fortran_host
 cmake --build build/release --target ranks faults end_before_gpu examples
 gcc -O2 -shared -fPIC test/matrix/yield_when_idle.c -o /yield.so

@@ -9,7 +9,7 @@ export PATH=$work/tools/bin:$PATH CC=gcc CXX=g++ FC=gfortran LDFLAGS=-Wl,-rpath,
 g++ --version
 cmake --version
 cmake --preset release -B "$work/build" -DCMAKE_PREFIX_PATH="$work/tools" -DSURI_CUDA=OFF -DSURI_HIP=OFF \
-    -DSURI_BENCHMARKS=OFF -DSURI_SEPARATE_SOURCES=OFF
+    -DSURI_BENCHMARKS=OFF
 has_tests "$work/build" ranks io host_fortran tbb jit
 cmake --build "$work/build" -j "$(nproc)" -- -k 0
 SURI_JIT_CACHE=$work/cache ctest --test-dir "$work/build" --label-exclude 'toolchains|readers' --output-on-failure -j "$(nproc)"

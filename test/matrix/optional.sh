@@ -44,7 +44,7 @@ put_back() {
 
 # works OPTION...: the whole project configures, its libraries build and install, and a user's program runs with them.
 works() {
-    cmake --preset release -DSURI_SEPARATE_SOURCES=OFF -DCMAKE_CXX_FLAGS_RELEASE= -B /project "$@" >/project.log
+    cmake --preset release -DCMAKE_CXX_FLAGS_RELEASE= -B /project "$@" >/project.log
     cmake -S . -B /libraries -DCMAKE_CXX_FLAGS_RELEASE= "$@" >/dev/null
     cmake --build /libraries
     rm -rf /prefix
