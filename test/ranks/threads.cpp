@@ -1,8 +1,9 @@
 #include "groups.hpp"
 
+#include <support/diffuse.hpp>
+
 #ifdef HAS_FILES
 #include <io/support.hpp>
-#include <support/diffuse.hpp>
 #endif
 
 #include <cmath>
