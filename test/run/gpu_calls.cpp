@@ -2,6 +2,7 @@
 #include "../../example/equations/mhd.hpp"
 
 #include <support/accelerators.hpp>
+#include <support/diffuse.hpp>
 #include <support/mock_gpu.hpp>
 #include <support/model.hpp>
 
@@ -9,10 +10,6 @@
 
 namespace test {
 namespace {
-
-struct Diffuse {
-    SURI_FN constexpr void operator()(auto T) const { next(T) = T + 0.125 * laplace(T); }
-};
 
 struct Cool {
     SURI_FN constexpr void operator()(auto T) const { rate(T) = laplace(T) - T; }
