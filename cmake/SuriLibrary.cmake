@@ -22,7 +22,7 @@ function(suri_add_library name)
         if(NOT SURI_SEPARATE_SOURCES)
             # One file compiles in a quarter of the time.
             set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-        elseif(name MATCHES "^(common|stencil|cpu|fibers|gpu|io|c|jit|autodiff|solve)$")
+        elseif(name MATCHES "^(common|stencil|cpu|fibers|gpu|io|c|jit|autodiff|solve|port)$")
             cmake_language(EVAL CODE "cmake_language(DEFER CALL suri_lint_together ${target})")
         endif()
         if(NOT SURI_INSTALL)

@@ -42,7 +42,7 @@ function(_suri_link_backend target backend enable_script)
     # The property and not target_link_libraries, which would fix the signature for the caller's own calls.
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES suri::${backend})
     set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES suri::${backend})
-    set_target_properties(${target} PROPERTIES SURI_DEFAULT_ACCELERATOR ${accelerator})
+    set_target_properties(${target} PROPERTIES SURI_BACKEND ${backend} SURI_DEFAULT_ACCELERATOR ${accelerator})
     target_compile_definitions(${target} PRIVATE
         "SURI_DEFAULT_ACCELERATOR=$<TARGET_PROPERTY:${target},SURI_DEFAULT_ACCELERATOR>")
 

@@ -1,6 +1,6 @@
 // Pipelines the skewed tiles of a time block over a CPU's threads. Each thread takes the next column of tiles, and
 // makes a call in a tile as soon as the preceding columns have made the same call.
-#include "pipeline.hpp"
+#include <suri/run/cpu/pipeline.hpp>
 
 #include <atomic>
 #include <thread>
@@ -36,9 +36,9 @@ private:
 } // namespace
 
 // A thread waits only for columns that were taken before its own, so any number of threads can make progress.
-void run_pipeline(Kernels const& kernels, GridState const& grid, TileGrid const& tiles, std::size_t calls,
+void run_pipeline(Kernels const& kernels, GridState const& grid, TileColumns const& tiles, std::size_t calls,
                   std::function<void(Vec<3> const&, std::size_t)> const& work, std::function<void()> const& poll) {
-    auto const columns = tiles.column_counts();
+    auto const columns = tiles.counts;
     std::vector<Progress> progress(static_cast<std::size_t>(product(columns)));
     std::atomic<Index> next{0};
     auto const caller = std::this_thread::get_id();
@@ -48,7 +48,7 @@ void run_pipeline(Kernels const& kernels, GridState const& grid, TileGrid const&
         Progress* const own = progress.data() + column;
         Leader left(tile[0] > 0 ? own - 1 : nullptr);
         Leader front(tile[1] > 0 ? own - columns[0] : nullptr);
-        for (Index done = 0; tile[tiles.column_axis] < tiles.counts[tiles.column_axis]; ++tile[tiles.column_axis]) {
+        for (Index done = 0; tile[tiles.axis] < tiles.length; ++tile[tiles.axis]) {
             for (std::size_t call = 0; call < calls; ++call) {
                 ++done;
                 left.wait_for(done);

@@ -3,12 +3,12 @@
 // real fields, scalars and step number advance to the end of the block.
 #include "../diagnostics/timed_span.hpp"
 #include "../formulas.hpp"
-#include "pipeline.hpp"
 #include "tile_sweep.hpp"
 
 #include <suri/boundary/cpu_fill.hpp>
 #include <suri/grid/boxes.hpp>
 #include <suri/grid/storage.hpp>
+#include <suri/run/cpu/pipeline.hpp>
 #include <suri/run/cpu/threads.hpp>
 #include <suri/run/cpu/time_block.hpp>
 #include <suri/run/halos/exchange.hpp>
@@ -221,7 +221,8 @@ private:
                 !part.empty())
                 work(calls_[index], part);
         };
-        run_pipeline(kernels_, grid_, tiles_, calls_.size(), std::ref(in_tile), poll);
+        TileColumns const columns{tiles_.column_counts(), tiles_.column_axis, tiles_.counts[tiles_.column_axis]};
+        run_pipeline(kernels_, grid_, columns, calls_.size(), std::ref(in_tile), poll);
     }
 
     void make(FrozenCall& call, Box<3> const& box) {

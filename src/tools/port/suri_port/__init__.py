@@ -1,0 +1,1 @@
+"""Translates the stencil loops of a Fortran program into stages that Suri runs."""

@@ -1,0 +1,201 @@
+"""Groups the names under which one array can be reached, and finds the arrays that must stay put.
+
+Names are unified through arguments, pointers and common blocks, in Steensgaard's manner.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable
+
+from .calls import Calls, Site
+from .program import INQUIRIES
+from .symbols import Scope, Symbol
+from .syntax import Expression, Foreign, Reference, Statement, operands_of, references_in, walk
+
+# The inserted lines call these intrinsics.
+NEEDED = ("lbound", "allocated", "associated", "present")
+SHARED = ("equivalence", "namelist", "cray pointer", "volatile", "codimension", "assumed rank")
+KEEPS_ADDRESS = re.compile(
+    r"(c_)?loc$|c_f_pointer$|mpi_(win_|get_address|address|\w+_init$|file_i|file_\w+_begin|imrecv"
+    r"|i(all|bcast|gather|scatter|reduce|scan|exscan|neighbor))|\w*fftw\w*plan"
+)
+
+
+def key_of(symbol: Symbol) -> Hashable:
+    return f"%{symbol.name}" if symbol.scope.kind == "type" else symbol.common or symbol
+
+
+class Aliases:
+    def __init__(self, calls: Calls) -> None:
+        self.calls, self.program, self.names = calls, calls.program, calls.names
+        self._parents: dict[Hashable, Hashable] = {}
+        self._obstacles: dict[Hashable, str] = {}
+        # A library may keep the address of these, and use it in a later call.
+        lent: list[Hashable] = []
+        for scope in self.program.scopes:
+            lent += [key_of(symbol) for symbol in scope.symbols() if symbol.common or symbol.has("bind")]
+            self._check_declarations(scope)
+        self._check_common_blocks()
+        for statement in calls.statements:
+            self._add_statement(statement)
+            for site in calls.sites[statement]:
+                lent += self._add_site(site)
+        for procedure in calls.and_callees(calls.unseen_callees() | self.called_by_declarations()):
+            self._pin_all(procedure, "a procedure that is called without a statement uses it", False)
+        for unit in self.program.units:
+            if any(self.names.find(scope, name) for scope in self._scopes_of(unit) for name in NEEDED):
+                self._pin_all(unit, f"{unit.name} redefines one of {', '.join(NEEDED)}", True)
+        self.obstacles = {self.group_of(key): reason for key, reason in self._obstacles.items()}
+        self.lent = {self.group_of(key) for key in lent}
+
+    def group_of(self, key: Hashable) -> Hashable:
+        root = key
+        while root in self._parents:
+            root = self._parents[root]
+        while key != root:
+            self._parents[key], key = root, self._parents[key]
+        return root
+
+    def key_in(self, scope: Scope, expression: Expression) -> Hashable | None:
+        """Returns the key of the array of which an expression is a part."""
+        if not isinstance(expression, Reference) or self.calls.site_of(expression):
+            return None
+        symbol = self.names.path(scope, expression)[-1]
+        if symbol is None:
+            return f"%{expression.parts[-1].name}" if len(expression.parts) > 1 else None
+        return key_of(symbol) if symbol.shape or symbol.has("associate", "unknown") else None
+
+    def is_gathered(self, scope: Scope, reference: Reference) -> bool:
+        """Says whether a reference may take a component from each element of an array."""
+        return len(reference.parts) > 1 and self.program.rank_of(scope, Reference(reference.parts[:-1])) != 0
+
+    def _scopes_of(self, unit: Scope) -> set[Scope]:
+        return {unit, *(statement.scope for statement in walk(unit.body))}
+
+    def _unite(self, a: Hashable | None, b: Hashable | None) -> None:
+        if a is not None and b is not None and (root := self.group_of(a)) != (other := self.group_of(b)):
+            self._parents[root] = other
+
+    def _pin(self, key: Hashable | None, reason: str) -> None:
+        if key is not None:
+            self._obstacles.setdefault(key, reason)
+
+    def _pin_all(self, unit: Scope, reason: str, with_dummies: bool) -> None:
+        for statement in walk(unit.body):
+            for reference in references_in(*statement.targets, *statement.expressions):
+                key = self.key_in(statement.scope, reference)
+                is_own = isinstance(key, Symbol) and key.scope.unit is unit
+                if with_dummies or not (is_own or len(reference.parts) > 1 and self._is_dummy(statement.scope, reference)):
+                    self._pin(key, reason)
+        for symbol in unit.symbols() if with_dummies else ():
+            self._pin(key_of(symbol), reason)
+
+    def _is_dummy(self, scope: Scope, reference: Reference) -> bool:
+        symbol = self.names.variable(scope, reference)
+        return symbol is not None and symbol.has("dummy")
+
+    def _formulas_of(self, symbol: Symbol) -> list[Expression]:
+        formulas: list[Expression] = [*(symbol.shape or ())]
+        return formulas + ([symbol.selector] if symbol.selector and symbol.formals is not None else [])
+
+    def called_by_declarations(self) -> set[Scope]:
+        return {
+            procedure
+            for scope in self.program.scopes
+            for symbol in scope.symbols()
+            for reference in references_in(*self._formulas_of(symbol))
+            if not reference.is_name and not self.names.variable(scope, reference)
+            for procedure in self.calls.procedures_named(scope, reference.name)
+            if procedure
+        }
+
+    def _check_declarations(self, scope: Scope) -> None:
+        for symbol in scope.symbols():
+            if shared := next((word for word in SHARED if symbol.has(word)), None):
+                self._pin(key_of(symbol), f"{symbol.name} is declared with `{shared}`")
+            if scope.kind == "block" and not symbol.has("associate"):
+                self._pin(symbol, f"{symbol.name} is declared in a `block`; declare it in the procedure")
+            if symbol.has("result") and symbol.has("pointer"):
+                self._pin(symbol, f"the function {scope.name} returns a pointer to it")
+            if symbol.has("dummy") and (scope.entries or symbol.is_derived or symbol.rank > 7):
+                self._pin(symbol, f"{scope.name} takes it in a way that cannot be followed")
+            if symbol.has("pointer") and symbol.initial and not symbol.has("external"):
+                self._unite(key_of(symbol), self.key_in(scope, symbol.initial))
+            pending = self._formulas_of(symbol)
+            while pending:
+                expression = pending.pop()
+                is_inquiry = isinstance(expression, Reference) and expression.name in INQUIRIES
+                pending += operands_of(expression)[1 if is_inquiry else 0 :]
+                self._pin(self.key_in(scope, expression), f"the declaration of {symbol.name} reads it")
+
+    def _check_common_blocks(self) -> None:
+        layouts: dict[str, set[Hashable]] = defaultdict(set)
+        members: dict[str, list[Symbol]] = defaultdict(list)
+        for scope in self.program.scopes:
+            blocks: dict[str, set[Hashable]] = defaultdict(set)
+            for symbol in scope.symbols():
+                if symbol.common:
+                    bounds = (b for t in symbol.shape or () for b in (t.first, t.last))
+                    sizes = tuple(self.program.constant(scope, bound) or bound for bound in bounds)
+                    blocks[symbol.common[0]].add((symbol.common, self.program.type_of(symbol), sizes))
+                    members[symbol.common[0]].append(symbol)
+            for block, layout in blocks.items():
+                layouts[block].add(frozenset(layout))
+        self.uneven_blocks = {block for block, each in layouts.items() if len(each) > 1}
+        for block in self.uneven_blocks:
+            for symbol in members[block]:
+                self._pin(symbol.common, f"the common block /{block}/ is not declared alike everywhere")
+
+    def _bind(self, scope: Scope, name: Hashable | None, target: Expression, what: str) -> None:
+        """Makes a dummy argument, a pointer or an associate name stand for an expression."""
+        self._unite(name, self.key_in(scope, target))
+        if isinstance(target, Reference) and not self.calls.site_of(target):
+            symbol = self.names.path(scope, target)[-1]
+            is_odd = not symbol or not symbol.spec or symbol.is_derived or symbol.spec.base == "character"
+            if is_odd or self.is_gathered(scope, target):
+                self._pin(name, f"{what} may stand for a component of an array, or for a library's data")
+
+    def _add_statement(self, statement: Statement) -> None:
+        scope = statement.scope
+        if statement.kind == "point":
+            pointer, target = self.key_in(scope, statement.targets[0]), statement.operands[0]
+            site = self.calls.site_of(target)
+            self._bind(scope, pointer, target, "a pointer")
+            if pointer is None:
+                self._pin(self.key_in(scope, target), "a scalar pointer points into it")
+            elif site and site.name != "null":
+                self._pin(pointer, "it points to what a function returns")
+        for branch in statement.branches if statement.kind == "associate" else ():
+            for symbol in branch.scope.symbols():
+                if symbol.selector:
+                    self._bind(scope, symbol, symbol.selector, symbol.name)
+                    if not symbol.shape:
+                        self._pin(symbol, f"the associate name {symbol.name} stands for an element or an expression")
+        for reference in references_in(*statement.targets, *statement.expressions):
+            # A structure's pointer may take any array that its constructor gets.
+            if len(reference.parts) == 1 and not reference.is_name and self.names.find(scope, reference.name, True):
+                for inner in references_in(*reference.arguments):
+                    if any(symbol.has("target", "pointer") for symbol in self.calls.symbols_in(scope, inner)):
+                        self._pin(self.key_in(scope, inner), f"a constructor of {reference.name} gets it")
+        for expression in (*statement.targets, *statement.expressions):
+            if isinstance(expression, Foreign) and re.search(r"\w\s*\[|\)\s*\[", re.sub("'.*?'|\".*?\"", "", expression.text)):
+                for reference in references_in(expression):
+                    self._pin(self.key_in(scope, reference), "it is used with a coarray")
+
+    def _add_site(self, site: Site) -> list[Hashable]:
+        scope, lent = site.statement.scope, []
+        for actual, dummy in site.pairs():
+            if dummy.shape:
+                self._bind(scope, dummy, actual, f"the argument {dummy.name} of {dummy.scope.name}")
+            elif dummy.has("pointer", "target"):
+                self._pin(self.key_in(scope, actual), "a scalar pointer may point into it")
+        keys = [self.key_in(scope, actual) for actual in site.actuals]
+        if site.name == "move_alloc" and site.is_intrinsic:
+            self._unite(keys[0], keys[-1])
+        for actual, key in zip(site.actuals, keys, strict=True):
+            if not site.arguments and KEEPS_ADDRESS.match(site.name):
+                self._pin(key, f"{site.name} keeps its address")
+            elif site.is_foreign and key and not re.match("mpi_|h5|nf(90)?_", site.name):
+                symbols = self.calls.symbols_in(scope, actual)
+                lent += [key] if any(symbol.has("target", "pointer") for symbol in symbols) else []
+        return lent
