@@ -31,6 +31,26 @@ if((SURI_TESTS OR SURI_EXAMPLES) AND SURI_IO AND NOT CMAKE_CXX_FLAGS MATCHES san
     endif()
 endif()
 
+# Suri's own build never downloads fparser. `./dev` installs it into build/venv.
+set(SURI_CAN_PORT FALSE)
+if(CMAKE_Fortran_COMPILER_LOADED)
+    find_program(Python3_EXECUTABLE python3 HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin NO_CACHE)
+    suri_find_package(OpenMP COMPONENTS Fortran)
+    execute_process(COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/src/tools/port/suri-port --help
+                    RESULT_VARIABLE lacks_fparser OUTPUT_QUIET ERROR_QUIET)
+    if(lacks_fparser OR NOT TARGET OpenMP::OpenMP_Fortran)
+        message(STATUS "Suri: leaving out what tests and measures suri_port, since Python lacks fparser or Fortran lacks OpenMP")
+    else()
+        set(SURI_CAN_PORT TRUE)
+        # This is the solver of example/fortran_host without its port by hand.
+        set(SURI_PLAIN_SOLVER ${PROJECT_BINARY_DIR}/plain_solver.f90)
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS example/fortran_host/solver.f90)
+        file(READ example/fortran_host/solver.f90 solver)
+        string(REGEX REPLACE "[^\n]*! port\n" "" solver "${solver}")
+        file(CONFIGURE OUTPUT ${SURI_PLAIN_SOLVER} CONTENT "@solver@" @ONLY)
+    endif()
+endif()
+
 # The tests and benchmarks also build for each GPU whose runtime is found. A machine whose compiler for that GPU is missing
 # or does not work must still get those for the CPU. A compiler that the user has chosen is taken as it is.
 if((SURI_TESTS OR SURI_BENCHMARKS) AND NOT SURI_EXAMPLE_BACKEND MATCHES "cuda|hip")

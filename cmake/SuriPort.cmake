@@ -173,6 +173,9 @@ function(_suri_port_stages target folder backend fortran_flags)
     # The stages are compiled for the same processor as the Fortran.
     get_target_property(options ${target} COMPILE_OPTIONS)
     string(REGEX MATCHALL "-m(arch=|cpu=|tune=|avx|fma|sse|prefer-vector-width=)[-a-z0-9.+_]*" host "${fortran_flags};${options}")
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+        list(PREPEND host -mprefer-vector-width=512) # This is as wide as the processor's packs.
+    endif()
     # No multiplication is fused with an addition, so a result depends neither on the tiles nor on the backend.
     list(APPEND host -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math)
     add_library(${stages} OBJECT EXCLUDE_FROM_ALL "${folder}/stages.cpp")

@@ -95,7 +95,7 @@ void Call::add(ArrayView& view, Request const& request) {
         return;
     }
 
-    Access access{.view_at = static_cast<std::size_t>(address_of(&view) - address_of(stage_at_)),
+    Access access{.view_at = place_of(view),
                   .name = request.name,
                   .array = array,
                   .writes = request.writes,
@@ -123,6 +123,19 @@ void Call::add(ArrayView& view, Request const& request) {
     if ((request.uses & (x | strided)) == x && view.pitches[0] != 1)
         fast_box = {};
     accesses.push_back(access);
+}
+
+std::size_t Call::place_of(ArrayView const& view) const {
+    return static_cast<std::size_t>(address_of(&view) - address_of(stage_at_));
+}
+
+void Call::narrow(ArrayView const& view, int axis, Index first, Index last) {
+    if (accesses.empty() || accesses.back().view_at != place_of(view))
+        return;
+    auto& access = accesses.back();
+    Index const end = lesser(access.corner[axis] + access.touched.extents[axis], last + 1);
+    access.corner[axis] = greater(access.corner[axis], first);
+    access.touched.extents[axis] = greater(end - access.corner[axis], 0);
 }
 
 void Call::keep_stage(std::size_t bytes) {

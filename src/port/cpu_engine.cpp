@@ -10,8 +10,6 @@
 
 #include <algorithm>
 #include <cfenv>
-#include <cmath>
-#include <mutex>
 
 namespace suri::detail::port {
 namespace {
@@ -114,7 +112,6 @@ private:
             if (pass.lags.empty()) {
                 run_alone(rest[0], totals_of(rest[0]));
             } else {
-                if (std::getenv("K_SHOW")) warn({"pass ", std::ssize(pass.lags), " of ", std::ssize(rest), " size ", pass.size, " cols ", pass.columns.counts, " lag ", pass.lags.back()});
                 auto const work = [&](Vec<3> const& tile, std::size_t call) {
                     sweep(rest[call], pass.part(tile, call), totals_of(rest[call]));
                 };
@@ -136,29 +133,6 @@ private:
 };
 
 } // namespace
-
-RowTotals::RowTotals(Call const& call, Superaccumulator* totals)
-    : sums_magnitudes_(call.sums_magnitudes), totals_(totals) {
-    if (totals != nullptr)
-        for (auto const& total : call.totals)
-            accumulators_.emplace_back(total.kind);
-}
-
-RowTotals::~RowTotals() {
-    static std::mutex mutex;
-    std::lock_guard const lock(mutex);
-    for (auto const& accumulator : accumulators_)
-        accumulator.merge_into(*totals_++);
-}
-
-void RowTotals::add(double* values, int count) {
-    for (auto& accumulator : accumulators_) {
-        for (int i = 0; i < count && sums_magnitudes_; ++i)
-            values[i] = std::abs(values[i]);
-        accumulator.add(ElementType::float64, values, count);
-        values += length;
-    }
-}
 
 std::unique_ptr<Engine> make_cpu_engine(BackendCode const& backend) {
     return std::make_unique<CpuEngine>(backend);

@@ -173,10 +173,14 @@ private:
     }
 
     void update(Mirror& mirror, char const* name) {
-        if (!mirror.memory)
-            mirror.memory = std::make_unique<Allocation>(queue_.heap(), mirror.last - mirror.first,
-                                                         Pieces{"the device's copy of ", name},
+        if (!mirror.memory) {
+            Index const words = ceil_div(mirror.last - mirror.first, 8);
+            mirror.memory = std::make_unique<Allocation>(queue_.heap(), 8 * words, Pieces{"the device's copy of ", name},
                                                          AllocOptions{.label = name, .pooled = true});
+            // Many codes read elements that they never set, and count on new memory being zero.
+            if (!holds(mirror, mirror.host_wrote, mirror.whole()))
+                queue_.zero({static_cast<std::uint64_t*>(mirror.memory->data()), words});
+        }
         for (auto const& section : mirror.host_wrote)
             transfer(mirror, section, section.first(), true);
         if (!mirror.host_wrote.empty())

@@ -115,8 +115,8 @@ bool Program::declined() {
     return with_runtime([&](Runtime& runtime) { return !std::exchange(runtime.has_launched, false); });
 }
 
-void Program::computed(int stage, FortranArray const& values) {
-    with_runtime([&](Runtime& runtime) { runtime.computed(static_cast<std::size_t>(stage), list_of<double>(values)); });
+void Program::computed(int stage, FortranArray const& values, FortranArray const& assigned) {
+    with_runtime([&](Runtime& runtime) { runtime.computed(static_cast<std::size_t>(stage), list_of<double>(values), assigned.section.address); });
 }
 
 double Program::result(int stage, int number) {

@@ -45,8 +45,10 @@ bool Runtime::launch(std::size_t stage, Index default_real_bytes) {
     return !(wanted && only_reduces && std::ranges::any_of(record.results, [](double x) { return std::isinf(x); }));
 }
 
-void Runtime::computed(std::size_t stage, std::span<double const> values) {
+void Runtime::computed(std::size_t stage, std::span<double const> values, Index assigned) {
     records_.at(stage).results.assign(values.begin(), values.end());
+    if (verification_ && assigned != 0)
+        verification_->arrays.move_to(assigned);
     if (verification_ && tolerance_)
         verification_->compare(values, *tolerance_);
     verification_.reset();

@@ -15,8 +15,8 @@ public:
 
     /// Runs the stage on `arguments`, and returns whether the Fortran's own loops can be left out.
     bool launch(std::size_t stage, Index default_real_bytes);
-    /// Takes the results of the Fortran's own loops.
-    void computed(std::size_t stage, std::span<double const> values);
+    /// Takes the results of the Fortran's own loops. Unless `assigned` is 0, the array that they assign now lies there.
+    void computed(std::size_t stage, std::span<double const> values, Index assigned);
     double result(std::size_t stage, std::size_t number) const { return records_.at(stage).results.at(number); }
 
     Engine& engine() { return *engine_; }

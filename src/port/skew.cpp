@@ -1,17 +1,17 @@
 #include "skew.hpp"
 
 #include <suri/grid/boxes.hpp>
+#include <suri/port/executors.hpp>
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace suri::detail::port {
 namespace {
 
-Index knob(char const* name, Index otherwise) {
-    char const* const text = std::getenv(name);
-    return text != nullptr ? std::atol(text) : otherwise;
-}
+/// Shorter rows are slow to stream, and narrower columns mostly pass their data on to the next.
+constexpr Index least_row = 512;
+constexpr Index least_rows = 8;
+constexpr Index least_tile = 2048;
 
 struct Placed {
     Access const* access;
@@ -32,8 +32,7 @@ struct Stream {
 class PassPlanner {
 public:
     PassPlanner(std::span<Call const> calls, DeviceProperties const& device) : threads_(device.processors) {
-        budget_ = knob("K_BUDGET", device.private_cache_bytes +
-                                       device.shared_cache_bytes / lesser(threads_, device.cores_per_shared_cache) / 2);
+        budget_ = device.private_cache_bytes + device.shared_cache_bytes / lesser(threads_, device.cores_per_shared_cache) / 2;
         for (auto const& call : calls)
             if (product(call.box().extents()) > product(grid_))
                 grid_ = call.box().extents();
@@ -42,7 +41,7 @@ public:
         is_line_ = grid_[1] * grid_[2] == 1;
         size_ = grid_;
         size_[march_] = 1;
-        size_[cut_] = lesser(grid_[cut_], cut_ == 0 ? knob("K_MINX", 512) : knob("K_MINY", 8));
+        size_[cut_] = lesser(grid_[cut_], cut_ == 0 ? least_row : least_rows);
         deepen();
         for (auto const& call : calls)
             if (!add(call))
@@ -52,13 +51,19 @@ public:
     SkewedPass pass() {
         if (large_calls_ < 2)
             return {};
+        all_.lo[0] &= -RowTotals::group;
         auto const extents = all_.extents();
+        if (Index const rows = rows_for_each_thread(); rows > 0) {
+            size_ = {extents[0], rows, extents[2]};
+            return {lags_, all_.lo, size_, {ceil_div(extents, size_), 2, 1}};
+        }
         Index columns = round_up(ceil_div(extents[cut_], widest()), threads_);
-        if (threads_ > 1)
+        // With one column for each thread, the lags must leave them about equally long.
+        if (threads_ > 1 && 8 * (extents[cut_] - grid_[cut_]) > grid_[cut_] / threads_)
             columns = greater(columns, 2 * threads_);
         size_ = extents;
         size_[march_] = 1;
-        size_[cut_] = round_up(ceil_div(extents[cut_], columns), cut_ == 0 ? 16 : 1);
+        size_[cut_] = round_up(ceil_div(extents[cut_], columns), cut_ == 0 ? RowTotals::group : 1);
         deepen();
         auto counts = ceil_div(extents, size_);
         Index const length = std::exchange(counts[march_], 1);
@@ -69,7 +74,20 @@ private:
     /// Makes a tile deep enough to be worth a call.
     void deepen() {
         size_[march_] = 1;
-        size_[march_] = lesser(ceil_div(knob("K_TILE", 2048), product(size_)), grid_[march_]);
+        size_[march_] = lesser(ceil_div(least_tile, product(size_)), grid_[march_]);
+    }
+
+    /// On two axes, threads can take bands of whole rows in turn, if there are enough calls to keep them all busy.
+    /// Returns the rows in a band, or else 0.
+    Index rows_for_each_thread() {
+        if (march_ != 1 || threads_ == 1 || large_calls_ < 4 * threads_)
+            return 0;
+        auto const before = size_;
+        size_ = {grid_[0], lesser(grid_[1] / (4 * threads_), 32), 1};
+        while (size_[1] >= 4 && working_set() > 2 * budget_)
+            --size_[1];
+        Index const rows = std::exchange(size_, before)[1];
+        return rows >= 4 ? rows : 0;
     }
 
     Index widest() {
@@ -115,7 +133,10 @@ private:
         }
         // A large call keeps up with the one before it, whose data are in cache. Any call begins within the pass.
         auto const least = is_large(call) ? last_large_lag_ : all_.lo - call.box().lo;
-        return lags_.empty() ? Vec<3>{} : max(lag, least);
+        lag = lags_.empty() ? Vec<3>{} : max(lag, least);
+        if (!call.totals.empty())
+            lag[0] = -(-lag[0] & -RowTotals::group);
+        return lag;
     }
 
     bool is_large(Call const& call) const { return 8 * product(call.box().extents()) > product(grid_); }

@@ -74,6 +74,11 @@ void Snapshot::restore() const {
     }
 }
 
+void Snapshot::move_to(Index address) {
+    for (auto& part : parts_)
+        part.access.touched.address += address - std::exchange(part.access.array.section.address, address);
+}
+
 void Snapshot::compare(double tolerance) const {
     for (auto const& part : parts_) {
         auto const& access = part.access;

@@ -11,6 +11,7 @@ public:
     explicit Snapshot(Call const& call);
 
     void restore() const;
+    void move_to(Index address);
     /// Throws at the first element of the arrays that differs from the snapshot.
     void compare(double tolerance) const;
 

@@ -30,22 +30,22 @@ struct ArrayView {
 /// touch. Such an element reads as zero, and is not written.
 template <Mode M, Number T, int Uses = 0>
 struct Array : ArrayView {
-    SURI_FN T operator()(std::same_as<int> auto... indices) const {
+    SURI_FN T operator()(std::same_as<Index> auto... indices) const {
         auto const at = point(indices...);
         return exists(at) ? element(at) : T{};
     }
 
-    SURI_FN void set(T value, std::same_as<int> auto... indices) const {
+    SURI_FN void set(T value, std::same_as<Index> auto... indices) const {
         if (auto const at = point(indices...); exists(at))
             element(at) = value;
     }
 
 private:
     struct Point {
-        int i, j, k;
+        Index i, j, k;
     };
 
-    SURI_FN static Point point(int first = 0, int second = 0, int third = 0) {
+    SURI_FN static Point point(Index first = 0, Index second = 0, Index third = 0) {
         constexpr int axes = Uses & (x | y | z);
         return {first, (Uses & x) != 0 ? second : first, axes == (x | y | z) ? third : axes == z ? first : second};
     }
@@ -58,19 +58,21 @@ private:
     }
 
     template <int Axis>
-    SURI_FN bool is_within(int index) const {
+    SURI_FN bool is_within(Index index) const {
         return (Uses >> Axis & 1) == 0 ? lo[Axis] < hi[Axis] : lo[Axis] <= index && index < hi[Axis];
     }
 
     SURI_FN T& element(Point at) const {
-        Index offset = 0;
-        if constexpr ((Uses & x) != 0)
-            offset += M == Mode::fast && (Uses & strided) == 0 ? at.i : at.i * pitches[0];
+        // With the row's address apart, neighbours along x share a register.
+        T* row = reinterpret_cast<T*>(origin);
         if constexpr ((Uses & y) != 0)
-            offset += at.j * pitches[1];
+            row += at.j * pitches[1];
         if constexpr ((Uses & z) != 0)
-            offset += at.k * pitches[2];
-        return reinterpret_cast<T*>(origin)[offset];
+            row += at.k * pitches[2];
+        if constexpr ((Uses & x) == 0)
+            return *row;
+        else
+            return row[M == Mode::fast && (Uses & strided) == 0 ? at.i : at.i * pitches[0]];
     }
 };
 

@@ -125,6 +125,10 @@ public:
         add(view, {name, array, sizeof(T), Real<T>, Uses, subscripts, offsets, sure, true});
     }
 
+    /// These say that the view that was just read counts only at some indices of an axis that it lacks.
+    void used_from(ArrayView const& view, int axis, Index first) { narrow(view, axis, first, overflow - 1); }
+    void used_up_to(ArrayView const& view, int axis, Index last) { narrow(view, axis, -overflow, last); }
+
     template <Number T>
     void reduce(Reduction kind, T initial) {
         totals.push_back({kind, static_cast<double>(initial), std::same_as<T, float> ? 0x1p-23 : Real<T> ? 0x1p-52 : 0});
@@ -168,6 +172,8 @@ private:
     };
 
     void add(ArrayView& view, Request const& request);
+    void narrow(ArrayView const& view, int axis, Index first, Index last);
+    std::size_t place_of(ArrayView const& view) const;
     Box<3> existing_indices(Request const& request);
     void keep_stage(std::size_t bytes);
 

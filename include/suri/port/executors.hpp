@@ -29,23 +29,36 @@ Stage stage_of(Call const& call) {
     return stage;
 }
 
-/// Reduces a sweep's contributions exactly, a piece of a row at a time.
+/// Reduces a sweep's contributions, a piece of a row at a time. A sum is rounded only within each `group` of points along
+/// x. No tile cuts a group, so the result depends neither on the tiles nor on the threads.
 class RowTotals {
 public:
     static constexpr int length = 256;
+    static constexpr int group = 16;
 
     RowTotals(Call const& call, Superaccumulator* totals);
     RowTotals(RowTotals const&) = delete;
     RowTotals& operator=(RowTotals const&) = delete;
     ~RowTotals();
 
-    /// Takes `length` values for each reduction, of which the first `count` are set.
-    void add(double* values, int count);
+    /// Takes `length` values for each reduction, of which those for the points from `first` to `last` are set.
+    void add(double* values, Index first, Index last);
 
 private:
+    struct Part {
+        explicit Part(Reduction its_kind) : kind(its_kind), accumulator(its_kind) {}
+
+        void flush() { accumulator.add(ElementType::float64, sums, std::exchange(count, 0)); }
+
+        Reduction kind;
+        BinnedAccumulator accumulator;
+        Index count = 0;
+        double sums[length];
+    };
+
     bool sums_magnitudes_;
     Superaccumulator* totals_;
-    std::vector<BinnedAccumulator> accumulators_;
+    std::vector<Part> parts_;
 };
 
 // `Call::check_independence` has shown that the points of a row do not depend on each other.
@@ -58,15 +71,15 @@ private:
 #endif
 
 template <Mode M, class Stage>
-SURI_ALWAYS_INLINE inline void sweep_row(Stage const& stage, int first, int last, int j, int k, double* values) {
+SURI_ALWAYS_INLINE inline void sweep_row(Stage const& stage, Index first, Index last, Index j, Index k, double* values) {
     if constexpr ((Stage::axes & x) == 0) {
         stage(0, j, k, {values, RowTotals::length});
     } else if constexpr (M == Mode::fast) {
         SURI_DETAIL_INDEPENDENT
-        for (int i = first; i < last; ++i)
+        for (Index i = first; i < last; ++i)
             stage(i, j, k, {values + (i - first), RowTotals::length});
     } else {
-        for (int i = first; i < last; ++i)
+        for (Index i = first; i < last; ++i)
             stage(i, j, k, {values + (i - first), RowTotals::length});
     }
 }
@@ -77,21 +90,20 @@ template <Mode M, class Stage>
 SURI_ALWAYS_INLINE inline void sweep_box(Call const& call, Box<3> const& box, Superaccumulator* totals) {
     // This is a copy, so that the compiler knows that no store changes it.
     auto stage = stage_of<Stage>(call);
-    Vec<3, int> const lo(box.lo);
-    Vec<3, int> const hi(box.hi);
+    auto const [lo, hi] = box;
     if constexpr (Stage::reductions == 0) {
-        for (int k = lo[2]; k < hi[2]; ++k)
-            for (int j = lo[1]; j < hi[1]; ++j)
+        for (Index k = lo[2]; k < hi[2]; ++k)
+            for (Index j = lo[1]; j < hi[1]; ++j)
                 sweep_row<M>(stage, lo[0], hi[0], j, k, nullptr);
     } else {
         RowTotals sink(call, totals);
         double values[std::size_t{Stage::reductions * RowTotals::length}];
-        for (int k = lo[2]; k < hi[2]; ++k) {
-            for (int j = lo[1]; j < hi[1]; ++j) {
-                for (int first = lo[0]; first < hi[0]; first += RowTotals::length) {
-                    int const last = lesser(first + RowTotals::length, hi[0]);
+        for (Index k = lo[2]; k < hi[2]; ++k) {
+            for (Index j = lo[1]; j < hi[1]; ++j) {
+                for (Index first = lo[0], last = 0; first < hi[0]; first = last) {
+                    last = lesser((first & -RowTotals::group) + RowTotals::length, hi[0]);
                     sweep_row<M>(stage, first, last, j, k, values);
-                    sink.add(values, last - first);
+                    sink.add(values, first, last);
                 }
             }
         }
@@ -110,9 +122,9 @@ void sweep_carefully(Call const& call, Box<3> const& box, Superaccumulator* tota
 
 struct SweepPoints {
     template <Accelerator A, class Stage>
-    SURI_FN void operator()(A const& acc, Stage const& stage, Vec<3, int> lo, Vec<3> extents) const {
+    SURI_FN void operator()(A const& acc, Stage const& stage, Vec<3> lo, Vec<3> extents) const {
         for (auto const at : elements(acc, extents)) {
-            auto const point = lo + Vec<3, int>(at);
+            auto const point = lo + at;
             stage(point[0], point[1], point[2], {nullptr, 0});
         }
     }
@@ -124,14 +136,14 @@ struct ReducePoints {
     bool sums_magnitudes;
 
     template <Accelerator A, class Stage>
-    SURI_FN void operator()(A const& acc, Stage const& stage, Vec<3, int> lo, Vec<3> extents,
+    SURI_FN void operator()(A const& acc, Stage const& stage, Vec<3> lo, Vec<3> extents,
                             Superaccumulator* totals) const {
         constexpr int count = Stage::reductions;
         double own[std::size_t{count}];
         for (int n = 0; n < count; ++n)
             own[n] = kinds[n] == Reduction::sum ? 0 : -__builtin_huge_val();
         for (Index const number : elements(acc, product(extents))) {
-            auto const point = lo + Vec<3, int>(unflatten(number, extents));
+            auto const point = lo + unflatten(number, extents);
             double values[std::size_t{count}];
             stage(point[0], point[1], point[2], {values, 1});
             for (int n = 0; n < count; ++n) {
@@ -173,14 +185,14 @@ void launch_stage(Call const& call, GridState const& grid, [[maybe_unused]] Supe
     auto const& queue = queue_of<Acc>(grid);
     auto const box = call.box();
     if constexpr (Stage::reductions == 0) {
-        launch(queue, box.extents(), SweepPoints{}, stage_of<Stage>(call), Vec<3, int>(box.lo), box.extents());
+        launch(queue, box.extents(), SweepPoints{}, stage_of<Stage>(call), box.lo, box.extents());
     } else {
         constexpr Index threads = 128;
         ReducePoints kernel{{}, call.sums_magnitudes};
         for (std::size_t n = 0; n < call.totals.size(); ++n)
             kernel.kinds[n] = call.totals[n].kind;
         WorkDiv<1> const work{.blocks = lesser(ceil_div(product(box.extents()), 8 * threads), 4096), .threads = threads};
-        launch(queue, work, kernel, stage_of<Stage>(call), Vec<3, int>(box.lo), box.extents(), totals);
+        launch(queue, work, kernel, stage_of<Stage>(call), box.lo, box.extents(), totals);
     }
 }
 
@@ -213,7 +225,7 @@ struct CopyOf {
 
         /// `Runtime` fills the views itself.
         void bind(Call& /*call*/) {}
-        SURI_FN void operator()(int i, int j, int k, Contributions /*totals*/) const { to.set(from(i, j, k), i, j, k); }
+        SURI_FN void operator()(Index i, Index j, Index k, Contributions /*totals*/) const { to.set(from(i, j, k), i, j, k); }
     };
 };
 

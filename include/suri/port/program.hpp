@@ -62,7 +62,7 @@ public:
     void unwanted();
     void launch(int stage, FortranArray const& default_real);
     bool declined();
-    void computed(int stage, FortranArray const& values);
+    void computed(int stage, FortranArray const& values, FortranArray const& assigned);
     double result(int stage, int number);
 
     // These come before the Fortran touches an array, and `wrote` comes after. If given, `bounds` holds the array's

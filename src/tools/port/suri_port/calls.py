@@ -80,7 +80,17 @@ class Calls:
         for statement in self.statements:
             for reference in references_in(*statement.targets, *statement.expressions):
                 self._add_site(statement, reference)
+        for scope in program.scopes:
+            self._add_intrinsics_in_declarations(scope)
         self.defined = self._find_defined()
+
+    def _add_intrinsics_in_declarations(self, scope: Scope) -> None:
+        declaration = Statement("other", scope.header, scope)
+        for symbol in scope.symbols():
+            formula = symbol.selector if symbol.formals is not None else None
+            for reference in references_in(*symbol.shape or (), symbol.initial, formula):
+                if self.program.is_intrinsic(scope, reference):
+                    self._site_of[id(reference)] = Site(declaration, reference, is_intrinsic=True)
 
     def site_of(self, reference: Expression) -> Site | None:
         return self._site_of.get(id(reference))

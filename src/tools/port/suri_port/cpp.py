@@ -79,7 +79,7 @@ class _StageWriter:
         self.stage = stage
         self.taken = {stage.name}
         self.indices = {number: self._new_name(axis.name) for number, axis in stage.axes.items() if number < 3}
-        self.names = {stage.axes[number].index: name for number, name in self.indices.items()}
+        self.names = {stage.axes[number].index: f"int({name})" for number, name in self.indices.items()}
         self.views = {view: self._new_name(view.storage.symbol.name) for view in stage.views}
         for value in stage.numbers:
             self.names[value] = self._new_name(_name_of_input(value))
@@ -101,7 +101,7 @@ class _StageWriter:
             members.append(f"Array<M, {type_name(view.storage.type, True)}, {_uses(view)}> {name};")
         members += [f"{type_name(value.type)} {self.names[value]};" for value in stage.numbers]
         binding, point = self._bind(), self._point()
-        indices = ", ".join(f"int {self.indices[n]}" if n in self.indices else "int" for n in range(3))
+        indices = ", ".join(f"Index {self.indices[n]}" if n in self.indices else "Index" for n in range(3))
         return [
             f"/// {place_of(stage)}",
             "template <Mode M>",
@@ -147,6 +147,7 @@ class _StageWriter:
                 f'call.{"write" if view.writes else "read"}({name}, "{label}", {stage.arrays.index(view.storage)}, '
                 f"{{{', '.join(subscripts)}}}, {_offsets(view.offsets)}, {_offsets(view.sure)});"
             )
+            lines += [f"call.used_{side}({name}, {axis}, {self._text(index)});" for axis, side, index in view.limits]
         for total in stage.totals:
             type_ = type_name(total.type) if total.type.base == "real" else "Index"
             lines.append(f"call.reduce(Reduction::{total.kind}, {type_}({self._text(total.initial)}));")

@@ -20,6 +20,9 @@ from .syntax import Constructor, Expression, Foreign, Keyword, Line, Literal, Op
 
 logging.getLogger("fparser").setLevel(logging.CRITICAL + 1)
 ParserFactory().create(std="f2008")
+# fparser counts the arguments of whatever has an intrinsic's name, and so rejects an array `index(i)`.
+for rules in Base.subclasses.values():
+    rules[:] = [rule for rule in rules if rule.__name__ != "Intrinsic_Function_Reference"]
 
 TYPES = "real|integer|logical|complex|character|double|byte|type|class"
 
@@ -70,7 +73,7 @@ RESPELLINGS = [
 ]
 
 OPERATORS = {".eq.": "==", ".ne.": "/=", ".lt.": "<", ".le.": "<=", ".gt.": ">", ".ge.": ">="}
-CALLS = ("Part_Ref", "Function_Reference", "Intrinsic_Function_Reference", "Structure_Constructor")
+CALLS = ("Part_Ref", "Function_Reference", "Structure_Constructor")
 
 
 def kind_of(node: Any) -> str:
@@ -183,7 +186,7 @@ def _parse(text: str) -> Any:
 def expression_of(node: Any) -> Expression:
     kind = kind_of(node).removeprefix("Signed_")
     children = node.children
-    if kind in ("Name", "Type_Name", "Intrinsic_Name"):
+    if kind in ("Name", "Type_Name"):
         return Reference((Part(name_of(node)),), node)
     if kind in ("Int_Literal_Constant", "Real_Literal_Constant", "Logical_Literal_Constant"):
         base = {"I": "integer", "R": "real", "L": "logical"}[kind[0]]

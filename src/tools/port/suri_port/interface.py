@@ -11,7 +11,7 @@ ENTRIES = {
     "flags": "n values",
     "unwanted": "",
     "launch": "n default_real",
-    "computed": "n values",
+    "computed": "n values assigned",
     "reads": "array bounds bytes",
     "writes": "array bounds bytes",
     "wrote": "array bounds bytes",

@@ -33,7 +33,9 @@ class Launches:
         scope = statement.scope
         targets = [Touch("writes", text_of(target)) for target, _ in stage.results if self.effects.is_tracked(scope, target)]
         statement.first_line.before += [*self._launch(stage), "if (suri_port_declined()) then", *indented(touches)]
-        statement.last_line.after += indented([_computed(stage)])
+        # An assignment may move an allocatable array, even if its shape stays.
+        whole = [t for t in statement.targets if isinstance(t, Reference) and not t.arguments and guards_of(self.calls, scope, t)]
+        statement.last_line.after += indented([_computed(stage, *(f"assigned={text_of(target)}" for target in whole))])
         statement.last_line.after += ["else", *indented([line for t in targets for line in t.lines()] + results)] if results else []
         statement.last_line.after.append("end if")
 
@@ -118,7 +120,7 @@ def _result(stage: Stage, number: int, type_: Type) -> str:
     return f"suri_port_{name}_result({stage.number}, {number})"
 
 
-def _computed(stage: Stage) -> str:
+def _computed(stage: Stage, *more: str) -> str:
     values = [f"suri_port_number({text_of(t)} .and. .true.)" if type_.base == "logical" else text_of(t) for t, type_ in stage.results]
-    listed = f", [real(suri_port_real) :: {', '.join(values)}]" if values else ""
-    return f"call suri_port_computed({stage.number}{listed})"
+    listed = [f"[real(suri_port_real) :: {', '.join(values)}]"] if values else []
+    return f"call suri_port_computed({', '.join([str(stage.number), *listed, *more])})"

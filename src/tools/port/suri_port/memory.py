@@ -102,6 +102,8 @@ class Memory:
         self.depths: dict[Element, int] = {}
         self.inputs: set[Element] = set()
         self.sure: set[Element] = set()
+        # These tests and their outcomes hold wherever an element is read.
+        self.read_under: dict[Element, list[tuple[Value, bool]]] = {}
 
     def require(self, condition: Value, otherwise: str) -> None:
         if condition is self.graph.false or not condition.is_invariant:
@@ -134,6 +136,8 @@ class Memory:
         """Returns the value from before the nest."""
         storage, subscripts = element
         self.inputs.add(element)
+        known = self.read_under.get(element, list(self.known.items()))
+        self.read_under[element] = [(test, holds) for test, holds in known if self.known.get(test) == holds]
         type_ = self.type_of(storage)
         type_ = self.graph.true.type if type_.base == "logical" else type_
         return self.graph.make("load" if subscripts else "input", type_, subscripts, storage)

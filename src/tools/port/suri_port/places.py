@@ -86,9 +86,13 @@ def _wrapped(memory: Memory, value: Value) -> Value | None:
     if loop is None or not period.is_invariant:
         return None
     least, greatest = (graph.substitute(index, loop.axis.index, end) for end in (loop.first, loop.last))
-    below, above = graph.negate(least).constant, graph.add(graph.subtract(greatest, period), 1).constant
-    if below is None or above is None or max(below, above) > MAX_WRAP or (below > 0 and value.operation == "mod"):
+    overruns = graph.negate(least), graph.add(graph.subtract(greatest, period), 1)
+    # The loop's length and the period may be different variables that have the same value.
+    below, above = (overrun.terms.get((), 0) for overrun in overruns)
+    if max(below, above) > MAX_WRAP or (below > 0 and value.operation == "mod"):
         return None
+    for overrun, most in zip(overruns, (below, above), strict=True):
+        memory.require(graph.compare("<=", overrun, graph.integer(max(most, 0))), "a periodic subscript wraps too far")
     memory.require(graph.compare(">=", period, graph.integer(max(below, above, 1))), "a periodic axis is too short")
     wrapped = index
     for distance in range(above):

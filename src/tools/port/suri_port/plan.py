@@ -103,7 +103,7 @@ class Plan:
                 self.refusals[statement] = outcome
             if statement.kind != "assign":
                 return []
-        if self.is_sealed(statement) and statement.kind != "omp":
+        if statement.kind != "omp" and self.is_sealed(statement):
             return []
         stages = [self._translate(statement, call) for call in self._reductions_in(statement)]
         for outcome in stages:

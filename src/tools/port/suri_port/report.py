@@ -17,6 +17,8 @@ def report_lines(plan: Plan) -> list[str]:
             notes.setdefault(statement, []).append(f"stays Fortran: {statement.scope.unit.name} is left as it is, since {reason}")
             refused += 1
     for statement, refusal in plan.refusals.items():
+        if plan.launches(statement) and statement.kind in ("do", "assign"):
+            continue
         where = f" (at {refusal.origin})" if refusal.origin and refusal.origin != statement.line.origin else ""
         notes.setdefault(statement, []).append(f"stays Fortran: {refusal}{where}")
         refused += 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass, field
 
 from .calls import Calls
@@ -11,9 +12,9 @@ from .execution import ALWAYS_UNROLLED, Executor
 from .liveness import Liveness
 from .memory import Axis, Element, Memory, NeedsMask, Storage
 from .passing import Passing
-from .program import LOGICAL, Type
+from .program import LOGICAL, LONG, Type
 from .symbols import Scope
-from .syntax import Reference, Statement
+from .syntax import Reference, Statement, walk
 from .values import Refusal, Value, reachable
 from .views import View, find_views
 
@@ -69,6 +70,7 @@ class Stage:
         """Returns what the stage needs before it starts."""
         bounds = [bound for axis in self.axes.values() for bound in (axis.first, axis.last)]
         subscripts = [part for view in self.views for base, steps in view.subscripts for part in (base, *(s for _, s in steps))]
+        bounds += [index for view in self.views for _, _, index in view.limits]
         return [*bounds, *subscripts, *self.requirements, *self.left, *(total.initial for total in self.totals)]
 
 
@@ -98,6 +100,15 @@ def translate(calls: Calls, liveness: Liveness, statement: Statement, call: Refe
     raise first
 
 
+def _private_by_directive(nest: Statement) -> set[str]:
+    """Returns the variables to which an OpenMP loop gives copies, so that it leaves them as they were."""
+    text = nest.first_line.text if nest.first_line.is_directive else ""
+    if not re.match(r"(parallel\s*)?do(?!\s*simd)", text) or re.search("lastprivate|linear", text):
+        return set()
+    names = {name for listed in re.findall(r"private\s*\(([^)]*)\)", text) for name in re.findall(r"[\w$]+", listed)}
+    return names | {index.variable.name for statement in walk([nest]) for index in statement.indices}
+
+
 class _Builder:
     def __init__(self, executor: Executor, liveness: Liveness) -> None:
         self.executor, self.memory, self.graph, self.liveness = executor, executor.memory, executor.graph, liveness
@@ -112,9 +123,9 @@ class _Builder:
             executor.run()
             self._add_variables(stage)
         stores = {element: cell.value for element, cell in memory.cells.items() if element[0] in memory.outputs}
+        self._check([*stores.values(), *stage.outputs])
         if not stores and not stage.totals:
             raise Refusal("its iterations all set the same variables", "dependence")
-        self._check([*stores.values(), *stage.outputs])
         stage.requirements, stage.inlined, stage.reads_first = memory.requirements, list(executor.inlined), executor.reads_first
         stage.axes = dict(enumerate(memory.axes))
         subscripts = [subscript for _, each in (*stores, *memory.inputs) for subscript in each]
@@ -149,14 +160,20 @@ class _Builder:
                     raise Refusal(f"it adds to elements of {storage.name} that may be the same", "dependence")
             stage.totals.append(Total(memory.reductions[element], memory.cells[element].value, memory.initial(element), type_))
             stage.results.append((self.passing.visible(element), type_))
+        private_by_directive = _private_by_directive(stage.statement)
         for element, cell in memory.cells.items():
             storage, subscripts = element
             if storage.is_local or storage in memory.outputs or element in memory.reductions or storage in stage.private:
+                continue
+            if not storage.owner and storage.symbol.name in private_by_directive:
                 continue
             if not subscripts and not storage.owner and not self.liveness.is_live_after(stage.statement, storage.symbol):
                 continue
             if not subscripts and cell.value.is_invariant:
                 stage.left.append(cell.value)
+                if cell.value.type == LONG:
+                    size = self.graph.make("abs", LONG, (cell.value,))
+                    memory.require(self.graph.compare("<", size, self.graph.integer(2**53)), "it leaves a very large integer")
                 stage.results.append((self.passing.visible(element), memory.type_of(storage)))
             else:
                 stage.private.append(storage)
@@ -168,7 +185,7 @@ class _Builder:
                 raise Refusal(f"it may read a value of {value.detail} from another iteration, or from before the nest", "dependence")
         for storage, _ in memory.inputs:
             if storage in memory.private:
-                raise Refusal(f"several iterations read and write the same elements of {storage.name}", "dependence")
+                raise Refusal(f"several iterations read and write the same elements of {storage.name}, as a sum along an axis does", "dependence")
         for element, depth in memory.depths.items():
             if depth < len(memory.axes):
                 raise Refusal(f"it sets {element[0].name} outside its innermost loop; give that statement a nest of its own")

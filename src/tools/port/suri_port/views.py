@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from .memory import MAX_AXES, Axis, Element, Memory, Storage
-from .values import Refusal, Terms, Value, reachable
+from .program import INTEGER
+from .values import COMPARISONS, Refusal, Terms, Value, reachable
 
 # A subscript is a base, plus a step for each of some axes.
 Subscript = tuple[Value, tuple[tuple[int, Value], ...]]
 Offset = tuple[int, ...]
+# This is an axis, "from" or "up_to", and an index.
+Limit = tuple[int, str, Value]
 
 
 @dataclass(eq=False)
@@ -20,6 +24,8 @@ class View:
     offsets: set[Offset] = field(default_factory=set)
     # The Fortran touches these offsets at every point, and not only under a condition.
     sure: set[Offset] = field(default_factory=set)
+    # The value is used only at some indices of an axis that the view lacks, as at a clamped subscript.
+    limits: tuple[Limit, ...] = ()
 
     @property
     def axes(self) -> list[int]:
@@ -40,8 +46,9 @@ def find_views(
 
     def add(element: Element, writes: bool) -> tuple[View, Offset]:
         subscripts, offset = _split(memory, element, numbers)
-        key = (element[0], subscripts, offset if writes else None)
-        view = views.setdefault(key, View(element[0], subscripts, writes))
+        limits = () if writes else tuple(_limits(memory, element, numbers))
+        key = (element[0], subscripts, offset if writes else None, limits)
+        view = views.setdefault(key, View(element[0], subscripts, writes, limits=limits))
         view.offsets.add(offset)
         view.sure |= {offset} if element in memory.sure else set()
         return view, offset
@@ -55,6 +62,26 @@ def find_views(
             if other.storage is view.storage and other is not view and (other.writes or not reads_first):
                 _check_apart(memory, axes, view, other)
     return axes, list(views.values()), read, written
+
+
+def _limits(memory: Memory, element: Element, numbers: dict[int, int]) -> Iterator[Limit]:
+    graph, own = memory.graph, {depth for subscript in element[1] for depth in subscript.axes}
+    for test, holds in memory.read_under[element]:
+        if test.operation not in COMPARISONS or test.operands[0].type != INTEGER or len(test.axes) != 1 or test.axes <= own:
+            continue
+        [depth], difference = test.axes, graph.subtract(*test.operands)
+        index = memory.axes[depth].index
+        slope = difference.terms.get((index,), 0)
+        # Both sides of the test are equal at this index.
+        even = graph.subtract(index, graph.multiply(graph.integer(slope), difference))
+        is_plain = all(value.operation != "load" for value in reachable([even]))
+        if abs(slope) != 1 or not even.is_invariant or not is_plain or numbers[depth] > 2:
+            continue
+        below, at, above = (COMPARISONS[test.operation](slope * side, 0) == holds for side in (-1, 0, 1))
+        if not below:
+            yield numbers[depth], "from", graph.add(even, 0 if at else 1)
+        if not above:
+            yield numbers[depth], "up_to", graph.add(even, 0 if at else -1)
 
 
 def _axis_numbers(memory: Memory, stores: list[Element], loads: list[Element]) -> dict[int, int]:
