@@ -143,3 +143,7 @@ endif()
 foreach(target benchmark_main diffusion_cube plain_axpy cpu_benchmarks devito_side projection solve_benchmarks)
     suri_move_to_toolchains(${target})
 endforeach()
+
+if(SURI_CAN_PORT AND TARGET suri::openmp)
+    add_subdirectory(port)
+endif()

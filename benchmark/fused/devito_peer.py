@@ -39,8 +39,7 @@ def acoustic() -> tuple[list[Any], Any]:
     axes = grid.dimensions
     # One buffer each, as Suri has.
     pressure, *velocity = (
-        TimeFunction(name=name, grid=grid, space_order=2, time_order=0)
-        for name in ("P", "U", "V", "W")
+        TimeFunction(name=name, grid=grid, space_order=2, time_order=0) for name in ("P", "U", "V", "W")
     )
     speed = Function(name="c", grid=grid, space_order=2)
     ripple(pressure.data[0])
@@ -69,9 +68,7 @@ def acoustic() -> tuple[list[Any], Any]:
 
 def compare(program: str, case: str, equations: list[Any], field: Any) -> None:
     operator = Operator(equations, subs=field.grid.spacing_map)
-    with subprocess.Popen(
-        [program, case], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
-    ) as suri:
+    with subprocess.Popen([program, case], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as suri:
 
         def ours() -> list[float]:
             assert suri.stdin and suri.stdout

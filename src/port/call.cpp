@@ -99,7 +99,7 @@ void Call::add(ArrayView& view, Request const& request) {
                   .name = request.name,
                   .array = array,
                   .writes = request.writes,
-.is_real = request.is_real,
+                  .is_real = request.is_real,
                   .origin = array.section.address,
                   .touched = {.element_bytes = request.element_bytes, .extents = extents},
                   .corner = touched.lo,
@@ -157,8 +157,8 @@ bool Call::check_independence() {
             if (&other == &written || !overlap(written.touched, other.touched))
                 continue;
             require(reads_first && !other.writes, "it writes memory that it also uses under another name or subscript");
-            needs_scratch = needs_scratch || written.touched != other.touched || written.corner - written.offsets.lo !=
-                                                                                    other.corner - other.offsets.lo;
+            needs_scratch = needs_scratch || written.touched != other.touched ||
+                            written.corner - written.offsets.lo != other.corner - other.offsets.lo;
         }
     }
     return needs_scratch;

@@ -76,8 +76,9 @@ public:
         auto const is_in_the_way = [&](Access const& access) {
             return (access.writes || how == Touch::writes) && overlap(access.touched, section);
         };
-        if (how != Touch::wrote &&
-            std::ranges::any_of(pending_, [&](Call const& call) { return std::ranges::any_of(call.accesses, is_in_the_way); }))
+        if (how != Touch::wrote && std::ranges::any_of(pending_, [&](Call const& call) {
+                return std::ranges::any_of(call.accesses, is_in_the_way);
+            }))
             wait();
     }
 

@@ -24,7 +24,7 @@ struct Mirror {
     Index last = 0;
     int rank = 0;
     std::unique_ptr<Allocation> memory{}; ///< This is null until a stage needs it.
-    bool is_newer = false;              ///< A stage has written since the host last got all values.
+    bool is_newer = false;                ///< A stage has written since the host last got all values.
     std::vector<Section> host_wrote{};
     std::vector<Section> fetched{};
 };
@@ -37,7 +37,8 @@ public:
 
     bool is_blocked(Call const& call) const override {
         return std::ranges::any_of(call.accesses, [&](Access const& access) {
-            return std::ranges::any_of(in_flight_, [&](auto const& entry) { return overlap(entry.second, access.touched); });
+            return std::ranges::any_of(in_flight_,
+                                       [&](auto const& entry) { return overlap(entry.second, access.touched); });
         });
     }
 
@@ -175,8 +176,9 @@ private:
     void update(Mirror& mirror, char const* name) {
         if (!mirror.memory) {
             Index const words = ceil_div(mirror.last - mirror.first, 8);
-            mirror.memory = std::make_unique<Allocation>(queue_.heap(), 8 * words, Pieces{"the device's copy of ", name},
-                                                         AllocOptions{.label = name, .pooled = true});
+            mirror.memory =
+                std::make_unique<Allocation>(queue_.heap(), 8 * words, Pieces{"the device's copy of ", name},
+                                             AllocOptions{.label = name, .pooled = true});
             // Many codes read elements that they never set, and count on new memory being zero.
             if (!holds(mirror, mirror.host_wrote, mirror.whole()))
                 queue_.zero({static_cast<std::uint64_t*>(mirror.memory->data()), words});
@@ -195,7 +197,8 @@ private:
         std::map<Index, Index> kept;
         auto const keep = [&](Section const& other) {
             if (other.first() < section.last() && section.first() < other.last())
-                for_runs(within(mirror, other), [&](Index first, Index last) { kept[first] = greater(kept[first], last); });
+                for_runs(within(mirror, other),
+                         [&](Index first, Index last) { kept[first] = greater(kept[first], last); });
         };
         std::ranges::for_each(mirror.host_wrote, keep);
         for (auto const& entry : in_flight_)

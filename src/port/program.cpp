@@ -116,7 +116,9 @@ bool Program::declined() {
 }
 
 void Program::computed(int stage, FortranArray const& values, FortranArray const& assigned) {
-    with_runtime([&](Runtime& runtime) { runtime.computed(static_cast<std::size_t>(stage), list_of<double>(values), assigned.section.address); });
+    with_runtime([&](Runtime& runtime) {
+        runtime.computed(static_cast<std::size_t>(stage), list_of<double>(values), assigned.section.address);
+    });
 }
 
 double Program::result(int stage, int number) {
@@ -186,9 +188,7 @@ void Program::release_copy(FortranArray const& dummy) {
 }
 
 void Program::receiving(FortranArray const& request) {
-    with_runtime([&](Runtime& runtime) {
-        runtime.engine().receiving(runtime.last_written, handle_in(request, 0));
-    });
+    with_runtime([&](Runtime& runtime) { runtime.engine().receiving(runtime.last_written, handle_in(request, 0)); });
 }
 
 void Program::received(FortranArray const& requests, FortranArray const& count) {

@@ -8,8 +8,8 @@
 namespace suri::detail::port {
 
 struct Settings {
-    /// If this is set, each stage is compared with its Fortran. It is the greatest difference that is allowed, as a share
-    /// of the array's greatest value.
+    /// If this is set, each stage is compared with its Fortran. It is the greatest difference that is allowed, as a
+    /// share of the array's greatest value.
     std::optional<double> tolerance{};
     std::optional<Index> cache_bytes{};
     bool fuses = true;

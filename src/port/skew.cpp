@@ -32,7 +32,8 @@ struct Stream {
 class PassPlanner {
 public:
     PassPlanner(std::span<Call const> calls, DeviceProperties const& device) : threads_(device.processors) {
-        budget_ = device.private_cache_bytes + device.shared_cache_bytes / lesser(threads_, device.cores_per_shared_cache) / 2;
+        budget_ = device.private_cache_bytes +
+                  device.shared_cache_bytes / lesser(threads_, device.cores_per_shared_cache) / 2;
         for (auto const& call : calls)
             if (product(call.box().extents()) > product(grid_))
                 grid_ = call.box().extents();

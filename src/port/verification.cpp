@@ -30,7 +30,8 @@ double number_at(Access const& access, std::byte const* bytes) {
 }
 
 void check_equal(char const* stage, double fortran, double translated, double allowed, auto const& what) {
-    if (fortran == translated || std::abs(fortran - translated) <= allowed || (std::isnan(fortran) && std::isnan(translated)))
+    if (fortran == translated || std::abs(fortran - translated) <= allowed ||
+        (std::isnan(fortran) && std::isnan(translated)))
         return;
     char values[100];
     std::snprintf(values, sizeof values, " is %.17g in the Fortran, but %.17g in the stage", fortran, translated);
@@ -104,7 +105,8 @@ void Verification::compare(std::span<double const> fortran, double tolerance) co
         if (n < call.totals.size() && call.totals[n].kind == Reduction::sum)
             allowed = (tolerance + static_cast<double>(product(call.extents) + 8) * call.totals[n].epsilon) *
                       (std::abs(magnitudes[n] - call.totals[n].initial) + std::abs(call.totals[n].initial));
-        check_equal(call.code->name, fortran[n], results[n], allowed, [&] { return join({"result ", static_cast<Index>(n + 1)}); });
+        check_equal(call.code->name, fortran[n], results[n], allowed,
+                    [&] { return join({"result ", static_cast<Index>(n + 1)}); });
     }
 }
 

@@ -52,9 +52,7 @@ class Output(InFolder):
             reader = vtkXdmfReader()
             reader.SetFileName(index)
             reader.UpdateInformation()
-            times = reader.GetOutputInformation(0).Get(
-                vtkStreamingDemandDrivenPipeline.TIME_STEPS()
-            )
+            times = reader.GetOutputInformation(0).Get(vtkStreamingDemandDrivenPipeline.TIME_STEPS())
             self.assertEqual(times, (0, 2, 5))
             for time in times:
                 reader.UpdateTimeStep(time)

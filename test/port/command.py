@@ -80,12 +80,15 @@ class Command(unittest.TestCase):
         done = self.port(PROGRAM.replace("Température", '*/ #error "hit'), name=name)
         self.assertEqual(done.returncode, 0)
         self.assertFalse((self.folder / "hit").exists())
-        self.assertEqual(set(re.findall(r".*hit.*", self.stages())), {
-            "/// a_____touch_hit____.F90:4",
-            "/// a_____touch_hit____.F90:5",
-            '    code_of<AccDefault, heat_0_>("a_____touch_hit____.F90:4"),',
-            '    code_of<AccDefault, heat_1_>("a_____touch_hit____.F90:5"),',
-        })
+        self.assertEqual(
+            set(re.findall(r".*hit.*", self.stages())),
+            {
+                "/// a_____touch_hit____.F90:4",
+                "/// a_____touch_hit____.F90:5",
+                '    code_of<AccDefault, heat_0_>("a_____touch_hit____.F90:4"),',
+                '    code_of<AccDefault, heat_1_>("a_____touch_hit____.F90:5"),',
+            },
+        )
 
     def test_arrays_that_cannot_be_followed_stay_on_the_host(self):
         for line, reason in (

@@ -47,7 +47,9 @@ counts, done = same_as_plain(3)
 assert counts["calls"] > 30
 same_as_plain(3, VERIFY=1)
 if program == "cases":
-    assert re.findall(r"(\w+\.f\w*):\d+: (\d+) calls ran as Fortran, since it writes memory", done.stderr) == [("memory.f90", "2")]
+    assert re.findall(r"(\w+\.f\w*):\d+: (\d+) calls ran as Fortran, since it writes memory", done.stderr) == [
+        ("memory.f90", "2")
+    ]
 if backend == "openmp":
     # In caches this small, the grids are cut into tiles. Sums must not depend on those.
     for size in (300, 20_000, 70_000) if program == "random" else (300, 3000):

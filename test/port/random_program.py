@@ -116,7 +116,9 @@ class Case:
     def host(self):
         point = ", ".join(str(self.chance.randint(1, 9)) for _ in self.axes)
         name = self.pick(*self.arrays, "p")
-        return [self.pick(f"{name}({point}) = random()", f"factor = {name}({point})", f"p => {self.pick(*self.arrays)}")]
+        return [
+            self.pick(f"{name}({point}) = random()", f"factor = {name}({point})", f"p => {self.pick(*self.arrays)}")
+        ]
 
     def lines(self):
         shape = ", ".join(":" * self.rank)

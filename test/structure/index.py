@@ -35,17 +35,13 @@ class Headers:
         self.files = [file for folder in folders for file in sorted(folder.rglob("*.h*"))]
         self.source = scratch / "all.cpp"
         # A backend's top header includes those in its subfolder, if this compiler can parse them.
-        self.includes = "".join(
-            f'#include "{file}"\n' for file in self.files if file.parent.parent.name != "backends"
-        )
+        self.includes = "".join(f'#include "{file}"\n' for file in self.files if file.parent.parent.name != "backends")
         (scratch / "mpi.h").write_text("using MPI_Comm = int;\n")
         self.command.append(f"-I{scratch}")
 
     def ask(self, last_line: str, *flags: str) -> str:
         self.source.write_text(self.includes + last_line)
-        done = subprocess.run(
-            [*self.command, *flags, str(self.source)], capture_output=True, text=True
-        )
+        done = subprocess.run([*self.command, *flags, str(self.source)], capture_output=True, text=True)
         if done.returncode != 0:
             sys.exit(f"clang cannot read the headers:\n{done.stderr}")
         return done.stdout
@@ -86,9 +82,7 @@ def public_names(root: Path, clang: list[str]) -> Names:
     names["CMake targets"] = {f"suri::{library}" for library in libraries}
     names["CMake options"] = in_cmake(r"^ *option\((SURI_\w+)")
     names["CMake options"] |= in_cmake(r"^ *set\((SURI_\w+) .* CACHE (?!INTERNAL)")
-    names["CMake functions"] = find_in(
-        sources(root, "SuriUseBackend.cmake"), r"^(?:function|macro)\((suri_\w+)"
-    )
+    names["CMake functions"] = find_in(sources(root, "SuriUseBackend.cmake"), r"^(?:function|macro)\((suri_\w+)")
     names["Environment variables"] = find_in(sources(root, "*pp"), r'env\w*\("(SURI_\w+)"')
     return names
 

@@ -131,7 +131,10 @@ public:
 
     template <Number T>
     void reduce(Reduction kind, T initial) {
-        totals.push_back({kind, static_cast<double>(initial), std::same_as<T, float> ? 0x1p-23 : Real<T> ? 0x1p-52 : 0});
+        totals.push_back({kind, static_cast<double>(initial),
+                          std::same_as<T, float> ? 0x1p-23
+                          : Real<T>              ? 0x1p-52
+                                                 : 0});
     }
 
     /// Adds a value that the loops leave in a variable, after those of the reductions.

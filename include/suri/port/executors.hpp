@@ -29,8 +29,8 @@ Stage stage_of(Call const& call) {
     return stage;
 }
 
-/// Reduces a sweep's contributions, a piece of a row at a time. A sum is rounded only within each `group` of points along
-/// x. No tile cuts a group, so the result depends neither on the tiles nor on the threads.
+/// Reduces a sweep's contributions, a piece of a row at a time. A sum is rounded only within each `group` of points
+/// along x. No tile cuts a group, so the result depends neither on the tiles nor on the threads.
 class RowTotals {
 public:
     static constexpr int length = 256;
@@ -71,7 +71,8 @@ private:
 #endif
 
 template <Mode M, class Stage>
-SURI_ALWAYS_INLINE inline void sweep_row(Stage const& stage, Index first, Index last, Index j, Index k, double* values) {
+SURI_ALWAYS_INLINE inline void sweep_row(Stage const& stage, Index first, Index last, Index j, Index k,
+                                         double* values) {
     if constexpr ((Stage::axes & x) == 0) {
         stage(0, j, k, {values, RowTotals::length});
     } else if constexpr (M == Mode::fast) {
@@ -147,8 +148,8 @@ struct ReducePoints {
             double values[std::size_t{count}];
             stage(point[0], point[1], point[2], {values, 1});
             for (int n = 0; n < count; ++n) {
-                bool const negates = kinds[n] == Reduction::sum ? sums_magnitudes && values[n] < 0
-                                                                : kinds[n] == Reduction::min;
+                bool const negates =
+                    kinds[n] == Reduction::sum ? sums_magnitudes && values[n] < 0 : kinds[n] == Reduction::min;
                 own[n] = Combine{kinds[n]}(own[n], negates ? -values[n] : values[n]);
             }
         }
@@ -191,7 +192,8 @@ void launch_stage(Call const& call, GridState const& grid, [[maybe_unused]] Supe
         ReducePoints kernel{{}, call.sums_magnitudes};
         for (std::size_t n = 0; n < call.totals.size(); ++n)
             kernel.kinds[n] = call.totals[n].kind;
-        WorkDiv<1> const work{.blocks = lesser(ceil_div(product(box.extents()), 8 * threads), 4096), .threads = threads};
+        WorkDiv<1> const work{.blocks = lesser(ceil_div(product(box.extents()), 8 * threads), 4096),
+                              .threads = threads};
         launch(queue, work, kernel, stage_of<Stage>(call), box.lo, box.extents(), totals);
     }
 }
@@ -225,7 +227,9 @@ struct CopyOf {
 
         /// `Runtime` fills the views itself.
         void bind(Call& /*call*/) {}
-        SURI_FN void operator()(Index i, Index j, Index k, Contributions /*totals*/) const { to.set(from(i, j, k), i, j, k); }
+        SURI_FN void operator()(Index i, Index j, Index k, Contributions /*totals*/) const {
+            to.set(from(i, j, k), i, j, k);
+        }
     };
 };
 

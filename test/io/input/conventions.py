@@ -30,9 +30,7 @@ def saved(data: Any, **options: Any) -> Iterator[str]:
 def on_axes(values: Any, **axes: Any) -> Any:
     """Each axis is its coordinates, those and their attributes, or None."""
     coordinates = {
-        name: (name, *given) if isinstance(given, tuple) else given
-        for name, given in axes.items()
-        if given is not None
+        name: (name, *given) if isinstance(given, tuple) else given for name, given in axes.items() if given is not None
     }
     return xr.DataArray(values, coordinates, list(axes))
 
@@ -284,9 +282,7 @@ class Axes(Reading):
             self.refuses(path, "time axis", shape=(3, 4))
 
     def test_auxiliary_coordinates_do_not_overrule_names(self) -> None:
-        for name, values in itertools.product(
-            ("bottom_depth", "time", "lat"), ([4, 3, 2, 1], [1, 3, 4, 2])
-        ):
+        for name, values in itertools.product(("bottom_depth", "time", "lat"), ([4, 3, 2, 1], [1, 3, 4, 2])):
             for path in saved(xr.DataArray(VALUES[0], {name: ("x", values)}, ("z", "x"))):
                 self.reads(path, VALUES[0])
         for path in saved(xr.DataArray(VALUES[0], {"pressure": ("z", [9, 5, 7])}, ("z", "x"))):
@@ -389,9 +385,7 @@ class Interpolation(Reading):
             (np.array([0, 10, 340, 350.0]), 340, 30),
         ):
             values = np.sin(np.radians(lon % 360) + 1)
-            expected = np.interp(
-                origin + (np.arange(50) + 0.5) * length / 50, lon, values, period=360
-            )
+            expected = np.interp(origin + (np.arange(50) + 0.5) * length / 50, lon, values, period=360)
             grid: dict[str, Any] = {"origin": origin, "length": length, "interpolate": True}
             for path in saved(on_axes(values, lon=lon)):
                 self.reads(path, expected, atol=1e-12, **grid)

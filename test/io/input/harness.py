@@ -53,16 +53,12 @@ class Reading(unittest.TestCase):
             warnings += line
         return line.strip(), warnings
 
-    def reads(
-        self, path: str, expected: Any, warns: str = "", atol: float = 0, **options: Any
-    ) -> None:
+    def reads(self, path: str, expected: Any, warns: str = "", atol: float = 0, **options: Any) -> None:
         answer, warnings = self.ask(path, expected.shape, **options)
         self.assertEqual(answer, "ok")
         self.assertRegex(warnings, warns or r"\A\Z")
         self.assertNotIn("traps", warnings)
-        np.testing.assert_allclose(
-            np.load("out.npy"), np.asarray(expected, float), rtol=0, atol=atol, strict=True
-        )
+        np.testing.assert_allclose(np.load("out.npy"), np.asarray(expected, float), rtol=0, atol=atol, strict=True)
 
     def refuses(self, path: str, *phrases: str, shape: Any = (2, 3, 4), **options: Any) -> str:
         answer, _ = self.ask(path, shape, **options)

@@ -85,7 +85,9 @@ class Aliases:
             for reference in references_in(*statement.targets, *statement.expressions):
                 key = self.key_in(statement.scope, reference)
                 is_own = isinstance(key, Symbol) and key.scope.unit is unit
-                if with_dummies or not (is_own or len(reference.parts) > 1 and self._is_dummy(statement.scope, reference)):
+                if with_dummies or not (
+                    is_own or len(reference.parts) > 1 and self._is_dummy(statement.scope, reference)
+                ):
                     self._pin(key, reason)
         for symbol in unit.symbols() if with_dummies else ():
             self._pin(key_of(symbol), reason)
@@ -178,7 +180,9 @@ class Aliases:
                     if any(symbol.has("target", "pointer") for symbol in self.calls.symbols_in(scope, inner)):
                         self._pin(self.key_in(scope, inner), f"a constructor of {reference.name} gets it")
         for expression in (*statement.targets, *statement.expressions):
-            if isinstance(expression, Foreign) and re.search(r"\w\s*\[|\)\s*\[", re.sub("'.*?'|\".*?\"", "", expression.text)):
+            if isinstance(expression, Foreign) and re.search(
+                r"\w\s*\[|\)\s*\[", re.sub("'.*?'|\".*?\"", "", expression.text)
+            ):
                 for reference in references_in(expression):
                     self._pin(self.key_in(scope, reference), "it is used with a coarray")
 

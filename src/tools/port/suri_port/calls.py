@@ -170,7 +170,10 @@ class Calls:
         self.address_taken = []
         mentions = [(s.scope, r) for s in self.statements for r in references_in(*s.operands)]
         mentions += [
-            (scope, named(name)) for scope in self.program.scopes for name, mark in scope.marked if mark == "address taken"
+            (scope, named(name))
+            for scope in self.program.scopes
+            for name, mark in scope.marked
+            if mark == "address taken"
         ]
         found = (self.procedure_value(scope, reference) for scope, reference in mentions)
         return [procedure for procedure in dict.fromkeys(found) if procedure]
@@ -225,8 +228,8 @@ class Calls:
         if not set(arguments) <= set(procedure.dummies):
             return None
         if isinstance(self.names.find(site.statement.scope, site.name), Generic):
-            for dummy in map(procedure.declare, procedure.dummies):
-                if not self._fits(site.statement.scope, arguments.get(dummy.name), dummy):
+            for name in procedure.dummies:
+                if not self._fits(site.statement.scope, arguments.get(name), procedure.declare(name)):
                     return None
         return arguments
 
@@ -238,7 +241,11 @@ class Calls:
         if rank is not None and rank != dummy.rank and not takes_any_rank:
             return False
         symbol = self.names.path(scope, actual)[-1] if isinstance(actual, Reference) else None
-        given = self.program.type_of_literal(scope, actual) if isinstance(actual, Literal) else symbol and self.program.type_of(symbol)
+        given = (
+            self.program.type_of_literal(scope, actual)
+            if isinstance(actual, Literal)
+            else symbol and self.program.type_of(symbol)
+        )
         wanted = self.program.type_of(dummy)
         return not given or not wanted or given == wanted
 
@@ -258,7 +265,9 @@ class Calls:
 
     def defined_by(self, statement: Statement) -> list[Symbol]:
         targets = [*statement.targets, *(index.variable for index in statement.indices)]
-        targets += [named(name) for e in statement.targets + statement.operands if isinstance(e, Foreign) for name in e.indices]
+        targets += [
+            named(name) for e in statement.targets + statement.operands if isinstance(e, Foreign) for name in e.indices
+        ]
         targets += [o for t in statement.targets if not isinstance(t, Reference) for o in references_in(t)]
         for site in self.sites[statement]:
             given = [*site.actuals, *(actual for actual, _ in site.pairs())]
@@ -280,7 +289,9 @@ class Calls:
         for statement in self.statements:
             for site in self.sites[statement]:
                 for actual, dummy in site.pairs():
-                    if not dummy.has("value") and (not dummy.has("intent(in)") or dummy.has("pointer") or dummy.is_derived):
+                    if not dummy.has("value") and (
+                        not dummy.has("intent(in)") or dummy.has("pointer") or dummy.is_derived
+                    ):
                         reaches[dummy] += self.symbols_in(statement.scope, actual)
             for branch in statement.branches if statement.kind == "associate" else ():
                 for symbol in branch.scope.symbols():

@@ -29,14 +29,33 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
         "Give all the program's sources. After --, give the flags that they are compiled with.",
     )
     parser.add_argument("sources", nargs="*", type=Path, metavar="SOURCE")
-    parser.add_argument("--sources", dest="listed", type=Path, metavar="FILE", help="read further sources from this file, one on each line")
-    parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="write the stages, the copies of the sources and the report here")
+    parser.add_argument(
+        "--sources",
+        dest="listed",
+        type=Path,
+        metavar="FILE",
+        help="read further sources from this file, one on each line",
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FOLDER",
+        help="write the stages, the copies of the sources and the report here",
+    )
     parser.add_argument("--name", default="program", help="the program's name, which keeps several apart")
     parser.add_argument("--compiler", default="gfortran", help="the Fortran compiler, which preprocesses")
-    parser.add_argument("--library", action="store_true", help="other code calls the procedures, although there is a main program")
+    parser.add_argument(
+        "--library", action="store_true", help="other code calls the procedures, although there is a main program"
+    )
     parser.add_argument("--verify", action="store_true", help="make the program compare each stage with its Fortran")
     parser.add_argument("--quiet", action="store_true", help="print only the report's last line")
-    parser.add_argument("--flags", type=Path, metavar="FILE", help="read further flags from this file, one on each line; after `@SOURCE`, they are that source's alone")
+    parser.add_argument(
+        "--flags",
+        type=Path,
+        metavar="FILE",
+        help="read further flags from this file, one on each line; after `@SOURCE`, they are that source's alone",
+    )
     end = words.index("--") if "--" in words else len(words)
     arguments = parser.parse_args(words[:end])
     if not arguments.sources and not arguments.listed:
@@ -66,7 +85,7 @@ def copy_names(sources: list[Path]) -> list[str]:
 
 def translate(arguments: argparse.Namespace) -> None:
     listed = arguments.listed.read_text().splitlines() if arguments.listed else []
-    flags, sources = read_flags(arguments), list(dict.fromkeys([*arguments.sources, *map(Path, listed)]))
+    flags, sources = (read_flags(arguments), list(dict.fromkeys([*arguments.sources, *map(Path, listed)])))
     files = []
     for path in sources:
         options = Options(arguments.compiler, flags[""] + flags.get(str(path), []))
@@ -76,12 +95,17 @@ def translate(arguments: argparse.Namespace) -> None:
     report = report_lines(plan)
     if arguments.output:
         module = "suri_port_" + re.sub(r"[^a-z0-9]+", "_", arguments.name.lower())[:36] + "_calls"
-        outputs = {f"sources/{name}": text for name, text in zip(copy_names(sources), copies_of(plan, module), strict=True)}
+        outputs = {
+            f"sources/{name}": text for name, text in zip(copy_names(sources), copies_of(plan, module), strict=True)
+        }
         outputs["stages.cpp"] = cpp_file(plan.stages, module, program.options.real_bytes, arguments.verify)
         outputs["calls.f90"] = fortran_module(module)
         outputs["report.txt"] = "".join(line + "\n" for line in report)
         read = sorted({path.resolve() for file in files for path in file.source.files})
-        escaped = [re.sub(r"([ #\\])", r"\\\1", str(path)).replace("$", "$$") for path in (arguments.output / "report.txt", *read)]
+        escaped = [
+            re.sub(r"([ #\\])", r"\\\1", str(path)).replace("$", "$$")
+            for path in (arguments.output / "report.txt", *read)
+        ]
         outputs["report.d"] = f"{escaped[0]}: {' '.join(escaped[1:])}\n"
         write_outputs(arguments.output, outputs, read)
     print("\n".join(report[-1:] if arguments.quiet else report).encode(errors="replace").decode())
@@ -104,7 +128,9 @@ def copies_of(plan: Plan, module: str) -> list[str]:
 def write_outputs(folder: Path, outputs: dict[str, str], read: list[Path]) -> None:
     for name in outputs:
         if (folder / name).exists() and any((folder / name).samefile(path) for path in read):
-            raise SourceError(f"{folder / name}: this is one of the sources, which are never written; choose another folder")
+            raise SourceError(
+                f"{folder / name}: this is one of the sources, which are never written; choose another folder"
+            )
     for name, text in outputs.items():
         path, content = folder / name, text.encode(errors="surrogateescape")
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -95,7 +95,11 @@ class _StageWriter:
 
     def lines(self) -> list[str]:
         stage = self.stage
-        members = [f"static constexpr int axes = {_flags(list(self.indices)) or 0};", f"static constexpr int reductions = {len(stage.totals)};", ""]
+        members = [
+            f"static constexpr int axes = {_flags(list(self.indices)) or 0};",
+            f"static constexpr int reductions = {len(stage.totals)};",
+            "",
+        ]
         for view, name in self.views.items():
             assert view.storage.type
             members.append(f"Array<M, {type_name(view.storage.type, True)}, {_uses(view)}> {name};")
@@ -177,7 +181,11 @@ class _StageWriter:
         return lines
 
     def _subscripts(self, view: View, offset: Offset) -> list[str]:
-        return [self.indices[a] + (f" {'+' if offset[a] > 0 else '-'} {abs(offset[a])}" if offset[a] else "") for a in view.axes if a < 3]
+        return [
+            self.indices[a] + (f" {'+' if offset[a] > 0 else '-'} {abs(offset[a])}" if offset[a] else "")
+            for a in view.axes
+            if a < 3
+        ]
 
     def _text(self, value: Value, precedence: int = 0) -> str:
         text, own = (self.names[value], ATOM) if value in self.names else self._formula(value)
@@ -213,7 +221,10 @@ class _StageWriter:
     def _sum(self, value: Value) -> str:
         text = ""
         for factors, times in value.terms.items():
-            parts = [self._text(f, 7) if f.type == value.type else f"{type_name(value.type)}({self._text(f)})" for f in factors]
+            parts = [
+                self._text(f, 7) if f.type == value.type else f"{type_name(value.type)}({self._text(f)})"
+                for f in factors
+            ]
             parts = parts if parts and abs(times) == 1 else [str(abs(times)), *parts]
             text += (" - " if times < 0 else " + ") + " * ".join(parts)
         return text[3:] if text[1] == "+" else "-" + text[3:]
@@ -255,7 +266,13 @@ def _offsets(offsets: set[Offset]) -> str:
 
 
 def _uses(view: View) -> str:
-    along_x = [(dimension, step) for dimension, (_, steps) in enumerate(view.subscripts) for axis, step in steps if axis == 0]
+    along_x = [
+        (dimension, step) for dimension, (_, steps) in enumerate(view.subscripts) for axis, step in steps if axis == 0
+    ]
     is_strided = along_x and (len(along_x) > 1 or along_x[0][0] > 0 or along_x[0][1].constant != 1)
-    flags = [_flags(view.axes), "strided" if is_strided else "", "guarded" if _box(view.offsets) != _box(view.sure) else ""]
+    flags = [
+        _flags(view.axes),
+        "strided" if is_strided else "",
+        "guarded" if _box(view.offsets) != _box(view.sure) else "",
+    ]
     return " | ".join(filter(None, flags)) or "0"

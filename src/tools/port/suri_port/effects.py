@@ -12,14 +12,29 @@ from .calls import Site, closure
 from .plan import Plan
 from .program import INQUIRIES
 from .symbols import Scope, Symbol
-from .syntax import Expression, Foreign, Keyword, Reference, Statement, Triplet, named, operands_of, references_in, text_of, walk
+from .syntax import (
+    Expression,
+    Foreign,
+    Keyword,
+    Reference,
+    Statement,
+    Triplet,
+    named,
+    operands_of,
+    references_in,
+    text_of,
+    walk,
+)
 
 CLOCKS = re.compile(r"cpu_time|system_clock|date_and_time|mpi_wtime|omp_get_wtime|[ed]?time|second|secnds|mclock")
 HARMLESS = re.compile(r"mpi_.*|omp_.*|ieee_.*|exit|abort|flush|getarg|iargc|getenv|rand")
 
 # For each buffer of an MPI call, these are the places of its count and its datatype.
 MPI_BUFFERS = {
-    **{f"mpi_{name}": {0: (1, 2)} for name in "send ssend bsend rsend isend issend recv irecv bcast sendrecv_replace".split()},
+    **{
+        f"mpi_{name}": {0: (1, 2)}
+        for name in "send ssend bsend rsend isend issend recv irecv bcast sendrecv_replace".split()
+    },
     "mpi_sendrecv": {0: (1, 2), 5: (6, 7)},
     "mpi_reduce": {0: (2, 3), 1: (2, 3)},
     "mpi_allreduce": {0: (2, 3), 1: (2, 3)},
@@ -55,7 +70,7 @@ class _Summary:
 
 class Effects:
     def __init__(self, plan: Plan) -> None:
-        self.plan, self.calls, self.program, self.aliases = plan, plan.calls, plan.program, plan.aliases
+        self.plan, self.calls, self.program, self.aliases = (plan, plan.calls, plan.program, plan.aliases)
         self.holds_tracked = cache(self._holds_tracked)
         self._summary = cache(self._summarise)
         self._extensions: dict[Scope, list[Scope]] = {}
@@ -119,13 +134,17 @@ class Effects:
         if self.is_structure(scope, expression):
             yield RELEASE_ALL
         elif self.is_tracked(scope, expression):
-            yield RELEASE_ALL if self.aliases.is_gathered(scope, expression) else Effect(verb, expression, bytes_)
+            yield (RELEASE_ALL if self.aliases.is_gathered(scope, expression) else Effect(verb, expression, bytes_))
         elif self._is_part_of_tracked(scope, expression):
             yield RELEASE_ALL
 
     def _is_part_of_tracked(self, scope: Scope, reference: Reference) -> bool:
         """Finds the real or imaginary part of a complex array that is also used as a real one."""
-        return len(reference.parts) > 1 and reference.parts[-1].name in ("re", "im") and self.is_tracked(scope, Reference(reference.parts[:-1]))
+        return (
+            len(reference.parts) > 1
+            and reference.parts[-1].name in ("re", "im")
+            and self.is_tracked(scope, Reference(reference.parts[:-1]))
+        )
 
     def _of_call(self, site: Site) -> Iterator[Effect]:
         scope, pairs = site.statement.scope, site.pairs()
@@ -136,18 +155,20 @@ class Effects:
             dummies = [dummy for given, dummy in pairs if given is actual]
             verb = self._verb_for(site, actual, number, dummies, bool(opaque))
             takes_rest = site.is_foreign or any(dummy.shape for dummy in dummies) or any(c.entries for c in opaque)
-            yield from self._within(scope, actual, verb, self._bytes_for(site, number) if takes_rest and verb in ("reads", "writes") else "")
+            yield from self._within(
+                scope, actual, verb, self._bytes_for(site, number) if takes_rest and verb in ("reads", "writes") else ""
+            )
         for callee in opaque:
             summary = self._summary(callee)
             yield from sorted(summary.general, key=lambda effect: effect.verb)
             for symbol, verb in summary.shared.items():
                 name = self.program.names.name_in(scope, symbol)
-                yield Effect("release" if summary.allocates else verb, named(name)) if name else RELEASE_ALL
+                yield (Effect("release" if summary.allocates else verb, named(name)) if name else RELEASE_ALL)
         if CLOCKS.fullmatch(site.name) and not site.arguments:
             yield CLOCK
         elif site.is_foreign and not HARMLESS.fullmatch(site.name):
             # It may be a timer, or use an array whose address it has kept.
-            yield RELEASE_ALL if self.program.is_library or self.aliases.lent & self.plan.tracked else CLOCK
+            yield (RELEASE_ALL if self.program.is_library or self.aliases.lent & self.plan.tracked else CLOCK)
 
     def _verb_for(self, site: Site, actual: Expression, number: int, dummies: list[Symbol], is_opaque: bool) -> str:
         scope = site.statement.scope
@@ -158,7 +179,12 @@ class Effects:
         verb = "writes" if self.calls.may_define(site, actual) else "reads"
         if self.is_structure(scope, actual) and not site.is_foreign and not site.is_intrinsic:
             return verb if any(dummy.has("intent(out)", "value") for dummy in dummies) else ""
-        may_allocate = site.is_foreign and not site.name.startswith("mpi_") or is_opaque and any(d.has("allocatable", "pointer") for d in dummies)
+        may_allocate = (
+            site.is_foreign
+            and not site.name.startswith("mpi_")
+            or is_opaque
+            and any(d.has("allocatable", "pointer") for d in dummies)
+        )
         symbols = self.calls.symbols_in(scope, actual)
         is_whole = isinstance(actual, Reference) and not actual.arguments
         if is_whole and symbols and symbols[-1].has("allocatable", "pointer"):
@@ -166,7 +192,12 @@ class Effects:
                 return "release"
         if is_opaque or site.is_foreign or site.is_intrinsic or not all(dummy.shape for dummy in dummies):
             return verb
-        return verb if any(self.copying(site, actual, dummy) and not self.encloses(site) for dummy in dummies) or any(self.copying(site, actual, d) == "always" for d in dummies) else ""
+        return (
+            verb
+            if any(self.copying(site, actual, dummy) and not self.encloses(site) for dummy in dummies)
+            or any(self.copying(site, actual, d) == "always" for d in dummies)
+            else ""
+        )
 
     def encloses(self, site: Site) -> bool:
         """Says whether a line can follow the call that always runs after it."""
@@ -188,7 +219,11 @@ class Effects:
         array = symbols[-1]
         is_assumed_shape = array.shape and array.shape[-1].last is None and not array.has("allocatable", "contiguous")
         ranges = [s for s in actual.arguments if isinstance(s, Triplet)]
-        is_block = list(actual.arguments[: len(ranges)]) == ranges and all(r == Triplet() for r in ranges[:-1]) and not any(r.step for r in ranges)
+        is_block = (
+            list(actual.arguments[: len(ranges)]) == ranges
+            and all(r == Triplet() for r in ranges[:-1])
+            and not any(r.step for r in ranges)
+        )
         is_element = actual.arguments and not ranges
         return "" if is_element or (is_block and not is_assumed_shape) else "maybe"
 
@@ -197,7 +232,11 @@ class Effects:
         if not isinstance(actual, Reference) or not actual.arguments:
             return ""
         places = MPI_BUFFERS.get(site.name, {}).get(number)
-        if places and len(site.actuals) > places[1] and not any(isinstance(a, Keyword) for a in site.reference.arguments):
+        if (
+            places
+            and len(site.actuals) > places[1]
+            and not any(isinstance(a, Keyword) for a in site.reference.arguments)
+        ):
             count, datatype = (site.actuals[place] for place in places)
             has_functions = any((s := self.calls.site_of(r)) and not s.is_intrinsic for r in references_in(count))
             if text_of(datatype) in MPI_TYPES and not has_functions:
@@ -213,13 +252,16 @@ class Effects:
             scope = statement.scope
             defined = set(self.calls.defined_by(statement))
             summary.allocates |= any(symbol.has("allocatable", "pointer") for symbol in defined) and (
-                statement.kind != "assign" or any(isinstance(t, Reference) and not t.arguments for t in statement.targets)
+                statement.kind != "assign"
+                or any(isinstance(t, Reference) and not t.arguments for t in statement.targets)
             )
             for site in self.calls.sites[statement]:
                 if CLOCKS.fullmatch(site.name) or (site.is_foreign and not HARMLESS.fullmatch(site.name)):
                     is_lent = not CLOCKS.fullmatch(site.name) and self.aliases.lent & self.plan.tracked
                     summary.general.add(RELEASE_ALL if is_lent else CLOCK)
-            inquired = [site.actuals[0] for site in self.calls.sites[statement] if site.is_intrinsic and site.name in INQUIRIES]
+            inquired = [
+                site.actuals[0] for site in self.calls.sites[statement] if site.is_intrinsic and site.name in INQUIRIES
+            ]
             passed = [actual for site in self.calls.sites[statement] for actual, _ in site.pairs()]
             for reference in references_in(*statement.targets, *statement.expressions):
                 if any(reference is other for other in inquired):
@@ -231,6 +273,10 @@ class Effects:
                     if len(reference.parts) > 1:
                         summary.general.add(RELEASE_ALL)
                     elif root.is_saved or root.scope.unit not in reached:
-                        is_written = root in defined or statement.kind in ("point", "associate") or summary.shared.get(root) == "writes"
+                        is_written = (
+                            root in defined
+                            or statement.kind in ("point", "associate")
+                            or summary.shared.get(root) == "writes"
+                        )
                         summary.shared[root] = "writes" if is_written else "reads"
         return summary

@@ -34,11 +34,21 @@ KEYWORDS = {
     "spread": ("source", "dim", "ncopies"),
     "reshape": ("source", "shape"),
 }
-REDUCTIONS = {"sum": "sum", "dot_product": "sum", "count": "sum", "maxval": "max", "any": "max", "minval": "min", "all": "min"}
+REDUCTIONS = {
+    "sum": "sum",
+    "dot_product": "sum",
+    "count": "sum",
+    "maxval": "max",
+    "any": "max",
+    "minval": "min",
+    "all": "min",
+}
 
 
 class Evaluator:
-    def __init__(self, calls: Calls, scope: Scope, memory: Memory, inline: Callable[[Site, Positions], Place | None]) -> None:
+    def __init__(
+        self, calls: Calls, scope: Scope, memory: Memory, inline: Callable[[Site, Positions], Place | None]
+    ) -> None:
         self.calls, self.program, self.names = calls, calls.program, calls.names
         self.site_scope = self.scope = scope
         self.memory, self.graph, self.inline = memory, memory.graph, inline
@@ -87,7 +97,9 @@ class Evaluator:
             least = self.program.constant(symbol.scope, bound.first) if bound.first else 1
             least = None if symbol.has("allocatable", "pointer", "associate") else least
             greatest = self.program.constant(symbol.scope, bound.last)
-            lower.append(graph.make("bound", INTEGER, (), (storage, "lbound", number)) if least is None else graph.integer(least))
+            lower.append(
+                graph.make("bound", INTEGER, (), (storage, "lbound", number)) if least is None else graph.integer(least)
+            )
             if least is None or greatest is None:
                 extents.append(graph.make("bound", INTEGER, (), (storage, "size", number)))
             else:
@@ -109,7 +121,11 @@ class Evaluator:
         return any(self.bindings.get(symbol, symbol) is None for symbol in symbols)
 
     def is_variable(self, expression: Expression) -> bool:
-        return isinstance(expression, Reference) and not self.calls.site_of(expression) and bool(self.calls.symbols_in(self.scope, expression))
+        return (
+            isinstance(expression, Reference)
+            and not self.calls.site_of(expression)
+            and bool(self.calls.symbols_in(self.scope, expression))
+        )
 
     def place(self, reference: Expression) -> Place:
         symbol = self.names.variable(self.scope, reference) if isinstance(reference, Reference) else None
@@ -232,7 +248,9 @@ class Evaluator:
                 return graph.truth(text == ".true.")
             case Literal(_, text) if type_ := self.program.type_of_literal(self.scope, expression):
                 if type_.base == "integer":
-                    return graph.convert(graph.integer(int(text)), type_) if type_.bytes > 4 else graph.integer(int(text))
+                    return (
+                        graph.convert(graph.integer(int(text)), type_) if type_.bytes > 4 else graph.integer(int(text))
+                    )
                 return graph.make("number", type_, (), text.replace("d", "e"))
             case Keyword(_, value):
                 return self.value(value, at)
@@ -244,7 +262,11 @@ class Evaluator:
                     return self.value(*flat[at[0].constant])
             case Reference():
                 if site := self.calls.site_of(expression):
-                    return self._intrinsic(expression, at) if site.is_intrinsic else self.element(self._result(site, at), at)
+                    return (
+                        self._intrinsic(expression, at)
+                        if site.is_intrinsic
+                        else self.element(self._result(site, at), at)
+                    )
                 if formula := self._formula(expression):
                     return self._apply_formula(formula, expression)
                 return self.element(self.place(expression), at)
@@ -253,8 +275,15 @@ class Evaluator:
     def element(self, place: Place, at: Positions) -> Value:
         storage, subscripts = place.storage, place.at(self.graph, at)
         symbol, type_ = storage.symbol, self.memory.type_of(storage)
-        is_fixed = symbol.initial and not storage.owner and (symbol.has("parameter") or symbol not in self.calls.defined)
-        if is_fixed and symbol.initial and not symbol.has("pointer") and all(s.constant is not None for s in subscripts):
+        is_fixed = (
+            symbol.initial and not storage.owner and (symbol.has("parameter") or symbol not in self.calls.defined)
+        )
+        if (
+            is_fixed
+            and symbol.initial
+            and not symbol.has("pointer")
+            and all(s.constant is not None for s in subscripts)
+        ):
             # The Fortran passes a real constant that it can name, so that the bits are its own.
             is_named = self.names.name_in(self.site_scope, symbol) is not None
             try:
@@ -323,15 +352,25 @@ class Evaluator:
         if name in intrinsics.ELEMENTALS:
             options = self.program.options
             base = "integer" if name in intrinsics.ROUNDINGS else "real"
-            size = options.integer_bytes if base == "integer" else options.double_bytes if name == "dble" else options.real_bytes
+            size = (
+                options.integer_bytes
+                if base == "integer"
+                else options.double_bytes
+                if name == "dble"
+                else options.real_bytes
+            )
             size = self.constant(given["kind"]) if "kind" in given else size
-            if (name in ("real", "dble") and size not in (4, 8)) or (not given and any(isinstance(a, Keyword) for a in call.arguments)):
+            if (name in ("real", "dble") and size not in (4, 8)) or (
+                not given and any(isinstance(a, Keyword) for a in call.arguments)
+            ):
                 raise Refusal(f"it calls {name} in a way that a stage cannot")
             operands = [self.value(argument, at) for argument in ([given["a"]] if given else call.arguments)]
             return intrinsics.apply(graph, name, operands, Type(base, size))
         if name == "merge":
             condition = self.value(given["mask"], at)
-            return self.memory.choose(condition, lambda: self.value(given["tsource"], at), lambda: self.value(given["fsource"], at))
+            return self.memory.choose(
+                condition, lambda: self.value(given["tsource"], at), lambda: self.value(given["fsource"], at)
+            )
         if name in ("huge", "tiny", "epsilon"):
             argument = call.arguments[0]
             type_ = self.place(argument).storage.type if self.is_variable(argument) else self.value(argument).type
@@ -345,7 +384,11 @@ class Evaluator:
             if self.is_absent(call.arguments[0]):
                 return graph.false
             storage = self.place(call.arguments[0]).storage
-            if name == "present" and storage.symbol.has("allocatable", "pointer") and not storage.symbol.has("optional"):
+            if (
+                name == "present"
+                and storage.symbol.has("allocatable", "pointer")
+                and not storage.symbol.has("optional")
+            ):
                 name = "allocated" if storage.symbol.has("allocatable") else "associated"
             is_sure = name == "present" and (storage.is_local or not storage.symbol.has("optional"))
             return graph.true if is_sure else graph.make(name, LOGICAL, (), storage)
@@ -365,7 +408,11 @@ class Evaluator:
         if not 0 <= dimension < len(extents):
             raise Refusal(f"it calls {name} without a dimension")
         lower = self.place(array).lower[dimension] if self.is_variable(array) else graph.one
-        return {"size": extents[dimension], "lbound": lower, "ubound": graph.add(graph.add(lower, extents[dimension]), -1)}[name]
+        return {
+            "size": extents[dimension],
+            "lbound": lower,
+            "ubound": graph.add(graph.add(lower, extents[dimension]), -1),
+        }[name]
 
     def _rearranged(self, name: str, given: dict[str, Expression], at: Positions) -> Value:
         graph = self.graph
@@ -401,15 +448,21 @@ class Evaluator:
         graph, given, shape = self.graph, self.arguments(call), self.reduced_shape(call)
         if "dim" in given and len(shape) > 1:
             dimension = self.constant(given["dim"]) - 1
-            each = [(*at[:dimension], *along, *at[dimension:]) for along in self.positions(shape[dimension : dimension + 1])]
+            each = [
+                (*at[:dimension], *along, *at[dimension:]) for along in self.positions(shape[dimension : dimension + 1])
+            ]
         else:
             each = list(self.positions(shape))
-        kind, terms = REDUCTIONS.get(call.name, "product"), [self.reduced_term(call, position) for position in each]
+        kind, terms = (REDUCTIONS.get(call.name, "product"), [self.reduced_term(call, position) for position in each])
         if not terms or (kind in ("min", "max") and any(mask is not graph.true for mask, _ in terms)):
             raise Refusal(f"it takes {call.name} of what may be no element")
         total = {"sum": graph.zero, "product": graph.one}.get(kind, terms[0][1])
         for mask, term in terms:
             total, term = graph.alike(total, term)
-            more = graph.extreme(kind, term, total) if kind in ("min", "max") else graph.arithmetic("+" if kind == "sum" else "*", total, term)
+            more = (
+                graph.extreme(kind, term, total)
+                if kind in ("min", "max")
+                else graph.arithmetic("+" if kind == "sum" else "*", total, term)
+            )
             total = graph.select(mask, more, total)
         return graph.compare(">", total, graph.zero) if call.name in ("any", "all") else total

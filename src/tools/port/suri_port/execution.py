@@ -62,7 +62,9 @@ class Executor:
                     if statement.kind in ("if", "select"):
                         # After a jump, the rest runs only on the other side, so it joins each side.
                         jumps = any(s.kind in ("cycle", "exit", "return", "goto") for s in walk([statement]))
-                        jump = self._choose(statement, statements[number + 1 :] if jumps else [], end if jumps else None)
+                        jump = self._choose(
+                            statement, statements[number + 1 :] if jumps else [], end if jumps else None
+                        )
                         if jumps:
                             return jump
                     else:
@@ -84,15 +86,27 @@ class Executor:
             self._where(statement)
         elif kind == "call":
             self._inline(next(site for site in self.calls.sites[statement] if not site.is_function), ())
-        elif kind in ("associate", "block") and len(statement.branches) == 1 and statement.branches[0].line is statement.line:
+        elif (
+            kind in ("associate", "block")
+            and len(statement.branches) == 1
+            and statement.branches[0].line is statement.line
+        ):
             scope = statement.branches[0].scope
-            with self.evaluator.within(scope, {s: self._associated(s, s.selector, ()) for s in scope.symbols() if s.selector}):
+            with self.evaluator.within(
+                scope, {s: self._associated(s, s.selector, ()) for s in scope.symbols() if s.selector}
+            ):
                 self._add_locals(scope)
                 return self._run_all(statement.body, None)
         elif kind in ("cycle", "exit", "goto", "return"):
             return self._jump(statement)
         elif kind != "continue":
-            what = {"io": "input or output", "point": "a pointer assignment", "while": "a `do while` loop", "omp": "an OpenMP construct", "other": "a jump"}
+            what = {
+                "io": "input or output",
+                "point": "a pointer assignment",
+                "while": "a `do while` loop",
+                "omp": "an OpenMP construct",
+                "other": "a jump",
+            }
             effect = "effect" if kind in ("io", "stop") else ""
             raise Refusal(f"it has {what.get(kind, f'a statement `{kind}`')}; move that out of the loops", effect)
         return None
@@ -188,28 +202,47 @@ class Executor:
             elif step.constant in (1, -1):
                 memory.loop(*((first, last) if step.constant == 1 else (last, first)), symbol.name, parallel)
             elif step.is_invariant and first.is_invariant:
-                memory.loop(graph.zero, graph.add(length, -1), symbol.name, lambda n: parallel(graph.add(first, graph.multiply(step, n))))
+                memory.loop(
+                    graph.zero,
+                    graph.add(length, -1),
+                    symbol.name,
+                    lambda n: parallel(graph.add(first, graph.multiply(step, n))),
+                )
             else:
-                raise Refusal(f"the bounds of the loop over {symbol.name} change within the nest; make the nest rectangular")
+                raise Refusal(
+                    f"the bounds of the loop over {symbol.name} change within the nest; make the nest rectangular"
+                )
             memory.write(variable, graph.add(first, graph.multiply(step, length)))
         return None
 
-    def _over(self, extents: Positions, target: Place | None, body: Callable[[list[Positions]], None], unrolls: bool = True) -> None:
+    def _over(
+        self, extents: Positions, target: Place | None, body: Callable[[list[Positions]], None], unrolls: bool = True
+    ) -> None:
         """Opens a loop for each long dimension, and gives `body` the positions along the short ones."""
         graph = self.graph
-        starts = [first if step is graph.one else graph.zero for first, step in target.subscripts if step] if target else []
+        starts = (
+            [first if step is graph.one else graph.zero for first, step in target.subscripts if step] if target else []
+        )
         is_short = [unrolls and self._is_unrolled(extent, False) for extent in extents]
 
         def from_dimension(number: int, chosen: dict[int, Value]) -> None:
             if number < 0:
-                each = [iter(at) for at in self.evaluator.positions(tuple(e for e, s in zip(extents, is_short, strict=True) if s))]
+                each = [
+                    iter(at)
+                    for at in self.evaluator.positions(tuple(e for e, s in zip(extents, is_short, strict=True) if s))
+                ]
                 body([tuple(chosen.get(n) or next(short) for n in range(len(extents))) for short in each])
             elif is_short[number]:
                 from_dimension(number - 1, chosen)
             else:
                 first = starts[number] if starts and starts[number].is_invariant else graph.zero
                 last = graph.add(graph.add(first, extents[number]), -1)
-                self.memory.loop(first, last, "ijklmno"[number], lambda i: from_dimension(number - 1, chosen | {number: graph.subtract(i, first)}))
+                self.memory.loop(
+                    first,
+                    last,
+                    "ijklmno"[number],
+                    lambda i: from_dimension(number - 1, chosen | {number: graph.subtract(i, first)}),
+                )
 
         from_dimension(len(extents) - 1, {})
 
@@ -238,7 +271,10 @@ class Executor:
                 memory.write(self._element(target, at), value)
 
         # A size that is only known on the right may still be a small constant.
-        extents = tuple(b if a.constant is None and b.constant is not None else a for a, b in zip(target.extents, shape or target.extents, strict=False))
+        extents = tuple(
+            b if a.constant is None and b.constant is not None else a
+            for a, b in zip(target.extents, shape or target.extents, strict=False)
+        )
         self._over(extents, target, assign)
 
     def _where(self, statement: Statement) -> None:
@@ -267,14 +303,25 @@ class Executor:
         """Takes `s = s + term` and `s = max(s, term)` as contributions, if nothing has set `s`."""
         kind, terms = "sum", _signed_terms(right)
         if isinstance(right, Reference) and (site := self.calls.site_of(right)) and site.is_intrinsic:
-            kind, terms = OLD_NAMES.get(right.name, right.name), [(1, term) for term in right.arguments]
-        if kind not in ("sum", "min", "max") or (1, left) not in terms or len(terms) < 2 or not self.memory.can_reduce(element, kind):
+            kind, terms = (OLD_NAMES.get(right.name, right.name), [(1, term) for term in right.arguments])
+        if (
+            kind not in ("sum", "min", "max")
+            or (1, left) not in terms
+            or len(terms) < 2
+            or not self.memory.can_reduce(element, kind)
+        ):
             return False
         terms.remove((1, left))
         for sign, term in terms:
             site = self.calls.site_of(term)
-            is_large = site and site.is_intrinsic and REDUCTIONS.get(site.name) == kind and site.name not in ("any", "all")
-            if site and is_large and not all(self._is_unrolled(e, False) for e in self.evaluator.reduced_shape(site.reference)):
+            is_large = (
+                site and site.is_intrinsic and REDUCTIONS.get(site.name) == kind and site.name not in ("any", "all")
+            )
+            if (
+                site
+                and is_large
+                and not all(self._is_unrolled(e, False) for e in self.evaluator.reduced_shape(site.reference))
+            ):
                 self._reduce_array(element, site.reference, sign)
             else:
                 self._contribute(element, kind, self.evaluator.value(term), sign)
@@ -284,8 +331,16 @@ class Executor:
         """Takes `if (term > greatest) greatest = term` as a contribution."""
         if statement.kind != "if" or len(statement.branches) > 1 or [s.kind for s in statement.body] != ["assign"]:
             return False
-        test, (left,), (right,) = statement.branches[0].tests[0], statement.body[0].targets, statement.body[0].operands
-        if not isinstance(test, Operation) or test.operator[0] not in "<>" or test.operands not in ((left, right), (right, left)):
+        test, (left,), (right,) = (
+            statement.branches[0].tests[0],
+            statement.body[0].targets,
+            statement.body[0].operands,
+        )
+        if (
+            not isinstance(test, Operation)
+            or test.operator[0] not in "<>"
+            or test.operands not in ((left, right), (right, left))
+        ):
             return False
         kind = "max" if (test.operator[0] == ">") == (test.operands[0] == right) else "min"
         element = self._element(self.evaluator.place(left), ())
@@ -310,7 +365,9 @@ class Executor:
             for at in each:
                 mask, term = evaluator.reduced_term(call, at)
                 types.append(term.type)
-                self.memory.branch(mask, partial(self._contribute, element, REDUCTIONS[call.name], term, sign), lambda: None)
+                self.memory.branch(
+                    mask, partial(self._contribute, element, REDUCTIONS[call.name], term, sign), lambda: None
+                )
 
         arrays = [r for r in references_in(*call.arguments) if evaluator.is_variable(r)]
         places = [place for place in map(evaluator.place, arrays) if len(place.extents) == len(shape)]
@@ -348,7 +405,11 @@ class Executor:
 
     def _add_locals(self, scope: Scope) -> None:
         for symbol in scope.symbols():
-            if not symbol.has("dummy", "parameter", "associate", "unknown") and not symbol.is_saved and symbol.formals is None:
+            if (
+                not symbol.has("dummy", "parameter", "associate", "unknown")
+                and not symbol.is_saved
+                and symbol.formals is None
+            ):
                 try:
                     self.evaluator.bindings[symbol] = self.evaluator.local(symbol)
                 except Refusal as refusal:
@@ -388,7 +449,10 @@ class Executor:
             bounds = self.evaluator.declared_bounds(dummy)
             for (_, declared), given in zip(bounds[:-1], place.extents, strict=False):
                 if declared:
-                    self.memory.require(self.graph.compare("==", declared, given), f"{dummy.scope.name} takes {dummy.name} with another shape than it is given")
+                    self.memory.require(
+                        self.graph.compare("==", declared, given),
+                        f"{dummy.scope.name} takes {dummy.name} with another shape than it is given",
+                    )
         except Refusal as refusal:
             return refusal
         extents = tuple(declared or given for (_, declared), given in zip(bounds, place.extents, strict=True))

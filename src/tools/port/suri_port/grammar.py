@@ -108,7 +108,14 @@ def read_lines(source: Source, openmp: bool) -> list[Line]:
     reader.set_format(FortranFormat(source.is_free, False))
     reader.exit_on_error = False
     lines = [
-        Line(item.line, *item.span, source.origin(item.span[0]), item.label, item.name and item.name.lower())
+        Line(
+            item.line,
+            item.span[0],
+            item.span[1],
+            source.origin(item.span[0]),
+            item.label,
+            item.name and item.name.lower(),
+        )
         for item in reader
     ]
     sentinel = r"\s*!" if source.is_free else r"(?:[c*]|\s*!)"
@@ -191,7 +198,15 @@ def expression_of(node: Any) -> Expression:
     if kind in ("Int_Literal_Constant", "Real_Literal_Constant", "Logical_Literal_Constant"):
         base = {"I": "integer", "R": "real", "L": "logical"}[kind[0]]
         return Literal(base, name_of(children[0]), children[1] and name_of(children[1]))
-    if kind in (*CALLS, "Allocation", "Data_Ref", "Procedure_Designator", "Call_Stmt", "Proc_Component_Ref", "Data_Pointer_Object"):
+    if kind in (
+        *CALLS,
+        "Allocation",
+        "Data_Ref",
+        "Procedure_Designator",
+        "Call_Stmt",
+        "Proc_Component_Ref",
+        "Data_Pointer_Object",
+    ):
         parts = _parts_of(node)
         if parts:
             return Reference(parts, node)

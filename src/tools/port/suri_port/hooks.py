@@ -17,7 +17,7 @@ MAX_SCATTERED = 256
 
 class Hooks:
     def __init__(self, effects: Effects, launches: Launches) -> None:
-        self.effects, self.launches, self.plan, self.calls = effects, launches, effects.plan, effects.calls
+        self.effects, self.launches, self.plan, self.calls = (effects, launches, effects.plan, effects.calls)
         self._exit_lines: list[str] = []
 
     def add_to(self, unit: Scope) -> None:
@@ -40,20 +40,39 @@ class Hooks:
             return []
         is_entry = not self.calls.callers[unit] and unit.parent is None or "bind" in unit.prefixes
         if self.calls.program.is_library and (unit.parent is None or unit.parent.kind == "module"):
-            is_entry |= unit.parent is None or unit.parent.access.get(unit.name, unit.parent.is_public) or unit in self.calls.indirect | self.calls.specifics
+            is_entry |= (
+                unit.parent is None
+                or unit.parent.access.get(unit.name, unit.parent.is_public)
+                or unit in self.calls.indirect | self.calls.specifics
+            )
         scopes = [unit, *dict.fromkeys(s.scope for s in walk(unit.body) if s.scope is not unit)]
-        ends = [s for scope in scopes for s in scope.symbols() if not s.is_saved and not s.has("dummy", "pointer", "associate")]
+        ends = [
+            s
+            for scope in scopes
+            for s in scope.symbols()
+            if not s.is_saved and not s.has("dummy", "pointer", "associate")
+        ]
         sites = self.calls.callers[unit]
         given = [(site, actual, dummy) for site in sites for actual, dummy in site.pairs() if dummy.scope is unit]
-        ends += [dummy for site, actual, dummy in given if dummy.has("value") or not self.calls.symbols_in(site.statement.scope, actual)]
+        ends += [
+            dummy
+            for site, actual, dummy in given
+            if dummy.has("value") or not self.calls.symbols_in(site.statement.scope, actual)
+        ]
         if is_entry or any(map(self.effects.holds_tracked, ends)):
             return ["call suri_port_release_all()"]
         verbs = dict.fromkeys(self._own_arrays(unit), "forget")
         for site, actual, dummy in given:
             if self.effects.is_tracked_symbol(dummy) and self.effects.copying(site, actual, dummy):
-                verbs[dummy] = "release_copy" if self.effects.encloses(site) and verbs.get(dummy) != "release" else "release"
+                verbs[dummy] = (
+                    "release_copy" if self.effects.encloses(site) and verbs.get(dummy) != "release" else "release"
+                )
         verbs |= {s: "release" for s in unit.symbols() if s.has("result") and self.effects.is_tracked_symbol(s)}
-        return [line for s, verb in verbs.items() for line in Touch(verb, s.name, guards_of(self.calls, unit, named(s.name))).lines()]
+        return [
+            line
+            for s, verb in verbs.items()
+            for line in Touch(verb, s.name, guards_of(self.calls, unit, named(s.name))).lines()
+        ]
 
     def _add_all(self, statements: list[Statement]) -> None:
         for statement in statements:
@@ -63,7 +82,11 @@ class Hooks:
                 continue
             for stage in stages:
                 assert stage.call
-                own = [e for e in self.effects.of(statement) if any(e.reference is r for r in references_in(stage.call)) or e is RELEASE_ALL]
+                own = [
+                    e
+                    for e in self.effects.of(statement)
+                    if any(e.reference is r for r in references_in(stage.call)) or e is RELEASE_ALL
+                ]
                 self.launches.replace_call(stage, _lines(self._touches(statement, own, Sections(self.calls, True))))
             is_sealed = self.plan.is_sealed(statement)
             if is_sealed or (statement.is_loop and not self.plan.launches(statement)):
@@ -79,7 +102,9 @@ class Hooks:
         line = statement.line
         effects = [e for e in self.effects.of(statement) if not any(e.reference is r for r in replaced)]
         # The later tests of an `if` may never be evaluated, and `read` may set its own subscripts.
-        is_exact = len(statement.branches) < 2 and not (statement.kind == "io" and statement.tree.__class__.__name__ == "Read_Stmt")
+        is_exact = len(statement.branches) < 2 and not (
+            statement.kind == "io" and statement.tree.__class__.__name__ == "Read_Stmt"
+        )
         unstable = set() if is_exact else set(self.calls.defined_by(statement))
         touches = self._touches(statement, effects, Sections(self.calls, is_exact, unstable))
         if statement.kind == "while" and touches:
@@ -90,8 +115,14 @@ class Hooks:
         if statement.kind == "omp":
             self._serialise(statement)
         if statement.kind == "allocate" and not re.search(r"source\s*=", line.text, re.IGNORECASE):
-            arrays = [t.without_arguments() for t in statement.targets if isinstance(t, Reference) and self.effects.is_tracked(statement.scope, t)]
-            line.after += _lines([Touch("fresh", text_of(a), guards_of(self.calls, statement.scope, a)) for a in arrays])
+            arrays = [
+                t.without_arguments()
+                for t in statement.targets
+                if isinstance(t, Reference) and self.effects.is_tracked(statement.scope, t)
+            ]
+            line.after += _lines(
+                [Touch("fresh", text_of(a), guards_of(self.calls, statement.scope, a)) for a in arrays]
+            )
         for site in self.calls.sites[statement]:
             self._add_around_call(site)
         if any(callee in self.plan.launching for site in self.calls.sites[statement] for callee in site.arguments):
@@ -121,7 +152,11 @@ class Hooks:
                 if copying := self.effects.copying(site, actual, dummy):
                     copies[id(actual)] = (actual, copying)
         for actual, copying in copies.values():
-            if copying == "maybe" and isinstance(actual, Reference) and Sections(self.calls, True).is_stable(scope, actual):
+            if (
+                copying == "maybe"
+                and isinstance(actual, Reference)
+                and Sections(self.calls, True).is_stable(scope, actual)
+            ):
                 guards = guards_of(self.calls, scope, actual)
                 line.before += guarded(guards, f"call suri_port_begin_call({text_of(actual)}, 0)")
                 line.after += guarded(guards, "call suri_port_end_call()")
@@ -131,7 +166,9 @@ class Hooks:
         if site.name == "mpi_irecv" and site.is_foreign and self.effects.is_tracked(scope, actuals[0]):
             line.after.append(f"call suri_port_receiving({text_of(_argument(site, 6, 'request'))})")
         elif site.name in ("mpi_wait", "mpi_waitall") and site.is_foreign and len(actuals) > 1:
-            requests = _argument(site, 0, "request") if site.name == "mpi_wait" else _argument(site, 1, "array_of_requests")
+            requests = (
+                _argument(site, 0, "request") if site.name == "mpi_wait" else _argument(site, 1, "array_of_requests")
+            )
             count = "1" if site.name == "mpi_wait" else text_of(_argument(site, 0, "count"))
             line.before.append(f"call suri_port_received({text_of(requests)}, {integers(count)})")
 
@@ -156,9 +193,22 @@ class Hooks:
         defining = [*statements, *(statement for callee in called for statement in walk(callee.body))]
         unstable = {symbol for statement in defining for symbol in self.calls.defined_by(statement)}
         # These may come to name other memory within the construct.
-        moved = {s for t in defining if t.kind in ("point", "allocate", "deallocate", "call") for s in self.calls.defined_by(t) if s.has("pointer", "allocatable") and (t.kind != "call" or self._moves(t))}
-        moved |= {symbol for statement in statements if statement.scope is not construct.scope for symbol in statement.scope.symbols()}
-        is_plain = not any(callee not in self.plan.opaque for callee in called) and not any(site.name.startswith("mpi_") for s in statements for site in self.calls.sites[s])
+        moved = {
+            s
+            for t in defining
+            if t.kind in ("point", "allocate", "deallocate", "call")
+            for s in self.calls.defined_by(t)
+            if s.has("pointer", "allocatable") and (t.kind != "call" or self._moves(t))
+        }
+        moved |= {
+            symbol
+            for statement in statements
+            if statement.scope is not construct.scope
+            for symbol in statement.scope.symbols()
+        }
+        is_plain = not any(callee not in self.plan.opaque for callee in called) and not any(
+            site.name.startswith("mpi_") for s in statements for site in self.calls.sites[s]
+        )
         if not is_sealed and not is_plain:
             return None
         touches: list[Touch] = []
@@ -187,12 +237,18 @@ class Hooks:
 
     def _moves(self, statement: Statement) -> bool:
         sites = self.calls.sites[statement]
-        return any(site.name == "move_alloc" or any(d.has("pointer", "allocatable") for _, d in site.pairs()) for site in sites)
+        return any(
+            site.name == "move_alloc" or any(d.has("pointer", "allocatable") for _, d in site.pairs()) for site in sites
+        )
 
-    def _scattered(self, loop: Statement, statement: Statement, effect: Effect, touch: Touch, unstable: set[Symbol]) -> list[str]:
+    def _scattered(
+        self, loop: Statement, statement: Statement, effect: Effect, touch: Touch, unstable: set[Symbol]
+    ) -> list[str]:
         """Repeats a short loop over looked-up subscripts, such as those of receivers, to touch only their elements."""
         reference = effect.reference
-        is_plain = loop.kind == "do" and statement.parent is loop and not loop.indices[0].step and not statement.branches
+        is_plain = (
+            loop.kind == "do" and statement.parent is loop and not loop.indices[0].step and not statement.branches
+        )
         if not reference or not is_plain or EVERYWHERE not in touch.intervals or effect.indices or effect.bytes:
             return []
         if any(s.kind in ("cycle", "exit", "goto", "return", "stop") for s in walk(loop.body)):
@@ -200,12 +256,20 @@ class Hooks:
         index = loop.indices[0]
         sections = Sections(self.calls, True, unstable - set(self.calls.symbols_in(loop.scope, index.variable)))
         exact = sections.touch(effect.verb, statement.scope, reference)
-        is_bounded = all(Sections(self.calls, True, unstable).is_stable(loop.scope, end) for end in (index.first, index.last))
+        is_bounded = all(
+            Sections(self.calls, True, unstable).is_stable(loop.scope, end) for end in (index.first, index.last)
+        )
         if not exact or exact.intervals.count(EVERYWHERE) >= touch.intervals.count(EVERYWHERE) or not is_bounded:
             return []
         first, last = text_of(index.first), text_of(index.last)
         each = [f"do {index.variable.name} = {first}, {last}", *indented(exact.lines()), "end do"]
-        return [f"if (({last}) - ({first}) < {MAX_SCATTERED}) then", *indented(each), "else", *indented(touch.lines()), "end if"]
+        return [
+            f"if (({last}) - ({first}) < {MAX_SCATTERED}) then",
+            *indented(each),
+            "else",
+            *indented(touch.lines()),
+            "end if",
+        ]
 
 
 def _argument(site: Site, place: int, keyword: str) -> Expression:

@@ -51,7 +51,11 @@ def fortran_module(name: str) -> str:
     ]
     for entry, listed in ENTRIES.items():
         arguments = listed.split()
-        lines += [f"    subroutine suri_port_{entry}({', '.join(arguments)}) &", f"        bind(c, name='{name}_{entry}')", "      import"]
+        lines += [
+            f"    subroutine suri_port_{entry}({', '.join(arguments)}) &",
+            f"        bind(c, name='{name}_{entry}')",
+            "      import",
+        ]
         for argument in arguments:
             kind = "integer(c_int), value" if argument in INTEGERS else "type(*), dimension(..), optional, target"
             lines.append(f"      {kind} :: {argument}")

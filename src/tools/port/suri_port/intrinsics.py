@@ -12,9 +12,24 @@ LIBRARY = {
     for name in "sqrt exp log log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc atan2 hypot".split()
 } | {"gamma": "tgamma", "aint": "trunc", "anint": "round"}
 OLD_NAMES = {f"d{name}": name for name in (*LIBRARY, "abs", "sign", "mod", "dim")} | {
-    "alog": "log", "alog10": "log10", "iabs": "abs", "isign": "sign", "amod": "mod", "idim": "dim",
-    "amax1": "max", "dmax1": "max", "max0": "max", "amin1": "min", "dmin1": "min", "min0": "min",
-    "float": "real", "sngl": "real", "dfloat": "dble", "ifix": "int", "idint": "int", "idnint": "nint",
+    "alog": "log",
+    "alog10": "log10",
+    "iabs": "abs",
+    "isign": "sign",
+    "amod": "mod",
+    "idim": "dim",
+    "amax1": "max",
+    "dmax1": "max",
+    "max0": "max",
+    "amin1": "min",
+    "dmin1": "min",
+    "min0": "min",
+    "float": "real",
+    "sngl": "real",
+    "dfloat": "dble",
+    "ifix": "int",
+    "idint": "int",
+    "idnint": "nint",
     "ieee_is_nan": "isnan",
 }
 ROUNDINGS = {"int": "", "nint": "round", "floor": "floor", "ceiling": "ceil"}
@@ -37,7 +52,7 @@ def apply(graph: Graph, name: str, operands: list[Value], result: Type) -> Value
     if name in ("min", "max"):
         return reduce(lambda a, b: graph.extreme(name, a, b), operands)
     alike = graph.alike(*operands)
-    type_, numbers = alike[0].type, [value.constant for value in alike if value.constant is not None]
+    type_, numbers = (alike[0].type, [value.constant for value in alike if value.constant is not None])
     if name == "isnan":
         return graph.make("/=", LOGICAL, (first, first))
     if name == "dim":
@@ -74,11 +89,17 @@ def power(graph: Graph, base: Value, exponent: Value) -> Value:
         return graph.make("power", base.type, (base, graph.convert(exponent, INTEGER)))
     if not -1 <= count <= 2 and base.type.base == "real" and _is_constant(base):
         # The compiler rounds a constant's power only once.
-        return graph.convert(graph.make("pow", DOUBLE, (graph.convert(base, DOUBLE), graph.convert(exponent, DOUBLE))), base.type)
+        return graph.convert(
+            graph.make("pow", DOUBLE, (graph.convert(base, DOUBLE), graph.convert(exponent, DOUBLE))), base.type
+        )
     if abs(count) >= len(POWER_SPLITS):
         raise Refusal(f"it has the exponent {count}; write it as a real number")
     if count <= 0:
-        return graph.arithmetic("/", graph.one, power(graph, base, graph.integer(-count))) if count else graph.convert(graph.one, base.type)
+        return (
+            graph.arithmetic("/", graph.one, power(graph, base, graph.integer(-count)))
+            if count
+            else graph.convert(graph.one, base.type)
+        )
     if count == 1:
         return base
     parts = (POWER_SPLITS[count], count - POWER_SPLITS[count])

@@ -12,7 +12,11 @@ from .symbols import Scope
 from .syntax import Reference, operands_of, references_in, text_of, walk
 from .values import Value
 
-LISTS = {"integer": ("integers", "integer(suri_port_index)"), "real": ("reals", "real(suri_port_real)"), "logical": ("flags", "logical(suri_port_flag)")}
+LISTS = {
+    "integer": ("integers", "integer(suri_port_index)"),
+    "real": ("reals", "real(suri_port_real)"),
+    "logical": ("flags", "logical(suri_port_flag)"),
+}
 
 
 def passed_numbers(stage: Stage, base: str) -> list[Value]:
@@ -29,20 +33,36 @@ class Launches:
 
     def replace(self, stage: Stage, touches: list[str]) -> None:
         statement = stage.statement
-        results = [f"{text_of(target)} = {_result(stage, number, type_)}" for number, (target, type_) in enumerate(stage.results)]
+        results = [
+            f"{text_of(target)} = {_result(stage, number, type_)}"
+            for number, (target, type_) in enumerate(stage.results)
+        ]
         scope = statement.scope
-        targets = [Touch("writes", text_of(target)) for target, _ in stage.results if self.effects.is_tracked(scope, target)]
+        targets = [
+            Touch("writes", text_of(target)) for target, _ in stage.results if self.effects.is_tracked(scope, target)
+        ]
         statement.first_line.before += [*self._launch(stage), "if (suri_port_declined()) then", *indented(touches)]
         # An assignment may move an allocatable array, even if its shape stays.
-        whole = [t for t in statement.targets if isinstance(t, Reference) and not t.arguments and guards_of(self.calls, scope, t)]
+        whole = [
+            t
+            for t in statement.targets
+            if isinstance(t, Reference) and not t.arguments and guards_of(self.calls, scope, t)
+        ]
         statement.last_line.after += indented([_computed(stage, *(f"assigned={text_of(target)}" for target in whole))])
-        statement.last_line.after += ["else", *indented([line for t in targets for line in t.lines()] + results)] if results else []
+        statement.last_line.after += (
+            ["else", *indented([line for t in targets for line in t.lines()] + results)] if results else []
+        )
         statement.last_line.after.append("end if")
 
     def replace_call(self, stage: Stage, touches: list[str]) -> None:
         assert stage.call
         statement = stage.statement
-        statement.line.before += [*self._launch(stage), "if (suri_port_declined()) then", *indented([*touches, _computed(stage)]), "end if"]
+        statement.line.before += [
+            *self._launch(stage),
+            "if (suri_port_declined()) then",
+            *indented([*touches, _computed(stage)]),
+            "end if",
+        ]
         text = _result(stage, 0, stage.results[0][1])
         stage.call.tree.tostr = lambda: text
         statement.line.replace(str(statement.tree))
@@ -62,7 +82,9 @@ class Launches:
                     runs.append((home, guards, number, []))
                 runs[-1][3].append(text)
             for home, guards, first, texts in runs:
-                passed.setdefault(home, []).extend(guarded(guards, f"call suri_port_{name}({first}, [{type_} :: {', '.join(texts)}])"))
+                passed.setdefault(home, []).extend(
+                    guarded(guards, f"call suri_port_{name}({first}, [{type_} :: {', '.join(texts)}])")
+                )
         lines = passed.pop(scope)
         for number, (module, body) in enumerate(passed.items()):
             name = f"suri_port_pass_{stage.number}_{number}"
@@ -93,21 +115,36 @@ class Launches:
         earlier = [s.targets[0] for s in loop.body[: loop.body.index(statement)] if s.kind == "assign"]
         if stage.call:
             value = statement.operands[0] if statement.kind == "assign" else None
-            is_root = isinstance(value, Reference) and value.name == "sqrt" and self.calls.program.is_intrinsic(statement.scope, value)
+            is_root = (
+                isinstance(value, Reference)
+                and value.name == "sqrt"
+                and self.calls.program.is_intrinsic(statement.scope, value)
+            )
             value = value.arguments[0] if is_root and isinstance(value, Reference) else value
             if value is not stage.call or not isinstance(statement.targets[0], Reference):
                 return []
-            earlier = targets = [statement.targets[0]]
+            targets = [statement.targets[0]]
+            earlier += targets
         symbols = [self.calls.symbols_in(statement.scope, target)[0] for target in targets]
-        if any(not t.is_name or t not in earlier for t in targets) or any(s.has(*ALWAYS_LIVE) or s.common or s.is_derived for s in symbols):
+        if any(not t.is_name or t not in earlier for t in targets) or any(
+            s.has(*ALWAYS_LIVE) or s.common or s.is_derived for s in symbols
+        ):
             return []
         own = set() if stage.call else set(walk([statement]))
         defined = set()
         for other in walk(loop.body):
             defined |= set(self.calls.defined_by(other))
-            reads = (symbol for r in references_in(*other.expressions, *(o for t in other.targets for o in operands_of(t))) for symbol in self.calls.symbols_in(other.scope, r))
+            reads = (
+                symbol
+                for r in references_in(*other.expressions, *(o for t in other.targets for o in operands_of(t)))
+                for symbol in self.calls.symbols_in(other.scope, r)
+            )
             is_plain = other.kind in ("assign", "do", "concurrent", "forall", "where", "if", "continue")
-            if other not in own and (not is_plain or any(not s.is_intrinsic for s in self.calls.sites[other]) or any(s in symbols for s in reads)):
+            if other not in own and (
+                not is_plain
+                or any(not s.is_intrinsic for s in self.calls.sites[other])
+                or any(s in symbols for s in reads)
+            ):
                 return []
         index = loop.indices[0]
         if not Sections(self.calls, False, defined).is_stable(loop.scope, index.last):
@@ -121,6 +158,9 @@ def _result(stage: Stage, number: int, type_: Type) -> str:
 
 
 def _computed(stage: Stage, *more: str) -> str:
-    values = [f"suri_port_number({text_of(t)} .and. .true.)" if type_.base == "logical" else text_of(t) for t, type_ in stage.results]
+    values = [
+        f"suri_port_number({text_of(t)} .and. .true.)" if type_.base == "logical" else text_of(t)
+        for t, type_ in stage.results
+    ]
     listed = [f"[real(suri_port_real) :: {', '.join(values)}]"] if values else []
     return f"call suri_port_computed({', '.join([str(stage.number), *listed, *more])})"

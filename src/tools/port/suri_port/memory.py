@@ -296,7 +296,7 @@ class Memory:
             self.axes.append(Axis(graph.make("axis", INTEGER, (), depth), name, first, last))
         axis, inside = self.axes[depth], graph.true
         if self.masked is not None and depth in self.masked:
-            axis.first, axis.last = graph.extreme("min", axis.first, first), graph.extreme("max", axis.last, last)
+            axis.first, axis.last = (graph.extreme("min", axis.first, first), graph.extreme("max", axis.last, last))
             inside = graph.both(graph.compare(">=", axis.index, first), graph.compare("<=", axis.index, last))
             loop, index = Loop(axis, first, last), axis.index
         else:
@@ -308,7 +308,7 @@ class Memory:
             if not are_alike and not any(f.operation == "bound" for length in lengths for f in length.operands):
                 is_equal = graph.false
             self.require(is_equal, "its inner loops differ in length")
-            loop, index = Loop(axis, axis.first, axis.last), graph.add(axis.index, graph.subtract(first, axis.first))
+            loop, index = (Loop(axis, axis.first, axis.last), graph.add(axis.index, graph.subtract(first, axis.first)))
         self.loops += (loop,)
         try:
             self.branch(inside, lambda: body(index), lambda: None)

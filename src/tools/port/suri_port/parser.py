@@ -6,7 +6,16 @@ from typing import Any
 
 from .declarations import declare, declare_binding, type_spec_of
 from .grammar import (
-    assignment_in, expression_of, expressions_in, items_of, kind_of, name_of, nodes_in, parse, read_lines, split_if,
+    assignment_in,
+    expression_of,
+    expressions_in,
+    items_of,
+    kind_of,
+    name_of,
+    nodes_in,
+    parse,
+    read_lines,
+    split_if,
 )
 from .source import Options, Source, SourceError
 from .symbols import Generic, Scope, Symbol, TypeSpec

@@ -21,7 +21,9 @@ class Passing:
             name, scope = root.name, root.scope
             has_subscripts = subscripts or any(part.within for part in storage.chain)
             if storage.is_local or has_subscripts or not self._can_use(scope):
-                raise Refusal(f"{storage.name} of {scope.unit.name} cannot be named where the nest stands; pass it as an argument")
+                raise Refusal(
+                    f"{storage.name} of {scope.unit.name} cannot be named where the nest stands; pass it as an argument"
+                )
         for part in storage.chain[1:]:
             derived = part.symbol.scope
             if not derived.access.get(part.symbol.name, derived.is_public) and derived.unit not in scope.outwards():
@@ -34,7 +36,9 @@ class Passing:
     def visible(self, element: Element) -> Reference:
         scope, reference = self.reference(element)
         if scope is not self.scope:
-            raise Refusal(f"it sets {element[0].name}, which cannot be named where the nest stands; make it a local variable")
+            raise Refusal(
+                f"it sets {element[0].name}, which cannot be named where the nest stands; make it a local variable"
+            )
         return reference
 
     def can_name(self, element: Element) -> bool:

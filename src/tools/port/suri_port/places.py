@@ -28,7 +28,9 @@ class Place:
         if self.extents and len(positions) != len(self.extents):
             raise Refusal(f"it uses {self.storage.name} as an array of another rank")
         rest = iter(positions)
-        return tuple(graph.add(first, graph.multiply(step, next(rest))) if step else first for first, step in self.subscripts)
+        return tuple(
+            graph.add(first, graph.multiply(step, next(rest))) if step else first for first, step in self.subscripts
+        )
 
     def section(self, graph: Graph, ranges: list[tuple[Value, Value | None, Value | None]]) -> Place:
         """Takes a subscript, or a first subscript with an extent and a step, for each dimension."""
@@ -36,9 +38,13 @@ class Place:
             raise Refusal(f"it uses {self.storage.name} as an array of another rank")
         firsts = self.at(graph, tuple(graph.subtract(r[0], lower) for r, lower in zip(ranges, self.lower, strict=True)))
         strides = iter(stride for _, _, stride in ranges)
-        steps = [(stride := next(strides)) and graph.multiply(step, stride) if step else None for _, step in self.subscripts]
+        steps = [
+            (stride := next(strides)) and graph.multiply(step, stride) if step else None for _, step in self.subscripts
+        ]
         extents = tuple(extent for _, extent, _ in ranges if extent)
-        return replace(self, subscripts=tuple(zip(firsts, steps, strict=True)), lower=(graph.one,) * len(extents), extents=extents)
+        return replace(
+            self, subscripts=tuple(zip(firsts, steps, strict=True)), lower=(graph.one,) * len(extents), extents=extents
+        )
 
 
 def read_element(memory: Memory, storage: Storage, subscripts: tuple[Value, ...]) -> Value:
@@ -73,7 +79,7 @@ def _choices(memory: Memory, value: Value, name: str) -> tuple[Value, ...]:
         if signed.operation == "sign" and signed.operands[0].operation == "number":
             size = abs(float(str(signed.operands[0].detail)))
             if size == int(size):
-                return graph.compare(">", signed, graph.zero), graph.integer(int(size)), graph.integer(-int(size))
+                return (graph.compare(">", signed, graph.zero), graph.integer(int(size)), graph.integer(-int(size)))
     if value.operation in ("mod", "modulo") and (wrapped := _wrapped(memory, value)):
         return graph.true, wrapped, wrapped
     raise Refusal(f"a subscript of {name} is not an index plus an offset; it may come from an array or a division")
@@ -96,7 +102,11 @@ def _wrapped(memory: Memory, value: Value) -> Value | None:
     memory.require(graph.compare(">=", period, graph.integer(max(below, above, 1))), "a periodic axis is too short")
     wrapped = index
     for distance in range(above):
-        wrapped = graph.select(graph.compare("==", index, graph.add(period, distance)), graph.integer(distance), wrapped)
+        wrapped = graph.select(
+            graph.compare("==", index, graph.add(period, distance)), graph.integer(distance), wrapped
+        )
     for distance in range(-below, 0):
-        wrapped = graph.select(graph.compare("==", index, graph.integer(distance)), graph.add(period, distance), wrapped)
+        wrapped = graph.select(
+            graph.compare("==", index, graph.integer(distance)), graph.add(period, distance), wrapped
+        )
     return wrapped

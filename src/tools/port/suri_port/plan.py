@@ -65,8 +65,15 @@ class Plan:
         for unit in self.program.units:
             self.stages += self._choose(unit.body, []) if unit not in self.opaque else []
         written = {self.group_of(view.storage) for s in self.stages if not _is_small(s) for view, _ in s.stores}
-        busy = {around for s in self.stages if not _is_small(s) for around in (*s.statement.ancestors(), s.statement.scope.unit)}
-        self.stages = [stage for stage in self.stages if not _is_small(stage) or self._saves_transfer(stage, written, busy)]
+        busy: set[Statement | Scope] = {
+            around
+            for s in self.stages
+            if not _is_small(s)
+            for around in (*s.statement.ancestors(), s.statement.scope.unit)
+        }
+        self.stages = [
+            stage for stage in self.stages if not _is_small(stage) or self._saves_transfer(stage, written, busy)
+        ]
         self.stages_of: dict[Statement, list[Stage]] = {}
         for stage in self.stages:
             self.stages_of.setdefault(stage.statement, []).append(stage)
@@ -131,7 +138,9 @@ class Plan:
         """Says whether the loop's index is a subscript of an array in its innermost statements."""
         index = loop.indices[0].variable
         inner = [s for s in loop.body if s.is_loop] or [loop]
-        arrays = (r for s in walk(inner) for r in references_in(*s.targets, *s.operands) if self.aliases.key_in(s.scope, r))
+        arrays = (
+            r for s in walk(inner) for r in references_in(*s.targets, *s.operands) if self.aliases.key_in(s.scope, r)
+        )
         return any(index in references_in(*array.arguments) for array in arrays) or bool(
             self.calls.and_callees(self.calls.called_within([loop])) & self._row_procedures
         )
@@ -140,14 +149,20 @@ class Plan:
         if statement.kind == "assign":
             target = statement.targets[0]
             is_array = self.aliases.key_in(statement.scope, target) is not None
-            return is_array and (self.program.rank_of(statement.scope, target) != 0 or not self._reductions_in(statement))
+            return is_array and (
+                self.program.rank_of(statement.scope, target) != 0 or not self._reductions_in(statement)
+            )
         if statement.kind not in ("do", "concurrent", "forall", "where"):
             return False
         return any(s.kind in ("assign", "call") for s in walk(statement.body))
 
     def _reductions_in(self, statement: Statement) -> list[Reference]:
         has_functions = any(site.is_function and not site.is_intrinsic for site in self.calls.sites[statement])
-        if statement.kind not in ("assign", "if", "call", "io") or has_functions or hasattr(statement.tree, "is_respelled"):
+        if (
+            statement.kind not in ("assign", "if", "call", "io")
+            or has_functions
+            or hasattr(statement.tree, "is_respelled")
+        ):
             return []
         found = []
         pending: list[Expression] = list(statement.branches[0].tests if statement.kind == "if" else statement.operands)
@@ -213,7 +228,13 @@ class Plan:
                         self._sweeps.add(loop)
                     return True
                 is_alone = len([s for s in loop.body if s.is_loop or s.kind in ("assign", "call")]) == 1
-                if is_swept and view.writes and is_alone and loop in self.refusals and self.refusals[loop].kind == "dependence":
+                if (
+                    is_swept
+                    and view.writes
+                    and is_alone
+                    and loop in self.refusals
+                    and self.refusals[loop].kind == "dependence"
+                ):
                     return True
             is_given = (s for s in symbols if s.has("dummy") or s.scope.unit is not unit or s.common)
             if len(stage.axes) == 1 and any(key_of(symbol) in self._sweep_variables for symbol in is_given):
@@ -230,7 +251,9 @@ class Plan:
 
         add(calls.unseen_callees(), "an operator or an assignment calls it")
         for unit in self.program.units:
-            is_known_elsewhere = unit in calls.indirect or unit.parent is None or "module" in unit.prefixes or self.program.is_library
+            is_known_elsewhere = (
+                unit in calls.indirect or unit.parent is None or "module" in unit.prefixes or self.program.is_library
+            )
             is_pure = "pure" in unit.prefixes and (is_known_elsewhere or unit not in self.launching)
             if is_pure or not unit.prefixes.isdisjoint(("elemental", "entry")):
                 add({unit}, "it is pure or elemental, has an `entry`, or is called from such a procedure")
@@ -239,14 +262,28 @@ class Plan:
         for statement in calls.statements:
             for site in calls.sites[statement]:
                 given = {calls.procedure_value(statement.scope, actual) for actual in site.actuals if site.is_foreign}
-                add({procedure for procedure in given if procedure}, f"{site.name} gets it, and may call it from anywhere")
+                add(
+                    {procedure for procedure in given if procedure},
+                    f"{site.name} gets it, and may call it from anywhere",
+                )
                 if len(statement.branches) > 1 or statement.kind == "associate":
                     add(set(site.arguments), "an `if` with several tests calls it")
             is_stage = any(not stage.call for stage in self.stages_of.get(statement, ()))
-            if is_stage or self.is_sealed(statement) or (statement.is_loop and statement not in large and self._calls_per_row(statement, bool(large))):
-                add(calls.called_within([statement]), f"the loop or region at {statement.line.origin} calls it for each point or row")
+            if (
+                is_stage
+                or self.is_sealed(statement)
+                or (statement.is_loop and statement not in large and self._calls_per_row(statement, bool(large)))
+            ):
+                add(
+                    calls.called_within([statement]),
+                    f"the loop or region at {statement.line.origin} calls it for each point or row",
+                )
         self.opaque = {unit: reason for unit, reason in reasons.items() if unit.kind != "program"}
-        self.left_alone = [(s.statement, self.opaque[s.statement.scope.unit]) for s in self.stages if s.statement.scope.unit in self.opaque and not _is_small(s)]
+        self.left_alone = [
+            (s.statement, self.opaque[s.statement.scope.unit])
+            for s in self.stages
+            if s.statement.scope.unit in self.opaque and not _is_small(s)
+        ]
 
     def _calls_per_row(self, loop: Statement, has_grids: bool) -> bool:
         called = self.calls.and_callees(self.calls.called_within([loop]))
@@ -262,7 +299,8 @@ class Plan:
             self.aliases.group_of(key)
             for statement in self.calls.statements
             for site in self.calls.sites[statement]
-            if site.name == "mpi_irecv" and (statement.scope.unit in self.opaque or any(map(self.is_sealed, statement.ancestors())))
+            if site.name == "mpi_irecv"
+            and (statement.scope.unit in self.opaque or any(map(self.is_sealed, statement.ancestors())))
             if (key := self.aliases.key_in(statement.scope, site.actuals[0]))
         }
         for stage in self.stages:

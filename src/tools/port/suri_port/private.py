@@ -34,7 +34,11 @@ class Privacy:
         for statement, reference in self.liveness.readers[key_of(root)]:
             names = tuple(part.name for part in reference.parts[1:])
             is_passed = passed is not None and any(reference is actual for actual, _ in passed.pairs())
-            if names[: len(path)] == path[: len(names)] and not is_passed and not self._is_within_stages(statement, root, path, set()):
+            if (
+                names[: len(path)] == path[: len(names)]
+                and not is_passed
+                and not self._is_within_stages(statement, root, path, set())
+            ):
                 return f"at {statement.line.origin}; give the nest a variable of its own"
         for site in self.calls.callers[unit] if root.has("dummy") else ():
             actual = site.arguments[unit].get(root.name)
@@ -53,7 +57,9 @@ class Privacy:
         unit = statement.scope.unit
         if unit in seen or not self.calls.callers[unit]:
             return False
-        return all(self._is_within_stages(site.statement, root, path, seen | {unit}) for site in self.calls.callers[unit])
+        return all(
+            self._is_within_stages(site.statement, root, path, seen | {unit}) for site in self.calls.callers[unit]
+        )
 
 
 def _is_same(storage: Storage, root: Symbol, path: tuple[str, ...]) -> bool:

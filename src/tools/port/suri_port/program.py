@@ -82,7 +82,7 @@ class Program:
             for host in list(scope.parent.outwards()):
                 declared = host.procedures.get(scope.name)
                 if declared and "interface" in declared.prefixes:
-                    scope.kind, scope.dummies, scope.result = declared.kind, declared.dummies, declared.result
+                    scope.kind, scope.dummies, scope.result = (declared.kind, declared.dummies, declared.result)
                     scope.prefixes |= declared.prefixes - {"interface"}
                     scope.uses += declared.uses
                     scope.names.update((s.name, replace(s, scope=scope)) for s in declared.symbols())
@@ -184,7 +184,9 @@ class Program:
         first = call.arguments[0]
         if call.name == "kind":
             symbol = self.names.path(scope, first)[-1] if isinstance(first, Reference) else None
-            found = self.type_of_literal(scope, first) if isinstance(first, Literal) else symbol and self.type_of(symbol)
+            found = (
+                self.type_of_literal(scope, first) if isinstance(first, Literal) else symbol and self.type_of(symbol)
+            )
             return found.bytes if found else None
         values = {
             argument.name if isinstance(argument, Keyword) else name: self.constant(scope, argument)
@@ -194,7 +196,9 @@ class Program:
         if len(asked) < len(values):
             return None
         if call.name == "selected_int_kind":
-            return next((size for size, digits in ((1, 2), (2, 4), (4, 9), (8, 18)) if max(asked.values()) <= digits), None)
+            return next(
+                (size for size, digits in ((1, 2), (2, 4), (4, 9), (8, 18)) if max(asked.values()) <= digits), None
+            )
         if call.name == "selected_real_kind":
             precision, exponents = asked.get("p", 0), asked.get("r", 0)
             return 4 if precision <= 6 and exponents <= 37 else 8 if precision <= 15 and exponents <= 307 else None

@@ -14,7 +14,9 @@ def report_lines(plan: Plan) -> list[str]:
     refused = 0
     for statement, reason in plan.left_alone:
         if statement.scope.unit not in inlined_somewhere:
-            notes.setdefault(statement, []).append(f"stays Fortran: {statement.scope.unit.name} is left as it is, since {reason}")
+            notes.setdefault(statement, []).append(
+                f"stays Fortran: {statement.scope.unit.name} is left as it is, since {reason}"
+            )
             refused += 1
     for statement, refusal in plan.refusals.items():
         if plan.launches(statement) and statement.kind in ("do", "assign"):
@@ -24,5 +26,7 @@ def report_lines(plan: Plan) -> list[str]:
         refused += 1
     lines = [f"{s.line.origin}: {note}" for s in plan.calls.statements for note in notes.get(s, ())]
     if plan.program.is_library:
-        lines.append("note: the sources are a library, so its arrays return to the host whenever a public procedure ends")
+        lines.append(
+            "note: the sources are a library, so its arrays return to the host whenever a public procedure ends"
+        )
     return [*lines, f"{len(plan.stages)} nests became stages, and {refused} stay Fortran"]

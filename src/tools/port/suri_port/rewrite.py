@@ -23,7 +23,9 @@ def add_uses(file: File, module: str, imports: dict[Scope, list[str]]) -> None:
         if line in units and units[line].end is line:
             open_units.pop()
     for unit in edited:
-        unit.header.after[:0] = [f"  {text}" for text in (f"use {module}", *imports.get(unit, ()))] if unit.kind != "module" else []
+        unit.header.after[:0] = (
+            [f"  {text}" for text in (f"use {module}", *imports.get(unit, ()))] if unit.kind != "module" else []
+        )
 
 
 def add_accessors(module: Scope, accessors: dict[str, list[str]], runtime: str) -> None:
@@ -31,7 +33,12 @@ def add_accessors(module: Scope, accessors: dict[str, list[str]], runtime: str) 
     lines = [f"public :: {name}" for name in accessors]
     (module.contains or module.end).before += lines + ([] if module.contains else ["contains"])
     for name, body in accessors.items():
-        module.end.before += [f"subroutine {name}()", f"  use {runtime}", *(f"  {line}" for line in body), "end subroutine"]
+        module.end.before += [
+            f"subroutine {name}()",
+            f"  use {runtime}",
+            *(f"  {line}" for line in body),
+            "end subroutine",
+        ]
 
 
 def rewritten(file: File) -> str:
@@ -45,7 +52,10 @@ def rewritten(file: File) -> str:
         indent = min(len(body) - len(body.lstrip()), 20) if not lines[0].is_directive else 0
         writer = _Writer(source.is_free, indent)
         head, tail = lines[0], lines[-1]
-        is_touched = any(line.is_changed or (line is not head and line.entry + line.before) or (line is not tail and line.after) for line in lines)
+        is_touched = any(
+            line.is_changed or (line is not head and line.entry + line.before) or (line is not tail and line.after)
+            for line in lines
+        )
         if is_touched or (head.label is not None and head.before):
             for line in lines:
                 output += writer.line(line)
@@ -75,7 +85,10 @@ class _Writer:
     def _directive(self, text: str) -> list[str]:
         pieces = _pieces(text, WIDTH[self.is_free] - 6)
         ends = [" &" if self.is_free else ""] * (len(pieces) - 1) + [""]
-        return [f"!$omp{'&' if number else ' '}{piece}{end}" for number, (piece, end) in enumerate(zip(pieces, ends, strict=True))]
+        return [
+            f"!$omp{'&' if number else ' '}{piece}{end}"
+            for number, (piece, end) in enumerate(zip(pieces, ends, strict=True))
+        ]
 
     def statement(self, text: str, label: int | None = None) -> list[str]:
         text, comment = re.fullmatch(r"(.*?)( ! \w+)?", text, re.DOTALL).groups("")  # type: ignore[union-attr]

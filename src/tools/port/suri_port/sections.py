@@ -48,12 +48,19 @@ class Touch:
     bytes: str = ""
 
     def absorb(self, other: Touch) -> bool:
-        if (self.array, self.bytes) != (other.array, other.bytes) or other.verb not in (self.verb, "reads" if self.verb == "writes" else ""):
+        if (self.array, self.bytes) != (other.array, other.bytes) or other.verb not in (
+            self.verb,
+            "reads" if self.verb == "writes" else "",
+        ):
             return False
         if not self.intervals or self.intervals == other.intervals:
             return True
         pairs = list(zip(self.intervals, other.intervals, strict=False))
-        is_near = all(a.terms == b.terms and abs(a.constant - b.constant) <= NEAR for pair in pairs for a, b in zip(*pair, strict=True))
+        is_near = all(
+            a.terms == b.terms and abs(a.constant - b.constant) <= NEAR
+            for pair in pairs
+            for a, b in zip(*pair, strict=True)
+        )
         if not pairs or not is_near or self.verb != "reads":
             return False
         self.intervals = tuple((min(a[0], b[0], key=_constant), max(a[1], b[1], key=_constant)) for a, b in pairs)
@@ -116,7 +123,7 @@ class Sections:
         ranges = dict(self.ranges)
         for index in loop.indices:
             step = self.calls.program.constant(loop.scope, index.step) if index.step else 1
-            first, last = self.interval(loop.scope, index.first), self.interval(loop.scope, index.last)
+            first, last = (self.interval(loop.scope, index.first), self.interval(loop.scope, index.last))
             for symbol in self.calls.symbols_in(loop.scope, index.variable):
                 ranges.pop(symbol, None)
                 if step and first and last:
@@ -125,7 +132,9 @@ class Sections:
 
     def without(self, scope: Scope, indices: tuple[str, ...]) -> Sections:
         symbols = {symbol for name in indices for symbol in self.calls.symbols_in(scope, named(name))}
-        return Sections(self.calls, False, self.unstable | symbols, {s: r for s, r in self.ranges.items() if s not in symbols})
+        return Sections(
+            self.calls, False, self.unstable | symbols, {s: r for s, r in self.ranges.items() if s not in symbols}
+        )
 
     def is_stable(self, scope: Scope, expression: Expression) -> bool:
         for reference in references_in(expression):
@@ -134,9 +143,18 @@ class Sections:
                 return False
             if not site and (not symbols or any(symbol in self.unstable for symbol in symbols)):
                 return False
-            may_fail = any(part.arguments for part in reference.parts) or any(s.has("optional", "pointer", "allocatable") for s in symbols)
-            is_fixed_element = all(self.calls.program.constant(scope, a) is not None for p in reference.parts for a in p.arguments or ())
-            if not site and may_fail and not self.is_exact and not (is_fixed_element and not guards_of(self.calls, scope, reference)):
+            may_fail = any(part.arguments for part in reference.parts) or any(
+                s.has("optional", "pointer", "allocatable") for s in symbols
+            )
+            is_fixed_element = all(
+                self.calls.program.constant(scope, a) is not None for p in reference.parts for a in p.arguments or ()
+            )
+            if (
+                not site
+                and may_fail
+                and not self.is_exact
+                and not (is_fixed_element and not guards_of(self.calls, scope, reference))
+            ):
                 return False
         return self.is_exact or not _divides(self.calls, scope, expression)
 
@@ -155,7 +173,9 @@ class Sections:
                 if symbol in self.ranges:
                     return self.ranges[symbol]
         if isinstance(expression, Operation) and expression.operator in ("()", "+", "-", "*"):
-            if combined := _combined(expression.operator, [self.interval(scope, operand) for operand in expression.operands]):
+            if combined := _combined(
+                expression.operator, [self.interval(scope, operand) for operand in expression.operands]
+            ):
                 return combined
         if self.calls.program.rank_of(scope, expression) != 0 or not self.is_stable(scope, expression):
             return None

@@ -69,7 +69,9 @@ class Stage:
     def invariants(self) -> list[Value]:
         """Returns what the stage needs before it starts."""
         bounds = [bound for axis in self.axes.values() for bound in (axis.first, axis.last)]
-        subscripts = [part for view in self.views for base, steps in view.subscripts for part in (base, *(s for _, s in steps))]
+        subscripts = [
+            part for view in self.views for base, steps in view.subscripts for part in (base, *(s for _, s in steps))
+        ]
         bounds += [index for view in self.views for _, _, index in view.limits]
         return [*bounds, *subscripts, *self.requirements, *self.left, *(total.initial for total in self.totals)]
 
@@ -111,7 +113,7 @@ def _private_by_directive(nest: Statement) -> set[str]:
 
 class _Builder:
     def __init__(self, executor: Executor, liveness: Liveness) -> None:
-        self.executor, self.memory, self.graph, self.liveness = executor, executor.memory, executor.graph, liveness
+        self.executor, self.memory, self.graph, self.liveness = (executor, executor.memory, executor.graph, liveness)
         self.passing = Passing(executor.calls.names, executor.nest.scope)
 
     def build(self, call: Reference | None) -> Stage:
@@ -126,11 +128,19 @@ class _Builder:
         self._check([*stores.values(), *stage.outputs])
         if not stores and not stage.totals:
             raise Refusal("its iterations all set the same variables", "dependence")
-        stage.requirements, stage.inlined, stage.reads_first = memory.requirements, list(executor.inlined), executor.reads_first
+        stage.requirements, stage.inlined, stage.reads_first = (
+            memory.requirements,
+            list(executor.inlined),
+            executor.reads_first,
+        )
         stage.axes = dict(enumerate(memory.axes))
         subscripts = [subscript for _, each in (*stores, *memory.inputs) for subscript in each]
         needed = {value for value in reachable([*stage.invariants, *subscripts]) if value.is_invariant}
-        loads = [v for v in reachable([*stores.values(), *stage.outputs], "load") if v.operation == "load" and v not in needed and not self._is_number(v)]
+        loads = [
+            v
+            for v in reachable([*stores.values(), *stage.outputs], "load")
+            if v.operation == "load" and v not in needed and not self._is_number(v)
+        ]
         stage.axes, stage.views, stage.loads, stage.stores = find_views(memory, loads, stores, stage.reads_first)
         self._add_arguments(stage)
         lengths = [self.graph.subtract(axis.last, axis.first).constant for axis in stage.axes.values()]
@@ -152,28 +162,44 @@ class _Builder:
         reduced = [element for element in memory.reductions if element in memory.cells]
         for element in reduced:
             type_ = memory.type_of(element[0])
-            if any(storage is element[0] for storage, _ in memory.inputs - set(reduced)) or element[0] in memory.outputs:
+            if (
+                any(storage is element[0] for storage, _ in memory.inputs - set(reduced))
+                or element[0] in memory.outputs
+            ):
                 raise Refusal(f"it uses {element[0].name} while it is still adding to it", "dependence")
             for storage, subscripts in reduced:
                 differences = [self.graph.subtract(a, b).constant for a, b in zip(subscripts, element[1], strict=False)]
                 if storage is element[0] and subscripts != element[1] and not any(differences):
                     raise Refusal(f"it adds to elements of {storage.name} that may be the same", "dependence")
-            stage.totals.append(Total(memory.reductions[element], memory.cells[element].value, memory.initial(element), type_))
+            stage.totals.append(
+                Total(memory.reductions[element], memory.cells[element].value, memory.initial(element), type_)
+            )
             stage.results.append((self.passing.visible(element), type_))
         private_by_directive = _private_by_directive(stage.statement)
         for element, cell in memory.cells.items():
             storage, subscripts = element
-            if storage.is_local or storage in memory.outputs or element in memory.reductions or storage in stage.private:
+            if (
+                storage.is_local
+                or storage in memory.outputs
+                or element in memory.reductions
+                or storage in stage.private
+            ):
                 continue
             if not storage.owner and storage.symbol.name in private_by_directive:
                 continue
-            if not subscripts and not storage.owner and not self.liveness.is_live_after(stage.statement, storage.symbol):
+            if (
+                not subscripts
+                and not storage.owner
+                and not self.liveness.is_live_after(stage.statement, storage.symbol)
+            ):
                 continue
             if not subscripts and cell.value.is_invariant:
                 stage.left.append(cell.value)
                 if cell.value.type == LONG:
                     size = self.graph.make("abs", LONG, (cell.value,))
-                    memory.require(self.graph.compare("<", size, self.graph.integer(2**53)), "it leaves a very large integer")
+                    memory.require(
+                        self.graph.compare("<", size, self.graph.integer(2**53)), "it leaves a very large integer"
+                    )
                 stage.results.append((self.passing.visible(element), memory.type_of(storage)))
             else:
                 stage.private.append(storage)
@@ -182,16 +208,26 @@ class _Builder:
         memory = self.memory
         for value in reachable(outputs):
             if value.operation == "stale":
-                raise Refusal(f"it may read a value of {value.detail} from another iteration, or from before the nest", "dependence")
+                raise Refusal(
+                    f"it may read a value of {value.detail} from another iteration, or from before the nest",
+                    "dependence",
+                )
         for storage, _ in memory.inputs:
             if storage in memory.private:
-                raise Refusal(f"several iterations read and write the same elements of {storage.name}, as a sum along an axis does", "dependence")
+                raise Refusal(
+                    f"several iterations read and write the same elements of {storage.name}, as a sum along an axis does",
+                    "dependence",
+                )
         for element, depth in memory.depths.items():
             if depth < len(memory.axes):
-                raise Refusal(f"it sets {element[0].name} outside its innermost loop; give that statement a nest of its own")
+                raise Refusal(
+                    f"it sets {element[0].name} outside its innermost loop; give that statement a nest of its own"
+                )
         changed = {storage for storage, _ in memory.cells if not storage.is_local and storage not in memory.outputs}
         for storage in changed:
-            for other in {other for other, _ in (*memory.inputs, *memory.cells) if other is not storage and not other.is_local}:
+            for other in {
+                other for other, _ in (*memory.inputs, *memory.cells) if other is not storage and not other.is_local
+            }:
                 if storage.may_alias(other) and (storage.symbol.has("pointer", "target", "associate") or storage.owner):
                     raise Refusal(f"{storage.name} and {other.name} may be the same variable")
         if len(self.memory.reductions) > MAX_REDUCTIONS:
@@ -206,7 +242,13 @@ class _Builder:
         assert isinstance(storage, Storage)
         is_safe = (storage, load.operands) in self.memory.sure or all(s.constant is not None for s in load.operands)
         is_small = storage.symbol.rank == 1 or storage.symbol.has("parameter")
-        return load.is_invariant and is_safe and is_small and self._is_unchanged(storage) and self.passing.can_name((storage, load.operands))
+        return (
+            load.is_invariant
+            and is_safe
+            and is_small
+            and self._is_unchanged(storage)
+            and self.passing.can_name((storage, load.operands))
+        )
 
     def _add_arguments(self, stage: Stage) -> None:
         arrays = [view.storage for view in stage.views]
@@ -217,11 +259,15 @@ class _Builder:
             if value.operation == "bound" and isinstance(value.detail, tuple):
                 arrays.append(value.detail[0])
                 stage.numbers.append(value)
-            elif value.operation in (*INPUTS, "load") and value not in stage.loads and isinstance(value.detail, Storage):
+            elif (
+                value.operation in (*INPUTS, "load") and value not in stage.loads and isinstance(value.detail, Storage)
+            ):
                 if value.operation == "load":
                     self.passing.visible((value.detail, value.operands))
                     if not self._is_unchanged(value.detail):
-                        raise Refusal(f"its bounds or subscripts depend on {value.detail.name}, which it may change", "dependence")
+                        raise Refusal(
+                            f"its bounds or subscripts depend on {value.detail.name}, which it may change", "dependence"
+                        )
                 self.passing.reference((value.detail, value.operands))
                 stage.numbers.append(value)
         stage.arrays = list(dict.fromkeys(arrays))

@@ -258,7 +258,11 @@ class Names:
         for host in scope.outwards():
             for other in host.symbols():
                 is_same = symbol.common and (other.common, other.name, other.spec, other.shape) == (
-                    symbol.common, symbol.name, symbol.spec, symbol.shape)
+                    symbol.common,
+                    symbol.name,
+                    symbol.spec,
+                    symbol.shape,
+                )
                 if is_same and self.find(scope, other.name) is other:
                     return other.name
         return None

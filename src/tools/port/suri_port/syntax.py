@@ -123,8 +123,7 @@ def text_of(expression: Expression | None) -> str:
             return f"{text}_{kind}" if kind else text
         case Reference(parts):
             return "%".join(
-                part.name if part.arguments is None else f"{part.name}({_listed(part.arguments)})"
-                for part in parts
+                part.name if part.arguments is None else f"{part.name}({_listed(part.arguments)})" for part in parts
             )
         case Triplet(first, last, step):
             return f"{text_of(first)}:{text_of(last)}" + (f":{text_of(step)}" if step else "")

@@ -103,7 +103,7 @@ class Graph:
     def __init__(self) -> None:
         self._values: dict[Hashable, Value] = {}
         self.zero, self.one = self.integer(0), self.integer(1)
-        self.true, self.false = self.make("number", LOGICAL, (), True), self.make("number", LOGICAL, (), False)
+        self.true, self.false = (self.make("number", LOGICAL, (), True), self.make("number", LOGICAL, (), False))
 
     def make(self, operation: str, type_: Type, operands: tuple[Value, ...] = (), detail: Hashable = None) -> Value:
         key = (operation, type_, operands, detail)

@@ -39,7 +39,9 @@ def find_views(
     elements = {load: (load.detail, load.operands) for load in loads if isinstance(load.detail, Storage)}
     numbers = _axis_numbers(memory, list(stores), list(elements.values()))
     axes = dict(sorted((numbers[depth], axis) for depth, axis in enumerate(memory.axes)))
-    for value in reachable([*stores.values(), *(memory.cells[e].value for e in memory.reductions if e in memory.cells)], "load"):
+    for value in reachable(
+        [*stores.values(), *(memory.cells[e].value for e in memory.reductions if e in memory.cells)], "load"
+    ):
         if value.operation == "axis" and numbers[min(value.axes)] > 2:
             raise Refusal("it computes with the index of a fourth loop")
     views: dict[object, View] = {}
@@ -67,7 +69,12 @@ def find_views(
 def _limits(memory: Memory, element: Element, numbers: dict[int, int]) -> Iterator[Limit]:
     graph, own = memory.graph, {depth for subscript in element[1] for depth in subscript.axes}
     for test, holds in memory.read_under[element]:
-        if test.operation not in COMPARISONS or test.operands[0].type != INTEGER or len(test.axes) != 1 or test.axes <= own:
+        if (
+            test.operation not in COMPARISONS
+            or test.operands[0].type != INTEGER
+            or len(test.axes) != 1
+            or test.axes <= own
+        ):
             continue
         [depth], difference = test.axes, graph.subtract(*test.operands)
         index = memory.axes[depth].index
@@ -87,14 +94,21 @@ def _limits(memory: Memory, element: Element, numbers: dict[int, int]) -> Iterat
 def _axis_numbers(memory: Memory, stores: list[Element], loads: list[Element]) -> dict[int, int]:
     """Numbers each axis after the dimension that it runs along, so that nests on one grid line up."""
     count = len(memory.axes)
-    _, subscripts = max([*stores, *loads], key=lambda e: (len({a for s in e[1] for a in s.axes}), len(e[1])), default=(None, ()))
+    _, subscripts = max(
+        [*stores, *loads], key=lambda e: (len({a for s in e[1] for a in s.axes}), len(e[1])), default=(None, ())
+    )
     dimensions: dict[int, int] = {}
     for depth in reversed(range(count)):
         dimensions[depth] = next((n for n, s in enumerate(subscripts) if depth in s.axes), len(subscripts))
     # An array whose first subscript picks a variable has its grid in the later dimensions.
     leading = {s[0] for _, s in (*stores, *loads) if len(s) == len(subscripts) > 0 and s[0].constant is not None}
     is_packed = count > 1 and len(leading) > 2 and all(dimensions.values())
-    if is_packed or len(set(dimensions.values())) < count or max(dimensions.values(), default=0) >= MAX_AXES or min(dimensions.values(), default=0) > 2:
+    if (
+        is_packed
+        or len(set(dimensions.values())) < count
+        or max(dimensions.values(), default=0) >= MAX_AXES
+        or min(dimensions.values(), default=0) > 2
+    ):
         return {depth: number for number, depth in enumerate(sorted(dimensions, key=dimensions.__getitem__))}
     return dimensions
 
@@ -134,10 +148,18 @@ def _check_apart(memory: Memory, axes: dict[int, Axis], written: View, other: Vi
             meets &= _may_meet(memory, axes, steps, other_steps, distance)
         if meets:
             name = written.storage.name
-            raise Refusal(f"an iteration uses an element of {name} that another one writes; write to a second array", "dependence")
+            raise Refusal(
+                f"an iteration uses an element of {name} that another one writes; write to a second array", "dependence"
+            )
 
 
-def _may_meet(memory: Memory, axes: dict[int, Axis], steps: tuple[tuple[int, Value], ...], others: tuple[tuple[int, Value], ...], distance: Value) -> bool:
+def _may_meet(
+    memory: Memory,
+    axes: dict[int, Axis],
+    steps: tuple[tuple[int, Value], ...],
+    others: tuple[tuple[int, Value], ...],
+    distance: Value,
+) -> bool:
     graph = memory.graph
     if not steps and not others:
         return distance is graph.zero
@@ -145,7 +167,7 @@ def _may_meet(memory: Memory, axes: dict[int, Axis], steps: tuple[tuple[int, Val
         return steps == others and distance is graph.zero
     axis, step = axes[steps[0][0]], steps[0][1].constant
     if not others:
-        below, above = graph.subtract(distance, axis.first).constant, graph.subtract(axis.last, distance).constant
+        below, above = (graph.subtract(distance, axis.first).constant, graph.subtract(axis.last, distance).constant)
         known = [side for side in (below, above) if side is not None]
         return step == 1 and bool(known) and min(known) >= 0
     length = graph.subtract(axis.last, axis.first).constant
