@@ -7,7 +7,7 @@
 namespace suri::detail::port {
 namespace {
 
-std::optional<double> number_in(char const* variable, double greatest, char const* advice) {
+std::optional<double> number_in_env(char const* variable, double greatest, char const* advice) {
     char const* const text = std::getenv(variable);
     if (text == nullptr || *text == '\0')
         return {};
@@ -18,17 +18,17 @@ std::optional<double> number_in(char const* variable, double greatest, char cons
     return number;
 }
 
-bool switch_in(char const* variable, bool otherwise) {
-    return number_in(variable, 1, "0 or 1").value_or(otherwise) != 0;
+bool switch_in_env(char const* variable, bool otherwise) {
+    return number_in_env(variable, 1, "0 or 1").value_or(otherwise) != 0;
 }
 
 Settings read_settings() {
-    Settings read{.fuses = switch_in("SURI_PORT_FUSE", true),
-                  .clocks_wait = switch_in("SURI_PORT_CLOCKS_WAIT", true),
-                  .prints_statistics = switch_in("SURI_PORT_STATISTICS", false)};
-    if (auto const number = number_in("SURI_PORT_VERIFY", 1, "0, 1, or a tolerance such as 1e-12"); number > 0)
+    Settings read{.fuses = switch_in_env("SURI_PORT_FUSE", true),
+                  .clocks_wait = switch_in_env("SURI_PORT_CLOCKS_WAIT", true),
+                  .prints_statistics = switch_in_env("SURI_PORT_STATISTICS", false)};
+    if (auto const number = number_in_env("SURI_PORT_VERIFY", 1, "0, 1, or a tolerance such as 1e-12"); number > 0)
         read.tolerance = number == 1 ? 0 : number;
-    if (auto const bytes = number_in("SURI_PORT_CACHE_BYTES", 1e12, "a number of bytes"))
+    if (auto const bytes = number_in_env("SURI_PORT_CACHE_BYTES", 1e12, "a number of bytes"))
         read.cache_bytes = static_cast<Index>(*bytes);
     return read;
 }

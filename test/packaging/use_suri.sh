@@ -43,6 +43,18 @@ refused() {
     tr -s ' \n' ' ' <log | grep -qF "$phrase" || fail "$(cat log)"
 }
 
+# ported OPTION...: suri_port gets fparser by itself, and translates again when an included file changes.
+ported() {
+    cp -r "$root/test/packaging/port" 'the sources'
+    python3 -m venv --without-pip bare_python
+    cmake -S 'the sources' -B ported -DPython3_EXECUTABLE="$work/bare_python/bin/python" "$@"
+    cmake --build ported -j 1
+    [[ $(SURI_PORT_STATISTICS=1 ported/heat 2>&1) == *' 2.00'*'suri: 3 calls of stages'* ]] || fail "$(ported/heat)"
+    sed -i s/0.25/0.5/ 'the sources/rate.inc'
+    cmake --build ported -j 1
+    [[ $(ported/heat) == ' 4.00' ]] || fail "the included file's change was missed: $(ported/heat)"
+}
+
 case $case in
 add_subdirectory)
     for backend in "$@"; do front_door "$backend" -DSURI_SOURCE="$root"; done
@@ -77,6 +89,7 @@ find_package)
         cmake -S "$root/test/packaging/fortran" -B fortran -DCMAKE_PREFIX_PATH="$work/moved"
         cmake --build fortran -j 1
         fortran/host
+        if [[ ${CAN_PORT:-} == 1 ]]; then ported "-DCMAKE_PREFIX_PATH=$work/moved" -G 'Unix Makefiles'; fi
     fi
     refused 'needs OpenMP' -DCMAKE_PREFIX_PATH="$work/moved" -DBACKEND=openmp -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON
     ;;

@@ -243,7 +243,8 @@ class Effects:
                 symbol = self.calls.symbols_in(site.statement.scope, actual)[-1:]
                 own = self.program.type_of(symbol[0]) if symbol else None
                 is_default = text_of(datatype) in ("mpi_real", "mpi_integer", "mpi_logical")
-                return f"{own.bytes if own and is_default else MPI_TYPES[text_of(datatype)]}_suri_port_index*({text_of(count)})"
+                size = own.bytes if own and is_default else MPI_TYPES[text_of(datatype)]
+                return f"{size}_suri_port_index*({text_of(count)})"
         return "" if any(isinstance(subscript, Triplet) for subscript in actual.arguments) else "-1"
 
     def _summarise(self, procedure: Scope) -> _Summary:

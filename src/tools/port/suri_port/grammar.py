@@ -56,7 +56,7 @@ CLASSES = [
         for word in """Use Implicit Parameter Dimension Common Equivalence Save Target Allocatable
         External Intrinsic Data Namelist Interface Contains Module Submodule Program Intent Optional
         Value Volatile Protected Asynchronous Bind Import Include Sequence Entry Case Associate
-        Allocate Deallocate Nullify Cycle Exit Return Continue Read Write Print Open Close Inquire
+        Allocate Deallocate Nullify Cycle Exit Return Continue Read Write Print Inquire
         Rewind Backspace Endfile Flush Wait Critical""".split()
     ),
 ]

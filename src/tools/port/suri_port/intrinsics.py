@@ -9,7 +9,8 @@ from .values import Graph, Refusal, Value, reachable
 # These have the same meaning in C++.
 LIBRARY = {
     name: name
-    for name in "sqrt exp log log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc atan2 hypot".split()
+    for name in """sqrt exp log log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc atan2
+    hypot""".split()
 } | {"gamma": "tgamma", "aint": "trunc", "anint": "round"}
 OLD_NAMES = {f"d{name}": name for name in (*LIBRARY, "abs", "sign", "mod", "dim")} | {
     "alog": "log",

@@ -19,7 +19,7 @@ from .grammar import (
 )
 from .source import Options, Source, SourceError
 from .symbols import Generic, Scope, Symbol, TypeSpec
-from .syntax import Branch, Expression, Index, Line, Statement, named
+from .syntax import Branch, Expression, Index, Keyword, Line, Statement, named, operands_of
 
 END = re.compile(
     r"end\s*(module|submodule|program|subroutine|function|procedure|block\s*data|type|interface|enum"
@@ -34,7 +34,7 @@ REGION_DIRECTIVE = re.compile(
     r"parallel|workshare|single|master|masked|critical|sections|task(group)?\b|teams|ordered\s*$"
     r"|target(?!\s*(update|enter|exit))"
 )
-IO = "Read Write Print Open Close Inquire Rewind Backspace Endfile Flush Wait".split()
+IO = "Read Write Print Inquire Rewind Backspace Endfile Flush Wait".split()
 
 
 @dataclass
@@ -146,6 +146,12 @@ class _Parser:
                 code = re.split(r",\s*quiet\s*=", text[stop.end() :], flags=re.IGNORECASE)[0].strip()
                 operands = [expression_of(parse(f"code = {code}", line).children[2])] if code else []
                 return self._append(Statement("stop", line, self.scope, operands=operands))
+            if re.match(r"(open|close|inquire)\s*\((?!\s*iolength)", lower):
+                # fparser knows only some of their keywords. Any of their arguments may be set.
+                arguments = list(operands_of(expression_of(parse(f"call {text}", line))))
+                labels: list[int | str] = [int(label) for label in re.findall(r"\berr\s*=\s*(\d+)", lower)]
+                targets = [argument.value if isinstance(argument, Keyword) else argument for argument in arguments]
+                return self._append(Statement("io", line, self.scope, targets, destinations=labels))
             if re.match(r"contiguous\b", lower):
                 for name in re.findall(r"\w+", lower)[1:]:
                     self.scope.declare(name).attributes.add("contiguous")

@@ -215,7 +215,7 @@ class _Builder:
         for storage, _ in memory.inputs:
             if storage in memory.private:
                 raise Refusal(
-                    f"several iterations read and write the same elements of {storage.name}, as a sum along an axis does",
+                    f"several iterations update the same elements of {storage.name}, as a sum along an axis does",
                     "dependence",
                 )
         for element, depth in memory.depths.items():

@@ -1,0 +1,1 @@
+real, parameter :: rate = 0.25
