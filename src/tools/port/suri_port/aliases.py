@@ -1,13 +1,14 @@
-"""Groups the names under which one array can be reached, and finds the arrays that must stay put.
+"""Finds the names under which an array can be reached, and the arrays that must stay on the host.
 
-Names are unified through arguments, pointers and common blocks, in Steensgaard's manner.
+Memory flows from an actual argument to its dummy, and from a target to its pointer. Two names may stand for the same
+memory if some memory flows to both.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
-from .calls import Calls, Site
+from .calls import Calls, Site, closure
 from .program import INQUIRIES
 from .symbols import Scope, Symbol
 from .syntax import Expression, Foreign, Reference, Statement, operands_of, references_in, walk
@@ -28,8 +29,11 @@ def key_of(symbol: Symbol) -> Hashable:
 class Aliases:
     def __init__(self, calls: Calls) -> None:
         self.calls, self.program, self.names = calls, calls.program, calls.names
-        self._parents: dict[Hashable, Hashable] = {}
-        self._obstacles: dict[Hashable, str] = {}
+        self._sources: dict[Hashable, set[Hashable]] = defaultdict(set)
+        self._names: dict[Hashable, set[Hashable]] = defaultdict(set)
+        # The first of these concerns a name's memory under all its names, and the second only what flows from the name.
+        self._pinned: dict[Hashable, str] = {}
+        self._odd: dict[Hashable, str] = {}
         # A library may keep the address of these, and use it in a later call.
         lent: list[Hashable] = []
         for scope in self.program.scopes:
@@ -45,16 +49,12 @@ class Aliases:
         for unit in self.program.units:
             if any(self.names.find(scope, name) for scope in self._scopes_of(unit) for name in NEEDED):
                 self._pin_all(unit, f"{unit.name} redefines one of {', '.join(NEEDED)}", True)
-        self.obstacles = {self.group_of(key): reason for key, reason in self._obstacles.items()}
-        self.lent = {self.group_of(key) for key in lent}
+        self.obstacles = _spread(_spread(self._pinned, self._sources) | self._odd, self._names)
+        self.lent = self.names_for(lent)
 
-    def group_of(self, key: Hashable) -> Hashable:
-        root = key
-        while root in self._parents:
-            root = self._parents[root]
-        while key != root:
-            self._parents[key], key = root, self._parents[key]
-        return root
+    def names_for(self, keys: Iterable[Hashable]) -> set[Hashable]:
+        """Returns the keys that may stand for the same memory as any of these."""
+        return closure(closure(keys, self._sources.__getitem__), self._names.__getitem__)
 
     def key_in(self, scope: Scope, expression: Expression) -> Hashable | None:
         """Returns the key of the array of which an expression is a part."""
@@ -72,13 +72,16 @@ class Aliases:
     def _scopes_of(self, unit: Scope) -> set[Scope]:
         return {unit, *(statement.scope for statement in walk(unit.body))}
 
-    def _unite(self, a: Hashable | None, b: Hashable | None) -> None:
-        if a is not None and b is not None and (root := self.group_of(a)) != (other := self.group_of(b)):
-            self._parents[root] = other
+    def _flow(self, name: Hashable | None, source: Hashable | None, is_mutual: bool = False) -> None:
+        if name is not None and source is not None:
+            self._sources[name].add(source)
+            self._names[source].add(name)
+            if is_mutual:
+                self._flow(source, name)
 
     def _pin(self, key: Hashable | None, reason: str) -> None:
         if key is not None:
-            self._obstacles.setdefault(key, reason)
+            self._pinned.setdefault(key, reason)
 
     def _pin_all(self, unit: Scope, reason: str, with_dummies: bool) -> None:
         for statement in walk(unit.body):
@@ -122,7 +125,7 @@ class Aliases:
             if symbol.has("dummy") and (scope.entries or symbol.is_derived or symbol.rank > 7):
                 self._pin(symbol, f"{scope.name} takes it in a way that cannot be followed")
             if symbol.has("pointer") and symbol.initial and not symbol.has("external"):
-                self._unite(key_of(symbol), self.key_in(scope, symbol.initial))
+                self._flow(key_of(symbol), self.key_in(scope, symbol.initial))
             pending = self._formulas_of(symbol)
             while pending:
                 expression = pending.pop()
@@ -150,12 +153,13 @@ class Aliases:
 
     def _bind(self, scope: Scope, name: Hashable | None, target: Expression, what: str) -> None:
         """Makes a dummy argument, a pointer or an associate name stand for an expression."""
-        self._unite(name, self.key_in(scope, target))
+        is_mutual = isinstance(name, Symbol) and name.has("dummy") and name.has("pointer", "allocatable")
+        self._flow(name, self.key_in(scope, target), is_mutual)
         if isinstance(target, Reference) and not self.calls.site_of(target):
             symbol = self.names.path(scope, target)[-1]
             is_odd = not symbol or not symbol.spec or symbol.is_derived or symbol.spec.base == "character"
-            if is_odd or self.is_gathered(scope, target):
-                self._pin(name, f"{what} may stand for a component of an array, or for a library's data")
+            if name and (is_odd or self.is_gathered(scope, target)):
+                self._odd[name] = f"{what} may stand for a component of an array, or for a library's data"
 
     def _add_statement(self, statement: Statement) -> None:
         scope = statement.scope
@@ -195,7 +199,7 @@ class Aliases:
                 self._pin(self.key_in(scope, actual), "a scalar pointer may point into it")
         keys = [self.key_in(scope, actual) for actual in site.actuals]
         if site.name == "move_alloc" and site.is_intrinsic:
-            self._unite(keys[0], keys[-1])
+            self._flow(keys[0], keys[-1], True)
         for actual, key in zip(site.actuals, keys, strict=True):
             if not site.arguments and KEEPS_ADDRESS.match(site.name):
                 self._pin(key, f"{site.name} keeps its address")
@@ -203,3 +207,13 @@ class Aliases:
                 symbols = self.calls.symbols_in(scope, actual)
                 lent += [key] if any(symbol.has("target", "pointer") for symbol in symbols) else []
         return lent
+
+
+def _spread(reasons: dict[Hashable, str], following: dict[Hashable, set[Hashable]]) -> dict[Hashable, str]:
+    reached, pending = dict(reasons), list(reasons)
+    for key in pending:
+        for other in following[key]:
+            if other not in reached:
+                reached[other] = reached[key]
+                pending.append(other)
+    return reached

@@ -72,6 +72,7 @@ class Effects:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.calls, self.program, self.aliases = (plan, plan.calls, plan.program, plan.aliases)
         self.holds_tracked = cache(self._holds_tracked)
+        self._lends = not self.aliases.lent.isdisjoint(plan.viewed)
         self._summary = cache(self._summarise)
         self._extensions: dict[Scope, list[Scope]] = {}
         for scope in self.program.scopes:
@@ -80,10 +81,10 @@ class Effects:
 
     def is_tracked(self, scope: Scope, expression: Expression) -> bool:
         key = self.aliases.key_in(scope, expression)
-        return key is not None and self.aliases.group_of(key) in self.plan.tracked
+        return key in self.plan.tracked
 
     def is_tracked_symbol(self, symbol: Symbol) -> bool:
-        return bool(symbol.shape) and self.aliases.group_of(key_of(symbol)) in self.plan.tracked
+        return bool(symbol.shape) and key_of(symbol) in self.plan.tracked
 
     def _holds_tracked(self, symbol: Symbol) -> bool:
         """Says whether a variable is a structure that may have one of the arrays within it."""
@@ -168,7 +169,7 @@ class Effects:
             yield CLOCK
         elif site.is_foreign and not HARMLESS.fullmatch(site.name):
             # It may be a timer, or use an array whose address it has kept.
-            yield (RELEASE_ALL if self.program.is_library or self.aliases.lent & self.plan.tracked else CLOCK)
+            yield (RELEASE_ALL if self.program.is_library or self._lends else CLOCK)
 
     def _verb_for(self, site: Site, actual: Expression, number: int, dummies: list[Symbol], is_opaque: bool) -> str:
         scope = site.statement.scope
@@ -258,7 +259,7 @@ class Effects:
             )
             for site in self.calls.sites[statement]:
                 if CLOCKS.fullmatch(site.name) or (site.is_foreign and not HARMLESS.fullmatch(site.name)):
-                    is_lent = not CLOCKS.fullmatch(site.name) and self.aliases.lent & self.plan.tracked
+                    is_lent = not CLOCKS.fullmatch(site.name) and self._lends
                     summary.general.add(RELEASE_ALL if is_lent else CLOCK)
             inquired = [
                 site.actuals[0] for site in self.calls.sites[statement] if site.is_intrinsic and site.name in INQUIRIES

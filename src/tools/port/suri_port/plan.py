@@ -34,19 +34,18 @@ class Plan:
         self.opaque: dict[Scope, str] = {}
         self.launching: set[Scope] = set()
         self._translated: dict[Candidate, Stage | Refusal] = {}
-        self._row_procedures: set[Scope] = set()
+        # For each procedure, these nests work on one row whose place a caller chooses.
+        self._rows: dict[Scope, set[Statement]] = {}
         self._sweep_variables = self._find_sweep_variables()
         self._choose_all()
         self._find_opaque()
         self._choose_all()
         while self._drop_unsound():
             self._choose_all()
-        self.tracked: set[Hashable] = {self.group_of(view.storage) for stage in self.stages for view in stage.views}
+        self.viewed = {view.key for stage in self.stages for view in stage.views}
+        self.tracked = self.aliases.names_for(self.viewed)
         for number, stage in enumerate(self.stages):
             stage.number = number
-
-    def group_of(self, storage: Storage) -> Hashable:
-        return self.aliases.group_of(key_of(storage.symbol))
 
     def launches(self, statement: Statement) -> bool:
         return statement in self._launching_statements
@@ -64,7 +63,7 @@ class Plan:
         self.stages: list[Stage] = []
         for unit in self.program.units:
             self.stages += self._choose(unit.body, []) if unit not in self.opaque else []
-        written = {self.group_of(view.storage) for s in self.stages if not _is_small(s) for view, _ in s.stores}
+        written = self.aliases.names_for(view.key for s in self.stages if not _is_small(s) for view, _ in s.stores)
         busy: set[Statement | Scope] = {
             around
             for s in self.stages
@@ -89,7 +88,7 @@ class Plan:
     def _saves_transfer(self, stage: Stage, written: set[Hashable], busy: set[Statement | Scope]) -> bool:
         loop = next((around for around in stage.statement.ancestors() if around.is_loop), None)
         is_among_stages = (loop or stage.statement.scope.unit) in busy or (loop is None and bool(stage.axes))
-        return is_among_stages and any(self.group_of(view.storage) in written for view, _ in stage.stores)
+        return is_among_stages and any(view.key in written for view, _ in stage.stores)
 
     def _choose(self, statements: list[Statement], loops: list[Statement]) -> list[Stage]:
         return [stage for statement in statements for stage in self._choose_in(statement, loops)]
@@ -142,7 +141,7 @@ class Plan:
             r for s in walk(inner) for r in references_in(*s.targets, *s.operands) if self.aliases.key_in(s.scope, r)
         )
         return any(index in references_in(*array.arguments) for array in arrays) or bool(
-            self.calls.and_callees(self.calls.called_within([loop])) & self._row_procedures
+            self.calls.and_callees(self.calls.called_within([loop])) & set(self._rows)
         )
 
     def _is_nest(self, statement: Statement) -> bool:
@@ -182,7 +181,7 @@ class Plan:
                 self._check_directives(statement)
                 stage = self._translated[candidate] = translate(self.calls, self.liveness, statement, call)
                 for view in stage.views:
-                    if obstacle := self.aliases.obstacles.get(self.group_of(view.storage)):
+                    if obstacle := self.aliases.obstacles.get(view.key):
                         raise Refusal(f"the uses of {view.storage.name} cannot all be followed, since {obstacle}")
             except Refusal as refusal:
                 self._translated[candidate] = refusal
@@ -238,7 +237,7 @@ class Plan:
                     return True
             is_given = (s for s in symbols if s.has("dummy") or s.scope.unit is not unit or s.common)
             if len(stage.axes) == 1 and any(key_of(symbol) in self._sweep_variables for symbol in is_given):
-                self._row_procedures.add(unit)
+                self._rows.setdefault(unit, set()).add(stage.statement)
                 return True
         return False
 
@@ -258,7 +257,7 @@ class Plan:
             if is_pure or not unit.prefixes.isdisjoint(("elemental", "entry")):
                 add({unit}, "it is pure or elemental, has an `entry`, or is called from such a procedure")
         add(self.aliases.called_by_declarations(), "a declaration calls it")
-        large = self._statements_reaching([stage for stage in self.stages if len(stage.axes) > 1])
+        grids = [stage for stage in self.stages if len(stage.axes) > 1]
         for statement in calls.statements:
             for site in calls.sites[statement]:
                 given = {calls.procedure_value(statement.scope, actual) for actual in site.actuals if site.is_foreign}
@@ -272,7 +271,7 @@ class Plan:
             if (
                 is_stage
                 or self.is_sealed(statement)
-                or (statement.is_loop and statement not in large and self._calls_per_row(statement, bool(large)))
+                or self._calls_per_row(statement, grids)
             ):
                 add(
                     calls.called_within([statement]),
@@ -285,30 +284,37 @@ class Plan:
             if s.statement.scope.unit in self.opaque and not _is_small(s)
         ]
 
-    def _calls_per_row(self, loop: Statement, has_grids: bool) -> bool:
-        called = self.calls.and_callees(self.calls.called_within([loop]))
-        statements = [statement for procedure in called for statement in walk(procedure.body)]
-        if any(site.name.startswith("mpi_") for s in statements for site in self.calls.sites[s]):
+    def _calls_per_row(self, loop: Statement, grids: list[Stage]) -> bool:
+        """Tells a loop over points or rows from a time loop. A wrong guess costs only speed."""
+        called = self.calls.and_callees(self.calls.called_within([loop])) if loop.is_loop else set()
+        if not called:
+            return False
+        sweeps = sum(1 for s in grids if s.statement.scope.unit in called or loop in s.statement.ancestors())
+        rows = sum(len(self._rows.get(procedure, ())) for procedure in called)
+        sets_row = any(key_of(s) in self._sweep_variables and s.scope.kind == "module" for s in self.calls.defined_by(loop))
+        if sweeps:
+            return sets_row and rows > 4 * sweeps
+        if any(site.name.startswith("mpi_") for p in called for s in walk(p.body) for site in self.calls.sites[s]):
             return False
         is_deep = any(self.calls.called_within([inner]) for inner in walk(loop.body) if inner.is_loop)
-        return bool(called & self._row_procedures) or (is_deep and (has_grids or not self.launches(loop)))
+        return rows > 0 or (is_deep and (bool(grids) or not self.launches(loop)))
 
     def _drop_unsound(self) -> bool:
         privacy, dropped = Privacy(self.calls, self.liveness, self.stages), {}
-        received = {
-            self.aliases.group_of(key)
+        received = self.aliases.names_for(
+            key
             for statement in self.calls.statements
             for site in self.calls.sites[statement]
             if site.name == "mpi_irecv"
             and (statement.scope.unit in self.opaque or any(map(self.is_sealed, statement.ancestors())))
             if (key := self.aliases.key_in(statement.scope, site.actuals[0]))
-        }
+        )
         for stage in self.stages:
             for storage in stage.private:
                 if reader := privacy.reader_of(storage):
                     dropped[stage] = f"each iteration sets {storage.name} anew, but its last value may be used {reader}"
             for view in stage.views:
-                if self.group_of(view.storage) in received:
+                if view.key in received:
                     dropped[stage] = f"MPI receives into {view.storage.name} where that cannot be followed"
         for stage, reason in dropped.items():
             self._translated[stage.statement, id(stage.call)] = Refusal(reason)

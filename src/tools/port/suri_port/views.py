@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
+from .aliases import key_of
 from .memory import MAX_AXES, Axis, Element, Memory, Storage
 from .program import INTEGER
 from .values import COMPARISONS, Refusal, Terms, Value, reachable
@@ -26,6 +27,10 @@ class View:
     sure: set[Offset] = field(default_factory=set)
     # The value is used only at some indices of an axis that the view lacks, as at a clamped subscript.
     limits: tuple[Limit, ...] = ()
+
+    @property
+    def key(self) -> Hashable:
+        return key_of(self.storage.symbol)
 
     @property
     def axes(self) -> list[int]:
