@@ -4,8 +4,10 @@
 # then compiles copies of those sources, which suri-port writes into <target>_suri_port in the build tree.
 function(suri_port target)
     cmake_parse_arguments(PARSE_ARGV 1 arg VERIFY "" "")
-    if(NOT TARGET "${target}" OR arg_UNPARSED_ARGUMENTS)
-        message(FATAL_ERROR "suri_port: write suri_port(<target> [VERIFY]), after the target has been added")
+    if(NOT TARGET "${target}")
+        message(FATAL_ERROR "suri_port: there is no target ${target}; call suri_port after the target has been added")
+    elseif(arg_UNPARSED_ARGUMENTS)
+        message(FATAL_ERROR "suri_port: its only option is VERIFY, and not ${arg_UNPARSED_ARGUMENTS}")
     elseif(NOT TARGET suri::port)
         message(FATAL_ERROR "suri_port: it needs a Suri that is configured with SURI_STENCIL=ON")
     elseif(NOT CMAKE_Fortran_COMPILER_LOADED OR NOT CMAKE_CXX_COMPILER_LOADED)
@@ -35,6 +37,10 @@ function(_suri_port target verifies)
         endif()
     endif()
     _suri_port_flags(${target} flags)
+    get_target_property(given ${target} COMPILE_OPTIONS)
+    if("${flags};${given}" MATCHES "-std=f95")
+        list(APPEND options -std=f2008) # The inserted lines need it.
+    endif()
     _suri_port_copies(${target} "${folder}" "${options}" originals copies own_flags)
     file(GENERATE OUTPUT "${folder}/flags$<CONFIG>.txt" CONTENT "$<JOIN:${flags};${own_flags},\n>\n"
         CONDITION $<COMPILE_LANGUAGE:Fortran> TARGET ${target})

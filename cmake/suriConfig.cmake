@@ -1,5 +1,10 @@
 # An installed Suri offers each backend that it was built with, and whose dependency is found here too.
 
+if(NOT CMAKE_CXX_COMPILER_LOADED)
+    set(suri_FOUND FALSE)
+    set(suri_NOT_FOUND_MESSAGE "Suri needs C++; add CXX to the languages in project()")
+    return()
+endif()
 include("${CMAKE_CURRENT_LIST_DIR}/SuriDependencies.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/SuriBoost.cmake")
 if(NOT TARGET suri::boost)

@@ -1,6 +1,8 @@
+#include <suri/core/error.hpp>
 #include <suri/grid/boxes.hpp>
 #include <suri/port/call.hpp>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -30,6 +32,13 @@ int Call::lbound(std::size_t array, int dimension) const {
 int Call::size(std::size_t array, int dimension) const {
     auto const section = Arguments::at(arguments_->arrays, array).section;
     return section.address == 0 ? 0 : static_cast<int>(section.extents[dimension - 1]);
+}
+
+void Call::expect_default_real(Index bytes) const {
+    if (bytes != arguments_->default_real_bytes)
+        fail({code->name, ": a default real has ", arguments_->default_real_bytes,
+              " bytes, but suri-port took it to have ", bytes,
+              "; give the flag that sets it, such as -fdefault-real-8, in the target's options"});
 }
 
 void Call::require(bool condition, char const* otherwise) {
@@ -141,6 +150,10 @@ void Call::narrow(ArrayView const& view, int axis, Index first, Index last) {
 void Call::keep_stage(std::size_t bytes) {
     stage.resize(ceil_div(bytes, sizeof(Index)));
     std::memcpy(stage.data(), std::exchange(stage_at_, nullptr), bytes);
+}
+
+bool Call::only_reduces() const {
+    return std::ranges::none_of(accesses, &Access::writes);
 }
 
 ArrayView& Call::view_of(Access const& access) {

@@ -2,6 +2,7 @@
 
 #include <suri/port/program.hpp>
 
+#include <map>
 #include <memory>
 
 namespace suri::detail::port {
@@ -12,7 +13,7 @@ struct Statistics {
     Index transfers = 0;
     Index transferred_bytes = 0;
     /// This counts the transfers of at least half of an array that has two or more dimensions.
-    Index whole_arrays = 0;
+    std::map<std::string_view, Index> whole_arrays;
 };
 
 enum class Touch : std::uint8_t { reads, writes, wrote };

@@ -23,6 +23,7 @@ struct Mirror {
     Index first = 0;
     Index last = 0;
     int rank = 0;
+    char const* name = "";                ///< The first stage that uses the array calls it so.
     std::unique_ptr<Allocation> memory{}; ///< This is null until a stage needs it.
     bool is_newer = false;                ///< A stage has written since the host last got all values.
     std::vector<Section> host_wrote{};
@@ -159,7 +160,8 @@ private:
     Mirror& mirror_for(Access const& access) {
         auto const& array = access.array;
         Index first = array.is_assumed_size ? array.section.address : array.section.first();
-        Index last = array.is_assumed_size ? access.touched.last() : array.section.last();
+        Index last = array.is_assumed_size || array.may_be_shorter ? greater(access.touched.last(), first + 1)
+                                                                   : array.section.last();
         auto const wanted = Section::of_bytes(first, last);
         for (auto at = first_mirror(wanted); at != mirrors_.end() && at->first < last; ++at) {
             if (at->first <= wanted.first() && at->second.last >= wanted.last())
@@ -175,6 +177,7 @@ private:
 
     void update(Mirror& mirror, char const* name) {
         if (!mirror.memory) {
+            mirror.name = name;
             Index const words = ceil_div(mirror.last - mirror.first, 8);
             mirror.memory =
                 std::make_unique<Allocation>(queue_.heap(), 8 * words, Pieces{"the device's copy of ", name},
@@ -250,7 +253,8 @@ private:
         });
         ++statistics.transfers;
         statistics.transferred_bytes += bytes;
-        statistics.whole_arrays += mirror.rank > 1 && 2 * bytes >= mirror.last - mirror.first ? 1 : 0;
+        if (mirror.rank > 1 && 2 * bytes >= mirror.last - mirror.first)
+            ++statistics.whole_arrays[mirror.name];
     }
 
     GridState const& grid_;

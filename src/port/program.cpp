@@ -29,14 +29,17 @@ Section section_of(FortranArray const& array, FortranArray const& bounds = {}, F
     if (auto const numbers = list_of<Index>(bounds); !numbers.empty()) {
         for (int axis = 0; axis < array.rank; ++axis) {
             auto const number = [&](int list) { return numbers[static_cast<std::size_t>(list * array.rank + axis)]; };
-            Index const first = greater(number(1) - number(0), 0);
+            // Old codes reach beyond the declared bounds, so only a subscript that is not known keeps to them.
+            auto const is_known = [&](int list) { return std::abs(number(list)) < INT32_MAX; };
+            Index const first = is_known(1) ? number(1) - number(0) : 0;
+            Index const last = is_known(2) ? number(2) - number(0) + 1 : section.extents[axis];
             section.address += first * section.pitches[axis];
-            section.extents[axis] = greater(lesser(number(2) - number(0) + 1, section.extents[axis]) - first, 0);
+            section.extents[axis] = greater(last - first, 0);
         }
     }
     // A library that gets an element may use what follows it: so many bytes, or with a negative number all the rest.
     if (auto const count = list_of<Index>(bytes); !count.empty() && !section.empty()) {
-        Index const last = count[0] < 0 ? end : lesser(section.first() + count[0], end);
+        Index const last = count[0] < 0 ? end : section.first() + count[0];
         if (last - section.first() > product(section.extents) * section.element_bytes) {
             section.address = section.first();
             section.extents = on_all_axes({ceil_div(last - section.address, section.element_bytes), 1, 1}, 1);
@@ -61,6 +64,23 @@ std::vector<Runtime const*>& all_runtimes() {
 }
 
 } // namespace
+
+int integer_in(FortranArray const& scalar) {
+    if (scalar.section.address == 0)
+        return 0;
+    return scalar.section.element_bytes == 8 ? static_cast<int>(list_of<Index>(scalar)[0]) : list_of<int>(scalar)[0];
+}
+
+FortranArray laid_out(FortranArray array, FortranArray const& layout) {
+    auto const kind = static_cast<Layout>(integer_in(layout));
+    auto& section = array.section;
+    for (int axis = 0; axis < array.rank && kind == Layout::allocatable; ++axis)
+        section.pitches[axis] =
+            axis == 0 ? section.element_bytes : section.pitches[axis - 1] * section.extents[axis - 1];
+    array.is_assumed_size = kind == Layout::any_size && array.rank > 0;
+    array.may_be_shorter = kind == Layout::dummy;
+    return array;
+}
 
 template <class Work>
 auto Program::with_runtime(Work const& work) {
@@ -107,7 +127,8 @@ void Program::unwanted() {
 
 void Program::launch(int stage, FortranArray const& default_real) {
     with_runtime([&](Runtime& runtime) {
-        runtime.has_launched = runtime.launch(static_cast<std::size_t>(stage), default_real.section.element_bytes);
+        runtime.arguments.default_real_bytes = default_real.section.element_bytes;
+        runtime.has_launched = runtime.launch(static_cast<std::size_t>(stage));
     });
 }
 
@@ -138,10 +159,6 @@ void Program::writes(FortranArray const& array, FortranArray const& bounds, Fort
     });
 }
 
-void Program::wrote(FortranArray const& array, FortranArray const& bounds, FortranArray const& bytes) {
-    with_runtime([&](Runtime& runtime) { runtime.engine().touch(section_of(array, bounds, bytes), Touch::wrote); });
-}
-
 void Program::fresh(FortranArray const& array) {
     with_runtime([&](Runtime& runtime) {
         if (array.section.address != 0)
@@ -161,28 +178,27 @@ void Program::release_all() {
     with_runtime([&](Runtime& runtime) { runtime.engine().release(all_memory(), true); });
 }
 
-void Program::begin_call(FortranArray const& argument, int copies) {
+void Program::begin_call(FortranArray const& argument, Passing passing) {
     with_runtime([&](Runtime& runtime) {
-        bool const is_copied = copies != 0 || !argument.section.is_contiguous();
-        if (is_copied)
-            runtime.engine().touch(section_of(argument), Touch::writes);
-        runtime.calls_copy.emplace_back(is_copied ? std::optional(section_of(argument)) : std::nullopt);
+        bool const is_copied =
+            passing == Passing::copies || (passing == Passing::may_copy && !argument.section.is_contiguous());
+        auto const written = section_of(is_copied || passing == Passing::writes_later ? argument : FortranArray{});
+        runtime.engine().touch(written, Touch::writes);
+        runtime.open_calls.push_back({written, is_copied});
     });
 }
 
 void Program::end_call() {
     with_runtime([&](Runtime& runtime) {
-        if (auto const copied = runtime.calls_copy.back()) {
-            // The compiler has just copied the values back, and a launch may have come in between.
-            runtime.engine().touch(*copied, Touch::wrote);
-        }
-        runtime.calls_copy.pop_back();
+        // A launch may have come between the first touch and the write.
+        runtime.engine().touch(runtime.open_calls.back().written, Touch::wrote);
+        runtime.open_calls.pop_back();
     });
 }
 
 void Program::release_copy(FortranArray const& dummy) {
     with_runtime([&](Runtime& runtime) {
-        if (std::ranges::any_of(runtime.calls_copy, [](auto const& copied) { return copied.has_value(); }))
+        if (std::ranges::any_of(runtime.open_calls, &Runtime::OpenCall::is_copied))
             runtime.engine().release(section_of(dummy), true);
     });
 }

@@ -17,14 +17,13 @@ Runtime::Runtime(Program::Description const& description)
         tolerance_ = 0;
 }
 
-bool Runtime::launch(std::size_t stage, Index default_real_bytes) {
+bool Runtime::launch(std::size_t stage) {
     auto& record = records_.at(stage);
     Call call(description_.stages[stage], arguments);
     call.code->bind(call);
     arguments.clear();
     bool const wanted = std::exchange(wants_results, true);
-    call.require(default_real_bytes == description_.default_real_bytes,
-                 "the compiler's default real has another size than suri-port was told");
+
     bool const needs_scratch = call.declined == nullptr && call.check_independence();
     for (auto const& access : call.accesses)
         call.require(!needs_scratch || !access.writes || access.touched.element_bytes >= 4,
@@ -39,7 +38,7 @@ bool Runtime::launch(std::size_t stage, Index default_real_bytes) {
         verify(call, needs_scratch);
         return false;
     }
-    bool const only_reduces = std::ranges::none_of(call.accesses, &Access::writes);
+    bool const only_reduces = call.only_reduces();
     record.results = run(std::move(call), needs_scratch, wanted);
     // What `maxval` gives for no number at all is the compiler's choice.
     return !(wanted && only_reduces && std::ranges::any_of(record.results, [](double x) { return std::isinf(x); }));
@@ -159,8 +158,13 @@ void Runtime::print_statistics() const {
             warn({description_.stages[stage].name, ": ", count, " calls ran as Fortran, since ", reason});
     }
     auto const& counts = engine_->statistics;
+    Index whole_arrays = 0;
+    for (auto const& [name, count] : counts.whole_arrays) {
+        warn({name, " was transferred whole ", count, count == 1 ? " time" : " times"});
+        whole_arrays += count;
+    }
     warn({calls, " calls of stages, ", counts.fused_calls, " fused into ", counts.passes, " passes; ", counts.transfers,
-          " transfers of ", counts.transferred_bytes, " bytes, ", counts.whole_arrays, " of whole arrays"});
+          " transfers of ", counts.transferred_bytes, " bytes, ", whole_arrays, " of whole arrays"});
 }
 
 } // namespace suri::detail::port

@@ -11,10 +11,16 @@ namespace suri::detail::port {
 
 class Runtime {
 public:
+    /// Describes a `begin_call` that has not ended.
+    struct OpenCall {
+        Section written;
+        bool is_copied;
+    };
+
     explicit Runtime(Program::Description const& description);
 
     /// Runs the stage on `arguments`, and returns whether the Fortran's own loops can be left out.
-    bool launch(std::size_t stage, Index default_real_bytes);
+    bool launch(std::size_t stage);
     /// Takes the results of the Fortran's own loops. Unless `assigned` is 0, the array that they assign now lies there.
     void computed(std::size_t stage, std::span<double const> values, Index assigned);
     double result(std::size_t stage, std::size_t number) const { return records_.at(stage).results.at(number); }
@@ -26,8 +32,7 @@ public:
     bool wants_results = true;
     bool has_launched = false;
     Section last_written;
-    /// This has an entry for each `begin_call` in progress, with the argument if the compiler has copied it.
-    std::vector<std::optional<Section>> calls_copy;
+    std::vector<OpenCall> open_calls;
 
 private:
     struct Record {

@@ -100,13 +100,14 @@ void Snapshot::compare(double tolerance) const {
 void Verification::compare(std::span<double const> fortran, double tolerance) const {
     arrays.compare(tolerance);
     for (std::size_t n = 0; n < fortran.size(); ++n) {
+        if (std::isinf(results[n]) && call.only_reduces())
+            continue; // The Fortran's result would be taken in any case.
         double allowed = tolerance * std::abs(fortran[n]);
         // The Fortran rounds after each term. This is the classical bound on its error.
         if (n < call.totals.size() && call.totals[n].kind == Reduction::sum)
             allowed = (tolerance + static_cast<double>(product(call.extents) + 8) * call.totals[n].epsilon) *
                       (std::abs(magnitudes[n] - call.totals[n].initial) + std::abs(call.totals[n].initial));
-        check_equal(call.code->name, fortran[n], results[n], allowed,
-                    [&] { return join({"result ", static_cast<Index>(n + 1)}); });
+        check_equal(call.code->name, fortran[n], results[n], allowed, [&] { return call.result_names[n]; });
     }
 }
 

@@ -96,12 +96,6 @@ SURI_FN T mod(T a, T b) {
 }
 
 template <Number T>
-SURI_FN T modulo(T a, T b) {
-    T const rest = mod(a, b);
-    return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
-}
-
-template <Number T>
 SURI_FN T sign(T a, T b) {
     if constexpr (std::same_as<T, double>)
         return __builtin_copysign(a, b);
@@ -109,6 +103,12 @@ SURI_FN T sign(T a, T b) {
         return __builtin_copysignf(a, b);
     else
         return (a < 0) == (b < 0) ? a : -a;
+}
+
+template <Number T>
+SURI_FN T modulo(T a, T b) {
+    T const rest = mod(a, b);
+    return rest == 0 ? sign(rest, b) : (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
 /// Multiplies in the same order as gfortran does for an exponent that it does not know.

@@ -21,6 +21,8 @@ struct FortranArray {
     Section section; ///< Its address is 0 if the array is absent or not allocated.
     int rank = 0;
     bool is_assumed_size = false;
+    /// A dummy argument may be declared larger than the array that it gets.
+    bool may_be_shorter = false;
     Indices lower{};
 };
 
@@ -31,6 +33,7 @@ struct Arguments {
     std::vector<Index> integers;
     std::vector<double> reals;
     std::vector<std::int8_t> flags;
+    Index default_real_bytes = 0;
 
     template <class T>
     static T at(std::vector<T> const& list, std::size_t number) {
@@ -108,6 +111,8 @@ public:
     int lbound(std::size_t array, int dimension) const;
     int size(std::size_t array, int dimension) const;
 
+    /// Throws unless the compiler's default real is what the translator took it for.
+    void expect_default_real(Index bytes) const;
     /// Unless the condition holds, the Fortran runs instead.
     void require(bool condition, char const* otherwise);
     void loop(int axis, Index first, Index last);
@@ -130,7 +135,8 @@ public:
     void used_up_to(ArrayView const& view, int axis, Index last) { narrow(view, axis, -overflow, last); }
 
     template <Number T>
-    void reduce(Reduction kind, T initial) {
+    void reduce(char const* name, Reduction kind, T initial) {
+        result_names.push_back(name);
         totals.push_back({kind, static_cast<double>(initial),
                           std::same_as<T, float> ? 0x1p-23
                           : Real<T>              ? 0x1p-52
@@ -138,12 +144,16 @@ public:
     }
 
     /// Adds a value that the loops leave in a variable, after those of the reductions.
-    void leave(double value) { left.push_back(value); }
+    void leave(char const* name, double value) {
+        result_names.push_back(name);
+        left.push_back(value);
+    }
 
     /// Declines the call if its points depend on each other. If the stage `reads_first` and only its reads are in the
     /// way of its writes, this instead returns true: the writes must then go to scratch memory.
     bool check_independence();
 
+    bool only_reduces() const;
     Box<3> box() const { return {with_rank<3>(lo), with_rank<3>(lo + extents)}; }
     ArrayView& view_of(Access const& access);
     /// Returns the part of the call at one index of the axes beyond the third.
@@ -160,6 +170,7 @@ public:
     std::vector<Access> accesses;
     std::vector<Total> totals;
     std::vector<double> left;
+    std::vector<char const*> result_names;
 
 private:
     struct Request {

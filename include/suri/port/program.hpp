@@ -34,12 +34,30 @@ FortranArray described(Descriptor const* descriptor) {
     array.section = {address_of(descriptor->base_addr), static_cast<Index>(descriptor->elem_len)};
     array.rank = descriptor->rank; // NOLINT(bugprone-signed-char-misuse)
     for (int axis = 0; axis < array.rank; ++axis) {
-        array.section.extents[axis] = descriptor->dim[axis].extent;
+        array.section.extents[axis] = greater(Index{descriptor->dim[axis].extent}, 0);
         array.section.pitches[axis] = descriptor->dim[axis].sm;
     }
-    array.is_assumed_size = array.rank > 0 && array.section.extents[array.rank - 1] < 0;
     return array;
 }
+
+/// Returns a scalar integer of any kind, or 0 if it is absent.
+int integer_in(FortranArray const& scalar);
+
+/// Says what a descriptor does not tell, or tells wrongly.
+enum class Layout : std::uint8_t {
+    as_described,
+    allocatable, ///< It is contiguous. After `move_alloc`, gfortran 12 gives it arbitrary strides.
+    any_size,    ///< It is a dummy such as `x(*)`, or `x(1)`, which old codes write for that.
+    dummy,       ///< It is declared with a size, but its argument may be shorter.
+};
+
+FortranArray laid_out(FortranArray array, FortranArray const& layout);
+
+enum class Passing : std::uint8_t {
+    may_copy,     ///< The compiler passes a copy of the argument unless it is contiguous.
+    copies,       ///< The compiler passes a copy.
+    writes_later, ///< The statement writes the argument after it has launched stages.
+};
 
 class Runtime;
 
@@ -48,7 +66,6 @@ public:
     struct Description {
         std::span<StageCode const> stages;
         BackendCode (*backend)();
-        Index default_real_bytes;
         bool verifies;
     };
 
@@ -65,11 +82,10 @@ public:
     void computed(int stage, FortranArray const& values, FortranArray const& assigned);
     double result(int stage, int number);
 
-    // These come before the Fortran touches an array, and `wrote` comes after. If given, `bounds` holds the array's
+    // These come before the Fortran touches an array. If given, `bounds` holds the array's
     // lower bounds, and then the least and the greatest subscripts.
     void reads(FortranArray const& array, FortranArray const& bounds, FortranArray const& bytes);
     void writes(FortranArray const& array, FortranArray const& bounds, FortranArray const& bytes);
-    void wrote(FortranArray const& array, FortranArray const& bounds, FortranArray const& bytes);
 
     // These mark the beginning and the end of an array's life. `release` brings the values to the host first.
     void fresh(FortranArray const& array);
@@ -79,7 +95,7 @@ public:
 
     // The compiler may pass a copy of an argument, which ends with the call. The caller encloses the call in the first
     // two of these, and the procedure ends with the third.
-    void begin_call(FortranArray const& argument, int copies);
+    void begin_call(FortranArray const& argument, Passing passing);
     void end_call();
     void release_copy(FortranArray const& dummy);
 

@@ -21,7 +21,8 @@ C     A comment may stand within a statement.
       IF (ISTEP - 4) 20, 40, 50
    40 U(ISTEP, 3) = U(ISTEP, 3) + RANDOM()
       GO TO 20
-   50 CALL SHOW('legacy', (/U, V/))
+   50 CALL SHORT(U, V, N + 1, M + 1)
+      CALL SHOW('legacy', (/U, V/))
       END
 
       SUBROUTINE BACK(A, B, LD, M)
@@ -30,4 +31,17 @@ C     A comment may stand within a statement.
 	DO 10 J = 2, M ! expect: stage
 	DO 10 I = 1, LD
    10 A(I, J) = A(I, J)/2 + B(I, J - 1)
+      END
+
+C     Old codes declare a dummy too small or too large, and run past the
+C     end of a column.
+      SUBROUTINE SHORT(A, B, LD, M)
+      DOUBLE PRECISION A(LD, 1), B(LD, 100000)
+      DO 10 J = 1, M ! expect: stage
+      DO 10 I = 1, LD
+   10 A(I, J) = A(I, J) + 2*B(I, J)
+      PRINT *, A(3, M)
+      DO 20 I = 1, LD*M
+   20 B(I, 1) = A(I, 1)
+      B(2:LD, 1:M) = B(2:LD, 1:M)/3
       END

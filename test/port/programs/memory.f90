@@ -148,8 +148,10 @@ contains
 
   subroutine relax(self)
     class(block), intent(inout) :: self
-    associate (u => self%u)
-      u(2:, :) = u(2:, :) + self%rate*u(:n - 1, :) ! expect: stage
+    associate (u => self%u, rate => self%rate/2, corner => self%u(n, n))
+      u(2:, :) = u(2:, :) + rate*u(:n - 1, :) ! expect: stage
+      corner = corner + 1
+      u(:, n) = u(:, n)*corner ! expect: stays may be an element of u
     end associate
     self%u(:, 1) = self%u(:, 2) ! expect: stage
   end subroutine
@@ -162,6 +164,9 @@ contains
       blocks(b)%u = reshape(noise(n*n), [n, n])
       call blocks(b)%relax()
     end do
+    call move_alloc(blocks(2)%u, saved%u)
+    call saved%relax()
+    call scale(saved%u, 0.5_dp)
     saved = blocks(1)
     call blocks(1)%relax()
     blocks(2) = saved
@@ -227,10 +232,12 @@ contains
   ! Staggered arrays of three shapes, with a source, receivers and a wall that stay Fortran.
   subroutine run_resident(steps)
     integer, intent(in) :: steps
-    real(dp) :: p(n, n), vx(n + 1, n), vy(n, 0:n), traces(steps, 2)
+    real(dp) :: vx(n + 1, n), vy(n, 0:n), traces(steps, 2)
+    real(dp), allocatable :: p(:, :), next(:, :), spare(:, :)
     integer :: step, r, i, at(2, 2)
     at = reshape([3, 4, 20, 21], [2, 2])
     p = reshape(noise(n*n), [n, n])
+    allocate (next, mold=p)
     vx = 0
     vy = 0
     do step = 1, steps
@@ -239,7 +246,10 @@ contains
       do i = 2, n
         vy(i, 0) = (vy(i - 1, 0) + vy(i, 1))/2
       end do
-      p = p - 0.2_dp*(vx(2:, :) - vx(:n, :) + vy(:, 1:) - vy(:, :n - 1))
+      next = p - 0.2_dp*(vx(2:, :) - vx(:n, :) + vy(:, 1:) - vy(:, :n - 1))
+      call move_alloc(p, spare)
+      call move_alloc(next, p)
+      call move_alloc(spare, next)
       do r = 1, 2
         traces(step, r) = p(at(1, r), at(2, r))
       end do

@@ -58,7 +58,7 @@ contains
     end do
     do i = nx, 1, -1 ! expect: stage
       do j = 1, ny, 2
-        w(i, j + 1) = w(i, j + 1)**3 + u(i, j)**(-2) + sqrt(dx(i)) + i*j/3 + modulo(i - j, 3)
+        w(i, j + 1) = w(i, j + 1)**3 + u(i, j)**(-2) + sqrt(dx(i)) + i*j/3 + modulo(i - j, 3)*(-1)**i
       end do
     end do
     print *, i, j
@@ -177,7 +177,7 @@ contains
     total = 0.5_dp*sum(u*v, mask=u > 0) + dot_product(dx, dx) ! expect: stage
     call show_sum('intrinsic', total)
     print *, maxval(abs(q)), minval(u(1:nx, :)), count(v > 0), any(u > 9), all(u < 9) ! expect: stage
-    if (maxval(u, mask=u > 9) < -1e300_dp) print *, 'no element', sum(u(2:1, :)) ! expect: stage
+    if (maxval(u, mask=u > 9) < -1e300_dp) print *, 'no element', sum(u(nx:1, :)) ! expect: stage
     do step = 1, 4
       change = 0
       do j = 1, ny ! expect: stage

@@ -11,7 +11,7 @@ from collections.abc import Hashable, Iterable
 from .calls import Calls, Site, closure
 from .program import INQUIRIES
 from .symbols import Scope, Symbol
-from .syntax import Expression, Foreign, Reference, Statement, operands_of, references_in, walk
+from .syntax import Constructor, Expression, Foreign, Reference, Statement, Triplet, operands_of, references_in, walk
 
 # The inserted lines call these intrinsics.
 NEEDED = ("lbound", "allocated", "associated", "present")
@@ -34,6 +34,7 @@ class Aliases:
         # The first of these concerns a name's memory under all its names, and the second only what flows from the name.
         self._pinned: dict[Hashable, str] = {}
         self._odd: dict[Hashable, str] = {}
+        self._given_constants: list[Hashable] = []
         # A library may keep the address of these, and use it in a later call.
         lent: list[Hashable] = []
         for scope in self.program.scopes:
@@ -45,11 +46,13 @@ class Aliases:
             for site in calls.sites[statement]:
                 lent += self._add_site(site)
         for procedure in calls.and_callees(calls.unseen_callees() | self.called_by_declarations()):
-            self._pin_all(procedure, "a procedure that is called without a statement uses it", False)
+            self._pin_all(procedure, "an operator, a finaliser or a function in a declaration uses it", False)
         for unit in self.program.units:
             if any(self.names.find(scope, name) for scope in self._scopes_of(unit) for name in NEEDED):
                 self._pin_all(unit, f"{unit.name} redefines one of {', '.join(NEEDED)}", True)
         self.obstacles = _spread(_spread(self._pinned, self._sources) | self._odd, self._names)
+        constants = [symbol for scope in self.program.scopes for symbol in scope.symbols() if symbol.has("parameter")]
+        self.read_only = closure([*constants, *self._given_constants], self._names.__getitem__)
         self.lent = self.names_for(lent)
 
     def names_for(self, keys: Iterable[Hashable]) -> set[Hashable]:
@@ -69,6 +72,11 @@ class Aliases:
         """Says whether a reference may take a component from each element of an array."""
         return len(reference.parts) > 1 and self.program.rank_of(scope, Reference(reference.parts[:-1])) != 0
 
+    def is_picked(self, scope: Scope, expression: Expression) -> bool:
+        """Says whether an array may be among the subscripts of a variable."""
+        subscripts = expression.arguments if isinstance(expression, Reference) else ()
+        return any(not isinstance(s, Triplet) and self.program.rank_of(scope, s) != 0 for s in subscripts)
+
     def _scopes_of(self, unit: Scope) -> set[Scope]:
         return {unit, *(statement.scope for statement in walk(unit.body))}
 
@@ -81,9 +89,10 @@ class Aliases:
 
     def _pin(self, key: Hashable | None, reason: str) -> None:
         if key is not None:
-            self._pinned.setdefault(key, reason)
+            self._pinned.setdefault(key, f"{reason} (see {self._origin})")
 
     def _pin_all(self, unit: Scope, reason: str, with_dummies: bool) -> None:
+        self._origin = unit.header.origin
         for statement in walk(unit.body):
             for reference in references_in(*statement.targets, *statement.expressions):
                 key = self.key_in(statement.scope, reference)
@@ -115,11 +124,17 @@ class Aliases:
         }
 
     def _check_declarations(self, scope: Scope) -> None:
+        self._origin = scope.header.origin
         for symbol in scope.symbols():
             if shared := next((word for word in SHARED if symbol.has(word)), None):
                 self._pin(key_of(symbol), f"{symbol.name} is declared with `{shared}`")
-            if scope.kind == "block" and not symbol.has("associate"):
+            if scope.kind == "block" and not symbol.selector:
                 self._pin(symbol, f"{symbol.name} is declared in a `block`; declare it in the procedure")
+            if symbol.is_derived and (symbol.has(*SHARED) or (scope.kind == "block" and not symbol.selector)):
+                for component in closure([symbol], self._components) - {symbol}:
+                    self._pin(
+                        key_of(component), f"the structure {symbol.name} is in a `block`, a `namelist` or the like"
+                    )
             if symbol.has("result") and symbol.has("pointer"):
                 self._pin(symbol, f"the function {scope.name} returns a pointer to it")
             if symbol.has("dummy") and (scope.entries or symbol.is_derived or symbol.rank > 7):
@@ -133,23 +148,17 @@ class Aliases:
                 pending += operands_of(expression)[1 if is_inquiry else 0 :]
                 self._pin(self.key_in(scope, expression), f"the declaration of {symbol.name} reads it")
 
+    def _components(self, owner: Symbol) -> list[Symbol]:
+        return [
+            component for derived in self.names.lineage(self.names.type_of(owner)) for component in derived.symbols()
+        ]
+
     def _check_common_blocks(self) -> None:
-        layouts: dict[str, set[Hashable]] = defaultdict(set)
-        members: dict[str, list[Symbol]] = defaultdict(list)
         for scope in self.program.scopes:
-            blocks: dict[str, set[Hashable]] = defaultdict(set)
+            self._origin = scope.header.origin
             for symbol in scope.symbols():
-                if symbol.common:
-                    bounds = (b for t in symbol.shape or () for b in (t.first, t.last))
-                    sizes = tuple(self.program.constant(scope, bound) or bound for bound in bounds)
-                    blocks[symbol.common[0]].add((symbol.common, self.program.type_of(symbol), sizes))
-                    members[symbol.common[0]].append(symbol)
-            for block, layout in blocks.items():
-                layouts[block].add(frozenset(layout))
-        self.uneven_blocks = {block for block, each in layouts.items() if len(each) > 1}
-        for block in self.uneven_blocks:
-            for symbol in members[block]:
-                self._pin(symbol.common, f"the common block /{block}/ is not declared alike everywhere")
+                if symbol.common and symbol.common[0] in self.program.uneven_blocks:
+                    self._pin(symbol.common, f"the common block /{symbol.common[0]}/ is not declared alike everywhere")
 
     def _bind(self, scope: Scope, name: Hashable | None, target: Expression, what: str) -> None:
         """Makes a dummy argument, a pointer or an associate name stand for an expression."""
@@ -159,10 +168,10 @@ class Aliases:
             symbol = self.names.path(scope, target)[-1]
             is_odd = not symbol or not symbol.spec or symbol.is_derived or symbol.spec.base == "character"
             if name and (is_odd or self.is_gathered(scope, target)):
-                self._odd[name] = f"{what} may stand for a component of an array, or for a library's data"
+                self._odd[name] = f"at {self._origin}, {what} gets a part of a structure, text or a library's variable"
 
     def _add_statement(self, statement: Statement) -> None:
-        scope = statement.scope
+        scope, self._origin = statement.scope, statement.line.origin
         if statement.kind == "point":
             pointer, target = self.key_in(scope, statement.targets[0]), statement.operands[0]
             site = self.calls.site_of(target)
@@ -175,8 +184,11 @@ class Aliases:
             for symbol in branch.scope.symbols():
                 if symbol.selector:
                     self._bind(scope, symbol, symbol.selector, symbol.name)
-                    if not symbol.shape:
-                        self._pin(symbol, f"the associate name {symbol.name} stands for an element or an expression")
+                    is_value = self.is_picked(scope, symbol.selector) or not self.key_in(scope, symbol.selector)
+                    if symbol.has("associate") and symbol.shape and is_value:
+                        self._odd[symbol] = f"the associate name {symbol.name} stands for an array expression"
+                    elif symbol.has("associate") and self.program.rank_of(scope, symbol.selector) is None:
+                        self._pin(symbol, f"the associate name {symbol.name} stands for an array expression")
         for reference in references_in(*statement.targets, *statement.expressions):
             # A structure's pointer may take any array that its constructor gets.
             if len(reference.parts) == 1 and not reference.is_name and self.names.find(scope, reference.name, True):
@@ -195,6 +207,7 @@ class Aliases:
         for actual, dummy in site.pairs():
             if dummy.shape:
                 self._bind(scope, dummy, actual, f"the argument {dummy.name} of {dummy.scope.name}")
+                self._given_constants += [dummy] if isinstance(actual, Constructor) else []
             elif dummy.has("pointer", "target"):
                 self._pin(self.key_in(scope, actual), "a scalar pointer may point into it")
         keys = [self.key_in(scope, actual) for actual in site.actuals]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from .program import Program
+from .program import INTRINSICS, SUBROUTINES, Program
 from .symbols import ANY_PROCEDURE, Generic, Scope, Symbol
 from .syntax import Expression, Foreign, Keyword, Literal, Reference, Statement, named, references_in, walk
 
@@ -190,7 +190,7 @@ class Calls:
             targets, site.is_indirect = self._bound(site.name, set()) or [(None, None)], True
         elif symbol or (statement.kind != "call" and any(reference is t for t in statement.targets)):
             return
-        elif self.program.is_intrinsic(scope, reference):
+        elif self.program.is_intrinsic(scope, reference) and (site.is_function or site.name in SUBROUTINES):
             site.is_intrinsic = True
         else:
             entity = self.names.find(scope, site.name)
@@ -207,6 +207,8 @@ class Calls:
                 site.arguments[procedure] = arguments
                 self.callers[procedure].append(site)
                 self.callees[scope.unit].add(procedure)
+        # A generic name may extend an intrinsic, which is then one more candidate.
+        site.is_foreign |= site.name in INTRINSICS and isinstance(self.names.find(scope, site.name), Generic)
         site.is_foreign |= not site.arguments and not site.is_intrinsic
         self.sites[statement].append(site)
         self._site_of[id(reference)] = site
@@ -227,18 +229,22 @@ class Calls:
             arguments[dummy] = actual
         if not set(arguments) <= set(procedure.dummies):
             return None
-        if isinstance(self.names.find(site.statement.scope, site.name), Generic):
+        if site.is_indirect or isinstance(self.names.find(site.statement.scope, site.name), Generic):
             for name in procedure.dummies:
-                if not self._fits(site.statement.scope, arguments.get(name), procedure.declare(name)):
+                if not self._fits(
+                    site.statement.scope, arguments.get(name), procedure.declare(name), not site.is_indirect
+                ):
                     return None
         return arguments
 
-    def _fits(self, scope: Scope, actual: Expression | None, dummy: Symbol) -> bool:
+    def _fits(self, scope: Scope, actual: Expression | None, dummy: Symbol, is_generic: bool) -> bool:
         if actual is None:
             return dummy.has("optional")
         rank = self.program.rank_of(scope, actual)
         takes_any_rank = dummy.has("assumed rank") or "elemental" in dummy.scope.prefixes
-        if rank is not None and rank != dummy.rank and not takes_any_rank:
+        # Only a generic name forbids passing an element or an array to an array of another rank.
+        is_sequence = not is_generic and dummy.shape is not None and dummy.shape[-1].last is not None
+        if rank is not None and rank != dummy.rank and not takes_any_rank and not is_sequence:
             return False
         symbol = self.names.path(scope, actual)[-1] if isinstance(actual, Reference) else None
         given = (
@@ -246,6 +252,8 @@ class Calls:
             if isinstance(actual, Literal)
             else symbol and self.program.type_of(symbol)
         )
+        if symbol and (own := self.names.type_of(symbol)) and (declared := self.names.type_of(dummy)):
+            return declared in self.names.lineage(own) or own in self.names.lineage(declared)
         wanted = self.program.type_of(dummy)
         return not given or not wanted or given == wanted
 

@@ -89,8 +89,8 @@ def translate(arguments: argparse.Namespace) -> None:
     files = []
     for path in sources:
         options = Options(arguments.compiler, flags[""] + flags.get(str(path), []))
-        files.append(parse_file(read_source(path, options), options))
-    program = Program(files, Options(arguments.compiler, flags[""]), arguments.library)
+        files.append(parse_file(read_source(path, options)))
+    program = Program(files, arguments.library)
     plan = Plan(Calls(program))
     report = report_lines(plan)
     if arguments.output:
@@ -98,7 +98,7 @@ def translate(arguments: argparse.Namespace) -> None:
         outputs = {
             f"sources/{name}": text for name, text in zip(copy_names(sources), copies_of(plan, module), strict=True)
         }
-        outputs["stages.cpp"] = cpp_file(plan.stages, module, program.options.real_bytes, arguments.verify)
+        outputs["stages.cpp"] = cpp_file(plan.stages, module, arguments.verify)
         outputs["calls.f90"] = fortran_module(module)
         outputs["report.txt"] = "".join(line + "\n" for line in report)
         read = sorted({path.resolve() for file in files for path in file.source.files})

@@ -39,7 +39,7 @@ def place_of(stage: Stage) -> str:
     return f"{re.sub(r'[^A-Za-z0-9_.+-]', '_', Path(origin.path).name)}:{origin.number}"
 
 
-def cpp_file(stages: list[Stage], name: str, real_bytes: int, verifies: bool) -> str:
+def cpp_file(stages: list[Stage], name: str, verifies: bool) -> str:
     lines = [
         "// Written by suri-port. Each stage is a Fortran loop nest at one point.",
         "#include <suri/port.hpp>",
@@ -57,7 +57,7 @@ def cpp_file(stages: list[Stage], name: str, real_bytes: int, verifies: bool) ->
         *(f'    code_of<AccDefault, {stage.name}_>("{place_of(stage)}"),' for stage in stages),
         "}};",
         "",
-        f"Program program({{stages, &backend_code<AccDefault>, {real_bytes}, {str(verifies).lower()}}});",
+        f"Program program({{stages, &backend_code<AccDefault>, {str(verifies).lower()}}});",
         "",
         *cpp_entries(name),
         "",
@@ -65,6 +65,10 @@ def cpp_file(stages: list[Stage], name: str, real_bytes: int, verifies: bool) ->
         "} // namespace suri::detail::port",
     ]
     return "".join(_wrapped(line) + "\n" for line in lines)
+
+
+def _tame(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9 %]", "_", text)
 
 
 def _wrapped(line: str) -> str:
@@ -123,7 +127,8 @@ class _StageWriter:
         ]
 
     def _bind(self) -> list[str]:
-        stage, lines = self.stage, []
+        stage = self.stage
+        lines = [f"call.expect_default_real({stage.statement.scope.source.options.real_bytes});"]
         for base, (list_name, _) in LISTS.items():
             for number, value in enumerate(passed_numbers(stage, base)):
                 read = f"call.{list_name[:-1]}({number})"
@@ -134,8 +139,7 @@ class _StageWriter:
                 storage, function, dimension = value.detail
                 lines.append(f"{self.names[value]} = call.{function}({stage.arrays.index(storage)}, {dimension});")
         for condition, reason in stage.requirements.items():
-            tame = re.sub(r"[^A-Za-z0-9 _]", "_", reason)
-            lines.append(f'call.require({self._text(condition)}, "{tame}");')
+            lines.append(f'call.require({self._text(condition)}, "{_tame(reason)}");')
         for number, axis in stage.axes.items():
             lines.append(f"call.loop({number}, {self._text(axis.first)}, {self._text(axis.last)});")
         for view, name in self.views.items():
@@ -146,16 +150,19 @@ class _StageWriter:
                     arguments = [str(axis_number), self._text(step), text]
                     text = f"along({', '.join(arguments[: 3 if text != '0' else 2 if arguments[1] != '1' else 1])})"
                 subscripts.append(text)
-            label = re.sub(r"[^a-z0-9_%]", "_", view.storage.name)
+            label = _tame(view.storage.name)
             lines.append(
                 f'call.{"write" if view.writes else "read"}({name}, "{label}", {stage.arrays.index(view.storage)}, '
                 f"{{{', '.join(subscripts)}}}, {_offsets(view.offsets)}, {_offsets(view.sure)});"
             )
             lines += [f"call.used_{side}({name}, {axis}, {self._text(index)});" for axis, side, index in view.limits]
+        labels = iter(_tame(target.name) for target, _ in stage.results)
         for total in stage.totals:
             type_ = type_name(total.type) if total.type.base == "real" else "Index"
-            lines.append(f"call.reduce(Reduction::{total.kind}, {type_}({self._text(total.initial)}));")
-        lines += [f"call.leave(double({self._text(value)}));" for value in stage.left]
+            lines.append(
+                f'call.reduce("{next(labels)}", Reduction::{total.kind}, {type_}({self._text(total.initial)}));'
+            )
+        lines += [f'call.leave("{next(labels)}", double({self._text(value)}));' for value in stage.left]
         return lines + (["call.reads_first = true;"] if stage.reads_first else [])
 
     def _point(self) -> list[str]:

@@ -86,7 +86,11 @@ class Effects:
     def is_tracked_symbol(self, symbol: Symbol) -> bool:
         return bool(symbol.shape) and key_of(symbol) in self.plan.tracked
 
-    def _holds_tracked(self, symbol: Symbol) -> bool:
+    def owns_tracked(self, symbol: Symbol) -> bool:
+        """Says whether the end of a variable may free one of the arrays."""
+        return self.holds_tracked(symbol, any("final()" in derived.bindings for derived in self._extensions))
+
+    def _holds_tracked(self, symbol: Symbol, through_pointers: bool = True) -> bool:
         """Says whether a variable is a structure that may have one of the arrays within it."""
         names = self.program.names
 
@@ -95,7 +99,12 @@ class Effects:
             types = [*names.lineage(declared), *(self._extensions.get(declared, ()) if declared else ())]
             if owner.spec and owner.spec.name == "*":
                 types = list(self._extensions)
-            return [component for derived in types for component in derived.symbols()]
+            return [
+                component
+                for derived in types
+                for component in derived.symbols()
+                if through_pointers or not component.has("pointer")
+            ]
 
         return any(self.is_tracked_symbol(part) for part in closure(components(symbol), components))
 
@@ -116,6 +125,7 @@ class Effects:
             effects += self._within(statement.scope, target, verb)
         for number, expression in enumerate(statement.expressions):
             is_named_only = statement.kind == "associate" or (statement.kind == "point" and number == 0)
+            is_named_only = is_named_only and not self.aliases.is_picked(statement.scope, expression)
             effects += self._within(statement.scope, expression, "" if is_named_only else "reads")
         return effects
 
@@ -176,7 +186,9 @@ class Effects:
         if site.is_intrinsic and site.name in INQUIRIES:
             return "" if number == 0 or site.name == "associated" else "reads"
         if site.is_intrinsic and site.name == "move_alloc":
-            return "release"
+            # The memory keeps its address under the new name, whose own memory ends.
+            is_keyword = isinstance(site.reference.arguments[number], Keyword)
+            return "release" if is_keyword else "forget" if number == 1 else ""
         verb = "writes" if self.calls.may_define(site, actual) else "reads"
         if self.is_structure(scope, actual) and not site.is_foreign and not site.is_intrinsic:
             return verb if any(dummy.has("intent(out)", "value") for dummy in dummies) else ""
@@ -212,8 +224,11 @@ class Effects:
             return ""
         if not isinstance(actual, Reference) or not symbols or self.calls.site_of(actual) or dummy.has("value"):
             return "always"
-        ranks = [0 if isinstance(s, Triplet) else self.program.rank_of(scope, s) for s in actual.arguments]
-        if any(rank != 0 for rank in ranks) or symbols[0].has("parameter") or self.aliases.is_gathered(scope, actual):
+        if (
+            self.aliases.is_picked(scope, actual)
+            or symbols[0].has("parameter")
+            or self.aliases.is_gathered(scope, actual)
+        ):
             return "always"
         if dummy.shape[-1].last is None and not dummy.has("contiguous"):
             return ""

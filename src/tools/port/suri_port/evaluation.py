@@ -13,7 +13,7 @@ from .aliases import key_of
 from .calls import Calls, Site
 from .memory import Memory, Storage
 from .places import Place, read_element
-from .program import INTEGER, LOGICAL, Type
+from .program import INQUIRIES, INTEGER, LOGICAL, Type
 from .symbols import Scope, Symbol
 from .syntax import Constructor, Expression, Foreign, Keyword, Literal, Operation, Reference, Triplet, named, text_of
 from .values import COMPARISONS, Refusal, Value
@@ -113,6 +113,8 @@ class Evaluator:
             self._storages[key] = Storage(symbol, self.program.type_of(symbol), owner, within, is_local)
         if symbol.has("volatile", "equivalence") or self._storages[key].symbol.rank != symbol.rank:
             raise Refusal(f"{symbol.name} is volatile, or shares its memory with another variable")
+        if symbol.common and symbol.common[0] in self.program.uneven_blocks:
+            raise Refusal(f"the common block /{symbol.common[0]}/ is not declared alike everywhere")
         return self._storages[key]
 
     def is_absent(self, expression: Expression) -> bool:
@@ -139,7 +141,7 @@ class Evaluator:
                 owner, within = place.storage, tuple(first for first, _ in place.subscripts)
                 component = self.names.component(owner.symbol, part.name)
                 if component is None:
-                    raise Refusal(f"the type of {owner.name} is not among the sources, or has no {part.name}")
+                    raise Refusal(f"{owner.name} is complex, or of a type that is not among the sources")
                 if place.extents or not all(subscript.is_invariant for subscript in within):
                     raise Refusal(f"{owner.name} is an array of structures; make it a structure of arrays")
                 place = self.whole(self._storage(component, owner, within))
@@ -231,6 +233,12 @@ class Evaluator:
         if name in (*REDUCTIONS, "product") and "dim" in given:
             shape, dimension = self.reduced_shape(call), self.constant(given["dim"]) - 1
             return shape[:dimension] + shape[dimension + 1 :]
+        if (
+            name not in (*REDUCTIONS, "product", *INQUIRIES)
+            or name == "shape"
+            or (name.endswith("bound") and "dim" not in given)
+        ):
+            raise Refusal(f"a stage does not know the intrinsic {name}")
         return ()
 
     def positions(self, shape: Positions) -> Iterator[Positions]:
@@ -350,7 +358,7 @@ class Evaluator:
         graph, name = self.graph, intrinsics.OLD_NAMES.get(call.name, call.name)
         given = self.arguments(call) if name in KEYWORDS else {}
         if name in intrinsics.ELEMENTALS:
-            options = self.program.options
+            options = self.scope.source.options
             base = "integer" if name in intrinsics.ROUNDINGS else "real"
             size = (
                 options.integer_bytes
@@ -374,6 +382,8 @@ class Evaluator:
         if name in ("huge", "tiny", "epsilon"):
             argument = call.arguments[0]
             type_ = self.place(argument).storage.type if self.is_variable(argument) else self.value(argument).type
+            if isinstance(argument, Literal):
+                type_ = self.program.type_of_literal(self.scope, argument)
             if type_:
                 return intrinsics.limit(graph, name, type_)
         if name == "kind" and (kind := self.program.constant(self.scope, call)):

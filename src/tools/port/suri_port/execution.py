@@ -31,6 +31,7 @@ class Executor:
         self.short_lengths: set[int] = set()
         self.inlined: dict[Scope, None] = {}
         self.reads_first = False
+        self.skipped: set[Statement] = set()
         self._active = {nest.scope.unit}
         self._leading, inner = [], nest
         while inner.is_loop:
@@ -144,6 +145,8 @@ class Executor:
                 if refusal.kind != "effect" or finished or not is_open:
                     raise
                 self.memory.require(self.graph.negation(condition), "a branch that prints or stops is taken")
+                called = self.calls.and_callees(self.calls.called_within(branches[number].body))
+                self.skipped |= set(walk([*branches[number].body, *(s for callee in called for s in callee.body)]))
                 return from_branch(number + 1)
             if jumps[0] != jumps[1]:
                 raise Refusal("whether it leaves a loop depends on the data", "dependence")
@@ -212,7 +215,7 @@ class Executor:
                 raise Refusal(
                     f"the bounds of the loop over {symbol.name} change within the nest; make the nest rectangular"
                 )
-            memory.write(variable, graph.add(first, graph.multiply(step, length)))
+            memory.write(variable, graph.add(first, graph.multiply(step, graph.extreme("max", length, graph.zero))))
         return None
 
     def _over(
@@ -398,7 +401,8 @@ class Executor:
                     if isinstance(place := evaluator.bindings[dummy], Place):
                         evaluator.bindings[dummy] = self._as_dummy(dummy, place)
                 self._add_locals(callee)
-                self._run_all(callee.body, ("return", None))
+                if self._run_all(callee.body, ("return", None)):
+                    raise Refusal(f"{callee.name} exits a construct that is not a loop")
                 return evaluator.place(named(callee.result)) if callee.result else None
         finally:
             self._active.remove(callee)
@@ -406,7 +410,7 @@ class Executor:
     def _add_locals(self, scope: Scope) -> None:
         for symbol in scope.symbols():
             if (
-                not symbol.has("dummy", "parameter", "associate", "unknown")
+                not symbol.has("dummy", "parameter", "associate", "associated value", "unknown")
                 and not symbol.is_saved
                 and symbol.formals is None
             ):

@@ -7,12 +7,14 @@ import re
 from .calls import Site
 from .effects import RELEASE_ALL, Effect, Effects
 from .launches import Launches
-from .sections import EVERYWHERE, Sections, Touch, guarded, guards_of, indented, integers
+from .sections import EVERYWHERE, Sections, Touch, guarded, indented, integers, whole
 from .symbols import Scope, Symbol
-from .syntax import Expression, Keyword, Reference, Statement, named, references_in, text_of, walk
+from .syntax import Expression, Keyword, Line, Reference, Statement, named, references_in, text_of, walk
 
 # A loop that touches scattered elements fetches them one by one, up to this many.
 MAX_SCATTERED = 256
+# These are the values of `Passing` in program.hpp.
+MAY_COPY, COPIES, WRITES_LATER = range(3)
 
 
 class Hooks:
@@ -36,8 +38,6 @@ class Hooks:
         return [symbol for symbol in own if self.effects.is_tracked_symbol(symbol)]
 
     def _at_exit(self, unit: Scope) -> list[str]:
-        if unit not in self.plan.launching:
-            return []
         is_entry = not self.calls.callers[unit] and unit.parent is None or "bind" in unit.prefixes
         if self.calls.program.is_library and (unit.parent is None or unit.parent.kind == "module"):
             is_entry |= (
@@ -59,7 +59,7 @@ class Hooks:
             for site, actual, dummy in given
             if dummy.has("value") or not self.calls.symbols_in(site.statement.scope, actual)
         ]
-        if is_entry or any(map(self.effects.holds_tracked, ends)):
+        if (is_entry and unit in self.plan.launching) or any(map(self.effects.owns_tracked, ends)):
             return ["call suri_port_release_all()"]
         verbs = dict.fromkeys(self._own_arrays(unit), "forget")
         for site, actual, dummy in given:
@@ -68,11 +68,7 @@ class Hooks:
                     "release_copy" if self.effects.encloses(site) and verbs.get(dummy) != "release" else "release"
                 )
         verbs |= {s: "release" for s in unit.symbols() if s.has("result") and self.effects.is_tracked_symbol(s)}
-        return [
-            line
-            for s, verb in verbs.items()
-            for line in Touch(verb, s.name, guards_of(self.calls, unit, named(s.name))).lines()
-        ]
+        return [line for s, verb in verbs.items() for line in whole(self.calls, verb, unit, named(s.name)).lines()]
 
     def _add_all(self, statements: list[Statement]) -> None:
         for statement in statements:
@@ -114,23 +110,42 @@ class Hooks:
         line.before += _lines(touches) + (self._exit_lines if statement.kind == "return" else [])
         if statement.kind == "omp":
             self._serialise(statement)
-        if statement.kind == "allocate" and not re.search(r"source\s*=", line.text, re.IGNORECASE):
+        if statement.kind == "allocate" and not re.search(r"(source|stat)\s*=", line.text, re.IGNORECASE):
             arrays = [
                 t.without_arguments()
                 for t in statement.targets
                 if isinstance(t, Reference) and self.effects.is_tracked(statement.scope, t)
             ]
-            line.after += _lines(
-                [Touch("fresh", text_of(a), guards_of(self.calls, statement.scope, a)) for a in arrays]
-            )
+            line.after += _lines([whole(self.calls, "fresh", statement.scope, a) for a in arrays])
         for site in self.calls.sites[statement]:
             self._add_around_call(site)
         if any(callee in self.plan.launching for site in self.calls.sites[statement] for callee in site.arguments):
-            # A launch within the statement may come between its `writes` and the write itself.
-            again = [Touch("wrote", t.array, t.guards, t.intervals) for t in touches if t.verb == "writes"]
-            if statement.branches:
-                again = []
-            line.after += _lines(again)
+            self._mark_again(statement)
+
+    def _mark_again(self, statement: Statement) -> None:
+        """A launch within the statement may come between its `writes` and the write itself."""
+        written = list(statement.targets) if statement.kind == "assign" else []
+        for site in self.calls.sites[statement]:
+            arrays = [actual for actual, dummy in site.pairs() if dummy.shape]
+            scalars = (actual for actual in site.actuals if not any(actual is array for array in arrays))
+            written += [actual for actual in scalars if site.arguments and self.calls.may_define(site, actual)]
+        for target in written if not statement.branches and not statement.destinations else ():
+            if isinstance(target, Reference) and self.effects.is_tracked(statement.scope, target):
+                is_plain = not self.plan.aliases.is_picked(statement.scope, target) and Sections(
+                    self.calls, True
+                ).is_stable(statement.scope, target)
+                touch = whole(
+                    self.calls, "begin_call", statement.scope, target if is_plain else target.without_arguments()
+                )
+                if statement.kind != "assign" or target.arguments or touch.layout != 1:
+                    self._enclose(statement.line, touch, WRITES_LATER)
+
+    def _enclose(self, line: Line, touch: Touch, passing: int) -> None:
+        arguments = f"{touch.array}, " if touch.array else ""
+        line.before += guarded(
+            touch.guards, f"call suri_port_begin_call({arguments}passing={passing}, layout={touch.layout})"
+        )
+        line.after += guarded(touch.guards, "call suri_port_end_call()")
 
     def _serialise(self, region: Statement) -> None:
         """Runs a region that has stages on one thread, so that each stage is launched once."""
@@ -138,7 +153,16 @@ class Hooks:
         if "workshare" in text.partition("(")[0]:
             region.line.replace("")
             region.last_line.replace("")
-        elif text.startswith("parallel"):
+        # An array in a clause such as `private` is copied where the region begins, and freed where it ends.
+        listed = " ".join(re.findall(r"(?:private|reduction|copyin)\s*\(([^)]*)", text))
+        names = [
+            named(name) for name in re.findall(r"[a-z][\w$]*", listed) if self.calls.names.find(region.scope, name)
+        ]
+        if any(self.effects.is_tracked(region.scope, n) or self.effects.is_structure(region.scope, n) for n in names):
+            for line in (region.line, region.last_line):
+                line.before.append("call suri_port_release_all()")
+        if region.line.text.startswith("parallel"):
+            text = re.sub(r"default\s*\(\s*none", "default(shared", text)
             without = re.sub(r"\bif\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)\s*,?", "", text)
             region.line.replace(without.rstrip(" ,") + " if(.false.)")
 
@@ -157,13 +181,12 @@ class Hooks:
                 and isinstance(actual, Reference)
                 and Sections(self.calls, True).is_stable(scope, actual)
             ):
-                guards = guards_of(self.calls, scope, actual)
-                line.before += guarded(guards, f"call suri_port_begin_call({text_of(actual)}, 0)")
-                line.after += guarded(guards, "call suri_port_end_call()")
+                self._enclose(line, whole(self.calls, "begin_call", scope, actual), MAY_COPY)
             else:
-                line.before.append("call suri_port_begin_call(copies=1)")
-                line.after.append("call suri_port_end_call()")
+                self._enclose(line, Touch("begin_call"), COPIES)
         if site.name == "mpi_irecv" and site.is_foreign and self.effects.is_tracked(scope, actuals[0]):
+            buffer = [effect for effect in self.effects.of(site.statement) if effect.reference is actuals[0]]
+            line.before += _lines(self._touches(site.statement, buffer, Sections(self.calls, True)))
             line.after.append(f"call suri_port_receiving({text_of(_argument(site, 6, 'request'))})")
         elif site.name in ("mpi_wait", "mpi_waitall") and site.is_foreign and len(actuals) > 1:
             requests = (

@@ -3,30 +3,28 @@
 Each target gets names of its own, so that several can be linked into one program.
 """
 
-# An argument `n` is an integer, and any other is an array or a scalar of any type.
+# Each argument is an array or a scalar of any type, so that the kind of a default integer does not matter.
 ENTRIES = {
-    "array": "n array lower",
+    "array": "n array lower layout",
     "integers": "n values",
     "reals": "n values",
     "flags": "n values",
     "unwanted": "",
     "launch": "n default_real",
-    "computed": "n values assigned",
-    "reads": "array bounds bytes",
-    "writes": "array bounds bytes",
-    "wrote": "array bounds bytes",
-    "fresh": "array",
-    "forget": "array",
-    "release": "array",
+    "computed": "n values array",
+    "reads": "array bounds bytes layout",
+    "writes": "array bounds bytes layout",
+    "fresh": "array layout",
+    "forget": "array layout",
+    "release": "array layout",
     "release_all": "",
-    "begin_call": "array copies",
+    "begin_call": "array passing layout",
     "end_call": "",
-    "release_copy": "array",
+    "release_copy": "array layout",
     "receiving": "request",
     "received": "requests count",
     "clock": "",
 }
-INTEGERS = ("n", "copies")
 RESULTS = {
     "real_4": ("real(c_float)", "real({}, c_float)"),
     "real_8": ("real(c_double)", "{}"),
@@ -58,8 +56,7 @@ def fortran_module(name: str) -> str:
             "      import",
         ]
         for argument in arguments:
-            kind = "integer(c_int), value" if argument in INTEGERS else "type(*), dimension(..), optional, target"
-            lines.append(f"      {kind} :: {argument}")
+            lines.append(f"      type(*), dimension(..), optional, target :: {argument}")
         lines.append("    end subroutine")
     lines += [
         f"    logical(c_bool) function suri_port_declined() bind(c, name='{name}_declined')",
@@ -67,7 +64,7 @@ def fortran_module(name: str) -> str:
         "    end function",
         f"    real(c_double) function result_of(stage, n) bind(c, name='{name}_result')",
         "      import",
-        "      integer(c_int), value :: stage, n",
+        "      type(*), dimension(..) :: stage, n",
         "    end function",
         "  end interface",
         "contains",
@@ -79,8 +76,8 @@ def fortran_module(name: str) -> str:
     for result, (type_, conversion) in RESULTS.items():
         lines += [
             f"  {type_} function suri_port_{result}_result(stage, n) result(value)",
-            "    integer, intent(in) :: stage, n",
-            "    value = " + conversion.format("result_of(int(stage, c_int), int(n, c_int))"),
+            "    type(*), dimension(..) :: stage, n",
+            "    value = " + conversion.format("result_of(stage, n)"),
             "  end function",
         ]
     return "\n".join([*lines, "end module", ""])
@@ -90,9 +87,15 @@ def cpp_entries(name: str) -> list[str]:
     lines = ['extern "C" {']
     for entry, listed in ENTRIES.items():
         arguments = listed.split()
-        parameters = ", ".join(f"int {a}" if a in INTEGERS else f"CFI_cdesc_t const* {a}" for a in arguments)
-        passed = ", ".join(a if a in INTEGERS else f"described({a})" for a in arguments)
+        parameters = ", ".join(f"CFI_cdesc_t const* {a}" for a in arguments)
+        forms = {
+            "n": "integer_in(described(n))",
+            "passing": "Passing(integer_in(described(passing)))",
+            "array": "laid_out(described(array), described(layout))" if "layout" in arguments else "described(array)",
+        }
+        passed = ", ".join(forms.get(a, f"described({a})") for a in arguments if a != "layout")
         lines += [f"void {name}_{entry}({parameters}) {{", f"    program.{entry}({passed});", "}"]
     lines += [f"bool {name}_declined() {{", "    return program.declined();", "}"]
-    lines += [f"double {name}_result(int stage, int n) {{", "    return program.result(stage, n);", "}"]
+    lines += [f"double {name}_result(CFI_cdesc_t const* stage, CFI_cdesc_t const* n) {{"]
+    lines += ["    return program.result(integer_in(described(stage)), integer_in(described(n)));", "}"]
     return [*lines, "}"]

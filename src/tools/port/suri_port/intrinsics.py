@@ -84,6 +84,11 @@ def power(graph: Graph, base: Value, exponent: Value) -> Value:
         return graph.make("pow", base.type, (base, exponent))
     if base.constant is not None and count is not None and 0 <= count < 64:
         return graph.integer(base.constant**count, base.type)
+    if base.constant == -1 and count is None:
+        return graph.subtract(
+            graph.one,
+            graph.multiply(graph.integer(2), graph.make("&", exponent.type, graph.alike(exponent, graph.one))),
+        )
     if base.type.base == "integer" and (count is None or not 0 <= count < len(POWER_SPLITS)):
         raise Refusal("it raises an integer to a power that is not a small constant")
     if count is None:

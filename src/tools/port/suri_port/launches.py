@@ -48,7 +48,7 @@ class Launches:
             for t in statement.targets
             if isinstance(t, Reference) and not t.arguments and guards_of(self.calls, scope, t)
         ]
-        statement.last_line.after += indented([_computed(stage, *(f"assigned={text_of(target)}" for target in whole))])
+        statement.last_line.after += indented([_computed(stage, *(f"array={text_of(target)}" for target in whole))])
         statement.last_line.after += (
             ["else", *indented([line for t in targets for line in t.lines()] + results)] if results else []
         )
@@ -72,7 +72,8 @@ class Launches:
         passed: dict[Scope, list[str]] = {scope: []}
         for number, storage in enumerate(stage.arrays):
             home, array = stage.passing.reference((storage, ()))
-            call = f"call suri_port_array({number}, {text_of(array)}, {integers(f'lbound({text_of(array)})')})"
+            size = f", {storage.symbol.layout}" if storage.symbol.layout else ""
+            call = f"call suri_port_array({number}, {text_of(array)}, {integers(f'lbound({text_of(array)})')}{size})"
             passed.setdefault(home, []).extend(guarded(guards_of(self.calls, home, array), call))
         for base, (name, type_) in LISTS.items():
             runs: list[tuple[Scope, tuple[str, ...], int, list[str]]] = []

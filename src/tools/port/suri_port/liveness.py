@@ -23,8 +23,8 @@ class _Summary:
 
 
 class Liveness:
-    def __init__(self, calls: Calls, uneven_blocks: set[str]) -> None:
-        self.calls, self.names, self.uneven_blocks = calls, calls.names, uneven_blocks
+    def __init__(self, calls: Calls) -> None:
+        self.calls, self.names, self.uneven_blocks = calls, calls.names, calls.program.uneven_blocks
         self._summaries: dict[Statement, _Summary] = {}
         self._after: dict[Statement, set[Hashable]] = {}
         self._shared: set[Hashable] = set()
@@ -33,6 +33,8 @@ class Liveness:
         for unit in calls.program.units:
             self._labels = {d for s in walk(unit.body) if not s.is_loop for d in s.destinations}
             self._at_entry[unit] = self._summarise_all(unit.body).exposed
+            for reference in references_in(*(bound for symbol in unit.symbols() for bound in symbol.shape or ())):
+                self._at_entry[unit] |= self._read_by(Statement("other", unit.header, unit), reference)
             self._pass_back(unit.body, set(), set())
             self._shared |= {key for key in self._at_entry[unit] if not _is_local(key, unit)}
         for statement in calls.statements:

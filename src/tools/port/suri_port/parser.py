@@ -17,7 +17,7 @@ from .grammar import (
     read_lines,
     split_if,
 )
-from .source import Options, Source, SourceError
+from .source import Source, SourceError
 from .symbols import Generic, Scope, Symbol, TypeSpec
 from .syntax import Branch, Expression, Index, Keyword, Line, Statement, named, operands_of
 
@@ -44,9 +44,9 @@ class File:
     scopes: list[Scope] = field(default_factory=list)
 
 
-def parse_file(source: Source, options: Options) -> File:
-    parser = _Parser(source, options)
-    for line in read_lines(source, options.openmp):
+def parse_file(source: Source) -> File:
+    parser = _Parser(source)
+    for line in read_lines(source, source.options.openmp):
         try:
             parser.add(line)
         except RecursionError as error:
@@ -67,9 +67,8 @@ def _line_of(construct: Scope | Statement | _Interface) -> Line:
 
 
 class _Parser:
-    def __init__(self, source: Source, options: Options) -> None:
+    def __init__(self, source: Source) -> None:
         self.file = File(source)
-        self.options = options
         self.open: list[Scope | Statement | _Interface] = []
         self.directive: Line | None = None
 
@@ -195,7 +194,7 @@ class _Parser:
 
     def _open_scope(self, kind: str, name: str, header: Line) -> Scope:
         scope = Scope(kind, name, self.scope if self.open else None, self.file.source, header)
-        scope.saves_all = self.options.saves_locals
+        scope.saves_all = self.file.source.options.saves_locals
         self.file.scopes.append(scope)
         self.open.append(scope)
         return scope

@@ -82,7 +82,7 @@ def _choices(memory: Memory, value: Value, name: str) -> tuple[Value, ...]:
                 return (graph.compare(">", signed, graph.zero), graph.integer(int(size)), graph.integer(-int(size)))
     if value.operation in ("mod", "modulo") and (wrapped := _wrapped(memory, value)):
         return graph.true, wrapped, wrapped
-    raise Refusal(f"a subscript of {name} is not an index plus an offset; it may come from an array or a division")
+    raise Refusal(f"a subscript of {name} is not an index plus an offset; it may be looked up or divided")
 
 
 def _wrapped(memory: Memory, value: Value) -> Value | None:

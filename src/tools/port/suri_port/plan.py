@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable
+from functools import cache
 
 from .aliases import Aliases, key_of
 from .calls import Calls, closure
@@ -18,7 +19,7 @@ from .values import Refusal, reachable
 
 # A nest of fewer points is worth a stage only if it saves a transfer.
 FEW_POINTS = 16
-SERIAL_REGION = re.compile(r"parallel(?!\s*sections)|workshare|single|master|masked|critical")
+SERIAL_REGION = re.compile(r"target\s*data|parallel(?!\s*sections)|workshare|single|master|masked|critical")
 
 Candidate = tuple[Statement, int]
 
@@ -29,18 +30,26 @@ class Plan:
     def __init__(self, calls: Calls) -> None:
         self.calls, self.program = calls, calls.program
         self.aliases = Aliases(calls)
-        self.liveness = Liveness(calls, self.aliases.uneven_blocks)
+        self.liveness = Liveness(calls)
         self.refusals: dict[Statement, Refusal] = {}
         self.opaque: dict[Scope, str] = {}
         self.launching: set[Scope] = set()
         self._translated: dict[Candidate, Stage | Refusal] = {}
         # For each procedure, these nests work on one row whose place a caller chooses.
         self._rows: dict[Scope, set[Statement]] = {}
+        lines = [line for file in self.program.files for line in file.lines if line.is_directive]
+        listed = {
+            name for line in lines if line.text.startswith("threadprivate") for name in re.findall(r"[\w$]+", line.text)
+        }
+        shared = (s for scope in self.program.scopes for s in scope.symbols() if s.common and s.common[0] in listed)
+        self._thread_private = listed | {symbol.name for symbol in shared}
+        self._offloads = [line for line in lines if re.match(r"target\s*(enter\s*)?data", line.text)]
         self._sweep_variables = self._find_sweep_variables()
+        self.left_alone: list[tuple[Statement, str]] = []
+        self._is_serial = cache(self._can_be_serial)
         self._choose_all()
-        self._find_opaque()
-        self._choose_all()
-        while self._drop_unsound():
+        # Each stage that is dropped may leave a region parallel, or a procedure pure.
+        while self._drop_unsound() or self._find_opaque():
             self._choose_all()
         self.viewed = {view.key for stage in self.stages for view in stage.views}
         self.tracked = self.aliases.names_for(self.viewed)
@@ -53,9 +62,22 @@ class Plan:
     def is_sealed(self, statement: Statement) -> bool:
         """Says whether no call can be inserted within a construct, or is worth it there."""
         if statement.kind == "omp":
-            return not self.launches(statement)
+            return not self._is_serial(statement) or not self.launches(statement)
         has_directive = statement.first_line is not statement.line
         return statement.kind in ("where", "forall", "concurrent") or has_directive or statement in self._sweeps
+
+    def _can_be_serial(self, region: Statement) -> bool:
+        """Says whether the region means the same on one thread."""
+        called = self.calls.and_callees(self.calls.called_within([region]))
+        if not SERIAL_REGION.match(region.line.text) or (
+            called and re.search(r"default\s*\(\s*\w*private", region.line.text)
+        ):
+            return False
+        for statement in walk([region, *(statement for procedure in called for statement in procedure.body)]):
+            names = {reference.name for reference in references_in(*statement.targets, *statement.expressions)}
+            if "omp_get_thread_num" in names or not names.isdisjoint(self._thread_private):
+                return False
+        return True
 
     def _choose_all(self) -> None:
         self.refusals = {}
@@ -64,15 +86,13 @@ class Plan:
         for unit in self.program.units:
             self.stages += self._choose(unit.body, []) if unit not in self.opaque else []
         written = self.aliases.names_for(view.key for s in self.stages if not _is_small(s) for view, _ in s.stores)
-        busy: set[Statement | Scope] = {
-            around
-            for s in self.stages
-            if not _is_small(s)
-            for around in (*s.statement.ancestors(), s.statement.scope.unit)
-        }
-        self.stages = [
-            stage for stage in self.stages if not _is_small(stage) or self._saves_transfer(stage, written, busy)
-        ]
+        busy: set[Statement | Scope] = set()
+        for statement in (stage.statement for stage in self.stages if not _is_small(stage)):
+            busy.update(statement.ancestors(), [statement.scope.unit])
+        small = {stage for stage in self.stages if _is_small(stage) and not self._saves_transfer(stage, written, busy)}
+        for statement in (stage.statement for stage in small if stage.statement.is_loop):
+            self.refusals[statement] = Refusal(f"it has fewer than {FEW_POINTS} points")
+        self.stages = [stage for stage in self.stages if stage not in small]
         self.stages_of: dict[Statement, list[Stage]] = {}
         for stage in self.stages:
             self.stages_of.setdefault(stage.statement, []).append(stage)
@@ -94,8 +114,10 @@ class Plan:
         return [stage for statement in statements for stage in self._choose_in(statement, loops)]
 
     def _choose_in(self, statement: Statement, loops: list[Statement]) -> list[Stage]:
-        if statement.kind == "omp" and not SERIAL_REGION.match(statement.line.text):
-            self.refusals[statement] = Refusal("its OpenMP construct runs on several threads")
+        if statement.kind == "omp" and not self._is_serial(statement):
+            self.refusals[statement] = Refusal(
+                "its OpenMP region needs its threads, for tasks, private data or their numbers"
+            )
             return []
         if self._is_nest(statement):
             outcome = self._translate(statement, None)
@@ -181,6 +203,14 @@ class Plan:
                 self._check_directives(statement)
                 stage = self._translated[candidate] = translate(self.calls, self.liveness, statement, call)
                 for view in stage.views:
+                    # The Fortran passes a scalar's value, which must not be an element that the stage writes.
+                    for scalar in (
+                        s for s in stage.used if view.writes and s.symbol.has("associate") and not s.symbol.shape
+                    ):
+                        if view.key in self.aliases.names_for([scalar.symbol]):
+                            raise Refusal(f"{scalar.name} may be an element of {view.storage.name}, which it writes")
+                    if view.writes and view.offsets != view.sure and view.key in self.aliases.read_only:
+                        raise Refusal(f"it may write {view.storage.name}, for which a caller passes a constant")
                     if obstacle := self.aliases.obstacles.get(view.key):
                         raise Refusal(f"the uses of {view.storage.name} cannot all be followed, since {obstacle}")
             except Refusal as refusal:
@@ -190,6 +220,8 @@ class Plan:
         return self._translated[candidate]
 
     def _check_directives(self, statement: Statement) -> None:
+        if self._offloads:
+            raise Refusal(f"OpenMP keeps arrays on a device at {self._offloads[0].origin}; compile without -fopenmp")
         directive = statement.first_line
         if directive is statement.line:
             return
@@ -241,7 +273,7 @@ class Plan:
                 return True
         return False
 
-    def _find_opaque(self) -> None:
+    def _find_opaque(self) -> bool:
         calls, reasons = self.calls, dict[Scope, str]()
 
         def add(procedures: set[Scope], reason: str) -> None:
@@ -258,7 +290,7 @@ class Plan:
                 add({unit}, "it is pure or elemental, has an `entry`, or is called from such a procedure")
         add(self.aliases.called_by_declarations(), "a declaration calls it")
         grids = [stage for stage in self.stages if len(stage.axes) > 1]
-        for statement in calls.statements:
+        for statement in (statement for statement in calls.statements if statement.scope.unit not in self.opaque):
             for site in calls.sites[statement]:
                 given = {calls.procedure_value(statement.scope, actual) for actual in site.actuals if site.is_foreign}
                 add(
@@ -268,21 +300,18 @@ class Plan:
                 if len(statement.branches) > 1 or statement.kind == "associate":
                     add(set(site.arguments), "an `if` with several tests calls it")
             is_stage = any(not stage.call for stage in self.stages_of.get(statement, ()))
-            if (
-                is_stage
-                or self.is_sealed(statement)
-                or self._calls_per_row(statement, grids)
-            ):
+            if is_stage or self.is_sealed(statement) or self._calls_per_row(statement, grids):
                 add(
                     calls.called_within([statement]),
                     f"the loop or region at {statement.line.origin} calls it for each point or row",
                 )
-        self.opaque = {unit: reason for unit, reason in reasons.items() if unit.kind != "program"}
-        self.left_alone = [
-            (s.statement, self.opaque[s.statement.scope.unit])
-            for s in self.stages
-            if s.statement.scope.unit in self.opaque and not _is_small(s)
-        ]
+        added = {unit: reason for unit, reason in reasons.items() if unit.kind != "program" and unit not in self.opaque}
+        self.opaque |= added
+        lost = (
+            stage.statement for stage in self.stages if stage.statement.scope.unit in added and not _is_small(stage)
+        )
+        self.left_alone += [(statement, added[statement.scope.unit]) for statement in lost]
+        return bool(added)
 
     def _calls_per_row(self, loop: Statement, grids: list[Stage]) -> bool:
         """Tells a loop over points or rows from a time loop. A wrong guess costs only speed."""
@@ -291,7 +320,9 @@ class Plan:
             return False
         sweeps = sum(1 for s in grids if s.statement.scope.unit in called or loop in s.statement.ancestors())
         rows = sum(len(self._rows.get(procedure, ())) for procedure in called)
-        sets_row = any(key_of(s) in self._sweep_variables and s.scope.kind == "module" for s in self.calls.defined_by(loop))
+        sets_row = any(
+            key_of(s) in self._sweep_variables and s.scope.kind == "module" for s in self.calls.defined_by(loop)
+        )
         if sweeps:
             return sets_row and rows > 4 * sweeps
         if any(site.name.startswith("mpi_") for p in called for s in walk(p.body) for site in self.calls.sites[s]):

@@ -13,6 +13,7 @@ class Privacy:
     def __init__(self, calls: Calls, liveness: Liveness, stages: list[Stage]) -> None:
         self.calls, self.liveness = calls, liveness
         self.stage_of = {stage.statement: stage for stage in stages if not stage.call}
+        self._skipped = {statement for stage in stages for statement in stage.skipped}
         self._readers: dict[tuple[Symbol, tuple[str, ...]], str] = {}
 
     def reader_of(self, storage: Storage) -> str:
@@ -51,9 +52,12 @@ class Privacy:
 
     def _is_within_stages(self, statement: Statement, root: Symbol, path: tuple[str, ...], seen: set[Scope]) -> bool:
         """Says whether a statement runs only as a part of stages that set the variable before they read it."""
+        if statement in self._skipped:
+            return False
         for around in (statement, *statement.ancestors()):
-            if stage := self.stage_of.get(around):
-                return not any(_is_same(storage, root, path) for storage in stage.used)
+            stage = self.stage_of.get(around)
+            if stage and not any(_is_same(storage, root, path) for storage in stage.used):
+                return True
         unit = statement.scope.unit
         if unit in seen or not self.calls.callers[unit]:
             return False

@@ -1,20 +1,38 @@
 """A whole program: its files, and the types, ranks and constants in it."""
 
 import operator
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from fparser.two.Fortran2008 import Intrinsic_Name
 
 from .parser import File
-from .source import Options, SourceError
-from .symbols import Names, Scope, Symbol
-from .syntax import Expression, Keyword, Literal, Operation, Reference, Triplet, named, operands_of, references_in, walk
+from .source import SourceError
+from .symbols import Names, Scope, Symbol, TypeSpec
+from .syntax import (
+    Expression,
+    Keyword,
+    Literal,
+    Operation,
+    Reference,
+    Triplet,
+    integer,
+    named,
+    operands_of,
+    references_in,
+    walk,
+)
 
 INTRINSICS = {name.lower() for name in Intrinsic_Name.function_names} | set(
     """acosh asinh atanh hypot erf erfc gamma log_gamma norm2 findloc is_contiguous storage_size dfloat
     isnan shiftl shiftr c_loc c_f_pointer loc move_alloc rank sizeof c_sizeof ieee_is_nan""".split()
+)
+SUBROUTINES = set(
+    """cpu_time system_clock date_and_time random_number random_seed move_alloc mvbits c_f_pointer get_command
+    get_command_argument get_environment_variable execute_command_line""".split()
 )
 # These do not look at the values of their first argument.
 INQUIRIES = set(
@@ -49,8 +67,8 @@ ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 
 
 class Program:
-    def __init__(self, files: list[File], options: Options, is_library: bool) -> None:
-        self.files, self.options = files, options
+    def __init__(self, files: list[File], is_library: bool) -> None:
+        self.files = files
         self.scopes = [scope for file in files for scope in file.scopes]
         self.names = Names(self.scopes)
         self.units = [
@@ -122,6 +140,36 @@ class Program:
         if named and named.spec and rank is not None:
             symbol.spec = symbol.spec or replace(named.spec, scope=named.spec.scope or named.scope)
             symbol.shape = (Triplet(),) * rank or None
+        elif rank == 0 and (type_ := self._type_of_arithmetic(host, selector)):
+            symbol.spec = TypeSpec(type_.base, integer(type_.bytes))
+            symbol.attributes.remove("associate")
+            symbol.attributes.add("associated value")
+
+    def _type_of_arithmetic(self, scope: Scope, expression: Expression) -> Type | None:
+        if isinstance(expression, Literal):
+            return self.type_of_literal(scope, expression)
+        if isinstance(expression, Reference):
+            symbol = self.names.path(scope, expression)[-1]
+            return self.type_of(symbol) if symbol else None
+        if not isinstance(expression, Operation) or expression.operator not in (*ARITHMETIC, "**", "()"):
+            return None
+        types = [type_ for operand in expression.operands if (type_ := self._type_of_arithmetic(scope, operand))]
+        return max(types, key=lambda t: (t.base == "real", t.bytes)) if len(types) == len(expression.operands) else None
+
+    @cached_property
+    def uneven_blocks(self) -> set[str]:
+        """Returns the common blocks whose members differ from one procedure to another."""
+        layouts: dict[str, set[Hashable]] = defaultdict(set)
+        for scope in self.scopes:
+            blocks: dict[str, set[Hashable]] = defaultdict(set)
+            for symbol in scope.symbols():
+                if symbol.common:
+                    bounds = (bound for triplet in symbol.shape or () for bound in (triplet.first, triplet.last))
+                    sizes = tuple(self.constant(scope, bound) or bound for bound in bounds)
+                    blocks[symbol.common[0]].add((symbol.common, self.type_of(symbol), sizes))
+            for block, layout in blocks.items():
+                layouts[block].add(frozenset(layout))
+        return {block for block, each in layouts.items() if len(each) > 1}
 
     def is_intrinsic(self, scope: Scope, reference: Reference) -> bool:
         if len(reference.parts) > 1 or reference.is_name or reference.name not in INTRINSICS:
@@ -148,10 +196,11 @@ class Program:
         return self._type(scope, "double" if literal.type == "real" and "d" in literal.text else literal.type, kind)
 
     def _type(self, scope: Scope, base: str, kind: Expression | None) -> Type | None:
-        defaults = {"real": self.options.real_bytes, "double": self.options.double_bytes}
-        size = self.constant(scope, kind) if kind else defaults.get(base, self.options.integer_bytes)
+        options = scope.source.options
+        defaults = {"real": options.real_bytes, "double": options.double_bytes}
+        size = self.constant(scope, kind) if kind else defaults.get(base, options.integer_bytes)
         base = "real" if base == "double" else base
-        if self.options.last_of(r"-f(real|integer)-\d+-(real|integer)-\d+|-fdefault-real-1\d"):
+        if options.last_of(r"-f(real|integer)-\d+-(real|integer)-\d+|-fdefault-real-1\d"):
             return None
         return Type(base, size) if size and size in ((4, 8) if base == "real" else (1, 2, 4, 8)) else None
 

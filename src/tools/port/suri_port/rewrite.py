@@ -1,13 +1,15 @@
 """Writes the copy of a Fortran file. Lines without an edit stay exactly as they are."""
 
 import itertools
+import os
 import re
 
 from .parser import File
+from .source import Origin, Source
 from .symbols import Scope
 from .syntax import Line
 
-WIDTH = {True: 110, False: 66}
+FREE_WIDTH = 110
 
 
 def add_uses(file: File, module: str, imports: dict[Scope, list[str]]) -> None:
@@ -42,7 +44,18 @@ def add_accessors(module: Scope, accessors: dict[str, list[str]], runtime: str) 
 
 
 def rewritten(file: File) -> str:
-    source, output, copied = file.source, [], 0
+    """Line markers make the compiler's messages, and the debugger, point to the original."""
+    source, output, copied = file.source, list[str](), 0
+    expected: tuple[int, Origin] | None = None
+
+    def mark(number: int) -> None:
+        nonlocal expected
+        origin = source.origin(number)
+        if not expected or origin != Origin(expected[1].path, expected[1].number + len(output) - expected[0]):
+            path = re.sub(r'["\\\x00-\x1f]', "_", os.path.abspath(origin.path))
+            output.append(f'# {origin.number} "{path}"')
+            expected = len(output), origin
+
     for (first, last), group in itertools.groupby(file.lines, lambda line: (line.first, line.last)):
         lines = list(group)
         output += source.lines[copied : first - 1]
@@ -50,23 +63,27 @@ def rewritten(file: File) -> str:
         original, copied = source.lines[max(copied, first - 1) : last], max(copied, last)
         body = source.lines[first - 1][0 if source.is_free else 6 :]
         indent = min(len(body) - len(body.lstrip()), 20) if not lines[0].is_directive else 0
-        writer = _Writer(source.is_free, indent)
+        writer = _Writer(source, indent)
         head, tail = lines[0], lines[-1]
         is_touched = any(
             line.is_changed or (line is not head and line.entry + line.before) or (line is not tail and line.after)
             for line in lines
         )
         if is_touched or (head.label is not None and head.before):
+            mark(first)
             for line in lines:
                 output += writer.line(line)
         else:
-            output += [*writer.all(head.entry + head.before), *original, *writer.all(tail.after)]
+            output += writer.all(head.entry + head.before)
+            mark(first)
+            output += [*original, *writer.all(tail.after)]
     return "\n".join(output + source.lines[copied:])
 
 
 class _Writer:
-    def __init__(self, is_free: bool, indent: int) -> None:
-        self.is_free, self.indent = is_free, " " * indent
+    def __init__(self, source: Source, indent: int) -> None:
+        self.is_free, self.indent = source.is_free, " " * indent
+        self.width = FREE_WIDTH if source.is_free else source.options.fixed_line_length - 6
 
     def all(self, texts: list[str]) -> list[str]:
         return [piece for text in texts for piece in self.statement(text)]
@@ -83,7 +100,7 @@ class _Writer:
         return written + self.all(line.after)
 
     def _directive(self, text: str) -> list[str]:
-        pieces = _pieces(text, WIDTH[self.is_free] - 6)
+        pieces = _pieces(text, self.width - 6)
         ends = [" &" if self.is_free else ""] * (len(pieces) - 1) + [""]
         return [
             f"!$omp{'&' if number else ' '}{piece}{end}"
@@ -92,7 +109,7 @@ class _Writer:
 
     def statement(self, text: str, label: int | None = None) -> list[str]:
         text, comment = re.fullmatch(r"(.*?)( ! \w+)?", text, re.DOTALL).groups("")  # type: ignore[union-attr]
-        pieces = _pieces(self.indent + text, WIDTH[self.is_free])
+        pieces = _pieces(self.indent + text, self.width)
         mark = "" if label is None else str(label)
         if not self.is_free:
             return [(f"{mark:<6}" if number == 0 else "     &") + piece for number, piece in enumerate(pieces)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from .calls import Calls
 from .symbols import Scope, Symbol
@@ -46,6 +47,7 @@ class Touch:
     guards: tuple[str, ...] = ()
     intervals: tuple[Interval, ...] = ()
     bytes: str = ""
+    layout: int = 0
 
     def absorb(self, other: Touch) -> bool:
         if (self.array, self.bytes) != (other.array, other.bytes) or other.verb not in (
@@ -73,6 +75,8 @@ class Touch:
             arguments.append(integers(f"lbound({self.array})", *ends))
         if self.bytes:
             arguments.append(f"bytes={integers(self.bytes)}")
+        if self.layout:
+            arguments.append(f"layout={self.layout}")
         return guarded(self.guards, f"call suri_port_{self.verb}({', '.join(arguments)})")
 
 
@@ -103,6 +107,13 @@ def guards_of(calls: Calls, scope: Scope, reference: Reference) -> tuple[str, ..
         for attribute, test in (("optional", "present"), ("allocatable", "allocated"), ("pointer", "associated")):
             guards += [f"{test}({name})"] if symbol and symbol.has(attribute) else []
     return tuple(guards)
+
+
+def whole(calls: Calls, verb: str, scope: Scope, variable: Reference) -> Touch:
+    """Returns the touch of all that a reference names."""
+    symbol = calls.names.path(scope, variable)[-1]
+    layout = symbol.layout if symbol and not variable.arguments else 0
+    return Touch(verb, text_of(variable), guards_of(calls, scope, variable), layout=layout)
 
 
 @dataclass
@@ -136,12 +147,21 @@ class Sections:
             self.calls, False, self.unstable | symbols, {s: r for s, r in self.ranges.items() if s not in symbols}
         )
 
+    def _may_change(self, symbol: Symbol) -> bool:
+        has_other_names = not symbol.is_derived and symbol.has("target", "pointer", "equivalence", "associate")
+        is_shared = symbol.common is not None and symbol.common in self._unstable_common
+        return symbol in self.unstable or is_shared or (has_other_names and bool(self.unstable))
+
+    @cached_property
+    def _unstable_common(self) -> set[tuple[str, int] | None]:
+        return {symbol.common for symbol in self.unstable}
+
     def is_stable(self, scope: Scope, expression: Expression) -> bool:
         for reference in references_in(expression):
             site, symbols = self.calls.site_of(reference), self.calls.symbols_in(scope, reference)
             if site and (not site.is_intrinsic or not (self.is_exact or site.name in SAFE_INTRINSICS)):
                 return False
-            if not site and (not symbols or any(symbol in self.unstable for symbol in symbols)):
+            if not site and (not symbols or any(map(self._may_change, symbols))):
                 return False
             may_fail = any(part.arguments for part in reference.parts) or any(
                 s.has("optional", "pointer", "allocatable") for s in symbols
@@ -189,7 +209,7 @@ class Sections:
         if not all(self.is_stable(scope, subscript) for subscript in subscripts):
             return None
         intervals = tuple(self.interval(scope, subscript) or EVERYWHERE for subscript in reference.arguments)
-        return Touch(verb, text_of(array), guards_of(self.calls, scope, array), intervals)
+        return replace(whole(self.calls, verb, scope, array), intervals=intervals)
 
 
 def _divides(calls: Calls, scope: Scope, expression: Expression) -> bool:

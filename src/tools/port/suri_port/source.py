@@ -56,6 +56,11 @@ class Options:
         return 8 if self.last_of("-fdefault-integer-8|-i8") else 4
 
     @property
+    def fixed_line_length(self) -> int:
+        length = self.last_of(r"-ffixed-line-length-\w+").rpartition("-")[2] or "72"
+        return 10_000 if length in ("none", "0") else int(length)
+
+    @property
     def folders(self) -> list[Path]:
         return [Path(flag[2:]) for flag in self.flags if flag.startswith("-I")]
 
@@ -64,6 +69,7 @@ class Options:
 class Source:
     path: Path
     is_free: bool
+    options: Options
     lines: list[str] = field(default_factory=list)
     origins: list[Origin] = field(default_factory=list)
     files: set[Path] = field(default_factory=set)
@@ -78,7 +84,7 @@ def read_source(path: Path, options: Options) -> Source:
     is_free = form == "-ffree-form" if form else path.suffix.lower() not in (".f", ".for", ".ftn", ".f77", ".fpp")
     switch = options.last_of("-cpp|-nocpp|-fpp")
     needs_cpp = switch != "-nocpp" if switch else path.suffix.isupper() or path.suffix == ".fpp"
-    source = Source(path, is_free)
+    source = Source(path, is_free, options)
     text = _text_of(path)
     _add_lines(source, path, _preprocessed(path, options) if needs_cpp else text, options, [path])
     return source
@@ -137,5 +143,4 @@ def _in_columns(line: str, options: Options) -> str:
     """Puts a line of fixed form into its columns, and drops what lies beyond the last."""
     if tab := re.match(r"([ \d]{0,5})\t([1-9]?)", line):
         line = tab[1].ljust(5) + (tab[2] or " ") + line[tab.end() :]
-    length = options.last_of(r"-ffixed-line-length-\w+").rpartition("-")[2] or "72"
-    return line if length in ("none", "0") else line[: int(length)]
+    return line[: options.fixed_line_length]

@@ -52,6 +52,8 @@ class Stage:
     # The stage sets these only as values of a point, so nothing else may read them.
     private: list[Storage] = field(default_factory=list)
     used: set[Storage] = field(default_factory=set)
+    # These statements run only if the stage leaves its call to the Fortran.
+    skipped: set[Statement] = field(default_factory=set)
     inlined: list[Scope] = field(default_factory=list)
     reads_first: bool = False
     points: int | None = None
@@ -133,6 +135,9 @@ class _Builder:
             list(executor.inlined),
             executor.reads_first,
         )
+        if stage.reads_first and len(memory.outputs) > 1:
+            raise Refusal("a function in it writes an array; call that function before the statement")
+        stage.skipped = executor.skipped
         stage.axes = dict(enumerate(memory.axes))
         subscripts = [subscript for _, each in (*stores, *memory.inputs) for subscript in each]
         needed = {value for value in reachable([*stage.invariants, *subscripts]) if value.is_invariant}
@@ -151,6 +156,12 @@ class _Builder:
     def _add_intrinsic(self, stage: Stage, call: Reference, element: Element, type_: Type) -> None:
         kind, graph = REDUCTIONS[call.name], self.graph
         initial = self.memory.neutral(kind)
+        if call.name == "count":
+            type_ = Type("integer", stage.statement.scope.source.options.integer_bytes)
+        elif type_.base == "integer" and any(
+            storage.type and storage.type.bytes < 4 for storage, _ in self.memory.inputs
+        ):
+            raise Refusal(f"it takes {call.name} of integers of 1 or 2 bytes")
         if type_.base == "integer":
             starts = {"maxval": -(2**31), "minval": 2**31 - 1, "all": 1}
             initial = graph.make("number", initial.type, (), f"{starts.get(call.name, 0)}.0")
@@ -240,7 +251,7 @@ class _Builder:
         """Says whether the Fortran passes the value of an element, and not its array."""
         storage = load.detail
         assert isinstance(storage, Storage)
-        is_safe = (storage, load.operands) in self.memory.sure or all(s.constant is not None for s in load.operands)
+        is_safe = (storage, load.operands) in self.memory.sure or self._is_declared(storage, load.operands)
         is_small = storage.symbol.rank == 1 or storage.symbol.has("parameter")
         return (
             load.is_invariant
@@ -249,6 +260,15 @@ class _Builder:
             and self._is_unchanged(storage)
             and self.passing.can_name((storage, load.operands))
         )
+
+    def _is_declared(self, storage: Storage, subscripts: tuple[Value, ...]) -> bool:
+        """Says whether an element lies within bounds that are constants."""
+        place = self.executor.evaluator.whole(storage)
+        for subscript, lower, extent in zip(subscripts, place.lower, place.extents, strict=True):
+            position = self.graph.subtract(subscript, lower).constant
+            if position is None or not 0 <= position < (extent.constant or 0):
+                return False
+        return True
 
     def _add_arguments(self, stage: Stage) -> None:
         arrays = [view.storage for view in stage.views]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from .source import Source
-from .syntax import Expression, Line, Reference, Statement, Triplet, integer
+from .syntax import Expression, Foreign, Line, Reference, Statement, Triplet, integer
 
 KINDS = {"real32": 4, "real64": 8, "real128": 16, "int8": 1, "int16": 2, "int32": 4, "int64": 8}
 C_KINDS = {"c_float": 4, "c_double": 8, "c_int": 4, "c_int32_t": 4, "c_int64_t": 8, "c_bool": 1}
@@ -50,6 +50,14 @@ class Symbol:
     @property
     def rank(self) -> int:
         return len(self.shape or ())
+
+    @property
+    def layout(self) -> int:
+        """Says what the run time must know beyond the array's descriptor. `Layout` in program.hpp has the meanings."""
+        last = self.shape[-1] if self.shape and self.has("dummy") else Triplet()
+        if last.last == Foreign("*") or last == Triplet(None, integer(1)):
+            return 2
+        return 1 if self.has("allocatable") else 3 if last.last else 0
 
     @property
     def is_derived(self) -> bool:

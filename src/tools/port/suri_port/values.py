@@ -6,6 +6,7 @@ rearranged.
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
@@ -148,7 +149,10 @@ class Graph:
         return self.add(a, b, -1)
 
     def multiply(self, a: Value, b: Value) -> Value:
-        if len(a.terms) * len(b.terms) > 32:
+        # Multiplying out is for subscripts. Elsewhere it could overflow where the Fortran does not.
+        greatest = math.prod(max(map(abs, value.terms.values()), default=0) for value in (a, b))
+        is_large = greatest >= 2**31 and wider(a.type, b.type) != LONG and None in (a.constant, b.constant)
+        if len(a.terms) * len(b.terms) > 32 or (a.axes and b.axes) or is_large:
             return self.make("*", wider(a.type, b.type), (a, b))
         terms: Terms = {}
         for left, left_times in a.terms.items():
