@@ -41,7 +41,8 @@ macro(add_port_test program)
 endmacro()
 
 add_port_test(cases BACKENDS openmp fibers cuda hip LINK OpenMP::OpenMP_Fortran
-    SOURCES programs/nests.f90 programs/pencils.f90 programs/memory.f90 programs/legacy.f programs/main.F90)
+    SOURCES programs/nests.f90 programs/pencils.f90 programs/memory.f90 programs/corners.f90
+            programs/legacy.f programs/main.F90)
 
 set(SURI_PORT_SEED 1 CACHE STRING "The seed of the random Fortran nests")
 add_custom_command(OUTPUT random_${SURI_PORT_SEED}.f90 DEPENDS random_program.py

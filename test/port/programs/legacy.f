@@ -40,7 +40,8 @@ C     end of a column.
       DO 10 J = 1, M ! expect: stage
       DO 10 I = 1, LD
    10 A(I, J) = A(I, J) + 2*B(I, J)
-      PRINT *, A(3, M)
+      IF (LD .GT. 1) PRINT *, A(3, M), 'a string that goes
+     &on'
       DO 20 I = 1, LD*M
    20 B(I, 1) = A(I, 1)
       B(2:LD, 1:M) = B(2:LD, 1:M)/3

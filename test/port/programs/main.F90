@@ -1,5 +1,6 @@
 ! The argument is the number of steps in the time loops.
 program cases
+  use corners
   use memory
   use nests
   use pencils
@@ -16,5 +17,6 @@ program cases
   call run_pencils(steps)
   call run_memory()
   call run_resident(steps)
+  call run_corners()
   call legacy()
 end program

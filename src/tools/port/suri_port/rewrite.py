@@ -5,7 +5,7 @@ import os
 import re
 
 from .parser import File
-from .source import Origin, Source
+from .source import PADDING, Origin, Source
 from .symbols import Scope
 from .syntax import Line
 
@@ -77,7 +77,7 @@ def rewritten(file: File) -> str:
             output += writer.all(head.entry + head.before)
             mark(first)
             output += [*original, *writer.all(tail.after)]
-    return "\n".join(output + source.lines[copied:])
+    return "\n".join(output + source.lines[copied:]).replace(PADDING, " ")
 
 
 class _Writer:

@@ -8,6 +8,9 @@ from pathlib import Path
 # These only declare a library's own names, and are long.
 LIBRARY_INCLUDES = {"mpif.h", "omp_lib.h"}
 
+# This stands for the blanks at the end of a line within a string, which fparser would drop.
+PADDING = "\x01"
+
 INCLUDE = re.compile(r"""\s*include\s*(['"])(.+?)\1\s*(!.*)?$""", re.IGNORECASE)
 LINE_MARKER = re.compile(r'#\s*(?:line\s+)?(\d+)\s+"(.*)"')
 
@@ -112,7 +115,7 @@ def _preprocessed(path: Path, options: Options) -> str:
 
 def _add_lines(source: Source, path: Path, text: str, options: Options, open_files: list[Path]) -> None:
     source.files.add(path)
-    name, number = str(path), 0
+    name, number, quote = str(path), 0, ""
     for line in text.split("\n"):
         number += 1
         if marker := LINE_MARKER.match(line):
@@ -125,7 +128,8 @@ def _add_lines(source: Source, path: Path, text: str, options: Options, open_fil
                 f"{name}:{number}: this is a preprocessor's line, but the file is not preprocessed; "
                 "end its name in .F90, or add the flag -cpp"
             )
-        line = line if source.is_free else _in_columns(line, options)
+        if not source.is_free:
+            line, quote = _padded(_in_columns(line, options), quote, options)
         include = INCLUDE.match(line)
         if include and include[2] not in LIBRARY_INCLUDES:
             folders = [path.parent, source.path.parent, *options.folders]
@@ -144,3 +148,14 @@ def _in_columns(line: str, options: Options) -> str:
     if tab := re.match(r"([ \d]{0,5})\t([1-9]?)", line):
         line = tab[1].ljust(5) + (tab[2] or " ") + line[tab.end() :]
     return line[: options.fixed_line_length]
+
+
+def _padded(line: str, quote: str, options: Options) -> tuple[str, str]:
+    """Fills a line of fixed form that ends within a string. `quote` is the mark of a string that is still open."""
+    if not line.strip() or line[0] in "cC*!" or line[:5].lstrip().startswith("!"):
+        return line, quote
+    opened = quote if line[5:6] not in " 0" else ""
+    rest = re.sub(r"""'[^']*'|"[^"]*"|(['"]).*|!.*""", r"\1", opened + line[6:])
+    quote = rest[-1] if rest.endswith(("'", '"')) else ""
+    is_padded = quote and options.fixed_line_length < 1000
+    return (line.rstrip(" ").ljust(options.fixed_line_length, PADDING) if is_padded else line), quote
