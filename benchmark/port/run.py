@@ -33,7 +33,7 @@ def time_translation(cases: int) -> None:
         source = Path(scratch) / "random.f90"
         output_of(sys.executable, ROOT / "test/port/random_program.py", "1", str(cases), source)
         start = time.perf_counter()
-        output_of(sys.executable, ROOT / "src/tools/port/suri-port", "--output", scratch, source)
+        output_of(sys.executable, ROOT / "src/tools/port/suri-port", "-o", scratch, ROOT / "test/port/programs/checks.f90", source)
         print(f"translating {len(source.read_text().splitlines())} lines: {time.perf_counter() - start:.1f} s")
 
 

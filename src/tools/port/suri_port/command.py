@@ -1,6 +1,7 @@
 """The command `suri-port`."""
 
 import argparse
+import gc
 import re
 import shlex
 import sys
@@ -151,6 +152,7 @@ def main() -> int:
         except OSError as error:
             print(f"suri-port: {error.filename}: {error.strerror}", file=sys.stderr)
 
+    gc.set_threshold(200_000)  # The trees live to the end, so searching them for garbage only takes time.
     # A statement of many lines is a deep tree, both in fparser and here.
     sys.setrecursionlimit(50_000)
     threading.stack_size(512 << 20)

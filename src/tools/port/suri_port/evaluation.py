@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from functools import reduce
+from functools import cache, reduce
 
 from . import intrinsics
 from .aliases import key_of
@@ -56,6 +56,7 @@ class Evaluator:
         self.bindings: dict[Symbol, Place | Refusal | None] = {}
         # These are the results of the functions that the current statement has called.
         self.results: dict[int, Place] = {}
+        self.whole = cache(self._whole)
         self._storages: dict[Hashable, Storage] = {}
 
     @contextmanager
@@ -84,7 +85,7 @@ class Evaluator:
                 bounds.append((first, last and self.extent(first, last, self.graph.one)))
         return bounds
 
-    def whole(self, storage: Storage) -> Place:
+    def _whole(self, storage: Storage) -> Place:
         graph, symbol = self.graph, storage.symbol
         lower, extents = [], []
         if storage.is_local:

@@ -3,6 +3,7 @@
 Statements are parsed one at a time, so that the time is linear and a fault has an exact line.
 """
 
+import functools
 import logging
 import re
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from fparser.common.sourceinfo import FortranFormat
 from fparser.common.splitline import string_replace_map
 from fparser.two import Fortran2003, Fortran2008
 from fparser.two.parser import ParserFactory
-from fparser.two.utils import Base, FparserException
+from fparser.two.utils import Base, FparserException, NoMatchError
 
 from .source import Source, SourceError
 from .syntax import Constructor, Expression, Foreign, Keyword, Line, Literal, Operation, Part, Reference, Triplet
@@ -23,6 +24,28 @@ ParserFactory().create(std="f2008")
 # fparser counts the arguments of whatever has an intrinsic's name, and so rejects an array `index(i)`.
 for rules in Base.subclasses.values():
     rules[:] = [rule for rule in rules if rule.__name__ != "Intrinsic_Function_Reference"]
+
+_match = Base.__new__
+
+
+@functools.lru_cache(maxsize=100_000)
+def _remembered(rule: Any, text: str) -> Any:
+    try:
+        return _match(rule, text)
+    except NoMatchError:
+        return NoMatchError
+
+
+def _match_once(rule: Any, text: Any, parent_cls: Any = None, **options: Any) -> Any:
+    if parent_cls is not None or options or not isinstance(text, str):
+        return _match(rule, text, parent_cls, **options)
+    if (tree := _remembered(rule, text)) is NoMatchError:
+        raise NoMatchError(text)
+    return tree
+
+
+# fparser tries each pair of brackets under several rules, so its time would grow exponentially with their depth.
+Base.__new__ = staticmethod(_match_once)
 
 TYPES = "real|integer|logical|complex|character|double|byte|type|class"
 
@@ -188,6 +211,16 @@ def _parse(text: str) -> Any:
         if tree is not None:
             return tree
     return None
+
+
+def text_with(tree: Any, replacements: list[tuple[Any, str]]) -> str:
+    """Returns a statement's text, with some of its nodes replaced. Statements share their nodes."""
+    for node, text in replacements:
+        node.tostr = functools.partial(str, text)
+    replaced = str(tree)
+    for node, _ in replacements:
+        vars(node).pop("tostr", None)
+    return replaced
 
 
 def expression_of(node: Any) -> Expression:

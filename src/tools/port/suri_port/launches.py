@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .effects import Effects
+from .grammar import text_with
 from .liveness import ALWAYS_LIVE
 from .memory import Storage
 from .program import Type
@@ -63,9 +64,9 @@ class Launches:
             *indented([*touches, _computed(stage)]),
             "end if",
         ]
-        text = _result(stage, 0, stage.results[0][1])
-        stage.call.tree.tostr = lambda: text
-        statement.line.replace(str(statement.tree))
+        stages = self.effects.plan.stages_of[statement]
+        results = [(other.call.tree, _result(other, 0, other.results[0][1])) for other in stages if other.call]
+        statement.line.replace(text_with(statement.tree, results))
 
     def _launch(self, stage: Stage) -> list[str]:
         scope = stage.statement.scope

@@ -95,6 +95,8 @@ def reachable(roots: Iterable[Value], stop_at: str = "") -> Iterator[Value]:
 
 
 def wider(a: Type, b: Type) -> Type:
+    if a == b:
+        return a
     if (a.base == "logical") != (b.base == "logical"):
         raise Refusal("it mixes logical values with numbers")
     return max(a, b, key=lambda type_: (type_.base == "real", type_.bytes))
@@ -103,6 +105,7 @@ def wider(a: Type, b: Type) -> Type:
 class Graph:
     def __init__(self) -> None:
         self._values: dict[Hashable, Value] = {}
+        self._sums: dict[tuple[Value, Value | int, int], Value] = {}
         self.zero, self.one = self.integer(0), self.integer(1)
         self.true, self.false = (self.make("number", LOGICAL, (), True), self.make("number", LOGICAL, (), False))
 
@@ -139,16 +142,20 @@ class Graph:
         return self.make("sum", type_, operands, tuple(ordered))
 
     def add(self, a: Value, b: Value | int, sign: int = 1) -> Value:
-        b = self.integer(b) if isinstance(b, int) else b
-        terms = a.terms
-        for factors, times in b.terms.items():
-            terms[factors] = terms.get(factors, 0) + sign * times
-        return self.of_terms(terms, wider(a.type, b.type))
+        if (a, b, sign) not in self._sums:
+            other = self.integer(b) if isinstance(b, int) else b
+            terms = a.terms
+            for factors, times in other.terms.items():
+                terms[factors] = terms.get(factors, 0) + sign * times
+            self._sums[a, b, sign] = self.of_terms(terms, wider(a.type, other.type))
+        return self._sums[a, b, sign]
 
     def subtract(self, a: Value, b: Value | int) -> Value:
         return self.add(a, b, -1)
 
     def multiply(self, a: Value, b: Value) -> Value:
+        if self.one in (a, b) and a.type == b.type:
+            return b if a is self.one else a
         # Multiplying out is for subscripts. Elsewhere it could overflow where the Fortran does not.
         greatest = math.prod(max(map(abs, value.terms.values()), default=0) for value in (a, b))
         is_large = greatest >= 2**31 and wider(a.type, b.type) != LONG and None in (a.constant, b.constant)
