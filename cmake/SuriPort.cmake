@@ -121,15 +121,19 @@ function(_suri_port_copies target folder options originals_result copies_result 
         set(${list} "")
     endforeach()
     foreach(source IN LISTS given)
-        get_source_file_property(language "${source}" LANGUAGE)
-        get_source_file_property(is_skipped "${source}" HEADER_FILE_ONLY)
+        # Unlike get_source_file_property, this also knows the sources that target_sources has added.
+        set(language "")
+        if(NOT source MATCHES "\\$<")
+            get_property(language SOURCE "${source}" PROPERTY LANGUAGE)
+            get_property(is_skipped SOURCE "${source}" PROPERTY HEADER_FILE_ONLY)
+        endif()
         if(source MATCHES "\\$<.*\\.[fF](or|tn|pp|[0-9][0-9])?>")
             message(FATAL_ERROR "suri_port: choose the source ${source} with if(), and not with a generator expression")
         elseif(NOT language STREQUAL Fortran OR is_skipped)
             list(APPEND sources "${source}")
             continue()
         endif()
-        get_source_file_property(path "${source}" LOCATION)
+        get_property(path SOURCE "${source}" PROPERTY LOCATION)
         cmake_path(GET path FILENAME name)
         if(path IN_LIST originals)
             continue()
@@ -189,7 +193,9 @@ function(_suri_port_stages target folder backend fortran_flags)
     target_compile_options(${stages} PRIVATE -w
         "$<IF:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,--fmad=false,${host}>"
         # These would turn the selections in a row back into branches.
-        "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-tree-sink;-fno-thread-jumps;-fno-tree-pre;-fno-split-paths>")
+        "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-tree-sink;-fno-thread-jumps;-fno-tree-pre;-fno-split-paths>"
+        # This keeps the order of the operations, and with it few values are live at once.
+        "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-tree-ter>")
     target_include_directories(${stages} PRIVATE "${folder}/include")
     target_link_libraries(${stages} PRIVATE suri::port)
     _suri_link_backend(${stages} ${backend} unused)

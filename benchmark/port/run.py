@@ -15,6 +15,8 @@ def output_of(*command: str | Path) -> str:
 
 
 def compare(folder: Path, program: str) -> None:
+    if ": stage " not in (folder / f"{program}_ported_suri_port/report.txt").read_text():
+        sys.exit(f"{program}: nothing was translated")
     ratios = []
     for _ in range(5):
         plain, ported = (
@@ -33,7 +35,14 @@ def time_translation(cases: int) -> None:
         source = Path(scratch) / "random.f90"
         output_of(sys.executable, ROOT / "test/port/random_program.py", "1", str(cases), source)
         start = time.perf_counter()
-        output_of(sys.executable, ROOT / "src/tools/port/suri-port", "-o", scratch, ROOT / "test/port/programs/checks.f90", source)
+        output_of(
+            sys.executable,
+            ROOT / "src/tools/port/suri-port",
+            "-o",
+            scratch,
+            ROOT / "test/port/programs/checks.f90",
+            source,
+        )
         print(f"translating {len(source.read_text().splitlines())} lines: {time.perf_counter() - start:.1f} s")
 
 

@@ -53,20 +53,22 @@ public:
         if (large_calls_ < 2)
             return {};
         all_.lo[0] &= -RowTotals::group;
-        auto const extents = all_.extents();
+        large_.lo[0] &= -RowTotals::group;
         if (Index const rows = rows_for_each_thread(); rows > 0) {
-            size_ = {extents[0], rows, extents[2]};
-            return {lags_, all_.lo, size_, {ceil_div(extents, size_), 2, 1}};
+            size_ = all_.extents();
+            size_[1] = rows;
+            return {lags_, all_.lo, size_, {ceil_div(all_.extents(), size_), 2, 1}};
         }
-        Index columns = round_up(ceil_div(extents[cut_], widest()), threads_);
-        // With one column for each thread, the lags must leave them about equally long.
-        if (threads_ > 1 && 8 * (extents[cut_] - grid_[cut_]) > grid_[cut_] / threads_)
+        // The columns share out the large calls evenly. Copies along the edges may add nearly empty columns.
+        Index const width = large_.extents()[cut_];
+        Index columns = round_up(ceil_div(width, widest()), threads_);
+        if (threads_ > 1 && 8 * (width - grid_[cut_]) > grid_[cut_] / threads_)
             columns = greater(columns, 2 * threads_);
-        size_ = extents;
-        size_[march_] = 1;
-        size_[cut_] = round_up(ceil_div(extents[cut_], columns), cut_ == 0 ? RowTotals::group : 1);
+        size_ = all_.extents();
+        size_[cut_] = round_up(ceil_div(width, columns), cut_ == 0 ? RowTotals::group : 1);
+        all_.lo[cut_] = large_.lo[cut_] - round_up(large_.lo[cut_] - all_.lo[cut_], size_[cut_]);
         deepen();
-        auto counts = ceil_div(extents, size_);
+        auto counts = ceil_div(all_.extents(), size_);
         Index const length = std::exchange(counts[march_], 1);
         return {lags_, all_.lo, size_, {counts, march_, length}};
     }
@@ -93,7 +95,7 @@ private:
 
     Index widest() {
         Index width = size_[cut_];
-        for (; width < all_.extents()[cut_]; width = size_[cut_]) {
+        for (; width < large_.extents()[cut_]; width = size_[cut_]) {
             size_[cut_] = width + ceil_div(width, 8);
             deepen();
             if (working_set() > budget_ || (is_line_ && size_[cut_] > 4096))
@@ -154,6 +156,7 @@ private:
                 return false;
             }
             ++large_calls_;
+            large_ = hull(large_, moved_by(call.box(), lag));
             last_large_lag_ = lag;
         }
         for (auto const& access : call.accesses)
@@ -184,7 +187,8 @@ private:
     int cut_;   ///< The columns divide this axis.
     bool is_line_;
     Vec<3> size_;
-    Box<3> all_;
+    Box<3> all_;   ///< This holds all calls, each moved by its lag.
+    Box<3> large_; ///< This holds the large calls.
     int large_calls_ = 0;
     Vec<3> last_large_lag_;
     std::vector<Vec<3>> lags_;
