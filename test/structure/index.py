@@ -4,6 +4,7 @@ index.py names ROOT CLANG [FLAG...]    the index lists each public name, and no 
 index.py links ROOT                    each relative link leads to a file, and to a heading in it
 """
 
+import itertools
 import re
 import subprocess
 import sys
@@ -83,7 +84,8 @@ def public_names(root: Path, clang: list[str]) -> Names:
     names["CMake options"] = in_cmake(r"^ *option\((SURI_\w+)")
     names["CMake options"] |= in_cmake(r"^ *set\((SURI_\w+) .* CACHE (?!INTERNAL)")
     names["CMake functions"] = find_in(
-        [*sources(root, "SuriUseBackend.cmake"), *sources(root, "SuriPort.cmake")], r"^(?:function|macro)\((suri_\w+)"
+        itertools.chain(sources(root, "SuriUseBackend.cmake"), sources(root, "SuriPort.cmake")),
+        r"^(?:function|macro)\((suri_\w+)",
     )
     names["Environment variables"] = find_in(sources(root, "*pp"), r'env\w*\("(SURI_\w+)"')
     return names

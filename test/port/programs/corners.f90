@@ -104,6 +104,8 @@ contains
     end do
     call count(a)
     call show('integers', a)
+    write (unit=*, fmt=*) maxval(a)
+    write (unit=*, fmt=*) maxval(a) + 1
   end subroutine
 
   ! New arrays may get the addresses of those that have ended.

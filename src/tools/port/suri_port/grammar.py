@@ -36,8 +36,17 @@ def _remembered(rule: Any, text: str) -> Any:
         return NoMatchError
 
 
+@functools.cache
+def _is_expression(rule: Any) -> bool:
+    """fparser changes the nodes of some statements after it has made them, so those cannot be shared."""
+    return (
+        re.search("Expr$|Operand|Primary|Subscript|Actual_Arg|Component_Spec|_Ref$|Designator|Substring", rule.__name__)
+        is not None
+    )
+
+
 def _match_once(rule: Any, text: Any, parent_cls: Any = None, **options: Any) -> Any:
-    if parent_cls is not None or options or not isinstance(text, str):
+    if parent_cls is not None or options or not isinstance(text, str) or not _is_expression(rule):
         return _match(rule, text, parent_cls, **options)
     if (tree := _remembered(rule, text)) is NoMatchError:
         raise NoMatchError(text)
@@ -214,7 +223,7 @@ def _parse(text: str) -> Any:
 
 
 def text_with(tree: Any, replacements: list[tuple[Any, str]]) -> str:
-    """Returns a statement's text, with some of its nodes replaced. Statements share their nodes."""
+    """Returns a statement's text, with some of its nodes replaced. Statements share their expressions."""
     for node, text in replacements:
         node.tostr = functools.partial(str, text)
     replaced = str(tree)

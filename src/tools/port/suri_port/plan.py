@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Hashable
 from functools import cache
@@ -289,7 +290,11 @@ class Plan:
             if is_pure or not unit.prefixes.isdisjoint(("elemental", "entry")):
                 add({unit}, "it is pure or elemental, has an `entry`, or is called from such a procedure")
         add(self.aliases.called_by_declarations(), "a declaration calls it")
-        grids = [stage for stage in self.stages if len(stage.axes) > 1]
+        grids = [
+            stage
+            for stage in self.stages
+            if sum(length is None or length >= FEW_POINTS for length in stage.lengths) > 1
+        ]
         for statement in (statement for statement in calls.statements if statement.scope.unit not in self.opaque):
             for site in calls.sites[statement]:
                 given = {calls.procedure_value(statement.scope, actual) for actual in site.actuals if site.is_foreign}
@@ -353,4 +358,4 @@ class Plan:
 
 
 def _is_small(stage: Stage) -> bool:
-    return stage.points is not None and stage.points < FEW_POINTS
+    return None not in stage.lengths and math.prod(filter(None, stage.lengths)) < FEW_POINTS

@@ -1,7 +1,7 @@
 """Says what became of each nest."""
 
 from .plan import Plan
-from .syntax import Statement
+from .syntax import Statement, walk
 
 
 def report_lines(plan: Plan) -> list[str]:
@@ -20,6 +20,10 @@ def report_lines(plan: Plan) -> list[str]:
             refused += 1
     for statement, refusal in plan.refusals.items():
         if plan.launches(statement) and statement.kind in ("do", "assign"):
+            continue
+        if statement.kind == "omp" and not any(
+            inner.is_loop or inner.kind == "assign" for inner in walk(statement.body)
+        ):
             continue
         where = f" (at {refusal.origin})" if refusal.origin and refusal.origin != statement.line.origin else ""
         notes.setdefault(statement, []).append(f"stays Fortran: {refusal}{where}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from dataclasses import dataclass, field
 
@@ -56,7 +55,8 @@ class Stage:
     skipped: set[Statement] = field(default_factory=set)
     inlined: list[Scope] = field(default_factory=list)
     reads_first: bool = False
-    points: int | None = None
+    # These are the lengths of the axes, where they are constants.
+    lengths: list[int | None] = field(default_factory=list)
     number: int = -1
 
     @property
@@ -132,7 +132,7 @@ class _Builder:
             raise Refusal("its iterations all set the same variables", "dependence")
         stage.requirements, stage.inlined, stage.reads_first = (
             memory.requirements,
-            list(executor.inlined),
+            list(executor.inliner.inlined),
             executor.reads_first,
         )
         if stage.reads_first and len(memory.outputs) > 1:
@@ -148,9 +148,9 @@ class _Builder:
         ]
         stage.axes, stage.views, stage.loads, stage.stores = find_views(memory, loads, stores, stage.reads_first)
         self._add_arguments(stage)
-        lengths = [self.graph.subtract(axis.last, axis.first).constant for axis in stage.axes.values()]
-        if None not in lengths:
-            stage.points = math.prod((length or 0) + 1 for length in lengths)
+        stage.lengths = [
+            self.graph.add(self.graph.subtract(axis.last, axis.first), 1).constant for axis in stage.axes.values()
+        ]
         return stage
 
     def _add_intrinsic(self, stage: Stage, call: Reference, element: Element, type_: Type) -> None:
