@@ -157,7 +157,7 @@ bool Call::only_reduces() const {
 }
 
 ArrayView& Call::view_of(Access const& access) {
-    return *reinterpret_cast<ArrayView*>(stage.data() + access.view_at / sizeof(Index));
+    return *reinterpret_cast<ArrayView*>(reinterpret_cast<std::byte*>(stage.data()) + access.view_at);
 }
 
 bool Call::check_independence() {

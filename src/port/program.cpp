@@ -28,7 +28,7 @@ Section section_of(FortranArray const& array, FortranArray const& bounds = {}, F
     Index const end = section.last();
     if (auto const numbers = list_of<Index>(bounds); !numbers.empty()) {
         for (int axis = 0; axis < array.rank; ++axis) {
-            auto const number = [&](int list) { return numbers[static_cast<std::size_t>(list * array.rank + axis)]; };
+            auto const number = [&](Index list) { return numbers[static_cast<std::size_t>(list * array.rank + axis)]; };
             // Old codes reach beyond the declared bounds, so only a subscript that is not known keeps to them.
             auto const is_known = [&](int list) { return std::abs(number(list)) < INT32_MAX; };
             Index const first = is_known(1) ? number(1) - number(0) : 0;

@@ -43,7 +43,7 @@ void RowTotals::add(double* values, Index first, Index last) {
         }
         for (Index i = 0; i < count && sums_magnitudes_; ++i)
             own[i] = std::abs(own[i]);
-        if (part.count + length / group + 2 * group > length)
+        if (part.count + length / group + Index{2} * group > length)
             part.flush();
         Index i = 0;
         for (; i < count && (first + i) % group != 0; ++i)

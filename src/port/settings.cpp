@@ -2,6 +2,7 @@
 
 #include <suri/core/error.hpp>
 
+#include <cmath>
 #include <cstdlib>
 
 namespace suri::detail::port {
@@ -13,7 +14,7 @@ std::optional<double> number_in_env(char const* variable, double greatest, char 
         return {};
     char* end = nullptr;
     double const number = std::strtod(text, &end);
-    if (*end != '\0' || !(number >= 0 && number <= greatest))
+    if (*end != '\0' || std::isnan(number) || number < 0 || number > greatest)
         fail({variable, " is \"", text, "\"; set it to ", advice});
     return number;
 }

@@ -17,7 +17,7 @@ inline constexpr int max_totals = 16;
 /// A stage writes its point's contribution to each reduction as `totals[n] = value`.
 struct Contributions {
     double* first;
-    int pitch;
+    Index pitch;
 
     SURI_FN double& operator[](int number) const { return first[number * pitch]; }
 };

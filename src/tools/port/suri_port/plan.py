@@ -14,12 +14,14 @@ from .liveness import Liveness
 from .memory import Storage
 from .private import Privacy
 from .stage import Stage, translate
-from .symbols import Scope
+from .symbols import Scope, Symbol
 from .syntax import Expression, Foreign, Reference, Statement, operands_of, references_in, walk
 from .values import Refusal, reachable
 
 # A nest of fewer points is worth a stage only if it saves a transfer.
 FEW_POINTS = 16
+# A loop that sets the row for this many nests is a loop over rows, whatever else it may call.
+MANY_ROWS = 16
 SERIAL_REGION = re.compile(r"target\s*data|parallel(?!\s*sections)|workshare|single|master|masked|critical")
 
 Candidate = tuple[Statement, int]
@@ -36,8 +38,8 @@ class Plan:
         self.opaque: dict[Scope, str] = {}
         self.launching: set[Scope] = set()
         self._translated: dict[Candidate, Stage | Refusal] = {}
-        # For each procedure, these nests work on one row whose place a caller chooses.
-        self._rows: dict[Scope, set[Statement]] = {}
+        # For each procedure, these nests work on one row, whose place a caller sets in these variables.
+        self._rows: dict[Scope, dict[Statement, set[Symbol]]] = {}
         lines = [line for file in self.program.files for line in file.lines if line.is_directive]
         listed = {
             name for line in lines if line.text.startswith("threadprivate") for name in re.findall(r"[\w$]+", line.text)
@@ -270,7 +272,7 @@ class Plan:
                     return True
             is_given = (s for s in symbols if s.has("dummy") or s.scope.unit is not unit or s.common)
             if len(stage.axes) == 1 and any(key_of(symbol) in self._sweep_variables for symbol in is_given):
-                self._rows.setdefault(unit, set()).add(stage.statement)
+                self._rows.setdefault(unit, {})[stage.statement] = set(symbols)
                 return True
         return False
 
@@ -324,16 +326,16 @@ class Plan:
         if not called:
             return False
         sweeps = sum(1 for s in grids if s.statement.scope.unit in called or loop in s.statement.ancestors())
-        rows = sum(len(self._rows.get(procedure, ())) for procedure in called)
-        sets_row = any(
-            key_of(s) in self._sweep_variables and s.scope.kind == "module" for s in self.calls.defined_by(loop)
-        )
+        rows = [variables for procedure in called for variables in self._rows.get(procedure, {}).values()]
+        defined = {
+            symbol for s in (loop, *loop.body) if s.kind in ("do", "assign") for symbol in self.calls.defined_by(s)
+        }
         if sweeps:
-            return sets_row and rows > 4 * sweeps
+            return sum(not variables.isdisjoint(defined) for variables in rows) >= MANY_ROWS
         if any(site.name.startswith("mpi_") for p in called for s in walk(p.body) for site in self.calls.sites[s]):
             return False
         is_deep = any(self.calls.called_within([inner]) for inner in walk(loop.body) if inner.is_loop)
-        return rows > 0 or (is_deep and (bool(grids) or not self.launches(loop)))
+        return bool(rows) or (is_deep and (bool(grids) or not self.launches(loop)))
 
     def _drop_unsound(self) -> bool:
         privacy, dropped = Privacy(self.calls, self.liveness, self.stages), {}
