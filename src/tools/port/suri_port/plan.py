@@ -39,6 +39,7 @@ class Plan:
         self.launching: set[Scope] = set()
         self._translated: dict[Candidate, Stage | Refusal] = {}
         # For each procedure, these nests work on one row, whose place a caller sets in these variables.
+        self._row_loops: set[Statement] = set()
         self._rows: dict[Scope, dict[Statement, set[Symbol]]] = {}
         lines = [line for file in self.program.files for line in file.lines if line.is_directive]
         listed = {
@@ -84,7 +85,7 @@ class Plan:
 
     def _choose_all(self) -> None:
         self.refusals = {}
-        self._sweeps: set[Statement] = set()
+        self._sweeps = set(self._row_loops)
         self.stages: list[Stage] = []
         for unit in self.program.units:
             self.stages += self._choose(unit.body, []) if unit not in self.opaque else []
@@ -331,7 +332,9 @@ class Plan:
             symbol for s in (loop, *loop.body) if s.kind in ("do", "assign") for symbol in self.calls.defined_by(s)
         }
         if sweeps:
-            return sum(not variables.isdisjoint(defined) for variables in rows) >= MANY_ROWS
+            if sum(not variables.isdisjoint(defined) for variables in rows) >= MANY_ROWS:
+                self._row_loops.add(loop)
+            return loop in self._row_loops
         if any(site.name.startswith("mpi_") for p in called for s in walk(p.body) for site in self.calls.sites[s]):
             return False
         is_deep = any(self.calls.called_within([inner]) for inner in walk(loop.body) if inner.is_loop)
