@@ -53,6 +53,11 @@ ported() {
     sed -i s/0.25/0.5/ 'the sources/rate.inc'
     cmake --build ported -j 1
     [[ $(ported/heat) == ' 4.00' ]] || fail "the included file's change was missed: $(ported/heat)"
+    # With a fault planted in the copy's Fortran, verifying names the first point that differs.
+    sed -i 's/2\*old/3*old/' ported/heat_suri_port/sources/heat.f90
+    cmake --build ported -j 1
+    if SURI_PORT_VERIFY=1 ported/heat 2>error; then fail "a difference was not found"; fi
+    grep -qF 'heat.f90:7: new(5, 5) is -4 in the Fortran, but 0 in the stage' error || fail "$(cat error)"
 }
 
 case $case in
