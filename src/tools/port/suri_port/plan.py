@@ -38,8 +38,8 @@ class Plan:
         self.opaque: dict[Scope, str] = {}
         self.launching: set[Scope] = set()
         self._translated: dict[Candidate, Stage | Refusal] = {}
-        # For each procedure, these nests work on one row, whose place a caller sets in these variables.
         self._row_loops: set[Statement] = set()
+        # For each procedure, these nests work on one row, whose place a caller sets in these variables.
         self._rows: dict[Scope, dict[Statement, set[Symbol]]] = {}
         lines = [line for file in self.program.files for line in file.lines if line.is_directive]
         listed = {
@@ -100,14 +100,10 @@ class Plan:
         self.stages_of: dict[Statement, list[Stage]] = {}
         for stage in self.stages:
             self.stages_of.setdefault(stage.statement, []).append(stage)
-        self.launching = self.calls.and_callers(stage.statement.scope.unit for stage in self.stages) - set(self.opaque)
-        self._launching_statements = self._statements_reaching(self.stages)
-
-    def _statements_reaching(self, stages: list[Stage]) -> set[Statement]:
-        procedures = self.calls.and_callers(stage.statement.scope.unit for stage in stages)
-        direct = [stage.statement for stage in stages]
-        direct += [site.statement for procedure in procedures for site in self.calls.callers[procedure]]
-        return closure(direct, lambda statement: [statement.parent] if statement.parent else [])
+        procedures = self.calls.and_callers(stage.statement.scope.unit for stage in self.stages)
+        self.launching = procedures - set(self.opaque)
+        direct = [*self.stages_of, *(site.statement for callee in procedures for site in self.calls.callers[callee])]
+        self._launching_statements = closure(direct, lambda statement: [statement.parent] if statement.parent else [])
 
     def _saves_transfer(self, stage: Stage, written: set[Hashable], busy: set[Statement | Scope]) -> bool:
         loop = next((around for around in stage.statement.ancestors() if around.is_loop), None)
@@ -128,7 +124,7 @@ class Plan:
             if isinstance(outcome, Stage):
                 if not self._is_part_of_sweep(outcome, loops):
                     return [outcome]
-                outcome = Refusal("it is one row or plane of a loop that stays Fortran", "row")
+                outcome = Refusal("it is one row or plane of a loop that stays Fortran")
             elif statement.kind == "do" and not self.is_sealed(statement):
                 return self._choose_within(statement, outcome, loops)
             if statement.kind != "assign" or self.program.rank_of(statement.scope, statement.targets[0]):
@@ -152,10 +148,10 @@ class Plan:
             stages = []
         else:
             self._sweeps.discard(loop)
-        if not any(not _is_small(stage) for stage in stages) and self._sweeps_an_array(loop):
+        if all(map(_is_small, stages)) and self._sweeps_an_array(loop):
             for statement in inner:
                 del self.refusals[statement]
-        elif stages or inner or not self._sweeps_an_array(loop):
+        else:
             del self.refusals[loop]
         return stages
 
