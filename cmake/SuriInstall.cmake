@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/suri)
-foreach(part core openmp tbb cuda hip mpi io)
+foreach(part core openmp tbb cuda hip mpi io simd)
     if(part STREQUAL core OR TARGET suri_${part})
         install(EXPORT suri-${part} NAMESPACE suri:: DESTINATION ${package_dir})
     endif()
@@ -14,6 +14,7 @@ install(FILES
     cmake/SuriDependencies.cmake
     cmake/SuriEnableCUDA.cmake
     cmake/SuriEnableHIP.cmake
+    cmake/SuriFindSimd.cmake
     cmake/SuriFortran.cmake
     cmake/SuriParts.cmake
     cmake/SuriPort.cmake

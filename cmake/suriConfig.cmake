@@ -31,6 +31,8 @@ _suri_require_if_built_with(SURI_NEEDS_BOOST_CONTEXT suri_find_boost_context Boo
     "Boost.Context (libboost-context-dev)")
 _suri_require_if_built_with(SURI_NEEDS_HWLOC suri_find_hwloc suri::hwloc "hwloc (libhwloc-dev)")
 
+include("${CMAKE_CURRENT_LIST_DIR}/suri-simd.cmake" OPTIONAL)
+include("${CMAKE_CURRENT_LIST_DIR}/SuriFindSimd.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/SuriParts.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/SuriPort.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/SuriUseBackend.cmake")

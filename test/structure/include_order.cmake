@@ -9,7 +9,7 @@ cmake_minimum_required(VERSION 3.25)
 set(order
     core simd kernel runtime memory algorithm backends
     ranks mpi grid boundary stencil analysis ir sweep halo schedule run
-    jit autodiff solve port io c)
+    jit autodiff solve port io c tools)
 
 file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/include/suri/*pp ${ROOT}/src/*pp ${ROOT}/backends/*pp)
 list(FILTER files EXCLUDE REGEX "^include/suri/[^/]+$") # These only collect other headers.

@@ -1,0 +1,71 @@
+#include "directions.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace suri_simd {
+namespace {
+
+constexpr std::size_t pairs_per_iteration = 32;
+
+void compare_pair(Stamped const& from, Stamped const& to, Strides& previous, Direction& direction) {
+    Strides const strides = strides_between(from, to);
+    direction.pairs += 1;
+    direction.independent += from.timestamp == to.timestamp;
+    direction.regular += strides == previous;
+    previous = strides;
+    if (is_unit(strides, from, 1) || is_unit(strides, from, -1)) {
+        direction.contiguous += 1;
+        return;
+    }
+    double largest = 1;
+    bool is_in_struct = false;
+    for (std::size_t which = 0; which < strides.size(); ++which) {
+        Address const address = from.addresses[which];
+        if (address && address.bytes() == to.addresses[which].bytes() && std::abs(strides[which]) > address.bytes()) {
+            largest = std::max(largest, static_cast<double>(std::abs(strides[which])) / static_cast<double>(address.bytes()));
+            is_in_struct = is_in_struct || address.is_member();
+        }
+    }
+    direction.stride += largest;
+    direction.in_structs += is_in_struct;
+}
+
+/// Pairs the nth instance of each iteration with the nth of the next.
+Direction compare_level(Graph const& graph, std::span<Stamped const> instances, std::span<Iteration const> iterations) {
+    Direction direction;
+    Strides strides{};
+    for (std::size_t before = 0, first = 0, end = 0; first < instances.size(); before = first, first = end) {
+        Iteration const iteration = iterations[first];
+        while (end < instances.size() && iterations[end] == iteration)
+            ++end;
+        if (iteration.execution == none)
+            continue;
+        direction.loop = graph.executions[iteration.execution].loop;
+        direction.iterations += 1;
+        if (first == 0 || iterations[before].execution != iteration.execution) {
+            direction.executions += 1;
+            continue;
+        }
+        std::size_t const common = std::min(first - before, end - first);
+        for (std::size_t nth = 0; nth < common; nth += common / pairs_per_iteration + 1)
+            compare_pair(instances[before + nth], instances[first + nth], strides, direction);
+    }
+    return direction;
+}
+
+} // namespace
+
+void compare_iterations(Graph const& graph, std::span<Stamped const> instances, std::span<Iteration> iterations,
+                        Evidence& evidence) {
+    for (Direction& direction : evidence.directions) {
+        direction.add(compare_level(graph, instances, iterations), 1);
+        if (iterations.front() == iterations.back())
+            return;
+        for (Iteration& iteration : iterations)
+            if (iteration.execution != none)
+                iteration = graph.executions[iteration.execution].parent;
+    }
+}
+
+} // namespace suri_simd

@@ -1,0 +1,44 @@
+#include "parts.hpp"
+
+namespace suri_simd {
+namespace {
+
+/// A time loop's iterations go over the same arrays again, apart from a little such as an entry in a log. A loop that
+/// reuses only a few scratch values is none, nor is a loop that reads the same table for each new point.
+bool is_time_loop(Reuse const& reuse) {
+    if (!reuse.has_inner_loops)
+        return false;
+    if (reuse.began_unseen && reuse.longest <= 2)
+        return true;
+    return reuse.revisited >= 16 * std::max(reuse.iterations, std::uint64_t{1}) &&
+           reuse.revisited + 16 * reuse.recomputed >= 1024 * reuse.fresh;
+}
+
+} // namespace
+
+std::vector<Part> parts_of(Graph const& graph) {
+    std::vector<Iteration> scope_of_execution;
+    auto const scope_of = [&](Iteration iteration) {
+        bool const is_cut =
+            iteration.execution == none || is_time_loop(graph.reuse_of_loop[graph.executions[iteration.execution].loop]);
+        return is_cut ? iteration : scope_of_execution[iteration.execution];
+    };
+    for (Execution const& execution : graph.executions) {
+        Iteration const own{static_cast<Id>(scope_of_execution.size()), 0};
+        scope_of_execution.push_back(execution.parent.execution == none ? own : scope_of(execution.parent));
+    }
+
+    std::vector<Part> parts;
+    Iteration scope;
+    for (Node node = 1; node < graph.instances.size(); ++node) {
+        Iteration const iteration = graph.instances[node].iteration;
+        if (parts.empty() || (iteration != graph.instances[node - 1].iteration && scope_of(iteration) != scope)) {
+            parts.push_back({node, node});
+            scope = scope_of(iteration);
+        }
+        parts.back().end = node + 1;
+    }
+    return parts;
+}
+
+} // namespace suri_simd

@@ -1,0 +1,115 @@
+#include "builder.hpp"
+
+#include "../compiler/compiler.hpp"
+#include "../failure.hpp"
+#include "remarks.hpp"
+#include "toolchain.hpp"
+
+#include <sources.hpp>
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Parallel.h>
+
+#include <future>
+
+namespace suri_simd {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_fortran(Source const& source) {
+    return source.language == Language::fortran;
+}
+
+/// Returns the compiler's complaints, if it fails.
+std::optional<std::string> emit_bitcode(Source const& source, fs::path const& output, Scratch const& scratch) {
+    // The front end must optimise, or it marks every function as not to be inlined. LLVM's own passes must not run.
+    Words command{llvm_compiler(source.language), "-c", "-emit-llvm", source.file, "-o", output, "-w"};
+    if (is_fortran(source))
+        llvm::append_range(command, Words{"-I", scratch / "modules", "-module-dir", scratch / "modules"});
+    llvm::append_range(command, flags_for_llvm(source));
+    llvm::append_range(command, is_fortran(source) ? Words{"-O2", "-g", "-mllvm", "-opt-bisect-limit=0"}
+                                                   : Words{"-O2", "-gline-tables-only", "-Xclang", "-disable-llvm-passes"});
+    // In its own folder, flang would find the modules of another compiler first.
+    bool const has_foreign_modules = is_fortran(source) && !source.compiler.empty() && source.folder != fs::current_path();
+    auto const outcome = run_tool(command, has_foreign_modules ? scratch / "modules" : source.folder, output.string() + ".log");
+    return outcome.has_succeeded ? std::nullopt : std::optional(outcome.text);
+}
+
+/// Compiles all sources, and leaves them in an order in which each Fortran module comes before its uses.
+std::vector<Bitcode> compile_sources(std::vector<Source>& sources, Scratch const& scratch) {
+    struct Job {
+        Source source;
+        fs::path output;
+        std::optional<std::string> complaints;
+    };
+    std::vector<Job> jobs;
+    for (Source& source : sources)
+        jobs.push_back({std::move(source), scratch / (std::to_string(jobs.size()) + ".bc"), ""});
+    fs::create_directory(scratch / "modules");
+    auto const attempt = [&](Job& job) {
+        try {
+            job.complaints = emit_bitcode(job.source, job.output, scratch);
+        } catch (Failure const& failure) {
+            job.complaints = failure.what();
+        }
+    };
+    auto done = std::stable_partition(jobs.begin(), jobs.end(), [](Job const& job) { return !is_fortran(job.source); });
+    llvm::parallelForEach(jobs.begin(), done, attempt);
+    for (auto before = jobs.end(); std::exchange(before, done) != done;) {
+        std::for_each(done, jobs.end(), attempt);
+        done = std::stable_partition(done, jobs.end(), [](Job const& job) { return !job.complaints; });
+    }
+
+    // A source that lacks a module is seldom the cause.
+    auto const lacks_module = [](Job const& job) { return job.complaints->find("Cannot read module") != std::string::npos; };
+    std::stable_partition(done, jobs.end(), std::not_fn(lacks_module));
+    sources.clear();
+    std::vector<Bitcode> bitcode;
+    for (Job& job : jobs) {
+        if (job.complaints)
+            throw Failure("cannot compile " + job.source.file.string() + ", so nothing was run:\n" + *job.complaints);
+        bitcode.push_back({job.output, job.source.is_in_library});
+        sources.push_back(std::move(job.source));
+    }
+    return bitcode;
+}
+
+Words system_folders_of(std::vector<Source> const& sources) {
+    Words folders{"/usr/include/", "/include/c++/", "/lib/clang/"};
+    for (Source const& source : sources)
+        for (std::size_t flag = 0; flag + 1 < source.flags.size(); ++flag)
+            if (source.flags[flag] == "-isystem")
+                folders.push_back((source.folder / source.flags[flag + 1] / "").lexically_normal());
+    return folders;
+}
+
+void link(Recipe const& recipe, Scratch const& scratch) {
+    write_text(scratch / "channel.hpp", channel_source);
+    write_text(scratch / "runtime.cpp", runtime_source);
+    std::string const clang = llvm_compiler(Language::cxx);
+    Words command{clang, "-O3", "-w", "-std=c++20", "-fPIE", "-pthread", scratch / "program.bc", scratch / "runtime.cpp"};
+    llvm::append_range(command, Words{"-o", scratch / "program"});
+    llvm::append_range(command, recipe.link_flags);
+    if (llvm::any_of(recipe.sources, [](Source const& source) { return llvm::is_contained(source.flags, "-fopenmp"); }))
+        command.emplace_back("-fopenmp");
+    if (llvm::any_of(recipe.sources, is_fortran))
+        llvm::append_range(command, fortran_libraries());
+    if (auto const outcome = run_tool(command, recipe.link_folder, scratch / "link.log"); !outcome.has_succeeded)
+        throw Failure("the program does not link, so nothing was run. Give all its sources, one of which has main, and "
+                      "its libraries:\n" + outcome.text);
+}
+
+} // namespace
+
+Built build(Recipe recipe, Scratch const& scratch) {
+    std::vector<Bitcode> const bitcode = compile_sources(recipe.sources, scratch);
+    auto remarks = std::async(std::launch::async, [&] { return ask_compilers(recipe.sources, scratch); });
+    Program program = instrument(bitcode, system_folders_of(recipe.sources), scratch / "program.bc");
+    link(recipe, scratch);
+    Remarks const found = remarks.get();
+    mark_vectorised(found, program.loops);
+    return {std::move(program), scratch / "program", found.notes};
+}
+
+} // namespace suri_simd

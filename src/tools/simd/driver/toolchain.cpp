@@ -1,0 +1,33 @@
+#include "toolchain.hpp"
+
+#include "../failure.hpp"
+#include "files.hpp"
+
+#include <llvm/Config/llvm-config.h>
+
+namespace suri_simd {
+
+std::string llvm_compiler(Language language) {
+    bool const is_fortran = language == Language::fortran;
+    char const* const flang = LLVM_VERSION_MAJOR < 20 ? "flang-new" : "flang";
+    auto const path = std::filesystem::path(SURI_LLVM_TOOLS) / (is_fortran ? flang : language == Language::c ? "clang" : "clang++");
+    if (!std::filesystem::exists(path))
+        throw Failure("there is no " + path.string() + "; on Debian and Ubuntu, the package " +
+                      (is_fortran ? "flang-" : "clang-") + std::to_string(LLVM_VERSION_MAJOR) + " has it");
+    return path;
+}
+
+Words fortran_libraries() {
+    if (LLVM_VERSION_MAJOR > 20)
+        return {"-lflang_rt.runtime"};
+    return {"-L" SURI_LLVM_LIBRARIES, "-lFortranRuntime", "-lFortranDecimal"};
+}
+
+Outcome run_tool(Words const& command, std::filesystem::path const& folder, std::filesystem::path const& log) {
+    Ending const ending = Process(command, {.folder = folder, .log = log}).wait();
+    if (interruption() != 0)
+        throw Failure("interrupted before the program ran");
+    return {ending.is_success(), text_of(log)};
+}
+
+} // namespace suri_simd
