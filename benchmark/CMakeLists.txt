@@ -24,7 +24,7 @@ add_executable(cpu_benchmarks
 # Without these flags, a compiler would not vectorise the workloads' plain loops. Both sides get them.
 set(workloads conjugate_gradients diffusion hydro lattice_boltzmann leapfrog many_outputs points stretched tracer weno)
 list(TRANSFORM workloads REPLACE ".+" "workloads/\\0.cpp")
-list(APPEND workloads cuda_shaped.cpp)
+list(APPEND workloads cuda_shaped.cpp find_simd/advice.cpp)
 set_source_files_properties(${workloads} PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 target_sources(cpu_benchmarks PRIVATE ${workloads})
 target_link_libraries(cpu_benchmarks PRIVATE benchmark_main suri::autodiff suri::serial)
@@ -143,6 +143,8 @@ endif()
 foreach(target benchmark_main diffusion_cube plain_axpy cpu_benchmarks devito_side projection solve_benchmarks)
     suri_move_to_toolchains(${target})
 endforeach()
+
+suri_lint_as_host_code(find_simd/cost.cpp suri::serial)
 
 if(SURI_CAN_PORT AND TARGET suri::openmp)
     add_subdirectory(port)

@@ -61,3 +61,5 @@ endforeach()
 if(TARGET suri::fortran AND TARGET suri::mpi)
     add_subdirectory(fortran_host fortran)
 endif()
+
+add_subdirectory(find_simd)

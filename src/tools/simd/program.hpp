@@ -39,7 +39,7 @@ struct Loop {
     std::optional<Place> data_test;
     std::string callee; ///< a function that the loop calls, and that was not inlined
     bool leaves_early = false;
-    bool is_short = false; ///< so that a compiler unrolls it completely
+    bool has_inner_loops = false;
     Vectorised vectorised = Vectorised::no;
 };
 

@@ -81,14 +81,14 @@ void Analyser::analyse(Graph const& graph, Part part, std::vector<bool> const& i
 
 /// Lists the instruction's instances as if they were all independent.
 void Analyser::stamp(Graph const& graph, Id instruction) {
-    stamped_.clear();
-    iterations_.clear();
-    stamped_.reserve(seen_[instruction].nodes.size());
-    for (Node const node : seen_[instruction].nodes) {
-        Instance const& instance = graph.instances[node];
-        auto const order = static_cast<std::uint32_t>(stamped_.size());
-        stamped_.push_back({{instance.a, instance.b, instance.result}, 1, order, 1, false, false});
-        iterations_.push_back(instance.iteration);
+    std::vector<Node> const& nodes = seen_[instruction].nodes;
+    stamped_.resize(nodes.size());
+    iterations_.resize(nodes.size());
+    for (std::uint32_t order = 0; order < nodes.size(); ++order) {
+        __builtin_prefetch(&graph.instances[nodes[std::min<std::size_t>(order + 32, nodes.size() - 1)]]);
+        Instance const& instance = graph.instances[nodes[order]];
+        stamped_[order] = {{instance.a, instance.b, instance.result}, 1, order, 1, false, false};
+        iterations_[order] = instance.iteration;
     }
 }
 

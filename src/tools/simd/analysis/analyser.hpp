@@ -31,10 +31,10 @@ private:
     Program const& program_;
     std::vector<Seen> seen_;
     std::vector<Id> instructions_; ///< of the part
-    std::vector<Node> reductions_;
+    Large<Node> reductions_;
     Timestamps timestamps_;
-    std::vector<Stamped> stamped_;
-    std::vector<Iteration> iterations_;
+    Large<Stamped> stamped_;
+    Large<Iteration> iterations_;
 };
 
 } // namespace suri_simd

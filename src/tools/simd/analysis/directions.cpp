@@ -47,6 +47,9 @@ Direction compare_level(Graph const& graph, std::span<Stamped const> instances, 
             direction.executions += 1;
             continue;
         }
+        // After the first iterations, a few in a row out of many stand for them all.
+        if (iteration.index > 256 && iteration.index % 61 >= 16)
+            continue;
         std::size_t const common = std::min(first - before, end - first);
         for (std::size_t nth = 0; nth < common; nth += common / pairs_per_iteration + 1)
             compare_pair(instances[before + nth], instances[first + nth], strides, direction);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../program.hpp"
+#include "large.hpp"
 
 namespace suri_simd {
 
@@ -71,8 +72,8 @@ struct Reuse {
 };
 
 struct Graph {
-    std::vector<Dependence> dependences{1};
-    std::vector<Instance> instances{1};
+    Large<Dependence> dependences;
+    Large<Instance> instances;
     std::vector<Execution> executions;
     std::vector<Reuse> reuse_of_loop;
 };

@@ -17,10 +17,12 @@ bool is_time_loop(Reuse const& reuse) {
 } // namespace
 
 std::vector<Part> parts_of(Graph const& graph) {
+    std::vector<bool> is_cut_loop;
+    for (Reuse const& reuse : graph.reuse_of_loop)
+        is_cut_loop.push_back(is_time_loop(reuse));
     std::vector<Iteration> scope_of_execution;
     auto const scope_of = [&](Iteration iteration) {
-        bool const is_cut =
-            iteration.execution == none || is_time_loop(graph.reuse_of_loop[graph.executions[iteration.execution].loop]);
+        bool const is_cut = iteration.execution == none || is_cut_loop[graph.executions[iteration.execution].loop];
         return is_cut ? iteration : scope_of_execution[iteration.execution];
     };
     for (Execution const& execution : graph.executions) {

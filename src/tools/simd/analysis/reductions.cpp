@@ -4,11 +4,11 @@
 
 namespace suri_simd {
 
-std::vector<Node> find_reductions(Program const& program, Graph const& graph, Part part) {
-    std::vector<Node> last(part.end - part.begin);
+Large<Node> find_reductions(Program const& program, Graph const& graph, Part part) {
+    Large<Node> last(part.end - part.begin);
     std::iota(last.begin(), last.end(), part.begin);
     // An accumulator in memory has one address. Partial results at several addresses are a cumulative sum.
-    std::vector<Address> accumulator(last.size());
+    Large<Address> accumulator(last.size());
     for (Node node = part.end; node-- > part.begin;) {
         Dependence const dependence = graph.dependences[node];
         if (dependence.is_join)

@@ -6,6 +6,6 @@
 namespace suri_simd {
 
 /// Gives each node of the part the last node of the reduction that it belongs to, which may be the node itself.
-std::vector<Node> find_reductions(Program const& program, Graph const& graph, Part part);
+Large<Node> find_reductions(Program const& program, Graph const& graph, Part part);
 
 } // namespace suri_simd

@@ -65,10 +65,14 @@ void count_partition(Partition rest, Shares& shares) {
     if (rest.size() > 1) {
         sort_by_operand<0>(rest);
         rest = take_runs(merge_repeats(rest), true, shares.unit_stride);
-        // In a * b, either operand may be the one that stays while the other moves.
-        sort_by_operand<1>(rest);
-        rest = take_repeats(take_runs(rest, true, shares.unit_stride), true, shares.unit_stride);
-        sort_by_operand<0>(rest);
+        // The first operand may be the one that moves, through addresses that it visits for several of the second.
+        auto const share_first = [](Stamped const& x, Stamped const& y) { return x.addresses[0] == y.addresses[0]; };
+        if (std::adjacent_find(rest.begin(), rest.end(), share_first) != rest.end()) {
+            sort_by_operand<1>(rest);
+            rest = take_runs(rest, true, shares.unit_stride);
+            sort_by_operand<0>(rest);
+        }
+        rest = take_repeats(rest, true, shares.unit_stride);
         rest = take_repeats(take_runs(rest, false, shares.other_stride), false, shares.unit_stride);
     }
     for (Stamped const& alone : rest)
@@ -76,7 +80,7 @@ void count_partition(Partition rest, Shares& shares) {
 }
 
 /// A counting sort, since timestamps are consecutive numbers.
-void sort_by_timestamp(std::vector<Stamped>& instances) {
+void sort_by_timestamp(Large<Stamped>& instances) {
     auto const is_earlier = [](Stamped const& x, Stamped const& y) { return x.timestamp < y.timestamp; };
     if (std::is_sorted(instances.begin(), instances.end(), is_earlier))
         return;
@@ -84,7 +88,7 @@ void sort_by_timestamp(std::vector<Stamped>& instances) {
     for (Stamped const& instance : instances)
         ++starts[instance.timestamp + 1];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    std::vector<Stamped> sorted(instances.size());
+    Large<Stamped> sorted(instances.size());
     for (Stamped const& instance : instances)
         sorted[starts[instance.timestamp]++] = instance;
     instances.swap(sorted);
@@ -92,7 +96,7 @@ void sort_by_timestamp(std::vector<Stamped>& instances) {
 
 } // namespace
 
-void count_runs(std::vector<Stamped>& instances, Shares& shares) {
+void count_runs(Large<Stamped>& instances, Shares& shares) {
     sort_by_timestamp(instances);
     for (auto first = instances.begin(); first != instances.end();) {
         auto const end =

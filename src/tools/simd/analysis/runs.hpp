@@ -33,6 +33,6 @@ inline bool is_unit(Strides const& strides, Stamped const& from, int sign = 1) {
 }
 
 /// Takes all instances of an instruction in one part, in the order of execution, and leaves them overwritten.
-void count_runs(std::vector<Stamped>& instances, Shares& shares);
+void count_runs(Large<Stamped>& instances, Shares& shares);
 
 } // namespace suri_simd

@@ -32,7 +32,7 @@ private:
     std::uint32_t at(Node node, std::size_t lane) const { return static_cast<std::uint32_t>(stamps_[position(node)][lane]); }
 
     Node begin_ = 0;
-    std::vector<Stamps> stamps_;
+    Large<Stamps> stamps_;
 };
 
 } // namespace suri_simd

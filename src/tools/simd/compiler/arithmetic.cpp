@@ -11,6 +11,12 @@ constexpr double cost_of_division = 8;
 constexpr double cost_of_root = 12;
 constexpr double cost_of_function = 40;
 
+/// A compiler multiplies by the inverse of such a divisor.
+bool has_exact_inverse(llvm::Value const* divisor) {
+    auto const* const number = llvm::dyn_cast<llvm::Constant>(divisor);
+    return number != nullptr && number->hasExactInverseFP();
+}
+
 bool only_chooses(llvm::User const* user) {
     return llvm::isa<llvm::PHINode, llvm::SelectInst>(user);
 }
@@ -68,7 +74,7 @@ std::vector<Instruction> arithmetic_of(llvm::Instruction const& instruction, llv
     case llvm::Instruction::FAdd:
     case llvm::Instruction::FSub: kind.arithmetic = Arithmetic::sum; break;
     case llvm::Instruction::FMul: kind.arithmetic = Arithmetic::product; break;
-    case llvm::Instruction::FDiv: kind.cost = cost_of_division; break;
+    case llvm::Instruction::FDiv: kind.cost = has_exact_inverse(instruction.getOperand(1)) ? 1 : cost_of_division; break;
     case llvm::Instruction::FRem: kind.cost = cost_of_function; break;
     case llvm::Instruction::FCmp:
         kind.is_search = llvm::none_of(instruction.operands(), llvm::IsaPred<llvm::Constant>) &&

@@ -17,7 +17,7 @@ Program instrument(std::vector<Bitcode> const& inputs, std::vector<std::string> 
     llvm::LLVMContext context;
     auto const module = link_modules(context, inputs);
     Places const places(*module, system_folders);
-    inline_calls(*module);
+    inline_calls(*module, places);
 
     Program program;
     std::vector<Sites> sites;

@@ -50,6 +50,7 @@ public:
     }
 
 private:
+    /// A compiler unrolls such a loop completely.
     bool is_short(llvm::Loop const* loop) {
         unsigned const trips = evolution_.getSmallConstantMaxTripCount(loop);
         return trips > 0 && trips <= 17;
@@ -68,7 +69,6 @@ private:
         for (llvm::Loop const* const loop : loops_.getLoopsInPreorder()) {
             loop_ids_[loop] = static_cast<Id>(program_.loops.size());
             program_.loops.push_back(describe_loop(*loop, loops_, places_));
-            program_.loops.back().is_short = is_short(loop);
             if (loop->getParentLoop() != nullptr)
                 program_.loops.back().parent = loop_ids_[loop->getParentLoop()];
             if (llvm::Loop const* const outer = twinned_.lookup(loop->getParentLoop())) {

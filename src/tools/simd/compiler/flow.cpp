@@ -18,13 +18,16 @@ constexpr std::uint64_t most_elements = 64;
 /// Whether the address is in an element of an array of structs, or in a struct that the function is given.
 bool is_member(llvm::Value const* address) {
     for (; auto const* const step = llvm::dyn_cast<llvm::GEPOperator>(address); address = step->getPointerOperand()) {
-        if (step->getSourceElementType()->isStructTy() && llvm::isa<llvm::Argument, llvm::PHINode>(step->getPointerOperand()))
+        if (step->getSourceElementType()->isStructTy() && llvm::isa<llvm::Argument>(step->getPointerOperand()))
             return true;
         for (auto index = llvm::gep_type_begin(step); index != llvm::gep_type_end(step); ++index)
             if (!llvm::isa<llvm::Constant>(index.getOperand()) && index.getIndexedType()->isStructTy())
                 return true;
     }
-    return false;
+    return llvm::isa<llvm::PHINode>(address) && llvm::any_of(address->users(), [](llvm::User const* user) {
+               auto const* const step = llvm::dyn_cast<llvm::GEPOperator>(user);
+               return step != nullptr && step->getSourceElementType()->isStructTy();
+           });
 }
 
 /// Whether the callee may be traced, so that it takes its arguments and sends its result.

@@ -55,6 +55,7 @@ Loop describe_loop(llvm::Loop const& loop, llvm::LoopInfo const& loops, Places c
     result.function = places.function(start, *loop.getHeader()->getParent());
     result.written = Places::exactly(start);
     result.last_line = start != nullptr ? last_line_of(loop, *start) : 0;
+    result.has_inner_loops = !loop.isInnermost();
     result.depth = loop.getLoopDepth();
 
     int exits = 0;

@@ -19,9 +19,8 @@ std::string name_of(llvm::Function const& function) {
         llvm::StringRef(text.get()).split(parts, "(anonymous namespace)::");
         return llvm::join(parts, "");
     }
-    auto const* const subprogram = function.getSubprogram();
-    bool const is_fortran =
-        subprogram != nullptr && subprogram->getUnit()->getProducer().contains_insensitive("flang");
+    auto const* const unit = function.getSubprogram() != nullptr ? function.getSubprogram()->getUnit() : nullptr;
+    bool const is_fortran = unit != nullptr && unit->getProducer().contains_insensitive("flang");
     return is_fortran && symbol.ends_with('_') ? symbol.substr(0, symbol.size() - 1) : symbol;
 }
 
@@ -46,12 +45,15 @@ std::string Places::function(llvm::DILocation const* location, llvm::Function co
     return name_of(holder);
 }
 
+bool Places::is_users(llvm::DILocation const* location) const {
+    std::string const file = exactly(location).file;
+    return llvm::none_of(system_folders_, [&](std::string const& folder) { return llvm::StringRef(file).contains(folder); });
+}
+
 llvm::DILocation const* Places::in_users_code(llvm::DILocation const* location) const {
-    for (auto const* call = location; call != nullptr; call = call->getInlinedAt()) {
-        std::string const file = exactly(call).file;
-        if (llvm::none_of(system_folders_, [&](std::string const& folder) { return llvm::StringRef(file).contains(folder); }))
+    for (auto const* call = location; call != nullptr; call = call->getInlinedAt())
+        if (is_users(call))
             return call;
-    }
     return location;
 }
 

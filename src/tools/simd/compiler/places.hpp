@@ -15,6 +15,8 @@ public:
 
     static Place exactly(llvm::DILocation const* location);
 
+    bool is_users(llvm::DILocation const* location) const;
+
     /// These take the innermost of the inlined calls that lies outside the system's folders.
     Place place(llvm::DILocation const* location) const { return exactly(in_users_code(location)); }
     std::string function(llvm::DILocation const* location, llvm::Function const& holder) const;

@@ -4,6 +4,8 @@
 #include "../runtime/channel.hpp"
 
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/InstIterator.h>
@@ -44,6 +46,23 @@ bool holds_only_reals(llvm::Type const* type) {
     return type->isStructTy() ? llvm::all_of(type->subtypes(), holds_only_reals) : type->isFPOrFPVectorTy();
 }
 
+void guide_inliner(llvm::Function& function, Places const& places) {
+    if (function.getName().starts_with("_Fortran")) {
+        // flang has generated this for an intrinsic such as `sum`. Without places of its own, it takes that of its call.
+        llvm::stripDebugInfo(function);
+        function.addFnAttr(llvm::Attribute::AlwaysInline);
+        return;
+    }
+    // The trace follows loops across calls, and a main program that had taken in all loops would be slow to compile.
+    llvm::SmallVector<std::pair<llvm::BasicBlock const*, llvm::BasicBlock const*>> back_edges;
+    llvm::FindFunctionBackedges(function, back_edges);
+    bool const has_loop = llvm::any_of(back_edges, [&](auto const& edge) {
+        return places.is_users(edge.first->getTerminator()->getDebugLoc());
+    });
+    if (has_loop && !function.hasFnAttribute(llvm::Attribute::AlwaysInline))
+        function.addFnAttr(llvm::Attribute::NoInline);
+}
+
 } // namespace
 
 std::unique_ptr<llvm::Module> link_modules(llvm::LLVMContext& context, std::vector<Bitcode> const& inputs) {
@@ -78,7 +97,10 @@ std::unique_ptr<llvm::Module> link_modules(llvm::LLVMContext& context, std::vect
     return program;
 }
 
-void inline_calls(llvm::Module& module) {
+void inline_calls(llvm::Module& module, Places const& places) {
+    for (llvm::Function& function : module)
+        if (!function.isDeclaration())
+            guide_inliner(function, places);
     // Code that has not been simplified looks larger than it is.
     char const* const arguments[] = {"suri-simd", "-inline-threshold=600", "-inlinehint-threshold=1000"};
     llvm::cl::ParseCommandLineOptions(std::size(arguments), arguments);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler.hpp"
+#include "places.hpp"
 
 #include <llvm/IR/Module.h>
 
@@ -10,7 +11,7 @@ namespace suri_simd {
 std::unique_ptr<llvm::Module> link_modules(llvm::LLVMContext& context, std::vector<Bitcode> const& inputs);
 
 /// Without this, an accessor or a complex product would hide from a loop what the loop does.
-void inline_calls(llvm::Module& module);
+void inline_calls(llvm::Module& module, Places const& places);
 
 bool is_traced(llvm::Function const& function);
 

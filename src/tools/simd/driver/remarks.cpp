@@ -83,10 +83,6 @@ void mark_vectorised(Remarks const& found, std::vector<Loop>& loops) {
             if (!parents.contains(id))
                 loops[id].vectorised = std::max(loops[id].vectorised, remark.vectorised);
     }
-    // A compiler may unroll short loops and then vectorise the loop around them.
-    for (Loop& loop : loops)
-        if (loop.parent != none && loops[loop.parent].vectorised == Vectorised::yes && loop.is_short)
-            loop.vectorised = Vectorised::yes;
 }
 
 } // namespace suri_simd

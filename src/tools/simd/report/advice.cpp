@@ -82,7 +82,7 @@ private:
                                         ". Then give each lane one iteration of that loop.");
             break;
         case Layout::strided:
-            say("transpose", "Transpose the arrays, and interchange these loops. " + reason + ", at a stride of " +
+            say("transpose", "Transpose arrays, and interchange these loops. " + reason + ", at a stride of " +
                                  rounded(axis.stride) + " elements. Make that loop the innermost, and its index the fastest in memory.");
             break;
         case Layout::irregular:
@@ -123,7 +123,7 @@ private:
             say("stride", "Reverse an array, or the lanes of its packs. The loop goes forwards through one array, and backwards through another.");
         else
             say("stride", "Store side by side the elements that this loop visits. It has a stride of " + rounded(inner.stride) +
-                              " elements. If an array interleaves several quantities, give each an array of its own.");
+                              " elements. If an array interleaves several quantities, give each an array of its own. If the loop is unrolled by hand, roll it up.");
     }
 
     void on_free_loop() {
@@ -140,6 +140,9 @@ private:
         if (!diagnosis_.accumulating.empty())
             say("reduction", "Keep a partial result in each lane for the reduction at " + places_of(diagnosis_.accumulating) +
                                  ", and combine the lanes after the loop. A sum's rounding changes, which is why a compiler leaves it.");
+        if (advice_.empty() && loop_.has_inner_loops)
+            say("split", "Split this statement off: the operations at " + places_of(diagnosis_.free) +
+                             " are independent and at unit stride, but share their loop with an inner loop.");
         if (!advice_.empty())
             return;
         say("packs", std::string(is_fortran_ ? "Try suri_port" : "Use packs") +

@@ -1,6 +1,7 @@
 #include "diagnosis.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace suri_simd {
 namespace {
@@ -75,6 +76,12 @@ Diagnosis diagnose(Finding const& finding) {
     diagnosis.distance = ratio(of_distant.distance, of_distant.distant);
     diagnosis.inner = axis_of(diagnosis.all, 0);
     diagnosis.outer = best_outer_axis(diagnosis.all);
+    // In a triangular nest, neighbouring rows begin at different columns, so that only the runs show the unit stride.
+    Runs const& unit = finding.shares.unit_stride;
+    if (diagnosis.outer && diagnosis.inner.layout == Layout::strided && diagnosis.outer->layout == Layout::strided &&
+        std::abs(diagnosis.outer->stride - diagnosis.inner.stride) <= 1.5 &&
+        unit.instances > most * finding.shares.instances && unit.mean_length() >= 8)
+        diagnosis.outer->layout = Layout::contiguous;
     Runs runs = of_chained.unit_stride;
     runs.add(of_chained.other_stride, 1);
     diagnosis.is_wavefront = runs.instances > most * of_chained.instances && runs.mean_length() >= 4;

@@ -53,6 +53,10 @@ Report make_report(Program const& program, Observations const& observations) {
         Finding& finding = findings.try_emplace({name, loop.place}, Finding{name, &loop, own == none}).first->second;
         finding.operations.push_back(operation);
         finding.vectorised = std::max(finding.vectorised, loop.vectorised);
+        // A compiler may inline a function or unroll a short loop, and then vectorise a loop further out.
+        for (Direction const& direction : operation.evidence.directions)
+            if (direction.loop != none && program.loops[direction.loop].vectorised == Vectorised::yes)
+                finding.vectorised = Vectorised::yes;
     }
 
     double total = 0;

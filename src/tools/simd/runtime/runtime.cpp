@@ -94,6 +94,7 @@ void take_turn() {
 void append(std::uint64_t const* words, std::uint32_t count) {
     // The tool reads these also if the program is killed, so the length grows last.
     std::uint64_t const used = channel->used;
+    __builtin_prefetch(channel->trace + used + 128); // The tool's core has read these last.
     for (std::uint32_t word = 0; word < count; ++word)
         static_cast<std::uint64_t volatile*>(channel->trace)[used + word] = words[word];
     __atomic_store_n(&channel->used, used + count, __ATOMIC_RELEASE);

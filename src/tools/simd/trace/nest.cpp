@@ -2,7 +2,7 @@
 
 namespace suri_simd {
 
-void Nest::move_to(Block const& block, std::size_t base) {
+void Nest::change_loop(Block const& block, std::size_t base) {
     auto const depth_of = [&](Id loop) { return loop == none ? 0 : program_.loops[loop].depth; };
     auto const is_running = [&](Id loop) {
         std::size_t const depth = base + depth_of(loop);

@@ -13,7 +13,13 @@ public:
     Iteration iteration() const { return levels_.empty() ? Iteration{} : levels_.back().iteration; }
 
     /// Moves to a block of a call that began at the depth `base`.
-    void move_to(Block const& block, std::size_t base);
+    void move_to(Block const& block, std::size_t base) {
+        if (levels_.size() <= base || levels_.back().loop != block.loop)
+            change_loop(block, base);
+        else if (block.is_header)
+            iterate();
+    }
+
     void leave_to(std::size_t depth) { levels_.resize(std::min(depth, levels_.size())); }
 
     void note_access(Shadow::Cell& cell) {
@@ -47,6 +53,7 @@ private:
         Reuse* reuse; ///< or null, until a whole iteration has been seen
     };
 
+    void change_loop(Block const& block, std::size_t base);
     void enter(Id loop, bool began_unseen);
     void iterate();
 

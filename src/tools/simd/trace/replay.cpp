@@ -41,7 +41,7 @@ void Replay::run(Id id, std::uint64_t const* words) {
 }
 
 /// Calls may have ended unseen, through an exception, and the first calls of a sample have begun unseen.
-Replay::Frame& Replay::frame_of(Block const& block) {
+inline Replay::Frame& Replay::frame_of(Block const& block) {
     if (block.is_entry && has_returned_) // A library calls back once more.
         sent_.clear();
     while (!block.is_entry && !frames_.empty() && frames_.back().function != block.function)
@@ -59,7 +59,7 @@ void Replay::pop_frame() {
     frames_.pop_back();
 }
 
-void Replay::merge(Block const& block, Id predecessor, Value* values) {
+inline void Replay::merge(Block const& block, Id predecessor, Value* values) {
     for (Incoming const& incoming : block.incoming) {
         if (incoming.predecessor != predecessor)
             continue;
@@ -73,7 +73,7 @@ void Replay::merge(Block const& block, Id predecessor, Value* values) {
     }
 }
 
-inline void Replay::take(Step const& step, std::uint64_t const* words, Value* values) {
+[[gnu::always_inline]] inline void Replay::take(Step const& step, std::uint64_t const* words, Value* values) {
     auto const address = [&] { return Address(words[step.index] + step.offset, step.bytes, step.is_member); };
     switch (step.kind) {
     case Step::Kind::load: values[step.result] = load(address(), values[step.a].node); break;

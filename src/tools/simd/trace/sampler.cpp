@@ -41,7 +41,7 @@ Answer Sampler::take(std::span<std::uint64_t const> trace) {
     return Answer::stop;
 }
 
-void Sampler::see(Id region) {
+inline void Sampler::see(Id region) {
     Sighting& sighting = sightings_[region];
     sighting.last = replay_.effort();
     if (sighting.first != 0)

@@ -28,12 +28,8 @@ public:
     Cell& operator[](std::uint64_t cell) {
         std::uint64_t const line = cell / line_cells;
         Recent& recent = recent_[line * 0x9e3779b97f4a7c15 >> 56];
-        if (recent.line != line) {
-            auto const [entry, is_new] = positions_.try_emplace(line, static_cast<std::uint32_t>(lines_.size()));
-            if (is_new)
-                lines_.emplace_back();
-            recent = {line, entry->second};
-        }
+        if (recent.line != line) [[unlikely]]
+            recent = find(line);
         return lines_[recent.position][cell % line_cells];
     }
 
@@ -62,8 +58,15 @@ private:
         std::uint32_t position = 0;
     };
 
+    [[gnu::noinline]] Recent find(std::uint64_t line) {
+        auto const [entry, is_new] = positions_.try_emplace(line, static_cast<std::uint32_t>(lines_.size()));
+        if (is_new)
+            lines_.emplace_back();
+        return {line, entry->second};
+    }
+
     llvm::DenseMap<std::uint64_t, std::uint32_t> positions_;
-    std::vector<std::array<Cell, line_cells>> lines_;
+    Large<std::array<Cell, line_cells>> lines_;
     std::array<Recent, 256> recent_;
     bool has_overflowed_ = false;
 };
