@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 namespace suri_simd {
 namespace {
@@ -12,21 +13,23 @@ void compare_pair(Stamped const& from, Stamped const& to, Strides& previous, Dir
     Strides const strides = strides_between(from, to);
     direction.pairs += 1;
     direction.independent += from.timestamp == to.timestamp;
-    direction.regular += strides == previous;
-    previous = strides;
     if (is_unit(strides, from, 1) || is_unit(strides, from, -1)) {
         direction.contiguous += 1;
         return;
     }
     double largest = 1;
     bool is_in_struct = false;
+    bool is_regular = true;
     for (std::size_t which = 0; which < strides.size(); ++which) {
         Address const address = from.addresses[which];
+        if (address && std::exchange(previous[which], strides[which]) != strides[which])
+            is_regular = false;
         if (address && address.bytes() == to.addresses[which].bytes() && std::abs(strides[which]) > address.bytes()) {
             largest = std::max(largest, static_cast<double>(std::abs(strides[which])) / static_cast<double>(address.bytes()));
             is_in_struct = is_in_struct || address.is_member();
         }
     }
+    direction.regular += is_regular;
     direction.stride += largest;
     direction.in_structs += is_in_struct;
 }

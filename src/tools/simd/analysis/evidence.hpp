@@ -45,7 +45,7 @@ struct Direction {
     double iterations = 0;
     double pairs = 0;
     double independent = 0;
-    double contiguous = 0;
+    double contiguous = 0; ///< The counts below are of the other pairs.
     double regular = 0;    ///< at the same strides as the pair before
     double in_structs = 0; ///< with a member of a struct that is not contiguous
     double stride = 0;     ///< the sum of each pair's largest, in elements

@@ -23,16 +23,20 @@ bool is_fortran(Source const& source) {
 
 /// Returns the compiler's complaints, if it fails.
 std::optional<std::string> emit_bitcode(Source const& source, fs::path const& output, Scratch const& scratch) {
+    Words const flags = flags_for_llvm(source);
+    Words command{llvm_compiler(source.language), "-c", "-emit-llvm", source.folder / source.file, "-o", output, "-w"};
+    fs::path folder = source.folder;
     // The front end must optimise, or it marks every function as not to be inlined. LLVM's own passes must not run.
-    Words command{llvm_compiler(source.language), "-c", "-emit-llvm", source.file, "-o", output, "-w"};
-    if (is_fortran(source))
-        llvm::append_range(command, Words{"-I", scratch / "modules", "-module-dir", scratch / "modules"});
-    llvm::append_range(command, flags_for_llvm(source));
-    llvm::append_range(command, is_fortran(source) ? Words{"-O2", "-g", "-mllvm", "-opt-bisect-limit=0"}
-                                                   : Words{"-O2", "-gline-tables-only", "-Xclang", "-disable-llvm-passes"});
-    // In its own folder, flang would find the modules of another compiler first.
-    bool const has_foreign_modules = is_fortran(source) && !source.compiler.empty() && source.folder != fs::current_path();
-    auto const outcome = run_tool(command, has_foreign_modules ? scratch / "modules" : source.folder, output.string() + ".log");
+    if (is_fortran(source)) {
+        // flang looks for modules in the current folder first, where the user's build may have another compiler's.
+        folder = scratch / "modules";
+        llvm::append_range(command, with_absolute_includes(flags, source.folder));
+        llvm::append_range(command, Words{"-O2", "-g", "-mllvm", "-opt-bisect-limit=0"});
+    } else {
+        llvm::append_range(command, flags);
+        llvm::append_range(command, Words{"-O2", "-gline-tables-only", "-Xclang", "-disable-llvm-passes"});
+    }
+    auto const outcome = run_tool(command, folder, output.string() + ".log");
     return outcome.has_succeeded ? std::nullopt : std::optional(outcome.text);
 }
 
@@ -68,7 +72,10 @@ std::vector<Bitcode> compile_sources(std::vector<Source>& sources, Scratch const
     std::vector<Bitcode> bitcode;
     for (Job& job : jobs) {
         if (job.complaints)
-            throw Failure("cannot compile " + job.source.file.string() + ", so nothing was run:\n" + *job.complaints);
+            throw Failure("cannot compile " + job.source.file.string() + ", so nothing was run. " +
+                          (lacks_module(job) ? "Give the sources of all its modules, since flang reads only its own.\n"
+                                             : "It must compile with LLVM's compiler, too.\n") +
+                          *job.complaints);
         bitcode.push_back({job.output, job.source.is_in_library});
         sources.push_back(std::move(job.source));
     }

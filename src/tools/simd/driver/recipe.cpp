@@ -45,6 +45,16 @@ bool takes_value(std::string const& flag) {
                             "-include", "-isysroot", "-module-dir", "-Xclang", "-Xlinker", "-mllvm", "--param"});
 }
 
+Words with_absolute_includes(Words flags, std::filesystem::path const& folder) {
+    for (std::size_t index = 0; index < flags.size(); ++index) {
+        if (index > 0 && flags[index - 1] == "-I")
+            flags[index] = folder / flags[index];
+        else if (flags[index].starts_with("-I") && flags[index].size() > 2)
+            flags[index] = "-I" + (folder / flags[index].substr(2)).string();
+    }
+    return flags;
+}
+
 Words flags_for_llvm(Source const& source) {
     if (source.compiler.empty())
         return source.flags;

@@ -33,6 +33,9 @@ bool takes_value(std::string const& flag);
 /// Keeps those of another compiler's flags that change what the code means, and that LLVM's compiler knows too.
 Words flags_for_llvm(Source const& source);
 
+/// Lets flags that were meant for a compiler in `folder` work in any other.
+Words with_absolute_includes(Words flags, std::filesystem::path const& folder);
+
 /// Reads the files that `suri_find_simd` has written into `folder`.
 Recipe recipe_of_target(std::filesystem::path const& folder);
 

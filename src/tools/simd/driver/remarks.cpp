@@ -49,13 +49,12 @@ Remarks ask_compilers(std::vector<Source> const& sources, Scratch const& scratch
             versions[compiler] = run_tool({compiler, "--version"}, source.folder, log).text;
         bool const is_llvm = versions[compiler].find("lang") < versions[compiler].find('\n');
         Words command{compiler, is_llvm ? "-Rpass=loop-vectorize|slp-vectorizer" : "-fopt-info-vec-optimized", "-w"};
-        if (source.language == Language::fortran)
-            llvm::append_range(command, Words{"-I", modules, "-J", modules});
         if (source.language == Language::c)
             llvm::append_range(command, Words{"-x", "c"});
-        llvm::append_range(command, source.flags);
-        llvm::append_range(command, Words{"-c", source.file, "-o", scratch / "remarks.o"});
-        if (auto const outcome = run_tool(command, source.folder, log); outcome.has_succeeded)
+        bool const writes_modules = source.language == Language::fortran;
+        llvm::append_range(command, writes_modules ? with_absolute_includes(source.flags, source.folder) : source.flags);
+        llvm::append_range(command, Words{"-c", source.folder / source.file, "-o", scratch / "remarks.o"});
+        if (auto const outcome = run_tool(command, writes_modules ? modules : source.folder, log); outcome.has_succeeded)
             read_remarks(log, found.remarks);
         else
             found.notes.push_back(compiler + " could not say what it vectorises in " + source.file.string() +

@@ -3,6 +3,7 @@
 #include "../failure.hpp"
 #include "files.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 
 namespace suri_simd {
@@ -27,7 +28,13 @@ Outcome run_tool(Words const& command, std::filesystem::path const& folder, std:
     Ending const ending = Process(command, {.folder = folder, .log = log}).wait();
     if (interruption() != 0)
         throw Failure("interrupted before the program ran");
-    return {ending.is_success(), text_of(log)};
+    // The first complaints name the cause.
+    constexpr std::size_t most_lines = 40;
+    Words const lines = lines_of(log);
+    std::string text = llvm::join(llvm::ArrayRef(lines).take_front(most_lines), "\n");
+    if (lines.size() > most_lines)
+        text += "\n(and " + std::to_string(lines.size() - most_lines) + " more lines)";
+    return {ending.is_success(), text};
 }
 
 } // namespace suri_simd

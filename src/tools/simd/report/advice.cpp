@@ -16,20 +16,6 @@ std::string rounded(double number) {
     return std::to_string(std::llround(number));
 }
 
-std::string places_of(Operations const& operations) {
-    std::set<Place> places;
-    for (Operation const* const operation : operations)
-        places.insert(operation->instruction->place);
-    std::string text;
-    std::size_t listed = 0;
-    for (Place const& place : places) {
-        if (listed++ == 3 && places.size() > 4)
-            return text + " and " + std::to_string(places.size() - 3) + " more places";
-        text += (listed == 1 ? "" : listed == places.size() ? " and " : ", ") + column_of(place);
-    }
-    return text;
-}
-
 class Adviser {
 public:
     Adviser(Finding const& finding, std::vector<Loop> const& loops)
@@ -65,7 +51,28 @@ private:
         advice_.push_back({std::move(kind), std::move(text), std::move(page)});
     }
 
-    std::string at(Axis const& axis) const { return "the loop at " + line_of(loops_[axis.loop].place); }
+    /// The loop's own file needs no folder.
+    std::string line_in(Place place) const {
+        if (place.file == loop_.place.file)
+            place.file = std::filesystem::path(place.file).filename();
+        return line_of(place);
+    }
+
+std::string places_of(Operations const& operations) const {
+    std::set<Place> places;
+    for (Operation const* const operation : operations)
+        places.insert(operation->instruction->place);
+    std::string text;
+    std::size_t listed = 0;
+    for (Place const& place : places) {
+        if (listed++ == 3 && places.size() > 4)
+            return text + " and " + std::to_string(places.size() - 3) + " more places";
+        text += (listed == 1 ? "" : listed == places.size() ? " and " : ", ") + line_in(place) + (place.column > 0 ? ":" + std::to_string(place.column) : "");
+    }
+    return text;
+}
+
+    std::string at(Axis const& axis) const { return "the loop at " + line_in(loops_[axis.loop].place); }
 
     /// Advises to take the lanes from an outer loop.
     void across(Axis const& axis) {
@@ -155,10 +162,10 @@ private:
 
     void on_obstacles() {
         if (loop_.index_test)
-            say("hoist", "Hoist this test out of the loop: the one at " + line_of(*loop_.index_test) +
+            say("hoist", "Hoist this test out of the loop: the one at " + line_in(*loop_.index_test) +
                              " does not depend on the arrays. Give the boundary, or each case, a loop of its own.");
         if (loop_.data_test && diagnosis_.all.size() > diagnosis_.accumulating.size())
-            say("select", "Replace the branch at " + line_of(*loop_.data_test) +
+            say("select", "Replace the branch at " + line_in(*loop_.data_test) +
                               " with a selection: compute both sides, and choose in each lane.");
         if (loop_.leaves_early)
             say("exit", "The loop can end early. Test a whole pack at a time, and finish the last pack one element at a time.");

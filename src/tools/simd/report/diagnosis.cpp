@@ -13,9 +13,10 @@ constexpr double many = 0.25;
 Layout layout_of(Direction const& direction) {
     if (direction.contiguous >= most * direction.pairs)
         return Layout::contiguous;
-    if (direction.regular < direction.pairs / 2 && direction.pairs > 4)
+    double const scattered = direction.pairs - direction.contiguous;
+    if (direction.regular < scattered / 2 && scattered > 4)
         return Layout::irregular;
-    return direction.in_structs > direction.pairs / 2 ? Layout::structs : Layout::strided;
+    return direction.in_structs > scattered / 2 ? Layout::structs : Layout::strided;
 }
 
 Axis axis_of(Operations const& operations, std::size_t level) {

@@ -13,8 +13,4 @@ std::string line_of(Place const& place) {
     return place.file.empty() ? "an unknown place" : short_path(place.file) + ":" + std::to_string(place.line);
 }
 
-std::string column_of(Place const& place) {
-    return line_of(place) + (place.column > 0 ? ":" + std::to_string(place.column) : "");
-}
-
 } // namespace suri_simd

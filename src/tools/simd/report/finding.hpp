@@ -48,8 +48,7 @@ struct Report {
 /// Gives the path from the current folder, if the file is below that.
 std::string short_path(std::string const& file);
 
-/// These give "a.cpp:12" and "a.cpp:12:7".
+/// Gives, for example, "a.cpp:12".
 std::string line_of(Place const& place);
-std::string column_of(Place const& place);
 
 } // namespace suri_simd
