@@ -45,6 +45,7 @@ if(SURI_STENCIL)
         add_subdirectory(src/${part})
     endforeach()
 endif()
+# A copy of the portability layer alone has no tools.
 if(SURI_SIMD_TOOL AND EXISTS "${PROJECT_SOURCE_DIR}/src/tools/simd")
     add_subdirectory(src/tools/simd)
 endif()

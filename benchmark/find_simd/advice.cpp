@@ -4,7 +4,6 @@
 #include "../../example/find_simd/residual_packs.hpp"
 #include "../compare.hpp"
 
-
 namespace {
 
 std::size_t size_at_run_time(long size) {
@@ -35,7 +34,8 @@ void advice_residual(benchmark::State& state) {
     auto const u = bratu::start(n);
     std::vector<double> ours(n * n);
     std::vector<double> plain(n * n);
-    bench::compare(state, bench::at_least(2), repeated(4, [&] { bratu::residual_with_packs(n, 0.1, u.data(), ours.data()); }),
+    bench::compare(state, bench::at_least(2),
+                   repeated(4, [&] { bratu::residual_with_packs(n, 0.1, u.data(), ours.data()); }),
                    repeated(4, [&] { bratu::residual(n, 0.1, u.data(), plain.data()); }));
     bench::require(state, bench::agree(ours, plain, 1e-14), "the results differ");
 }

@@ -92,10 +92,14 @@ size_t integers(Arrays& d) {
 } // namespace
 
 int main(int argc, char** argv) {
-    std::map<std::string, size_t (*)(Arrays&)> const loops{
-        {"axpy_in_cache", axpy_in_cache}, {"jacobi", jacobi},   {"gauss_seidel", gauss_seidel},
-        {"dot_product", dot_product},     {"gather", gather},   {"small_matrices", small_matrices},
-        {"calls", calls},                 {"integers", integers}};
+    std::map<std::string, size_t (*)(Arrays&)> const loops{{"axpy_in_cache", axpy_in_cache},
+                                                           {"jacobi", jacobi},
+                                                           {"gauss_seidel", gauss_seidel},
+                                                           {"dot_product", dot_product},
+                                                           {"gather", gather},
+                                                           {"small_matrices", small_matrices},
+                                                           {"calls", calls},
+                                                           {"integers", integers}};
     if (argc != 3 || !loops.contains(argv[1]))
         return 2;
     Arrays arrays;

@@ -19,7 +19,9 @@ inline void relax(size_t n, double* row, size_t begin, size_t end) {
     double const* const south = row - n;
     double const* const north = row + n;
     for (size_t i = begin; i < end; ++i)
-        row[i] = (south[i - 1] + south[i] + south[i + 1] + row[i - 1] + row[i] + row[i + 1] + north[i - 1] + north[i] + north[i + 1]) * (1.0 / 9);
+        row[i] = (south[i - 1] + south[i] + south[i + 1] + row[i - 1] + row[i] + row[i + 1] + north[i - 1] + north[i] +
+                  north[i + 1]) *
+                 (1.0 / 9);
 }
 
 inline void sweep(size_t n, double* grid) {

@@ -34,7 +34,8 @@ inline void sweep_with_packs(size_t n, double* grid) {
         Pack north_west = gather(point + n - 1), north = gather(point + n);
         for (size_t i = begin; i < n - 1; ++i, ++point) {
             Pack const south_east = gather(point - n + 1), east = gather(point + 1), north_east = gather(point + n + 1);
-            west = (south_west + south + south_east + west + centre + east + north_west + north + north_east) * (1.0 / 9);
+            west =
+                (south_west + south + south_east + west + centre + east + north_west + north + north_east) * (1.0 / 9);
             for (int lane = 0; lane < Pack::width; ++lane)
                 point[static_cast<size_t>(lane) * stride] = west[lane];
             south_west = std::exchange(south, south_east);

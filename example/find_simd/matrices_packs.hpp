@@ -38,7 +38,8 @@ inline std::vector<Matrix<float>> from_packs(std::vector<Matrix<Pack>> const& pa
         auto const lane = static_cast<int>(site % lanes);
         for (size_t i = 0; i < 3; ++i)
             for (size_t j = 0; j < 3; ++j)
-                matrices[site].at[i][j] = {packed[site / lanes].at[i][j].re[lane], packed[site / lanes].at[i][j].im[lane]};
+                matrices[site].at[i][j] = {packed[site / lanes].at[i][j].re[lane],
+                                           packed[site / lanes].at[i][j].im[lane]};
     }
     return matrices;
 }

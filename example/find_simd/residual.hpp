@@ -1,4 +1,5 @@
-// The residual of Bratu's equation for the ignition of a solid fuel: -laplace(u) = lambda exp(u), with u = 0 on the walls.
+// The residual of Bratu's equation for the ignition of a solid fuel: -laplace(u) = lambda exp(u), with u = 0 on the
+// walls.
 #pragma once
 
 #include <cmath>

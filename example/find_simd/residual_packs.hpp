@@ -17,7 +17,8 @@ inline void residual_with_packs(size_t n, double source, double const* u, double
     for (size_t j = 1; j < n - 1; ++j) {
         auto const at = [&](size_t p, auto load) {
             Pack const centre = load(u + p);
-            return 4 * centre - load(u + p - 1) - load(u + p + 1) - load(u + p - n) - load(u + p + n) - source * exp(centre);
+            return 4 * centre - load(u + p - 1) - load(u + p + 1) - load(u + p - n) - load(u + p + n) -
+                   source * exp(centre);
         };
         size_t const east_wall = j * n + n - 1;
         size_t p = j * n + 1;

@@ -99,7 +99,9 @@ class Kinds(unittest.TestCase):
         source += "void calls() { ROW a[i] = through_pointer(b[i]); }\n"
         cls.first_line = DECLARATIONS.count("\n") + 1
         reset = "ALL { a[i] = b[i] = 1; at[i] = int(1LL * i * i * 7919 % 3989); }"
-        source += f"void reset() {{ {reset} }}\nint main() {{ {''.join(f'reset(); {name}(); ' for name in KINDS)}calls(); }}"
+        source += (
+            f"void reset() {{ {reset} }}\nint main() {{ {''.join(f'reset(); {name}(); ' for name in KINDS)}calls(); }}"
+        )
         # Nothing is vectorised at this level, so every loop gets advice.
         cls.result = analyse({"kinds.cpp": source}, "-O1")
 

@@ -17,6 +17,7 @@ dependencies=(
     'context|barriers on a CPU will be slow|libboost-context1.74-dev'
     'hwloc|since hwloc was not found|libhwloc-dev'
     'fortran|leaving out the Fortran|gfortran'
+    'llvm|no suri-simd|llvm-19-dev'
     'cli11|leaving out the examples|libcli11-dev'
     'catch2|leaving out the tests, since Catch2|catch2'
     'benchmark|leaving out the benchmarks|libbenchmark-dev'

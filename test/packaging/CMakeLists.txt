@@ -16,7 +16,7 @@ function(add_packaging_test case)
         add_test(NAME ${name}
             COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/use_suri.sh ${case} ${CMAKE_CURRENT_BINARY_DIR}/${name} ${backends})
         set_tests_properties(${name} PROPERTIES LABELS toolchains COST 100
-            ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};HAS_HDF5=$<BOOL:${has_hdf5}>;HAS_NETCDF=$<BOOL:${has_netcdf}>;CAN_PORT=$<BOOL:${SURI_CAN_PORT}>;HAS_FORTRAN=$<TARGET_EXISTS:suri::fortran>")
+            ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};HAS_HDF5=$<BOOL:${has_hdf5}>;HAS_NETCDF=$<BOOL:${has_netcdf}>;CAN_PORT=$<BOOL:${SURI_CAN_PORT}>;HAS_SIMD_TOOL=$<TARGET_EXISTS:suri::suri-simd>;HAS_FORTRAN=$<TARGET_EXISTS:suri::fortran>")
     endif()
 endfunction()
 

@@ -96,6 +96,13 @@ find_package)
         fortran/host
         if [[ ${CAN_PORT:-} == 1 ]]; then ported "-DCMAKE_PREFIX_PATH=$work/moved" -G 'Unix Makefiles'; fi
     fi
+    if [[ ${HAS_SIMD_TOOL:-} == 1 ]]; then
+        cmake -S "$root/test/packaging/find_simd" -B find_simd -DCMAKE_PREFIX_PATH="$work/moved" -DCMAKE_BUILD_TYPE=Release
+        [[ $(cmake --build find_simd --target sweep_find_simd) == *'unit stride     22.2%'* ]] || fail "suri_find_simd"
+        echo '#include <suri/simd/pack.hpp>
+            int main(int n, char**) { return int((suri::Pack<double, 2>(n) - 1)[0]); }' >packs.cpp
+        [[ $(moved/bin/suri-simd packs.cpp) == *'saw 2 floating-point'* ]] || fail "suri-simd does not find Suri's headers"
+    fi
     refused 'needs OpenMP' -DCMAKE_PREFIX_PATH="$work/moved" -DBACKEND=openmp -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON
     ;;
 ranks)

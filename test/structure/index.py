@@ -83,10 +83,8 @@ def public_names(root: Path, clang: list[str]) -> Names:
     names["CMake targets"] = {f"suri::{library}" for library in libraries}
     names["CMake options"] = in_cmake(r"^ *option\((SURI_\w+)")
     names["CMake options"] |= in_cmake(r"^ *set\((SURI_\w+) .* CACHE (?!INTERNAL)")
-    names["CMake functions"] = find_in(
-        itertools.chain(sources(root, "SuriUseBackend.cmake"), sources(root, "SuriPort.cmake")),
-        r"^(?:function|macro)\((suri_\w+)",
-    )
+    public = (sources(root, f"Suri{name}.cmake") for name in ("UseBackend", "Port", "FindSimd"))
+    names["CMake functions"] = find_in(itertools.chain(*public), r"^(?:function|macro)\((suri_\w+)")
     names["Environment variables"] = find_in(sources(root, "*pp"), r'env\w*\("(SURI_\w+)"')
     return names
 

@@ -13,7 +13,9 @@ function(_suri_is_suitable_llvm result candidate)
 endfunction()
 find_program(SURI_LLVM_CONFIG NAMES llvm-config-19 llvm-config-20 llvm-config-21 llvm-config-22 llvm-config
     VALIDATOR _suri_is_suitable_llvm DOC "The llvm-config of the LLVM that suri-simd is built with")
-if(NOT SURI_LLVM_CONFIG)
+set(is_suitable TRUE)
+_suri_is_suitable_llvm(is_suitable "${SURI_LLVM_CONFIG}") # It may come from the cache.
+if(NOT is_suitable)
     message(STATUS "Suri: no suri-simd, since LLVM 19 to 22 was not found")
     return()
 endif()

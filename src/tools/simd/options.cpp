@@ -95,8 +95,9 @@ Options parse_options(Words const& words) {
         add_flags(source, flags);
         recipe.sources.push_back(std::move(source));
     }
-    std::copy_if(flags.begin(), flags.end(), std::back_inserter(recipe.link_flags),
-                 [](std::string const& flag) { return flag.starts_with("-stdlib=") || flag.starts_with("-fsanitize"); });
+    std::copy_if(flags.begin(), flags.end(), std::back_inserter(recipe.link_flags), [](std::string const& flag) {
+        return flag.starts_with("-stdlib=") || flag.starts_with("-fsanitize");
+    });
     if (recipe.sources.empty() && !options.wants_help)
         throw Misuse("give at least one source file");
     return options;

@@ -91,7 +91,8 @@ struct Incoming {
     std::vector<Slot> values;
 };
 
-/// A basic block. The trace has a record for each time that it runs: its number, and then `words` addresses and lengths.
+/// A basic block. The trace has a record for each time that it runs: its number, and then `words` addresses and
+/// lengths.
 struct Block {
     Id function = none;
     Id loop = none;

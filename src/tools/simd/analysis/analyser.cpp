@@ -44,7 +44,8 @@ void Analyser::collect(Graph const& graph, Part part) {
     std::sort(instructions_.begin(), instructions_.end());
 }
 
-void Analyser::analyse(Graph const& graph, Part part, std::vector<bool> const& is_wanted, std::map<Id, Evidence>& found) {
+void Analyser::analyse(Graph const& graph, Part part, std::vector<bool> const& is_wanted,
+                       std::map<Id, Evidence>& found) {
     // An instruction can depend on itself only if a dependence leads from it or a later one, to it or an earlier one.
     // The instances of any other instruction all have the timestamp 1, which spares most stencils the propagation.
     std::vector<Id> cyclic;
@@ -102,7 +103,8 @@ void Analyser::stamp_chains(Graph const& graph, Part part, Id instruction, std::
         if (latest == 0)
             continue;
         std::size_t const ancestor = latest - 1;
-        bool const is_accumulating = reductions_[nodes[ancestor] - part.begin] == reductions_[nodes[order] - part.begin];
+        bool const is_accumulating =
+            reductions_[nodes[ancestor] - part.begin] == reductions_[nodes[order] - part.begin];
         if (is_accumulating)
             stamped_[order].is_accumulating = stamped_[ancestor].is_accumulating = true;
         if (iterations_[ancestor].execution != iterations_[order].execution)

@@ -25,7 +25,8 @@ void compare_pair(Stamped const& from, Stamped const& to, Strides& previous, Dir
         if (address && std::exchange(previous[which], strides[which]) != strides[which])
             is_regular = false;
         if (address && address.bytes() == to.addresses[which].bytes() && std::abs(strides[which]) > address.bytes()) {
-            largest = std::max(largest, static_cast<double>(std::abs(strides[which])) / static_cast<double>(address.bytes()));
+            largest =
+                std::max(largest, static_cast<double>(std::abs(strides[which])) / static_cast<double>(address.bytes()));
             is_in_struct = is_in_struct || address.is_member();
         }
     }

@@ -53,8 +53,9 @@ struct Direction {
     void add(Direction const& other, double weight) {
         if (weight * other.iterations > iterations)
             loop = other.loop;
-        for (auto const count : {&Direction::executions, &Direction::iterations, &Direction::pairs, &Direction::independent,
-                                 &Direction::contiguous, &Direction::regular, &Direction::in_structs, &Direction::stride})
+        for (auto const count :
+             {&Direction::executions, &Direction::iterations, &Direction::pairs, &Direction::independent,
+              &Direction::contiguous, &Direction::regular, &Direction::in_structs, &Direction::stride})
             this->*count += weight * other.*count;
     }
 };

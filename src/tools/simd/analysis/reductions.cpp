@@ -16,7 +16,8 @@ Large<Node> find_reductions(Program const& program, Graph const& graph, Part par
         Instruction const& instruction = program.instructions[dependence.instruction];
         if (instruction.arithmetic == Arithmetic::function)
             continue;
-        Address const home = graph.instances[node].result ? graph.instances[node].result : accumulator[node - part.begin];
+        Address const home =
+            graph.instances[node].result ? graph.instances[node].result : accumulator[node - part.begin];
         for (Node const operand : {dependence.a, instruction.commutes ? dependence.b : 0}) {
             if (operand < part.begin)
                 continue;

@@ -28,7 +28,8 @@ Partition merge_repeats(Partition partition) {
         if (next.addresses != kept.addresses) {
             partition[++last] = next;
         } else {
-            kept.is_broadcast = kept.is_broadcast || next.order == kept.order + 1U;
+            kept.is_broadcast = kept.is_broadcast || next.order == kept.order + 1;
+            kept.order = next.order;
             ++kept.copies;
         }
     }
@@ -99,8 +100,8 @@ void sort_by_timestamp(Large<Stamped>& instances) {
 void count_runs(Large<Stamped>& instances, Shares& shares) {
     sort_by_timestamp(instances);
     for (auto first = instances.begin(); first != instances.end();) {
-        auto const end =
-            std::find_if(first, instances.end(), [&](Stamped const& next) { return next.timestamp != first->timestamp; });
+        auto const end = std::find_if(first, instances.end(),
+                                      [&](Stamped const& next) { return next.timestamp != first->timestamp; });
         count_partition({first, end}, shares);
         first = end;
     }

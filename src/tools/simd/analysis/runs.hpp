@@ -17,11 +17,12 @@ struct Stamped {
     std::uint32_t order;  ///< among its instruction's instances
     std::uint32_t copies; ///< how many instances with these addresses it stands for
     bool is_accumulating;
-    bool is_broadcast; ///< whether the instance just after it has the same addresses
+    bool is_broadcast; ///< whether two of those came one right after the other
 };
 
 inline Strides strides_between(Stamped const& from, Stamped const& to) {
-    return {to.addresses[0] - from.addresses[0], to.addresses[1] - from.addresses[1], to.addresses[2] - from.addresses[2]};
+    return {to.addresses[0] - from.addresses[0], to.addresses[1] - from.addresses[1],
+            to.addresses[2] - from.addresses[2]};
 }
 
 /// Whether each address stays or moves by one element: forwards for a `sign` of 1, and backwards for -1.

@@ -29,7 +29,9 @@ private:
     using Stamps = std::array<float, 2 * batch>;
 
     std::size_t position(Node node) const { return node < begin_ ? 0 : node - begin_ + 1; }
-    std::uint32_t at(Node node, std::size_t lane) const { return static_cast<std::uint32_t>(stamps_[position(node)][lane]); }
+    std::uint32_t at(Node node, std::size_t lane) const {
+        return static_cast<std::uint32_t>(stamps_[position(node)][lane]);
+    }
 
     Node begin_ = 0;
     Large<Stamps> stamps_;

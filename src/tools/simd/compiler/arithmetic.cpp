@@ -54,7 +54,8 @@ std::vector<Instruction> arithmetic_of_call(llvm::CallBase const& call, Instruct
         kind.cost = cost_of_root;
     } else {
         // The other intrinsics round, set signs or move lanes.
-        static constexpr llvm::StringLiteral costly[] = {"exp", "log", "pow", "sin", "cos", "tan", "asin", "acos", "atan"};
+        static constexpr llvm::StringLiteral costly[] = {"exp", "log",  "pow",  "sin", "cos",
+                                                         "tan", "asin", "acos", "atan"};
         if (is_intrinsic && llvm::none_of(costly, [&](llvm::StringRef start) { return name.starts_with(start); }))
             return {};
         kind.cost = cost_of_function;
@@ -72,10 +73,18 @@ std::vector<Instruction> arithmetic_of(llvm::Instruction const& instruction, llv
     kind.bytes = type->isFPOrFPVectorTy() ? type->getScalarSizeInBits() / 8 : kind.bytes;
     switch (instruction.getOpcode()) {
     case llvm::Instruction::FAdd:
-    case llvm::Instruction::FSub: kind.arithmetic = Arithmetic::sum; break;
-    case llvm::Instruction::FMul: kind.arithmetic = Arithmetic::product; break;
-    case llvm::Instruction::FDiv: kind.cost = has_exact_inverse(instruction.getOperand(1)) ? 1 : cost_of_division; break;
-    case llvm::Instruction::FRem: kind.cost = cost_of_function; break;
+    case llvm::Instruction::FSub:
+        kind.arithmetic = Arithmetic::sum;
+        break;
+    case llvm::Instruction::FMul:
+        kind.arithmetic = Arithmetic::product;
+        break;
+    case llvm::Instruction::FDiv:
+        kind.cost = has_exact_inverse(instruction.getOperand(1)) ? 1 : cost_of_division;
+        break;
+    case llvm::Instruction::FRem:
+        kind.cost = cost_of_function;
+        break;
     case llvm::Instruction::FCmp:
         kind.is_search = llvm::none_of(instruction.operands(), llvm::IsaPred<llvm::Constant>) &&
                          llvm::any_of(instruction.operands(), [&](llvm::Value const* operand) {
@@ -88,7 +97,8 @@ std::vector<Instruction> arithmetic_of(llvm::Instruction const& instruction, llv
         if (auto const& call = llvm::cast<llvm::CallBase>(instruction); is_mathematical(call))
             return arithmetic_of_call(call, kind);
         return {};
-    default: return {};
+    default:
+        return {};
     }
     kind.commutes = instruction.getOpcode() != llvm::Instruction::FSub;
     return {kind};

@@ -77,7 +77,9 @@ private:
                 twinned_[loop] = loop;
                 llvm::SmallVector<llvm::BasicBlock*> exits;
                 loop->getUniqueExitBlocks(exits);
-                sites_.twins.push_back({loop->getBlocks().vec(), {exits.begin(), exits.end()}, loop->getLoopPreheader(),
+                sites_.twins.push_back({loop->getBlocks().vec(),
+                                        {exits.begin(), exits.end()},
+                                        loop->getLoopPreheader(),
                                         is_short(loop) ? nullptr : loop->getLoopLatch()});
             }
         }

@@ -289,7 +289,8 @@ Flow::Slots Flow::combine(llvm::Instruction const& instruction) {
         Slots const given = slots_of(operand);
         reads_reals = reads_reals || operand->getType()->isFPOrFPVectorTy();
         for (std::size_t lane = 0; lane < inputs.size(); ++lane)
-            for (Slot const slot : is_by_lane && given.size() == slots.size() ? llvm::ArrayRef(given[lane]) : llvm::ArrayRef(given))
+            for (Slot const slot :
+                 is_by_lane&& given.size() == slots.size() ? llvm::ArrayRef(given[lane]) : llvm::ArrayRef(given))
                 if (slot != constant && !llvm::is_contained(inputs[lane], slot))
                     inputs[lane].push_back(slot);
     }

@@ -47,7 +47,8 @@ std::string Places::function(llvm::DILocation const* location, llvm::Function co
 
 bool Places::is_users(llvm::DILocation const* location) const {
     std::string const file = exactly(location).file;
-    return llvm::none_of(system_folders_, [&](std::string const& folder) { return llvm::StringRef(file).contains(folder); });
+    return llvm::none_of(system_folders_,
+                         [&](std::string const& folder) { return llvm::StringRef(file).contains(folder); });
 }
 
 llvm::DILocation const* Places::in_users_code(llvm::DILocation const* location) const {

@@ -48,7 +48,8 @@ bool holds_only_reals(llvm::Type const* type) {
 
 void guide_inliner(llvm::Function& function, Places const& places) {
     if (function.getName().starts_with("_Fortran")) {
-        // flang has generated this for an intrinsic such as `sum`. Without places of its own, it takes that of its call.
+        // flang has generated this for an intrinsic such as `sum`. Without places of its own, it takes that of its
+        // call.
         llvm::stripDebugInfo(function);
         function.addFnAttr(llvm::Attribute::AlwaysInline);
         return;
@@ -56,9 +57,8 @@ void guide_inliner(llvm::Function& function, Places const& places) {
     // The trace follows loops across calls, and a main program that had taken in all loops would be slow to compile.
     llvm::SmallVector<std::pair<llvm::BasicBlock const*, llvm::BasicBlock const*>> back_edges;
     llvm::FindFunctionBackedges(function, back_edges);
-    bool const has_loop = llvm::any_of(back_edges, [&](auto const& edge) {
-        return places.is_users(edge.first->getTerminator()->getDebugLoc());
-    });
+    bool const has_loop = llvm::any_of(
+        back_edges, [&](auto const& edge) { return places.is_users(edge.first->getTerminator()->getDebugLoc()); });
     if (has_loop && !function.hasFnAttribute(llvm::Attribute::AlwaysInline))
         function.addFnAttr(llvm::Attribute::NoInline);
 }

@@ -26,9 +26,11 @@ public:
                            llvm::Constant::getNullValue(llvm::ArrayType::get(code_.getInt8Ty(), bytes)));
         counters_->setAlignment(llvm::Align(largest_page));
         define("suri_simd_counter_bytes", true, code_.getInt64(bytes));
-        is_tracing_ = llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal("suri_simd_is_tracing", code_.getInt8Ty()));
+        is_tracing_ =
+            llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal("suri_simd_is_tracing", code_.getInt8Ty()));
         is_tracing_->setThreadLocalMode(llvm::GlobalValue::LocalExecTLSModel);
-        record_ = module.getOrInsertFunction("suri_simd_record", code_.getVoidTy(), code_.getPtrTy(), code_.getInt32Ty());
+        record_ =
+            module.getOrInsertFunction("suri_simd_record", code_.getVoidTy(), code_.getPtrTy(), code_.getInt32Ty());
         llvm::cast<llvm::Function>(record_.getCallee())->setDoesNotThrow();
     }
 
@@ -124,7 +126,8 @@ private:
             before->getTerminator()->replaceSuccessorWith(header, forks.back());
             header->replacePhiUsesWith(before, forks.back());
             code_.SetInsertPoint(forks.back());
-            code_.CreateCondBr(before == twin.latch ? is_tracing() : must_record(*probes.lookup(header)), header, start);
+            code_.CreateCondBr(before == twin.latch ? is_tracing() : must_record(*probes.lookup(header)), header,
+                               start);
         }
         code_.SetInsertPoint(start);
         for (auto [phi, copy] : llvm::zip(header->phis(), copies.front()->phis())) {

@@ -66,7 +66,9 @@ std::vector<Bitcode> compile_sources(std::vector<Source>& sources, Scratch const
     }
 
     // A source that lacks a module is seldom the cause.
-    auto const lacks_module = [](Job const& job) { return job.complaints->find("Cannot read module") != std::string::npos; };
+    auto const lacks_module = [](Job const& job) {
+        return job.complaints->find("Cannot read module") != std::string::npos;
+    };
     std::stable_partition(done, jobs.end(), std::not_fn(lacks_module));
     sources.clear();
     std::vector<Bitcode> bitcode;
@@ -95,7 +97,8 @@ void link(Recipe const& recipe, Scratch const& scratch) {
     write_text(scratch / "channel.hpp", channel_source);
     write_text(scratch / "runtime.cpp", runtime_source);
     std::string const clang = llvm_compiler(Language::cxx);
-    Words command{clang, "-O3", "-w", "-std=c++20", "-fPIE", "-pthread", scratch / "program.bc", scratch / "runtime.cpp"};
+    Words command{
+        clang, "-O3", "-w", "-std=c++20", "-fPIE", "-pthread", scratch / "program.bc", scratch / "runtime.cpp"};
     llvm::append_range(command, Words{"-o", scratch / "program"});
     llvm::append_range(command, recipe.link_flags);
     if (llvm::any_of(recipe.sources, [](Source const& source) { return llvm::is_contained(source.flags, "-fopenmp"); }))
@@ -104,7 +107,8 @@ void link(Recipe const& recipe, Scratch const& scratch) {
         llvm::append_range(command, fortran_libraries());
     if (auto const outcome = run_tool(command, recipe.link_folder, scratch / "link.log"); !outcome.has_succeeded)
         throw Failure("the program does not link, so nothing was run. Give all its sources, one of which has main, and "
-                      "its libraries:\n" + outcome.text);
+                      "its libraries:\n" +
+                      outcome.text);
 }
 
 } // namespace

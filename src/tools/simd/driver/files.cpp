@@ -2,9 +2,9 @@
 
 #include "../failure.hpp"
 
+#include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/ADT/SmallString.h>
 
 #include <fstream>
 

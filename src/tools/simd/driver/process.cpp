@@ -27,7 +27,8 @@ Process::Process(Words const& command, Surroundings const& surroundings) {
     for (int const descriptor : surroundings.inherited)
         posix_spawn_file_actions_adddup2(&actions, descriptor, descriptor);
     if (!surroundings.log.empty()) {
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, surroundings.log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, surroundings.log.c_str(),
+                                         O_WRONLY | O_CREAT | O_TRUNC, 0600);
         posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     }
     if (!surroundings.folder.empty())
@@ -58,7 +59,7 @@ Ending Process::wait() {
 }
 
 void pass_on_interruptions() {
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_flags = SA_SIGINFO | SA_RESTART;
     action.sa_sigaction = [](int signal, siginfo_t* origin, void*) {
         interrupting_signal = signal;

@@ -36,7 +36,8 @@ private:
     pid_t id_ = 0;
 };
 
-/// From here on, a request to end this process goes to the process that it started last, so that there is still a report.
+/// From here on, a request to end this process goes to the process that it started last, so that there is still a
+/// report.
 void pass_on_interruptions();
 
 /// Returns the signal of such a request, or 0.

@@ -21,10 +21,11 @@ bool is_shared_flag(llvm::StringRef flag, Language language) {
     if (language == Language::fortran)
         return starts_with_one_of(flag, {"-fdefault-", "-ffixed-", "-fconvert="}) ||
                is_one_of(flag, {"-cpp", "-nocpp", "-ffree-form", "-fbackslash"});
-    return starts_with_one_of(flag, {"-i", "-std=", "-stdlib=", "--sysroot=", "--gcc-", "-mavx", "-msse", "-mfma", "-mbmi"}) ||
-           is_one_of(flag, {"-pthread", "-fopenmp-simd", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing",
-                            "-fwrapv", "-fcommon", "-fno-exceptions", "-fno-rtti", "-fsigned-char", "-funsigned-char",
-                            "-fms-extensions", "-ansi"});
+    return starts_with_one_of(
+               flag, {"-i", "-std=", "-stdlib=", "--sysroot=", "--gcc-", "-mavx", "-msse", "-mfma", "-mbmi"}) ||
+           is_one_of(flag, {"-pthread", "-fopenmp-simd", "-fno-math-errno", "-fno-trapping-math",
+                            "-fno-strict-aliasing", "-fwrapv", "-fcommon", "-fno-exceptions", "-fno-rtti",
+                            "-fsigned-char", "-funsigned-char", "-fms-extensions", "-ansi"});
 }
 
 } // namespace
@@ -41,8 +42,9 @@ std::optional<Language> language_of(std::filesystem::path const& file) {
 }
 
 bool takes_value(std::string const& flag) {
-    return is_one_of(flag, {"-D", "-U", "-I", "-J", "-L", "-l", "-o", "-x", "-MF", "-MT", "-isystem", "-iquote", "-idirafter",
-                            "-include", "-isysroot", "-module-dir", "-Xclang", "-Xlinker", "-mllvm", "--param"});
+    return is_one_of(flag, {"-D",        "-U",          "-I",      "-J",       "-L",      "-l",         "-o",
+                            "-x",        "-MF",         "-MT",     "-isystem", "-iquote", "-idirafter", "-include",
+                            "-isysroot", "-module-dir", "-Xclang", "-Xlinker", "-mllvm",  "--param"});
 }
 
 Words with_absolute_includes(Words flags, std::filesystem::path const& folder) {

@@ -31,7 +31,8 @@ void read_remarks(fs::path const& log, std::vector<Remarks::Remark>& remarks) {
 }
 
 bool is_optimised(Words const& flags) {
-    auto const level = std::find_if(flags.rbegin(), flags.rend(), [](auto const& flag) { return flag.starts_with("-O"); });
+    auto const level =
+        std::find_if(flags.rbegin(), flags.rend(), [](auto const& flag) { return flag.starts_with("-O"); });
     return level != flags.rend() && *level != "-O0" && *level != "-Og";
 }
 
@@ -52,9 +53,11 @@ Remarks ask_compilers(std::vector<Source> const& sources, Scratch const& scratch
         if (source.language == Language::c)
             llvm::append_range(command, Words{"-x", "c"});
         bool const writes_modules = source.language == Language::fortran;
-        llvm::append_range(command, writes_modules ? with_absolute_includes(source.flags, source.folder) : source.flags);
+        llvm::append_range(command,
+                           writes_modules ? with_absolute_includes(source.flags, source.folder) : source.flags);
         llvm::append_range(command, Words{"-c", source.folder / source.file, "-o", scratch / "remarks.o"});
-        if (auto const outcome = run_tool(command, writes_modules ? modules : source.folder, log); outcome.has_succeeded)
+        if (auto const outcome = run_tool(command, writes_modules ? modules : source.folder, log);
+            outcome.has_succeeded)
             read_remarks(log, found.remarks);
         else
             found.notes.push_back(compiler + " could not say what it vectorises in " + source.file.string() +
@@ -73,7 +76,8 @@ void mark_vectorised(Remarks const& found, std::vector<Loop>& loops) {
         std::set<Id> parents;
         for (Id id = 0; id < loops.size(); ++id) {
             Loop const& loop = loops[id];
-            if (loop.written.line <= remark.line && remark.line <= loop.last_line && loop.written.file.ends_with(remark.file)) {
+            if (loop.written.line <= remark.line && remark.line <= loop.last_line &&
+                loop.written.file.ends_with(remark.file)) {
                 holders.push_back(id);
                 parents.insert(loop.parent);
             }

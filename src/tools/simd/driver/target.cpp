@@ -93,8 +93,9 @@ Recipe recipe_of_target(fs::path const& folder) {
     read_command(link, recipe.link_folder, replaced, recipe.link_flags);
     // The other flags are for the user's compiler, which may not be clang.
     llvm::erase_if(recipe.link_flags, [](llvm::StringRef flag) {
-        return (flag.starts_with("-f") && flag != "-fopenmp" && !flag.starts_with("-fsanitize")) || flag.starts_with("-m") ||
-               flag.starts_with("-std=") || flag == "-cpp" || flag.starts_with("-Wl,--dependency-file");
+        return (flag.starts_with("-f") && flag != "-fopenmp" && !flag.starts_with("-fsanitize")) ||
+               flag.starts_with("-m") || flag.starts_with("-std=") || flag == "-cpp" ||
+               flag.starts_with("-Wl,--dependency-file");
     });
     return recipe;
 }

@@ -11,7 +11,9 @@ namespace suri_simd {
 std::string llvm_compiler(Language language) {
     bool const is_fortran = language == Language::fortran;
     char const* const flang = LLVM_VERSION_MAJOR < 20 ? "flang-new" : "flang";
-    auto const path = std::filesystem::path(SURI_LLVM_TOOLS) / (is_fortran ? flang : language == Language::c ? "clang" : "clang++");
+    auto const path = std::filesystem::path(SURI_LLVM_TOOLS) / (is_fortran                ? flang
+                                                                : language == Language::c ? "clang"
+                                                                                          : "clang++");
     if (!std::filesystem::exists(path))
         throw Failure("there is no " + path.string() + "; on Debian and Ubuntu, the package " +
                       (is_fortran ? "flang-" : "clang-") + std::to_string(LLVM_VERSION_MAJOR) + " has it");

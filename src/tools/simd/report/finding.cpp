@@ -5,7 +5,8 @@
 namespace suri_simd {
 
 std::string short_path(std::string const& file) {
-    std::filesystem::path const relative = std::filesystem::path(file).lexically_relative(std::filesystem::current_path());
+    std::filesystem::path const relative =
+        std::filesystem::path(file).lexically_relative(std::filesystem::current_path());
     return relative.empty() || *relative.begin() == ".." ? file : relative.string();
 }
 

@@ -22,8 +22,9 @@ void add_up(Finding& finding) {
 
 template <class Item>
 void rank(std::vector<Item>& items) {
-    std::stable_sort(items.begin(), items.end(),
-                     [](Item const& a, Item const& b) { return std::tie(a.saving, a.count) > std::tie(b.saving, b.count); });
+    std::stable_sort(items.begin(), items.end(), [](Item const& a, Item const& b) {
+        return std::tie(a.saving, a.count) > std::tie(b.saving, b.count);
+    });
 }
 
 } // namespace

@@ -7,8 +7,8 @@
 
 namespace suri_simd {
 
-inline constexpr char const* caveat =
-    "Independence was seen for this input only. Check that it holds for others, and compare the results after each change.";
+inline constexpr char const* caveat = "Independence was seen for this input only. Check that it holds for others, and "
+                                      "compare the results after each change.";
 
 void write_words(Report const& report, std::size_t most_loops, llvm::raw_ostream& out);
 

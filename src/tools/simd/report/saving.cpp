@@ -30,9 +30,9 @@ Times times_of(Operation const& operation, bool is_vectorised, bool becomes_cont
     };
     // Any two instances form a run, so a run of two promises nothing.
     double const other_gain = std::min(shares.other_stride.mean_length() / 2, gain_at_other_strides);
-    double const saving = saved(shares.unit_stride.instances, becomes_contiguous ? lanes : shares.unit_stride.mean_length()) +
-                          saved(shares.other_stride.instances, becomes_contiguous ? lanes : other_gain) +
-                          saved(shares.reduction, lanes);
+    double const saving =
+        saved(shares.unit_stride.instances, becomes_contiguous ? lanes : shares.unit_stride.mean_length()) +
+        saved(shares.other_stride.instances, becomes_contiguous ? lanes : other_gain) + saved(shares.reduction, lanes);
     return {now, now * (1 - saving)};
 }
 

@@ -76,17 +76,26 @@ inline void Replay::merge(Block const& block, Id predecessor, Value* values) {
 [[gnu::always_inline]] inline void Replay::take(Step const& step, std::uint64_t const* words, Value* values) {
     auto const address = [&] { return Address(words[step.index] + step.offset, step.bytes, step.is_member); };
     switch (step.kind) {
-    case Step::Kind::load: values[step.result] = load(address(), values[step.a].node); break;
-    case Step::Kind::store: store(address(), values[step.a]); break;
-    case Step::Kind::copy_memory: copy(words[step.index], words[step.index + 1], words[step.index + 2]); break;
-    case Step::Kind::clear_memory: copy(words[step.index], std::nullopt, words[step.index + 1]); break;
+    case Step::Kind::load:
+        values[step.result] = load(address(), values[step.a].node);
+        break;
+    case Step::Kind::store:
+        store(address(), values[step.a]);
+        break;
+    case Step::Kind::copy_memory:
+        copy(words[step.index], words[step.index + 1], words[step.index + 2]);
+        break;
+    case Step::Kind::clear_memory:
+        copy(words[step.index], std::nullopt, words[step.index + 1]);
+        break;
     case Step::Kind::compute: {
         Value const a = values[step.a];
         Value const b = values[step.b];
         for (Node const operand : {a.node, b.node})
             if (Dependence& used = graph_.dependences[operand]; used.uses < 2)
                 ++used.uses;
-        values[step.result] = {{}, add({a.node, b.node, step.index & Dependence::most_instructions, 0, 0}, a.address, b.address)};
+        values[step.result] = {
+            {}, add({a.node, b.node, step.index & Dependence::most_instructions, 0, 0}, a.address, b.address)};
         break;
     }
     case Step::Kind::join: {
@@ -95,10 +104,18 @@ inline void Replay::merge(Block const& block, Id predecessor, Value* values) {
         graph_.dependences[values[step.result].node].uses = 2;
         break;
     }
-    case Step::Kind::begin_transfer: sent_.clear(); break;
-    case Step::Kind::send: sent_.push_back(values[step.a]); break;
-    case Step::Kind::send_address: sent_.push_back({address(), 0}); break;
-    case Step::Kind::receive: values[step.result] = step.a < sent_.size() ? sent_[step.a] : Value{}; break;
+    case Step::Kind::begin_transfer:
+        sent_.clear();
+        break;
+    case Step::Kind::send:
+        sent_.push_back(values[step.a]);
+        break;
+    case Step::Kind::send_address:
+        sent_.push_back({address(), 0});
+        break;
+    case Step::Kind::receive:
+        values[step.result] = step.a < sent_.size() ? sent_[step.a] : Value{};
+        break;
     case Step::Kind::receive_memory:
         copy(words[step.index], step.a < sent_.size() ? sent_[step.a].address.location() : 0, step.offset);
         break;

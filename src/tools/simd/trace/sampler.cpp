@@ -26,7 +26,8 @@ Answer Sampler::take(std::span<std::uint64_t const> trace) {
     chunk_began_ = replay_.effort();
     while (!trace.empty()) {
         if (trace[0] >= program_.blocks.size() || program_.blocks[trace[0]].words >= trace.size())
-            throw Failure("the program has overwritten its own trace; look for a write out of bounds, as with -fsanitize=address");
+            throw Failure("the program has overwritten its own trace; look for a write out of bounds, as with "
+                          "-fsanitize=address");
         Block const& block = program_.blocks[trace[0]];
         if (block.region != none)
             see(block.region);
@@ -63,7 +64,8 @@ void Sampler::end_sample() {
             is_wanted[instruction] = sightings_[region].is_due;
     for (auto const& [instruction, sample] : analyser_.analyse(replay_.graph(), is_wanted)) {
         estimates_[instruction].add(sample, count_of(instruction));
-        analysed_in_region_[program_.blocks[program_.instructions[instruction].block].region] += sample.shares.instances;
+        analysed_in_region_[program_.blocks[program_.instructions[instruction].block].region] +=
+            sample.shares.instances;
     }
 
     spent_ += replay_.effort();

@@ -12,9 +12,9 @@
 namespace suri_simd {
 
 struct Observations {
-    std::vector<double> counts;        ///< of each instruction's instances
-    std::map<Id, Evidence> evidence;   ///< scaled to those counts
-    double analysed = 0;               ///< instances
+    std::vector<double> counts;      ///< of each instruction's instances
+    std::map<Id, Evidence> evidence; ///< scaled to those counts
+    double analysed = 0;             ///< instances
 };
 
 class Sampler {

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.25)
+project(sweep CXX)
+find_package(suri REQUIRED)
+add_executable(sweep ../../../example/find_simd/gauss_seidel.cpp)
+suri_use_backend(sweep serial)
+suri_find_simd(sweep)
