@@ -103,7 +103,8 @@ class Trouble(unittest.TestCase):
         self.check(analyse(with_main(""), "--compiler", "no-such-compiler"), 1, "cannot run no-such-compiler", 0)
 
     def test_bad_endings(self):
-        deep = "#include <signal.h>\n#include <unistd.h>\nint deep(int n) { volatile int v[99]; v[0] = deep(n + 1); return v[0]; }"
+        deep = "#include <signal.h>\n#include <unistd.h>\n"
+        deep += "int deep(int n) { volatile int v[99]; v[0] = deep(n + 1); return v[0]; }"
         for ending, phrase in [
             ("*(volatile int*)8 = 1;", "crashed with signal 11"),
             ("deep(0);", "crashed with signal 11"),

@@ -45,7 +45,9 @@ KINDS = {
     "distance_4": ("for (int i = 4; i < N; ++i) a[i] = a[i - 4] + b[i];", N - 4, 1, 0, 0, ["distance"]),
     "interchange": ("EACH(i) EACH(j) aa[j][i] = aa[j - 1][i] + bb[j][i];", (M - 1) ** 2, 1, 0, 0, ["interchange"]),
     "by_columns": ("EACH(i) EACH(j) aa[j][i] = bb[j][i] * 3;", (M - 1) ** 2, 1, 0, 0, ["interchange"]),
-    "triangle": ("EACH(i) for (int j = i; j < M; ++j) aa[j][i] = bb[j][i] * 3;", M * (M - 1) // 2, 1, 0, 0, ["interchange"]),
+    "triangle": (
+        "EACH(i) for (int j = i; j < M; ++j) aa[j][i] = bb[j][i] * 3;", M * (M - 1) // 2, 1, 0, 0, ["interchange"],
+    ),
     "along_rows": ("EACH(j) EACH(i) aa[j][i] = aa[j][i - 1] * bb[j][i];", (M - 1) ** 2, 0, 1, 0, ["transpose"]),
     "wavefront": ("EACH(j) EACH(i) aa[j][i] = aa[j][i - 1] + aa[j - 1][i];", (M - 1) ** 2, 0, 1, 0, ["wavefront"]),
     "recurrence": ("ROW a[i] = a[i - 1] * b[i] + c[i];", 2 * N, 0, 0, 0, ["recurrence"]),
@@ -67,7 +69,9 @@ KINDS = {
     "conversion": ("ALL narrow[i] = narrow[i] * b[i];", N, 1, 0, 0, ["packs"]),
     "own_vectors": ("ALL pairs[i] = pairs[i] * pairs[i];", 2 * N, 1, 0, 0, ["vectorised"]),
     # Repeating a loop must not change what it is.
-    "repeated_stride_2": ("EACH(t) for (int i = 1; i < N; i += 2) a[i] = b[i] * 3;", (M - 1) * N // 2, 0, 1, 0, ["stride"]),
+    "repeated_stride_2": (
+        "EACH(t) for (int i = 1; i < N; i += 2) a[i] = b[i] * 3;", (M - 1) * N // 2, 0, 1, 0, ["stride"],
+    ),
     "repeated_recurrence": ("EACH(t) ROW a[i] += a[i - 1];", (M - 1) * N, 0, 0, 0, ["recurrence"]),
     "repeated_sum": ("EACH(t) { double s = 0; ROW s += a[i]; c[t] = s; }", (M - 1) * N, 0, 0, 1, ["reduction"]),
     # A scratch array does not tie the rows together.
@@ -85,7 +89,9 @@ KINDS = {
     "via_index": ("ROW a[i] = b[int(a[i - 1]) & 7] * 0.5;", N, 0, 0, 0, ["recurrence"]),
     "via_flag": ("for (int i = 1; i < N; ++i) flags[i] = flags[i - 1] * b[i] > 1;", N - 1, 0, 0, 0, ["recurrence"]),
     "via_function": ("ROW a[i] = std::cos(a[i - 1]);", N, 0, 0, 0, ["recurrence"]),
-    "via_exception": ("ROW try { a[i] = a[i - 1] * b[i]; checked(a[i], i); } catch (int) {}", N, 0, 0, 0, ["recurrence"]),
+    "via_exception": (
+        "ROW try { a[i] = a[i - 1] * b[i]; checked(a[i], i); } catch (int) {}", N, 0, 0, 0, ["recurrence"],
+    ),
     "via_swap": ("double x = 1, y = 2; ROW { x = x * b[i]; a[i] = x; std::swap(x, y); }", N, 1, 0, 0, ["distance"]),
     "via_complex": ("for (int i = 1; i < N; ++i) z[i] = z[i - 1] + z[i];", 2 * (N - 1), 0, 0, 0, ["recurrence"]),
     "complex_floats": ("ALL w[i] = w[i] + w[i];", 2 * N, 0, 1, 0, ["struct_of_arrays"]),

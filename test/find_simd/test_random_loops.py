@@ -65,7 +65,8 @@ class Nest:
         body = "".join(f"if ({test}) {self.text(to)} = {self.text(value)};\n" for test, to, value in self.statements)
         # Every iteration touches new memory, so only the outermost loop is a time loop.
         return f"""void {name}(void) {{ double x = memory[0], y = memory[1];
-            for (int step = 0; step < {self.steps}; ++step) {{ int n = 0; {loops}{{ visited[n++] = 1;\n{body}}} }} }}\n"""
+            for (int step = 0; step < {self.steps}; ++step) {{ int n = 0;
+                {loops}{{ visited[n++] = 1;\n{body}}} }} }}\n"""
 
     def parts(self):
         """Runs the nest on values that are pairs of a node and the address that they were loaded from."""

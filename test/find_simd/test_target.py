@@ -27,14 +27,17 @@ MIXED = {
     "main.cpp": """#include <cstdlib>
         #include <string>
         extern "C" void sweep();
-        int main(int, char** words) { for (int n = atoi(words[1]); n--;) sweep(); return words[2] != std::string(TEXT); }""",
+        int main(int, char** words) {
+            for (int n = atoi(words[1]); n--;) sweep(); return words[2] != std::string(TEXT); }""",
     "physics/CMakeLists.txt": """add_library(walls SHARED walls.c)
         target_link_libraries(walls PRIVATE m)
         add_library(physics STATIC sweep.c unused.c)
         target_link_libraries(physics PRIVATE walls)
         target_compile_definitions(physics PUBLIC "TEXT=\\"two words\\"")""",
-    "physics/sweep.c": "double u[100]; void walls(double*);\nvoid sweep(void) { for (int i = 0; i < 100; ++i) u[i] += 1; walls(u); }",
-    "physics/walls.c": "#include <math.h>\nvoid walls(double* u) { for (int i = 1; i < 100; ++i) u[i] = cos(u[i - 1]); }",
+    "physics/sweep.c": "double u[100]; void walls(double*);\n"
+    "void sweep(void) { for (int i = 0; i < 100; ++i) u[i] += 1; walls(u); }",
+    "physics/walls.c": "#include <math.h>\n"
+    "void walls(double* u) { for (int i = 1; i < 100; ++i) u[i] = cos(u[i - 1]); }",
     "physics/unused.c": "void missing(void); void unused(void) { missing(); }",
 }
 

@@ -71,6 +71,7 @@ endif()
 
 if(SURI_SEPARATE_SOURCES)
     suri_lint_together(suri_simd)
+    target_include_directories(lint_suri_simd SYSTEM PRIVATE "${llvm_includedir}")
     suri_lint_as_host_code(runtime/runtime.cpp)
 else()
     # Only the code that follows the run needs to be fast, and it must be so in any kind of build.

@@ -16,7 +16,7 @@ constexpr std::size_t loops_listed = 30;
 Words notes_on(Run const& run, Report const& report) {
     Words notes;
     std::string const so_far = " The report covers what ran until then.";
-    if (interruption() != 0)
+    if (is_interrupted())
         notes.push_back("The run was interrupted." + so_far);
     else if (run.ending.signal != 0)
         notes.push_back("The program crashed with signal " + std::to_string(run.ending.signal) + " (" +

@@ -1,5 +1,7 @@
 #include "parts.hpp"
 
+#include <algorithm>
+
 namespace suri_simd {
 namespace {
 
@@ -17,9 +19,8 @@ bool is_time_loop(Reuse const& reuse) {
 } // namespace
 
 std::vector<Part> parts_of(Graph const& graph) {
-    std::vector<bool> is_cut_loop;
-    for (Reuse const& reuse : graph.reuse_of_loop)
-        is_cut_loop.push_back(is_time_loop(reuse));
+    std::vector<bool> is_cut_loop(graph.reuse_of_loop.size());
+    std::transform(graph.reuse_of_loop.begin(), graph.reuse_of_loop.end(), is_cut_loop.begin(), is_time_loop);
     std::vector<Iteration> scope_of_execution;
     auto const scope_of = [&](Iteration iteration) {
         bool const is_cut = iteration.execution == none || is_cut_loop[graph.executions[iteration.execution].loop];

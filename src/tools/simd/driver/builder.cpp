@@ -40,47 +40,56 @@ std::optional<std::string> emit_bitcode(Source const& source, fs::path const& ou
     return outcome.has_succeeded ? std::nullopt : std::optional(outcome.text);
 }
 
+struct Job {
+    Source source;
+    fs::path output;
+    std::optional<std::string> complaints;
+};
+
+bool lacks_module(Job const& job) {
+    return job.complaints && job.complaints->find("Cannot read module") != std::string::npos;
+}
+
+[[noreturn]] void give_up(std::vector<Job> const& failed) {
+    // A source that lacks a module is seldom the cause.
+    auto const cause = std::find_if_not(failed.begin(), failed.end(), lacks_module);
+    Job const& job = cause != failed.end() ? *cause : failed.front();
+    throw Failure("cannot compile " + job.source.file.string() + ", so nothing was run. " +
+                  (lacks_module(job) ? "Give the sources of all its modules, since flang reads only its own.\n"
+                                     : "It must compile with LLVM's compiler, too.\n") +
+                  job.complaints.value_or(""));
+}
+
 /// Compiles all sources, and leaves them in an order in which each Fortran module comes before its uses.
 std::vector<Bitcode> compile_sources(std::vector<Source>& sources, Scratch const& scratch) {
-    struct Job {
-        Source source;
-        fs::path output;
-        std::optional<std::string> complaints;
-    };
-    std::vector<Job> jobs;
-    for (Source& source : sources)
-        jobs.push_back({std::move(source), scratch / (std::to_string(jobs.size()) + ".bc"), ""});
+    std::vector<Job> open;
+    for (Source& source : std::exchange(sources, {})) {
+        llvm_compiler(source.language); // A missing compiler is reported before any thread starts.
+        open.push_back({std::move(source), scratch / (std::to_string(open.size()) + ".bc"), {}});
+    }
     fs::create_directory(scratch / "modules");
-    auto const attempt = [&](Job& job) {
-        try {
-            job.complaints = emit_bitcode(job.source, job.output, scratch);
-        } catch (Failure const& failure) {
-            job.complaints = failure.what();
-        }
-    };
-    auto done = std::stable_partition(jobs.begin(), jobs.end(), [](Job const& job) { return !is_fortran(job.source); });
-    llvm::parallelForEach(jobs.begin(), done, attempt);
-    for (auto before = jobs.end(); std::exchange(before, done) != done;) {
-        std::for_each(done, jobs.end(), attempt);
-        done = std::stable_partition(done, jobs.end(), [](Job const& job) { return !job.complaints; });
-    }
-
-    // A source that lacks a module is seldom the cause.
-    auto const lacks_module = [](Job const& job) {
-        return job.complaints->find("Cannot read module") != std::string::npos;
-    };
-    std::stable_partition(done, jobs.end(), std::not_fn(lacks_module));
-    sources.clear();
     std::vector<Bitcode> bitcode;
-    for (Job& job : jobs) {
-        if (job.complaints)
-            throw Failure("cannot compile " + job.source.file.string() + ", so nothing was run. " +
-                          (lacks_module(job) ? "Give the sources of all its modules, since flang reads only its own.\n"
-                                             : "It must compile with LLVM's compiler, too.\n") +
-                          *job.complaints);
-        bitcode.push_back({job.output, job.source.is_in_library});
-        sources.push_back(std::move(job.source));
+    while (!open.empty()) {
+        llvm::parallelForEach(open, [&](Job& job) {
+            try {
+                job.complaints = emit_bitcode(job.source, job.output, scratch);
+            } catch (Failure const& failure) {
+                job.complaints = failure.what();
+            }
+        });
+        check_interruption();
+        for (Job const& job : open) {
+            if (!job.complaints) {
+                bitcode.push_back({job.output, job.source.is_in_library});
+                sources.push_back(job.source);
+            }
+        }
+        if (std::erase_if(open, [](Job const& job) { return !job.complaints; }) == 0 ||
+            !llvm::any_of(open, lacks_module))
+            break;
     }
+    if (!open.empty())
+        give_up(open);
     return bitcode;
 }
 

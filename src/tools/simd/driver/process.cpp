@@ -20,8 +20,7 @@ std::atomic<int> interrupting_signal{0};
 } // namespace
 
 Process::Process(Words const& command, Surroundings const& surroundings) {
-    if (interruption() != 0)
-        throw Failure("interrupted before the program ran");
+    check_interruption();
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int const descriptor : surroundings.inherited)
@@ -71,8 +70,13 @@ void pass_on_interruptions() {
         sigaction(signal, &action, nullptr);
 }
 
-int interruption() {
-    return interrupting_signal;
+bool is_interrupted() {
+    return interrupting_signal != 0;
+}
+
+void check_interruption() {
+    if (is_interrupted())
+        throw Failure("interrupted before the program ran");
 }
 
 } // namespace suri_simd

@@ -40,7 +40,9 @@ private:
 /// report.
 void pass_on_interruptions();
 
-/// Returns the signal of such a request, or 0.
-int interruption();
+bool is_interrupted();
+
+/// Throws after such a request.
+void check_interruption();
 
 } // namespace suri_simd

@@ -28,8 +28,7 @@ Words fortran_libraries() {
 
 Outcome run_tool(Words const& command, std::filesystem::path const& folder, std::filesystem::path const& log) {
     Ending const ending = Process(command, {.folder = folder, .log = log}).wait();
-    if (interruption() != 0)
-        throw Failure("interrupted before the program ran");
+    check_interruption();
     // The first complaints name the cause.
     constexpr std::size_t most_lines = 40;
     Words const lines = lines_of(log);

@@ -20,11 +20,18 @@ void add_up(Finding& finding) {
         finding.vectorised = Vectorised::yes;
 }
 
+/// Among equals, the order of the sources decides.
+auto rank_of(Finding const& finding) {
+    return std::tuple(-finding.saving, -finding.count, finding.loop->place, finding.function);
+}
+
+auto rank_of(Function const& function) {
+    return std::tuple(-function.saving, -function.count, function.name);
+}
+
 template <class Item>
 void rank(std::vector<Item>& items) {
-    std::stable_sort(items.begin(), items.end(), [](Item const& a, Item const& b) {
-        return std::tie(a.saving, a.count) > std::tie(b.saving, b.count);
-    });
+    std::sort(items.begin(), items.end(), [](Item const& a, Item const& b) { return rank_of(a) < rank_of(b); });
 }
 
 } // namespace

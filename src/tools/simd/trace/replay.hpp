@@ -13,7 +13,7 @@ public:
     explicit Replay(Program const& program);
 
     /// A sample may begin at any block.
-    void run(Id block, std::uint64_t const* words);
+    void run(Id id, std::uint64_t const* words);
 
     Graph const& graph() const { return graph_; }
 
