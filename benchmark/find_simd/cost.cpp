@@ -19,6 +19,7 @@ struct Arrays {
     std::vector<float> x = std::vector<float>(2048, 1);
     std::vector<float> y = x;
     std::vector<size_t> indices = std::vector<size_t>(side * side);
+    bool is_verbose = false;
 };
 
 // Each of these returns how many operations it has made.
@@ -83,6 +84,15 @@ size_t calls(Arrays& d) {
     return 2 * d.a.size();
 }
 
+size_t rare_call(Arrays& d) {
+    for (size_t i = 0; i < d.x.size(); ++i) {
+        d.y[i] = 0.5F * d.y[i] + d.x[i];
+        if (d.is_verbose)
+            std::printf("%zu\n", i);
+    }
+    return 2 * d.x.size();
+}
+
 size_t integers(Arrays& d) {
     for (size_t& index : d.indices)
         index = (index + 7) % (side * side);
@@ -99,6 +109,7 @@ int main(int argc, char** argv) {
                                                            {"gather", gather},
                                                            {"small_matrices", small_matrices},
                                                            {"calls", calls},
+                                                           {"rare_call", rare_call},
                                                            {"integers", integers}};
     if (argc != 3 || !loops.contains(argv[1]))
         return 2;

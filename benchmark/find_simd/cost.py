@@ -9,7 +9,17 @@ from pathlib import Path
 
 SOURCE = Path(__file__).with_name("cost.cpp")
 FLAGS = ["-std=c++20", "-O3", "-march=native"]
-LOOPS = ["axpy_in_cache", "jacobi", "gauss_seidel", "dot_product", "gather", "small_matrices", "calls", "integers"]
+LOOPS = [
+    "axpy_in_cache",
+    "jacobi",
+    "gauss_seidel",
+    "dot_product",
+    "gather",
+    "small_matrices",
+    "calls",
+    "rare_call",
+    "integers",
+]
 
 
 def run(*command: object) -> tuple[float, list[str]]:

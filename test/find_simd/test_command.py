@@ -44,12 +44,38 @@ class Options(unittest.TestCase):
         cases = [([], True), (["-fno-vectorize"], False)]
         if shutil.which("g++"):
             cases += [(["--compiler", "g++"], True), (["--compiler=g++", "-fno-tree-vectorize"], False)]
+            cases += [(["--compiler", "g++", "-flto"], True)]
         for words, is_vectorised in cases:
             with self.subTest(words):
                 functions = analyse(files, *words).functions
                 self.assertEqual(functions["scale"]["loops"][0]["vectorised"], is_vectorised)
                 self.assertEqual(functions["scale"]["saving"] == 0, is_vectorised)
                 self.assertFalse(functions["chain"]["loops"][0]["vectorised"])
+
+    def test_remarks_that_do_not_hold_for_the_run(self):
+        source = """#include <algorithm>
+            #include <cmath>
+            double a[1001], b[1001], total;
+            void scale() { std::transform(b, b + 1000, a, [](double x) { return 3 * x; }); }
+            void filter() { double s = 0; std::transform(b, b + 1000, a, [&](double x) { return s = s * s + x; }); }
+            void grow() { std::transform(b, b + 1000, a, [](double x) { return std::exp(x); }); }
+            [[gnu::noinline]] void shift(double* to, double* from) { for (int i = 0; i < 1000; ++i) to[i] = 3 * from[i]; }
+            void dot() { double s = 0; for (int i = 0; i < 1000; ++i) s += a[i] * b[i]; total = s; }
+            int main(int n, char**) { scale(); filter(); grow(); shift(a + n, a); dot(); }"""
+        for words in ([], ["--compiler", "g++"]) if shutil.which("g++") else ([],):
+            with self.subTest(words):
+                functions = analyse({"uses.cpp": source}, *words).functions
+                self.assertEqual([name for name in functions if functions[name]["loops"][0]["vectorised"]], ["scale"])
+                self.assertEqual(advice_of(functions["dot"]), ["reduction"])
+                self.assertGreater(functions["dot"]["saving"], 0)
+                self.assertTrue(
+                    analyse({"uses.cpp": source}, *words, "-Ofast").functions["dot"]["loops"][0]["vectorised"]
+                )
+
+    def test_strict_arithmetic_and_names_from_the_c_library(self):
+        source = "double send[9], recv[9]; int main() { send[0] += 1; for (int i = 0; i < 9; ++i) recv[i] *= send[i]; }"
+        result = analyse({"halo.c": source}, "-frounding-math")
+        self.assertEqual((result.status, result.functions["main"]["operations"]), (0, 10))
 
     def test_misuse(self):
         for words, phrase in [
@@ -79,6 +105,13 @@ class Options(unittest.TestCase):
         self.assertEqual(sweep["loops"][0]["advice"][0]["page"], "docs/fortran.md")
         (total,) = result.functions["main"]["loops"]
         self.assertEqual((total["line"], total["reduction"]), (4, 1))
+        if shutil.which("gfortran"):
+            steps = "real :: u(99) = 1, old(99)\ndo n = 1, 9\nold = u\ncall grow(u)\nend do\nprint *, old\nend\n"
+            steps += (
+                "subroutine grow(u)\nreal u(99)\ndo i = 1, 99\nif (u(i) > 1e9) return\nu(i) = 2 * u(i)\nend do\nend"
+            )
+            grow = analyse({"steps.f90": steps}, "--compiler", "gfortran").functions["grow"]
+            self.assertFalse(grow["loops"][0]["vectorised"])
 
 
 class Trouble(unittest.TestCase):
@@ -113,6 +146,10 @@ class Trouble(unittest.TestCase):
         ]:
             with self.subTest(ending):
                 self.check(analyse(with_main(f"scale(); {ending}", deep)), 1, phrase, 1000)
+
+    def test_a_crash_late_in_one_long_loop(self):
+        body = "volatile int* p = &count; for (long i = 0;; ++i) { a[0] = b[0] + 1; p[i / 30000000 << 44]; }"
+        self.assertAlmostEqual(analyse(with_main(body)).functions["main"]["operations"], 3e7, delta=1e5)
 
     def test_no_floating_point(self):
         self.check(analyse(with_main('puts("none");')), 0, "no floating-point", 0)
@@ -171,6 +208,20 @@ class Sampling(unittest.TestCase):
         self.assertEqual((functions["endless"]["unit_stride"], functions["endless"]["other_stride"]), (0, 0))
         self.assertEqual((functions["sparse"]["other_stride"], functions["late"]["other_stride"]), (1, 1))
         self.assertLess(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, 2**20)
+
+    def test_late_phases_are_sampled(self):
+        source = """double a[4096], x;
+            void one_loop(void) {
+                for (long i = 0; i < 100000000; ++i) a[i & 1023] = a[i < 2000000 ? 2000 + (i & 1023) : (i - 1) & 1023] * 0.5;
+            }
+            void modes(int is_late) {
+                for (int i = 1; i < 4096; ++i) { if (is_late) a[i] = a[i - 1] * 0.5; else a[i] = a[i] * 0.5; }
+            }
+            int main(void) { one_loop(); for (int n = 0; n < 10000; ++n) modes(n >= 4000); }"""
+        result = analyse({"phases.c": source})
+        self.assertLess(result.functions["one_loop"]["unit_stride"], 0.1)
+        self.assertAlmostEqual(result.functions["modes"]["unit_stride"], 0.4, delta=0.01)
+        self.assertEqual(result.report["notes"], [])
 
     def test_the_program_computes_what_it_would_alone(self):
         source = """#include <stdio.h>

@@ -10,6 +10,7 @@ DECLARATIONS = f"""
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <cstdlib>
 #include <cstring>
 #include <numeric>
 #include <utility>
@@ -73,11 +74,15 @@ KINDS = {
         "EACH(t) for (int i = 1; i < N; i += 2) a[i] = b[i] * 3;", (M - 1) * N // 2, 0, 1, 0, ["stride"],
     ),
     "repeated_recurrence": ("EACH(t) ROW a[i] += a[i - 1];", (M - 1) * N, 0, 0, 0, ["recurrence"]),
-    "repeated_sum": ("EACH(t) { double s = 0; ROW s += a[i]; c[t] = s; }", (M - 1) * N, 0, 0, 1, ["reduction"]),
+    "repeated_sum": ("EACH(t) { double s = 0; ROW s += a[i]; total = s; }", (M - 1) * N, 0, 0, 1, ["reduction"]),
+    # Reading the same table for each new point is no repetition.
+    "horner": (
+        "EACH(j) { double s = 0; ROW s = s * c[j] + a[i]; d[j] = s; }", 2 * (M - 1) * N, 1, 0, 0, ["interchange"],
+    ),
     # A scratch array does not tie the rows together.
     "scratch_row": (
         "EACH(j) { EACH(i) d[i] = aa[j][i]; EACH(i) d[i] *= d[i - 1]; EACH(i) aa[j][i] = d[i]; }",
-        (M - 1) ** 2, 1, 0, 0, ["interchange"],
+        (M - 1) ** 2, 1, 0, 0, ["interchange", "scratch"],
     ),
     # A recurrence stays one, whatever its values pass through.
     "via_call": ("ROW a[i] = same(a[i - 1]) * b[i];", N, 0, 0, 0, ["recurrence"]),
@@ -92,6 +97,17 @@ KINDS = {
     "via_exception": (
         "ROW try { a[i] = a[i - 1] * b[i]; checked(a[i], i); } catch (int) {}", N, 0, 0, 0, ["recurrence"],
     ),
+    "via_sincos": ("ROW sincos(a[i - 1], a + i, b + i);", N, 0, 0, 0, ["recurrence"]),
+    "via_atomic": (
+        "static long k; ROW __atomic_exchange_n(&k, long(__atomic_fetch_add(&k, 0, 0) * b[i]), 0);",
+        N, 0, 0, 0, ["recurrence"],
+    ),
+    "fresh_memory": (
+        "ROW { auto* p = (double*)calloc(500, 8); a[i] = *p = *p + b[i]; free(p); }", N, 1, 0, 0, ["packs", "call"],
+    ),
+    "largest_element": ("total = *std::max_element(a, a + N);", N - 1, 0, 0, 1, ["reduction"]),
+    "integer_power": ("ROW a[i] = __builtin_powi(b[i], at[1]);", N, 1, 0, 0, ["packs"]),
+    "short_library_loop": ("ROW a[i] = std::accumulate(b + i, b + i + 3, 0.0);", 3 * N, 1, 0, 0, ["library"]),
     "via_swap": ("double x = 1, y = 2; ROW { x = x * b[i]; a[i] = x; std::swap(x, y); }", N, 1, 0, 0, ["distance"]),
     "via_complex": ("for (int i = 1; i < N; ++i) z[i] = z[i - 1] + z[i];", 2 * (N - 1), 0, 0, 0, ["recurrence"]),
     "complex_floats": ("ALL w[i] = w[i] + w[i];", 2 * N, 0, 1, 0, ["struct_of_arrays"]),
@@ -134,9 +150,27 @@ class Kinds(unittest.TestCase):
         self.assertEqual((halve["operations"], halve["unit_stride"]), (N, 1))
         self.assertEqual(halve["loops"][0]["line"], self.first_line + len(KINDS))
 
+    def test_systems_that_follow_another_sweep_are_independent(self):
+        source = """double u[40][40], r[40];
+            void solve(void) { for (int i = 1; i < 40; ++i) r[i] -= r[i - 1]; }
+            int main(void) {
+                for (int pass = 0; pass < 1; ++pass) {
+                    for (int j = 0; j < 40; ++j) {
+                        for (int i = 0; i < 40; ++i) r[i] = u[j][i];
+                        solve();
+                        for (int i = 0; i < 40; ++i) u[j][i] = r[i];
+                    }
+                    for (int i = 0; i < 40; ++i) {
+                        for (int j = 0; j < 40; ++j) r[j] = u[j][i];
+                        solve();
+                    }
+                }
+            }"""
+        self.assertEqual(advice_of(analyse({"adi.c": source}).functions["solve"]), ["interchange", "scratch"])
+
     def test_ranking(self):
         functions = self.result.report["functions"]
-        self.assertEqual(functions[0]["function"], "repeated_sum")
+        self.assertEqual([function["function"] for function in functions[:2]], ["horner", "repeated_sum"])
         self.assertEqual(self.result.functions["repeated_recurrence"]["saving"], 0)
         savings = [function["saving"] for function in functions]
         self.assertEqual(savings, sorted(savings, reverse=True))

@@ -22,22 +22,26 @@ MIXED = {
     + """add_subdirectory(physics)
         add_executable(app main.cpp)
         suri_find_simd(app JSON ARGUMENTS 3 "two words")
-        target_link_libraries(app PRIVATE physics)
+        target_link_libraries(app PRIVATE $<$<CONFIG:Debug>:unwanted> $<$<CONFIG:Release>:physics>)
         target_compile_options(app PRIVATE -Wall -Werror $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)""",
     "main.cpp": """#include <cstdlib>
         #include <string>
         extern "C" void sweep();
         int main(int, char** words) {
-            for (int n = atoi(words[1]); n--;) sweep(); return words[2] != std::string(TEXT); }""",
+            for (int n = atoi(words[1]); n--;) sweep();
+            return words[2] != std::string(TEXT); }""",
     "physics/CMakeLists.txt": """add_library(walls SHARED walls.c)
         target_link_libraries(walls PRIVATE m)
-        add_library(physics STATIC sweep.c unused.c)
+        add_library(unwanted STATIC unwanted.c)
+        add_library(sweep OBJECT sweep.c)
+        add_library(physics STATIC $<TARGET_OBJECTS:sweep> unused.c)
         target_link_libraries(physics PRIVATE walls)
         target_compile_definitions(physics PUBLIC "TEXT=\\"two words\\"")""",
     "physics/sweep.c": "double u[100]; void walls(double*);\n"
     "void sweep(void) { for (int i = 0; i < 100; ++i) u[i] += 1; walls(u); }",
     "physics/walls.c": "#include <math.h>\n"
     "void walls(double* u) { for (int i = 1; i < 100; ++i) u[i] = cos(u[i - 1]); }",
+    "physics/unwanted.c": "void sweep(void) {}",
     "physics/unused.c": "void missing(void); void unused(void) { missing(); }",
 }
 

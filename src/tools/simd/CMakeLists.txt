@@ -47,13 +47,13 @@ file(READ runtime/channel.hpp channel)
 file(READ runtime/runtime.cpp runtime)
 configure_file(runtime/sources.hpp.in include/sources.hpp @ONLY)
 
-set(reading_code arithmetic compiler describe flow loops places prepare probes)
+set(reading_code arithmetic compiler describe flow hooks loops places prepare probes twins)
 list(TRANSFORM reading_code REPLACE ".+" "compiler/\\0.cpp")
 set(following_the_run analysis/analyser.cpp analysis/directions.cpp analysis/parts.cpp analysis/reductions.cpp
     analysis/runs.cpp analysis/timestamps.cpp trace/nest.cpp trace/replay.cpp trace/sampler.cpp trace/watch.cpp)
 set(driving main.cpp options.cpp driver/builder.cpp driver/files.cpp driver/process.cpp driver/recipe.cpp driver/remarks.cpp
     driver/target.cpp driver/toolchain.cpp report/advice.cpp report/diagnosis.cpp report/finding.cpp report/findings.cpp
-    report/json.cpp report/saving.cpp report/words.cpp)
+    report/homes.cpp report/json.cpp report/saving.cpp report/vectorised.cpp report/words.cpp)
 add_executable(suri_simd ${reading_code} ${following_the_run} ${driving})
 add_executable(suri::suri-simd ALIAS suri_simd)
 set_target_properties(suri_simd PROPERTIES OUTPUT_NAME suri-simd EXPORT_NAME suri-simd INSTALL_RPATH "${llvm_libdir}"

@@ -6,6 +6,7 @@
 #include "report/output.hpp"
 #include "trace/watch.hpp"
 
+#include <cmath>
 #include <cstring>
 
 namespace suri_simd {
@@ -27,6 +28,10 @@ Words notes_on(Run const& run, Report const& report) {
         notes.push_back("The program uses threads: " + std::to_string(run.threads) +
                         " of them ran its code. Each sample follows one thread, so dependences between threads are not "
                         "seen, and the counts may be too low. For exact figures, run it with one thread.");
+    if (report.unseen > report.count / 100)
+        notes.push_back(
+            std::to_string(std::lround(100 * report.unseen / report.count)) +
+            "% of the operations are in statements that no sample has caught. They count as not independent.");
     if (report.count == 0)
         notes.emplace_back("The program ran no floating-point arithmetic in the sources that were given, so there is "
                            "nothing to vectorise. Integer loops and precompiled libraries are not analysed.");

@@ -79,7 +79,9 @@ Options parse_options(Words const& words) {
             compiler = *word == "--compiler" ? value() : word->substr(word->find('=') + 1);
         } else if (*word == "--cmake-target") { // This is for suri_find_simd alone.
             recipe = recipe_of_target(value());
-        } else if (word->starts_with("--") || word->starts_with("-o") || *word == "-c") {
+        } else if (word->starts_with("-o") || *word == "-c") {
+            throw Misuse("leave out " + *word + ", since the program is built in a temporary folder and run at once");
+        } else if (word->starts_with("--")) {
             throw Misuse("there is no option " + *word);
         } else if (is_for_linker(*word) || word->starts_with('-')) {
             Words& list = is_for_linker(*word) ? recipe.link_flags : flags;
@@ -95,9 +97,7 @@ Options parse_options(Words const& words) {
         add_flags(source, flags);
         recipe.sources.push_back(std::move(source));
     }
-    std::copy_if(flags.begin(), flags.end(), std::back_inserter(recipe.link_flags), [](std::string const& flag) {
-        return flag.starts_with("-stdlib=") || flag.starts_with("-fsanitize");
-    });
+    std::copy_if(flags.begin(), flags.end(), std::back_inserter(recipe.link_flags), is_also_for_linker);
     if (recipe.sources.empty() && !options.wants_help)
         throw Misuse("give at least one source file");
     return options;

@@ -22,6 +22,7 @@ struct Place {
     std::string file;
     unsigned line = 0;
     unsigned column = 0;
+    bool is_in_library = false; ///< whose headers the program includes from a system folder
 
     auto operator<=>(Place const&) const = default;
 };
@@ -37,7 +38,8 @@ struct Loop {
     unsigned depth = 1;
     std::optional<Place> index_test; ///< a branch on indices and on values that the loop does not change
     std::optional<Place> data_test;
-    std::string callee; ///< a function that the loop calls, and that was not inlined
+    std::string callee;     ///< a function that the loop calls, and that was not inlined
+    bool is_forced = false; ///< by a pragma that asks for SIMD
     bool leaves_early = false;
     bool has_inner_loops = false;
     Vectorised vectorised = Vectorised::no;
@@ -46,14 +48,21 @@ struct Loop {
 /// A chain of operations of one kind is a reduction, unless that kind is `function`.
 enum class Arithmetic : std::uint8_t { sum, product, extremum, function };
 
+/// These are times, in additions.
+inline constexpr double cost_of_power = 4;
+inline constexpr double cost_of_division = 8;
+inline constexpr double cost_of_root = 12;
+inline constexpr double cost_of_function = 40;
+
 /// A floating-point instruction. Each time that it is executed for one number is an *instance*.
 struct Instruction {
     Place place;
     std::string function;
     Arithmetic arithmetic = Arithmetic::function;
     bool commutes = true;
-    bool is_search = false; ///< a comparison that keeps a loop's running minimum or maximum
-    double cost = 1;        ///< in additions
+    bool may_reorder = false; ///< as under -ffast-math
+    bool is_search = false;   ///< a comparison that keeps a loop's running minimum or maximum
+    double cost = 1;          ///< in additions
     unsigned bytes = 8;
     unsigned lanes = 1;
     Id block = none;

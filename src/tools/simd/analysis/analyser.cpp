@@ -62,6 +62,7 @@ void Analyser::analyse(Graph const& graph, Part part, std::vector<bool> const& i
         }
     }
 
+    shorten(cyclic, part);
     if (!cyclic.empty())
         reductions_ = find_reductions(program_, graph, part);
     for (std::size_t first = 0; first < cyclic.size(); first += Timestamps::batch) {
@@ -80,6 +81,24 @@ void Analyser::analyse(Graph const& graph, Part part, std::vector<bool> const& i
     }
 }
 
+/// The passes over a body with hundreds of recurrences would take a time that grows with its square.
+void Analyser::shorten(std::span<Id const> cyclic, Part part) {
+    // This is about a fifth of a second for a whole sample.
+    constexpr double most_passes = 32;
+    constexpr std::size_t fewest_instances = 32;
+    double passes = 0;
+    for (Id const instruction : cyclic)
+        passes += ratio(seen_[instruction].nodes.back() - seen_[instruction].nodes.front(), part.end - part.begin) /
+                  Timestamps::batch;
+    for (Id const instruction : passes > most_passes ? cyclic : cyclic.first(0)) {
+        Seen& seen = seen_[instruction];
+        auto const instances = static_cast<double>(seen.nodes.size());
+        auto const kept = std::max(static_cast<std::size_t>(instances * most_passes / passes), fewest_instances);
+        seen.nodes.resize(std::min(kept, seen.nodes.size()));
+        seen.feeds_later *= static_cast<double>(seen.nodes.size()) / instances;
+    }
+}
+
 /// Lists the instruction's instances as if they were all independent.
 void Analyser::stamp(Graph const& graph, Id instruction) {
     std::vector<Node> const& nodes = seen_[instruction].nodes;
@@ -88,7 +107,7 @@ void Analyser::stamp(Graph const& graph, Id instruction) {
     for (std::uint32_t order = 0; order < nodes.size(); ++order) {
         __builtin_prefetch(&graph.instances[nodes[std::min<std::size_t>(order + 32, nodes.size() - 1)]]);
         Instance const& instance = graph.instances[nodes[order]];
-        stamped_[order] = {{instance.a, instance.b, instance.result}, 1, order, 1, false, false};
+        stamped_[order] = {{instance.a, instance.b, instance.result}, 1, order};
         iterations_[order] = instance.iteration;
     }
 }
@@ -99,10 +118,10 @@ void Analyser::stamp_chains(Graph const& graph, Part part, Id instruction, std::
     std::size_t const lanes = program_.instructions[instruction].lanes;
     for (std::size_t order = 0; order < nodes.size(); ++order) {
         stamped_[order].timestamp = timestamps_.timestamp(nodes[order], which);
-        std::size_t const latest = timestamps_.latest_ancestor(graph, nodes[order], which);
-        if (latest == 0)
+        stamped_[order].ancestor = timestamps_.latest_ancestor(graph, nodes[order], which);
+        if (stamped_[order].ancestor == 0)
             continue;
-        std::size_t const ancestor = latest - 1;
+        std::size_t const ancestor = stamped_[order].ancestor - 1;
         bool const is_accumulating =
             reductions_[nodes[ancestor] - part.begin] == reductions_[nodes[order] - part.begin];
         if (is_accumulating)

@@ -24,6 +24,7 @@ private:
 
     void collect(Graph const& graph, Part part);
     void analyse(Graph const& graph, Part part, std::vector<bool> const& is_wanted, std::map<Id, Evidence>& found);
+    void shorten(std::span<Id const> cyclic, Part part);
     void stamp(Graph const& graph, Id instruction);
     void stamp_chains(Graph const& graph, Part part, Id instruction, std::size_t which, Evidence& evidence);
     void count(Graph const& graph, Id instruction, Evidence& evidence);

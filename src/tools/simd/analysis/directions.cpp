@@ -12,7 +12,7 @@ constexpr std::size_t pairs_per_iteration = 32;
 void compare_pair(Stamped const& from, Stamped const& to, Strides& previous, Direction& direction) {
     Strides const strides = strides_between(from, to);
     direction.pairs += 1;
-    direction.independent += from.timestamp == to.timestamp;
+    direction.overwriting += from.addresses[2] && strides[2] == 0;
     if (is_unit(strides, from, 1) || is_unit(strides, from, -1)) {
         direction.contiguous += 1;
         return;
@@ -37,6 +37,7 @@ void compare_pair(Stamped const& from, Stamped const& to, Strides& previous, Dir
 
 /// Pairs the nth instance of each iteration with the nth of the next.
 Direction compare_level(Graph const& graph, std::span<Stamped const> instances, std::span<Iteration const> iterations) {
+    std::size_t execution_began = 0;
     Direction direction;
     Strides strides{};
     for (std::size_t before = 0, first = 0, end = 0; first < instances.size(); before = first, first = end) {
@@ -49,14 +50,20 @@ Direction compare_level(Graph const& graph, std::span<Stamped const> instances, 
         direction.iterations += 1;
         if (first == 0 || iterations[before].execution != iteration.execution) {
             direction.executions += 1;
+            execution_began = first;
             continue;
         }
         // After the first iterations, a few in a row out of many stand for them all.
         if (iteration.index > 256 && iteration.index % 61 >= 16)
             continue;
         std::size_t const common = std::min(first - before, end - first);
-        for (std::size_t nth = 0; nth < common; nth += common / pairs_per_iteration + 1)
+        // An iteration that starts from what came before the loop may be later than its neighbour, and yet independent.
+        bool const starts_afresh = instances[first].ancestor <= execution_began;
+        std::uint32_t const delay = starts_afresh ? instances[first].timestamp - instances[before].timestamp : 0;
+        for (std::size_t nth = 0; nth < common; nth += common / pairs_per_iteration + 1) {
+            direction.independent += instances[before + nth].timestamp + delay == instances[first + nth].timestamp;
             compare_pair(instances[before + nth], instances[first + nth], strides, direction);
+        }
     }
     return direction;
 }

@@ -45,17 +45,18 @@ struct Direction {
     double iterations = 0;
     double pairs = 0;
     double independent = 0;
-    double contiguous = 0; ///< The counts below are of the other pairs.
-    double regular = 0;    ///< at the same strides as the pair before
-    double in_structs = 0; ///< with a member of a struct that is not contiguous
-    double stride = 0;     ///< the sum of each pair's largest, in elements
+    double overwriting = 0; ///< with both results at one address
+    double contiguous = 0;  ///< The counts below are of the other pairs.
+    double regular = 0;     ///< at the same strides as the pair before
+    double in_structs = 0;  ///< with a member of a struct that is not contiguous
+    double stride = 0;      ///< the sum of each pair's largest, in elements
 
     void add(Direction const& other, double weight) {
         if (weight * other.iterations > iterations)
             loop = other.loop;
-        for (auto const count :
-             {&Direction::executions, &Direction::iterations, &Direction::pairs, &Direction::independent,
-              &Direction::contiguous, &Direction::regular, &Direction::in_structs, &Direction::stride})
+        for (auto const count : {&Direction::executions, &Direction::iterations, &Direction::pairs,
+                                 &Direction::independent, &Direction::overwriting, &Direction::contiguous,
+                                 &Direction::regular, &Direction::in_structs, &Direction::stride})
             this->*count += weight * other.*count;
     }
 };

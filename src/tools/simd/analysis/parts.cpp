@@ -5,15 +5,14 @@
 namespace suri_simd {
 namespace {
 
-/// A time loop's iterations go over the same arrays again, apart from a little such as an entry in a log. A loop that
-/// reuses only a few scratch values is none, nor is a loop that reads the same table for each new point.
+/// A time loop's iterations go over the same arrays again. They touch nothing new, or else mostly what the loop has
+/// computed and a little besides, such as an entry in a log. A loop that reuses only a few scratch values is none.
 bool is_time_loop(Reuse const& reuse) {
     if (!reuse.has_inner_loops)
         return false;
     if (reuse.began_unseen && reuse.longest <= 2)
         return true;
-    return reuse.revisited >= 16 * std::max(reuse.iterations, std::uint64_t{1}) &&
-           reuse.revisited + 16 * reuse.recomputed >= 1024 * reuse.fresh;
+    return reuse.revisited >= 16 * std::max(reuse.iterations, std::uint64_t{1}) && reuse.recomputed >= 64 * reuse.fresh;
 }
 
 } // namespace

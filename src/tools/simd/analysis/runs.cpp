@@ -55,7 +55,7 @@ Partition take_runs(Partition partition, bool only_unit, Runs& runs) {
 
 Partition take_repeats(Partition partition, bool only_broadcasts, Runs& runs) {
     auto const end = std::remove_if(partition.begin(), partition.end(), [&](Stamped const& instance) {
-        bool const is_run = only_broadcasts ? instance.is_broadcast : instance.copies > 1;
+        bool const is_run = only_broadcasts ? instance.is_broadcast != 0 : instance.copies > 1;
         runs.add({static_cast<double>(instance.copies), 1}, is_run ? 1 : 0);
         return is_run;
     });

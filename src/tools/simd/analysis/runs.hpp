@@ -14,10 +14,11 @@ using Strides = std::array<std::int64_t, 3>;
 struct Stamped {
     std::array<Address, 3> addresses; ///< of its operands and its result
     std::uint32_t timestamp;
-    std::uint32_t order;  ///< among its instruction's instances
-    std::uint32_t copies; ///< how many instances with these addresses it stands for
-    bool is_accumulating;
-    bool is_broadcast; ///< whether two of those came one right after the other
+    std::uint32_t order;           ///< among its instruction's instances
+    std::uint32_t ancestor = 0;    ///< one more than the order of the latest instance that it depends on
+    std::uint32_t copies : 30 = 1; ///< how many instances with these addresses it stands for
+    std::uint32_t is_accumulating : 1 = 0;
+    std::uint32_t is_broadcast : 1 = 0; ///< whether two of those came one right after the other
 };
 
 inline Strides strides_between(Stamped const& from, Stamped const& to) {

@@ -2,14 +2,11 @@
 
 #include "prepare.hpp"
 
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Operator.h>
 
 namespace suri_simd {
 namespace {
-
-constexpr double cost_of_division = 8;
-constexpr double cost_of_root = 12;
-constexpr double cost_of_function = 40;
 
 /// A compiler multiplies by the inverse of such a divisor.
 bool has_exact_inverse(llvm::Value const* divisor) {
@@ -38,69 +35,61 @@ bool is_running_extremum(llvm::Value const* value, llvm::Instruction const& comp
     return is_kept;
 }
 
-std::vector<Instruction> arithmetic_of_call(llvm::CallBase const& call, Instruction kind) {
-    llvm::StringRef name = call.getCalledFunction()->getName();
-    bool const is_intrinsic = name.consume_front("llvm.");
+bool is_search(llvm::Instruction const& comparison, llvm::LoopInfo const& loops) {
+    return llvm::none_of(comparison.operands(), llvm::IsaPred<llvm::Constant>) &&
+           llvm::any_of(comparison.operands(), [&](llvm::Value const* operand) {
+               // std::max_element keeps a pointer to the largest.
+               auto const* const read = llvm::dyn_cast<llvm::LoadInst>(operand);
+               return is_running_extremum(operand, comparison, loops) ||
+                      (read != nullptr && is_running_extremum(read->getPointerOperand(), *read, loops));
+           });
+}
+
+bool starts_with_any(llvm::StringRef name, std::initializer_list<llvm::StringRef> starts) {
+    return llvm::any_of(starts, [&](llvm::StringRef start) { return name.starts_with(start); });
+}
+
+} // namespace
+
+std::vector<Instruction> arithmetic_of(llvm::Instruction const& instruction, llvm::LoopInfo const& loops) {
+    auto const* const call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    if (call != nullptr ? !is_mathematical(*call) : !llvm::isa<llvm::FCmpInst, llvm::BinaryOperator>(instruction))
+        return {};
+    llvm::StringRef name = call != nullptr ? call->getCalledFunction()->getName() : instruction.getOpcodeName();
+    bool const is_built_in = call == nullptr || name.consume_front("llvm.");
+    name.consume_front(
+        "experimental.constrained."); // These are the operations of a program that sets traps or rounding.
     name = name.split('.').first;
+
+    Instruction kind;
+    llvm::Type const* const type = instruction.getOperand(0)->getType();
+    kind.bytes = type->isFPOrFPVectorTy() ? type->getScalarSizeInBits() / 8 : kind.bytes;
+    kind.may_reorder = llvm::isa<llvm::FPMathOperator>(instruction) && instruction.hasAllowReassoc();
+    kind.commutes = name != "fsub";
+    kind.is_search = name == "fcmp" && is_search(instruction, loops);
     if (name == "fma" || name == "fmuladd" || name == "fmaf") {
         Instruction product = kind;
         product.arithmetic = Arithmetic::product;
         kind.arithmetic = Arithmetic::sum;
         return {product, kind};
     }
-    if (name.starts_with("min") || name.starts_with("max") || name.starts_with("fmin") || name.starts_with("fmax")) {
-        kind.arithmetic = Arithmetic::extremum;
-    } else if (name.starts_with("sqrt")) {
-        kind.cost = cost_of_root;
-    } else {
-        // The other intrinsics round, set signs or move lanes.
-        static constexpr llvm::StringLiteral costly[] = {"exp", "log",  "pow",  "sin", "cos",
-                                                         "tan", "asin", "acos", "atan"};
-        if (is_intrinsic && llvm::none_of(costly, [&](llvm::StringRef start) { return name.starts_with(start); }))
-            return {};
-        kind.cost = cost_of_function;
-    }
-    return {kind};
-}
-
-} // namespace
-
-std::vector<Instruction> arithmetic_of(llvm::Instruction const& instruction, llvm::LoopInfo const& loops) {
-    if (instruction.getNumOperands() == 0)
-        return {};
-    Instruction kind;
-    llvm::Type const* const type = instruction.getOperand(0)->getType();
-    kind.bytes = type->isFPOrFPVectorTy() ? type->getScalarSizeInBits() / 8 : kind.bytes;
-    switch (instruction.getOpcode()) {
-    case llvm::Instruction::FAdd:
-    case llvm::Instruction::FSub:
+    if (name == "fadd" || name == "fsub")
         kind.arithmetic = Arithmetic::sum;
-        break;
-    case llvm::Instruction::FMul:
+    else if (name == "fmul")
         kind.arithmetic = Arithmetic::product;
-        break;
-    case llvm::Instruction::FDiv:
+    else if (kind.is_search || starts_with_any(name, {"min", "max", "fmin", "fmax"}))
+        kind.arithmetic = Arithmetic::extremum;
+    else if (name == "fdiv")
         kind.cost = has_exact_inverse(instruction.getOperand(1)) ? 1 : cost_of_division;
-        break;
-    case llvm::Instruction::FRem:
+    else if (name.starts_with("sqrt"))
+        kind.cost = cost_of_root;
+    else if (name == "powi")
+        kind.cost = cost_of_power;
+    else if (!is_built_in ||
+             starts_with_any(name, {"frem", "exp", "log", "pow", "sin", "cos", "tan", "asin", "acos", "atan"}))
         kind.cost = cost_of_function;
-        break;
-    case llvm::Instruction::FCmp:
-        kind.is_search = llvm::none_of(instruction.operands(), llvm::IsaPred<llvm::Constant>) &&
-                         llvm::any_of(instruction.operands(), [&](llvm::Value const* operand) {
-                             return is_running_extremum(operand, instruction, loops);
-                         });
-        if (!kind.is_search)
-            return {};
-        break;
-    case llvm::Instruction::Call:
-        if (auto const& call = llvm::cast<llvm::CallBase>(instruction); is_mathematical(call))
-            return arithmetic_of_call(call, kind);
+    else // The rest round, compare, set signs, move lanes or work on integers.
         return {};
-    default:
-        return {};
-    }
-    kind.commutes = instruction.getOpcode() != llvm::Instruction::FSub;
     return {kind};
 }
 

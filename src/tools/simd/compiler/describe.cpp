@@ -61,7 +61,7 @@ private:
         return loop.isLoopSimplifyForm() && loop.isSafeToClone() &&
                llvm::all_of(llvm::drop_begin(nest), [&](llvm::Loop const* inner) { return is_short(inner); }) &&
                llvm::none_of(loop.blocks(), [](llvm::BasicBlock const* block) {
-                   return block->hasAddressTaken() || llvm::any_of(*block, transfers_control);
+                   return block->hasAddressTaken() || llvm::any_of(*block, may_be_traced);
                });
     }
 
@@ -75,6 +75,7 @@ private:
                 twinned_[loop] = outer;
             } else if (can_have_twin(*loop)) {
                 twinned_[loop] = loop;
+                twins_[loop] = sites_.twins.size();
                 llvm::SmallVector<llvm::BasicBlock*> exits;
                 loop->getUniqueExitBlocks(exits);
                 sites_.twins.push_back({loop->getBlocks().vec(),
@@ -96,7 +97,7 @@ private:
         block.is_return = llvm::isa<llvm::ReturnInst, llvm::ResumeInst>(source.getTerminator());
     }
 
-    void add_to_region(llvm::BasicBlock const& source, Id instruction) {
+    void add_to_region(llvm::BasicBlock& source, Id instruction) {
         llvm::Loop const* const loop = loops_.getLoopFor(&source);
         llvm::Loop const* const twinned = twinned_.lookup(loop);
         auto const [entry, is_new] =
@@ -105,11 +106,21 @@ private:
             program_.regions.emplace_back();
         Region& region = program_.regions[entry->second];
         region.instructions.push_back(instruction);
-        // Which of a loop's twins runs is decided once, before its header.
-        Id const trigger = ids_[twinned != nullptr ? twinned->getHeader() : &source];
-        if (triggers_.insert(trigger).second)
-            region.triggers.push_back(trigger);
-        program_.blocks[trigger].region = program_.blocks[ids_[&source]].region = entry->second;
+        // A twin is chosen before its header, which therefore counts too.
+        for (llvm::BasicBlock* const counted : {twinned != nullptr ? twinned->getHeader() : &source, &source}) {
+            Id const id = ids_[counted];
+            if (std::exchange(program_.blocks[id].region, entry->second) != none)
+                continue;
+            region.triggers.push_back(id);
+            if (twinned != nullptr)
+                sites_.twins[twins_[twinned]].counted.emplace_back(id, counted);
+        }
+        // A library's loop that is not inlined is reported at the user's code in it, such as a lambda.
+        Instruction const& added = program_.instructions[instruction];
+        if (loop != nullptr && program_.loops[loop_ids_[loop]].place.is_in_library && !added.place.is_in_library) {
+            program_.loops[loop_ids_[loop]].place = added.place;
+            program_.loops[loop_ids_[loop]].function = added.function;
+        }
     }
 
     void add_probe(llvm::BasicBlock& source, std::vector<llvm::Value*> words) {
@@ -123,7 +134,8 @@ private:
             return;
         auto const call = llvm::find_if(source, transfers_control);
         sites_.probes.push_back({id, call != source.end() ? &*call : source.getTerminator(), std::move(words),
-                                 block.region != none, triggers_.contains(id)});
+                                 block.region != none,
+                                 block.region != none && !twinned_.contains(loops_.getLoopFor(&source))});
     }
 
     llvm::Function& function_;
@@ -139,7 +151,7 @@ private:
     llvm::DenseMap<llvm::Loop const*, Id> loop_ids_;
     llvm::DenseMap<llvm::Loop const*, llvm::Loop const*> twinned_; ///< the loop that is copied with it
     llvm::DenseMap<llvm::Loop const*, Id> regions_;
-    llvm::DenseSet<Id> triggers_;
+    llvm::DenseMap<llvm::Loop const*, std::size_t> twins_;
     Sites sites_{&function_, {}, {}};
 };
 

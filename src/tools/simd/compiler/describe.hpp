@@ -14,12 +14,14 @@ struct Probe {
     bool is_trigger;
 };
 
-/// A loop without calls, which gets a second copy that is not traced and that the compiler can vectorise.
+/// A loop that calls none of the program's functions. It gets a second copy that is not traced and that the compiler
+/// can vectorise.
 struct Twin {
     std::vector<llvm::BasicBlock*> blocks; ///< beginning with its header
     std::vector<llvm::BasicBlock*> exits;
     llvm::BasicBlock* preheader;
     llvm::BasicBlock* latch; ///< or null, if the loop is so short that a trace need not stop within it
+    std::vector<std::pair<Id, llvm::BasicBlock*>> counted{};
 };
 
 struct Sites {

@@ -4,6 +4,7 @@
 #include "prepare.hpp"
 
 #include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -28,11 +29,6 @@ bool is_member(llvm::Value const* address) {
                auto const* const step = llvm::dyn_cast<llvm::GEPOperator>(user);
                return step != nullptr && step->getSourceElementType()->isStructTy();
            });
-}
-
-/// Whether the callee may be traced, so that it takes its arguments and sends its result.
-bool may_be_traced(llvm::CallBase const& call) {
-    return transfers_control(call) && (call.getCalledFunction() == nullptr || is_traced(*call.getCalledFunction()));
 }
 
 /// Pointers in memory are not followed: they are many, and hardly ever come from floating-point arithmetic.
@@ -60,8 +56,9 @@ void Flow::find_dependent_values() {
         if (is_followed_in_memory(argument.getType()))
             open.push_back(&argument);
     for (llvm::Instruction const& instruction : llvm::instructions(function_))
-        if (llvm::isa<llvm::LoadInst, llvm::CallBase>(instruction) ? is_followed_in_memory(instruction.getType())
-                                                                   : !arithmetic_of(instruction, loops_).empty())
+        if (instruction.mayReadFromMemory() || llvm::isa<llvm::CallBase>(instruction)
+                ? is_followed_in_memory(instruction.getType())
+                : !arithmetic_of(instruction, loops_).empty())
             open.push_back(&instruction);
     while (!open.empty()) {
         llvm::Value const* const value = open.back();
@@ -132,6 +129,8 @@ Flow::Slots Flow::translate(llvm::Instruction& instruction) {
         store(write->getValueOperand(), write->getPointerOperand());
         return {};
     }
+    if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction))
+        return exchange(instruction);
     if (llvm::isa<llvm::ReturnInst>(instruction)) {
         send(instruction);
         return {};
@@ -181,12 +180,12 @@ Flow::Slots Flow::load(llvm::Type* type, llvm::Value* address) {
     return slots;
 }
 
-void Flow::store(llvm::Value const* value, llvm::Value* address) {
-    if (!is_followed_in_memory(value->getType()))
+void Flow::store(llvm::Type* type, Slots const& slots, llvm::Value* address) {
+    if (!is_followed_in_memory(type))
         return;
     Step step{.kind = Kind::store, .is_member = is_member(address), .index = word(address)};
-    auto const elements = elements_of(value->getType());
-    for (auto const [element, slot] : llvm::zip(elements, slots_of(value))) {
+    auto const elements = elements_of(type);
+    for (auto const [element, slot] : llvm::zip(elements, slots)) {
         step.bytes = element.bytes;
         step.offset = element.offset;
         step.a = slot;
@@ -194,11 +193,23 @@ void Flow::store(llvm::Value const* value, llvm::Value* address) {
     }
 }
 
-Flow::Slots Flow::compute(llvm::Instruction const& instruction, std::vector<Instruction> const& operations) {
-    auto const* const callee = llvm::dyn_cast<llvm::CallBase>(&instruction);
+/// The address is the first operand of an atomic instruction, and the new value is its last.
+Flow::Slots Flow::exchange(llvm::Instruction& atomic) {
+    llvm::Value const* const operand = atomic.op_end()[-1];
+    Slots old = load(operand->getType(), atomic.getOperand(0));
+    Slots changed = slots_of(operand);
+    for (auto [slot, before] : llvm::zip(changed, old))
+        slot = emit({.kind = Kind::join, .a = before, .b = slot});
+    store(operand->getType(), changed, atomic.getOperand(0));
+    return old;
+}
+
+Flow::Slots Flow::compute(llvm::Instruction& instruction, std::vector<Instruction> const& operations) {
+    auto* const callee = llvm::dyn_cast<llvm::CallBase>(&instruction);
     std::vector<Slots> operands;
     for (llvm::Value const* const operand : callee != nullptr ? callee->args() : instruction.operands())
-        operands.push_back(slots_of(operand));
+        if (is_followed_in_memory(operand->getType()))
+            operands.push_back(slots_of(operand));
     // A function of complex numbers is one operation, though it has several numbers in each operand and in its result.
     std::size_t const results = slots_of(&instruction).size();
     bool const is_by_lane = (callee == nullptr || callee->getIntrinsicID() != llvm::Intrinsic::not_intrinsic) &&
@@ -226,6 +237,9 @@ Flow::Slots Flow::compute(llvm::Instruction const& instruction, std::vector<Inst
             value = emit({.kind = Kind::compute, .a = value, .b = inputs[index + 1], .index = first + index});
         slots.push_back(value);
     }
+    if (callee != nullptr && writes_results(*callee))
+        for (llvm::Value* const address : llvm::drop_begin(callee->args()))
+            store(callee->getArgOperand(0)->getType(), slots, address);
     slots.resize(results, slots.back());
     return slots;
 }
@@ -359,15 +373,20 @@ void Flow::receive_arguments() {
     }
 }
 
-void Flow::receive_result(llvm::BasicBlock const& source) {
-    llvm::BasicBlock const* const before = source.getSinglePredecessor();
+void Flow::receive_result(llvm::BasicBlock& source) {
+    llvm::BasicBlock* const before = source.getSinglePredecessor();
     if (before == nullptr || source.isEHPad())
         return;
-    for (llvm::Instruction const& instruction : *before) {
-        if (auto const* const callee = llvm::dyn_cast<llvm::CallBase>(&instruction); callee && may_be_traced(*callee)) {
-            Slot next = 0;
-            slots_[callee] = receive(callee->getType(), next);
-        }
+    auto const found = llvm::find_if(*before, transfers_control);
+    if (found == before->end())
+        return;
+    auto& callee = llvm::cast<llvm::CallBase>(*found);
+    if (may_be_traced(callee)) {
+        Slot next = 0;
+        slots_[&callee] = receive(callee.getType(), next);
+    } else if (callee.getCalledFunction()->getName() == "calloc" && callee.arg_size() == 2) {
+        emit({.kind = Kind::clear_memory, .index = word(&callee)});
+        word(llvm::IRBuilder<>(&callee).CreateMul(callee.getArgOperand(0), callee.getArgOperand(1)));
     }
 }
 

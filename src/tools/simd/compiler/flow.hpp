@@ -40,15 +40,17 @@ private:
     Slots translate(llvm::Instruction& instruction);
     Slots merge(llvm::PHINode const& phi);
     Slots load(llvm::Type* type, llvm::Value* address);
-    void store(llvm::Value const* value, llvm::Value* address);
-    Slots compute(llvm::Instruction const& instruction, std::vector<Instruction> const& operations);
+    void store(llvm::Type* type, Slots const& slots, llvm::Value* address);
+    void store(llvm::Value const* value, llvm::Value* address) { store(value->getType(), slots_of(value), address); }
+    Slots exchange(llvm::Instruction& atomic);
+    Slots compute(llvm::Instruction& instruction, std::vector<Instruction> const& operations);
     Slots rearrange(llvm::Instruction const& instruction);
     Slots combine(llvm::Instruction const& instruction);
     Slots call(llvm::CallBase& instruction);
     void send(llvm::Instruction& instruction);
     Slots receive(llvm::Type* type, Slot& next);
     void receive_arguments();
-    void receive_result(llvm::BasicBlock const& source);
+    void receive_result(llvm::BasicBlock& source);
 
     llvm::Function& function_;
     llvm::DataLayout const& layout_;

@@ -53,9 +53,10 @@ Loop describe_loop(llvm::Loop const& loop, llvm::LoopInfo const& loops, Places c
     Loop result;
     result.place = places.place(start);
     result.function = places.function(start, *loop.getHeader()->getParent());
-    result.written = Places::exactly(start);
+    result.written = places.exactly(start);
     result.last_line = start != nullptr ? last_line_of(loop, *start) : 0;
     result.has_inner_loops = !loop.isInnermost();
+    result.is_forced = llvm::getBooleanLoopAttribute(&loop, "llvm.loop.vectorize.enable");
     result.depth = loop.getLoopDepth();
 
     int exits = 0;
@@ -78,7 +79,8 @@ Loop describe_loop(llvm::Loop const& loop, llvm::LoopInfo const& loops, Places c
             continue;
         }
         auto& test = is_on_data ? result.data_test : result.index_test;
-        if (Place const place = places.place(branch.getDebugLoc()); place.line != 0 && (!test || place < *test))
+        if (Place const place = places.exactly(branch.getDebugLoc());
+            place.line != 0 && !place.is_in_library && (!test || place < *test))
             test = place;
     }
     return result;

@@ -31,11 +31,14 @@ Places::Places(llvm::Module const& module, std::vector<std::string> system_folde
             names_[function.getSubprogram()] = name_of(function);
 }
 
-Place Places::exactly(llvm::DILocation const* location) {
+Place Places::exactly(llvm::DILocation const* location) const {
     if (location == nullptr)
         return {};
     auto const path = std::filesystem::path(location->getDirectory().str()) / location->getFilename().str();
-    return {path.lexically_normal().string(), location->getLine(), location->getColumn()};
+    std::string const file = path.lexically_normal();
+    bool const is_in_library =
+        llvm::any_of(system_folders_, [&](auto const& folder) { return llvm::StringRef(file).contains(folder); });
+    return {file, location->getLine(), location->getColumn(), is_in_library};
 }
 
 std::string Places::function(llvm::DILocation const* location, llvm::Function const& holder) const {
@@ -43,12 +46,6 @@ std::string Places::function(llvm::DILocation const* location, llvm::Function co
         if (auto const known = names_.find(in_users_code(location)->getScope()->getSubprogram()); known != names_.end())
             return known->second;
     return name_of(holder);
-}
-
-bool Places::is_users(llvm::DILocation const* location) const {
-    std::string const file = exactly(location).file;
-    return llvm::none_of(system_folders_,
-                         [&](std::string const& folder) { return llvm::StringRef(file).contains(folder); });
 }
 
 llvm::DILocation const* Places::in_users_code(llvm::DILocation const* location) const {

@@ -13,9 +13,9 @@ public:
     /// The module's functions must not have been inlined yet, since their names are taken here.
     Places(llvm::Module const& module, std::vector<std::string> system_folders);
 
-    static Place exactly(llvm::DILocation const* location);
+    Place exactly(llvm::DILocation const* location) const;
 
-    bool is_users(llvm::DILocation const* location) const;
+    bool is_users(llvm::DILocation const* location) const { return !exactly(location).is_in_library; }
 
     /// These take the innermost of the inlined calls that lies outside the system's folders.
     Place place(llvm::DILocation const* location) const { return exactly(in_users_code(location)); }

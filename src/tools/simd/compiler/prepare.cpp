@@ -116,11 +116,21 @@ bool is_traced(llvm::Function const& function) {
     return !function.isDeclaration() && !function.hasFnAttribute(llvm::Attribute::Naked);
 }
 
+bool writes_results(llvm::CallBase const& call) {
+    auto const* const callee = call.getCalledFunction();
+    llvm::StringRef const names[] = {"sincos", "sincosf", "sincosl", "modf", "modff", "modfl"};
+    return callee != nullptr && callee->isDeclaration() && call.arg_size() > 1 &&
+           llvm::is_contained(names, callee->getName()) && call.getArgOperand(0)->getType()->isFloatingPointTy();
+}
+
 bool is_mathematical(llvm::CallBase const& call) {
     auto const* const callee = call.getCalledFunction();
-    return callee != nullptr && callee->isDeclaration() && llvm::isa<llvm::CallInst>(call) && call.arg_size() > 0 &&
-           holds_only_reals(call.getType()) &&
-           llvm::all_of(call.args(), [](llvm::Use const& argument) { return holds_only_reals(argument->getType()); });
+    if (callee == nullptr || !callee->isDeclaration() || !llvm::isa<llvm::CallInst>(call))
+        return false;
+    auto const is_real = [](llvm::Use const& argument) { return holds_only_reals(argument->getType()); };
+    auto const is_pointer = [](llvm::Use const& argument) { return argument->getType()->isPtrOrPtrVectorTy(); };
+    return writes_results(call) || (holds_only_reals(call.getType()) && llvm::any_of(call.args(), is_real) &&
+                                    llvm::none_of(call.args(), is_pointer));
 }
 
 bool transfers_control(llvm::Instruction const& instruction) {
@@ -128,6 +138,13 @@ bool transfers_control(llvm::Instruction const& instruction) {
     if (call == nullptr || is_mathematical(*call))
         return false;
     return call->isTerminator() || !(llvm::isa<llvm::IntrinsicInst>(call) || call->isInlineAsm());
+}
+
+bool may_be_traced(llvm::Instruction const& instruction) {
+    if (!transfers_control(instruction))
+        return false;
+    auto const* const callee = llvm::cast<llvm::CallBase>(instruction).getCalledFunction();
+    return callee == nullptr || is_traced(*callee);
 }
 
 void split_blocks(llvm::Function& function) {

@@ -110,13 +110,14 @@ void link(Recipe const& recipe, Scratch const& scratch) {
         clang, "-O3", "-w", "-std=c++20", "-fPIE", "-pthread", scratch / "program.bc", scratch / "runtime.cpp"};
     llvm::append_range(command, Words{"-o", scratch / "program"});
     llvm::append_range(command, recipe.link_flags);
+    // CMake names the user's OpenMP library in its place.
     if (llvm::any_of(recipe.sources, [](Source const& source) { return llvm::is_contained(source.flags, "-fopenmp"); }))
         command.emplace_back("-fopenmp");
     if (llvm::any_of(recipe.sources, is_fortran))
         llvm::append_range(command, fortran_libraries());
     if (auto const outcome = run_tool(command, recipe.link_folder, scratch / "link.log"); !outcome.has_succeeded)
-        throw Failure("the program does not link, so nothing was run. Give all its sources, one of which has main, and "
-                      "its libraries:\n" +
+        throw Failure("the program does not link, so nothing was run. It needs all its sources, one of which has main, "
+                      "and its libraries. If it links with your own compiler, LLVM's lacks something that it uses.\n" +
                       outcome.text);
 }
 

@@ -23,9 +23,11 @@ bool is_shared_flag(llvm::StringRef flag, Language language) {
                is_one_of(flag, {"-cpp", "-nocpp", "-ffree-form", "-fbackslash"});
     return starts_with_one_of(
                flag, {"-i", "-std=", "-stdlib=", "--sysroot=", "--gcc-", "-mavx", "-msse", "-mfma", "-mbmi"}) ||
-           is_one_of(flag, {"-pthread", "-fopenmp-simd", "-fno-math-errno", "-fno-trapping-math",
-                            "-fno-strict-aliasing", "-fwrapv", "-fcommon", "-fno-exceptions", "-fno-rtti",
-                            "-fsigned-char", "-funsigned-char", "-fms-extensions", "-ansi"});
+           is_one_of(flag,
+                     {"-pthread", "-fopenmp-simd", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing",
+                      "-fwrapv", "-fcommon", "-fno-exceptions", "-fno-rtti", "-fsigned-char", "-funsigned-char",
+                      "-fms-extensions", "-funsafe-math-optimizations", "-fassociative-math", "-fno-signed-zeros",
+                      "-ffinite-math-only", "-frounding-math", "-ansi"});
 }
 
 } // namespace
@@ -57,13 +59,18 @@ Words with_absolute_includes(Words flags, std::filesystem::path const& folder) {
     return flags;
 }
 
+bool is_also_for_linker(std::string const& flag) {
+    return is_one_of(flag, {"-fopenmp", "-ffast-math", "-Ofast"}) ||
+           starts_with_one_of(flag, {"-stdlib=", "-fsanitize"});
+}
+
 Words flags_for_llvm(Source const& source) {
-    if (source.compiler.empty())
-        return source.flags;
     Words kept;
     for (auto flag = source.flags.begin(); flag != source.flags.end();) {
-        auto const end = std::min(flag + (takes_value(*flag) ? 2 : 1), source.flags.end());
-        if (is_shared_flag(*flag, source.language))
+        auto const end = flag + (takes_value(*flag) && flag + 1 != source.flags.end() ? 2 : 1);
+        if (*flag == "-Ofast") // The level is set later.
+            kept.emplace_back("-ffast-math");
+        else if (source.compiler.empty() || is_shared_flag(*flag, source.language))
             kept.insert(kept.end(), flag, end);
         flag = end;
     }

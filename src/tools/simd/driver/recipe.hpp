@@ -30,6 +30,9 @@ std::optional<Language> language_of(std::filesystem::path const& file);
 /// Whether the flag's value is the next word.
 bool takes_value(std::string const& flag);
 
+/// Whether a flag for the compiler changes how the program must be linked.
+bool is_also_for_linker(std::string const& flag);
+
 /// Keeps those of another compiler's flags that change what the code means, and that LLVM's compiler knows too.
 Words flags_for_llvm(Source const& source);
 

@@ -13,21 +13,33 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void read_remarks(fs::path const& log, std::vector<Remarks::Remark>& remarks) {
+/// Compilers shorten a path in several ways, but its end stays.
+std::string end_of(fs::path const& path) {
+    fs::path end = "/";
+    for (fs::path const& name : path.lexically_normal())
+        if (name != "..")
+            end /= name;
+    return end;
+}
+
+void read_remarks(fs::path const& log, fs::path const& source, std::vector<Remarks::Remark>& remarks) {
     llvm::Regex const pattern("^(.*):([0-9]+):[0-9]+: (remark|optimized): +"
                               "((vectorized loop|loop vectorized)|basic block part vectorized|.*SLP vectorized)");
     for (std::string const& line : lines_of(log)) {
         llvm::SmallVector<llvm::StringRef> groups;
         if (!pattern.match(line, &groups))
             continue;
-        // Compilers shorten a path in several ways, but its end stays.
-        fs::path end = "/";
-        for (fs::path const& name : fs::path(groups[1].str()).lexically_normal())
-            if (name != "..")
-                end /= name;
         auto const number = static_cast<unsigned>(std::stoul(groups[2].str()));
-        remarks.push_back({end, number, groups[5].empty() ? Vectorised::partly : Vectorised::yes});
+        remarks.push_back({end_of(source), end_of(groups[1].str()), number,
+                           groups[5].empty() ? Vectorised::partly : Vectorised::yes});
     }
+}
+
+/// Within an outer loop, a remark is about a statement such as `old = new`, which only some compilers turn into a loop.
+bool can_be_meant(Loop const& loop, Remarks::Remark const& remark) {
+    bool const is_outer = loop.has_inner_loops || !loop.callee.empty();
+    unsigned const last = is_outer && remark.vectorised == Vectorised::yes ? loop.written.line : loop.last_line;
+    return loop.written.line <= remark.line && remark.line <= last && loop.written.file.ends_with(remark.file);
 }
 
 bool is_optimised(Words const& flags) {
@@ -55,10 +67,12 @@ Remarks ask_compilers(std::vector<Source> const& sources, Scratch const& scratch
         bool const writes_modules = source.language == Language::fortran;
         llvm::append_range(command,
                            writes_modules ? with_absolute_includes(source.flags, source.folder) : source.flags);
+        // Optimising at link time would postpone the remarks.
+        llvm::erase_if(command, [](std::string const& word) { return word.starts_with("-flto"); });
         llvm::append_range(command, Words{"-c", source.folder / source.file, "-o", scratch / "remarks.o"});
         if (auto const outcome = run_tool(command, writes_modules ? modules : source.folder, log);
             outcome.has_succeeded)
-            read_remarks(log, found.remarks);
+            read_remarks(log, source.file, found.remarks);
         else
             found.notes.push_back(compiler + " could not say what it vectorises in " + source.file.string() +
                                   ", so those loops are shown as scalar:\n" + outcome.text);
@@ -75,16 +89,19 @@ void mark_vectorised(Remarks const& found, std::vector<Loop>& loops) {
         std::vector<Id> holders;
         std::set<Id> parents;
         for (Id id = 0; id < loops.size(); ++id) {
-            Loop const& loop = loops[id];
-            if (loop.written.line <= remark.line && remark.line <= loop.last_line &&
-                loop.written.file.ends_with(remark.file)) {
+            if (can_be_meant(loops[id], remark)) {
                 holders.push_back(id);
-                parents.insert(loop.parent);
+                parents.insert(loops[id].parent);
             }
         }
         for (Id const id : holders)
             if (!parents.contains(id))
                 loops[id].vectorised = std::max(loops[id].vectorised, remark.vectorised);
+        // g++ places a parallel loop at its first statement, which may be in a library's accessor.
+        for (Loop& loop : loops)
+            if (holders.empty() && loop.is_forced && remark.vectorised == Vectorised::yes &&
+                loop.written.file.ends_with(remark.source))
+                loop.vectorised = Vectorised::yes;
     }
 }
 

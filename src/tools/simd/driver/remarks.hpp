@@ -9,7 +9,8 @@ namespace suri_simd {
 
 struct Remarks {
     struct Remark {
-        std::string file; ///< the end of its path
+        std::string source; ///< This and `file` are the ends of their paths.
+        std::string file;
         unsigned line;
         Vectorised vectorised;
     };

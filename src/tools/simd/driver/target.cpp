@@ -3,10 +3,12 @@
 #include "files.hpp"
 #include "recipe.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/StringSaver.h>
 
+#include <map>
 #include <set>
 
 namespace suri_simd {
@@ -14,11 +16,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::set<fs::path> paths_in(fs::path const& list) {
-    std::set<fs::path> paths;
-    for (std::string const& line : lines_of(list))
-        paths.insert(fs::path(line).lexically_normal());
-    return paths;
+/// Each line of the list has a library and its objects, with tabs between them.
+std::map<fs::path, fs::path> libraries_of_objects(fs::path const& list) {
+    std::map<fs::path, fs::path> libraries;
+    for (std::string const& line : lines_of(list)) {
+        auto const [library, objects] = llvm::StringRef(line).split('\t');
+        for (llvm::StringRef const object : llvm::split(objects, '\t'))
+            libraries[fs::path(object.str()).lexically_normal()] = fs::path(library.str()).lexically_normal();
+    }
+    return libraries;
 }
 
 Words split_command(llvm::StringRef command) {
@@ -29,9 +35,9 @@ Words split_command(llvm::StringRef command) {
     return {words.begin(), words.end()};
 }
 
-/// Whether the flag would write files, postpone the optimiser, or change how the compiler's remarks look.
+/// Whether the flag would write files, or change how the compiler's remarks look.
 bool is_left_out(llvm::StringRef flag) {
-    return flag == "-c" || llvm::any_of(std::array{"-o", "-M", "-J", "-module-dir", "-flto", "-fdiagnostics", "-fcolor",
+    return flag == "-c" || llvm::any_of(std::array{"-o", "-M", "-J", "-module-dir", "-fdiagnostics", "-fcolor",
                                                    "-Werror", "--coverage", "-fprofile-", "-fpreprocessed"},
                                         [&](char const* start) { return flag.starts_with(start); });
 }
@@ -55,8 +61,8 @@ fs::path read_command(Words const& command, fs::path const& folder, std::set<fs:
 } // namespace
 
 Recipe recipe_of_target(fs::path const& folder) {
-    auto const objects = paths_in(folder / "objects.txt");
-    auto replaced = paths_in(folder / "libraries.txt");
+    auto const libraries = libraries_of_objects(folder / "libraries.txt");
+    std::set<fs::path> replaced;
     fs::path const database = lines_of(folder / "commands.txt").at(0);
     auto commands = llvm::json::parse(text_of(database));
     if (!commands || commands->getAsArray() == nullptr)
@@ -66,9 +72,9 @@ Recipe recipe_of_target(fs::path const& folder) {
     Words link = lines_of(folder / "link.txt");
     recipe.link_folder = link.at(0);
     link.erase(link.begin());
-    std::set<fs::path> linked_directly;
+    std::set<fs::path> linked;
     for (std::string const& word : link)
-        linked_directly.insert((recipe.link_folder / word).lexically_normal());
+        linked.insert((recipe.link_folder / word).lexically_normal());
 
     for (llvm::json::Value const& entry : *commands->getAsArray()) {
         auto const member = [&](char const* name) {
@@ -81,21 +87,24 @@ Recipe recipe_of_target(fs::path const& folder) {
             continue;
         Source source{file, *language, command.front(), {}, member("directory")};
         fs::path const object = read_command(command, source.folder, {file}, source.flags);
-        source.is_in_library = !linked_directly.contains(object);
-        if (objects.contains(object)) {
-            recipe.sources.push_back(std::move(source));
-            replaced.insert(object);
-        }
+        auto const library = libraries.find(object);
+        fs::path const input = library != libraries.end() && !linked.contains(object) ? library->second : object;
+        if (!linked.contains(input))
+            continue;
+        // An archive stays among the linker's inputs, for its members in other languages.
+        source.is_in_library = input.extension() == ".a";
+        if (!source.is_in_library)
+            replaced.insert(input);
+        recipe.sources.push_back(std::move(source));
     }
     if (recipe.sources.empty())
         throw Failure("the target has no source in C, C++ or Fortran that " + database.string() + " lists");
 
     read_command(link, recipe.link_folder, replaced, recipe.link_flags);
     // The other flags are for the user's compiler, which may not be clang.
-    llvm::erase_if(recipe.link_flags, [](llvm::StringRef flag) {
-        return (flag.starts_with("-f") && flag != "-fopenmp" && !flag.starts_with("-fsanitize")) ||
-               flag.starts_with("-m") || flag.starts_with("-std=") || flag == "-cpp" ||
-               flag.starts_with("-Wl,--dependency-file");
+    llvm::erase_if(recipe.link_flags, [](std::string const& flag) {
+        return (flag.starts_with("-f") && !is_also_for_linker(flag)) || flag.starts_with("-m") ||
+               flag.starts_with("-std=") || flag == "-cpp" || flag.starts_with("-Wl,--dependency-file");
     });
     return recipe;
 }

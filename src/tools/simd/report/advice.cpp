@@ -1,7 +1,6 @@
 #include "advice.hpp"
 
 #include "../driver/recipe.hpp"
-#include "diagnosis.hpp"
 
 #include <cmath>
 #include <set>
@@ -9,27 +8,28 @@
 namespace suri_simd {
 namespace {
 
-/// A loop with fewer iterations than this cannot fill a register.
-constexpr double short_trips = 8;
-
 std::string rounded(double number) {
     return std::to_string(std::llround(number));
 }
 
 class Adviser {
 public:
-    Adviser(Finding const& finding, std::vector<Loop> const& loops)
-        : finding_(finding), loop_(*finding.loop), loops_(loops), diagnosis_(diagnose(finding)),
+    Adviser(Finding const& finding, Diagnosis const& diagnosis, std::vector<Loop> const& loops)
+        : finding_(finding), loop_(*finding.loop), loops_(loops), diagnosis_(diagnosis),
           is_fortran_(language_of(loop_.place.file) == Language::fortran) {}
 
     std::vector<Advice> advise() {
         auto const& outer = diagnosis_.outer;
         bool const is_short = diagnosis_.inner.trips < short_trips;
-        if (diagnosis_.all.empty()) {
+        if (finding_.operations.empty()) {
+            say("library", "Leave this to the library: all these operations are in the code of its headers.");
+        } else if (diagnosis_.all.empty()) {
             say("unknown", "No sample has caught this loop, so nothing is known of its dependences.");
         } else if (finding_.vectorised == Vectorised::yes) {
-            say("vectorised", "This loop is vectorised already.");
             on_layout();
+            say("vectorised", advice_.empty()
+                                  ? "Leave this loop: it is vectorised already."
+                                  : "It is vectorised already, but gains little until its accesses are contiguous.");
         } else if (outer && (!diagnosis_.chained.empty() || (is_short && outer->trips >= short_trips))) {
             across(*outer);
             on_obstacles();
@@ -90,8 +90,9 @@ private:
                 "Interchange these loops. " + reason + " and at unit stride. Make that loop the innermost.");
             break;
         case Layout::structs:
-            say("struct_of_arrays", "Turn this array of structs into a struct of arrays. " + reason +
-                                        ". Then give each lane one iteration of that loop.");
+            say("struct_of_arrays", "Turn this array of structs into a struct of arrays, and give each lane one "
+                                    "iteration of an outer loop. " +
+                                        reason + ".");
             break;
         case Layout::strided:
             say("transpose", "Transpose arrays, and interchange these loops. " + reason + ", at a stride of " +
@@ -104,6 +105,9 @@ private:
                               "by side, and give each lane one iteration of that loop.");
             break;
         }
+        if (axis.reuses_scratch)
+            say("scratch", "First give each lane its own copy of the scratch arrays. The iterations of " + at(axis) +
+                               " write to the same elements, and would overwrite each other's values.");
     }
 
     void on_recurrence() {
@@ -167,7 +171,7 @@ private:
                                  places_of(diagnosis_.accumulating) +
                                  ", and combine the lanes after the loop. A sum's rounding changes, which is why a "
                                  "compiler leaves it.");
-        if (advice_.empty() && loop_.has_inner_loops)
+        if (advice_.empty() && loop_.has_inner_loops && !finding_.is_called)
             say("split", "Split this statement off: the operations at " + places_of(diagnosis_.free) +
                              " are independent and at unit stride, but share their loop with an inner loop.");
         if (!advice_.empty())
@@ -192,21 +196,22 @@ private:
             say("exit",
                 "The loop can end early. Test a whole pack at a time, and finish the last pack one element at a time.");
         if (!loop_.callee.empty())
-            say("call", "The loop calls " + loop_.callee + ". Inline that, or call it in a loop of its own.");
+            say("call",
+                "The loop calls " + short_name(loop_.callee) + ". Inline that, or call it in a loop of its own.");
     }
 
     Finding const& finding_;
     Loop const& loop_;
     std::vector<Loop> const& loops_;
-    Diagnosis diagnosis_;
+    Diagnosis const& diagnosis_;
     bool is_fortran_;
     std::vector<Advice> advice_;
 };
 
 } // namespace
 
-std::vector<Advice> advise(Finding const& finding, std::vector<Loop> const& loops) {
-    return Adviser(finding, loops).advise();
+std::vector<Advice> advise(Finding const& finding, Diagnosis const& diagnosis, std::vector<Loop> const& loops) {
+    return Adviser(finding, diagnosis, loops).advise();
 }
 
 } // namespace suri_simd

@@ -1,10 +1,10 @@
 // Says in words what to do about a loop.
 #pragma once
 
-#include "finding.hpp"
+#include "diagnosis.hpp"
 
 namespace suri_simd {
 
-std::vector<Advice> advise(Finding const& finding, std::vector<Loop> const& loops);
+std::vector<Advice> advise(Finding const& finding, Diagnosis const& diagnosis, std::vector<Loop> const& loops);
 
 } // namespace suri_simd

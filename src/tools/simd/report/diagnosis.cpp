@@ -26,6 +26,7 @@ Axis axis_of(Operations const& operations, std::size_t level) {
         Direction const& direction = operation->evidence.directions[level];
         all.add(direction, 1);
         axis.is_independent = axis.is_independent && direction.independent >= most * direction.pairs;
+        axis.reuses_scratch = axis.reuses_scratch || direction.overwriting > many * direction.pairs;
         axis.layout = std::max(axis.layout, layout_of(direction));
         axis.stride = std::max(axis.stride, ratio(direction.stride, direction.pairs - direction.contiguous));
     }
@@ -35,7 +36,9 @@ Axis axis_of(Operations const& operations, std::size_t level) {
 }
 
 std::optional<Axis> best_outer_axis(Operations const& operations) {
-    auto const merit = [](Axis const& axis) { return std::pair(axis.trips >= 8, axis.layout == Layout::contiguous); };
+    auto const merit = [](Axis const& axis) {
+        return std::pair(axis.trips >= short_trips, axis.layout == Layout::contiguous);
+    };
     std::optional<Axis> best;
     for (std::size_t level = 1; level < Evidence{}.directions.size(); ++level)
         if (Axis const axis = axis_of(operations, level); axis.is_independent && axis.trips >= 2)

@@ -7,6 +7,9 @@ namespace suri_simd {
 
 using Operations = std::vector<Operation const*>;
 
+/// A loop with fewer iterations than this cannot fill a register.
+inline constexpr double short_trips = 8;
+
 enum class Layout : std::uint8_t { contiguous, structs, strided, irregular };
 
 /// How some operations lie along one of the loops around them.
@@ -14,6 +17,7 @@ struct Axis {
     Id loop = none;
     double trips = 0;
     bool is_independent = true;
+    bool reuses_scratch = false; ///< whether its iterations write to the same addresses
     Layout layout = Layout::contiguous;
     double stride = 0; ///< the largest, in elements
 };

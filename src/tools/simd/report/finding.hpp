@@ -10,6 +10,7 @@ struct Operation {
     Instruction const* instruction;
     double count = 0;
     Evidence evidence;
+    bool is_vectorised = false;
 };
 
 struct Advice {
@@ -23,6 +24,7 @@ struct Finding {
     Loop const* loop;
     bool is_called = false; ///< whether the function has the operations outside its loops, and `loop` calls it
     std::vector<Operation> operations{};
+    std::vector<Operation> in_libraries{};
     double count = 0;
     Shares shares{};
     Vectorised vectorised = Vectorised::no;
@@ -42,11 +44,15 @@ struct Report {
     std::vector<Function> functions{};
     double count = 0;
     double analysed = 0;
+    double unseen = 0; ///< operations of instructions that no sample has caught
     std::vector<std::string> notes;
 };
 
 /// Gives the path from the current folder, if the file is below that.
 std::string short_path(std::string const& file);
+
+/// Leaves out the template arguments of a long name.
+std::string short_name(std::string const& function);
 
 /// Gives, for example, "a.cpp:12".
 std::string line_of(Place const& place);

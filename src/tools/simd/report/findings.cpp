@@ -1,7 +1,9 @@
 #include "findings.hpp"
 
 #include "advice.hpp"
+#include "homes.hpp"
 #include "saving.hpp"
+#include "vectorised.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -9,15 +11,10 @@
 namespace suri_simd {
 namespace {
 
-void add_up(Finding& finding) {
-    double in_vectors = 0;
-    for (Operation const& operation : finding.operations) {
-        finding.count += operation.count;
-        finding.shares.add(operation.evidence.shares, 1);
-        in_vectors += operation.instruction->lanes > 1 ? operation.count : 0;
-    }
-    if (in_vectors > finding.count / 2)
-        finding.vectorised = Vectorised::yes;
+/// An instruction that no sample has caught is not known to be independent.
+void add_to(Shares& shares, Operation const& operation) {
+    shares.add(operation.evidence.shares.instances > 0 ? operation.evidence.shares : Shares{operation.count, {}, {}},
+               1);
 }
 
 /// Among equals, the order of the sources decides.
@@ -47,30 +44,27 @@ Report make_report(Program const& program, Observations const& observations) {
                                   sampled != observations.evidence.end() ? sampled->second : Evidence{}};
         if (operation.count == 0)
             continue;
-        Id const own = program.blocks[instruction.block].loop;
-        std::string const& name = own != none ? program.loops[own].function : instruction.function;
-        Function& function = functions.try_emplace(name, Function{name}).first->second;
+        Home const home = home_of(operation, program);
+        Function& function = functions.try_emplace(home.function, Function{home.function}).first->second;
         function.count += operation.count;
-        function.shares.add(operation.evidence.shares, 1);
+        add_to(function.shares, operation);
         report.count += operation.count;
-
-        Id const innermost = own != none ? own : operation.evidence.directions[0].loop;
-        if (innermost == none)
+        report.unseen += sampled == observations.evidence.end() ? operation.count : 0;
+        if (home.loop == nullptr)
             continue;
-        Loop const& loop = program.loops[innermost];
-        Finding& finding = findings.try_emplace({name, loop.place}, Finding{name, &loop, own == none}).first->second;
-        finding.operations.push_back(operation);
-        finding.vectorised = std::max(finding.vectorised, loop.vectorised);
-        // A compiler may inline a function or unroll a short loop, and then vectorise a loop further out.
-        for (Direction const& direction : operation.evidence.directions)
-            if (direction.loop != none && program.loops[direction.loop].vectorised == Vectorised::yes)
-                finding.vectorised = Vectorised::yes;
+        Finding const fresh{home.function, home.loop, home.is_called};
+        Finding& finding = findings.try_emplace({home.function, home.loop->place}, fresh).first->second;
+        (home.is_in_library ? finding.in_libraries : finding.operations).push_back(operation);
+        finding.count += operation.count;
+        add_to(finding.shares, operation);
+        finding.vectorised = std::max(finding.vectorised, home.loop->vectorised);
     }
 
     double total = 0;
     for (auto& [key, finding] : findings) {
-        add_up(finding);
-        finding.advice = advise(finding, program.loops);
+        Diagnosis const diagnosis = diagnose(finding);
+        settle_vectorised(finding, diagnosis, program.loops);
+        finding.advice = advise(finding, diagnosis, program.loops);
         Times const times = estimate_times(finding);
         total += times.now;
         finding.saving = times.now - times.with_simd;

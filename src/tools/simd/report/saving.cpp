@@ -13,12 +13,12 @@ constexpr double latency = 3;
 /// Loading the lanes one by one leaves this much of the gain.
 constexpr double gain_at_other_strides = 2;
 
-Times times_of(Operation const& operation, bool is_vectorised, bool becomes_contiguous) {
+Times times_of(Operation const& operation, bool becomes_contiguous) {
     Evidence const& evidence = operation.evidence;
     Shares const& shares = evidence.shares;
     double const lanes = std::max(register_bytes / operation.instruction->bytes, 1.0);
     Direction const& inner = evidence.directions[0];
-    if (is_vectorised) {
+    if (operation.is_vectorised) {
         double const best = operation.count * operation.instruction->cost / lanes;
         double const scattered = becomes_contiguous ? 1 - ratio(inner.contiguous, inner.pairs) : 0;
         return {best * (1 + scattered * std::max(lanes / gain_at_other_strides - 1, 0.0)), best};
@@ -44,9 +44,14 @@ Times estimate_times(Finding const& finding) {
     });
     Times total;
     for (Operation const& operation : finding.operations) {
-        Times const times = times_of(operation, finding.vectorised == Vectorised::yes, becomes_contiguous);
+        Times const times = times_of(operation, becomes_contiguous);
         total.now += times.now;
         total.with_simd += times.with_simd;
+    }
+    for (Operation const& operation : finding.in_libraries) {
+        double const time = times_of(operation, false).now;
+        total.now += time;
+        total.with_simd += time;
     }
     return total;
 }

@@ -37,9 +37,11 @@ void write_runs(char const* name, Runs const& runs, double instances, llvm::raw_
 void write_finding(Finding const& finding, std::size_t rank, llvm::raw_ostream& out) {
     char const* const states[] = {"not vectorised", "partly vectorised", "vectorised already"};
     out << llvm::formatv("\n{0}. {1}, {2} {3}\n", rank, line_of(finding.loop->place),
-                         finding.is_called ? "in its calls of" : "in", finding.function);
-    out << llvm::formatv("   {0} operations, {1}; SIMD could save about {2:P0} of the program's arithmetic time\n",
-                         with_commas(finding.count), states[static_cast<int>(finding.vectorised)], finding.saving);
+                         finding.is_called ? "in its calls of" : "in", short_name(finding.function));
+    out << llvm::formatv(
+        "   {0} operation{3}, {1}; SIMD could save about {2:P0} of the time of all loops' arithmetic\n",
+        with_commas(finding.count), states[static_cast<int>(finding.vectorised)], finding.saving,
+        finding.count == 1 ? "" : "s");
     Shares const& shares = finding.shares;
     write_runs("independent at unit stride", shares.unit_stride, shares.instances, out);
     write_runs("independent at other strides", shares.other_stride, shares.instances, out);
@@ -51,7 +53,8 @@ void write_finding(Finding const& finding, std::size_t rank, llvm::raw_ostream& 
         if (!llvm::is_contained(pages, advice.page))
             pages.push_back(advice.page);
     }
-    out << "   See " << llvm::join(pages, " and ") << " in Suri's manual.\n";
+    if (finding.saving > 0)
+        out << "   See " << llvm::join(pages, " and ") << " in Suri's manual.\n";
 }
 
 } // namespace

@@ -1,4 +1,5 @@
 // This is linked into the analysed program, and hands its trace to suri-simd. It needs only the C library.
+// It makes system calls by number, since programs have arrays with names such as `send` and `recv`.
 #include "channel.hpp"
 
 #include <cerrno>
@@ -8,6 +9,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 extern "C" {
@@ -22,6 +24,7 @@ namespace suri_simd {
 namespace {
 
 pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+pthread_key_t thread_key;
 bool has_started = false;
 Channel* channel = nullptr;
 int socket_to_tool = -1;
@@ -42,11 +45,31 @@ void map_counters(int flags, int file, off_t offset) {
 void detach() {
     pthread_mutex_init(&mutex, nullptr);
     channel = nullptr;
-    close(socket_to_tool);
+    syscall(SYS_close, socket_to_tool);
     socket_to_tool = -1;
     map_counters(MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (std::size_t block = 0; block < suri_simd_counter_bytes / sizeof(Counter); ++block)
         suri_simd_counters[block].due = ~std::uint64_t{0};
+}
+
+void hand_over(Request request) {
+    int const programs_error = errno;
+    Answer answer = Answer::stop;
+    if (TEMP_FAILURE_RETRY(syscall(SYS_sendto, socket_to_tool, &request, 1L, MSG_NOSIGNAL, nullptr, 0)) != 1 ||
+        TEMP_FAILURE_RETRY(syscall(SYS_read, socket_to_tool, &answer, 1L)) != 1) {
+        std::fputs("suri-simd: the program has lost its connection to the tool, and stops\n", stderr);
+        _exit(1);
+    }
+    if (answer == Answer::stop)
+        tracing_thread = 0;
+    errno = programs_error;
+}
+
+void end_thread(void* /*unused*/) {
+    pthread_mutex_lock(&mutex);
+    if (channel != nullptr && tracing_thread == this_thread)
+        hand_over(Request::thread_has_stalled);
+    pthread_mutex_unlock(&mutex);
 }
 
 void attach() {
@@ -57,28 +80,18 @@ void attach() {
     auto const file = static_cast<int>(std::strtol(descriptors, &rest, 10));
     socket_to_tool = static_cast<int>(std::strtol(rest, nullptr, 10));
     unsetenv(channel_variable);
+    syscall(SYS_pwrite64, file, suri_simd_counters, suri_simd_counter_bytes,
+            sizeof(Channel)); // This block has counted.
     map_counters(MAP_SHARED, file, sizeof(Channel));
     void* const mapped = mmap(nullptr, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     channel = mapped == MAP_FAILED ? nullptr : static_cast<Channel*>(mapped);
-    close(file);
-    fcntl(socket_to_tool, F_SETFD, FD_CLOEXEC);
+    syscall(SYS_close, file);
+    syscall(SYS_fcntl, socket_to_tool, F_SETFD, FD_CLOEXEC);
+    pthread_key_create(&thread_key, end_thread);
     pthread_atfork(nullptr, nullptr, detach);
 }
 
-void hand_over(Request request) {
-    int const programs_error = errno;
-    Answer answer = Answer::stop;
-    if (TEMP_FAILURE_RETRY(send(socket_to_tool, &request, 1, MSG_NOSIGNAL)) != 1 ||
-        TEMP_FAILURE_RETRY(recv(socket_to_tool, &answer, 1, 0)) != 1) {
-        std::fputs("suri-simd: the program has lost its connection to the tool, and stops\n", stderr);
-        _exit(1);
-    }
-    if (answer == Answer::stop)
-        tracing_thread = 0;
-    errno = programs_error;
-}
-
-/// One thread is traced at a time. The others wait for it, unless it has ended or is itself waiting.
+/// One thread is traced at a time. The others wait for it, unless it is itself waiting.
 void take_turn() {
     while (tracing_thread != 0) {
         std::uint64_t const before = records;
@@ -112,7 +125,10 @@ bool record(std::uint64_t const* words, std::uint32_t count) {
         return false;
     if (this_thread == 0) {
         this_thread = ++channel->threads;
+        pthread_setspecific(thread_key, channel);
         suri_simd_is_tracing = false;
+        if (this_thread > 1 && count > 0) // It only announces itself.
+            return false;
     }
     if (!suri_simd_is_tracing)
         take_turn();

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -30,6 +31,11 @@ Run watch(Program const& program, Words const& command) {
 
     setenv(channel_variable, (std::to_string(file) + " " + std::to_string(sockets[1])).c_str(), 1);
     setenv("OMP_NUM_THREADS", "1", 0);
+    // The probes make frames larger, and keep calls from becoming jumps.
+    if (rlimit stack{}; getrlimit(RLIMIT_STACK, &stack) == 0) {
+        stack.rlim_cur = std::max(stack.rlim_cur, std::min(stack.rlim_max, rlim_t{256} << 20));
+        setrlimit(RLIMIT_STACK, &stack);
+    }
     Process process(command, {.inherited = {file, sockets[1]}});
     close(sockets[1]);
     for (Request request{}; TEMP_FAILURE_RETRY(recv(sockets[0], &request, 1, 0)) == 1;) {
