@@ -41,7 +41,7 @@ struct Loop {
     std::string callee;     ///< a function that the loop calls, and that was not inlined
     bool is_forced = false; ///< by a pragma that asks for SIMD
     bool leaves_early = false;
-    bool has_inner_loops = false;
+    bool has_inner_loops = false; ///< that the user has written
     Vectorised vectorised = Vectorised::no;
 };
 

@@ -55,7 +55,8 @@ Loop describe_loop(llvm::Loop const& loop, llvm::LoopInfo const& loops, Places c
     result.function = places.function(start, *loop.getHeader()->getParent());
     result.written = places.exactly(start);
     result.last_line = start != nullptr ? last_line_of(loop, *start) : 0;
-    result.has_inner_loops = !loop.isInnermost();
+    result.has_inner_loops =
+        llvm::any_of(loop, [&](llvm::Loop const* inner) { return places.is_users(inner->getStartLoc()); });
     result.is_forced = llvm::getBooleanLoopAttribute(&loop, "llvm.loop.vectorize.enable");
     result.depth = loop.getLoopDepth();
 

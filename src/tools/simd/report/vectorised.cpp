@@ -41,6 +41,10 @@ void settle_vectorised(Finding& finding, Diagnosis const& diagnosis, std::vector
         in_simd += operation.is_vectorised ? operation.count : 0;
         in_order += !operation.is_vectorised && keeps_order ? operation.count : 0;
     }
+    for (Operation& operation : finding.in_libraries) {
+        operation.is_vectorised = operation.instruction->lanes > 1 || finding.vectorised == Vectorised::yes;
+        in_simd += operation.is_vectorised ? operation.count : 0;
+    }
     if (finding.vectorised == Vectorised::yes && in_order > 0)
         finding.vectorised = in_simd > 0 ? Vectorised::partly : Vectorised::no;
     else if (in_simd > finding.count / 2)

@@ -3,7 +3,7 @@
 #include "../failure.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 namespace suri_simd {
 namespace {
@@ -14,13 +14,14 @@ constexpr std::uint64_t quota = 1 << 20;
 /// Until this effort has been spent, regions that have had less than a quota are traced every time that they run.
 constexpr std::uint64_t allowance = 4 * quota;
 
+constexpr std::uint64_t effort_of_ending = 1 << 13;
 constexpr std::uint64_t growth = 8;
 
 } // namespace
 
 Sampler::Sampler(Program const& program, std::span<Counter> counters)
     : program_(program), counters_(counters), replay_(program), analyser_(program), sightings_(program.regions.size()),
-      analysed_in_region_(program.regions.size()) {}
+      spent_on_region_(program.regions.size()) {}
 
 Answer Sampler::take(std::span<std::uint64_t const> trace) {
     chunk_began_ = replay_.effort();
@@ -64,16 +65,16 @@ void Sampler::end_sample() {
             is_wanted[instruction] = sightings_[region].is_due;
     for (auto const& [instruction, sample] : analyser_.analyse(replay_.graph(), is_wanted)) {
         estimates_[instruction].add(sample, count_of(instruction));
-        analysed_in_region_[program_.blocks[program_.instructions[instruction].block].region] +=
-            sample.shares.instances;
+        analysed_ += sample.shares.instances;
     }
 
-    spent_ += replay_.effort();
+    spent_ += replay_.effort() + effort_of_ending;
     for (Id const region : seen_) {
         Sighting const sighting = std::exchange(sightings_[region], {});
         // A region that was there for half of a full sample would not get much further in another.
-        bool const is_cut_short = needs_more(sighting) && (!replay_.is_full() || sighting.first > replay_.effort() / 2);
-        bool const is_cheap = spent_ < allowance && analysed_in_region_[region] < quota / 2.0;
+        bool const is_cut_short = replay_.is_full() && needs_more(sighting) && sighting.first > replay_.effort() / 2;
+        spent_on_region_[region] += sighting.is_due ? sighting.last - sighting.first : 0;
+        bool const is_cheap = spent_ < allowance && spent_on_region_[region] < quota / 2;
         if (sighting.is_due && !is_cut_short && !is_cheap)
             for (Id const block : program_.regions[region].triggers)
                 counters_[block].due = std::max(counters_[block].due, growth * counters_[block].count);
@@ -94,7 +95,7 @@ Observations Sampler::observations() const {
         result.counts.push_back(count_of(instruction));
     for (auto const& [instruction, estimate] : estimates_)
         result.evidence[instruction] = estimate.at(result.counts[instruction]);
-    result.analysed = std::accumulate(analysed_in_region_.begin(), analysed_in_region_.end(), 0.0);
+    result.analysed = analysed_;
     return result;
 }
 

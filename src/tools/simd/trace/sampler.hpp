@@ -47,7 +47,8 @@ private:
     Analyser analyser_;
     std::vector<Sighting> sightings_;
     std::vector<Id> seen_;
-    std::vector<double> analysed_in_region_;
+    std::vector<std::uint64_t> spent_on_region_;
+    double analysed_ = 0;
     std::map<Id, Estimate> estimates_;
     std::uint64_t chunk_began_ = 0;
     std::uint64_t spent_ = 0;
