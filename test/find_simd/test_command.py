@@ -59,7 +59,9 @@ class Options(unittest.TestCase):
             void scale() { std::transform(b, b + 1000, a, [](double x) { return 3 * x; }); }
             void filter() { double s = 0; std::transform(b, b + 1000, a, [&](double x) { return s = s * s + x; }); }
             void grow() { std::transform(b, b + 1000, a, [](double x) { return std::exp(x); }); }
-            [[gnu::noinline]] void shift(double* to, double* from) { for (int i = 0; i < 1000; ++i) to[i] = 3 * from[i]; }
+            [[gnu::noinline]] void shift(double* to, double* from) {
+                for (int i = 0; i < 1000; ++i) to[i] = 3 * from[i];
+            }
             void dot() { double s = 0; for (int i = 0; i < 1000; ++i) s += a[i] * b[i]; total = s; }
             int main(int n, char**) { scale(); filter(); grow(); shift(a + n, a); dot(); }"""
         for words in ([], ["--compiler", "g++"]) if shutil.which("g++") else ([],):
@@ -212,7 +214,8 @@ class Sampling(unittest.TestCase):
     def test_late_phases_are_sampled(self):
         source = """double a[4096], x;
             void one_loop(void) {
-                for (long i = 0; i < 100000000; ++i) a[i & 1023] = a[i < 2000000 ? 2000 + (i & 1023) : (i - 1) & 1023] * 0.5;
+                for (long i = 0; i < 100000000; ++i)
+                    a[i & 1023] = a[i < 2000000 ? 2000 + (i & 1023) : (i - 1) & 1023] * 0.5;
             }
             void modes(int is_late) {
                 for (int i = 1; i < 4096; ++i) { if (is_late) a[i] = a[i - 1] * 0.5; else a[i] = a[i] * 0.5; }

@@ -166,7 +166,8 @@ class Kinds(unittest.TestCase):
                     }
                 }
             }"""
-        self.assertEqual(advice_of(analyse({"adi.c": source}).functions["solve"]), ["interchange", "scratch"])
+        solve = analyse({"adi.c": source}, "-O1").functions["solve"]
+        self.assertEqual(advice_of(solve), ["interchange", "scratch"])
 
     def test_ranking(self):
         functions = self.result.report["functions"]
