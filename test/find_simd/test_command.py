@@ -101,6 +101,7 @@ class Options(unittest.TestCase):
         result = analyse(files | {"physics.mod": b"\x1f\x8b from another compiler"})
         if "the package flang-" in result.errors:
             self.skipTest("there is no flang")
+        self.assertEqual(result.report["notes"], [])
         sweep = result.functions["sweep"]
         self.assertEqual((sweep["operations"], sweep["unit_stride"], sweep["loops"][0]["line"]), (50 * 49, 1, 6))
         self.assertEqual(advice_of(sweep), ["interchange"])

@@ -60,12 +60,12 @@ bool lacks_module(Job const& job) {
                   job.complaints.value_or(""));
 }
 
-/// Compiles all sources, and leaves them in an order in which each Fortran module comes before its uses.
-std::vector<Bitcode> compile_sources(std::vector<Source>& sources, Scratch const& scratch) {
+/// A Fortran source that lacks a module is tried again, once the others have been compiled.
+std::vector<Bitcode> compile_sources(std::vector<Source> const& sources, Scratch const& scratch) {
     std::vector<Job> open;
-    for (Source& source : std::exchange(sources, {})) {
+    for (Source const& source : sources) {
         llvm_compiler(source.language); // A missing compiler is reported before any thread starts.
-        open.push_back({std::move(source), scratch / (std::to_string(open.size()) + ".bc"), {}});
+        open.push_back({source, scratch / (std::to_string(open.size()) + ".bc"), {}});
     }
     fs::create_directory(scratch / "modules");
     std::vector<Bitcode> bitcode;
@@ -78,12 +78,9 @@ std::vector<Bitcode> compile_sources(std::vector<Source>& sources, Scratch const
             }
         });
         check_interruption();
-        for (Job const& job : open) {
-            if (!job.complaints) {
+        for (Job const& job : open)
+            if (!job.complaints)
                 bitcode.push_back({job.output, job.source.is_in_library});
-                sources.push_back(job.source);
-            }
-        }
         if (std::erase_if(open, [](Job const& job) { return !job.complaints; }) == 0 ||
             !llvm::any_of(open, lacks_module))
             break;
@@ -123,7 +120,7 @@ void link(Recipe const& recipe, Scratch const& scratch) {
 
 } // namespace
 
-Built build(Recipe recipe, Scratch const& scratch) {
+Built build(Recipe const& recipe, Scratch const& scratch) {
     std::vector<Bitcode> const bitcode = compile_sources(recipe.sources, scratch);
     auto remarks = std::async(std::launch::async, [&] { return ask_compilers(recipe.sources, scratch); });
     Program program = instrument(bitcode, system_folders_of(recipe.sources), scratch / "program.bc");

@@ -13,6 +13,6 @@ struct Built {
     Words notes;
 };
 
-Built build(Recipe recipe, Scratch const& scratch);
+Built build(Recipe const& recipe, Scratch const& scratch);
 
 } // namespace suri_simd

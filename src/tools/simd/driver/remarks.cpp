@@ -48,19 +48,20 @@ bool is_optimised(Words const& flags) {
     return level != flags.rend() && *level != "-O0" && *level != "-Og";
 }
 
-} // namespace
+/// Compiles sources with the user's compilers.
+class Asker {
+public:
+    explicit Asker(Scratch const& scratch)
+        : log_(scratch / "remarks.log"), object_(scratch / "remarks.o"), modules_(scratch / "own_modules") {
+        fs::create_directory(modules_);
+    }
 
-Remarks ask_compilers(std::vector<Source> const& sources, Scratch const& scratch) {
-    Remarks found;
-    fs::path const log = scratch / "remarks.log";
-    fs::path const modules = scratch / "own_modules";
-    fs::create_directory(modules);
-    std::map<std::string, std::string> versions;
-    for (Source const& source : sources) {
+    /// Adds the source's remarks, or else a note on why there are none.
+    bool ask(Source const& source, Remarks& found) {
         std::string const compiler = source.compiler.empty() ? llvm_compiler(source.language) : source.compiler;
-        if (!versions.contains(compiler))
-            versions[compiler] = run_tool({compiler, "--version"}, source.folder, log).text;
-        bool const is_llvm = versions[compiler].find("lang") < versions[compiler].find('\n');
+        if (!versions_.contains(compiler))
+            versions_[compiler] = run_tool({compiler, "--version"}, source.folder, log_).text;
+        bool const is_llvm = versions_[compiler].find("lang") < versions_[compiler].find('\n');
         Words command{compiler, is_llvm ? "-Rpass=loop-vectorize|slp-vectorizer" : "-fopt-info-vec-optimized", "-w"};
         if (source.language == Language::c)
             llvm::append_range(command, Words{"-x", "c"});
@@ -69,14 +70,33 @@ Remarks ask_compilers(std::vector<Source> const& sources, Scratch const& scratch
                            writes_modules ? with_absolute_includes(source.flags, source.folder) : source.flags);
         // Optimising at link time would postpone the remarks.
         llvm::erase_if(command, [](std::string const& word) { return word.starts_with("-flto"); });
-        llvm::append_range(command, Words{"-c", source.folder / source.file, "-o", scratch / "remarks.o"});
-        if (auto const outcome = run_tool(command, writes_modules ? modules : source.folder, log);
-            outcome.has_succeeded)
-            read_remarks(log, source.file, found.remarks);
+        llvm::append_range(command, Words{"-c", source.folder / source.file, "-o", object_});
+        auto const outcome = run_tool(command, writes_modules ? modules_ : source.folder, log_);
+        if (outcome.has_succeeded)
+            read_remarks(log_, source.file, found.remarks);
         else
             found.notes.push_back(compiler + " could not say what it vectorises in " + source.file.string() +
                                   ", so those loops are shown as scalar:\n" + outcome.text);
+        return outcome.has_succeeded;
     }
+
+private:
+    fs::path log_;
+    fs::path object_;
+    fs::path modules_;
+    std::map<std::string, std::string> versions_;
+};
+
+} // namespace
+
+Remarks ask_compilers(std::vector<Source> const& sources, Scratch const& scratch) {
+    Remarks found;
+    Asker asker(scratch);
+    // A Fortran source may need a module from a later one.
+    std::vector<Source> open = sources;
+    do
+        found.notes.clear();
+    while (std::erase_if(open, [&](Source const& source) { return asker.ask(source, found); }) > 0);
     if (llvm::any_of(sources, [](Source const& source) { return !is_optimised(source.flags); }))
         found.notes.emplace_back("The program is built without optimisation, so the compiler vectorises nothing. "
                                  "Use -O3, or a Release build.");
