@@ -81,9 +81,9 @@ void attach() {
     socket_to_tool = static_cast<int>(std::strtol(rest, nullptr, 10));
     unsetenv(channel_variable);
     syscall(SYS_pwrite64, file, suri_simd_counters, suri_simd_counter_bytes,
-            sizeof(Channel)); // This block has counted.
-    map_counters(MAP_SHARED, file, sizeof(Channel));
-    void* const mapped = mmap(nullptr, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+            channel_bytes); // This block has counted.
+    map_counters(MAP_SHARED, file, channel_bytes);
+    void* const mapped = mmap(nullptr, channel_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     channel = mapped == MAP_FAILED ? nullptr : static_cast<Channel*>(mapped);
     syscall(SYS_close, file);
     syscall(SYS_fcntl, socket_to_tool, F_SETFD, FD_CLOEXEC);

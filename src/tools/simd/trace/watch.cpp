@@ -13,7 +13,7 @@ namespace suri_simd {
 
 Run watch(Program const& program, Words const& command) {
     // These last until the tool ends.
-    std::size_t const bytes = sizeof(Channel) + counter_bytes(program.blocks.size());
+    std::size_t const bytes = channel_bytes + counter_bytes(program.blocks.size());
     int const file = memfd_create("suri-simd", MFD_CLOEXEC);
     int sockets[2];
     void* shared = MAP_FAILED;
@@ -21,7 +21,7 @@ Run watch(Program const& program, Words const& command) {
         shared = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (shared == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         throw Failure(std::string("cannot share memory with the program: ") + std::strerror(errno));
-    auto* const counters = reinterpret_cast<Counter*>(static_cast<char*>(shared) + sizeof(Channel));
+    auto* const counters = reinterpret_cast<Counter*>(static_cast<char*>(shared) + channel_bytes);
     auto& channel = *static_cast<Channel*>(shared);
     Sampler sampler(program, {counters, program.blocks.size()});
     auto const take_trace = [&] {
