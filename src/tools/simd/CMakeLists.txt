@@ -86,6 +86,9 @@ else()
     endforeach()
 endif()
 
+if(NOT suri_IS_TOP_LEVEL) # To a parent project it is a tool, whose own flags and sources are none of that project's.
+    set_target_properties(suri_simd PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
 if(SURI_INSTALL)
     install(TARGETS suri_simd EXPORT suri-simd)
 else()
